@@ -1,0 +1,92 @@
+//! Time limits, cancellation and progress for long calls.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Stops calls from another thread or a signal handler. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Asks every call that watches this flag to return its best answer so far.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// How far a call has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// An estimate of the share of the work that is done, from 0 to 1.
+    pub fraction: f64,
+    /// The steps taken so far, such as iterations.
+    pub steps: u64,
+}
+
+type Callback = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// What may end a long call early, and who hears of its progress. The call looks between batches
+/// of launches, some tens of milliseconds apart, but not while it prepares a graph.
+#[derive(Clone, Default)]
+pub struct Control {
+    time_limit: Option<Duration>,
+    cancel: Cancel,
+    progress: Option<Callback>,
+}
+
+impl Control {
+    /// Returns the best answer so far once the call has run this long.
+    #[must_use]
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.time_limit = Some(limit);
+        self
+    }
+
+    /// Returns the best answer so far once `cancel` is set.
+    #[must_use]
+    pub fn cancel(mut self, cancel: &Cancel) -> Self {
+        self.cancel = cancel.clone();
+        self
+    }
+
+    /// Calls `callback`, on the caller's thread, after each batch of work.
+    #[must_use]
+    pub fn progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(callback));
+        self
+    }
+
+    pub(crate) fn report(&self, fraction: f64, steps: u64) {
+        if let Some(callback) = &self.progress {
+            callback(Progress { fraction: fraction.clamp(0.0, 1.0), steps });
+        }
+    }
+
+    /// Why a call that began at `started` must stop now, if it must.
+    pub(crate) fn interruption(&self, started: Instant) -> Option<Interruption> {
+        if self.cancel.is_cancelled() {
+            return Some(Interruption::Cancelled);
+        }
+        self.time_limit.filter(|&limit| started.elapsed() >= limit).map(|_| Interruption::TimeLimit)
+    }
+}
+
+pub(crate) enum Interruption {
+    Cancelled,
+    TimeLimit,
+}
+
+impl fmt::Debug for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Control");
+        fields.field("time_limit", &self.time_limit).field("cancel", &self.cancel).finish_non_exhaustive()
+    }
+}

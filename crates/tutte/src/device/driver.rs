@@ -1,0 +1,181 @@
+//! What a backend provides, with its runtime's type erased.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use cubecl::bytes::Bytes;
+use cubecl::device::DeviceId;
+use cubecl::future::block_on;
+use cubecl::ir::DeviceProperties;
+use cubecl::prelude::{ComputeClient, ExecutionMode, KernelTask, Runtime};
+use cubecl::server::{Handle, ServerError};
+use cubecl::stream_id::StreamId;
+use cubecl::{MemoryAllocationMode, MemoryUsage};
+
+use super::portable::Launch;
+
+/// A value, or why there is none.
+pub(super) type Outcome<T> = Result<T, String>;
+
+/// A device as probing finds it.
+pub(super) struct Adapter {
+    pub name: String,
+    pub software: bool,
+}
+
+/// A device as its backend opened it.
+pub(super) struct Opened {
+    pub driver: Box<dyn Driver>,
+    /// The id under which cubecl runs the client's thread.
+    pub thread: DeviceId,
+    pub memory: Option<u64>,
+    pub largest_buffer: u64,
+    pub launch_budget: u64,
+}
+
+/// The launch budget where no watchdog ends a long kernel.
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "rocm"))]
+pub(super) const UNWATCHED_BUDGET: u64 = 1 << 28;
+
+/// What differs between backends. Every call is made on the device's thread.
+pub(super) trait Driver: Send + Sync {
+    fn queue(&self) -> &dyn Queue;
+
+    /// Fills the start of a buffer, after all queued work. cubecl's own `create` copies the data
+    /// twice on the host first, and reaches 0.5 GB/s.
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()>;
+
+    /// Reads the start of a buffer, after all queued work.
+    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
+        bytes.copy_from_slice(&self.queue().read(source)?[..bytes.len()]);
+        Ok(())
+    }
+
+    /// The bytes that could still be allocated, if the driver tells.
+    fn free_memory(&self) -> Option<u64>;
+
+    /// A failure that the driver reported beside cubecl.
+    fn take_failure(&self) -> Option<String> {
+        None
+    }
+}
+
+/// The part of a cubecl client that is the same on every runtime.
+pub(super) trait Queue {
+    fn properties(&self) -> &DeviceProperties;
+    fn allocate(&self, bytes: usize) -> Handle;
+    fn usage(&self) -> Outcome<MemoryUsage>;
+    fn release(&self) -> Outcome<()>;
+    /// # Safety
+    /// An unchecked kernel stays within its buffers.
+    unsafe fn submit(&self, launch: Launch);
+    fn flush(&self) -> Outcome<()>;
+    fn sync(&self) -> Outcome<()>;
+    fn read(&self, handle: &Handle) -> Outcome<Bytes>;
+}
+
+impl<R: Runtime> Queue for ComputeClient<R> {
+    fn properties(&self) -> &DeviceProperties {
+        self.properties()
+    }
+
+    fn allocate(&self, bytes: usize) -> Handle {
+        self.empty(bytes)
+    }
+
+    fn usage(&self) -> Outcome<MemoryUsage> {
+        self.memory_usage().map_err(describe)
+    }
+
+    fn release(&self) -> Outcome<()> {
+        self.memory_cleanup();
+        Queue::sync(self)
+    }
+
+    unsafe fn submit(&self, launch: Launch) {
+        let Launch { kernel, count, arguments, mode } = launch;
+        let kernel = Box::new(KernelTask::<R::Compiler, _>::new(kernel));
+        if mode == ExecutionMode::Unchecked {
+            // SAFETY: the caller's promise is passed on.
+            unsafe { self.launch_unchecked(kernel, count, arguments) }
+        } else {
+            self.launch(kernel, count, arguments);
+        }
+    }
+
+    fn flush(&self) -> Outcome<()> {
+        self.flush().map_err(describe)
+    }
+
+    fn sync(&self) -> Outcome<()> {
+        block_on(self.sync()).map_err(describe)
+    }
+
+    fn read(&self, handle: &Handle) -> Outcome<Bytes> {
+        // A read alone returns stale data after a failed launch.
+        Queue::flush(self)?;
+        self.read_one(handle.clone()).map_err(describe)
+    }
+}
+
+/// Sets a client up as Tutte uses it.
+pub(super) fn configured<R: Runtime>(mut client: ComputeClient<R>, stream: StreamId) -> ComputeClient<R> {
+    // SAFETY: every use of the client is made on the device's own thread, so one stream serves all
+    // callers; by default each thread has its own and they race. The allocation mode touches only
+    // that stream, and makes each allocation exact instead of a slice of a far larger page.
+    unsafe {
+        client.set_stream(stream);
+        client.allocation_mode(MemoryAllocationMode::Persistent);
+    }
+    client
+}
+
+/// cubecl's message on one line, without its wrappers, backtrace and listing of the source.
+pub(super) fn describe(error: ServerError) -> String {
+    let text = match error {
+        ServerError::ServerUnhealthy { mut errors, .. } if !errors.is_empty() => {
+            return describe(errors.remove(0));
+        }
+        other => other.to_string(),
+    };
+    let cause = text.rsplit("Caused by:\n").next().unwrap_or_default();
+    let lines =
+        cause.lines().take_while(|line| !line.starts_with("Backtrace") && !line.starts_with("[Source]"));
+    lines.map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+/// Turns a panic into an error: cubecl's code generators and allocators report failure that way.
+pub(super) fn guarded<T>(call: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("the runtime gave up: {}", text.unwrap_or("no reason given")))
+    })
+}
+
+/// The size of the pieces that a large copy is cut into.
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+pub(super) const PIECE: usize = 4 << 20;
+
+/// Has up to eight threads take `pieces` of a copy in turn, since one core cannot fill the bus.
+///
+/// These are plain threads: callers may be waiting for the device on every thread of rayon's pool.
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+pub(super) fn share_out<P>(
+    pieces: impl ExactSizeIterator<Item = P> + Send,
+    copy: impl Fn(&mut dyn Iterator<Item = P>) -> Outcome<()> + Sync,
+) -> Outcome<()> {
+    let threads = match pieces.len() {
+        0 | 1 => 1,
+        many => many.min(std::thread::available_parallelism().map_or(1, usize::from)).min(8),
+    };
+    let pieces = std::sync::Mutex::new(pieces);
+    let work = || copy(&mut std::iter::from_fn(|| pieces.lock().ok()?.next()));
+    std::thread::scope(|scope| {
+        // A thread that cannot start leaves its pieces to the others.
+        let helpers: Vec<_> =
+            (1..threads).flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work)).collect();
+        helpers.into_iter().fold(work(), |outcome, helper| {
+            outcome.and(helper.join().unwrap_or_else(|_| Err("a copy panicked".to_owned())))
+        })
+    })
+}

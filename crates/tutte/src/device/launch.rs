@@ -1,0 +1,82 @@
+//! Launching a kernel so that its failure reaches its caller.
+
+use std::sync::PoisonError;
+
+use cubecl::prelude::{ComputeClient, CubeCount, CubeDim, CubeKernel, ExecutionMode};
+
+use super::portable::{Launch, Portable};
+use super::{Backend, Device};
+use crate::{Error, Result};
+
+impl Device {
+    /// Runs at least `cubes` cubes of the kernel that `record` launches.
+    pub(crate) fn launch(
+        &self,
+        cubes: usize,
+        record: impl FnOnce(&ComputeClient<Portable>, CubeCount, CubeDim) + Send,
+    ) -> Result<()> {
+        if cubes == 0 {
+            return Ok(());
+        }
+        let count = self.grid(cubes)?;
+        self.exclusive(|| {
+            record(&self.open.portable, count, CubeDim::new_1d(self.limits().units as u32));
+            self.submit_recorded()
+        })
+    }
+
+    /// Folds the cubes into rows where one axis is too short, as on wgpu.
+    fn grid(&self, cubes: usize) -> Result<CubeCount> {
+        let (width, height, _) = self.open.driver.queue().properties().hardware.max_cube_count;
+        let positions = u32::MAX as usize / self.limits().units;
+        Error::at_most("cubes", cubes, positions.min(width as usize * height as usize))?;
+        let rows = cubes.div_ceil(width as usize);
+        Ok(CubeCount::Static(cubes.div_ceil(rows) as u32, rows as u32, 1))
+    }
+
+    fn submit_recorded(&self) -> Result<()> {
+        let Some(mut launch) = Portable::take_launch() else {
+            return Err(self.failure("no kernel was launched".to_owned()));
+        };
+        if let Some(foreign) =
+            launch.arguments.buffers.iter().find(|buffer| buffer.stream != self.open.stream)
+        {
+            return Err(Error::WrongDevice {
+                expected: self.id().to_owned(),
+                found: Self::owner_of(foreign.stream),
+            });
+        }
+        if self.settings.check_bounds {
+            launch.mode = ExecutionMode::Checked;
+        }
+        let mut variant = launch.kernel.id.clone();
+        variant.mode(launch.mode);
+        let variants = || self.open.variants.lock().unwrap_or_else(PoisonError::into_inner);
+
+        let known = variants().get(&variant).cloned();
+        if let Some(id) = known {
+            launch.kernel.id = id;
+            // The CPU has finished when a launch returns, so asking how it went costs nothing.
+            return self.submit(launch, self.info().backend == Backend::Cpu);
+        }
+        // cubecl keeps a failed compile for the next `sync`, which may be another thread's. So the
+        // first launch of a variant is flushed on its own, and its failure taken here.
+        self.unless_broken(|driver| driver.queue().flush())?;
+        let id = self.attempt(|_| Ok(launch.kernel.content_id(&self.info().name)))?;
+        if let Some(observer) = self.settings.observer {
+            observer(&|| launch.kernel.define());
+        }
+        launch.kernel.id = id.clone();
+        self.submit(launch, true)?;
+        variants().insert(variant, id);
+        Ok(())
+    }
+
+    fn submit(&self, launch: Launch, flush: bool) -> Result<()> {
+        self.attempt(|driver| {
+            // SAFETY: an unchecked launch is recorded only through cubecl's unsafe `launch_unchecked`.
+            unsafe { driver.queue().submit(launch) };
+            if flush { driver.queue().flush() } else { Ok(()) }
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! Allocation, checked beforehand because cubecl's is silent about running out; and copies.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use cubecl::server::Handle;
+
+use super::{Backend, Device};
+use crate::{Error, Result};
+
+/// Freed buffers are kept for reuse until they exceed both this and the live ones.
+const IDLE_BYTES: u64 = 256 << 20;
+
+/// How far the pool may grow before the driver is asked again how much is free.
+const UNCHECKED_GROWTH: u64 = 64 << 20;
+
+/// The memory that Tutte's tensors take on a device, whichever thread made them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// The bytes in use now.
+    pub live: u64,
+    /// The most bytes in use since [`Device::reset_peak_memory`].
+    pub peak: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    live: AtomicU64,
+    peak: AtomicU64,
+    /// The size up to which the pool is known to have room.
+    cleared: AtomicU64,
+}
+
+/// A buffer's memory, which counts as live until this is dropped.
+pub(crate) struct Allocation {
+    /// Covers exactly the bytes that were asked for, so that bounds checks are exact.
+    pub handle: Handle,
+    ledger: &'static Ledger,
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        self.ledger.live.fetch_sub(self.handle.size(), Relaxed);
+    }
+}
+
+/// The pool reuses a buffer only for the very same size, so sizes come in classes.
+fn size_class(bytes: u64) -> u64 {
+    bytes.next_multiple_of((bytes.next_power_of_two() / 32).clamp(512, 1 << 20)).max(512)
+}
+
+impl Device {
+    /// The memory that Tutte's tensors take here.
+    pub fn memory_use(&self) -> MemoryUse {
+        let ledger = &self.open.ledger;
+        MemoryUse { live: ledger.live.load(Relaxed), peak: ledger.peak.load(Relaxed) }
+    }
+
+    /// Starts [`MemoryUse::peak`] again from what is live now.
+    pub fn reset_peak_memory(&self) {
+        self.open.ledger.peak.store(self.memory_use().live, Relaxed);
+    }
+
+    /// Gives the freed buffers that are kept for reuse back to the driver.
+    pub fn release_memory(&self) -> Result<()> {
+        self.open.ledger.cleared.store(0, Relaxed);
+        self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
+    }
+
+    /// Fails with both sizes unless `bytes` more can be allocated.
+    pub fn require_memory(&self, bytes: u64) -> Result<()> {
+        self.exclusive(|| {
+            let short =
+                |available| Error::OutOfMemory { device: self.id().to_owned(), needed: bytes, available };
+            let allowed = self.settings.memory_limit.saturating_sub(self.memory_use().live);
+            if bytes > allowed {
+                return Err(short(allowed));
+            }
+            let (mut reserved, in_use) = self.pool()?;
+            let cleared = &self.open.ledger.cleared;
+            if reserved - in_use > IDLE_BYTES.max(in_use).saturating_add(bytes) {
+                self.release_memory()?;
+                reserved = in_use;
+            }
+            if reserved.saturating_add(bytes) <= cleared.load(Relaxed) {
+                return Ok(());
+            }
+            if self.free_memory(reserved) < bytes {
+                self.release_memory()?;
+                reserved = in_use;
+            }
+            let free = self.free_memory(reserved);
+            if free < bytes {
+                return Err(short(free));
+            }
+            cleared.store(reserved.saturating_add(free.min(bytes.saturating_add(UNCHECKED_GROWTH))), Relaxed);
+            Ok(())
+        })
+    }
+
+    /// The bytes that the pool holds, and those of them in use.
+    fn pool(&self) -> Result<(u64, u64)> {
+        let usage = self.unless_broken(|driver| driver.queue().usage())?;
+        Ok((usage.bytes_reserved, usage.bytes_in_use))
+    }
+
+    fn free_memory(&self, reserved: u64) -> u64 {
+        let unreserved = || self.limits().memory.unwrap_or(u64::MAX).saturating_sub(reserved);
+        self.open.driver.free_memory().unwrap_or_else(unreserved)
+    }
+
+    /// Allocates without clearing.
+    pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        let largest = self.limits().largest_buffer;
+        if bytes > largest {
+            return Err(Error::BufferTooLarge { device: self.id().to_owned(), needed: bytes, largest });
+        }
+        let size = size_class(bytes).min(largest);
+        self.exclusive(|| {
+            self.require_memory(size)?;
+            let allocated = self.attempt(|driver| {
+                let handle = driver.queue().allocate(size as usize);
+                if self.info().backend == Backend::Cpu {
+                    driver.queue().flush()?;
+                }
+                Ok(handle)
+            });
+            let Ok(handle) = allocated else {
+                // Another program took the memory, or the driver does not tell how much is free.
+                // wgpu leaves an invalid buffer in the pool, which must not be reused.
+                self.release_memory()?;
+                let available = self.free_memory(self.pool()?.0).min(size - 1);
+                return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
+            };
+            let ledger = &self.open.ledger;
+            ledger.peak.fetch_max(ledger.live.fetch_add(size, Relaxed) + size, Relaxed);
+            Ok(Allocation { handle: handle.offset_end(size - bytes), ledger })
+        })
+    }
+
+    pub(crate) fn upload(&self, target: &Allocation, bytes: &[u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.exclusive(|| self.unless_broken(|driver| driver.upload(&target.handle, bytes)))
+    }
+
+    pub(crate) fn download(&self, source: &Allocation, bytes: &mut [u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.exclusive(|| self.unless_broken(|driver| driver.download(&source.handle, bytes)))
+    }
+}

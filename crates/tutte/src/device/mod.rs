@@ -1,0 +1,209 @@
+//! Devices. Only this module names a runtime.
+
+#[cfg(feature = "cpu")]
+mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
+#[cfg(feature = "cuda")]
+mod cuda_copy;
+mod discover;
+mod driver;
+mod launch;
+mod memory;
+pub(crate) mod portable;
+#[cfg(feature = "rocm")]
+mod rocm;
+#[cfg(feature = "wgpu")]
+mod wgpu;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, OnceLock};
+
+use cubecl::prelude::{ComputeClient, KernelDefinition, KernelId};
+use cubecl::stream_id::StreamId;
+use tutte_kernels::tile::CubeShape;
+
+pub use self::discover::{Backend, DeviceInfo};
+use self::driver::{Driver, guarded};
+pub(crate) use self::memory::Allocation;
+use self::memory::Ledger;
+pub use self::memory::MemoryUse;
+use self::portable::Portable;
+use crate::tuning::Tuning;
+use crate::{ElementType, Error, Result};
+
+/// The CPU or a GPU, chosen at run time.
+///
+/// A `Device` is a cheap handle that threads can share; their work runs in turn. A device stays
+/// open, with its compiled kernels, until the process ends.
+#[derive(Clone)]
+pub struct Device {
+    open: &'static Open,
+    settings: Settings,
+}
+
+/// What differs between handles to one device.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    check_bounds: bool,
+    memory_limit: u64,
+    pub planes: bool,
+    pub observer: Option<fn(&dyn Fn() -> KernelDefinition)>,
+}
+
+/// An open device.
+struct Open {
+    info: DeviceInfo,
+    limits: Limits,
+    tuning: Tuning,
+    driver: Box<dyn Driver>,
+    /// Records launches, on the thread that also serves the driver's client.
+    portable: ComputeClient<Portable>,
+    /// The one stream of all threads. No other device has its number, so it also marks our buffers.
+    stream: StreamId,
+    /// The kernel variants that have launched, and the ids that the runtime knows them by.
+    variants: Mutex<HashMap<KernelId, KernelId>>,
+    ledger: Ledger,
+    /// A failure that came to light after its launch had returned. Nobody can say whose data it
+    /// spoiled, so every later read fails too.
+    broken: OnceLock<String>,
+}
+
+/// A device's shape and sizes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The units that Tutte gives a cube: 1 on the CPU.
+    pub units: usize,
+    /// The least width of a plane (a warp, wave or subgroup).
+    pub plane: usize,
+    /// The bytes of the widest useful vector load.
+    pub vector_bytes: usize,
+    /// The bytes of memory, if the driver tells.
+    pub memory: Option<u64>,
+    /// The bytes of the largest buffer.
+    pub largest_buffer: u64,
+    /// The loop iterations that one unit may run in one launch.
+    pub launch_budget: u64,
+}
+
+impl Device {
+    /// The id to open this device by, such as `cuda:0`.
+    pub fn id(&self) -> &str {
+        &self.open.info.id
+    }
+
+    /// The device's id, name and backend.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.open.info
+    }
+
+    /// The device's shape and sizes.
+    pub fn limits(&self) -> Limits {
+        self.open.limits
+    }
+
+    /// Whether tensors of this type can live here.
+    pub fn supports(&self, element: ElementType) -> bool {
+        // cubecl does not advertise f64 on CUDA and ROCm, where it works.
+        let unlisted =
+            element == ElementType::F64 && matches!(self.info().backend, Backend::Cuda | Backend::Rocm);
+        unlisted || self.open.driver.queue().properties().supports_type(element.storage())
+    }
+
+    /// A handle whose kernels check every index. On the CPU, an index out of bounds is then an error
+    /// that names the kernel; GPUs only skip or clamp it.
+    #[must_use]
+    pub fn with_bounds_checks(&self) -> Self {
+        self.with_settings(|settings| settings.check_bounds = true)
+    }
+
+    /// A handle that refuses to take Tutte's live memory on the device past `bytes`.
+    #[must_use]
+    pub fn with_memory_limit(&self, bytes: u64) -> Self {
+        self.with_settings(|settings| settings.memory_limit = bytes)
+    }
+
+    /// Waits until all queued work has finished.
+    pub fn synchronize(&self) -> Result<()> {
+        self.exclusive(|| self.unless_broken(|driver| driver.queue().sync()))
+    }
+
+    pub(crate) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut device = self.clone();
+        change(&mut device.settings);
+        device
+    }
+
+    pub(crate) fn shape(&self) -> CubeShape {
+        let Limits { units, plane, .. } = self.limits();
+        CubeShape::new(units, if self.settings.planes { plane } else { 1 }, self.tuning().items)
+    }
+
+    pub(crate) fn tuning(&self) -> &Tuning {
+        &self.open.tuning
+    }
+
+    pub(crate) fn require(&self, element: ElementType) -> Result<()> {
+        if self.supports(element) {
+            return Ok(());
+        }
+        Err(Error::UnsupportedType { device: self.id().to_owned(), element })
+    }
+
+    /// Refuses a tensor of another device.
+    pub(crate) fn require_same(&self, other: &Self) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        Err(Error::WrongDevice { expected: self.id().to_owned(), found: other.id().to_owned() })
+    }
+
+    /// Runs `task` on the device's own thread, where calls into cubecl happen at once and in order.
+    pub(crate) fn exclusive<T: Send>(&self, task: impl FnOnce() -> T + Send) -> T {
+        let mut outcome = None;
+        let served = self.open.portable.exclusive(|| outcome = Some(catch_unwind(AssertUnwindSafe(task))));
+        match outcome {
+            Some(Ok(value)) => value,
+            Some(Err(panic)) => resume_unwind(panic),
+            None => unreachable!("the device's thread lives as long as the process: {served:?}"),
+        }
+    }
+
+    /// Runs a driver call whose failure concerns only its caller. Call it inside `exclusive`.
+    fn attempt<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::Outcome<T>) -> Result<T> {
+        let driver = &*self.open.driver;
+        let outcome = guarded(|| call(driver));
+        driver.take_failure().map_or(outcome, Err).map_err(|reason| self.failure(reason))
+    }
+
+    /// Runs a driver call that waits for earlier work, which may be any thread's.
+    fn unless_broken<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::Outcome<T>) -> Result<T> {
+        if let Some(reason) = self.open.broken.get() {
+            return Err(self.failure(reason.clone()));
+        }
+        self.attempt(call).inspect_err(|error| {
+            self.open.broken.get_or_init(|| format!("it is unusable after an earlier failure ({error})"));
+        })
+    }
+
+    fn failure(&self, reason: String) -> Error {
+        Error::Device { device: self.id().to_owned(), reason }
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.open, other.open)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({})", self.id())
+    }
+}

@@ -1,0 +1,173 @@
+//! Vulkan, Metal and DirectX, through wgpu.
+
+use std::num::NonZero;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use cubecl::device::Device as _;
+use cubecl::future::block_on;
+use cubecl::prelude::{ComputeClient, Runtime};
+use cubecl::server::Handle;
+use cubecl::stream_id::StreamId;
+use cubecl_wgpu::{WgpuRuntime, WgpuSetup};
+use wgpu::DeviceType;
+
+use super::discover::Provider;
+use super::driver::{Adapter, Driver, Opened, Outcome, PIECE, Queue, configured, describe, share_out};
+
+pub(super) const PROVIDER: Provider = Provider { probe, open };
+
+/// Mesa's software Vulkan silently ends a kernel's loops after 65,535 iterations, shared by 8 lanes.
+const SOFTWARE_BUDGET: u64 = 65_535 / 8;
+
+/// Stays well within the two seconds after which a display's watchdog resets the GPU.
+const WATCHED_BUDGET: u64 = 1 << 18;
+
+/// An upload waits for the GPU after this many bytes, which bounds wgpu's staging memory.
+const STAGED_BYTES: usize = 256 << 20;
+
+/// The adapters, best first.
+static ADAPTERS: LazyLock<(wgpu::Instance, Vec<wgpu::Adapter>)> = LazyLock::new(|| {
+    let backends = wgpu::Backends::PRIMARY;
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
+    let mut adapters = block_on(instance.enumerate_adapters(backends));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    (instance, adapters)
+});
+
+fn probe() -> Outcome<Vec<Adapter>> {
+    if ADAPTERS.1.is_empty() {
+        return Err(
+            "no Vulkan, Metal or DirectX 12 adapter was found; install your GPU's Vulkan driver and \
+                    the Vulkan loader (on Debian: mesa-vulkan-drivers, libvulkan1)"
+                .to_owned(),
+        );
+    }
+    let describe = |info: wgpu::AdapterInfo| Adapter {
+        name: format!("{} ({:?})", info.name, info.backend),
+        software: info.device_type == DeviceType::Cpu,
+    };
+    Ok(ADAPTERS.1.iter().map(|adapter| describe(adapter.get_info())).collect())
+}
+
+/// Requests the device here, as cubecl would, because cubecl panics on failure and keeps the queue.
+fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
+    let (instance, adapter) = (ADAPTERS.0.clone(), ADAPTERS.1[index].clone());
+    let (info, limits) = (adapter.get_info(), adapter.limits());
+    let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 512 * 512;
+    let request = wgpu::DeviceDescriptor {
+        required_features: adapter.features()
+            - wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
+            - wgpu::Features::all_experimental_mask(),
+        required_limits: limits,
+        ..Default::default()
+    };
+    let (device, queue) = block_on(adapter.request_device(&request)).map_err(|error| error.to_string())?;
+
+    let failure = Arc::new(Mutex::new(None));
+    let keep = |failure: &Arc<Mutex<Option<String>>>| {
+        let failure = failure.clone();
+        move |reason: String| {
+            let line = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+            failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(line);
+        }
+    };
+    let (on_error, on_loss) = (keep(&failure), keep(&failure));
+    device.on_uncaptured_error(Arc::new(move |error| on_error(error.to_string())));
+    device.set_device_lost_callback(move |_, message| on_loss(format!("the device was lost: {message}")));
+
+    let memory = memory(&adapter);
+    let setup =
+        WgpuSetup { instance, adapter, device: device.clone(), queue: queue.clone(), backend: info.backend };
+    let registered = cubecl_wgpu::init_device(setup, Default::default());
+    let client = configured(WgpuRuntime::client(&registered), stream);
+    Ok(Opened {
+        driver: Box::new(Wgpu { client, device, queue, failure }),
+        thread: registered.to_id(),
+        memory,
+        largest_buffer,
+        launch_budget: if info.device_type == DeviceType::Cpu { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
+    })
+}
+
+/// The largest device-local heap. wgpu does not tell it, but Vulkan does.
+#[cfg(any(target_os = "linux", windows))]
+fn memory(adapter: &wgpu::Adapter) -> Option<u64> {
+    const DEVICE_LOCAL: u32 = 1;
+    // SAFETY: the adapter outlives this query, which changes nothing.
+    let properties = unsafe {
+        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        vulkan
+            .shared_instance()
+            .raw_instance()
+            .get_physical_device_memory_properties(vulkan.raw_physical_device())
+    };
+    let heaps = properties.memory_heaps_as_slice().iter();
+    heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+fn memory(_: &wgpu::Adapter) -> Option<u64> {
+    None
+}
+
+struct Wgpu {
+    client: ComputeClient<WgpuRuntime>,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    /// The first error that wgpu reported through its callbacks.
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+impl Wgpu {
+    fn stage(&self, buffer: &wgpu::Buffer, offset: u64, piece: &[u8]) -> Outcome<()> {
+        let size = NonZero::new((piece.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT));
+        let staged = size.and_then(|size| self.queue.write_buffer_with(buffer, offset, size));
+        staged.ok_or("no staging memory for an upload")?.slice(..piece.len()).copy_from_slice(piece);
+        Ok(())
+    }
+}
+
+impl Driver for Wgpu {
+    fn queue(&self) -> &dyn Queue {
+        &self.client
+    }
+
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()> {
+        // A write goes ahead of the next submission, and launches that are not yet submitted may
+        // still use this memory for the buffer that had it before.
+        self.queue().flush()?;
+        let target = self.client.get_resource(target.clone()).map_err(describe)?;
+        let (buffer, start) = (&target.resource().buffer, target.resource().offset);
+        let mut earlier = None;
+        for (round, bytes) in bytes.chunks(STAGED_BYTES).enumerate() {
+            let start = start + (round * STAGED_BYTES) as u64;
+            share_out(bytes.chunks(PIECE).enumerate(), |pieces| {
+                for (index, piece) in pieces {
+                    self.stage(buffer, start + (index * PIECE) as u64, piece)?;
+                }
+                Ok(())
+            })?;
+            if let Some(submission) = earlier.replace(self.queue.submit([])) {
+                let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+                self.device.poll(wait).map_err(|error| error.to_string())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn free_memory(&self) -> Option<u64> {
+        None
+    }
+
+    fn take_failure(&self) -> Option<String> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}

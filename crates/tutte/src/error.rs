@@ -1,0 +1,108 @@
+//! What can go wrong, with the offending value.
+
+use crate::ElementType;
+
+/// The result of any call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad input, or a device that cannot do what was asked.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    #[error("`{name}` is not a device: use auto, cpu, cuda[:N], rocm[:N] or wgpu[:N]")]
+    #[non_exhaustive]
+    UnknownDevice { name: String },
+
+    #[error("the device `{device}` is not available: {reason}")]
+    #[non_exhaustive]
+    Unavailable { device: String, reason: String },
+
+    /// A kernel did not compile or run, or a copy failed.
+    #[error("{device} failed: {reason}")]
+    #[non_exhaustive]
+    Device { device: String, reason: String },
+
+    #[error("not enough memory on {device}: this needs {}, and {} is free", bytes(*needed), bytes(*available))]
+    #[non_exhaustive]
+    OutOfMemory { device: String, needed: u64, available: u64 },
+
+    #[error("this needs a buffer of {}, and the largest on {device} is {}", bytes(*needed), bytes(*largest))]
+    #[non_exhaustive]
+    BufferTooLarge { device: String, needed: u64, largest: u64 },
+
+    #[error("{count} {what} are past the limit of {limit}")]
+    #[non_exhaustive]
+    TooMany { what: &'static str, count: u64, limit: u64 },
+
+    #[error("{device} has no {element}")]
+    #[non_exhaustive]
+    UnsupportedType { device: String, element: ElementType },
+
+    #[error("{what} are {found}, not {expected}")]
+    #[non_exhaustive]
+    WrongType { what: &'static str, expected: ElementType, found: ElementType },
+
+    #[error("a tensor is on {found}, but this call runs on {expected}")]
+    #[non_exhaustive]
+    WrongDevice { expected: String, found: String },
+
+    #[error("{what} has the shape {found:?}, but must be {expected}")]
+    #[non_exhaustive]
+    Shape { what: &'static str, expected: String, found: Vec<usize> },
+
+    #[error("{what} {position} is {value}, but must be at least 0 and below {limit}")]
+    #[non_exhaustive]
+    OutOfRange { what: &'static str, position: usize, value: i128, limit: u64 },
+
+    #[error("offset {position} is {value}, but offsets must start at 0, never fall, and end at {edges}")]
+    #[non_exhaustive]
+    Offset { position: usize, value: u64, edges: usize },
+
+    /// A weight is negative, infinite or NaN.
+    #[error("{what} {position:?} is {}", bad_weight(*value))]
+    #[non_exhaustive]
+    Weight { what: &'static str, position: Vec<usize>, value: f64 },
+
+    /// Weights add up to something that the float type cannot work with.
+    #[error("{what} must add up to between {least:e} and {most:e} in {element}")]
+    #[non_exhaustive]
+    WeightTotal { what: &'static str, least: f64, most: f64, element: ElementType },
+
+    /// The same for the weights of the edges that leave one vertex.
+    #[error(
+        "the out-weights of vertex {vertex} must add up to 0 or to between {least:e} and {most:e} in {element}"
+    )]
+    #[non_exhaustive]
+    OutWeight { vertex: usize, least: f64, most: f64, element: ElementType },
+
+    #[error("{name} is {value}, but must be {expected}")]
+    #[non_exhaustive]
+    Option { name: &'static str, value: f64, expected: &'static str },
+}
+
+fn bad_weight(value: f64) -> String {
+    match value {
+        _ if value.is_nan() => "NaN".to_owned(),
+        _ if value < 0.0 => format!("negative ({value})"),
+        _ => "infinite".to_owned(),
+    }
+}
+
+fn bytes(count: u64) -> String {
+    match count.checked_ilog2().unwrap_or(0) {
+        ..20 => format!("{count} bytes"),
+        20..30 => format!("{:.1} MiB", count as f64 / f64::from(1 << 20)),
+        _ => format!("{:.2} GiB", count as f64 / f64::from(1 << 30)),
+    }
+}
+
+impl Error {
+    /// Refuses a count past its limit.
+    pub(crate) fn at_most(what: &'static str, count: usize, limit: usize) -> Result<()> {
+        if count > limit {
+            return Err(Self::TooMany { what, count: count as u64, limit: limit as u64 });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Launch your own cubecl kernels on any [`Device`].
+//!
+//! **This module shows cubecl's types, so it changes when Tutte moves to another cubecl.**
+//!
+//! ```
+//! use tutte::kernel::cubecl::{self, prelude::*};
+//! use tutte::kernel::{CubeShape, arg, cube_shape, launch, unit_items};
+//!
+//! #[cube(launch)]
+//! fn scale(values: &mut Array<f32>, factor: f32, #[comptime] shape: CubeShape) {
+//!     for i in unit_items(values.len(), shape) {
+//!         values[i] *= factor;
+//!     }
+//! }
+//!
+//! fn main() -> tutte::Result<()> {
+//!     let device = tutte::Device::auto()?;
+//!     let values = tutte::Tensor::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
+//!     let shape = cube_shape(&device);
+//!     launch!(&device, shape.tiles(3), scale(arg(&values), 10.0, shape))?;
+//!     assert_eq!(values.to_vec()?, [10.0, 20.0, 30.0]);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! A cube has [`CubeShape::units`] units, which is 1 on the CPU. A few more cubes than were asked
+//! for may run, so guard by length. Kernels are built once for all runtimes, so cubecl's
+//! `device_properties` shows them only what every device has: pass the shape instead.
+
+pub use cubecl;
+use cubecl::prelude::{ArrayArg, ComputeClient, CubeCount, CubeDim, KernelDefinition};
+pub use tutte_kernels::cube::{cube_exclusive_sum, cube_max, cube_sum};
+pub use tutte_kernels::tile::{CubeShape, unit_items};
+
+pub use crate::device::portable::Portable;
+#[doc(inline)]
+pub use crate::{__launch as launch, __launch_unchecked as launch_unchecked};
+use crate::{Device, Element, Result, Tensor};
+
+/// The shape to give kernels on this device.
+pub fn cube_shape(device: &Device) -> CubeShape {
+    device.shape()
+}
+
+/// A tensor's buffer as an `Array` argument, laid out as [`Tensor::strides`] says. Clones of the
+/// tensor, and a graph that lent it, see what a kernel writes: never write to a graph's tensors.
+pub fn arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
+    tensor.buffer().arg()
+}
+
+/// Runs `task` with the device to itself. Launches inside cost microseconds, where each one outside
+/// waits for the device's thread, so put host loops here.
+pub fn exclusive<T: Send>(device: &Device, task: impl FnOnce() -> T + Send) -> T {
+    device.exclusive(task)
+}
+
+/// A handle to the device that shows `observer` each kernel variant before its first launch, for
+/// instance to generate its source for other targets. The argument makes a fresh definition.
+pub fn observed(device: &Device, observer: fn(&dyn Fn() -> KernelDefinition)) -> Device {
+    device.with_settings(|settings| settings.observer = Some(observer))
+}
+
+/// A handle to the device whose kernels use plane operations, or avoid them, whatever the device
+/// advertises. It lets one device test both paths.
+pub fn with_planes(device: &Device, planes: bool) -> Device {
+    device.with_settings(|settings| settings.planes = planes)
+}
+
+/// What the launch macros call: `record` makes one cubecl launch with the arguments that it is given.
+#[doc(hidden)]
+pub fn submit(
+    device: &Device,
+    cubes: usize,
+    record: impl FnOnce(&ComputeClient<Portable>, CubeCount, CubeDim) + Send,
+) -> Result<()> {
+    device.launch(cubes, record)
+}
+
+/// Launches a `#[cube(launch)]` kernel: `launch!(&device, cubes, kernel(arguments…))`.
+///
+/// A kernel that does not compile or start is an error here, at once. So is an index out of bounds
+/// on the CPU; GPUs skip or clamp it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __launch {
+    ($device:expr, $cubes:expr, $($kernel:ident)::+ $(::<$($generic:ty),+>)? ($($argument:expr),* $(,)?)) => {
+        $crate::kernel::submit($device, $cubes, |client, count, dim| {
+            $($kernel)::+::launch::<$($($generic,)+)? $crate::kernel::Portable>(client, count, dim, $($argument),*)
+        })
+    };
+}
+
+/// As [`launch!`] for a `#[cube(launch_unchecked)]` kernel. It needs an `unsafe` block: every index
+/// must be in bounds and every loop must end.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __launch_unchecked {
+    ($device:expr, $cubes:expr, $($kernel:ident)::+ $(::<$($generic:ty),+>)? ($($argument:expr),* $(,)?)) => {
+        $crate::kernel::submit($device, $cubes, |client, count, dim| {
+            $($kernel)::+::launch_unchecked::<$($($generic,)+)? $crate::kernel::Portable>(
+                client, count, dim, $($argument),*
+            )
+        })
+    };
+}
+
+/// Launches one of Tutte's own kernels.
+macro_rules! run {
+    ($device:expr, $cubes:expr, $($call:tt)+) => {
+        // SAFETY: these kernels index only by lengths that the host sized and by arrays that were
+        // validated at the door. The test suite runs every one of them with bounds checks on.
+        unsafe { $crate::kernel::launch_unchecked!($device, $cubes, $($call)+) }
+    };
+}
+pub(crate) use run;

@@ -1,0 +1,43 @@
+//! Graph and combinatorial algorithms on any GPU, and on the CPU.
+//!
+//! Put data on a [`Device`] as [`Tensor`]s, build a [`Graph`] from them, and call an algorithm.
+//! Answers are tensors on the same device.
+//!
+//! ```
+//! use ndarray::{Array1, array};
+//! use tutte::{Device, Graph, PageRankOptions, Tensor, pagerank};
+//!
+//! let device = Device::auto()?;
+//! let edges = array![[0u32, 1, 2], [2, 2, 0]]; // 0 → 2, 1 → 2, 2 → 0
+//! let graph = Graph::from_edges(&Tensor::from_ndarray(&device, &edges)?, None)?;
+//! let ranks = pagerank(&graph, &PageRankOptions::default().damping(0.9))?;
+//! let scores: Array1<f32> = ranks.scores.to_ndarray()?;
+//! // Nothing links to vertex 1, so it has only its third of the jumps.
+//! assert!((scores[1] - 0.1 / 3.0).abs() < 1e-6);
+//! # Ok::<(), tutte::Error>(())
+//! ```
+//!
+//! The features `cpu`, `wgpu` and `cuda` are on by default, and `rocm` is opt-in. None needs an SDK
+//! to build. Only [`kernel`] shows cubecl's types, so only it is tied to cubecl's version.
+
+mod buffer;
+mod control;
+mod device;
+mod element;
+mod error;
+mod graph;
+pub mod kernel;
+mod pagerank;
+mod primitives;
+mod tensor;
+mod tuning;
+
+pub use control::{Cancel, Control, Progress};
+pub use device::{Backend, Device, DeviceInfo, Limits, MemoryUse};
+pub use element::{Element, ElementType, Index};
+pub use error::{Error, Result};
+pub use graph::Graph;
+pub use pagerank::{
+    PageRank, PageRankCheck, PageRankOptions, PageRankStatus, check_pagerank, pagerank, pagerank_f64,
+};
+pub use tensor::Tensor;

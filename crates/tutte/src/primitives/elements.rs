@@ -1,0 +1,105 @@
+//! Filling, copying, gathering and summing.
+
+use tutte_kernels::{elements, sum};
+
+use crate::buffer::Buffer;
+use crate::kernel::run;
+use crate::{Device, ElementType, Error, Result};
+
+/// Part of a buffer, seen as an array. Its type is a value, so that callers are compiled once.
+#[derive(Clone)]
+pub(crate) struct View {
+    pub buffer: Buffer,
+    pub start: usize,
+    pub shape: Vec<usize>,
+    pub strides: Vec<usize>,
+}
+
+impl View {
+    /// `len` elements, `stride` apart.
+    pub fn strided(buffer: &Buffer, start: usize, len: usize, stride: usize) -> Self {
+        Self { buffer: buffer.clone(), start, shape: vec![len], strides: vec![stride] }
+    }
+
+    /// One row of a matrix.
+    pub fn row(&self, row: usize) -> Self {
+        Self::strided(&self.buffer, self.start + row * self.strides[0], self.shape[1], self.strides[1])
+    }
+
+    /// Refuses anything but a vector of `len` elements on `device`.
+    pub fn require_vector(&self, what: &'static str, device: &Device, len: usize) -> Result<()> {
+        device.require_same(self.buffer.device())?;
+        if self.shape != [len] {
+            return Err(Error::Shape { what, expected: format!("[{len}]"), found: self.shape.clone() });
+        }
+        Ok(())
+    }
+
+    /// Copies a vector or a matrix row by row into a new buffer, widening f16 and bf16.
+    pub fn pack(&self) -> Result<Buffer> {
+        let (device, last) = (self.buffer.device(), self.shape.len() - 1);
+        let output = Buffer::new(device, self.buffer.element().widened(), self.shape.iter().product())?;
+        let layout =
+            elements::StridedLaunch::new(self.start, self.shape[last], self.strides[0], self.strides[last]);
+        let types = [self.buffer.storage(), output.storage()];
+        run!(
+            device,
+            output.tiles(),
+            elements::pack(self.buffer.arg(), layout, output.arg(), device.shape(), types)
+        )?;
+        Ok(output)
+    }
+}
+
+/// A buffer that holds only `buffer[position]`, to read without downloading the rest.
+pub(crate) fn read_one(buffer: &Buffer, position: usize) -> Result<Buffer> {
+    View::strided(buffer, position, 1, 1).pack()
+}
+
+fn sequence(words: &Buffer, step: u32) -> Result<()> {
+    run!(words.device(), words.tiles(), elements::sequence(words.arg(), step, words.device().shape()))
+}
+
+pub(crate) fn zeros(device: &Device, element: ElementType, len: usize) -> Result<Buffer> {
+    let buffer = Buffer::new(device, element, len)?;
+    sequence(&buffer.words()?, 0)?;
+    Ok(buffer)
+}
+
+/// `0, 1, … len − 1`.
+pub(crate) fn iota(device: &Device, len: usize) -> Result<Buffer> {
+    let buffer = Buffer::indices(device, len)?;
+    sequence(&buffer, 1)?;
+    Ok(buffer)
+}
+
+/// `input[indices[i]]` for each `i`.
+pub(crate) fn gather(input: &Buffer, indices: &Buffer) -> Result<Buffer> {
+    let device = input.device();
+    let output = Buffer::new(device, input.element(), indices.len())?;
+    run!(
+        device,
+        output.tiles(),
+        elements::gather(input.arg(), indices.arg(), output.arg(), device.shape(), input.storage())
+    )?;
+    Ok(output)
+}
+
+/// The inverse of a permutation.
+pub(crate) fn invert(permutation: &Buffer) -> Result<Buffer> {
+    let device = permutation.device();
+    let inverse = Buffer::indices(device, permutation.len())?;
+    run!(device, inverse.tiles(), elements::invert(permutation.arg(), inverse.arg(), device.shape()))?;
+    Ok(inverse)
+}
+
+/// The sum of non-negative floats, rounded at most three times: once for each level of tiles.
+pub(crate) fn total(terms: &Buffer) -> Result<f64> {
+    if terms.len() <= 1 {
+        return Ok(terms.to_f64()?.iter().sum());
+    }
+    let device = terms.device();
+    let sums = Buffer::new(device, terms.element(), terms.tiles())?;
+    run!(device, sums.len(), sum::sum_tiles(terms.arg(), sums.arg(), device.shape(), terms.storage()))?;
+    total(&sums)
+}

@@ -1,0 +1,13 @@
+//! The host side of the primitives that algorithms share. Each takes and returns device buffers.
+
+mod elements;
+mod row_sums;
+mod scan;
+mod sort;
+mod validate;
+
+pub(crate) use elements::{View, gather, invert, iota, read_one, total, zeros};
+pub(crate) use row_sums::{RowPlan, RowSums, Terms};
+pub(crate) use scan::{exclusive_scan, nonzero};
+pub(crate) use sort::sort_pairs;
+pub(crate) use validate::{WeightRange, check_offsets, read_indices, read_weights};

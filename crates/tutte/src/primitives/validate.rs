@@ -1,0 +1,164 @@
+//! Checks of input that is already on the device. Each names the first offending element.
+
+use tutte_kernels::{elements, validate};
+
+use super::{View, read_one, zeros};
+use crate::buffer::Buffer;
+use crate::kernel::run;
+use crate::{Device, ElementType, Error, Result};
+
+/// What a checking kernel found.
+struct Findings {
+    first_bad: Option<usize>,
+    greatest: u32,
+}
+
+fn inspect(device: &Device, check: impl FnOnce(&Buffer) -> Result<()>) -> Result<Findings> {
+    let findings = zeros(device, ElementType::U32, 2)?;
+    check(&findings)?;
+    let found = findings.to_vec::<u32>()?;
+    Ok(Findings { first_bad: (found[0] != 0).then_some(!found[0] as usize), greatest: found[1] })
+}
+
+/// Copies a vector of integers in `0..limit` as u32, and returns one more than the greatest.
+pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Result<(Buffer, usize)> {
+    let View { buffer, start, shape, strides } = view;
+    let (device, element) = (buffer.device(), buffer.element());
+    let output = Buffer::indices(device, shape[0])?;
+    if output.len() == 0 {
+        return Ok((output, 0));
+    }
+    let most = limit.saturating_sub(1) as f64;
+    let most = element.scalar(if element == ElementType::I32 { most.min(i32::MAX.into()) } else { most });
+    let found = inspect(device, |findings| {
+        run!(
+            device,
+            output.tiles(),
+            validate::read_indices(
+                buffer.arg(),
+                *start,
+                strides[0],
+                most,
+                output.arg(),
+                findings.arg(),
+                device.shape(),
+                buffer.storage()
+            )
+        )
+    })?;
+    let Some(position) = (limit == 0).then_some(0).or(found.first_bad) else {
+        return Ok((output, found.greatest as usize + 1));
+    };
+    let bad = read_one(buffer, start + position * strides[0])?;
+    let value = match element {
+        ElementType::I64 => bad.to_vec::<i64>()?[0].into(),
+        ElementType::U64 => bad.to_vec::<u64>()?[0].into(),
+        _ => bad.to_f64()?[0] as i128,
+    };
+    Err(Error::OutOfRange { what, position, value, limit: limit as u64 })
+}
+
+/// Copies a vector or a matrix of weights, none of which may be negative, infinite or NaN.
+pub(crate) fn read_weights(what: &'static str, view: &View) -> Result<Buffer> {
+    let weights = view.pack()?;
+    let (device, words) = (weights.device(), weights.words()?);
+    let limit: u32 = match weights.element() {
+        ElementType::I32 | ElementType::I64 => 1 << 31,
+        ElementType::F32 => f32::INFINITY.to_bits(),
+        ElementType::F64 => (f64::INFINITY.to_bits() >> 32) as u32,
+        _ => return Ok(weights),
+    };
+    let width = weights.element().size() / 4;
+    let found = inspect(device, |findings| {
+        run!(
+            device,
+            weights.tiles(),
+            validate::check_magnitudes(words.arg(), width, limit, findings.arg(), device.shape())
+        )
+    })?;
+    let Some(index) = found.first_bad else {
+        return Ok(weights);
+    };
+    let position = match view.shape[..] {
+        [_, columns] => vec![index / columns, index % columns],
+        _ => vec![index],
+    };
+    Err(Error::Weight { what, position, value: read_one(&weights, index)?.to_f64()?[0] })
+}
+
+/// Checks that u32 offsets start at zero, never fall and end at `edges`.
+pub(crate) fn check_offsets(offsets: &Buffer, edges: usize) -> Result<()> {
+    let device = offsets.device();
+    let found = inspect(device, |findings| {
+        run!(
+            device,
+            offsets.tiles(),
+            validate::check_offsets(offsets.arg(), edges as u32, findings.arg(), device.shape())
+        )
+    })?;
+    let Some(position) = found.first_bad else {
+        return Ok(());
+    };
+    Err(Error::Offset { position, value: read_one(offsets, position)?.to_vec::<u32>()?[0].into(), edges })
+}
+
+/// The totals of weights that a float type can divide probabilities by without losing them.
+#[derive(Clone, Copy)]
+pub(crate) struct WeightRange {
+    float: ElementType,
+    least: f64,
+    most: f64,
+}
+
+impl WeightRange {
+    pub fn of(float: ElementType) -> Self {
+        let (least, most) = if float == ElementType::F64 { (1e-250, 1e250) } else { (1e-20, 1e20) };
+        Self { float, least, most }
+    }
+
+    /// Casts validated weights. One too small for the type is raised, far below the least total,
+    /// and one too large is lowered to a value whose total is still refused but cannot overflow.
+    pub fn cast(self, weights: &Buffer) -> Result<Buffer> {
+        let device = weights.device();
+        let output = Buffer::new(device, self.float, weights.len())?;
+        let tiny = if self.float == ElementType::F64 { 1e-300 } else { 1e-37 };
+        let (least, most) = (self.float.scalar(tiny), self.float.scalar(2.0 * self.most));
+        let types = [weights.storage(), output.storage()];
+        run!(
+            device,
+            output.tiles(),
+            elements::to_float(weights.arg(), output.arg(), least, most, device.shape(), types)
+        )?;
+        Ok(output)
+    }
+
+    /// Refuses a total outside the range.
+    pub fn check_total(self, what: &'static str, total: f64) -> Result<f64> {
+        if !(self.least..=self.most).contains(&total) {
+            return Err(Error::WeightTotal { what, least: self.least, most: self.most, element: self.float });
+        }
+        Ok(total)
+    }
+
+    /// Refuses a vertex whose total is neither zero nor within the range.
+    pub fn check_out_weights(self, totals: &Buffer) -> Result<()> {
+        let device = totals.device();
+        let (least, most) = (self.float.scalar(self.least), self.float.scalar(self.most));
+        let found = inspect(device, |findings| {
+            run!(
+                device,
+                totals.tiles(),
+                validate::check_range(
+                    totals.arg(),
+                    least,
+                    most,
+                    findings.arg(),
+                    device.shape(),
+                    totals.storage()
+                )
+            )
+        })?;
+        let Self { float: element, least, most } = self;
+        found.first_bad.map_or(Ok(()), |vertex| Err(Error::OutWeight { vertex, least, most, element }))
+    }
+}

@@ -1,0 +1,10 @@
+//! The library's tests, on the device that `TUTTE_DEVICE` names (the CPU by default).
+
+mod device;
+mod graph;
+mod own_kernels;
+mod pagerank;
+mod pagerank_input;
+mod support;
+mod targets;
+mod tensor;

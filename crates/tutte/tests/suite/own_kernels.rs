@@ -1,0 +1,118 @@
+//! Kernels of a crate other than Tutte, launched through `tutte::kernel`.
+
+use tutte::kernel::cubecl::{self, prelude::*};
+use tutte::kernel::{
+    CubeShape, arg, cube_exclusive_sum, cube_max, cube_shape, cube_sum, launch, launch_unchecked, unit_items,
+};
+use tutte::{Backend, Device, Tensor};
+
+use crate::support::{SIZES, assert_refused, device, noise};
+
+#[cube(launch, launch_unchecked)]
+fn times<T: Numeric>(values: &mut Array<T>, factor: u32, #[comptime] shape: CubeShape) {
+    for i in unit_items(values.len(), shape) {
+        values[i] *= T::cast_from(factor);
+    }
+}
+
+pub fn double(device: &Device, values: &Tensor<f32>) -> tutte::Result<()> {
+    let shape = cube_shape(device);
+    launch!(device, shape.tiles(values.len()), times::<f32>(arg(values), 2, shape))
+}
+
+#[test]
+fn a_kernel_runs_checked_and_unchecked() {
+    let device = device();
+    let shape = cube_shape(&device);
+    for size in SIZES {
+        let values: Vec<f32> = (0..size).map(|i| i as f32).collect();
+        let tensor = Tensor::from_slice(&device, &values).unwrap();
+        double(&device, &tensor).unwrap();
+        // SAFETY: the kernel indexes only below the array's length.
+        unsafe { launch_unchecked!(&device, shape.tiles(size), times::<f32>(arg(&tensor), 3, shape)) }
+            .unwrap();
+        assert_eq!(tensor.to_vec().unwrap(), values.iter().map(|value| 6.0 * value).collect::<Vec<_>>());
+    }
+}
+
+#[cube(launch)]
+fn number_cubes(output: &mut Array<u32>) {
+    if UNIT_POS == 0 && CUBE_POS < output.len() {
+        output[CUBE_POS] = CUBE_POS as u32;
+    }
+}
+
+#[test]
+fn more_cubes_than_one_axis_holds_all_run() {
+    let (device, cubes) = (device(), 65_537);
+    let output = Tensor::<u32>::zeros(&device, &[cubes]).unwrap();
+    launch!(&device, cubes, number_cubes(arg(&output))).unwrap();
+    assert!(output.to_vec().unwrap().into_iter().eq(0..cubes as u32));
+    assert_refused(launch!(&device, usize::MAX, number_cubes(arg(&output))), "cubes are past the limit");
+}
+
+#[cube(launch)]
+fn reduce_and_scan(input: &Array<u32>, output: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    let value = input[ABSOLUTE_POS];
+    output[3 * ABSOLUTE_POS] = cube_sum::<u32>(value, shape);
+    output[3 * ABSOLUTE_POS + 1] = cube_max::<u32>(value, shape);
+    output[3 * ABSOLUTE_POS + 2] = cube_exclusive_sum(value, shape);
+}
+
+#[test]
+fn cube_wide_operations_agree_with_loops() {
+    let device = device();
+    let shape = cube_shape(&device);
+    let values: Vec<u32> = (0..3 * shape.units).map(|i| noise(i, 1000)).collect();
+    let input = Tensor::from_slice(&device, &values).unwrap();
+    let output = Tensor::<u32>::zeros(&device, &[values.len(), 3]).unwrap();
+    launch!(&device, 3, reduce_and_scan(arg(&input), arg(&output), shape)).unwrap();
+    let expected = values.chunks(shape.units).flat_map(|cube| {
+        (0..cube.len())
+            .flat_map(|unit| [cube.iter().sum(), *cube.iter().max().unwrap(), cube[..unit].iter().sum()])
+    });
+    assert_eq!(output.to_vec().unwrap(), expected.collect::<Vec<u32>>());
+}
+
+#[cube(launch)]
+fn too_much_shared_memory(output: &mut Array<f32>) {
+    let mut huge = SharedMemory::<f32>::new(100_000_000usize);
+    huge[UNIT_POS as usize] = output[0];
+    sync_cube();
+    output[0] = huge[0] + 1.0;
+}
+
+#[cube(launch)]
+fn fails_to_expand(output: &mut Array<f32>, #[comptime] divisor: u32) {
+    output[0] = f32::cast_from(comptime!(1u32.checked_div(divisor).expect("planted")));
+}
+
+#[test]
+fn a_failed_compile_is_an_error_every_time_and_spoils_nothing() {
+    let device = device();
+    let tensor = Tensor::from_slice(&device, &[1.0f32]).unwrap();
+    for _ in 0..2 {
+        assert_refused(launch!(&device, 1, too_much_shared_memory(arg(&tensor))), "shared");
+        assert_refused(launch!(&device, 1, fails_to_expand(arg(&tensor), 0)), "planted");
+        double(&device, &tensor).unwrap();
+    }
+    assert_eq!(tensor.to_vec().unwrap(), [4.0]);
+}
+
+#[cube(launch)]
+fn write_at(output: &mut Array<u32>, index: usize) {
+    output[index] = 1u32;
+}
+
+#[test]
+fn the_cpu_names_the_kernel_and_index_that_are_out_of_bounds() {
+    let cpu = Device::cpu().unwrap();
+    assert_eq!(cpu.info().backend, Backend::Cpu);
+    let tensor = Tensor::<u32>::zeros(&cpu, &[3]).unwrap();
+    launch!(&cpu, 1, write_at(arg(&tensor), 2)).unwrap();
+    assert_refused(
+        launch!(&cpu, 1, write_at(arg(&tensor), 3)),
+        "kernel `write_at`: index 3 is out of bounds",
+    );
+    assert_eq!(tensor.to_vec().unwrap(), [0, 0, 1]);
+}

@@ -1,0 +1,68 @@
+//! Cube-wide exchange, reduction and scan. Every unit of the cube must reach each call.
+//!
+//! Plane operations are the fast path; shared memory serves across planes and without them.
+
+use cubecl::prelude::*;
+
+use crate::tile::CubeShape;
+
+/// The `value` of the unit at `UNIT_POS ^ mask`. `slots` has a place for each unit.
+#[cube]
+pub fn exchange<T: Numeric>(
+    slots: &mut SharedMemory<T>,
+    value: T,
+    #[comptime] mask: usize,
+    #[comptime] shape: CubeShape,
+) -> T {
+    if comptime!(mask < shape.plane) {
+        plane_shuffle_xor(value, comptime!(mask as u32))
+    } else {
+        slots[UNIT_POS as usize] = value;
+        sync_cube();
+        let other = slots[UNIT_POS as usize ^ mask];
+        sync_cube();
+        other
+    }
+}
+
+/// The greatest `value` in the cube, for every unit.
+#[cube]
+pub fn cube_max<T: Numeric>(value: T, #[comptime] shape: CubeShape) -> T {
+    let mut slots = SharedMemory::<T>::new(shape.units);
+    let mut greatest = value;
+    #[unroll]
+    for step in 0..comptime!(shape.units.ilog2() as usize) {
+        greatest = max(greatest, exchange::<T>(&mut slots, greatest, comptime!(1usize << step), shape));
+    }
+    greatest
+}
+
+/// The cube's sum of `value`, for every unit, added as a tree in a fixed order.
+#[cube]
+pub fn cube_sum<T: Numeric>(value: T, #[comptime] shape: CubeShape) -> T {
+    let mut slots = SharedMemory::<T>::new(shape.units);
+    let mut sum = value;
+    #[unroll]
+    for step in 0..comptime!(shape.units.ilog2() as usize) {
+        sum += exchange::<T>(&mut slots, sum, comptime!(1usize << step), shape);
+    }
+    sum
+}
+
+/// The sum of `value` over the units before this one.
+#[cube]
+pub fn cube_exclusive_sum(value: u32, #[comptime] shape: CubeShape) -> u32 {
+    // A butterfly: at each step a unit learns the total of the neighbouring block, and counts it
+    // if that block comes first.
+    let mut slots = SharedMemory::<u32>::new(shape.units);
+    let mut total = value;
+    let mut before = 0u32;
+    #[unroll]
+    for step in 0..comptime!(shape.units.ilog2() as usize) {
+        let mask = comptime!(1usize << step);
+        let other = exchange::<u32>(&mut slots, total, mask, shape);
+        total += other;
+        before += select(UNIT_POS as usize & mask != 0, other, 0u32);
+    }
+    before
+}

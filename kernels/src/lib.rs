@@ -1,0 +1,20 @@
+//! Tutte's kernels: a module for each algorithm, and the primitives that they share.
+//!
+//! Every kernel runs unchanged on the CPU, where a cube has one unit, and on GPUs of any plane
+//! width. The host loops that launch them, and that validate their arguments, are in `tutte`.
+//!
+//! This crate shows cubecl's types, so its interface is tied to cubecl's version.
+
+// `#[cube]` generates public items without documentation.
+#![allow(missing_docs)]
+
+pub mod csr;
+pub mod cube;
+pub mod elements;
+pub mod pagerank;
+pub mod row_sums;
+pub mod scan;
+pub mod sort;
+pub mod sum;
+pub mod tile;
+pub mod validate;

@@ -1,0 +1,129 @@
+//! The part of a PageRank step that follows the sums over in-edges ([`crate::row_sums`]).
+
+use cubecl::prelude::*;
+
+use crate::cube::cube_sum;
+use crate::row_sums::{RowSums, row_sum};
+use crate::sum::Sum;
+use crate::tile::{CubeShape, unit_items};
+
+/// The places in the state that one step leaves for the next and for the host.
+pub mod state {
+    /// Not zero once the error bound is met. Steps still queued then do nothing.
+    pub const HALT: usize = 0;
+    /// The rank that the next step hands out by jumps: teleports and dangling vertices' rank.
+    pub const JUMPING: usize = 1;
+    /// A bound on the L1 distance from the ranks to the exact answer.
+    pub const ERROR: usize = 2;
+    /// The number, within its batch, of the last step that ran.
+    pub const STEP: usize = 3;
+    pub const LEN: usize = 4;
+}
+
+/// What is kept for each vertex.
+#[derive(CubeLaunch, CubeType)]
+pub struct Vertices<F: Float> {
+    pub ranks: Array<F>,
+    /// Rank ÷ out-weight, so that an edge costs one gather.
+    pub shares: Array<F>,
+    pub out_weights: Array<F>,
+}
+
+/// Where jumps land: in proportion to `weights`, or evenly if there are none.
+#[derive(CubeLaunch, CubeType)]
+pub struct Landing<F: Float> {
+    pub weights: Array<F>,
+    /// The sum of the weights, or the number of vertices.
+    pub total: InputScalar,
+}
+
+/// Makes the new ranks and shares, and writes each tile's dangling rank and change to `partials`.
+#[cube(launch_unchecked)]
+pub fn update_ranks<F: Float>(
+    pulled: &RowSums<F>,
+    landing: &Landing<F>,
+    damping: InputScalar,
+    state: &Array<F>,
+    vertices: &mut Vertices<F>,
+    partials: &mut Array<F>,
+    #[comptime] shape: CubeShape,
+    #[define(F)] _float: StorageType,
+) {
+    let zero = F::new(0.0);
+    if state[state::HALT] != zero {
+        terminate!();
+    }
+    let jumping = state[state::JUMPING] / landing.total.get::<F>();
+    let mut dangling = Sum::<F>::zero();
+    let mut change = F::new(0.0);
+    for vertex in unit_items(vertices.ranks.len(), shape) {
+        let mut landed = jumping;
+        if landing.weights.len() > 0 {
+            landed = jumping * landing.weights[vertex];
+        }
+        let rank = damping.get::<F>() * row_sum::<F>(pulled, vertex) + landed;
+        change += F::abs(rank - vertices.ranks[vertex]);
+        vertices.ranks[vertex] = rank;
+        let out_weight = vertices.out_weights[vertex];
+        if out_weight > zero {
+            vertices.shares[vertex] = rank / out_weight;
+        } else {
+            dangling.add(rank);
+        }
+    }
+    dangling.join_cube(shape);
+    let tile_change = cube_sum::<F>(change, shape);
+    if UNIT_POS == 0 && 2 * CUBE_POS < partials.len() {
+        partials[2 * CUBE_POS] = dangling.value();
+        partials[2 * CUBE_POS + 1] = tile_change;
+    }
+}
+
+/// The constants of the error bound, each rounded up by the host.
+#[derive(CubeLaunch, CubeType)]
+pub struct Bound {
+    /// The factor by which a step shrinks the error: the damping, plus the rounding.
+    pub contraction: InputScalar,
+    /// The most that one step's rounding adds to the error.
+    pub rounding: InputScalar,
+    /// 1 ÷ (1 − contraction).
+    pub gain: InputScalar,
+    /// The bound at which to halt.
+    pub goal: InputScalar,
+}
+
+/// Adds up the tiles and updates the state, in one cube. Step 0 only placed the starting ranks.
+#[cube(launch_unchecked)]
+pub fn finish_step<F: Float>(
+    partials: &Array<F>,
+    damping: InputScalar,
+    teleport: InputScalar,
+    bound: &Bound,
+    step: u32,
+    state: &mut Array<F>,
+    #[comptime] shape: CubeShape,
+    #[define(F)] _float: StorageType,
+) {
+    let mut dangling = Sum::<F>::zero();
+    let mut change = Sum::<F>::zero();
+    for tile in range_stepped(UNIT_POS as usize, partials.len() / 2, shape.units) {
+        dangling.add(partials[2 * tile]);
+        change.add(partials[2 * tile + 1]);
+    }
+    dangling.join_cube(shape);
+    change.join_cube(shape);
+    if UNIT_POS == 0 && state[state::HALT] == F::new(0.0) {
+        state[state::JUMPING] = teleport.get::<F>() + damping.get::<F>() * dangling.value();
+        state[state::STEP] = F::cast_from(step);
+        if step > 0 {
+            let contraction = bound.contraction.get::<F>();
+            let rounding = bound.rounding.get::<F>();
+            let from_change = (contraction * change.value() + rounding) * bound.gain.get::<F>();
+            let error = min(from_change, contraction * state[state::ERROR] + rounding);
+            state[state::ERROR] = error;
+            if error <= bound.goal.get::<F>() {
+                state[state::HALT] = F::new(1.0);
+            }
+        }
+    }
+}

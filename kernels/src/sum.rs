@@ -1,0 +1,85 @@
+//! Sums of non-negative floats that are rounded once, however many terms they have.
+//!
+//! Each addition's rounding error is recovered exactly (Dekker's Fast2Sum) and carried beside the
+//! sum. Shader compilers fold `(a + b) - a` to `b`, so every step that must really be rounded goes
+//! through `abs` or `max`, which change nothing here but which no compiler can see through.
+
+use cubecl::prelude::*;
+
+use crate::cube::exchange;
+use crate::tile::{CubeShape, unit_items};
+
+/// The most terms for [`Sum::add_few`].
+pub const FEW: usize = 1024;
+
+/// A running sum: `high + low`.
+#[derive(CubeType)]
+pub struct Sum<F: Float> {
+    high: F,
+    low: F,
+}
+
+#[cube]
+impl<F: Float> Sum<F> {
+    pub fn zero() -> Sum<F> {
+        Sum::<F> { high: F::new(0.0), low: F::new(0.0) }
+    }
+
+    /// Adds one of at most [`FEW`] terms. Their carried errors are themselves added inexactly,
+    /// which in f32 costs 1/32 of a rounding.
+    pub fn add_few(&mut self, term: F) {
+        let total = F::abs(self.high + term);
+        self.low += min(self.high, term) - F::abs(total - max(self.high, term));
+        self.high = total;
+    }
+
+    /// Adds a term and keeps `low` small, so that 2²⁰ terms in f32 cost 1/8 of a rounding.
+    pub fn add(&mut self, term: F) {
+        self.add_few(term);
+        let total = F::abs(self.high + self.low);
+        self.low -= max(total - self.high, -self.high);
+        self.high = total;
+    }
+
+    /// Gives each unit the sum over its aligned group of `lanes` units. `lanes` is a power of two,
+    /// the same in the whole cube, and at most `most`.
+    pub fn join(&mut self, lanes: usize, #[comptime] most: usize, #[comptime] shape: CubeShape) {
+        let mut slots = SharedMemory::<F>::new(shape.units);
+        #[unroll]
+        for step in 0..comptime!(most.ilog2() as usize) {
+            let mask = comptime!(1usize << step);
+            if lanes > mask {
+                let high = exchange::<F>(&mut slots, self.high, mask, shape);
+                self.low += exchange::<F>(&mut slots, self.low, mask, shape);
+                self.add_few(high);
+            }
+        }
+    }
+
+    /// Gives each unit the sum over the cube.
+    pub fn join_cube(&mut self, #[comptime] shape: CubeShape) {
+        self.join(CUBE_DIM as usize, shape.units, shape);
+    }
+
+    pub fn value(&self) -> F {
+        self.high + self.low
+    }
+}
+
+/// Writes each tile's sum.
+#[cube(launch_unchecked)]
+pub fn sum_tiles<F: Float>(
+    terms: &Array<F>,
+    sums: &mut Array<F>,
+    #[comptime] shape: CubeShape,
+    #[define(F)] _float: StorageType,
+) {
+    let mut sum = Sum::<F>::zero();
+    for i in unit_items(terms.len(), shape) {
+        sum.add(terms[i]);
+    }
+    sum.join_cube(shape);
+    if UNIT_POS == 0 && CUBE_POS < sums.len() {
+        sums[CUBE_POS] = sum.value();
+    }
+}

@@ -1,0 +1,72 @@
+//! How a launch cuts an array into tiles, one for each cube.
+
+use cubecl::prelude::*;
+
+/// A device's shape, which a kernel takes as a `#[comptime]` argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct CubeShape {
+    /// The units of a cube: a power of two, and 1 on the CPU.
+    pub units: usize,
+    /// How many neighbouring units are sure to share a plane; 1 without plane operations.
+    pub plane: usize,
+    /// The items of a tile that each unit handles.
+    pub items: usize,
+}
+
+impl CubeShape {
+    /// A shape with these fields.
+    pub const fn new(units: usize, plane: usize, items: usize) -> Self {
+        Self { units, plane, items }
+    }
+
+    /// The items that a cube handles.
+    pub const fn tile(self) -> usize {
+        self.units * self.items
+    }
+
+    /// The cubes that cover `len` items.
+    pub const fn tiles(self, len: usize) -> usize {
+        len.div_ceil(self.tile())
+    }
+}
+
+/// The positions `start..end`.
+#[derive(CubeType, Clone, Copy)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+/// This unit's part of an array of `len` items, as one run. Use it where order matters.
+#[cube]
+pub fn unit_run(len: usize, #[comptime] shape: CubeShape) -> Span {
+    let start = CUBE_POS * comptime!(shape.tile()) + UNIT_POS as usize * shape.items;
+    Span { start, end: min(start + shape.items, len) }
+}
+
+#[cube]
+fn unit_stride(len: usize, #[comptime] shape: CubeShape) -> Span {
+    let tile = comptime!(shape.tile());
+    Span { start: CUBE_POS * tile + UNIT_POS as usize, end: min(CUBE_POS * tile + tile, len) }
+}
+
+/// This unit's positions in an array of `len` items, interleaved with its neighbours' so that a
+/// plane's accesses coalesce: `for i in unit_items(len, shape) { … }`.
+pub fn unit_items(_len: usize, _shape: CubeShape) -> std::ops::Range<usize> {
+    cubecl::unexpanded!()
+}
+
+/// What `#[cube]` expands a call of [`unit_items()`] to.
+pub mod unit_items {
+    use super::*;
+
+    pub fn expand(
+        scope: &mut Scope,
+        len: NativeExpand<usize>,
+        shape: CubeShape,
+    ) -> SteppedRangeExpand<usize> {
+        let span = unit_stride::expand(scope, len, shape);
+        range_stepped::expand(scope, span.start, span.end, shape.units.into())
+    }
+}

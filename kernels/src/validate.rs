@@ -1,0 +1,114 @@
+//! Kernels that check input.
+//!
+//! Each reports through `findings`, which starts as zeros. `findings[0]` becomes the complement of
+//! the first bad position, and so stays zero if there is none.
+
+use cubecl::prelude::*;
+
+use crate::cube::cube_max;
+use crate::tile::{CubeShape, unit_items};
+
+#[cube]
+fn complement(position: usize) -> u32 {
+    u32::MAX - position as u32
+}
+
+/// Raises `findings[slot]` to the cube's greatest `value`.
+#[cube]
+fn report(findings: &mut Array<Atomic<u32>>, slot: usize, value: u32, #[comptime] shape: CubeShape) {
+    let greatest = cube_max::<u32>(value, shape);
+    if UNIT_POS == 0 && greatest > 0 {
+        findings[slot].fetch_max(greatest);
+    }
+}
+
+/// Copies strided indices as u32 and checks that each is in `0..=most`. `findings[1]` becomes the
+/// greatest of them.
+#[cube(launch_unchecked)]
+pub fn read_indices<I: Int>(
+    input: &Array<I>,
+    start: usize,
+    stride: usize,
+    most: InputScalar,
+    output: &mut Array<u32>,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(I)] _index: StorageType,
+) {
+    let mut bad = 0u32;
+    let mut greatest = 0u32;
+    for i in unit_items(output.len(), shape) {
+        let index = input[start + i * stride];
+        if index < I::new(0) || index > most.get::<I>() {
+            bad = max(bad, complement(i));
+        }
+        output[i] = u32::cast_from(index);
+        greatest = max(greatest, u32::cast_from(index));
+    }
+    report(findings, 0usize, bad, shape);
+    report(findings, 1usize, greatest, shape);
+}
+
+/// Finds a negative, infinite or NaN number by its bits, since shader compilers may assume that
+/// floats are finite. A number is `width` words; the last must be below `limit`, unless the number
+/// is a float's negative zero.
+#[cube(launch_unchecked)]
+pub fn check_magnitudes(
+    words: &Array<u32>,
+    width: usize,
+    limit: u32,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+) {
+    let sign = 0x8000_0000u32;
+    let mut bad = 0u32;
+    for i in unit_items(words.len() / width, shape) {
+        let high = words[i * width + width - 1];
+        if high >= limit {
+            let negative_zero = limit < sign && high == sign && (width == 1 || words[i * width] == 0);
+            if !negative_zero {
+                bad = max(bad, complement(i));
+            }
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
+
+/// Finds a positive value outside `least..=most`.
+#[cube(launch_unchecked)]
+pub fn check_range<F: Float>(
+    values: &Array<F>,
+    least: InputScalar,
+    most: InputScalar,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(F)] _float: StorageType,
+) {
+    let mut bad = 0u32;
+    for i in unit_items(values.len(), shape) {
+        let value = values[i];
+        if value > F::new(0.0) && (value < least.get::<F>() || value > most.get::<F>()) {
+            bad = max(bad, complement(i));
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
+
+/// Finds an offset that breaks the rule: start at zero, never fall, end at `edges`.
+#[cube(launch_unchecked)]
+pub fn check_offsets(
+    offsets: &Array<u32>,
+    edges: u32,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+) {
+    let mut bad = 0u32;
+    for i in unit_items(offsets.len(), shape) {
+        let offset = offsets[i];
+        let falls = offset < offsets[max(i, 1usize) - 1];
+        if falls || (i == 0 && offset != 0) || (i == offsets.len() - 1 && offset != edges) {
+            bad = max(bad, complement(i));
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
