@@ -1,1 +1,30 @@
-//! x
+//! Tutte's benchmark workloads and their seeded generators, shared by `tutte bench` and `cargo bench`.
+
+mod generate;
+mod measure;
+mod workloads;
+
+pub use generate::{Generated, grid, rmat};
+pub use measure::{Measurement, measure};
+pub use workloads::{Prepared, Size, WORKLOADS, Workload};
+
+/// The result of generating or running a workload.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a workload could not be generated or run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The graph asked for is past the limits of a graph, or of memory.
+    #[error("{0}")]
+    TooLarge(String),
+    /// The library refused or failed.
+    #[error(transparent)]
+    Library(#[from] tutte::Error),
+    /// A generated file could not be read.
+    #[error(transparent)]
+    Read(#[from] tutte_io::Error),
+    /// A generated file could not be written.
+    #[error("a temporary file could not be written: {0}")]
+    Write(#[from] std::io::Error),
+}

@@ -1,2 +1,79 @@
-//! x
-fn main() {}
+//! The `tutte` command.
+
+mod commands;
+mod devices;
+mod graph_input;
+mod output;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::terminal::{INTERRUPTED, Terminal, printable};
+
+/// Graph and combinatorial algorithms on any GPU, and on the CPU.
+#[derive(Parser)]
+#[command(name = "tutte", version)]
+struct Call {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the devices, and say what to install for each backend that has none
+    Devices,
+    /// Rank a graph's vertices by PageRank
+    Pagerank(commands::pagerank::Arguments),
+    /// Write a seeded R-MAT graph or grid
+    Generate(commands::generate::Arguments),
+    /// Time the benchmark workloads and check their answers
+    Bench(commands::bench::Arguments),
+}
+
+/// The flags of every subcommand.
+#[derive(Args)]
+#[command(next_help_heading = "Everywhere")]
+struct Common {
+    /// auto, cpu, cuda[:N], rocm[:N] or wgpu[:N]; auto is the best real GPU, but the CPU for small input
+    #[arg(long, global = true, env = "TUTTE_DEVICE", default_value = "auto", value_parser = devices::parse_name)]
+    device: String,
+    /// Print one JSON object instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+    /// Show no progress and no warnings
+    #[arg(long, global = true)]
+    quiet: bool,
+}
+
+fn main() -> ExitCode {
+    let Call { command, common } = Call::parse();
+    let terminal = Terminal::new(common.quiet);
+    let outcome = match command {
+        Command::Devices => commands::devices::run(&common),
+        Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
+        Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
+        Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
+    };
+    terminal.clear();
+    match outcome {
+        Ok(()) if terminal.was_interrupted() => ExitCode::from(INTERRUPTED),
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read the output has seen enough, as with `| head`.
+        Err(error)
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            terminal::say(&format!("error: {}", printable(&format!("{error:#}"))));
+            ExitCode::FAILURE
+        }
+    }
+}

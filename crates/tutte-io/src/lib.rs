@@ -1,1 +1,79 @@
-//! x
+//! Graph files, to and from host arrays. This crate knows no device.
+//!
+//! ```
+//! use tutte_io::{Format, ReadOptions, parse_graph};
+//!
+//! let text = "From;To;Cost\r\nZürich;Bern;1,5\r\n";
+//! let graph = parse_graph(text.as_bytes(), "trains.csv", Format::Edges, &ReadOptions::default())?;
+//! assert_eq!(graph.edges, [[0, 1]]);
+//! assert_eq!(graph.ids.name(0), "Zürich");
+//! assert_eq!(graph.weights.unwrap().into_reals(), [1.5]);
+//! # Ok::<(), tutte_io::Error>(())
+//! ```
+
+mod edges;
+mod error;
+mod format;
+mod formats;
+mod graph;
+mod ids;
+mod line;
+mod number;
+mod options;
+mod table;
+mod text;
+mod write;
+
+use std::io::Read;
+use std::path::Path;
+
+pub use error::{Error, ErrorKind, Result};
+pub use format::Format;
+pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES, Weights};
+pub use ids::Ids;
+pub use options::{DecimalMark, ReadOptions};
+pub use text::MAX_LINE_BYTES;
+pub use write::{Layout, write_graph};
+
+use crate::ids::Listed;
+use crate::text::Text;
+
+/// Reads a graph file. Without a `format` its extension decides. `.gz` is unpacked, `-` is standard
+/// input, and a `.v` file beside a `.e` file lists the vertices.
+pub fn read_graph(path: &Path, format: Option<Format>, options: &ReadOptions) -> Result<GraphData> {
+    let text = Text::open(path)?;
+    let format = format.map_or_else(|| Format::of_path(path), Ok)?;
+    let listed = if format == Format::Edges { edges::vertices_beside(path)? } else { None };
+    read(text, format, listed, options)
+}
+
+/// Reads a graph from UTF-8 text, or UTF-16 with a byte-order mark. Errors call it `name`.
+pub fn parse_graph(input: impl Read, name: &str, format: Format, options: &ReadOptions) -> Result<GraphData> {
+    read(Text::new(input, name), format, None, options)
+}
+
+fn read(
+    mut text: Text<'_>,
+    format: Format,
+    listed: Option<Listed>,
+    options: &ReadOptions,
+) -> Result<GraphData> {
+    if format != Format::Edges && options.names_columns() {
+        return Err(text.file_error(
+            ErrorKind::Format,
+            format!("options about columns and cells do not apply to `{format}`"),
+        ));
+    }
+    let mut graph = match format {
+        Format::Edges => edges::read(&mut text, listed, options),
+        Format::MatrixMarket => formats::matrix_market::read(&mut text, options),
+        Format::Dimacs => formats::dimacs::read(&mut text, options),
+        Format::Metis => formats::metis::read(&mut text, options),
+        Format::Labelled => formats::labelled::read(&mut text),
+        Format::Lad => formats::lad::read(&mut text),
+    }?;
+    if options.undirected {
+        graph.mirror();
+    }
+    Ok(graph)
+}

@@ -1,0 +1,190 @@
+#!/usr/bin/env python3
+"""Time Tutte and its peers on the same inputs, in the same run.
+
+On the CPU the peers are scipy and pandas. On a GPU they are cuSPARSE and host-to-device copies,
+through PyTorch. A peer's PageRank scores are compared with Tutte's before its time is reported.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy.sparse
+from numpy.typing import NDArray
+
+DAMPING = 0.85
+ITERATIONS = 20
+RUNS = 5
+# What `tutte bench` uses at each size: R-MAT scales to rank and to read, and MiB to upload.
+SIZES = {"tiny": (10, 10, 1), "small": (20, 18, 64), "full": (22, 20, 512)}
+SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
+
+Scores = NDArray[np.float32]
+Ranker = Callable[[], Any]
+
+
+@dataclass
+class Row:
+    workload: str
+    device: str
+    seconds: float
+    peer: str | None
+    peer_seconds: float | None
+
+
+def median_seconds(task: Callable[[], object], runs: int = RUNS) -> float:
+    task()
+    times = []
+    for _ in range(runs):
+        started = time.perf_counter()
+        task()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def transition(edges: NDArray[np.uint32], vertices: int, weighted: bool) -> tuple[Any, Scores]:
+    """The matrix that pulls rank over in-edges, and a 1 for each vertex with no way out."""
+    sources, targets = edges[:, 0].astype(np.int32), edges[:, 1].astype(np.int32)
+    weights = edges[:, 2].astype(np.float32) if weighted else np.ones(len(edges), np.float32)
+    out = np.bincount(sources, weights, vertices).astype(np.float32)
+    matrix = scipy.sparse.csr_matrix((weights / out[sources], (targets, sources)), (vertices, vertices))
+    return matrix, (out == 0).astype(np.float32)
+
+
+def scipy_ranker(matrix: Any, dangling: Scores) -> Ranker:
+    """Only the products are asked of this peer's time; `scores` does whole iterations."""
+    start = np.full(len(dangling), 1 / len(dangling), np.float32)
+    return lambda: [matrix @ start for _ in range(ITERATIONS)]
+
+
+def scores(matrix: Any, dangling: Scores) -> Scores:
+    ranks = np.full(len(dangling), 1 / len(dangling), np.float32)
+    for _ in range(ITERATIONS):
+        jumping = 1 - DAMPING + DAMPING * float(ranks.astype(np.float64) @ dangling)
+        ranks = DAMPING * (matrix @ ranks) + np.float32(jumping / len(ranks))
+    return ranks
+
+
+def torch_ranker(matrix: Any, dangling: Scores) -> Ranker:
+    """A cuSPARSE product with 32-bit indices, and no look by the host until the end."""
+    import torch
+
+    warnings.filterwarnings("ignore", "Sparse")
+    parts = [torch.from_numpy(part).cuda() for part in (matrix.indptr, matrix.indices, matrix.data)]
+    pull = torch.sparse_csr_tensor(*parts, size=matrix.shape)
+    no_way_out, vertices = torch.from_numpy(dangling).cuda(), len(dangling)
+
+    def rank() -> Any:
+        ranks = torch.full((vertices,), 1 / vertices, device="cuda")
+        for _ in range(ITERATIONS):
+            jump = (1 - DAMPING + DAMPING * torch.dot(ranks, no_way_out)) / vertices
+            ranks = torch.add(jump, torch.mv(pull, ranks), alpha=DAMPING)
+        torch.cuda.synchronize()
+        return ranks
+
+    return rank
+
+
+def torch_upload_seconds(mebibytes: int) -> float:
+    import torch
+
+    values = torch.arange(mebibytes << 18, dtype=torch.int32)
+    return median_seconds(lambda: (values.cuda(), torch.cuda.synchronize()))
+
+
+def read_with_pandas(path: Path) -> Any:
+    table = pd.read_csv(path, sep=" ", header=None, dtype={0: np.int32, 1: np.int32, 2: np.float32})
+    return scipy.sparse.csr_matrix((table[2].to_numpy(), (table[0].to_numpy(), table[1].to_numpy())))
+
+
+class Comparison:
+    def __init__(self, tutte: str, devices: list[str], size: str, folder: Path) -> None:
+        self.tutte, self.devices, self.size, self.folder = tutte, devices, size, folder
+        self.on_gpu = devices != ["cpu"]
+        self.details: list[Any] = []
+
+    def call(self, *words: object) -> Any:
+        done = subprocess.run([self.tutte, *map(str, words), "--json"], stdout=subprocess.PIPE, check=True)
+        return json.loads(done.stdout)
+
+    def rmat(self, scale: int, extension: str) -> Path:
+        path = self.folder / f"rmat{scale}.{extension}"
+        if not path.exists():
+            self.call("generate", "rmat", "--scale", scale, "--output", path)
+        return path
+
+    def rows(self, workload: str, peer: str | None, peer_seconds: float | None) -> Iterator[Row]:
+        for device in self.devices:
+            report = self.call("bench", workload, "--size", self.size, "--device", device)
+            self.details.append(report)
+            yield Row(workload, report["device"], report["results"][0]["seconds"], peer, peer_seconds)
+
+    def ranker(self, scale: int, weighted: bool) -> tuple[Ranker, Callable[[], Scores]]:
+        """The peer's timed loop on an R-MAT graph, and a way to get its scores."""
+        matrix, dangling = transition(np.load(self.rmat(scale, "npy")), 1 << scale, weighted)
+        if not self.on_gpu:
+            return scipy_ranker(matrix, dangling), lambda: scores(matrix, dangling)
+        rank = torch_ranker(matrix, dangling)
+        return rank, lambda: rank().cpu().numpy()
+
+    def require_agreement(self, weighted: bool) -> None:
+        """Make sure, on a graph that is quick to write as text, that both solve the same problem."""
+        scale, answer = 14, self.folder / "scores.npy"
+        theirs = self.ranker(scale, weighted)[1]()
+        flags = ["--iterations", ITERATIONS, "--top", 0, "--output", answer] + ["--unweighted"] * (not weighted)
+        for device in self.devices:
+            self.call("pagerank", self.rmat(scale, "mtx"), *flags, "--device", device)
+            if not (apart := np.abs(np.load(answer) - theirs).sum()) < 1e-5:
+                raise SystemExit(f"the peer's scores are {apart} from Tutte's on {device}")
+
+    def run(self) -> Iterator[Row]:
+        rank_scale, read_scale, mebibytes = SIZES[self.size]
+        for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
+            self.require_agreement(weighted)
+            seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
+            yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
+        if self.on_gpu:
+            yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
+            return
+        path = self.rmat(read_scale, "txt")
+        yield from self.rows("read-edges", "pandas, then scipy", median_seconds(lambda: read_with_pandas(path)))
+        whole = median_seconds(lambda: self.call("pagerank", SMALL_FILE, "--device", "auto"), runs=21)
+        yield Row("whole command, small file", "auto", whole, None, None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bin", default="target/release/tutte", help="the tutte command")
+    parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
+    parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
+    parser.add_argument("--output", type=Path, help="a JSON file for the rows and Tutte's own reports")
+    arguments = parser.parse_args()
+    devices = arguments.device or ["cpu"]
+    size = arguments.size or ("small" if devices == ["cpu"] else "full")
+
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        comparison = Comparison(arguments.bin, devices, size, Path(folder))
+        print(f"{'workload':26} {'device':7} {'Tutte, ms':>10} {'peer, ms':>10} {'ratio':>6}  peer")
+        for row in comparison.run():
+            rows.append(asdict(row))
+            line = f"{row.workload:26} {row.device:7} {1e3 * row.seconds:10.3f}"
+            if row.peer_seconds:
+                line += f" {1e3 * row.peer_seconds:10.3f} {row.seconds / row.peer_seconds:6.2f}  {row.peer}"
+            print(line, flush=True)
+    if arguments.output:
+        arguments.output.write_text(json.dumps({"rows": rows, "reports": comparison.details}, indent=1))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+//! Times a workload: the median of repeated runs, with what is paid once reported apart.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use tutte::Device;
+
+use crate::{Result, Size, Workload};
+
+/// Runs go on until they have taken this long, within the numbers below.
+const ENOUGH: Duration = Duration::from_secs(1);
+const RUNS: std::ops::RangeInclusive<usize> = 5..=50;
+
+/// What a workload took.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// The workload's name.
+    pub workload: &'static str,
+    /// Its input at this size, in words.
+    pub input: String,
+    /// The median time of one `unit`.
+    pub seconds: f64,
+    /// What `seconds` is the time of.
+    pub unit: &'static str,
+    /// The time of the fastest run's unit.
+    pub fastest: f64,
+    /// The time of the slowest run's unit.
+    pub slowest: f64,
+    /// The timed runs.
+    pub runs: usize,
+    /// Whether the last answer passed its check.
+    pub checked: bool,
+    /// The seconds of each cost that is paid once.
+    pub once: BTreeMap<&'static str, f64>,
+    /// Bytes on the device: the `input`, and the peaks while `preparing` and while `solving`.
+    pub bytes: BTreeMap<&'static str, u64>,
+}
+
+/// Runs `task`, waits for the device, and returns the seconds that both took.
+pub(crate) fn timed<T>(device: &Device, task: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
+    let started = Instant::now();
+    let value = task()?;
+    device.synchronize()?;
+    Ok((value, started.elapsed().as_secs_f64()))
+}
+
+/// Prepares, times and checks one workload. Nothing else should be using the device.
+pub fn measure(workload: &Workload, device: &Device, size: Size) -> Result<Measurement> {
+    device.release_memory()?;
+    device.reset_peak_memory();
+    let mut prepared = workload.prepare(device, size)?;
+    prepared.run()?;
+    let preparing = device.memory_use().peak;
+
+    device.reset_peak_memory();
+    let (started, mut times) = (Instant::now(), Vec::new());
+    while times.len() < *RUNS.start() || (times.len() < *RUNS.end() && started.elapsed() < ENOUGH) {
+        times.push(timed(device, || prepared.run())?.1 / f64::from(prepared.units));
+    }
+    let solving = device.memory_use().peak;
+    times.sort_by(f64::total_cmp);
+    Ok(Measurement {
+        workload: workload.name,
+        seconds: times[times.len() / 2],
+        unit: workload.unit,
+        fastest: times[0],
+        slowest: times[times.len() - 1],
+        runs: times.len(),
+        checked: prepared.check()?,
+        bytes: [("input", prepared.input_bytes), ("preparing", preparing), ("solving", solving)].into(),
+        input: prepared.input,
+        once: prepared.once,
+    })
+}

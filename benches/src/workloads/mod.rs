@@ -1,0 +1,133 @@
+//! The workloads, by name.
+
+mod pagerank;
+mod read;
+mod upload;
+
+use std::collections::BTreeMap;
+
+use tutte::Device;
+
+use crate::Result;
+
+/// The seed of every workload's input. `tutte generate` has the same default, so peers get the same graphs.
+const SEED: u64 = 1;
+
+/// How large the inputs are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Size {
+    /// For a quick check that everything runs.
+    Tiny,
+    /// For a CPU.
+    Small,
+    /// For a large GPU. The workloads are named for this size.
+    Full,
+}
+
+impl Size {
+    fn pick<T>(self, tiny: T, small: T, full: T) -> T {
+        match self {
+            Self::Tiny => tiny,
+            Self::Small => small,
+            Self::Full => full,
+        }
+    }
+}
+
+/// Something to time.
+#[derive(Debug)]
+pub struct Workload {
+    /// Its name in `tutte bench`.
+    pub name: &'static str,
+    /// What one unit of its time is.
+    pub unit: &'static str,
+    prepare: fn(&Device, Size) -> Result<Prepared>,
+}
+
+/// Every workload.
+pub const WORKLOADS: &[Workload] = &[
+    Workload {
+        name: "pagerank-rmat22",
+        unit: "iteration",
+        prepare: |device, size| pagerank::prepare(device, size, false),
+    },
+    Workload {
+        name: "pagerank-weighted-rmat22",
+        unit: "iteration",
+        prepare: |device, size| pagerank::prepare(device, size, true),
+    },
+    Workload { name: "upload", unit: "upload", prepare: upload::prepare },
+    Workload { name: "read-edges", unit: "file", prepare: read::prepare },
+];
+
+impl Workload {
+    /// Generates the input and puts it on the device.
+    pub fn prepare(&self, device: &Device, size: Size) -> Result<Prepared> {
+        (self.prepare)(device, size)
+    }
+}
+
+trait Job {
+    /// Solves, and keeps the answer in place of the last.
+    fn run(&mut self) -> Result<()>;
+    /// Whether there is an answer and it is right.
+    fn check(&self) -> Result<bool>;
+}
+
+/// A workload that is ready to run.
+pub struct Prepared {
+    job: Box<dyn Job>,
+    device: Device,
+    /// The units in one run.
+    pub(crate) units: u32,
+    pub(crate) input: String,
+    pub(crate) input_bytes: u64,
+    pub(crate) once: BTreeMap<&'static str, f64>,
+}
+
+impl Prepared {
+    fn new(device: &Device, job: impl Job + 'static, input: String, input_bytes: u64) -> Self {
+        Self {
+            job: Box::new(job),
+            device: device.clone(),
+            units: 1,
+            input,
+            input_bytes,
+            once: BTreeMap::new(),
+        }
+    }
+
+    /// The units, such as iterations, that one run does.
+    pub fn units(&self) -> u32 {
+        self.units
+    }
+
+    /// Runs once and waits for the device.
+    pub fn run(&mut self) -> Result<()> {
+        self.job.run()?;
+        Ok(self.device.synchronize()?)
+    }
+
+    /// Whether the last run's answer is right.
+    pub fn check(&self) -> Result<bool> {
+        self.job.check()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_workload_passes_its_check_only_after_a_run() {
+        let device =
+            Device::open(&std::env::var("TUTTE_DEVICE").unwrap_or_else(|_| "cpu".to_owned())).unwrap();
+        for workload in WORKLOADS {
+            let mut prepared = workload.prepare(&device, Size::Tiny).unwrap();
+            assert!(!prepared.check().unwrap(), "{}", workload.name);
+            prepared.run().unwrap();
+            assert!(prepared.check().unwrap(), "{}", workload.name);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! A module for each subcommand.
+
+pub mod bench;
+pub mod devices;
+pub mod generate;
+pub mod pagerank;

@@ -1,0 +1,166 @@
+//! `tutte pagerank`
+
+mod report;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+use tutte::{
+    Device, Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64,
+};
+use tutte_io::Ids;
+
+use self::report::{KINDS, Ranking};
+use crate::graph_input::GraphInput;
+use crate::output::{OutputFile, Seconds, timed};
+use crate::terminal::Terminal;
+use crate::{Common, devices};
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// The probability of following an edge, at least 0 and below 1
+    #[arg(long, value_name = "D", default_value_t = 0.85, value_parser = number(|d| (0.0..1.0).contains(&d), "at least 0 and below 1"))]
+    damping: f64,
+    /// Stop once the scores' total (L1) error is sure to be within this
+    #[arg(long, value_name = "T", default_value = "1e-5", value_parser = number(|t| t > 0.0, "positive"))]
+    tolerance: f64,
+    /// Take exactly this many power steps from equal scores
+    #[arg(long, value_name = "N", conflicts_with = "tolerance")]
+    iterations: Option<u64>,
+    /// Make every jump land on this vertex; repeat it for several
+    #[arg(long, value_name = "ID")]
+    personalize: Vec<String>,
+    /// Give only the K highest scores; a table shows 20 by default, and JSON and files all
+    #[arg(long, value_name = "K")]
+    top: Option<usize>,
+    /// Write the scores to a .csv file (highest first) or a .npy file (all, in the graph's order)
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Stop solving after this long, with the best scores so far
+    #[arg(long, value_name = "SECONDS", value_parser = number(|s| s >= 0.0, "0 or more"))]
+    time_limit: Option<f64>,
+    #[command(flatten)]
+    input: GraphInput,
+}
+
+/// Parses a finite number for which `allowed` holds.
+fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse()
+            .ok()
+            .filter(|&value: &f64| value.is_finite() && allowed(value))
+            .ok_or(format!("it must be a number, {rule}"))
+    }
+}
+
+pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    let file = arguments.output.as_deref().map(|path| OutputFile::new(path, KINDS)).transpose()?;
+    let mut seconds = Seconds::default();
+    let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
+    let (ids, edges, weights) = (data.ids, data.edges, data.weights.map(|weights| weights.into_reals()));
+    let seeds = arguments.personalize.iter().map(|name| arguments.input.vertex(&ids, "--personalize", name));
+    let seeds = seeds.collect::<Result<Vec<_>>>()?;
+    let in_file = || arguments.input.graph.display().to_string();
+
+    terminal.stage("building the graph");
+    let device = timed(&mut seconds.upload, || devices::open(&common.device, edges.len(), terminal))?;
+    let graph =
+        timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
+    let mut ranking = timed(&mut seconds.solve, || solve(&graph, &seeds, arguments, terminal))
+        .map_err(|error| named(error, &ids))
+        .with_context(in_file)?;
+
+    ranking.keep_top(arguments.top.or((!common.json && file.is_none()).then_some(report::TABLE_ROWS)));
+    match file {
+        Some(_) if terminal.was_interrupted() => {
+            terminal.warn("the output file was not written, because of Ctrl-C")
+        }
+        Some(file) => ranking.write(&file, &ids)?,
+        None => {}
+    }
+    terminal.clear();
+    if common.json {
+        return ranking.print_json(&graph, &ids, seconds);
+    }
+    ranking.print_table(&graph, &ids, arguments.top.unwrap_or(report::TABLE_ROWS))
+}
+
+/// Weights go as f32, unless that would round some and the device has f64.
+fn upload(
+    device: &Device,
+    vertices: usize,
+    edges: Vec<[u32; 2]>,
+    weights: Option<Vec<f64>>,
+) -> tutte::Result<Graph> {
+    device.require_memory(PageRank::peak_memory(
+        vertices,
+        edges.len(),
+        weights.is_some(),
+        ElementType::F32,
+    ))?;
+    let tensor = Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed();
+    drop(edges);
+    let Some(weights) = weights else {
+        return Graph::from_edges(&tensor, Some(vertices));
+    };
+    if device.supports(ElementType::F64) && weights.iter().any(|&weight| weight as f32 as f64 != weight) {
+        return Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &weights)?, Some(vertices));
+    }
+    // A weight beyond f32 must stay positive and finite, so that the library can refuse its total.
+    let narrow =
+        |weight: f64| if weight > 0.0 { (weight as f32).clamp(f32::MIN_POSITIVE, f32::MAX) } else { 0.0 };
+    let weights: Vec<f32> = weights.into_iter().map(narrow).collect();
+    Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &weights)?, Some(vertices))
+}
+
+/// Solves in f32, or in f64 where the tolerance or the weights need it and the device has it.
+fn solve(
+    graph: &Graph,
+    seeds: &[usize],
+    arguments: &Arguments,
+    terminal: &Terminal,
+) -> tutte::Result<Ranking> {
+    let mut options = PageRankOptions::default().damping(arguments.damping).tolerance(arguments.tolerance);
+    if let Some(iterations) = arguments.iterations {
+        options = options.iterations(iterations);
+    }
+    if !seeds.is_empty() {
+        let mut landing = vec![0u32; graph.vertex_count()];
+        seeds.iter().for_each(|&seed| landing[seed] = 1);
+        options = options.personalization(&Tensor::from_slice(graph.device(), &landing)?);
+    }
+    let time_limit =
+        arguments.time_limit.map(|limit| Duration::try_from_secs_f64(limit).unwrap_or(Duration::MAX));
+    terminal.solve("ranking", time_limit, |control| {
+        let options = options.control(control);
+        let has_f64 = graph.device().supports(ElementType::F64);
+        if options.suits_f32(graph) || !has_f64 {
+            match pagerank(graph, &options) {
+                Err(Error::OutWeight { .. }) if has_f64 => {}
+                narrow => return download(&narrow?),
+            }
+        }
+        download(&pagerank_f64(graph, &options)?)
+    })
+}
+
+fn download<F: Element + Into<f64>>(ranks: &PageRank<F>) -> tutte::Result<Ranking> {
+    let scores = ranks.scores.to_vec()?.into_iter().map(Into::into).collect();
+    Ok(Ranking::new(scores, F::TYPE, ranks.status, ranks.iterations, ranks.error_bound))
+}
+
+/// Names a vertex in an error as the file does.
+fn named(error: Error, ids: &Ids) -> anyhow::Error {
+    match error {
+        Error::OutWeight { vertex, least, most, element, .. } => {
+            anyhow!(
+                "the out-weights of vertex `{}` must add up to 0 or to between {least:e} and {most:e} in {element}",
+                ids.name(vertex)
+            )
+        }
+        other => other.into(),
+    }
+}

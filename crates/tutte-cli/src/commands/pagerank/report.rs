@@ -1,0 +1,158 @@
+//! PageRank's answer as a table, as JSON and as a file.
+
+use anyhow::Result;
+use ndarray::Array1;
+use ndarray_npy::WriteNpyExt;
+use serde::{Serialize, Serializer};
+use tutte::{ElementType, Graph, PageRankStatus};
+use tutte_io::Ids;
+
+use crate::output::{OutputFile, Seconds, print, print_json, table};
+use crate::terminal::printable;
+
+/// The scores that a table shows unless `--top` says.
+pub const TABLE_ROWS: usize = 20;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Csv,
+    Npy,
+}
+
+pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("npy", Kind::Npy)];
+
+pub struct Ranking {
+    scores: Vec<f64>,
+    /// The vertices to report, highest first. Equal scores keep the graph's order.
+    order: Vec<u32>,
+    float: ElementType,
+    status: PageRankStatus,
+    iterations: u64,
+    error_bound: f64,
+}
+
+#[derive(Serialize)]
+struct Scored {
+    vertex: String,
+    score: f64,
+}
+
+/// Serialises the scores as it goes, so that a large answer is never held as text.
+struct Listed<'a>(&'a Ranking, &'a Ids);
+
+impl Serialize for Listed<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.scored(self.1))
+    }
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    status: &'static str,
+    iterations: u64,
+    error_bound: f64,
+    precision: String,
+    vertices: usize,
+    edges: usize,
+    device: &'a str,
+    seconds: Seconds,
+    scores: Listed<'a>,
+}
+
+impl Ranking {
+    pub fn new(
+        scores: Vec<f64>,
+        float: ElementType,
+        status: PageRankStatus,
+        iterations: u64,
+        error_bound: f64,
+    ) -> Self {
+        Self { order: (0..scores.len() as u32).collect(), scores, float, status, iterations, error_bound }
+    }
+
+    /// Puts the `top` highest scores, or all, in order.
+    pub fn keep_top(&mut self, top: Option<usize>) {
+        let higher =
+            |&a: &u32, &b: &u32| self.scores[b as usize].total_cmp(&self.scores[a as usize]).then(a.cmp(&b));
+        if let Some(top) = top.filter(|&top| top < self.order.len()) {
+            self.order.select_nth_unstable_by(top, higher);
+            self.order.truncate(top);
+        }
+        self.order.sort_unstable_by(higher);
+    }
+
+    fn scored(&self, ids: &Ids) -> impl Iterator<Item = Scored> {
+        self.order
+            .iter()
+            .map(|&vertex| Scored { vertex: ids.name(vertex as usize), score: self.scores[vertex as usize] })
+    }
+
+    fn status(&self) -> (&'static str, &'static str) {
+        match self.status {
+            PageRankStatus::Converged => ("converged", "converged"),
+            PageRankStatus::PrecisionLimit => ("precision_limit", "reached the limit of its precision"),
+            PageRankStatus::TimeLimit => ("time_limit", "stopped at the time limit"),
+            PageRankStatus::Cancelled => ("cancelled", "was cancelled"),
+            _ => ("iteration_limit", "stopped"),
+        }
+    }
+
+    pub fn print_json(&self, graph: &Graph, ids: &Ids, seconds: Seconds) -> Result<()> {
+        print_json(&Answer {
+            status: self.status().0,
+            iterations: self.iterations,
+            error_bound: self.error_bound,
+            precision: self.float.to_string(),
+            vertices: graph.vertex_count(),
+            edges: graph.edge_count(),
+            device: graph.device().id(),
+            seconds,
+            scores: Listed(self, ids),
+        })
+    }
+
+    pub fn print_table(&self, graph: &Graph, ids: &Ids, rows: usize) -> Result<()> {
+        // Four significant digits of the highest score.
+        let highest = self.scored(ids).next().map_or(1.0, |top| top.score);
+        let decimals = (3.0 - highest.log10().floor()) as usize;
+        let header = ["rank", "vertex", "score"].map(str::to_owned).to_vec();
+        let row = |(place, Scored { vertex, score }): (usize, _)| {
+            vec![place.to_string(), printable(&vertex), format!("{score:.decimals$}")]
+        };
+        let lines: Vec<_> =
+            [header].into_iter().chain((1..).zip(self.scored(ids)).take(rows).map(row)).collect();
+        print(|output| {
+            table(output, "rlr", &lines)?;
+            let (vertices, edges, device) = (graph.vertex_count(), graph.edge_count(), graph.device().id());
+            writeln!(output, "\n{} of {vertices} vertices; {edges} edges; on {device}", lines.len() - 1)?;
+            let bound = rounded_up(self.error_bound);
+            writeln!(
+                output,
+                "PageRank {} after {} iterations; total error at most {bound:.1e}",
+                self.status().1,
+                self.iterations
+            )
+        })
+    }
+
+    pub fn write(&self, file: &OutputFile<Kind>, ids: &Ids) -> Result<()> {
+        file.write(|output| match (file.kind, self.float) {
+            (Kind::Npy, ElementType::F64) => Ok(Array1::from(self.scores.clone()).write_npy(output)?),
+            (Kind::Npy, _) => {
+                Ok(self.scores.iter().map(|&score| score as f32).collect::<Array1<_>>().write_npy(output)?)
+            }
+            (Kind::Csv, _) => {
+                let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+                writer.write_record(["vertex", "score"])?;
+                self.scored(ids).try_for_each(|row| writer.serialize(row))?;
+                Ok(writer.flush()?)
+            }
+        })
+    }
+}
+
+/// A bound to two significant digits, still a bound.
+fn rounded_up(bound: f64) -> f64 {
+    let step = 10f64.powf(bound.log10().floor() - 1.0);
+    if bound > 0.0 { (bound / step).ceil() * step } else { 0.0 }
+}

@@ -1,0 +1,61 @@
+//! Choosing the device, and the cache of compiled kernels.
+
+use std::path::PathBuf;
+use std::sync::Once;
+
+use anyhow::Result;
+use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig, cache::CacheConfig};
+use tutte::{Backend, Device};
+
+use crate::terminal::Terminal;
+
+/// With fewer edges than this, the CPU has finished before a GPU has started.
+const GPU_WORTHY_EDGES: usize = 1 << 24;
+
+/// Checks the spelling of `--device`, so that a wrong call fails before any file is read.
+pub fn parse_name(name: &str) -> Result<String, String> {
+    let name = name.trim().to_lowercase();
+    let (backend, index) = name.split_once(':').unwrap_or((&name, "0"));
+    match name.as_str() {
+        "" | "auto" => Ok("auto".to_owned()),
+        _ if Backend::ALL.iter().any(|known| known.to_string() == backend)
+            && index.parse::<usize>().is_ok() =>
+        {
+            Ok(name)
+        }
+        _ => Err("use auto, cpu, cuda[:N], rocm[:N] or wgpu[:N]".to_owned()),
+    }
+}
+
+/// The device to do `edges` worth of work on.
+pub fn open(name: &str, edges: usize, terminal: &Terminal) -> Result<Device> {
+    let small = name == "auto" && edges < GPU_WORTHY_EDGES && cfg!(feature = "cpu");
+    configure();
+    let device = Device::open(if small { "cpu" } else { name })?;
+    if device.info().software {
+        terminal.warn(&format!("{} is a software adapter, far slower than --device cpu", device.id()));
+    }
+    Ok(device)
+}
+
+/// Turns cubecl's cache of compiled kernels on. It must come before any device is opened, and it
+/// keeps cubecl from reading a `cubecl.toml` near the working folder.
+pub fn configure() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let mut config = CubeClRuntimeConfig::default();
+        config.compilation.cache = cache_folder().map(CacheConfig::File);
+        CubeClRuntimeConfig::set(config.override_from_env());
+    });
+}
+
+/// cubecl panics if it cannot write its cache, so a folder that we cannot write to means no cache.
+fn cache_folder() -> Option<PathBuf> {
+    let folder = std::env::var_os("TUTTE_CACHE")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::cache_dir()?.join("tutte")))?;
+    let usable = !folder.as_os_str().is_empty()
+        && std::fs::create_dir_all(&folder).is_ok()
+        && tempfile::tempfile_in(&folder).is_ok();
+    usable.then_some(folder)
+}

@@ -1,0 +1,62 @@
+//! The flags that read a graph, shared by the subcommands that take one.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use tutte_io::{DecimalMark, Format, GraphData, Ids, ReadOptions, read_graph};
+
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the graph")]
+pub struct GraphInput {
+    /// The graph's file; .gz is unpacked, and - is standard input
+    #[arg(help_heading = None)]
+    pub graph: PathBuf,
+    /// edges, mtx, dimacs, metis, labelled or lad, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<Format>().map_err(|error| error.cause))]
+    format: Option<Format>,
+    /// Make each listed edge go both ways
+    #[arg(long)]
+    undirected: bool,
+    /// Ignore weights
+    #[arg(long)]
+    unweighted: bool,
+    /// An edge list's column of weights, by name or by position from 1
+    #[arg(long, value_name = "COLUMN", conflicts_with = "unweighted")]
+    weight: Option<String>,
+    /// Whether an edge list has a header row, where its names do not say
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+    /// The decimal mark of an edge list's weights, where the values do not say
+    #[arg(long, value_name = "MARK", value_parser = PossibleValuesParser::new(["point", "comma"]).map(decimal_mark))]
+    decimal: Option<DecimalMark>,
+}
+
+fn decimal_mark(name: String) -> DecimalMark {
+    if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point }
+}
+
+impl GraphInput {
+    pub fn read(&self, terminal: &Terminal) -> Result<GraphData> {
+        let mut options = ReadOptions::default();
+        options.undirected = self.undirected;
+        options.unweighted = self.unweighted;
+        options.weight_column.clone_from(&self.weight);
+        options.header = self.header;
+        options.decimal_mark = self.decimal;
+        terminal.stage(&format!("reading {}", self.graph.display()));
+        let data = read_graph(&self.graph, self.format, &options)?;
+        data.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", self.graph.display())));
+        Ok(data)
+    }
+
+    /// The vertex that a flag names.
+    pub fn vertex(&self, ids: &Ids, flag: &str, name: &str) -> Result<usize> {
+        ids.find(name).ok_or_else(|| {
+            anyhow!("{}: there is no vertex `{name}`, which {flag} names", self.graph.display())
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! The formats whose header declares the graph's size. Nothing is allocated on a header's word:
+//! arrays grow with what the file really holds.
+
+pub(crate) mod dimacs;
+pub(crate) mod labelled;
+pub(crate) mod lad;
+pub(crate) mod matrix_market;
+pub(crate) mod metis;

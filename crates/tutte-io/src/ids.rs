@@ -1,0 +1,166 @@
+//! The names that a file gives its vertices.
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use crate::error::{ErrorKind, Fault, shown};
+use crate::graph::MAX_VERTICES;
+use crate::number::digits;
+
+const ABSENT: u32 = u32::MAX;
+
+/// Marks a stored key as the index of a text and not a number.
+const TEXT: u64 = 1 << 63;
+
+/// An id. Ids are text, so `01` is not `1`; those spelled as plain numbers are only stored as such.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Id<'a> {
+    Number(u64),
+    Text(&'a str),
+}
+
+impl<'a> Id<'a> {
+    #[inline]
+    pub fn number(cell: &[u8]) -> Option<u64> {
+        digits(cell).filter(|_| cell[0] != b'0' || cell.len() == 1)
+    }
+
+    pub fn of_text(text: &'a str) -> Self {
+        Self::number(text.as_bytes()).map_or(Self::Text(text), Self::Number)
+    }
+
+    pub fn of_cell(cell: &'a [u8]) -> Result<Self, Fault> {
+        let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.contains('\0')) else {
+            return Err(Fault::malformed(format!(
+                "{} is not UTF-8 text; save the file as UTF-8",
+                shown(cell)
+            )));
+        };
+        match text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') {
+            "" => Err(Fault::malformed("a vertex's id is empty")),
+            trimmed => Ok(Self::of_text(trimmed)),
+        }
+    }
+}
+
+/// Each vertex's id, and the way back.
+#[derive(Clone, Debug)]
+pub struct Ids(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    /// `first`, `first + 1` and so on, which takes no memory however many a header declares.
+    Range {
+        first: u64,
+        len: usize,
+    },
+    Listed(Box<Listed>),
+}
+
+/// Ids numbered in the order in which they first appear.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Listed {
+    keys: Vec<u64>,
+    /// The vertices of small numbers, by number. Looking one up is most of the cost of reading.
+    dense: Vec<u32>,
+    sparse: HashMap<u64, u32>,
+    texts: IndexSet<Box<str>, RandomState>,
+    text_vertices: Vec<u32>,
+}
+
+impl Listed {
+    #[inline]
+    pub fn find(&self, id: Id<'_>) -> Option<u32> {
+        match id {
+            Id::Number(number) => match self.dense.get(number as usize) {
+                Some(&vertex) if vertex != ABSENT => Some(vertex),
+                _ => self.sparse.get(&number).copied(),
+            },
+            Id::Text(text) => self.texts.get_index_of(text).map(|index| self.text_vertices[index]),
+        }
+    }
+
+    /// Makes `id`, which must be new, the next vertex.
+    pub fn add(&mut self, id: Id<'_>) -> Result<u32, Fault> {
+        if self.keys.len() == MAX_VERTICES {
+            return Err(Fault(ErrorKind::Limit, format!("there are more than {MAX_VERTICES} vertices")));
+        }
+        let vertex = self.keys.len() as u32;
+        match id {
+            Id::Number(number) => {
+                self.keys.push(number);
+                self.add_number(number, vertex);
+            }
+            Id::Text(text) => {
+                self.keys.push(TEXT | self.texts.len() as u64);
+                self.texts.insert(text.into());
+                self.text_vertices.push(vertex);
+            }
+        }
+        Ok(vertex)
+    }
+
+    /// The table grows only in proportion to the vertices, so one large id costs nothing.
+    fn add_number(&mut self, number: u64, vertex: u32) {
+        if number >= self.dense.len() as u64 && number < 32 * self.keys.len() as u64 + (1 << 16) {
+            self.dense.resize((number as usize + 1).next_power_of_two(), ABSENT);
+            self.sparse.retain(|&number, vertex| {
+                self.dense.get_mut(number as usize).map(|slot| *slot = *vertex).is_none()
+            });
+        }
+        match self.dense.get_mut(number as usize) {
+            Some(slot) => *slot = vertex,
+            None => drop(self.sparse.insert(number, vertex)),
+        }
+    }
+}
+
+impl From<Listed> for Ids {
+    fn from(listed: Listed) -> Self {
+        Self(Kind::Listed(Box::new(listed)))
+    }
+}
+
+impl Ids {
+    pub(crate) fn range(first: u64, len: usize) -> Self {
+        Self(Kind::Range { first, len })
+    }
+
+    /// The number of vertices.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Kind::Range { len, .. } => *len,
+            Kind::Listed(listed) => listed.keys.len(),
+        }
+    }
+
+    /// Whether there are no vertices.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A vertex's id. It panics, as indexing does, if there is no such vertex.
+    pub fn name(&self, vertex: usize) -> String {
+        assert!(vertex < self.len(), "vertex {vertex} of {}", self.len());
+        match &self.0 {
+            Kind::Range { first, .. } => (first + vertex as u64).to_string(),
+            Kind::Listed(listed) => match listed.keys[vertex] {
+                key if key & TEXT != 0 => listed.texts[(key ^ TEXT) as usize].to_string(),
+                number => number.to_string(),
+            },
+        }
+    }
+
+    /// The vertex with this id.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        match (&self.0, Id::of_text(name.trim())) {
+            (Kind::Listed(listed), id) => listed.find(id).map(|vertex| vertex as usize),
+            (Kind::Range { first, len }, Id::Number(number)) => number
+                .checked_sub(*first)
+                .filter(|&vertex| vertex < *len as u64)
+                .map(|vertex| vertex as usize),
+            (Kind::Range { .. }, Id::Text(_)) => None,
+        }
+    }
+}

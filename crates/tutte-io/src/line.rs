@@ -1,0 +1,113 @@
+//! The words of one line, for formats whose fields are separated by spaces.
+
+use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::graph::{MAX_EDGES, MAX_VERTICES};
+use crate::number::{self, Number, digits};
+
+pub(crate) struct Line<'a> {
+    rest: &'a [u8],
+    file: &'a str,
+    pub number: u64,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(text: &'a [u8], file: &'a str, number: u64) -> Self {
+        Self { rest: text.trim_ascii(), file, number }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> Option<&'a [u8]> {
+        let length = self.rest.iter().position(u8::is_ascii_whitespace).unwrap_or(self.rest.len());
+        let (word, rest) = self.rest.split_at(length);
+        self.rest = rest.trim_ascii_start();
+        (length > 0).then_some(word)
+    }
+
+    #[inline]
+    pub fn required(&mut self, what: &str) -> Result<&'a [u8]> {
+        self.word().ok_or_else(|| self.malformed(format!("{what} is missing")))
+    }
+
+    /// A whole number that is not negative. One of over 18 digits is past every limit.
+    #[inline]
+    pub fn whole(&mut self, what: &str) -> Result<u64> {
+        let word = self.required(what)?;
+        match digits(word) {
+            Some(value) => Ok(value),
+            None if word.iter().all(u8::is_ascii_digit) => {
+                Err(self.error(ErrorKind::Limit, format!("{what} {} is past the limit", shown(word))))
+            }
+            None => Err(self.malformed(format!("{what} must be a whole number from 0, not {}", shown(word)))),
+        }
+    }
+
+    pub fn at_most(&mut self, what: &str, limit: usize) -> Result<usize> {
+        match self.whole(what)? {
+            count if count <= limit as u64 => Ok(count as usize),
+            count => {
+                Err(self.error(ErrorKind::Limit, format!("{what} is {count}, past the limit of {limit}")))
+            }
+        }
+    }
+
+    pub fn vertex_count(&mut self) -> Result<usize> {
+        self.at_most("the number of vertices", MAX_VERTICES)
+    }
+
+    pub fn edge_count(&mut self) -> Result<usize> {
+        self.at_most("the number of edges", MAX_EDGES)
+    }
+
+    /// One of `count` vertices, which the file numbers from `first`.
+    #[inline]
+    pub fn vertex(&mut self, first: u64, count: usize) -> Result<u32> {
+        let id = self.whole("a vertex")?;
+        match id.checked_sub(first) {
+            Some(vertex) if vertex < count as u64 => Ok(vertex as u32),
+            _ => Err(self.error(
+                ErrorKind::OutOfRange,
+                format!("vertex {id} is out of range: there are {count}, numbered from {first}"),
+            )),
+        }
+    }
+
+    /// The next word as a weight, or passed over if weights are not `wanted`.
+    #[inline]
+    pub fn weight(&mut self, wanted: bool) -> Result<Option<Number>> {
+        let word = self.required("the weight")?;
+        wanted.then(|| number::weight(word).map_err(|fault| self.place(fault))).transpose()
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        if self.is_done() {
+            Ok(())
+        } else {
+            Err(self.malformed(format!("{} is more than this line should hold", shown(self.rest))))
+        }
+    }
+
+    /// Refuses one more of `things` than the header declares.
+    pub fn require_room(&self, things: &str, found: usize, declared: usize) -> Result<()> {
+        if found >= declared {
+            return Err(self
+                .malformed(format!("there are more {things} than the {declared} that the header declares")));
+        }
+        Ok(())
+    }
+
+    pub fn malformed(&self, cause: impl Into<String>) -> Error {
+        self.place(Fault::malformed(cause))
+    }
+
+    pub fn error(&self, kind: ErrorKind, cause: impl Into<String>) -> Error {
+        self.place(Fault(kind, cause.into()))
+    }
+
+    pub fn place(&self, fault: Fault) -> Error {
+        fault.at(self.file, self.number)
+    }
+}

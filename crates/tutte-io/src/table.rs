@@ -1,0 +1,141 @@
+//! Splits delimited text into rows of cells.
+//!
+//! A CSV library would not do here: edge lists are also split at runs of spaces, have comments of two
+//! kinds, and put spaces around quoted cells.
+
+use std::borrow::Cow;
+
+use crate::error::Fault;
+use crate::text::{after_break, line_end};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Delimiter {
+    /// Any run of spaces and tabs.
+    Spaces,
+    Byte(u8),
+}
+
+pub(crate) type Cell<'a> = Cow<'a, [u8]>;
+
+/// Why a row could not be split.
+pub(crate) enum BadRow {
+    /// A quoted cell runs past the end of the text; more text may close it.
+    Unclosed,
+    AfterQuote,
+}
+
+impl From<BadRow> for Fault {
+    fn from(bad: BadRow) -> Self {
+        Self::malformed(match bad {
+            BadRow::Unclosed => "a quote is never closed",
+            BadRow::AfterQuote => "text follows a closing quote; inside quotes, write a quote twice",
+        })
+    }
+}
+
+/// A cursor over rows. It passes over comments (`#`, `%`) and rows whose cells are all empty.
+#[derive(Clone)]
+pub(crate) struct Rows<'a> {
+    text: &'a [u8],
+    delimiter: Delimiter,
+    /// The bytes that end an unquoted cell.
+    stops: [bool; 256],
+    /// The bytes and the lines that have been passed.
+    pub position: usize,
+    pub lines: u64,
+    /// The same before the last row, whether or not it could be split.
+    pub row_position: usize,
+    pub row_lines: u64,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(text: &'a [u8], delimiter: Delimiter) -> Self {
+        let mut stops = [false; 256];
+        let separators = match delimiter {
+            Delimiter::Spaces => [b' ', b'\t'],
+            Delimiter::Byte(byte) => [byte; 2],
+        };
+        separators.iter().chain(b"\r\n").for_each(|&byte| stops[usize::from(byte)] = true);
+        Self { text, delimiter, stops, position: 0, lines: 0, row_position: 0, row_lines: 0 }
+    }
+
+    /// Puts the next row in `cells`, without its empty cells at the end, and says whether there was one.
+    #[inline]
+    pub fn next(&mut self, cells: &mut Vec<Cell<'a>>) -> Result<bool, BadRow> {
+        cells.clear();
+        while cells.is_empty() && self.position < self.text.len() {
+            (self.row_position, self.row_lines) = (self.position, self.lines);
+            self.split(cells)?;
+            self.lines += 1;
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        }
+        Ok(!cells.is_empty())
+    }
+
+    #[inline]
+    fn split(&mut self, cells: &mut Vec<Cell<'a>>) -> Result<(), BadRow> {
+        let (text, spaces) = (self.text, self.delimiter == Delimiter::Spaces);
+        let mut at = self.position;
+        loop {
+            at = self.skip_padding(at);
+            match text.get(at) {
+                // Ids may start with `#`, so only a whole line or what follows both ids is a comment.
+                Some(b'#' | b'%') if cells.is_empty() || (spaces && cells.len() >= 2) => {
+                    at = line_end(text, at).0
+                }
+                Some(b'"') => at = self.quoted(at + 1, cells)?,
+                _ => {
+                    let start = at;
+                    while text.get(at).is_some_and(|&byte| !self.stops[usize::from(byte)]) {
+                        at += 1;
+                    }
+                    cells.push(Cow::Borrowed(text[start..at].trim_ascii_end()));
+                }
+            }
+            match text.get(at) {
+                None => break self.position = at,
+                Some(b'\n' | b'\r') => break self.position = after_break(text, at),
+                Some(_) => at += 1,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn skip_padding(&self, mut at: usize) -> usize {
+        let tabs_separate = self.delimiter == Delimiter::Byte(b'\t');
+        while self.text.get(at).is_some_and(|&byte| byte == b' ' || (byte == b'\t' && !tabs_separate)) {
+            at += 1;
+        }
+        at
+    }
+
+    /// Adds the cell whose opening quote is before `start`, and returns where it ends.
+    fn quoted(&mut self, start: usize, cells: &mut Vec<Cell<'a>>) -> Result<usize, BadRow> {
+        let text = self.text;
+        let mut cell = Cow::Borrowed(&text[..0]);
+        let mut at = start;
+        loop {
+            let quote = at + memchr::memchr(b'"', &text[at..]).ok_or(BadRow::Unclosed)?;
+            let doubled = text.get(quote + 1) == Some(&b'"');
+            let part = &text[at..quote + usize::from(doubled)];
+            if at == start {
+                cell = Cow::Borrowed(part)
+            } else {
+                cell.to_mut().extend(part)
+            }
+            at = quote + 1 + usize::from(doubled);
+            if !doubled {
+                break;
+            }
+        }
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', &cell).filter(|&at| after_break(&cell, at) == at + 1);
+        self.lines += breaks.count() as u64;
+        cells.push(cell);
+        let end = if self.delimiter == Delimiter::Spaces { at } else { self.skip_padding(at) };
+        match text.get(end) {
+            Some(&byte) if !self.stops[usize::from(byte)] => Err(BadRow::AfterQuote),
+            _ => Ok(end),
+        }
+    }
+}
