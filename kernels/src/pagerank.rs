@@ -57,19 +57,22 @@ pub fn update_ranks<F: Float>(
     let mut dangling = Sum::<F>::zero();
     let mut change = F::new(0.0);
     for vertex in unit_items(vertices.ranks.len(), shape) {
+        let before = vertices.ranks[vertex];
+        let out_weight = vertices.out_weights[vertex];
         let mut landed = jumping;
         if landing.weights.len() > 0 {
             landed = jumping * landing.weights[vertex];
         }
         let rank = damping.get::<F>() * row_sum::<F>(pulled, vertex) + landed;
-        change += F::abs(rank - vertices.ranks[vertex]);
-        vertices.ranks[vertex] = rank;
-        let out_weight = vertices.out_weights[vertex];
+        change += F::abs(rank - before);
         if out_weight > zero {
             vertices.shares[vertex] = rank / out_weight;
         } else {
             dangling.add(rank);
         }
+        // Last, so that the load of the same address has arrived. A store that overtakes it made
+        // this kernel several times slower on an H200.
+        vertices.ranks[vertex] = rank;
     }
     dangling.join_cube(shape);
     let tile_change = cube_sum::<F>(change, shape);

@@ -4,7 +4,7 @@ use std::io::BufWriter;
 
 use tempfile::NamedTempFile;
 use tutte::{Device, Graph, Tensor};
-use tutte_io::{Format, Ids, Layout, ReadOptions, read_graph, write_graph};
+use tutte_io::{Format, Ids, Layout, ReadOptions, Weights, read_graph, write_graph};
 
 use super::{Job, Prepared, SEED, Size};
 use crate::{Result, rmat};
@@ -21,11 +21,11 @@ impl Job for Reading {
     fn run(&mut self) -> Result<()> {
         self.answer = None;
         let data = read_graph(self.file.path(), Some(Format::Edges), &ReadOptions::default())?;
-        let reals = data.weights.map(|weights| weights.into_reals()).unwrap_or_default();
-        let weights = Tensor::from_slice(
-            &self.device,
-            &reals.into_iter().map(|weight| weight as f32).collect::<Vec<_>>(),
-        )?;
+        let Some(Weights::U32(weights)) = &data.weights else {
+            // With no answer, the check fails.
+            return Ok(());
+        };
+        let weights = Tensor::from_slice(&self.device, weights)?;
         let edges =
             Tensor::from_shape(&self.device, &[data.edges.len(), 2], data.edges.as_flattened())?.transposed();
         self.answer = Some((Graph::from_weighted_edges(&edges, &weights, Some(data.ids.len()))?, data.ids));
@@ -40,13 +40,11 @@ impl Job for Reading {
             (0..ids.len()).map(|vertex| ids.name(vertex).parse().unwrap_or(u32::MAX)).collect();
         let (offsets, targets) = (graph.offsets().to_vec()?, graph.targets().to_vec()?);
         let weights =
-            graph.weights::<f32>()?.map(|weights| weights.to_vec()).transpose()?.unwrap_or_default();
+            graph.weights::<u32>()?.map(|weights| weights.to_vec()).transpose()?.unwrap_or_default();
         let sources =
             offsets.windows(2).zip(&names).flat_map(|(ends, &name)| (ends[0]..ends[1]).map(move |_| name));
-        let edges = sources
-            .zip(targets)
-            .zip(weights)
-            .map(|((from, to), weight)| [from, names[to as usize], weight as u32]);
+        let edges =
+            sources.zip(targets).zip(weights).map(|((from, to), weight)| [from, names[to as usize], weight]);
         let mut edges: Vec<_> = edges.collect();
         edges.sort_unstable();
         Ok(edges == self.written)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
+use cranelift_module::{Linkage, Module, default_libcall_names};
 use cubecl_common::backtrace::BackTrace;
 use cubecl_core::ir::{ElemType, StorageType};
 use cubecl_core::prelude::{ExecutionMode, KernelDefinition};
@@ -131,7 +131,8 @@ fn build(
             format!("{scratch_bytes} bytes of shared and local arrays exceed {MAX_SCRATCH_BYTES}").into()
         );
     }
-    let function = module.declare_anonymous_function(&context.func.signature)?;
+    // The name is what a profiler shows.
+    let function = module.declare_function(&name, Linkage::Local, &context.func.signature)?;
     module.define_function(function, &mut context).map_err(|error| format!("{error:?}"))?;
     module.finalize_definitions()?;
     // SAFETY: `lower` gave the function this signature, and dropping a module leaves its code mapped.

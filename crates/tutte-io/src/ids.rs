@@ -22,7 +22,7 @@ pub(crate) enum Id<'a> {
 
 impl<'a> Id<'a> {
     #[inline]
-    pub fn number(cell: &[u8]) -> Option<u64> {
+    fn number(cell: &[u8]) -> Option<u64> {
         digits(cell).filter(|_| cell[0] != b'0' || cell.len() == 1)
     }
 
@@ -30,7 +30,11 @@ impl<'a> Id<'a> {
         Self::number(text.as_bytes()).map_or(Self::Text(text), Self::Number)
     }
 
+    #[inline]
     pub fn of_cell(cell: &'a [u8]) -> Result<Self, Fault> {
+        if let Some(number) = Self::number(cell) {
+            return Ok(Self::Number(number));
+        }
         let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.contains('\0')) else {
             return Err(Fault::malformed(format!(
                 "{} is not UTF-8 text; save the file as UTF-8",
@@ -70,13 +74,15 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
+    /// The vertex of a number, if it is known and small enough for the table.
     #[inline]
+    pub fn small_number(&self, number: u64) -> Option<u32> {
+        self.dense.get(number as usize).copied().filter(|&vertex| vertex != ABSENT)
+    }
+
     pub fn find(&self, id: Id<'_>) -> Option<u32> {
         match id {
-            Id::Number(number) => match self.dense.get(number as usize) {
-                Some(&vertex) if vertex != ABSENT => Some(vertex),
-                _ => self.sparse.get(&number).copied(),
-            },
+            Id::Number(number) => self.small_number(number).or_else(|| self.sparse.get(&number).copied()),
             Id::Text(text) => self.texts.get_index_of(text).map(|index| self.text_vertices[index]),
         }
     }

@@ -20,8 +20,10 @@ mod ids;
 mod line;
 mod number;
 mod options;
+mod plain;
 mod table;
 mod text;
+mod weights;
 mod write;
 
 use std::io::Read;
@@ -29,10 +31,11 @@ use std::path::Path;
 
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
-pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES, Weights};
+pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES};
 pub use ids::Ids;
 pub use options::{DecimalMark, ReadOptions};
 pub use text::MAX_LINE_BYTES;
+pub use weights::Weights;
 pub use write::{Layout, write_graph};
 
 use crate::ids::Listed;

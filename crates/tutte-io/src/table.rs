@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::error::Fault;
+use crate::plain::plain_row;
 use crate::text::{after_break, line_end};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +71,19 @@ impl<'a> Rows<'a> {
             while cells.pop_if(|cell| cell.is_empty()).is_some() {}
         }
         Ok(!cells.is_empty())
+    }
+
+    /// Fills `rows` for as long as each row is `N` plain numbers with single delimiters between them,
+    /// and returns how many that was. [`next`](Self::next) reads such rows too, with the same result.
+    pub fn next_plain<const N: usize>(&mut self, rows: &mut [[u64; N]]) -> usize {
+        let (mut count, mut position) = (0, self.position);
+        while count < rows.len()
+            && let Some(length) = plain_row(&self.text[position..], self.delimiter, &mut rows[count])
+        {
+            (count, position) = (count + 1, position + length);
+        }
+        (self.position, self.lines) = (position, self.lines + count as u64);
+        count
     }
 
     #[inline]

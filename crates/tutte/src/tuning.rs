@@ -56,6 +56,9 @@ impl Tuning {
         if let Some(v) = e("T_ITEMS") {
             t.items = v;
         } // EXPERIMENT
+        if let Some(v) = e("T_BITS") {
+            t.sort_bits = v as u32;
+        } // EXPERIMENT
         t
     }
 

@@ -25,7 +25,8 @@ pub(super) struct Columns {
     pub target: usize,
     pub weight: Option<usize>,
     header: Option<Vec<Vec<u8>>>,
-    /// The cells that a row may have.
+    /// The cells that the header or the first row has, and that any row may have.
+    width: usize,
     widths: std::ops::RangeInclusive<usize>,
     /// What comes before the first edge.
     pub bytes_before: usize,
@@ -139,6 +140,7 @@ impl Columns {
             target: 1,
             weight: None,
             header: None,
+            width: rows.first().map_or(0, |row| row.cells.len()),
             widths: 2..=usize::MAX,
             bytes_before: 0,
             lines_before: 0,
@@ -197,11 +199,20 @@ impl Columns {
             target,
             weight,
             header: Some(header.cells.iter().map(|cell| cell.to_vec()).collect()),
+            width: header.cells.len(),
             widths: needed..=header.cells.len().max(needed),
             bytes_before: header.end.0,
             lines_before: header.end.1,
             notes: Vec::new(),
         }
+    }
+
+    /// The cells of a row, if they are just the source, the target and perhaps a weight, in that order.
+    pub fn plain_width(&self) -> Option<usize> {
+        let numeric_header = self.header.as_ref().is_some_and(|header| looks_numeric(&header[0]));
+        let in_order = (self.source, self.target) == (0, 1)
+            && self.weight.is_none_or(|column| column == 2 && self.width == 3);
+        (in_order && !numeric_header && self.widths.contains(&self.width)).then_some(self.width)
     }
 
     /// Whether a row repeats the header, as it does in files that were joined end to end.

@@ -1,7 +1,7 @@
 //! Edge lists: `from to [weight]` on each line, or a table whose header names the columns.
 //!
 //! The first rows decide the delimiter and the columns. The rest is parsed in pieces, in parallel,
-//! and the pieces' ids are then numbered in order.
+//! and the ids that are new are then numbered in order.
 
 mod columns;
 mod delimiter;
@@ -13,7 +13,7 @@ use memchr::memchr;
 use rayon::prelude::*;
 
 use self::columns::Columns;
-use self::piece::Piece;
+use self::piece::{Piece, Stranger};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::{Id, Listed};
 use crate::number::Decimals;
@@ -57,37 +57,39 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
         let no_edges = || text.file_error(ErrorKind::Truncated, "the file has no edges");
         return listed.map(|listed| GraphData::new(listed.into(), false)).ok_or_else(no_edges);
     };
+    let mut graph = GraphData::new(Ids::range(0, 0), columns.weight.is_some());
     let mut reader = Reader {
-        graph: GraphData::new(Ids::range(0, 0), columns.weight.is_some()),
         closed: listed.is_some(),
         listed: listed.unwrap_or_default(),
         decimals: Decimals::new(options.decimal_mark),
     };
     let name = text.name.clone();
+    // The last block's pieces. They are copied to the graph while the next block is parsed.
+    let mut pieces = Vec::new();
     loop {
         let first_line = text.lines + 1;
-        let block = text.block()?;
-        if block.is_empty() {
-            break;
-        }
-        let parse = |piece| Piece::parse(piece, &columns, options.decimal_mark, usize::MAX);
-        let pieces: Vec<Piece<'_>> = match cut(block)[..] {
-            [whole] => vec![parse(whole)],
-            ref several => several.par_iter().copied().map(parse).collect(),
+        let parse = |piece| Piece::parse(piece, &columns, &reader.listed, options.decimal_mark);
+        let copy = || append(&mut graph, pieces);
+        (_, pieces) = match cut(text.block()?)[..] {
+            [] => break copy(),
+            [whole] => (copy(), vec![parse(whole)]),
+            ref several => rayon::join(copy, || several.par_iter().copied().map(parse).collect()),
         };
-        let (mut bytes, mut lines, mut unclosed) = (0, 0, false);
-        for piece in pieces {
-            let line = first_line + lines;
-            (bytes, lines, unclosed) = (bytes + piece.bytes, lines + piece.lines, piece.unclosed);
-            reader.add(piece, line, &columns).map_err(|(line, fault)| fault.at(&name, line))?;
+        let (mut bytes, mut lines) = (0, 0);
+        for piece in &mut pieces {
+            reader.settle(piece, first_line + lines).map_err(|(line, fault)| fault.at(&name, line))?;
+            (bytes, lines) = (bytes + piece.bytes, lines + piece.lines);
         }
+        graph
+            .reserve(pieces.iter().map(|piece| piece.edges.len()).sum())
+            .map_err(|fault| fault.at(&name, first_line))?;
         text.consume(bytes, lines);
-        if unclosed && !text.extend()? {
+        if pieces.iter().any(|piece| piece.unclosed) && !text.extend()? {
             return Err(Fault::from(BadRow::Unclosed).at(&name, text.lines + 1));
         }
     }
 
-    let Reader { mut graph, listed, decimals, .. } = reader;
+    let Reader { listed, decimals, .. } = reader;
     let usual =
         if columns.delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
     decimals.verdict(usual).map_err(|(line, fault)| fault.at(&name, line))?;
@@ -134,8 +136,17 @@ fn cut(block: &[u8]) -> Vec<&[u8]> {
     std::iter::from_fn(piece).collect()
 }
 
+fn append(graph: &mut GraphData, pieces: Vec<Piece>) {
+    for piece in pieces {
+        graph.edges.extend(piece.edges);
+        if let Some(weights) = &mut graph.weights {
+            weights.append(piece.weights);
+        }
+    }
+}
+
+/// What must see the pieces in order.
 struct Reader {
-    graph: GraphData,
     listed: Listed,
     /// Whether a `.v` file listed all the vertices.
     closed: bool,
@@ -143,30 +154,20 @@ struct Reader {
 }
 
 impl Reader {
-    fn add(&mut self, mut piece: Piece<'_>, first_line: u64, columns: &Columns) -> Result<(), (u64, Fault)> {
-        // Each of the piece's texts is looked up once.
-        let mut of_texts = vec![None; piece.texts.len()];
-        for (index, ends) in piece.ends.iter().enumerate() {
-            let mut vertex = |end| match piece.id(end) {
-                (id, None) => self.vertex(id),
-                (id, Some(text)) => of_texts[text]
-                    .map_or_else(|| self.vertex(id).map(|vertex| *of_texts[text].insert(vertex)), Ok),
+    /// Numbers the piece's new ids, and reports its fault if it has one.
+    fn settle(&mut self, piece: &mut Piece, first_line: u64) -> Result<(), (u64, Fault)> {
+        for gap in &piece.gaps {
+            let id = match gap.stranger {
+                Stranger::Number(number) => Id::Number(number),
+                Stranger::Text(index) => Id::Text(&piece.texts[index]),
             };
-            let edge = vertex(ends[0]).and_then(|from| Ok([from, vertex(ends[1])?]));
-            let added = edge.and_then(|edge| self.graph.push(edge, None));
-            added.map_err(|fault| (first_line + piece.line_of(index, columns), fault))?;
+            piece.edges[gap.edge][gap.end] =
+                self.vertex(id).map_err(|fault| (first_line + gap.lines, fault))?;
         }
-        if let Some(fault) = piece.fault.take() {
-            return Err((first_line + piece.lines, fault));
-        }
-        if let Some(weights) = &mut self.graph.weights {
-            weights.append(piece.weights);
-        }
-        self.decimals.merge(piece.decimals, first_line);
-        Ok(())
+        self.decimals.merge(std::mem::take(&mut piece.decimals), first_line);
+        piece.fault.take().map_or(Ok(()), |fault| Err((first_line + piece.lines, fault)))
     }
 
-    #[inline]
     fn vertex(&mut self, id: Id<'_>) -> Result<u32, Fault> {
         match (self.listed.find(id), id) {
             (Some(vertex), _) => Ok(vertex),

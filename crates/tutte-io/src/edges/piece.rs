@@ -1,22 +1,37 @@
-//! Parses some whole rows of an edge list, needing nothing from the rest.
+//! Parses some whole rows of an edge list. Pieces only read what they share, so many run at once.
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use super::columns::Columns;
 use crate::error::Fault;
-use crate::ids::Id;
-use crate::number::Decimals;
+use crate::ids::{Id, Listed};
+use crate::number::{Decimals, Number};
 use crate::table::{BadRow, Cell, Rows};
 use crate::{DecimalMark, Weights};
 
-/// Marks an end as the index of one of the piece's texts and not a number.
-const TEXT: u64 = 1 << 63;
+const BATCH_ROWS: usize = 32;
 
-pub(super) struct Piece<'a> {
-    text: &'a [u8],
-    mark: Option<DecimalMark>,
-    pub ends: Vec<[u64; 2]>,
+/// An id that no earlier block had.
+#[derive(Clone, Copy)]
+pub(super) enum Stranger {
+    Number(u64),
+    /// An index into the piece's `texts`.
+    Text(usize),
+}
+
+/// A place in `edges` that waits for a stranger's vertex.
+pub(super) struct Gap {
+    pub edge: usize,
+    pub end: usize,
+    pub stranger: Stranger,
+    /// The piece's lines before it.
+    pub lines: u64,
+}
+
+pub(super) struct Piece {
+    pub edges: Vec<[u32; 2]>,
+    pub gaps: Vec<Gap>,
     pub texts: IndexSet<Box<str>, RandomState>,
     pub weights: Weights,
     pub decimals: Decimals,
@@ -28,15 +43,15 @@ pub(super) struct Piece<'a> {
     pub unclosed: bool,
 }
 
-impl<'a> Piece<'a> {
-    /// Parses until the end, a bad row or the row of edge number `stop`.
-    pub fn parse(text: &'a [u8], columns: &Columns, mark: Option<DecimalMark>, stop: usize) -> Self {
+impl Piece {
+    /// Parses until the end or a bad row. `known` has the ids of earlier blocks.
+    pub fn parse(text: &[u8], columns: &Columns, known: &Listed, mark: Option<DecimalMark>) -> Self {
+        let room = text.len() / 10;
         let mut piece = Self {
-            text,
-            mark,
-            ends: Vec::with_capacity(text.len() / 12),
+            edges: Vec::with_capacity(room),
+            gaps: Vec::new(),
             texts: IndexSet::default(),
-            weights: Weights::new(),
+            weights: Weights::U32(Vec::with_capacity(columns.weight.map_or(0, |_| room))),
             decimals: Decimals::new(mark),
             bytes: 0,
             lines: 0,
@@ -44,12 +59,17 @@ impl<'a> Piece<'a> {
             unclosed: false,
         };
         let (mut rows, mut cells) = (Rows::new(text, columns.delimiter), Vec::new());
+        let plain_width = columns.plain_width();
         (piece.bytes, piece.lines) = loop {
+            match plain_width {
+                Some(2) => piece.add_plain_rows::<2>(&mut rows, columns, known),
+                Some(3) => piece.add_plain_rows::<3>(&mut rows, columns, known),
+                _ => {}
+            }
             match rows.next(&mut cells) {
                 Ok(false) => break (rows.position, rows.lines),
                 Ok(true) if columns.is_header(&cells) => continue,
-                Ok(true) if piece.ends.len() == stop => {}
-                Ok(true) => match piece.add(&cells, columns, rows.row_lines) {
+                Ok(true) => match piece.add_row(&cells, columns, known, rows.row_lines) {
                     Ok(()) => continue,
                     Err(fault) => piece.fault = Some(fault),
                 },
@@ -61,43 +81,61 @@ impl<'a> Piece<'a> {
         piece
     }
 
-    #[inline]
-    fn add(&mut self, cells: &[Cell<'_>], columns: &Columns, line: u64) -> Result<(), Fault> {
-        columns.check_width(cells)?;
-        let ends = [self.end(&cells[columns.source])?, self.end(&cells[columns.target])?];
-        if let Some(column) = columns.weight {
-            self.weights.push(self.decimals.weight(cells.get(column).map_or(b"", |cell| cell), line)?);
+    /// Takes rows for as long as they are `N` plain numbers, as nearly all rows of large files are.
+    fn add_plain_rows<const N: usize>(&mut self, rows: &mut Rows<'_>, columns: &Columns, known: &Listed) {
+        // Parsing a batch and then looking it up lets the lookups' cache misses overlap.
+        let mut batch = [[0; N]; BATCH_ROWS];
+        loop {
+            let lines = rows.lines;
+            let count = rows.next_plain(&mut batch);
+            for (lines, numbers) in (lines..).zip(&batch[..count]) {
+                match [known.small_number(numbers[0]), known.small_number(numbers[1])] {
+                    [Some(from), Some(to)] => self.edges.push([from, to]),
+                    _ => self.add_edge([Id::Number(numbers[0]), Id::Number(numbers[1])], known, lines),
+                }
+            }
+            if columns.weight.is_some() {
+                batch[..count]
+                    .iter()
+                    .for_each(|numbers| self.weights.push(Number::Whole(numbers[N - 1] as i64)));
+            }
+            if count < BATCH_ROWS {
+                break;
+            }
         }
-        self.ends.push(ends);
+    }
+
+    fn add_row(
+        &mut self,
+        cells: &[Cell<'_>],
+        columns: &Columns,
+        known: &Listed,
+        lines: u64,
+    ) -> Result<(), Fault> {
+        columns.check_width(cells)?;
+        let ids = [Id::of_cell(&cells[columns.source])?, Id::of_cell(&cells[columns.target])?];
+        if let Some(column) = columns.weight {
+            self.weights.push(self.decimals.weight(cells.get(column).map_or(b"", |cell| cell), lines)?);
+        }
+        self.add_edge(ids, known, lines);
         Ok(())
     }
 
-    #[inline]
-    fn end(&mut self, cell: &[u8]) -> Result<u64, Fault> {
-        if let Some(number) = Id::number(cell) {
-            return Ok(number);
-        }
-        Ok(match Id::of_cell(cell)? {
-            Id::Number(number) => number,
-            Id::Text(text) => {
-                TEXT | self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0)
-                    as u64
-            }
-        })
-    }
-
-    /// The id that an end stands for and, if it is text, its index in `texts`.
-    #[inline]
-    pub fn id(&self, end: u64) -> (Id<'_>, Option<usize>) {
-        if end & TEXT == 0 {
-            return (Id::Number(end), None);
-        }
-        let index = (end ^ TEXT) as usize;
-        (Id::Text(&self.texts[index]), Some(index))
-    }
-
-    /// The lines before an edge. Only an error needs them, so they are counted again, not kept.
-    pub fn line_of(&self, edge: usize, columns: &Columns) -> u64 {
-        Self::parse(self.text, columns, self.mark, edge).lines
+    fn add_edge(&mut self, ids: [Id<'_>; 2], known: &Listed, lines: u64) {
+        let vertices = [0, 1].map(|end| {
+            known.find(ids[end]).unwrap_or_else(|| {
+                let stranger = match ids[end] {
+                    Id::Number(number) => Stranger::Number(number),
+                    Id::Text(text) => Stranger::Text(
+                        self.texts
+                            .get_index_of(text)
+                            .unwrap_or_else(|| self.texts.insert_full(text.into()).0),
+                    ),
+                };
+                self.gaps.push(Gap { edge: self.edges.len(), end, stranger, lines });
+                0
+            })
+        });
+        self.edges.push(vertices);
     }
 }

@@ -7,8 +7,11 @@ use cubecl::server::Handle;
 use super::{Backend, Device};
 use crate::{Error, Result};
 
-/// Freed buffers are kept for reuse until they exceed both this and the live ones.
-const IDLE_BYTES: u64 = 256 << 20;
+/// Freed buffers are kept for reuse until they exceed both the live ones and this part of the memory.
+const IDLE_PART: u64 = 32;
+
+/// What to assume for that where the driver does not tell the size of the memory.
+const MODEST_MEMORY: u64 = 8 << 30;
 
 /// How far the pool may grow before the driver is asked again how much is free.
 const UNCHECKED_GROWTH: u64 = 64 << 20;
@@ -78,7 +81,8 @@ impl Device {
             }
             let (mut reserved, in_use) = self.pool()?;
             let cleared = &self.open.ledger.cleared;
-            if reserved - in_use > IDLE_BYTES.max(in_use).saturating_add(bytes) {
+            let idle_allowed = self.limits().memory.unwrap_or(MODEST_MEMORY) / IDLE_PART;
+            if reserved - in_use > idle_allowed.max(in_use).saturating_add(bytes) {
                 self.release_memory()?;
                 reserved = in_use;
             }

@@ -15,6 +15,8 @@ pub(crate) mod portable;
 mod rocm;
 #[cfg(feature = "wgpu")]
 mod wgpu;
+#[cfg(feature = "wgpu")]
+mod wgpu_copy;
 
 use std::collections::HashMap;
 use std::fmt;

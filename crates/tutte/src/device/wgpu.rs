@@ -1,6 +1,5 @@
 //! Vulkan, Metal and DirectX, through wgpu.
 
-use std::num::NonZero;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use cubecl::device::Device as _;
@@ -12,7 +11,8 @@ use cubecl_wgpu::{WgpuRuntime, WgpuSetup};
 use wgpu::DeviceType;
 
 use super::discover::Provider;
-use super::driver::{Adapter, Driver, Opened, Outcome, PIECE, Queue, configured, describe, share_out};
+use super::driver::{Adapter, Driver, Opened, Outcome, Queue, configured, describe};
+use super::wgpu_copy::Uploader;
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
@@ -21,9 +21,6 @@ const SOFTWARE_BUDGET: u64 = 65_535 / 8;
 
 /// Stays well within the two seconds after which a display's watchdog resets the GPU.
 const WATCHED_BUDGET: u64 = 1 << 18;
-
-/// An upload waits for the GPU after this many bytes, which bounds wgpu's staging memory.
-const STAGED_BYTES: usize = 256 << 20;
 
 /// The adapters, best first.
 static ADAPTERS: LazyLock<(wgpu::Instance, Vec<wgpu::Adapter>)> = LazyLock::new(|| {
@@ -89,7 +86,7 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
     let registered = cubecl_wgpu::init_device(setup, Default::default());
     let client = configured(WgpuRuntime::client(&registered), stream);
     Ok(Opened {
-        driver: Box::new(Wgpu { client, device, queue, failure }),
+        driver: Box::new(Wgpu { client, uploader: Uploader::new(device, queue), failure }),
         thread: registered.to_id(),
         memory,
         largest_buffer,
@@ -120,19 +117,9 @@ fn memory(_: &wgpu::Adapter) -> Option<u64> {
 
 struct Wgpu {
     client: ComputeClient<WgpuRuntime>,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    uploader: Uploader,
     /// The first error that wgpu reported through its callbacks.
     failure: Arc<Mutex<Option<String>>>,
-}
-
-impl Wgpu {
-    fn stage(&self, buffer: &wgpu::Buffer, offset: u64, piece: &[u8]) -> Outcome<()> {
-        let size = NonZero::new((piece.len() as u64).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT));
-        let staged = size.and_then(|size| self.queue.write_buffer_with(buffer, offset, size));
-        staged.ok_or("no staging memory for an upload")?.slice(..piece.len()).copy_from_slice(piece);
-        Ok(())
-    }
 }
 
 impl Driver for Wgpu {
@@ -145,22 +132,7 @@ impl Driver for Wgpu {
         // still use this memory for the buffer that had it before.
         self.queue().flush()?;
         let target = self.client.get_resource(target.clone()).map_err(describe)?;
-        let (buffer, start) = (&target.resource().buffer, target.resource().offset);
-        let mut earlier = None;
-        for (round, bytes) in bytes.chunks(STAGED_BYTES).enumerate() {
-            let start = start + (round * STAGED_BYTES) as u64;
-            share_out(bytes.chunks(PIECE).enumerate(), |pieces| {
-                for (index, piece) in pieces {
-                    self.stage(buffer, start + (index * PIECE) as u64, piece)?;
-                }
-                Ok(())
-            })?;
-            if let Some(submission) = earlier.replace(self.queue.submit([])) {
-                let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
-                self.device.poll(wait).map_err(|error| error.to_string())?;
-            }
-        }
-        Ok(())
+        self.uploader.upload(&target.resource().buffer, target.resource().offset, bytes)
     }
 
     fn free_memory(&self) -> Option<u64> {

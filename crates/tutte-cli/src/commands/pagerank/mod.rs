@@ -10,7 +10,7 @@ use clap::Args;
 use tutte::{
     Device, Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64,
 };
-use tutte_io::Ids;
+use tutte_io::{Ids, Weights};
 
 use self::report::{KINDS, Ranking};
 use crate::graph_input::GraphInput;
@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let file = arguments.output.as_deref().map(|path| OutputFile::new(path, KINDS)).transpose()?;
     let mut seconds = Seconds::default();
     let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
-    let (ids, edges, weights) = (data.ids, data.edges, data.weights.map(|weights| weights.into_reals()));
+    let (ids, edges, weights) = (data.ids, data.edges, data.weights);
     let seeds = arguments.personalize.iter().map(|name| arguments.input.vertex(&ids, "--personalize", name));
     let seeds = seeds.collect::<Result<Vec<_>>>()?;
     let in_file = || arguments.input.graph.display().to_string();
@@ -88,12 +88,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     ranking.print_table(&graph, &ids, arguments.top.unwrap_or(report::TABLE_ROWS))
 }
 
-/// Weights go as f32, unless that would round some and the device has f64.
+/// Weights go as they were read, except to a device with no f64.
 fn upload(
     device: &Device,
     vertices: usize,
     edges: Vec<[u32; 2]>,
-    weights: Option<Vec<f64>>,
+    weights: Option<Weights>,
 ) -> tutte::Result<Graph> {
     device.require_memory(PageRank::peak_memory(
         vertices,
@@ -103,10 +103,14 @@ fn upload(
     ))?;
     let tensor = Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed();
     drop(edges);
-    let Some(weights) = weights else {
-        return Graph::from_edges(&tensor, Some(vertices));
+    let weights = match weights {
+        None => return Graph::from_edges(&tensor, Some(vertices)),
+        Some(Weights::U32(whole)) => {
+            return Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &whole)?, Some(vertices));
+        }
+        Some(other) => other.into_reals(),
     };
-    if device.supports(ElementType::F64) && weights.iter().any(|&weight| weight as f32 as f64 != weight) {
+    if device.supports(ElementType::F64) {
         return Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &weights)?, Some(vertices));
     }
     // A weight beyond f32 must stay positive and finite, so that the library can refuse its total.
