@@ -141,7 +141,9 @@ class Comparison:
         """Make sure, on a graph that is quick to write as text, that both solve the same problem."""
         scale, answer = 14, self.folder / "scores.npy"
         theirs = self.ranker(scale, weighted)[1]()
-        flags = ["--iterations", ITERATIONS, "--top", 0, "--output", answer] + ["--unweighted"] * (not weighted)
+        flags = ["--iterations", ITERATIONS, "--top", 0, "--output", answer] + ["--unweighted"] * (
+            not weighted
+        )
         for device in self.devices:
             self.call("pagerank", self.rmat(scale, "mtx"), *flags, "--device", device)
             if not (apart := np.abs(np.load(answer) - theirs).sum()) < 1e-5:
@@ -157,7 +159,9 @@ class Comparison:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
             return
         path = self.rmat(read_scale, "txt")
-        yield from self.rows("read-edges", "pandas, then scipy", median_seconds(lambda: read_with_pandas(path)))
+        yield from self.rows(
+            "read-edges", "pandas, then scipy", median_seconds(lambda: read_with_pandas(path))
+        )
         whole = median_seconds(lambda: self.call("pagerank", SMALL_FILE, "--device", "auto"), runs=21)
         yield Row("whole command, small file", "auto", whole, None, None)
 

@@ -23,7 +23,7 @@ pub(crate) struct Tuning {
 const CPU: Tuning = Tuning {
     items: 4096,
     sort_items: 1 << 17,
-    sort_bits: 11,
+    sort_bits: 10,
     piece_log: 12,
     lane_entries_log: 12,
     task_entries: 1 << 15,
@@ -34,9 +34,9 @@ const GPU: Tuning = Tuning {
     items: 8,
     sort_items: 7,
     sort_bits: 4,
-    piece_log: 10,
-    lane_entries_log: 4,
-    task_entries: 4096,
+    piece_log: 12,
+    lane_entries_log: 2,
+    task_entries: 2048,
     edges_per_look: 1 << 32,
 };
 

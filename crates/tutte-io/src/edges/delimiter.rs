@@ -51,7 +51,9 @@ pub(super) fn guess(text: &[u8], file: &str) -> Delimiter {
     }
     let splits_most = |&delimiter: &Delimiter| {
         let rows = sample(text, delimiter);
-        2 * rows.iter().filter(|row| row.cells.len() >= 2).count() >= rows.len().max(1)
+        // The first of several rows may be a title.
+        let rows = &rows[usize::from(rows.len() > 1 && rows[0].cells.len() < 2)..];
+        2 * rows.iter().filter(|row| row.cells.len() >= 2).count() > rows.len()
     };
     let believable =
         CANDIDATES.into_iter().filter(|&delimiter| !(commas_inside && delimiter == Delimiter::Byte(b',')));

@@ -134,7 +134,9 @@ fn iterate<F: Element>(graph: &Graph, options: &PageRankOptions) -> Result<PageR
             break PageRankStatus::PrecisionLimit;
         }
     };
-    let status = if error_bound <= options.tolerance { PageRankStatus::Converged } else { stopped };
+    let finished = matches!(stopped, PageRankStatus::IterationLimit | PageRankStatus::PrecisionLimit);
+    let status =
+        if finished && error_bound <= options.tolerance { PageRankStatus::Converged } else { stopped };
     let scores = Tensor::vector(device.exclusive(|| solver.into_scores())?);
     Ok(PageRank { scores, status, iterations, error_bound })
 }

@@ -1,0 +1,264 @@
+//! The command as a user calls it, on the device that `TUTTE_DEVICE` names (the CPU by default).
+//!
+//! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const IMPORTS: &str = include_str!("../../../examples/data/imports.csv");
+
+/// A folder to run in.
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, content)| fs::write(folder.path().join(name), content).unwrap());
+        Self(folder)
+    }
+
+    fn command(&self, call: &str) -> Command {
+        let mut command = Command::new(
+            std::env::var("TUTTE_BIN").unwrap_or_else(|_| env!("CARGO_BIN_EXE_tutte").to_owned()),
+        );
+        command.args(call.split(' ')).current_dir(&self.0).env("TUTTE_DEVICE", device());
+        command.env("TUTTE_CACHE", self.0.path().join("cache")).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    #[track_caller]
+    fn text(&self, call: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(call).output().unwrap();
+        assert!(status.success(), "{call}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn json(&self, call: &str) -> Value {
+        serde_json::from_str(&self.text(&format!("{call} --json"))).unwrap()
+    }
+
+    #[track_caller]
+    fn assert_fails(&self, call: &str, code: i32, words: &str) {
+        let output = self.command(call).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(code) && output.stdout.is_empty() && message.contains(words),
+            "{call}: {output:?}"
+        );
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+fn device() -> String {
+    std::env::var("TUTTE_DEVICE").unwrap_or_else(|_| "cpu".to_owned())
+}
+
+#[track_caller]
+fn assert_scores(answer: &Value, expected: &[(&str, f64)]) {
+    let scores = answer["scores"].as_array().unwrap();
+    for &(vertex, want) in expected {
+        let got = scores.iter().find(|row| row["vertex"] == vertex).unwrap()["score"].as_f64().unwrap();
+        assert!((got - want).abs() <= (1e-4 * want).max(2e-6), "{vertex}: {got} is not {want}");
+    }
+    assert!(scores.is_sorted_by(|a, b| a["score"].as_f64() >= b["score"].as_f64()));
+}
+
+#[test]
+fn small_graphs_have_their_known_scores() {
+    let sparse = "%%MatrixMarket matrix coordinate pattern general\n2000 2000 2\n1 2\n2 3\n";
+    let folder = Folder::with(&[
+        ("loop.txt", "4 4\n"),
+        ("cycle.txt", "1 2\n2 3\n3 1\n2 2\n"),
+        ("sparse.mtx", sparse),
+        ("tree.txt", "A B\nB C\nB D\n"),
+    ]);
+    assert_scores(&folder.json("pagerank loop.txt"), &[("4", 1.0)]);
+    assert_scores(&folder.json("pagerank cycle.txt"), &[("1", 0.26592), ("2", 0.480056), ("3", 0.254024)]);
+    assert_scores(
+        &folder.json("pagerank sparse.mtx"),
+        &[("1", 0.0004994), ("2", 0.00092388), ("3", 0.0012847)],
+    );
+    assert_scores(
+        &folder.json("pagerank tree.txt --personalize C"),
+        &[("A", 0.0), ("B", 0.0), ("C", 1.0), ("D", 0.0)],
+    );
+    assert_scores(
+        &folder.json("pagerank tree.txt --personalize C --personalize D"),
+        &[("C", 0.5), ("D", 0.5)],
+    );
+    assert_scores(
+        &folder.json("pagerank tree.txt --undirected --damping 0.5"),
+        &[("A", 7.0 / 36.0), ("B", 15.0 / 36.0)],
+    );
+}
+
+#[test]
+fn weights_count_and_parallel_edges_add_up() {
+    let folder = Folder::with(&[("weighted.txt", "a b 0.5\na b 1\na c 0.5\n")]);
+    let step = "pagerank weighted.txt --damping 0.5 --iterations 1";
+    assert_scores(&folder.json(step), &[("a", 5.0 / 18.0), ("b", 5.0 / 18.0 + 1.0 / 8.0)]);
+    assert_scores(&folder.json(&format!("{step} --unweighted")), &[("b", 5.0 / 18.0 + 1.0 / 9.0)]);
+}
+
+#[test]
+fn the_table_is_as_the_snapshot() {
+    let table = Folder::with(&[("imports.csv", IMPORTS)]).text("pagerank imports.csv --top 5");
+    // The last two lines name the device and its own bound.
+    let (rows, summary) = table.split_once("\n\n").unwrap();
+    assert!(summary.contains("5 of 23 vertices; 51 edges") && summary.contains("converged"), "{summary}");
+    insta::with_settings!({snapshot_path => "../../../snapshots"}, { insta::assert_snapshot!("pagerank_table", rows) });
+}
+
+#[test]
+fn json_says_where_and_how_well_it_ran() {
+    let folder = Folder::with(&[("imports.csv", IMPORTS)]);
+    let answer = folder.json("pagerank imports.csv");
+    assert!(answer["device"].as_str().unwrap().starts_with(&device()));
+    assert!(["read", "upload", "solve"].iter().all(|part| answer["seconds"][part].as_f64() > Some(0.0)));
+    assert!(answer["status"] == "converged" && answer["error_bound"].as_f64() <= Some(1e-5));
+    assert_eq!(answer["scores"].as_array().unwrap().len(), 23);
+    let stopped = folder.json("pagerank imports.csv --iterations 2 --top 3");
+    assert!(
+        stopped["status"] == "iteration_limit"
+            && stopped["iterations"] == 2
+            && stopped["scores"].as_array().unwrap().len() == 3
+    );
+    assert_eq!(folder.json("pagerank imports.csv --time-limit 0")["status"], "time_limit");
+    assert_eq!(folder.json("pagerank imports.csv --device auto")["device"], "cpu");
+}
+
+#[test]
+fn f64_is_taken_where_f32_will_not_do() {
+    let folder = Folder::with(&[
+        ("imports.csv", IMPORTS),
+        ("tiny.txt", "a b 1e-60\nb a 1\n"),
+        ("huge.txt", "a b 1\nb a 1e300\n"),
+    ]);
+    let fine = folder.json("pagerank imports.csv --tolerance 1e-12 --device cpu");
+    assert!(fine["status"] == "converged" && fine["precision"] == "f64");
+    assert_eq!(
+        folder.json("pagerank imports.csv --tolerance 1e-30 --device cpu")["status"],
+        "precision_limit"
+    );
+    assert_scores(&folder.json("pagerank tiny.txt --device cpu"), &[("a", 0.5), ("b", 0.5)]);
+    folder.assert_fails("pagerank huge.txt", 1, "the out-weights of vertex `b`");
+}
+
+#[test]
+fn bad_input_exits_with_1_and_a_wrong_call_with_2() {
+    let oblong = "%%MatrixMarket matrix coordinate pattern general\n4 2 1\n3 1\n";
+    let folder = Folder::with(&[
+        ("g.txt", "1 2 1\n2 1 -1\n"),
+        ("g.mtx", oblong),
+        ("ok.txt", "1 2\n"),
+        ("bell.txt", "1 2 \u{7}\u{1b}[2J\n"),
+    ]);
+    folder.assert_fails("pagerank g.txt", 1, "error: g.txt, line 2: the weight `-1` is negative");
+    folder.assert_fails("pagerank g.mtx", 1, "square");
+    folder.assert_fails("pagerank none.txt", 1, "none.txt");
+    folder.assert_fails("pagerank bell.txt", 1, "`\u{fffd}\u{fffd}[2J`");
+    folder.assert_fails("pagerank ok.txt --personalize 9", 1, "no vertex `9`");
+    folder.assert_fails("pagerank ok.txt --device cuda:99", 1, "is not available");
+    folder.assert_fails("pagerank ok.txt --output out.doc", 1, ".csv, .npy");
+    folder.assert_fails("pagerank ok.txt --output none/out.csv", 1, "cannot be written");
+    folder.assert_fails("generate rmat --scale 40", 1, "the limits are");
+    for flags in [
+        "--damping 1",
+        "--damping -0.5",
+        "--tolerance 0",
+        "--tolerance 1 --iterations 3",
+        "--device gpu",
+        "--format xls",
+    ] {
+        folder.assert_fails(&format!("pagerank ok.txt {flags}"), 2, flags.split(' ').next().unwrap());
+    }
+}
+
+#[test]
+fn files_hold_the_whole_result_and_survive_a_failure() {
+    let folder =
+        Folder::with(&[("g.csv", "from,to\n\"a,1\",b\n"), ("bad.txt", "1\n"), ("out.csv", "earlier")]);
+    folder.assert_fails("pagerank bad.txt --output out.csv", 1, "bad.txt");
+    assert_eq!(folder.read("out.csv"), "earlier");
+    folder.text("pagerank g.csv --damping 0.5 --iterations 1 --output out.csv");
+    assert_eq!(folder.read("out.csv"), "vertex,score\nb,0.625\n\"a,1\",0.375\n");
+    folder.text("pagerank g.csv --damping 0.5 --iterations 1 --output out.npy");
+    let scores: ndarray::Array1<f32> = ndarray_npy::read_npy(folder.0.path().join("out.npy")).unwrap();
+    assert_eq!(scores.to_vec(), [0.375, 0.625]);
+}
+
+#[test]
+fn generated_graphs_repeat_and_read_back_from_files_and_pipes() {
+    let folder = Folder::with(&[]);
+    let listing = folder.text("generate rmat --scale 8 --seed 5");
+    assert!(
+        listing == folder.text("generate rmat --scale 8 --seed 5")
+            && listing != folder.text("generate rmat --scale 8")
+    );
+    let mut piped = folder.command("pagerank - --json").stdin(Stdio::piped()).spawn().unwrap();
+    piped.stdin.take().unwrap().write_all(listing.as_bytes()).unwrap();
+    let answer: Value = serde_json::from_slice(&piped.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(answer["edges"], listing.lines().count());
+    assert_eq!(folder.json("generate grid --width 4 --height 3 --output grid.gr")["edges"], 34);
+    assert_eq!(folder.json("pagerank grid.gr")["vertices"], 12);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let folder = Folder::with(&[]);
+    let mut child = folder.command("generate rmat --scale 14").spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+/// A signal that comes before the solve ends the command at once, so later ones are tried too.
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_with_130_and_leaves_the_output_file() {
+    let folder = Folder::with(&[("imports.csv", IMPORTS), ("out.csv", "earlier")]);
+    let interrupt_after = |milliseconds| {
+        let child = folder
+            .command("pagerank imports.csv --iterations 1000000000000 --json --output out.csv")
+            .spawn()
+            .unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        child.wait_with_output().unwrap()
+    };
+    let output = (0..7)
+        .map(|attempt| interrupt_after(300 << attempt))
+        .find(|output| !output.stdout.is_empty())
+        .unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["status"], "cancelled");
+    assert_eq!(folder.read("out.csv"), "earlier");
+}
+
+#[test]
+fn devices_and_bench_report_their_fields() {
+    let folder = Folder::with(&[]);
+    let devices = folder.json("devices");
+    assert!(
+        devices["devices"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|row| row["id"] == "cpu" && row["backend"] == "cpu" && row["name"].is_string())
+    );
+    let report = folder.json("bench upload pagerank-rmat22 --size tiny");
+    let results = report["results"].as_array().unwrap();
+    assert!(
+        results.len() == 2
+            && results.iter().all(|row| row["checked"] == true && row["seconds"].as_f64() > Some(0.0))
+    );
+    folder.assert_fails("bench nothing", 2, "pagerank-rmat22");
+}

@@ -1,0 +1,46 @@
+//! Files as people save them give the clean file's graph; bad ones give the line and the cause.
+
+mod edges;
+mod files;
+mod formats;
+mod properties;
+
+use tutte_io::{ErrorKind, Format, GraphData, ReadOptions, Result, parse_graph};
+
+fn options(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    change(&mut options);
+    options
+}
+
+fn parse_with(text: impl AsRef<[u8]>, format: Format, options: &ReadOptions) -> Result<GraphData> {
+    parse_graph(text.as_ref(), "input", format, options)
+}
+
+fn parse(text: impl AsRef<[u8]>, format: Format) -> Result<GraphData> {
+    parse_with(text, format, &ReadOptions::default())
+}
+
+/// The edges as `from>to:weight`, in order.
+#[track_caller]
+fn shown(graph: Result<GraphData>) -> String {
+    let graph = graph.unwrap();
+    let weights = graph.weights.clone().map(|weights| weights.into_reals());
+    let edges = graph.edges.iter().enumerate().map(|(edge, ends)| {
+        let [from, to] = ends.map(|end| graph.ids.name(end as usize));
+        format!(
+            "{from}>{to}{}",
+            weights.as_ref().map_or(String::new(), |weights| format!(":{}", weights[edge]))
+        )
+    });
+    edges.collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_refused(graph: Result<GraphData>, kind: ErrorKind, line: u64, words: &str) {
+    let error = graph.unwrap_err();
+    assert!(
+        error.kind == kind && error.line.unwrap_or(0) == line && error.cause.contains(words),
+        "{error:?}"
+    );
+}
