@@ -38,7 +38,7 @@ impl Job for Reading {
         };
         let names: Vec<u32> =
             (0..ids.len()).map(|vertex| ids.name(vertex).parse().unwrap_or(u32::MAX)).collect();
-        let (offsets, targets) = (graph.offsets().to_vec()?, graph.targets().to_vec()?);
+        let (offsets, targets) = (graph.offsets()?.to_vec()?, graph.targets()?.to_vec()?);
         let weights =
             graph.weights::<u32>()?.map(|weights| weights.to_vec()).transpose()?.unwrap_or_default();
         let sources =

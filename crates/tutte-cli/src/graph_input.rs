@@ -30,9 +30,21 @@ pub struct GraphInput {
     /// Whether an edge list has a header row, where its names do not say
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     header: Option<bool>,
+    /// What separates an edge list's cells: a character, tab or space
+    #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
+    delimiter: Option<char>,
     /// The decimal mark of an edge list's weights, where the values do not say
     #[arg(long, value_name = "MARK", value_parser = PossibleValuesParser::new(["point", "comma"]).map(decimal_mark))]
     decimal: Option<DecimalMark>,
+}
+
+fn delimiter(name: &str) -> Result<char, &'static str> {
+    match (name, name.parse::<char>()) {
+        ("tab" | "\\t" | "\t", _) => Ok('\t'),
+        ("space" | " ", _) => Ok(' '),
+        (_, Ok(mark)) if mark.is_ascii_punctuation() && mark != '"' => Ok(mark),
+        _ => Err("use one punctuation mark, tab or space"),
+    }
 }
 
 fn decimal_mark(name: String) -> DecimalMark {
@@ -46,6 +58,7 @@ impl GraphInput {
         options.unweighted = self.unweighted;
         options.weight_column.clone_from(&self.weight);
         options.header = self.header;
+        options.delimiter = self.delimiter;
         options.decimal_mark = self.decimal;
         terminal.stage(&format!("reading {}", self.graph.display()));
         let data = read_graph(&self.graph, self.format, &options)?;

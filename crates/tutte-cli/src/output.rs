@@ -64,28 +64,33 @@ pub fn discard_unfinished() {
     }
 }
 
-/// A file to write, checked before the work so that the work is not lost.
+/// A file to write, and the kind that its extension stands for.
+#[derive(Clone)]
 pub struct OutputFile<Kind> {
     path: PathBuf,
     pub kind: Kind,
 }
 
 impl<Kind: Copy> OutputFile<Kind> {
-    /// `kinds` pairs each allowed extension with what it stands for.
-    pub fn new(path: &Path, kinds: &[(&str, Kind)]) -> Result<Self> {
+    /// Parses `--output`. `kinds` pairs each allowed extension with what it stands for.
+    pub fn parse(path: PathBuf, kinds: &[(&str, Kind)]) -> Result<Self, String> {
         let extension = path.extension().unwrap_or_default();
         let Some(&(_, kind)) = kinds.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)) else {
             let known: Vec<_> = kinds.iter().map(|(known, _)| format!(".{known}")).collect();
-            bail!("{}: the output's extension must be one of {}", path.display(), known.join(", "));
+            return Err(format!("the extension must be one of {}", known.join(", ")));
         };
         // Renaming onto a symbolic link would replace the link and not its target.
-        let file = Self { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()), kind };
-        if file.path.exists() && !file.path.is_file() {
-            bail!("{}: the output is not a regular file", path.display());
+        Ok(Self { path: path.canonicalize().unwrap_or(path), kind })
+    }
+
+    /// Call it before the work, so that the work is not lost.
+    pub fn require_writable(&self) -> Result<()> {
+        if self.path.exists() && !self.path.is_file() {
+            bail!("{}: the output is not a regular file", self.path.display());
         }
-        tempfile::tempfile_in(file.folder())
-            .with_context(|| format!("{} cannot be written", path.display()))?;
-        Ok(file)
+        tempfile::tempfile_in(self.folder())
+            .with_context(|| format!("{} cannot be written", self.path.display()))?;
+        Ok(())
     }
 
     /// Writes under a temporary name and renames, so that a failure leaves an earlier file whole.

@@ -167,7 +167,7 @@ fn bad_input_exits_with_1_and_a_wrong_call_with_2() {
     folder.assert_fails("pagerank bell.txt", 1, "`\u{fffd}\u{fffd}[2J`");
     folder.assert_fails("pagerank ok.txt --personalize 9", 1, "no vertex `9`");
     folder.assert_fails("pagerank ok.txt --device cuda:99", 1, "is not available");
-    folder.assert_fails("pagerank ok.txt --output out.doc", 1, ".csv, .npy");
+    folder.assert_fails("pagerank ok.txt --output out.doc", 2, ".csv, .npy");
     folder.assert_fails("pagerank ok.txt --output none/out.csv", 1, "cannot be written");
     folder.assert_fails("generate rmat --scale 40", 1, "the limits are");
     for flags in [
@@ -184,15 +184,20 @@ fn bad_input_exits_with_1_and_a_wrong_call_with_2() {
 
 #[test]
 fn files_hold_the_whole_result_and_survive_a_failure() {
-    let folder =
-        Folder::with(&[("g.csv", "from,to\n\"a,1\",b\n"), ("bad.txt", "1\n"), ("out.csv", "earlier")]);
+    let folder = Folder::with(&[
+        ("g.csv", "from,to\n\"a,1\",b\n"),
+        ("bad.txt", "1\n"),
+        ("numbered.txt", "1 0\n"),
+        ("out.csv", "earlier"),
+    ]);
     folder.assert_fails("pagerank bad.txt --output out.csv", 1, "bad.txt");
     assert_eq!(folder.read("out.csv"), "earlier");
-    folder.text("pagerank g.csv --damping 0.5 --iterations 1 --output out.csv");
+    folder.text("pagerank g.csv --damping 0.5 --iterations 1 --top 1 --output out.csv");
     assert_eq!(folder.read("out.csv"), "vertex,score\nb,0.625\n\"a,1\",0.375\n");
-    folder.text("pagerank g.csv --damping 0.5 --iterations 1 --output out.npy");
+    folder.assert_fails("pagerank g.csv --output out.npy", 1, "write a .csv");
+    folder.text("pagerank numbered.txt --damping 0.5 --iterations 1 --output out.npy");
     let scores: ndarray::Array1<f32> = ndarray_npy::read_npy(folder.0.path().join("out.npy")).unwrap();
-    assert_eq!(scores.to_vec(), [0.375, 0.625]);
+    assert_eq!(scores.to_vec(), [0.625, 0.375]);
 }
 
 #[test]

@@ -74,6 +74,15 @@ pub(crate) struct Listed {
 }
 
 impl Listed {
+    pub fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// The ids that are not plain numbers.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.texts.iter().map(|text| &**text)
+    }
+
     /// The vertex of a number, if it is known and small enough for the table.
     #[inline]
     pub fn small_number(&self, number: u64) -> Option<u32> {
@@ -155,6 +164,14 @@ impl Ids {
                 key if key & TEXT != 0 => listed.texts[(key ^ TEXT) as usize].to_string(),
                 number => number.to_string(),
             },
+        }
+    }
+
+    /// A vertex's id, if it is a plain number of up to 18 digits.
+    pub fn number(&self, vertex: usize) -> Option<u64> {
+        match &self.0 {
+            Kind::Range { first, len } => (vertex < *len).then(|| first + vertex as u64),
+            Kind::Listed(listed) => listed.keys.get(vertex).copied().filter(|key| key & TEXT == 0),
         }
     }
 

@@ -9,7 +9,7 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// Options for reading a graph. The last three are for edge lists only.
+/// Options for reading a graph. The last four are for edge lists only.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
@@ -21,12 +21,17 @@ pub struct ReadOptions {
     pub weight_column: Option<String>,
     /// Whether there is a header row. By default it is recognised by its names.
     pub header: Option<bool>,
+    /// What separates cells; a space stands for any run of spaces and tabs. By default the first rows decide.
+    pub delimiter: Option<char>,
     /// The weights' decimal mark; the other mark then groups thousands. By default the values decide.
     pub decimal_mark: Option<DecimalMark>,
 }
 
 impl ReadOptions {
     pub(crate) fn names_columns(&self) -> bool {
-        self.weight_column.is_some() || self.header.is_some() || self.decimal_mark.is_some()
+        self.weight_column.is_some()
+            || self.header.is_some()
+            || self.delimiter.is_some()
+            || self.decimal_mark.is_some()
     }
 }

@@ -23,12 +23,17 @@ pub(crate) enum BadRow {
     /// A quoted cell runs past the end of the text; more text may close it.
     Unclosed,
     AfterQuote,
+    /// Tab-separated files often leave quotes unescaped.
+    SwallowsRows,
 }
 
 impl From<BadRow> for Fault {
     fn from(bad: BadRow) -> Self {
         Self::malformed(match bad {
             BadRow::Unclosed => "a quote is never closed",
+            BadRow::SwallowsRows => {
+                "a quote opens a cell that runs over further rows; write a lone quote as \"\"\"\""
+            }
             BadRow::AfterQuote => "text follows a closing quote; inside quotes, write a quote twice",
         })
     }
@@ -47,6 +52,8 @@ pub(crate) struct Rows<'a> {
     /// The same before the last row, whether or not it could be split.
     pub row_position: usize,
     pub row_lines: u64,
+    /// The lines before a comment that has the delimiter in it and no space after its mark.
+    pub row_like_comment: Option<u64>,
 }
 
 impl<'a> Rows<'a> {
@@ -57,7 +64,16 @@ impl<'a> Rows<'a> {
             Delimiter::Byte(byte) => [byte; 2],
         };
         separators.iter().chain(b"\r\n").for_each(|&byte| stops[usize::from(byte)] = true);
-        Self { text, delimiter, stops, position: 0, lines: 0, row_position: 0, row_lines: 0 }
+        Self {
+            text,
+            delimiter,
+            stops,
+            position: 0,
+            lines: 0,
+            row_position: 0,
+            row_lines: 0,
+            row_like_comment: None,
+        }
     }
 
     /// Puts the next row in `cells`, without its empty cells at the end, and says whether there was one.
@@ -94,8 +110,9 @@ impl<'a> Rows<'a> {
             at = self.skip_padding(at);
             match text.get(at) {
                 // Ids may start with `#`, so only a whole line or what follows both ids is a comment.
-                Some(b'#' | b'%') if cells.is_empty() || (spaces && cells.len() >= 2) => {
-                    at = line_end(text, at).0
+                Some(b'#' | b'%') if spaces && cells.len() >= 2 => at = line_end(text, at).0,
+                Some(b'#' | b'%') if cells.is_empty() && !self.is_numbering_column(at) => {
+                    at = self.comment(at)
                 }
                 Some(b'"') => at = self.quoted(at + 1, cells)?,
                 _ => {
@@ -113,6 +130,24 @@ impl<'a> Rows<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Whether this is a spreadsheet's `#,source,target`.
+    fn is_numbering_column(&self, at: usize) -> bool {
+        matches!(self.text[at..], [b'#', byte @ (b',' | b';'), next, ..] if self.delimiter == Delimiter::Byte(byte) && next.is_ascii_alphabetic())
+    }
+
+    /// Passes over the comment that starts at `at`, and returns where it ends.
+    fn comment(&mut self, at: usize) -> usize {
+        let (end, _) = line_end(self.text, at);
+        let comment = &self.text[at + 1..end];
+        if let Delimiter::Byte(byte) = self.delimiter
+            && comment.first().is_some_and(|first| !first.is_ascii_whitespace())
+            && comment.split(|&each| each == byte).filter(|cell| !cell.is_empty()).count() > 1
+        {
+            self.row_like_comment.get_or_insert(self.lines);
+        }
+        end
     }
 
     #[inline]
@@ -144,7 +179,11 @@ impl<'a> Rows<'a> {
             }
         }
         let breaks = memchr::memchr2_iter(b'\n', b'\r', &cell).filter(|&at| after_break(&cell, at) == at + 1);
-        self.lines += breaks.count() as u64;
+        let breaks = breaks.count() as u64;
+        if breaks > 0 && self.delimiter == Delimiter::Byte(b'\t') && cell.contains(&b'\t') {
+            return Err(BadRow::SwallowsRows);
+        }
+        self.lines += breaks;
         cells.push(cell);
         let end = if self.delimiter == Delimiter::Spaces { at } else { self.skip_padding(at) };
         match text.get(end) {

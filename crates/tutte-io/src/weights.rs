@@ -6,6 +6,7 @@ use crate::number::Number;
 
 /// The edges' weights: finite and not negative.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Weights {
     /// Every weight was written as a whole number below 2³².
     U32(Vec<u32>),

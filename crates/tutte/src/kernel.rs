@@ -43,7 +43,7 @@ pub fn cube_shape(device: &Device) -> CubeShape {
 }
 
 /// A tensor's buffer as an `Array` argument, laid out as [`Tensor::strides`] says. Clones of the
-/// tensor, and a graph that lent it, see what a kernel writes: never write to a graph's tensors.
+/// tensor see what a kernel writes.
 pub fn arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
     tensor.buffer().arg()
 }

@@ -32,6 +32,9 @@ mod primitives;
 mod tensor;
 mod tuning;
 
+// Their types are in this crate's signatures, so their versions are part of its interface.
+pub use {half, ndarray};
+
 pub use control::{Cancel, Control, Progress};
 pub use device::{Backend, Device, DeviceInfo, Limits, MemoryUse};
 pub use element::{Element, ElementType, Index};

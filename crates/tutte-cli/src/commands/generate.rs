@@ -1,8 +1,7 @@
 //! `tutte generate`
 
-use std::path::PathBuf;
-
 use anyhow::Result;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use ndarray::ArrayView2;
 use ndarray_npy::WriteNpyExt;
@@ -32,8 +31,8 @@ pub struct Arguments {
     #[arg(long, global = true, default_value_t = 1, value_name = "N")]
     seed: u64,
     /// A .txt, .edges, .tsv, .csv, .mtx, .gr or .npy file; without it, an edge list is printed
-    #[arg(long, global = true, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    output: Option<OutputFile<Option<Layout>>>,
 }
 
 #[derive(Subcommand)]
@@ -59,7 +58,8 @@ enum Kind {
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    let file = arguments.output.as_deref().map(|path| OutputFile::new(path, KINDS)).transpose()?;
+    let file = arguments.output.as_ref();
+    file.map(OutputFile::require_writable).transpose()?;
     // The generators ask the CPU device how much memory there is.
     devices::configure();
     terminal.stage("generating");
@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Kind::Grid { width, height } => tutte_bench::grid(width, height.unwrap_or(width), arguments.seed),
     }?;
     let (vertices, edges) = (graph.vertices, graph.edges.len());
-    if let Some(file) = &file {
+    if let Some(file) = file {
         terminal.stage("writing");
         file.write(|output| match file.kind {
             Some(layout) => Ok(write_graph(output, layout, vertices, &graph.edges)?),

@@ -40,7 +40,7 @@ fn host_function(operation: &Arithmetic) -> Option<([Variable; 2], HostFunction)
         ArcCos(one) => ([one.input; 2], host!(|x| x.acos())),
         ArcSin(one) => ([one.input; 2], host!(|x| x.asin())),
         ArcTan(one) => ([one.input; 2], host!(|x| x.atan())),
-        ArcCosh(one) => ([one.input; 2], host!(|x| libm::acosh(x))),
+        ArcCosh(one) => ([one.input; 2], host!(|x| if x < 1.0 { f64::NAN } else { libm::acosh(x) })),
         ArcSinh(one) => ([one.input; 2], host!(|x| libm::asinh(x))),
         ArcTanh(one) => ([one.input; 2], host!(|x| libm::atanh(x))),
         Erf(one) => ([one.input; 2], host!(|x| libm::erf(x))),

@@ -118,9 +118,15 @@ impl Lowering<'_> {
             (VariableKind::Shared { id }, _) => {
                 Ok(Pointer { address: self.in_scratch(id, variable.ty.size()).address, global: false })
             }
-            (_, Some(&pointer)) => Ok(pointer),
+            (_, Some(&(register, global))) => Ok(Pointer { address: self.builder.use_var(register), global }),
             _ => unsupported(format_args!("{variable} as an atomic")),
         }
+    }
+
+    pub(super) fn set_pointer(&mut self, variable: Variable, pointer: Pointer) {
+        let declare = || (self.builder.declare_var(I64), pointer.global);
+        let (register, _) = *self.pointers.entry(variable).or_insert_with(declare);
+        self.builder.def_var(register, pointer.address);
     }
 
     pub(super) fn load(&mut self, address: Value, elem: ElemType, lanes: usize) -> Result<Pack> {
@@ -151,7 +157,7 @@ impl Lowering<'_> {
         let lanes = if vector_size > 0 { vector_size } else { list.vector_size() };
         let address = self.address(list, index, elem.size() * lanes)?;
         if list.ty.is_atomic() {
-            self.pointers.insert(out, Pointer { address, global: is_global(list) });
+            self.set_pointer(out, Pointer { address, global: is_global(list) });
             return Ok(());
         }
         let pack = self.load(address, elem, lanes)?;

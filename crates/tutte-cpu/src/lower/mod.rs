@@ -23,7 +23,7 @@ use cubecl_core::ir::{Id, Instruction, NonSemantic, Operation, Operator, Storage
 use cubecl_core::prelude::KernelDefinition;
 use cubecl_core::{Info, Metadata};
 
-use self::memory::{Pointer, Region};
+use self::memory::Region;
 use self::pack::Pack;
 use crate::program::Call;
 use crate::storage::CpuResource;
@@ -76,7 +76,9 @@ struct Lowering<'a> {
     scratch_offsets: HashMap<Id, usize>,
     constant_arrays: HashMap<Id, Region>,
     registers: HashMap<Variable, Vec<Register>>,
-    pointers: HashMap<Variable, Pointer>,
+    /// Each atomic's address, and whether it is global. A loop's test is emitted twice, so an address
+    /// may be set in two places and needs a register.
+    pointers: HashMap<Variable, (Register, bool)>,
     next_cube: Block,
     loop_exits: Vec<Block>,
     lowered: Lowered,
@@ -181,7 +183,7 @@ impl Lowering<'_> {
         let result: Pack = match operation {
             Operation::Copy(input) if input.ty.is_atomic() => {
                 let pointer = self.pointer(*input)?;
-                self.pointers.insert(out, pointer);
+                self.set_pointer(out, pointer);
                 return Ok(());
             }
             Operation::Copy(input) => self.read(*input)?,

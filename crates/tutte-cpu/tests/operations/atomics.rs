@@ -79,3 +79,24 @@ fn no_update_is_lost_between_threads() {
     assert!(taken.read::<u32>(&client).iter().all(|&times| times == 1));
     assert_eq!(floats.read::<f32>(&client), [count as f32, count as f32 - 1.0, 1.0 - count as f32]);
 }
+
+#[cube(launch)]
+fn raise_until_zero(slots: &mut Array<Atomic<u32>>) {
+    let mut at = 0usize;
+    loop {
+        let slot = &slots[at];
+        if slot.load() == 0 {
+            break;
+        }
+        slot.fetch_add(1u32);
+        at += 1;
+    }
+}
+
+#[test]
+fn an_atomic_named_in_a_loops_test_moves_with_the_loop() {
+    let (client, _turn) = client();
+    let slots = Data::new(&client, &[10u32, 20, 30, 0]);
+    raise_until_zero::launch(&client, cubes(1), ONE, slots.arg());
+    assert_eq!(slots.read::<u32>(&client), [11, 21, 31, 0]);
+}

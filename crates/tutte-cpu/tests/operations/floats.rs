@@ -48,7 +48,7 @@ operation!(atan: Float [f32, f64] -> T, floats, |a, b| { Vector::atan(a) }, a.at
 operation!(degrees: Float [f32, f64] -> T, floats, |a, b| { Vector::to_degrees(a) }, a.to_degrees(), near);
 operation!(radians: Float [f32, f64] -> T, floats, |a, b| { Vector::to_radians(a) }, a.to_radians(), near);
 operation!(asinh: Float [f32, f64] -> T, floats, |a, b| { Vector::asinh(a) }, libm::Libm::<T>::asinh(a), near);
-operation!(acosh: Float [f32, f64] -> T, floats, |a, b| { Vector::acosh(a) }, libm::Libm::<T>::acosh(a), near);
+operation!(acosh: Float [f32, f64] -> T, floats, |a, b| { Vector::acosh(a) }, if a < 1.0 { T::NAN } else { libm::Libm::<T>::acosh(a) }, near);
 operation!(atanh: Float [f32, f64] -> T, floats, |a, b| { Vector::atanh(a) }, libm::Libm::<T>::atanh(a), near);
 operation!(erf: Float [f32, f64] -> T, floats, |a, b| { Vector::erf(a) }, libm::Libm::<T>::erf(a), near);
 operation!(angle: Float [f32, f64] -> T, floats, |a, b| { Vector::atan2(a, b) }, a.atan2(b), near);

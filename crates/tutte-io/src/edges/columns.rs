@@ -1,23 +1,20 @@
 //! Finds an edge list's header, if it has one, and the columns to read.
 
-use super::delimiter::{CANDIDATES, Row, guess, sample};
+use super::delimiter::{Row, candidates, guess, sample};
+use super::doubts;
+use super::names::{self, SOURCE, TARGET, WEIGHT, named};
 use crate::ReadOptions;
 use crate::error::{ErrorKind, Fault, shown};
 use crate::number::looks_numeric;
 use crate::table::{Cell, Delimiter};
 
-const SOURCE: &[&str] = &["source", "from", "src"];
-const TARGET: &[&str] = &["target", "to", "dst"];
-const WEIGHT: &[&str] = &["weight", "cost", "length", "distance"];
-
-/// What may follow one of the names above, as in `FromNodeId` or `source_id`.
-const SUFFIXES: &[&str] = &["", "id", "node", "nodeid", "vertex"];
-
 /// How far down a header is looked for.
 const TITLE_ROWS: usize = 20;
 
+const SAY_HEADER: &str = "say --header yes or --header no";
+
 /// A fault, and the lines before its row.
-type Found<T> = Result<T, (u64, Fault)>;
+pub(super) type Found<T> = Result<T, (u64, Fault)>;
 
 pub(super) struct Columns {
     pub delimiter: Delimiter,
@@ -34,101 +31,75 @@ pub(super) struct Columns {
     pub notes: Vec<String>,
 }
 
-/// The columns that have one of `names`, whatever their case, spacing or unit in brackets.
-fn named(cells: &[Cell<'_>], names: &[&str]) -> Vec<usize> {
-    let matches = |cell: &[u8]| {
-        let letters =
-            cell.iter().take_while(|byte| !b"([".contains(byte)).filter(|byte| !b" _-.".contains(byte));
-        let name = String::from_utf8_lossy(&letters.copied().collect::<Vec<_>>()).trim().to_lowercase();
-        names.iter().any(|known| name.strip_prefix(known).is_some_and(|rest| SUFFIXES.contains(&rest)))
-    };
-    (0..cells.len()).filter(|&column| matches(&cells[column])).collect()
-}
-
-fn names_both_ends(row: &Row<'_>) -> bool {
-    !named(&row.cells, SOURCE).is_empty() && !named(&row.cells, TARGET).is_empty()
-}
-
-fn listing(cells: &[Cell<'_>]) -> String {
+pub(super) fn listing(cells: &[Cell<'_>]) -> String {
     cells.iter().take(12).map(|cell| shown(cell)).collect::<Vec<_>>().join(", ")
 }
 
-fn ambiguous<T>(row: &Row<'_>, cause: String) -> Found<T> {
+pub(super) fn ambiguous<T>(row: &Row<'_>, cause: String) -> Found<T> {
     Err((row.lines, Fault(ErrorKind::Ambiguous, cause)))
 }
 
 impl Columns {
     /// `text` starts at or before the file's first row.
     pub fn find(text: &[u8], file: &str, options: &ReadOptions) -> Found<Self> {
-        if options.header != Some(false) {
-            for delimiter in CANDIDATES {
-                let rows = sample(text, delimiter);
+        let candidates = candidates(file, options).map_err(|fault| (0, fault))?;
+        for &delimiter in candidates.iter().filter(|_| options.header != Some(false)) {
+            let rows = sample(text, delimiter);
+            for (at, row) in rows.iter().enumerate().take(TITLE_ROWS) {
                 // A title such as "Flights from Oslo to Rome" has the names, but not the rows' width.
-                let heads = |at: &usize| {
-                    let fits = rows.get(at + 1).is_none_or(|next| next.cells.len() == rows[*at].cells.len());
-                    names_both_ends(&rows[*at])
-                        && (delimiter != Delimiter::Spaces || fits || rows[*at].cells.len() <= 3)
-                };
-                if let Some(at) = (0..rows.len().min(TITLE_ROWS)).find(heads) {
-                    return Self::by_name(delimiter, &rows, at, options);
+                let fits = rows.get(at + 1).is_none_or(|next| next.cells.len() == row.cells.len());
+                if let Some(ends) = names::ends(&row.cells)
+                    && (delimiter != Delimiter::Spaces || fits || row.cells.len() <= 3)
+                {
+                    return Self::by_name(delimiter, &rows, at, ends, options);
                 }
             }
         }
-        let delimiter = guess(text, file);
+        let delimiter = guess(text, file, &candidates)?;
         Self::by_position(delimiter, &sample(text, delimiter), options)
     }
 
-    fn by_name(delimiter: Delimiter, rows: &[Row<'_>], at: usize, options: &ReadOptions) -> Found<Self> {
+    fn by_name(
+        delimiter: Delimiter,
+        rows: &[Row<'_>],
+        at: usize,
+        ends: [Vec<usize>; 2],
+        options: &ReadOptions,
+    ) -> Found<Self> {
         let header = &rows[at];
-        let only = |names: &[&str], role: &str, remedy: &str| match named(&header.cells, names)[..] {
-            [] => Ok(None),
-            [column] => Ok(Some(column)),
-            [a, b, ..] => ambiguous(
-                header,
-                format!(
-                    "both {} and {} could be the {role}; {remedy}",
-                    shown(&header.cells[a]),
-                    shown(&header.cells[b])
-                ),
-            ),
+        let only = |columns: &[usize], role: &str, remedy: &str| match *columns {
+            [a, b, ..] => {
+                let [a, b] = [a, b].map(|column| shown(&header.cells[column]));
+                ambiguous(header, format!("both {a} and {b} could be the {role}; {remedy}"))
+            }
+            _ => Ok(columns.first().copied()),
         };
-        let source = only(SOURCE, "source", "rename one")?.unwrap_or(0);
-        let target = only(TARGET, "target", "rename one")?.unwrap_or(1);
+        let source = only(&ends[0], "source", "rename one")?.unwrap_or(0);
+        let target = only(&ends[1], "target", "rename one")?.unwrap_or(1);
         let weight = match &options.weight_column {
             _ if options.unweighted => None,
             Some(column) => Some(chosen(column, header, true)?),
-            None => only(WEIGHT, "weight", "choose with --weight")?,
+            None => only(&named(&header.cells, WEIGHT), "weight", "choose with --weight")?,
         };
-        let mut columns = Self::below(delimiter, header, [source, target], weight);
 
         let is_edge = |row: &&Row<'_>| {
-            let filled = |column: usize| row.cells.get(column).filter(|cell| !cell.is_empty());
-            let weighed = weight.is_none_or(|column| filled(column).is_some_and(|cell| looks_numeric(cell)));
+            let filled =
+                [source, target].iter().all(|&end| row.cells.get(end).is_some_and(|cell| !cell.is_empty()));
             row.cells.len() == header.cells.len()
-                && filled(source).is_some()
-                && filled(target).is_some()
-                && weighed
+                && filled
+                && weight.is_none_or(|column| row.is_numeric(column))
         };
         if let (Some(row), None) = (rows[..at].iter().find(is_edge), options.header) {
             let (title, header) = (listing(&row.cells), listing(&header.cells));
             return ambiguous(
                 row,
-                format!(
-                    "{title} could be an edge, or a title above the header {header}; say --header yes or --header no"
-                ),
+                format!("{title} could be an edge, or a title above the header {header}; {SAY_HEADER}"),
             );
         }
-        let holds_numbers = |&column: &usize| {
-            let numeric = |row: &Row<'_>| row.cells.get(column).is_some_and(|cell| looks_numeric(cell));
-            column > source.max(target) && rows.len() > at + 1 && rows[at + 1..].iter().all(numeric)
-        };
-        if let (None, false, Some(unused)) =
-            (weight, options.unweighted, (0..header.cells.len()).find(holds_numbers))
-        {
-            columns.notes.push(format!(
-                "the column {} is not used; --weight would make it the weights",
-                shown(&header.cells[unused])
-            ));
+        let mut columns = Self::below(delimiter, header, [source, target], weight);
+        columns.notes.extend(doubts::titles(&rows[..at]));
+        if weight.is_none() && !options.unweighted {
+            columns.notes.extend(doubts::unused_numbers(header, [source, target], &rows[at + 1..]));
         }
         Ok(columns)
     }
@@ -150,16 +121,13 @@ impl Columns {
         let Some((first, rest)) = rows.split_first() else {
             return Ok(columns);
         };
-        if first.cells.len() < 2
-            && !rest.is_empty()
-            && !looks_numeric(&first.cells[0])
-            && options.header != Some(false)
+        if first.cells.len() < 2 && !rest.is_empty() && !first.is_numeric(0) && options.header != Some(false)
         {
             // One cell of text is no edge, so it is a title, or a spreadsheet's `sep=;`.
             let mut columns = Self::by_position(delimiter, rest, options)?;
             (columns.bytes_before, columns.lines_before) =
                 first.end.max((columns.bytes_before, columns.lines_before));
-            columns.notes.push(format!("{} was taken for a title", shown(&first.cells[0])));
+            columns.notes.extend(doubts::titles(&rows[..1]));
             return Ok(columns);
         }
         let is_header = options.header.map_or_else(|| heads_unnamed(first, rest), Ok)?;
@@ -169,19 +137,24 @@ impl Columns {
             _ if options.unweighted => None,
             Some(column) => Some(chosen(column, first, is_header)?),
             None if width > 3 => {
-                let cause = format!(
-                    "there are {width} cells ({}) and no header that names source and target; choose the weights with --weight N, or say --unweighted",
+                let found = format!(
+                    "there are {width} cells ({}) and no header that names source and target",
                     listing(&model.cells)
                 );
-                return ambiguous(model, cause);
+                return ambiguous(model, found + "; choose the weights with --weight N, or say --unweighted");
             }
             None => (width == 3).then_some(2),
         };
         if is_header {
+            require_usual_order(first)?;
             columns = Self::below(delimiter, first, [0, 1], columns.weight);
+        } else if options.header.is_none() {
+            columns.notes.extend(doubts::unnamed_header(first, rest));
         }
         if !options.unweighted {
             columns.widths = width.max(2)..=width.max(2);
+        } else if delimiter == Delimiter::Spaces && !is_header {
+            columns.notes.extend(doubts::dropped_words(rows));
         }
         Ok(columns)
     }
@@ -218,9 +191,16 @@ impl Columns {
     /// Whether a row repeats the header, as it does in files that were joined end to end.
     #[inline]
     pub fn is_header(&self, cells: &[Cell<'_>]) -> bool {
+        let same = |(name, cell): (&Vec<u8>, &Cell<'_>)| {
+            name.eq_ignore_ascii_case(cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell))
+        };
         self.header
             .as_ref()
-            .is_some_and(|header| header.iter().map(Vec::as_slice).eq(cells.iter().map(|cell| &**cell)))
+            .is_some_and(|header| header.len() == cells.len() && header.iter().zip(cells).all(same))
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.header.is_some()
     }
 
     #[inline]
@@ -242,17 +222,15 @@ impl Columns {
     }
 }
 
-/// Whether a first row without the known names is a header.
+/// Whether a first row that does not name both ends is a header.
 fn heads_unnamed(first: &Row<'_>, rest: &[Row<'_>]) -> Found<bool> {
-    let numeric =
-        |row: &Row<'_>, column: usize| row.cells.get(column).is_some_and(|cell| looks_numeric(cell));
     let text_above_numbers = |column| {
         column < first.cells.len()
-            && !numeric(first, column)
+            && !first.is_numeric(column)
             && !rest.is_empty()
-            && rest.iter().all(|row| numeric(row, column))
+            && rest.iter().all(|row| row.is_numeric(column))
     };
-    let text_ids = !numeric(first, 0) && !numeric(first, 1);
+    let text_ids = !first.is_numeric(0) && !first.is_numeric(1);
     if text_ids
         && text_above_numbers(2)
         && (!named(&first.cells[2..3], WEIGHT).is_empty() || text_above_numbers(0))
@@ -264,11 +242,29 @@ fn heads_unnamed(first: &Row<'_>, rest: &[Row<'_>]) -> Found<bool> {
         return ambiguous(
             first,
             format!(
-                "{row} could be a header or an edge; name the columns source and target, or say --header yes or --header no"
+                "{row} could be a header or an edge; name the columns source and target, or {SAY_HEADER}"
             ),
         );
     }
     Ok(false)
+}
+
+/// Refuses to read by position a header in which a known name stands elsewhere.
+fn require_usual_order(header: &Row<'_>) -> Found<()> {
+    let misplaced = |(place, names): (usize, &[&str])| {
+        named(&header.cells, names).into_iter().find(|&column| column.min(2) != place)
+    };
+    let Some(column) = [SOURCE, TARGET, WEIGHT].into_iter().enumerate().find_map(misplaced) else {
+        return Ok(());
+    };
+    let name = shown(&header.cells[column]);
+    ambiguous(
+        header,
+        format!(
+            "{name} is column {}, but the header does not name both ends; call them source and target",
+            column + 1
+        ),
+    )
 }
 
 /// The column that the user named or numbered.

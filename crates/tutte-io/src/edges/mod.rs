@@ -5,6 +5,8 @@
 
 mod columns;
 mod delimiter;
+mod doubts;
+mod names;
 mod piece;
 
 use std::path::Path;
@@ -13,8 +15,10 @@ use memchr::memchr;
 use rayon::prelude::*;
 
 use self::columns::Columns;
+use self::delimiter::{Row, sample};
 use self::piece::{Piece, Stranger};
 use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::format::extension;
 use crate::ids::{Id, Listed};
 use crate::number::Decimals;
 use crate::table::{BadRow, Delimiter, Rows};
@@ -25,24 +29,22 @@ const PIECE_BYTES: usize = 256 << 10;
 
 /// The vertices in the `.v` file beside a `.e` file, if there is one.
 pub(crate) fn vertices_beside(path: &Path) -> Result<Option<Listed>> {
-    let unpacked = if path.extension().is_some_and(|extension| extension == "gz") {
-        path.with_extension("")
-    } else {
-        path.into()
-    };
-    let beside = ["v", "v.gz"]
-        .map(|extension| unpacked.with_extension(extension))
-        .into_iter()
-        .find(|path| path.exists());
-    let (Some(path), Some("e")) = (beside, unpacked.extension().and_then(|extension| extension.to_str()))
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    let unpacked = if is_packed { path.with_extension("") } else { path.into() };
+    let mut beside =
+        ["v", "v.gz", "V", "V.GZ"].into_iter().map(|extension| unpacked.with_extension(extension));
+    let Some(path) = beside.find(|path| path.exists()).filter(|_| extension(&path.to_string_lossy()) == "e")
     else {
         return Ok(None);
     };
     let mut text = Text::open(&path)?;
     let mut listed = Listed::default();
     while let Some(mut line) = text.content(b"#%")? {
-        // Further words are the vertex's properties.
+        // Further words are the vertex's properties, and there may be a header.
         let word = line.required("a vertex")?;
+        if listed.len() == 0 && ["id", "vertex", "node"].contains(&names::plain(word).as_str()) {
+            continue;
+        }
         let id = Id::of_cell(word).map_err(|fault| line.place(fault))?;
         if listed.find(id).is_some() {
             return Err(line.malformed(format!("vertex {} is listed twice", shown(word))));
@@ -62,6 +64,7 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
         closed: listed.is_some(),
         listed: listed.unwrap_or_default(),
         decimals: Decimals::new(options.decimal_mark),
+        row_like_comment: None,
     };
     let name = text.name.clone();
     // The last block's pieces. They are copied to the graph while the next block is parsed.
@@ -89,15 +92,19 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
         }
     }
 
-    let Reader { listed, decimals, .. } = reader;
+    let Reader { listed, decimals, row_like_comment, .. } = reader;
     let usual =
         if columns.delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
     decimals.verdict(usual).map_err(|(line, fault)| fault.at(&name, line))?;
+    graph.notes = columns.notes;
+    graph.notes.extend(doubts::odd_id(&listed));
+    graph.notes.extend(row_like_comment.map(|line| {
+        format!("line {line} was skipped as a comment; quote a first cell that starts with # or %")
+    }));
     graph.ids = listed.into();
     if graph.ids.is_empty() {
         return Err(text.file_error(ErrorKind::Truncated, "the file has a header but no edges"));
     }
-    graph.notes = columns.notes;
     Ok(graph)
 }
 
@@ -107,6 +114,9 @@ fn find_columns(text: &mut Text<'_>, options: &ReadOptions) -> Result<Option<Col
     loop {
         let first_line = text.lines + 1;
         let block = text.block()?;
+        if let Some(cause) = other_format(block) {
+            return Err(Fault(ErrorKind::Format, cause.to_owned()).at(&name, None));
+        }
         let mut rows = Rows::new(block, Delimiter::Spaces);
         if matches!(rows.next(&mut Vec::new()), Ok(false)) {
             let (bytes, lines) = (rows.position, rows.lines);
@@ -120,6 +130,28 @@ fn find_columns(text: &mut Text<'_>, options: &ReadOptions) -> Result<Option<Col
             .map_err(|(lines, fault)| fault.at(&name, first_line + lines))?;
         text.consume(found.bytes_before, found.lines_before);
         return Ok(Some(found));
+    }
+}
+
+/// Why the start of a file is no edge list, though it might parse as one.
+fn other_format(start: &[u8]) -> Option<&'static str> {
+    let is_problem_line = |row: &Row<'_>| {
+        row.cells.len() == 4 && *row.cells[0] == *b"p" && row.is_numeric(2) && row.is_numeric(3)
+    };
+    if start.starts_with(b"\x1f\x8b") {
+        Some("the input is compressed; give it a name that ends in .gz, or unpack it")
+    } else if start
+        .trim_ascii_start()
+        .get(..14)
+        .is_some_and(|banner| banner.eq_ignore_ascii_case(b"%%MatrixMarket"))
+    {
+        Some("this is a Matrix Market file; say --format mtx")
+    } else {
+        let rows = sample(start, Delimiter::Spaces);
+        rows.iter()
+            .find(|row| *row.cells[0] != *b"c")
+            .filter(|row| is_problem_line(row))
+            .map(|_| "this is a DIMACS file; say --format dimacs")
     }
 }
 
@@ -151,6 +183,7 @@ struct Reader {
     /// Whether a `.v` file listed all the vertices.
     closed: bool,
     decimals: Decimals,
+    row_like_comment: Option<u64>,
 }
 
 impl Reader {
@@ -165,6 +198,8 @@ impl Reader {
                 self.vertex(id).map_err(|fault| (first_line + gap.lines, fault))?;
         }
         self.decimals.merge(std::mem::take(&mut piece.decimals), first_line);
+        self.row_like_comment =
+            self.row_like_comment.or(piece.row_like_comment.map(|lines| first_line + lines));
         piece.fault.take().map_or(Ok(()), |fault| Err((first_line + piece.lines, fault)))
     }
 

@@ -41,6 +41,8 @@ pub(super) struct Piece {
     pub fault: Option<Fault>,
     /// Whether it stopped at a quote that later text may close.
     pub unclosed: bool,
+    /// The lines before a comment that stands among the edges and looks like one.
+    pub row_like_comment: Option<u64>,
 }
 
 impl Piece {
@@ -57,6 +59,7 @@ impl Piece {
             lines: 0,
             fault: None,
             unclosed: false,
+            row_like_comment: None,
         };
         let (mut rows, mut cells) = (Rows::new(text, columns.delimiter), Vec::new());
         let plain_width = columns.plain_width();
@@ -66,7 +69,11 @@ impl Piece {
                 Some(3) => piece.add_plain_rows::<3>(&mut rows, columns, known),
                 _ => {}
             }
-            match rows.next(&mut cells) {
+            let row = rows.next(&mut cells);
+            let comment =
+                rows.row_like_comment.take().filter(|_| columns.has_header() || !piece.edges.is_empty());
+            piece.row_like_comment = piece.row_like_comment.or(comment);
+            match row {
                 Ok(false) => break (rows.position, rows.lines),
                 Ok(true) if columns.is_header(&cells) => continue,
                 Ok(true) => match piece.add_row(&cells, columns, known, rows.row_lines) {

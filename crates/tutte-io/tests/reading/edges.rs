@@ -1,4 +1,4 @@
-use tutte_io::ErrorKind::{Ambiguous, Malformed, Truncated, Weight};
+use tutte_io::ErrorKind::{self, Ambiguous, Malformed, Truncated, Weight};
 use tutte_io::Format::Edges;
 use tutte_io::{DecimalMark, Weights};
 
@@ -23,6 +23,8 @@ fn every_way_of_saving_gives_the_same_graph() {
         "My network,,\n\nsrc,dst,Cost (km)\na,b,1.5\nb,c,2\n",
         "Roads from here to there\nFROM TO LENGTH\na b 1.5\nb c 2\n",
         ",distance,note,to_id,from_id\n0,1.5,\"two\nlines, \"\"quoted\"\"\",b,a\n1,2,,c,b\n",
+        "#,destination,origin,weight\n1,b,a,1.5\n2,c,b,2\n",
+        "weight,src_ip,dst_ip\n1.5,a,b\n\u{feff}WEIGHT,SRC_IP,DST_IP\n2,b,c\n",
         "u,v,weight\na,b,1.5\nb,c,2\n",
     ] {
         assert_eq!(shown(parse(text, Edges)), "a>b:1.5 b>c:2", "{text:?}");
@@ -84,6 +86,16 @@ fn bad_rows_are_named_with_their_line() {
         (b"from,to\n\"a\nb\",c\nd,\"e\n", Malformed, 4, "never closed"),
         (b"from,to\n\"a\"b,c\n", Malformed, 2, "follows a closing quote"),
         (b"a b\ncaf\xe9 b\n", Malformed, 2, "not UTF-8"),
+        (b"from\tto\tnote\na\tb\t\"\nb\tc\t\"\n", Malformed, 2, "runs over further rows"),
+        (b"page,source,weight\n1,2,3\n", Ambiguous, 1, "`source` is column 2"),
+        (
+            b"%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 1\n",
+            ErrorKind::Format,
+            0,
+            "--format mtx",
+        ),
+        (b"c roads\np sp 2 1\na 1 2 3\n", ErrorKind::Format, 0, "--format dimacs"),
+        (b"\x1f\x8b\x08\0", ErrorKind::Format, 0, "compressed"),
         (b"# nothing\n", Truncated, 0, "no edges"),
         (b"from,to\n", Truncated, 0, "no edges"),
     ] {
@@ -101,6 +113,8 @@ fn what_is_ambiguous_is_refused_and_an_option_settles_it() {
         ("node1,node2\n1,2\n", 1, header(false), "node1>node2 1>2"),
         ("a source\nsource target\n", 1, header(false), "a>source source>target"),
         ("Friends,2024\nfrom,to\na,b\n", 1, header(true), "a>b"),
+        ("a|1 b\nb|2 c\n", 1, options(|o| o.delimiter = Some(' ')), "a|1>b b|2>c"),
+        ("a b\t1\n", 1, options(|o| o.delimiter = Some('\t')), "a b>1"),
         ("1 2 5 1700000000\n", 1, weight("3"), "1>2:5"),
         ("from,to,cost,length\na,b,1,2\n", 1, weight("LENGTH"), "a>b:2"),
         ("a b 7\nb c 1,234\n", 2, mark(DecimalMark::Point), "a>b:7 b>c:1234"),
@@ -122,9 +136,33 @@ fn what_is_ambiguous_is_refused_and_an_option_settles_it() {
 }
 
 #[test]
-fn an_unused_column_of_numbers_is_mentioned() {
-    let graph = parse("source,target,value\na,b,3\n", Edges).unwrap();
-    assert!(graph.weights.is_none() && graph.notes[0].contains("`value` is not used"));
+fn a_doubtful_reading_comes_with_a_note() {
+    for (text, words) in [
+        ("value,source,target\n3,a,b\n", "`value` is not used"),
+        ("a,b\nsource,target,weight\nc,d,1\n", "`a`, `b` was taken for a title"),
+        ("node1,node2\nann,bob\n", "--header yes"),
+        ("source,target\n#rust,go\nann,bob\n", "line 2 was skipped as a comment"),
+        ("source,target\n1,2.0\n", "`2.0` is a vertex of its own"),
+    ] {
+        let notes = parse(text, Edges).unwrap().notes;
+        assert!(notes.len() == 1 && notes[0].contains(words), "{text:?}: {notes:?}");
+    }
+    assert!(
+        parse_with("a -> b\n", Edges, &options(|o| o.unweighted = true)).unwrap().notes[0]
+            .contains("first two words")
+    );
+    for clean in
+        ["#from,to\na,b\n# one, two\nb,c\n", "11 12\n3 4\n", "id,source,target\n1,a,b\n", "sep=;\na;b\n"]
+    {
+        assert_eq!(parse(clean, Edges).unwrap().notes, [""; 0], "{clean:?}");
+    }
+}
+
+#[test]
+fn a_csv_extension_puts_commas_before_bars_and_tabs() {
+    let csv = |text: &str| shown(tutte_io::parse_graph(text.as_bytes(), "g.csv", Edges, &options(|_| {})));
+    assert_eq!(csv("a|1,b|2\n"), "a|1>b|2");
+    assert_eq!(csv("1,\t2\n2,\t3\n"), "1>2 2>3");
 }
 
 /// The text is several blocks long, so rows, CRLFs and quoted line ends fall across their borders.

@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 
 use cubecl::prelude::{ComputeClient, CubeCount, CubeDim, CubeKernel, ExecutionMode};
 
+use super::driver::{Driver, Outcome};
 use super::portable::{Launch, Portable};
 use super::{Backend, Device};
 use crate::{Error, Result};
@@ -51,13 +52,21 @@ impl Device {
         }
         let mut variant = launch.kernel.id.clone();
         variant.mode(launch.mode);
+        let variant = (variant, self.settings.observer.is_some());
         let variants = || self.open.variants.lock().unwrap_or_else(PoisonError::into_inner);
 
         let known = variants().get(&variant).cloned();
         if let Some(id) = known {
             launch.kernel.id = id;
-            // The CPU has finished when a launch returns, so asking how it went costs nothing.
-            return self.submit(launch, self.info().backend == Backend::Cpu);
+            // The CPU has finished when a launch returns, so its failure is known and is this caller's.
+            // A GPU may be submitting other callers' launches along with this one.
+            return match self.info().backend {
+                Backend::Cpu => self.attempt(|driver| submit_alone(driver, launch)),
+                _ => self.unless_broken(|driver| {
+                    submit(driver, launch);
+                    Ok(())
+                }),
+            };
         }
         // cubecl keeps a failed compile for the next `sync`, which may be another thread's. So the
         // first launch of a variant is flushed on its own, and its failure taken here.
@@ -67,16 +76,18 @@ impl Device {
             observer(&|| launch.kernel.define());
         }
         launch.kernel.id = id.clone();
-        self.submit(launch, true)?;
+        self.attempt(|driver| submit_alone(driver, launch))?;
         variants().insert(variant, id);
         Ok(())
     }
+}
 
-    fn submit(&self, launch: Launch, flush: bool) -> Result<()> {
-        self.attempt(|driver| {
-            // SAFETY: an unchecked launch is recorded only through cubecl's unsafe `launch_unchecked`.
-            unsafe { driver.queue().submit(launch) };
-            if flush { driver.queue().flush() } else { Ok(()) }
-        })
-    }
+fn submit(driver: &dyn Driver, launch: Launch) {
+    // SAFETY: an unchecked launch is recorded only through cubecl's unsafe `launch_unchecked`.
+    unsafe { driver.queue().submit(launch) }
+}
+
+fn submit_alone(driver: &dyn Driver, launch: Launch) -> Outcome<()> {
+    submit(driver, launch);
+    driver.queue().flush()
 }

@@ -65,8 +65,8 @@ struct Open {
     portable: ComputeClient<Portable>,
     /// The one stream of all threads. No other device has its number, so it also marks our buffers.
     stream: StreamId,
-    /// The kernel variants that have launched, and the ids that the runtime knows them by.
-    variants: Mutex<HashMap<KernelId, KernelId>>,
+    /// The kernel variants that have launched, observed or not, and the ids that the runtime knows them by.
+    variants: Mutex<HashMap<(KernelId, bool), KernelId>>,
     ledger: Ledger,
     /// A failure that came to light after its launch had returned. Nobody can say whose data it
     /// spoiled, so every later read fails too.

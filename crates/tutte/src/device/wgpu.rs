@@ -1,6 +1,6 @@
 //! Vulkan, Metal and DirectX, through wgpu.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use cubecl::device::Device as _;
 use cubecl::future::block_on;
@@ -68,17 +68,15 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
     };
     let (device, queue) = block_on(adapter.request_device(&request)).map_err(|error| error.to_string())?;
 
-    let failure = Arc::new(Mutex::new(None));
-    let keep = |failure: &Arc<Mutex<Option<String>>>| {
-        let failure = failure.clone();
-        move |reason: String| {
-            let line = reason.split_whitespace().collect::<Vec<_>>().join(" ");
-            failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(line);
-        }
-    };
-    let (on_error, on_loss) = (keep(&failure), keep(&failure));
-    device.on_uncaptured_error(Arc::new(move |error| on_error(error.to_string())));
-    device.set_device_lost_callback(move |_, message| on_loss(format!("the device was lost: {message}")));
+    let reports = Arc::new(Reports::default());
+    let (on_error, on_loss) = (reports.clone(), reports.clone());
+    device.on_uncaptured_error(Arc::new(move |error| {
+        let line = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+        on_error.error.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(line);
+    }));
+    device.set_device_lost_callback(move |_, message| {
+        on_loss.loss.get_or_init(|| format!("the device was lost: {message}"));
+    });
 
     let memory = memory(&adapter);
     let setup =
@@ -86,7 +84,7 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
     let registered = cubecl_wgpu::init_device(setup, Default::default());
     let client = configured(WgpuRuntime::client(&registered), stream);
     Ok(Opened {
-        driver: Box::new(Wgpu { client, uploader: Uploader::new(device, queue), failure }),
+        driver: Box::new(Wgpu { client, uploader: Uploader::new(device, queue), reports }),
         thread: registered.to_id(),
         memory,
         largest_buffer,
@@ -118,8 +116,16 @@ fn memory(_: &wgpu::Adapter) -> Option<u64> {
 struct Wgpu {
     client: ComputeClient<WgpuRuntime>,
     uploader: Uploader,
-    /// The first error that wgpu reported through its callbacks.
-    failure: Arc<Mutex<Option<String>>>,
+    reports: Arc<Reports>,
+}
+
+/// What wgpu reports through its callbacks.
+#[derive(Default)]
+struct Reports {
+    /// The first error since the last look.
+    error: Mutex<Option<String>>,
+    /// A lost device stays lost.
+    loss: OnceLock<String>,
 }
 
 impl Driver for Wgpu {
@@ -140,6 +146,7 @@ impl Driver for Wgpu {
     }
 
     fn take_failure(&self) -> Option<String> {
-        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take()
+        let error = self.reports.error.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.reports.loss.get().cloned().or(error)
     }
 }

@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use self::csr::{Csr, DegreeOrder};
-use crate::primitives::View;
+use crate::primitives::copy;
 use crate::{Device, Element, ElementType, Index, Result, Tensor};
 
 /// A directed graph on a device, in compressed sparse rows. Its vertices are `0..vertex_count()`.
@@ -17,7 +17,8 @@ use crate::{Device, Element, ElementType, Index, Result, Tensor};
 /// Loops and parallel edges are kept; list an undirected edge both ways. Weights may be of any
 /// element type and must be finite and not negative; f16 and bf16 are widened to f32.
 ///
-/// A graph copies its input, never changes, and keeps what algorithms derive from it, such as its
+/// A graph copies its input and lends none of its memory, so it stays valid whatever a kernel of
+/// yours writes. It keeps what algorithms derive from it, such as its
 /// transpose, so only the first call pays for that. Clones share all of it.
 ///
 /// ```
@@ -26,9 +27,9 @@ use crate::{Device, Element, ElementType, Index, Result, Tensor};
 /// let device = Device::auto()?;
 /// let edges = Tensor::from_shape(&device, &[2, 3], &[2u32, 0, 0, /* to */ 0, 2, 1])?;
 /// let graph = Graph::from_edges(&edges, None)?;
-/// assert_eq!(graph.offsets().to_vec()?, [0, 2, 2, 3]);
-/// assert_eq!(graph.targets().to_vec()?, [2, 1, 0]);
-/// assert_eq!(graph.transpose()?.targets().to_vec()?, [2, 0, 0]);
+/// assert_eq!(graph.offsets()?.to_vec()?, [0, 2, 2, 3]);
+/// assert_eq!(graph.targets()?.to_vec()?, [2, 1, 0]);
+/// assert_eq!(graph.transpose()?.targets()?.to_vec()?, [2, 0, 0]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
 #[derive(Clone)]
@@ -93,14 +94,14 @@ impl Graph {
         self.csr.device()
     }
 
-    /// Where each vertex's edges start, and then where the last one's end.
-    pub fn offsets(&self) -> Tensor<u32> {
-        Tensor::vector(self.csr.offsets.clone())
+    /// A copy of where each vertex's edges start, and then where the last one's end.
+    pub fn offsets(&self) -> Result<Tensor<u32>> {
+        copy(&self.csr.offsets).map(Tensor::vector)
     }
 
-    /// Each edge's target.
-    pub fn targets(&self) -> Tensor<u32> {
-        Tensor::vector(self.csr.targets.clone())
+    /// A copy of each edge's target.
+    pub fn targets(&self) -> Result<Tensor<u32>> {
+        copy(&self.csr.targets).map(Tensor::vector)
     }
 
     /// The type of the weights, if there are any.
@@ -108,13 +109,13 @@ impl Graph {
         self.csr.weights.as_ref().map(|weights| weights.element())
     }
 
-    /// Each edge's weight, if there are any. `W` must be [their type](Self::weight_type).
+    /// A copy of each edge's weight, if there are any. `W` must be [their type](Self::weight_type).
     pub fn weights<W: Element>(&self) -> Result<Option<Tensor<W>>> {
         let Some(weights) = &self.csr.weights else {
             return Ok(None);
         };
         weights.require_type::<W>("the graph's weights")?;
-        Ok(Some(Tensor::vector(weights.clone())))
+        Ok(Some(Tensor::vector(copy(weights)?)))
     }
 
     /// The bytes of the offsets, targets and weights.
@@ -139,7 +140,7 @@ impl Graph {
                 csr.edges(),
                 self.weight_type(),
             ))?;
-            let targets = View::strided(&csr.targets, 0, csr.edges(), 1).pack()?;
+            let targets = copy(&csr.targets)?;
             Ok(Transpose(Self::new(Csr { targets, ..csr.clone() }.into_transposed()?)))
         })?;
         Ok(transpose.0.clone())

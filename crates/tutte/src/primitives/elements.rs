@@ -51,6 +51,10 @@ impl View {
     }
 }
 
+pub(crate) fn copy(buffer: &Buffer) -> Result<Buffer> {
+    View::strided(buffer, 0, buffer.len(), 1).pack()
+}
+
 /// A buffer that holds only `buffer[position]`, to read without downloading the rest.
 pub(crate) fn read_one(buffer: &Buffer, position: usize) -> Result<Buffer> {
     View::strided(buffer, position, 1, 1).pack()

@@ -6,7 +6,7 @@ mod scan;
 mod sort;
 mod validate;
 
-pub(crate) use elements::{View, gather, invert, iota, read_one, total, zeros};
+pub(crate) use elements::{View, copy, gather, invert, iota, read_one, total, zeros};
 pub(crate) use row_sums::{RowPlan, RowSums, Terms};
 pub(crate) use scan::{exclusive_scan, nonzero};
 pub(crate) use sort::sort_pairs;

@@ -11,7 +11,8 @@ type Edge = ([u32; 2], f32);
 
 /// The graph's edges in the order stored, with weight 1 if it has none.
 fn edges_of(graph: &Graph) -> Vec<Edge> {
-    let (offsets, targets) = (graph.offsets().to_vec().unwrap(), graph.targets().to_vec().unwrap());
+    let (offsets, targets) =
+        (graph.offsets().unwrap().to_vec().unwrap(), graph.targets().unwrap().to_vec().unwrap());
     assert_eq!((offsets[0], offsets.len()), (0, graph.vertex_count() + 1));
     let weights =
         graph.weights::<f32>().unwrap().map_or(vec![1.0; targets.len()], |weights| weights.to_vec().unwrap());

@@ -2,17 +2,17 @@
 
 mod report;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use tutte::{
     Device, Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64,
 };
 use tutte_io::{Ids, Weights};
 
-use self::report::{KINDS, Ranking};
+use self::report::{KINDS, Kind, Ranking};
 use crate::graph_input::GraphInput;
 use crate::output::{OutputFile, Seconds, timed};
 use crate::terminal::Terminal;
@@ -33,12 +33,12 @@ pub struct Arguments {
     /// Make every jump land on this vertex; repeat it for several
     #[arg(long, value_name = "ID")]
     personalize: Vec<String>,
-    /// Give only the K highest scores; a table shows 20 by default, and JSON and files all
+    /// Print only the K highest scores; by default a table has 20, and JSON all
     #[arg(long, value_name = "K")]
     top: Option<usize>,
-    /// Write the scores to a .csv file (highest first) or a .npy file (all, in the graph's order)
-    #[arg(long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    /// Write all scores to a .csv file (highest first) or a .npy file (by ascending id)
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    output: Option<OutputFile<Kind>>,
     /// Stop solving after this long, with the best scores so far
     #[arg(long, value_name = "SECONDS", value_parser = number(|s| s >= 0.0, "0 or more"))]
     time_limit: Option<f64>,
@@ -57,13 +57,18 @@ fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Resu
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    let file = arguments.output.as_deref().map(|path| OutputFile::new(path, KINDS)).transpose()?;
+    let file = arguments.output.as_ref();
+    file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
     let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
     let (ids, edges, weights) = (data.ids, data.edges, data.weights);
     let seeds = arguments.personalize.iter().map(|name| arguments.input.vertex(&ids, "--personalize", name));
     let seeds = seeds.collect::<Result<Vec<_>>>()?;
     let in_file = || arguments.input.graph.display().to_string();
+
+    if file.is_some_and(|file| matches!(file.kind, Kind::Npy)) {
+        report::check_numbered(&ids, terminal).with_context(in_file)?;
+    }
 
     terminal.stage("building the graph");
     let device = timed(&mut seconds.upload, || devices::open(&common.device, edges.len(), terminal))?;
@@ -73,19 +78,21 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         .map_err(|error| named(error, &ids))
         .with_context(in_file)?;
 
-    ranking.keep_top(arguments.top.or((!common.json && file.is_none()).then_some(report::TABLE_ROWS)));
+    let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { report::TABLE_ROWS });
+    ranking.keep_top(if file.is_some() { usize::MAX } else { printed });
     match file {
         Some(_) if terminal.was_interrupted() => {
             terminal.warn("the output file was not written, because of Ctrl-C")
         }
-        Some(file) => ranking.write(&file, &ids)?,
+        Some(file) => ranking.write(file, &ids)?,
         None => {}
     }
+    ranking.keep_top(printed);
     terminal.clear();
     if common.json {
         return ranking.print_json(&graph, &ids, seconds);
     }
-    ranking.print_table(&graph, &ids, arguments.top.unwrap_or(report::TABLE_ROWS))
+    ranking.print_table(&graph, &ids)
 }
 
 /// Weights go as they were read, except to a device with no f64.

@@ -1,6 +1,6 @@
 //! PageRank's answer as a table, as JSON and as a file.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use ndarray::Array1;
 use ndarray_npy::WriteNpyExt;
 use serde::{Serialize, Serializer};
@@ -8,7 +8,7 @@ use tutte::{ElementType, Graph, PageRankStatus};
 use tutte_io::Ids;
 
 use crate::output::{OutputFile, Seconds, print, print_json, table};
-use crate::terminal::printable;
+use crate::terminal::{Terminal, printable};
 
 /// The scores that a table shows unless `--top` says.
 pub const TABLE_ROWS: usize = 20;
@@ -70,11 +70,11 @@ impl Ranking {
         Self { order: (0..scores.len() as u32).collect(), scores, float, status, iterations, error_bound }
     }
 
-    /// Puts the `top` highest scores, or all, in order.
-    pub fn keep_top(&mut self, top: Option<usize>) {
+    /// Puts the `top` highest scores in order, and drops the rest from the report.
+    pub fn keep_top(&mut self, top: usize) {
         let higher =
             |&a: &u32, &b: &u32| self.scores[b as usize].total_cmp(&self.scores[a as usize]).then(a.cmp(&b));
-        if let Some(top) = top.filter(|&top| top < self.order.len()) {
+        if top < self.order.len() {
             self.order.select_nth_unstable_by(top, higher);
             self.order.truncate(top);
         }
@@ -111,7 +111,7 @@ impl Ranking {
         })
     }
 
-    pub fn print_table(&self, graph: &Graph, ids: &Ids, rows: usize) -> Result<()> {
+    pub fn print_table(&self, graph: &Graph, ids: &Ids) -> Result<()> {
         // Four significant digits of the highest score.
         let highest = self.scored(ids).next().map_or(1.0, |top| top.score);
         let decimals = (3.0 - highest.log10().floor()) as usize;
@@ -119,8 +119,7 @@ impl Ranking {
         let row = |(place, Scored { vertex, score }): (usize, _)| {
             vec![place.to_string(), printable(&vertex), format!("{score:.decimals$}")]
         };
-        let lines: Vec<_> =
-            [header].into_iter().chain((1..).zip(self.scored(ids)).take(rows).map(row)).collect();
+        let lines: Vec<_> = [header].into_iter().chain((1..).zip(self.scored(ids)).map(row)).collect();
         print(|output| {
             table(output, "rlr", &lines)?;
             let (vertices, edges, device) = (graph.vertex_count(), graph.edge_count(), graph.device().id());
@@ -136,11 +135,14 @@ impl Ranking {
     }
 
     pub fn write(&self, file: &OutputFile<Kind>, ids: &Ids) -> Result<()> {
+        let by_id = || {
+            let mut vertices: Vec<usize> = (0..self.scores.len()).collect();
+            vertices.sort_by_key(|&vertex| ids.number(vertex));
+            vertices.into_iter().map(|vertex| self.scores[vertex]).collect::<Array1<f64>>()
+        };
         file.write(|output| match (file.kind, self.float) {
-            (Kind::Npy, ElementType::F64) => Ok(Array1::from(self.scores.clone()).write_npy(output)?),
-            (Kind::Npy, _) => {
-                Ok(self.scores.iter().map(|&score| score as f32).collect::<Array1<_>>().write_npy(output)?)
-            }
+            (Kind::Npy, ElementType::F64) => Ok(by_id().write_npy(output)?),
+            (Kind::Npy, _) => Ok(by_id().mapv(|score| score as f32).write_npy(output)?),
             (Kind::Csv, _) => {
                 let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
                 writer.write_record(["vertex", "score"])?;
@@ -149,6 +151,25 @@ impl Ranking {
             }
         })
     }
+}
+
+/// An array has no room for ids, so only their order can say whose each score is.
+pub fn check_numbered(ids: &Ids, terminal: &Terminal) -> Result<()> {
+    let mut greatest = 0;
+    for vertex in 0..ids.len() {
+        let Some(number) = ids.number(vertex) else {
+            bail!(
+                "a .npy file cannot say whose each score is when ids are text, such as `{}`; write a .csv",
+                ids.name(vertex)
+            );
+        };
+        greatest = number.max(greatest);
+    }
+    if greatest > ids.len() as u64 - u64::from(ids.find("0").is_some()) {
+        terminal
+            .warn("the ids have gaps, so the .npy file has the scores by ascending id and not at each id");
+    }
+    Ok(())
 }
 
 /// A bound to two significant digits, still a bound.
