@@ -63,7 +63,7 @@ pub fn count_keys(keys: &Array<u32>, counts: &mut Array<Atomic<u32>>, #[comptime
     }
 }
 
-/// As [`count_keys`] for sorted keys, with two atomics a run: its end minus its start.
+/// As [`count_keys()`] for sorted keys, with two atomics a run: its end minus its start.
 #[cube(launch_unchecked)]
 pub fn count_runs(keys: &Array<u32>, counts: &mut Array<Atomic<u32>>, #[comptime] shape: CubeShape) {
     let last = keys.len() - 1;

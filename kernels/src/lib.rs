@@ -7,6 +7,7 @@
 
 // `#[cube]` generates public items without documentation.
 #![allow(missing_docs)]
+#![allow(clippy::len_zero, reason = "cubecl's arrays have no `is_empty`")]
 
 pub mod csr;
 pub mod cube;

@@ -128,7 +128,7 @@ pub fn sum_rows<F: Float>(
     }
 }
 
-/// The results of both launches of [`sum_rows`].
+/// The results of both launches of [`sum_rows()`].
 #[derive(CubeLaunch, CubeType)]
 pub struct RowSums<F: Float> {
     /// A sum for each hub.

@@ -1,7 +1,7 @@
 //! One pass of a stable least-significant-digit radix sort of u32 keys with u32 values.
 //!
-//! [`count_digits`] fills a table of digits by tiles, whose scan says where each tile's keys of
-//! each digit go, and [`scatter_digits`] puts them there.
+//! [`count_digits()`] fills a table of digits by tiles, whose scan says where each tile's keys of
+//! each digit go, and [`scatter_digits()`] puts them there.
 
 use cubecl::prelude::*;
 

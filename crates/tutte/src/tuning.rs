@@ -1,14 +1,16 @@
 //! The constants that speed depends on, for cubes of one unit (the CPU) and of many (GPUs).
+//!
+//! GPU times are for one PageRank iteration on R-MAT 22 on an H200.
 
 use tutte_kernels::tile::CubeShape;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
-    /// The items of a tile for each unit.
+    /// The items of a tile for each unit. A tile has at least 2,048, which the error bound relies on.
     pub items: usize,
     /// The same for a radix sort.
     pub sort_items: usize,
-    /// The most bits that a pass of a radix sort takes.
+    /// The bits that a pass of a radix sort takes.
     pub sort_bits: u32,
     /// The logarithm of the entries in a piece of a hub's row.
     pub piece_log: u32,
@@ -16,13 +18,15 @@ pub(crate) struct Tuning {
     pub lane_entries_log: u32,
     /// The entries that a cube adds in one task.
     pub task_entries: usize,
-    /// The edges visited between two looks by the host.
+    /// The edges visited between two looks by the host: some tens of milliseconds of work.
     pub edges_per_look: u64,
 }
 
 const CPU: Tuning = Tuning {
     items: 4096,
+    // A tile must be far longer than its row of the table of digits.
     sort_items: 1 << 17,
+    // Building R-MAT 20 on two cores: 0.65 s, against 0.8 s with 7 or 11 bits.
     sort_bits: 10,
     piece_log: 12,
     lane_entries_log: 12,
@@ -31,35 +35,23 @@ const CPU: Tuning = Tuning {
 };
 
 const GPU: Tuning = Tuning {
+    // 4 is no faster.
     items: 8,
+    // The most that fits 32 KiB of shared memory. An odd number also avoids bank conflicts.
     sort_items: 7,
     sort_bits: 4,
+    // 0.65 ms, against 0.70 with 10. More would overrun `Sum::add_few`.
     piece_log: 12,
+    // 0.61 ms, against 0.63 with 3 and 0.65 with 4.
     lane_entries_log: 2,
+    // From 1,024 to 4,096 makes 2% of difference; 16,384 costs 5%.
     task_entries: 2048,
     edges_per_look: 1 << 32,
 };
 
 impl Tuning {
     pub fn for_units(units: usize) -> Self {
-        let mut t = if units == 1 { CPU } else { GPU };
-        let e = |n: &str| std::env::var(n).ok().map(|v| v.parse::<usize>().unwrap()); // EXPERIMENT
-        if let Some(v) = e("T_PIECE") {
-            t.piece_log = v as u32;
-        } // EXPERIMENT
-        if let Some(v) = e("T_LANE") {
-            t.lane_entries_log = v as u32;
-        } // EXPERIMENT
-        if let Some(v) = e("T_TASK") {
-            t.task_entries = v;
-        } // EXPERIMENT
-        if let Some(v) = e("T_ITEMS") {
-            t.items = v;
-        } // EXPERIMENT
-        if let Some(v) = e("T_BITS") {
-            t.sort_bits = v as u32;
-        } // EXPERIMENT
-        t
+        if units == 1 { CPU } else { Self { items: GPU.items.max(2048 / units), ..GPU } }
     }
 
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {

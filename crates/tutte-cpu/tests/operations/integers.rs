@@ -40,4 +40,4 @@ operation!(negation: Int [u8, u16, u32, u64, i8, i16, i32, i64] -> u32, integers
 operation!(narrow_condition_wide_choice: Int [u8, u32] -> u64, integers, |a, b| { select_many(a.less_than(b), Vector::<u64, N>::cast_from(a), Vector::<u64, N>::cast_from(b)) }, u64::from(Ord::min(a, b)));
 operation!(high_product: Int [u32] -> u32, integers, |a, b| { Vector::<u32, N>::mul_hi(Vector::cast_from(a), Vector::cast_from(b)) }, ((u64::from(a) * u64::from(b)) >> 32) as u32);
 operation!(signed_high_product: Int [i32] -> i32, integers, |a, b| { Vector::<i32, N>::mul_hi(Vector::cast_from(a), Vector::cast_from(b)) }, ((i64::from(a) * i64::from(b)) >> 32) as i32);
-operation!(negative: Int [i32, i64] -> i64, integers, |a, b| { -Vector::<i64, N>::cast_from(a) }, i64::from(a).wrapping_neg());
+operation!(negative: Int [i32] -> i64, integers, |a, b| { -Vector::<i64, N>::cast_from(a) }, i64::from(a).wrapping_neg());

@@ -230,6 +230,16 @@ fn heads_unnamed(first: &Row<'_>, rest: &[Row<'_>]) -> Found<bool> {
             && !rest.is_empty()
             && rest.iter().all(|row| row.is_numeric(column))
     };
+    let has = |names| !named(&first.cells, names).is_empty();
+    if first.cells.len() == 2 && has(WEIGHT) && (has(SOURCE) || has(TARGET)) {
+        let row = listing(&first.cells);
+        return ambiguous(
+            first,
+            format!(
+                "the header {row} names only one end of an edge; if it is an edge itself, say --header no"
+            ),
+        );
+    }
     let text_ids = !first.is_numeric(0) && !first.is_numeric(1);
     if text_ids
         && text_above_numbers(2)

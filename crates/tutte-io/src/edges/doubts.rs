@@ -1,11 +1,17 @@
 //! Readings that are valid but may not be what the file's author meant. Each becomes a note.
 
+use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
+
 use super::columns::listing;
 use super::delimiter::Row;
 use super::names::{SOURCE, TARGET, named, plain};
 use crate::error::shown;
 use crate::ids::Listed;
 use crate::number::{digits, looks_numeric};
+
+/// How many text ids are looked at. Slips of typing are a matter of small files.
+const COMPARED_IDS: usize = 50_000;
 
 pub(super) fn titles(rows: &[Row<'_>]) -> Option<String> {
     let first = rows.iter().find(|row| !row.cells[0].starts_with(b"sep="))?;
@@ -60,6 +66,21 @@ pub(super) fn odd_id(listed: &Listed) -> Option<String> {
             && digits(text.as_bytes()).is_none()
     };
     let stray = |text: &&str| listed.texts().len() <= listed.len() / 20 && !looks_numeric(text.as_bytes());
-    let odd = listed.texts().take(1000).find(|text| dressed(text) || stray(text))?;
+    let odd = listed.texts().take(COMPARED_IDS).find(|text| dressed(text) || stray(text))?;
     Some(format!("ids are compared as text, so {} is a vertex of its own", shown(odd.as_bytes())))
+}
+
+/// Two ids that differ only in case, spacing, a final stop or the way that a letter is encoded.
+pub(super) fn lookalikes(listed: &Listed) -> Option<String> {
+    let mut seen = HashMap::default();
+    let (first, second) = listed.texts().take(COMPARED_IDS).find_map(|text| {
+        let letters =
+            text.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).filter(|c| !c.is_whitespace());
+        Some((seen.insert(letters.collect::<String>(), text)?, text))
+    })?;
+    Some(format!(
+        "{} and {} look alike but are spelled differently, so they are two vertices",
+        shown(first.as_bytes()),
+        shown(second.as_bytes())
+    ))
 }

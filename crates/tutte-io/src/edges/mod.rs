@@ -97,7 +97,7 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
         if columns.delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
     decimals.verdict(usual).map_err(|(line, fault)| fault.at(&name, line))?;
     graph.notes = columns.notes;
-    graph.notes.extend(doubts::odd_id(&listed));
+    graph.notes.extend(doubts::odd_id(&listed).into_iter().chain(doubts::lookalikes(&listed)));
     graph.notes.extend(row_like_comment.map(|line| {
         format!("line {line} was skipped as a comment; quote a first cell that starts with # or %")
     }));

@@ -115,6 +115,7 @@ fn what_is_ambiguous_is_refused_and_an_option_settles_it() {
         ("Friends,2024\nfrom,to\na,b\n", 1, header(true), "a>b"),
         ("a|1 b\nb|2 c\n", 1, options(|o| o.delimiter = Some(' ')), "a|1>b b|2>c"),
         ("a b\t1\n", 1, options(|o| o.delimiter = Some('\t')), "a b>1"),
+        ("from,cost\na,4\n", 1, header(false), "from>cost a>4"),
         ("1 2 5 1700000000\n", 1, weight("3"), "1>2:5"),
         ("from,to,cost,length\na,b,1,2\n", 1, weight("LENGTH"), "a>b:2"),
         ("a b 7\nb c 1,234\n", 2, mark(DecimalMark::Point), "a>b:7 b>c:1234"),
@@ -142,6 +143,7 @@ fn a_doubtful_reading_comes_with_a_note() {
         ("a,b\nsource,target,weight\nc,d,1\n", "`a`, `b` was taken for a title"),
         ("node1,node2\nann,bob\n", "--header yes"),
         ("source,target\n#rust,go\nann,bob\n", "line 2 was skipped as a comment"),
+        ("Zo\u{eb},x\nzoe\u{308},x\n", "look alike"),
         ("source,target\n1,2.0\n", "`2.0` is a vertex of its own"),
     ] {
         let notes = parse(text, Edges).unwrap().notes;

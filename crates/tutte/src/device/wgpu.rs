@@ -64,6 +64,9 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
             - wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
             - wgpu::Features::all_experimental_mask(),
         required_limits: limits,
+        // Small blocks give our upload stages memory of their own. Were they to fill a shared block,
+        // each submission would allocate and free another for its launches' arguments.
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
         ..Default::default()
     };
     let (device, queue) = block_on(adapter.request_device(&request)).map_err(|error| error.to_string())?;

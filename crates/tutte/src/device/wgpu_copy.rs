@@ -9,8 +9,8 @@ use wgpu::{Buffer, BufferUsages, COPY_BUFFER_ALIGNMENT, SubmissionIndex};
 
 use super::driver::{Outcome, PIECE, share_out};
 
-/// A piece for each of the threads that copy.
-const STAGE_BYTES: usize = 8 * PIECE;
+/// Two pieces for each of the threads that copy.
+const STAGE_BYTES: usize = 16 * PIECE;
 
 struct Stage {
     buffer: Buffer,
