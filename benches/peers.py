@@ -20,13 +20,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import scipy.sparse
+import scipy.sparse.csgraph
 from numpy.typing import NDArray
 
 DAMPING = 0.85
 ITERATIONS = 20
 RUNS = 5
-# What `tutte bench` uses at each size: R-MAT scales to rank and to read, and MiB to upload.
-SIZES = {"tiny": (10, 10, 1), "small": (20, 18, 64), "full": (22, 20, 512)}
+# What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
+SIZES = {"tiny": (10, 10, 1, 32), "small": (20, 18, 64, 1024), "full": (22, 20, 512, 4096)}
 SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
 
 Scores = NDArray[np.float32]
@@ -102,6 +103,13 @@ def torch_upload_seconds(mebibytes: int) -> float:
     return median_seconds(lambda: (values.cuda(), torch.cuda.synchronize()))
 
 
+def dijkstra_seconds(path: Path) -> float:
+    """From the first vertex that has an edge, as `tutte bench` does."""
+    edges = np.load(path)
+    matrix = scipy.sparse.csr_matrix((edges[:, 2].astype(np.float64), (edges[:, 0], edges[:, 1])))
+    return median_seconds(lambda: scipy.sparse.csgraph.dijkstra(matrix, indices=int(edges[0, 0])))
+
+
 def read_with_pandas(path: Path) -> Any:
     table = pd.read_csv(path, sep=" ", header=None, dtype={0: np.int32, 1: np.int32, 2: np.float32})
     return scipy.sparse.csr_matrix((table[2].to_numpy(), (table[0].to_numpy(), table[1].to_numpy())))
@@ -150,14 +158,20 @@ class Comparison:
                 raise SystemExit(f"the peer's scores are {apart} from Tutte's on {device}")
 
     def run(self) -> Iterator[Row]:
-        rank_scale, read_scale, mebibytes = SIZES[self.size]
+        rank_scale, read_scale, mebibytes, side = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
             self.require_agreement(weighted)
             seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
             yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
         if self.on_gpu:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
+            for workload in ("bfs-rmat22", "sssp-rmat22", "sssp-grid"):
+                yield from self.rows(workload, None, None)
             return
+        grid = self.folder / "grid.npy"
+        self.call("generate", "grid", "--width", side, "--output", grid)
+        for workload, graph in (("sssp-rmat22", self.rmat(rank_scale, "npy")), ("sssp-grid", grid)):
+            yield from self.rows(workload, "scipy dijkstra", dijkstra_seconds(graph))
         path = self.rmat(read_scale, "txt")
         yield from self.rows(
             "read-edges", "pandas, then scipy", median_seconds(lambda: read_with_pandas(path))

@@ -11,6 +11,7 @@
 
 pub mod csr;
 pub mod cube;
+pub mod distances;
 pub mod elements;
 pub mod pagerank;
 pub mod row_sums;

@@ -1,5 +1,7 @@
 //! The workloads, by name.
 
+mod distances;
+mod load;
 mod pagerank;
 mod read;
 mod upload;
@@ -57,6 +59,17 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "iteration",
         prepare: |device, size| pagerank::prepare(device, size, true),
     },
+    Workload {
+        name: "bfs-rmat22",
+        unit: "search",
+        prepare: |device, size| distances::on_rmat(device, size, false),
+    },
+    Workload {
+        name: "sssp-rmat22",
+        unit: "search",
+        prepare: |device, size| distances::on_rmat(device, size, true),
+    },
+    Workload { name: "sssp-grid", unit: "search", prepare: distances::on_grid },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];

@@ -1,11 +1,12 @@
-//! The flags that read a graph, shared by the subcommands that take one.
+//! Getting a graph from a file onto a device, for the subcommands that take one.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use tutte_io::{DecimalMark, Format, GraphData, Ids, ReadOptions, read_graph};
+use tutte::{Device, Element, ElementType, Graph, Tensor};
+use tutte_io::{DecimalMark, Format, GraphData, Ids, ReadOptions, Weights, read_graph};
 
 use crate::terminal::Terminal;
 
@@ -71,5 +72,31 @@ impl GraphInput {
         ids.find(name).ok_or_else(|| {
             anyhow!("{}: there is no vertex `{name}`, which {flag} names", self.graph.display())
         })
+    }
+}
+
+/// Weights go as they were read, unless the device lacks their type.
+pub fn upload(
+    device: &Device,
+    vertices: usize,
+    edges: Vec<[u32; 2]>,
+    weights: Option<Weights>,
+) -> tutte::Result<Graph> {
+    fn weighted<W: Element>(edges: &Tensor<u32>, weights: &[W], vertices: usize) -> tutte::Result<Graph> {
+        Graph::from_weighted_edges(edges, &Tensor::from_slice(edges.device(), weights)?, Some(vertices))
+    }
+    let tensor = Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed();
+    drop(edges);
+    // A weight beyond f32 must stay positive and finite, so that an algorithm can refuse it.
+    let narrow =
+        |weight: f64| if weight > 0.0 { (weight as f32).clamp(f32::MIN_POSITIVE, f32::MAX) } else { 0.0 };
+    match weights {
+        None => Graph::from_edges(&tensor, Some(vertices)),
+        Some(Weights::U32(whole)) => weighted(&tensor, &whole, vertices),
+        Some(Weights::I64(whole)) if device.supports(ElementType::I64) => weighted(&tensor, &whole, vertices),
+        Some(other) if device.supports(ElementType::F64) => weighted(&tensor, &other.into_reals(), vertices),
+        Some(other) => {
+            weighted(&tensor, &other.into_reals().into_iter().map(narrow).collect::<Vec<_>>(), vertices)
+        }
     }
 }

@@ -2,8 +2,10 @@
 
 mod commands;
 mod devices;
+mod flags;
 mod graph_input;
 mod output;
+mod per_vertex;
 mod terminal;
 
 use std::io::ErrorKind;
@@ -29,6 +31,8 @@ enum Command {
     Devices,
     /// Rank a graph's vertices by PageRank
     Pagerank(commands::pagerank::Arguments),
+    /// Find each vertex's distance from the nearest of some sources
+    Distances(commands::distances::Arguments),
     /// Write a seeded R-MAT graph or grid
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers
@@ -56,6 +60,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Devices => commands::devices::run(&common),
         Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
+        Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };

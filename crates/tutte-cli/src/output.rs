@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 /// Where the time of a call went.
 #[derive(Default, Serialize)]
@@ -39,6 +39,26 @@ pub fn print_json(answer: &impl Serialize) -> Result<()> {
         serde_json::to_writer(&mut *output, answer)?;
         writeln!(output)
     })
+}
+
+/// Serialises the rows that a function makes as they come, so that a large answer is never held as text.
+pub struct Streamed<Rows>(pub Rows);
+
+impl<Rows: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<Rows> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((self.0)())
+    }
+}
+
+pub fn write_csv(
+    output: impl Write,
+    columns: &[&str],
+    mut rows: impl Iterator<Item: Serialize>,
+) -> Result<()> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+    writer.write_record(columns)?;
+    rows.try_for_each(|row| writer.serialize(row))?;
+    Ok(writer.flush()?)
 }
 
 /// Prints rows in columns, each aligned as the first letter of its place in `align` says: `l` or `r`.

@@ -78,6 +78,15 @@ impl Terminal {
         self.cancel.is_cancelled()
     }
 
+    /// The output file, unless Ctrl-C cut the answer short: an earlier file is then worth more.
+    pub fn unless_interrupted<File>(&self, file: Option<File>) -> Option<File> {
+        if file.is_some() && self.was_interrupted() {
+            self.warn("the output file was not written, because of Ctrl-C");
+            return None;
+        }
+        file
+    }
+
     pub fn warn(&self, warning: &str) {
         if !self.quiet {
             self.bar.suspend(|| say(&format!("warning: {}", printable(warning))));

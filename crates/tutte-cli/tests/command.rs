@@ -108,6 +108,59 @@ fn weights_count_and_parallel_edges_add_up() {
     assert_scores(&folder.json(&format!("{step} --unweighted")), &[("b", 5.0 / 18.0 + 1.0 / 9.0)]);
 }
 
+/// The rows of `tutte distances` as `vertex:distance<predecessor`.
+fn reached(file: &str, flags: &str) -> String {
+    let answer = Folder::with(&[("g.txt", file)]).json(&format!("distances g.txt {flags}"));
+    let row = |row: &Value| {
+        format!(
+            "{}:{}<{}",
+            row["vertex"].as_str().unwrap(),
+            row["distance"],
+            row["predecessor"].as_str().unwrap_or("")
+        )
+    };
+    answer["vertices"].as_array().unwrap().iter().map(row).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn small_graphs_have_their_known_distances() {
+    assert_eq!(reached("0 1\n0 2\n0 3\n0 4\n", "--from 0"), "0:0< 1:1<0 2:1<0 3:1<0 4:1<0");
+    assert_eq!(reached("5 2 0\n2 1 0\n1 2 0\n1 1 0\n1 3 7\n", "--from 5"), "5:0< 2:0<5 1:0<2 3:7<1");
+    assert_eq!(reached("a b 110\na b 100\na b 120\n", "--from a"), "a:0< b:100<a");
+    let roads = "1 2 5\n2 3 5\n4 3 1\n";
+    assert_eq!(reached(roads, "--from 1 --from 1 --from 4"), "1:0< 4:0< 3:1<4 2:5<1");
+    assert_eq!(reached(roads, "--from 3 --reversed --limit 9.9 --method mask"), "3:0< 4:1<3 2:5<3");
+    assert_eq!(reached(roads, "--from 4 --undirected --unweighted --top 3"), "4:0< 3:1<4 2:2<3");
+    assert_eq!(reached("a b 0.5\nb c 0.25\n", "--from a"), "a:0.0< b:0.5<a c:0.75<b");
+    let long = "1 2 2000000001\n2 3 2000000002\n3 4 2000000004\n";
+    assert_eq!(reached(long, "--from 1"), "1:0< 2:2000000001<1 3:4000000003<2 4:6000000007<3");
+    assert_eq!(
+        reached("a b 9007199254740993\nb c 1\n", "--from a --limit 9007199254740993"),
+        "a:0< b:9007199254740993<a"
+    );
+}
+
+#[test]
+fn distances_refuse_bad_input_and_write_files() {
+    let far = "a b 9223372036854775807\nb c 9223372036854775807\n";
+    let folder = Folder::with(&[
+        ("g.txt", "1 0 4\n2 1 1\n"),
+        ("negative.txt", "0 1 0.1\n1 2 6.8\n2 1 -6.8\n"),
+        ("word.txt", "0 1 1\n1 2 2\n2 3 x7\n"),
+        ("far.txt", far),
+    ]);
+    folder.assert_fails("distances g.txt --from 77", 1, "`77`");
+    folder.assert_fails("distances negative.txt --from 0", 1, "negative");
+    folder.assert_fails("distances word.txt --from 0", 1, "word.txt, line 3: the weight `x7`");
+    folder.assert_fails("distances far.txt --from a", 1, "vertex `c` is more than u64 can hold");
+    folder.assert_fails("distances g.txt --from 1 --limit -1", 2, "--limit");
+    assert!(folder.text("distances g.txt --from 1 --output d.csv").contains("2 reached, of 3 vertices"));
+    assert_eq!(folder.read("d.csv"), "vertex,distance,predecessor\n1,0,\n0,4,1\n");
+    folder.text("distances g.txt --from 1 --output d.npy");
+    let distances: ndarray::Array1<u32> = ndarray_npy::read_npy(folder.0.path().join("d.npy")).unwrap();
+    assert_eq!(distances.to_vec(), [4, 0, u32::MAX]);
+}
+
 #[test]
 fn the_table_is_as_the_snapshot() {
     let table = Folder::with(&[("imports.csv", IMPORTS)]).text("pagerank imports.csv --top 5");

@@ -100,6 +100,12 @@ impl Buffer {
         self.prefix_arg(0)
     }
 
+    /// The same bits as another type of the same size.
+    pub fn reinterpreted(self, element: ElementType) -> Self {
+        assert_eq!(element.size(), self.element.size());
+        Self { element, ..self }
+    }
+
     /// The same memory as u32 words.
     pub fn words(&self) -> Result<Self> {
         let len = self.bytes().div_ceil(4) as usize;

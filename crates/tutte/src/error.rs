@@ -76,6 +76,10 @@ pub enum Error {
     #[non_exhaustive]
     OutWeight { vertex: usize, least: f64, most: f64, element: ElementType },
 
+    #[error("the distance of vertex {vertex} is more than {element} can hold")]
+    #[non_exhaustive]
+    TooFar { vertex: usize, element: ElementType },
+
     #[error("{name} is {value}, but must be {expected}")]
     #[non_exhaustive]
     Option { name: &'static str, value: f64, expected: &'static str },

@@ -23,6 +23,7 @@
 mod buffer;
 mod control;
 mod device;
+mod distances;
 mod element;
 mod error;
 mod graph;
@@ -37,6 +38,10 @@ pub use {half, ndarray};
 
 pub use control::{Cancel, Control, Progress};
 pub use device::{Backend, Device, DeviceInfo, Limits, MemoryUse};
+pub use distances::{
+    Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, SearchStatus,
+    check_distances, distances,
+};
 pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::Graph;

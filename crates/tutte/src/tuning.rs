@@ -1,7 +1,8 @@
 //! The constants that speed depends on, for cubes of one unit (the CPU) and of many (GPUs).
 //!
-//! GPU times are for one PageRank iteration on R-MAT 22 on an H200.
+//! GPU times are from an H200 and, unless they name a workload, for a PageRank iteration on R-MAT 22.
 
+use tutte_kernels::distances::near_far::SearchShape;
 use tutte_kernels::tile::CubeShape;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +21,12 @@ pub(crate) struct Tuning {
     pub task_entries: usize,
     /// The edges visited between two looks by the host: some tens of milliseconds of work.
     pub edges_per_look: u64,
+    /// The cubes of a near-far search. [`SearchShape`] explains the rest.
+    pub search_cubes: usize,
+    ring: usize,
+    ring_work: u32,
+    least_share: usize,
+    bucket_edges: (u32, u32),
 }
 
 const CPU: Tuning = Tuning {
@@ -32,6 +39,12 @@ const CPU: Tuning = Tuning {
     lane_entries_log: 12,
     task_entries: 1 << 15,
     edges_per_look: 1 << 26,
+    search_cubes: 64,
+    ring: 4096,
+    ring_work: 1 << 14,
+    least_share: 64,
+    // From 2^14 to 2^17 makes no clear difference.
+    bucket_edges: (1 << 15, 1 << 20),
 };
 
 const GPU: Tuning = Tuning {
@@ -47,11 +60,24 @@ const GPU: Tuning = Tuning {
     // From 1,024 to 4,096 makes 2% of difference; 16,384 costs 5%.
     task_entries: 2048,
     edges_per_look: 1 << 32,
+    search_cubes: 1024,
+    ring: 1024,
+    // `sssp-grid`: 29 ms with 16 or 48, and 35 with 200.
+    ring_work: 32,
+    // `sssp-grid`: 30 ms, against 37 with 64.
+    least_share: 16,
+    // `sssp-rmat22`: 7.0 ms, against 7.8 from 2^18 and 9.2 from 2^16.
+    bucket_edges: (1 << 20, 1 << 24),
 };
 
 impl Tuning {
     pub fn for_units(units: usize) -> Self {
         if units == 1 { CPU } else { Self { items: GPU.items.max(2048 / units), ..GPU } }
+    }
+
+    pub fn search_shape(&self, cube: CubeShape) -> SearchShape {
+        let Self { ring, ring_work, least_share, bucket_edges, .. } = *self;
+        SearchShape { cube, ring, ring_work, least_share, bucket_edges }
     }
 
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {

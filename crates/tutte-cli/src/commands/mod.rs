@@ -2,5 +2,6 @@
 
 pub mod bench;
 pub mod devices;
+pub mod distances;
 pub mod generate;
 pub mod pagerank;

@@ -1,6 +1,7 @@
 //! The library's tests, on the device that `TUTTE_DEVICE` names (the CPU by default).
 
 mod device;
+mod distances;
 mod graph;
 mod own_kernels;
 mod pagerank;

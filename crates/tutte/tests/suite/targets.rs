@@ -34,11 +34,12 @@ pub fn generate(define: &dyn Fn() -> KernelDefinition) {
         ("plane32.hip", source::<Hip>(define(), &plane(32))),
         ("plane64.hip", source::<Hip>(define(), &plane(64))),
     ];
-    // Metal has no f64 and WGSL no bf16. Devices refuse those types before any launch.
-    if !uses(ElementType::F64) {
+    // Metal has no f64, WGSL no bf16, and neither has 64-bit atomics. Such kernels never go to them.
+    let wide_atomics = kernel.buffers.iter().any(|buffer| buffer.ty.is_atomic() && buffer.ty.size() == 8);
+    if !uses(ElementType::F64) && !kernel.options.kernel_name.contains("f64") && !wide_atomics {
         sources.push(("metal", source::<MslCompiler>(define(), &plane(32))));
     }
-    if !uses(ElementType::Bf16) {
+    if !uses(ElementType::Bf16) && !wide_atomics {
         let options = WgpuCompilationOptions { supports_u64: true, ..Default::default() };
         let wgsl = source::<WgslCompiler>(define(), &options);
         let module = naga::front::wgsl::parse_str(&wgsl)

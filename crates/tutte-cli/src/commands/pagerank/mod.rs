@@ -7,14 +7,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use tutte::{
-    Device, Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64,
-};
-use tutte_io::{Ids, Weights};
+use tutte::{Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64};
+use tutte_io::Ids;
 
-use self::report::{KINDS, Kind, Ranking};
-use crate::graph_input::GraphInput;
+use self::report::Ranking;
+use crate::flags::{number, seconds};
+use crate::graph_input::{GraphInput, upload};
 use crate::output::{OutputFile, Seconds, timed};
+use crate::per_vertex::{KINDS, Kind, TABLE_ROWS, check_file};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
 
@@ -40,20 +40,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     /// Stop solving after this long, with the best scores so far
-    #[arg(long, value_name = "SECONDS", value_parser = number(|s| s >= 0.0, "0 or more"))]
-    time_limit: Option<f64>,
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
     #[command(flatten)]
     input: GraphInput,
-}
-
-/// Parses a finite number for which `allowed` holds.
-fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        text.parse()
-            .ok()
-            .filter(|&value: &f64| value.is_finite() && allowed(value))
-            .ok_or(format!("it must be a number, {rule}"))
-    }
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
@@ -66,65 +56,27 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let seeds = seeds.collect::<Result<Vec<_>>>()?;
     let in_file = || arguments.input.graph.display().to_string();
 
-    if file.is_some_and(|file| matches!(file.kind, Kind::Npy)) {
-        report::check_numbered(&ids, terminal).with_context(in_file)?;
-    }
+    check_file(file, &ids, terminal).with_context(in_file)?;
 
     terminal.stage("building the graph");
     let device = timed(&mut seconds.upload, || devices::open(&common.device, edges.len(), terminal))?;
+    let needed = PageRank::peak_memory(ids.len(), edges.len(), weights.is_some(), ElementType::F32);
+    device.require_memory(needed).with_context(in_file)?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
     let mut ranking = timed(&mut seconds.solve, || solve(&graph, &seeds, arguments, terminal))
         .map_err(|error| named(error, &ids))
         .with_context(in_file)?;
 
-    let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { report::TABLE_ROWS });
+    let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { TABLE_ROWS });
     ranking.keep_top(if file.is_some() { usize::MAX } else { printed });
-    match file {
-        Some(_) if terminal.was_interrupted() => {
-            terminal.warn("the output file was not written, because of Ctrl-C")
-        }
-        Some(file) => ranking.write(file, &ids)?,
-        None => {}
-    }
+    terminal.unless_interrupted(file).map(|file| ranking.write(file, &ids)).transpose()?;
     ranking.keep_top(printed);
     terminal.clear();
     if common.json {
         return ranking.print_json(&graph, &ids, seconds);
     }
     ranking.print_table(&graph, &ids)
-}
-
-/// Weights go as they were read, except to a device with no f64.
-fn upload(
-    device: &Device,
-    vertices: usize,
-    edges: Vec<[u32; 2]>,
-    weights: Option<Weights>,
-) -> tutte::Result<Graph> {
-    device.require_memory(PageRank::peak_memory(
-        vertices,
-        edges.len(),
-        weights.is_some(),
-        ElementType::F32,
-    ))?;
-    let tensor = Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed();
-    drop(edges);
-    let weights = match weights {
-        None => return Graph::from_edges(&tensor, Some(vertices)),
-        Some(Weights::U32(whole)) => {
-            return Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &whole)?, Some(vertices));
-        }
-        Some(other) => other.into_reals(),
-    };
-    if device.supports(ElementType::F64) {
-        return Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &weights)?, Some(vertices));
-    }
-    // A weight beyond f32 must stay positive and finite, so that the library can refuse its total.
-    let narrow =
-        |weight: f64| if weight > 0.0 { (weight as f32).clamp(f32::MIN_POSITIVE, f32::MAX) } else { 0.0 };
-    let weights: Vec<f32> = weights.into_iter().map(narrow).collect();
-    Graph::from_weighted_edges(&tensor, &Tensor::from_slice(device, &weights)?, Some(vertices))
 }
 
 /// Solves in f32, or in f64 where the tolerance or the weights need it and the device has it.
@@ -143,9 +95,7 @@ fn solve(
         seeds.iter().for_each(|&seed| landing[seed] = 1);
         options = options.personalization(&Tensor::from_slice(graph.device(), &landing)?);
     }
-    let time_limit =
-        arguments.time_limit.map(|limit| Duration::try_from_secs_f64(limit).unwrap_or(Duration::MAX));
-    terminal.solve("ranking", time_limit, |control| {
+    terminal.solve("ranking", arguments.time_limit, |control| {
         let options = options.control(control);
         let has_f64 = graph.device().supports(ElementType::F64);
         if options.suits_f32(graph) || !has_f64 {

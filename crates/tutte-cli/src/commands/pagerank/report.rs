@@ -1,25 +1,14 @@
 //! PageRank's answer as a table, as JSON and as a file.
 
-use anyhow::{Result, bail};
-use ndarray::Array1;
+use anyhow::Result;
 use ndarray_npy::WriteNpyExt;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use tutte::{ElementType, Graph, PageRankStatus};
 use tutte_io::Ids;
 
-use crate::output::{OutputFile, Seconds, print, print_json, table};
-use crate::terminal::{Terminal, printable};
-
-/// The scores that a table shows unless `--top` says.
-pub const TABLE_ROWS: usize = 20;
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Csv,
-    Npy,
-}
-
-pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("npy", Kind::Npy)];
+use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
+use crate::per_vertex::{Kind, by_ascending_id};
+use crate::terminal::printable;
 
 pub struct Ranking {
     scores: Vec<f64>,
@@ -37,17 +26,8 @@ struct Scored {
     score: f64,
 }
 
-/// Serialises the scores as it goes, so that a large answer is never held as text.
-struct Listed<'a>(&'a Ranking, &'a Ids);
-
-impl Serialize for Listed<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.scored(self.1))
-    }
-}
-
 #[derive(Serialize)]
-struct Answer<'a> {
+struct Answer<'a, Rows> {
     status: &'static str,
     iterations: u64,
     error_bound: f64,
@@ -56,7 +36,7 @@ struct Answer<'a> {
     edges: usize,
     device: &'a str,
     seconds: Seconds,
-    scores: Listed<'a>,
+    scores: Rows,
 }
 
 impl Ranking {
@@ -107,7 +87,7 @@ impl Ranking {
             edges: graph.edge_count(),
             device: graph.device().id(),
             seconds,
-            scores: Listed(self, ids),
+            scores: Streamed(|| self.scored(ids)),
         })
     }
 
@@ -135,41 +115,13 @@ impl Ranking {
     }
 
     pub fn write(&self, file: &OutputFile<Kind>, ids: &Ids) -> Result<()> {
-        let by_id = || {
-            let mut vertices: Vec<usize> = (0..self.scores.len()).collect();
-            vertices.sort_by_key(|&vertex| ids.number(vertex));
-            vertices.into_iter().map(|vertex| self.scores[vertex]).collect::<Array1<f64>>()
-        };
+        let by_id = || by_ascending_id(&self.scores, ids);
         file.write(|output| match (file.kind, self.float) {
             (Kind::Npy, ElementType::F64) => Ok(by_id().write_npy(output)?),
             (Kind::Npy, _) => Ok(by_id().mapv(|score| score as f32).write_npy(output)?),
-            (Kind::Csv, _) => {
-                let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
-                writer.write_record(["vertex", "score"])?;
-                self.scored(ids).try_for_each(|row| writer.serialize(row))?;
-                Ok(writer.flush()?)
-            }
+            (Kind::Csv, _) => write_csv(output, &["vertex", "score"], self.scored(ids)),
         })
     }
-}
-
-/// An array has no room for ids, so only their order can say whose each score is.
-pub fn check_numbered(ids: &Ids, terminal: &Terminal) -> Result<()> {
-    let mut greatest = 0;
-    for vertex in 0..ids.len() {
-        let Some(number) = ids.number(vertex) else {
-            bail!(
-                "a .npy file cannot say whose each score is when ids are text, such as `{}`; write a .csv",
-                ids.name(vertex)
-            );
-        };
-        greatest = number.max(greatest);
-    }
-    if greatest > ids.len() as u64 - u64::from(ids.find("0").is_some()) {
-        terminal
-            .warn("the ids have gaps, so the .npy file has the scores by ascending id and not at each id");
-    }
-    Ok(())
 }
 
 /// A bound to two significant digits, still a bound.

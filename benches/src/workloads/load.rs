@@ -1,0 +1,38 @@
+//! Puts a generated graph on a device, and times what is paid once.
+
+use std::collections::BTreeMap;
+
+use tutte::{Device, Graph, Tensor};
+
+use super::SEED;
+use crate::measure::timed;
+use crate::{Generated, Result, rmat};
+
+/// Returns the graph and the seconds of each cost. `first_call` makes the algorithm prepare a graph.
+pub(super) fn load(
+    device: &Device,
+    input: &Generated,
+    weighted: bool,
+    first_call: impl Fn(&Graph) -> Result<()>,
+) -> Result<(Graph, BTreeMap<&'static str, f64>)> {
+    let load_one = |input: &Generated| {
+        let ends: Vec<[u32; 2]> = input.edges.iter().map(|&[from, to, _]| [from, to]).collect();
+        let weights: Option<Vec<u32>> = weighted.then(|| input.edges.iter().map(|edge| edge[2]).collect());
+        let ((edges, weights), upload) = timed(device, || {
+            let edges = Tensor::from_shape(device, &[ends.len(), 2], ends.as_flattened())?.transposed();
+            Ok((edges, weights.as_ref().map(|weights| Tensor::from_slice(device, weights)).transpose()?))
+        })?;
+        let (graph, build) = timed(device, move || match weights {
+            Some(weights) => Ok(Graph::from_weighted_edges(&edges, &weights, Some(input.vertices))?),
+            None => Ok(Graph::from_edges(&edges, Some(input.vertices))?),
+        })?;
+        let ((), prepare) = timed(device, || first_call(&graph))?;
+        Ok((graph, BTreeMap::from([("upload", upload), ("build", build), ("prepare", prepare)])))
+    };
+    // A graph with hubs but little work launches every kernel, so its time is that of compiling.
+    let warm_up = rmat(14, 16, SEED)?;
+    let (_, compile) = timed(device, || load_one(&warm_up))?;
+    let (graph, mut once) = load_one(input)?;
+    once.insert("compile", compile);
+    Ok((graph, once))
+}

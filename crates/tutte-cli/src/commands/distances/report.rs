@@ -1,0 +1,146 @@
+//! Distances as a table, as JSON and as a file.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use ndarray_npy::{WritableElement, WriteNpyExt};
+use serde::Serialize;
+use tutte::{Distance, DistanceMethod, Distances, Graph, NO_VERTEX, SearchStatus, Tensor};
+use tutte_io::Ids;
+
+use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
+use crate::per_vertex::{Kind, by_ascending_id};
+use crate::terminal::printable;
+
+/// A type of distances that the command can give.
+pub trait Printable: Distance + Display + Serialize + WritableElement {
+    /// The greatest whole number not above `value`, or the nearest float.
+    fn at_most(value: f64) -> Self;
+}
+
+macro_rules! printable {
+    ($($type:ty),*) => {$(
+        impl Printable for $type {
+            fn at_most(value: f64) -> Self {
+                value as Self
+            }
+        }
+    )*};
+}
+printable!(u32, u64, f32, f64);
+
+pub struct Reached<D> {
+    distances: Vec<D>,
+    predecessors: Option<Vec<u32>>,
+    /// The vertices that were reached, nearest first. Equal distances keep the graph's order.
+    order: Vec<u32>,
+    status: SearchStatus,
+    method: DistanceMethod,
+}
+
+#[derive(Serialize)]
+struct Row<D> {
+    vertex: String,
+    distance: D,
+    predecessor: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a, Rows> {
+    status: &'static str,
+    method: &'static str,
+    reached: usize,
+    device: &'a str,
+    seconds: Seconds,
+    vertices: Rows,
+}
+
+const COLUMNS: [&str; 3] = ["vertex", "distance", "predecessor"];
+
+impl<D: Printable> Reached<D> {
+    pub fn new(answer: &Distances<D>) -> tutte::Result<Self> {
+        let distances = answer.distances.to_vec()?;
+        let predecessors = answer.predecessors.as_ref().map(Tensor::to_vec).transpose()?;
+        let mut order: Vec<u32> = (0..)
+            .zip(&distances)
+            .filter(|(_, distance)| **distance != D::UNREACHED)
+            .map(|(vertex, _)| vertex)
+            .collect();
+        // No distance is NaN.
+        order.sort_by(|&a, &b| {
+            distances[a as usize].partial_cmp(&distances[b as usize]).unwrap_or(std::cmp::Ordering::Equal)
+        });
+        Ok(Self { distances, predecessors, order, status: answer.status, method: answer.method })
+    }
+
+    fn rows(&self, ids: &Ids, most: usize) -> impl Iterator<Item = Row<D>> {
+        self.order.iter().take(most).map(|&vertex| {
+            let before = self
+                .predecessors
+                .as_ref()
+                .map(|all| all[vertex as usize])
+                .filter(|&before| before != NO_VERTEX);
+            Row {
+                vertex: ids.name(vertex as usize),
+                distance: self.distances[vertex as usize],
+                predecessor: before.map(|before| ids.name(before as usize)),
+            }
+        })
+    }
+
+    fn status(&self) -> &'static str {
+        match self.status {
+            SearchStatus::Complete => "complete",
+            SearchStatus::TimeLimit => "time_limit",
+            _ => "cancelled",
+        }
+    }
+
+    pub fn print_json(&self, graph: &Graph, ids: &Ids, most: usize, seconds: Seconds) -> Result<()> {
+        print_json(&Answer {
+            status: self.status(),
+            method: if self.method == DistanceMethod::Mask { "mask" } else { "near-far" },
+            reached: self.order.len(),
+            device: graph.device().id(),
+            seconds,
+            vertices: Streamed(|| self.rows(ids, most)),
+        })
+    }
+
+    pub fn print_table(&self, graph: &Graph, ids: &Ids, most: usize) -> Result<()> {
+        let cells = |row: Row<D>| {
+            vec![
+                printable(&row.vertex),
+                row.distance.to_string(),
+                printable(&row.predecessor.unwrap_or_default()),
+            ]
+        };
+        let lines: Vec<_> = [COLUMNS.map(str::to_owned).to_vec()]
+            .into_iter()
+            .chain(self.rows(ids, most).map(cells))
+            .collect();
+        print(|output| {
+            table(output, "lrl", &lines)?;
+            let (reached, vertices, device) = (self.order.len(), graph.vertex_count(), graph.device().id());
+            writeln!(
+                output,
+                "\nthe nearest {} of {reached} reached, of {vertices} vertices; on {device}",
+                lines.len() - 1
+            )?;
+            if self.status != SearchStatus::Complete {
+                writeln!(
+                    output,
+                    "The search stopped early, so there may be shorter paths and more vertices."
+                )?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn write(&self, file: &OutputFile<Kind>, ids: &Ids) -> Result<()> {
+        file.write(|output| match file.kind {
+            Kind::Npy => Ok(by_ascending_id(&self.distances, ids).write_npy(output)?),
+            Kind::Csv => write_csv(output, &COLUMNS, self.rows(ids, usize::MAX)),
+        })
+    }
+}

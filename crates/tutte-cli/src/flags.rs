@@ -1,0 +1,18 @@
+//! Parsers for the values of flags.
+
+use std::time::Duration;
+
+/// Parses a finite number for which `allowed` holds.
+pub fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse()
+            .ok()
+            .filter(|&value: &f64| value.is_finite() && allowed(value))
+            .ok_or(format!("it must be a number, {rule}"))
+    }
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = number(|seconds| seconds >= 0.0, "0 or more")(text)?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}

@@ -1,0 +1,85 @@
+//! The host's part of [`tutte_kernels::distances::mask`]: rounds, until one changes nothing.
+
+use tutte_kernels::distances::mask::{self, PiecesLaunch};
+use tutte_kernels::distances::place_sources;
+use tutte_kernels::distances::queues::PIECE;
+use tutte_kernels::tile::CubeShape;
+
+use super::keys::Problem;
+use super::{SearchStatus, Watch};
+use crate::buffer::Buffer;
+use crate::kernel::run;
+use crate::primitives::{exclusive_scan, read_one, zeros};
+use crate::{ElementType, Result};
+
+const ROUNDS_PER_LOOK: (u32, u64) = (4, 64);
+
+/// `incoming` has the edges reversed.
+pub(super) fn search(
+    incoming: &Problem,
+    sources: &Buffer,
+    watch: &Watch<'_>,
+) -> Result<(Buffer, SearchStatus)> {
+    let Problem { csr, metric, .. } = incoming;
+    let (device, vertices) = (csr.device(), csr.vertices());
+    let usual = device.shape();
+    let shape = if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) };
+    // Neither a piece nor the list of one vertex's pieces may exceed a launch's budget.
+    let piece = PIECE.max(csr.edges().div_ceil(device.limits().launch_budget as usize));
+
+    let keys = incoming.unreached_keys()?;
+    run!(device, sources.tiles(), place_sources(sources.arg(), keys.arg(), usual, keys.storage()))?;
+    let firsts = Buffer::indices(device, vertices + 1)?;
+    run!(
+        device,
+        firsts.tiles(),
+        mask::count_row_pieces(csr.offsets.arg(), piece as u32, firsts.arg(), usual)
+    )?;
+    exclusive_scan(&firsts)?;
+    let updates = Buffer::new(device, metric.key, read_one(&firsts, vertices)?.to_vec::<u32>()?[0] as usize)?;
+    let (changed, latest) = (zeros(device, ElementType::U32, vertices)?, zeros(device, ElementType::U32, 1)?);
+
+    let pieces = || PiecesLaunch::new(firsts.arg(), piece);
+    let step = |round: u32| {
+        run!(
+            device,
+            shape.tiles(updates.len()),
+            mask::gather_updates(
+                incoming.edges(),
+                pieces(),
+                incoming.ceilings(),
+                keys.arg(),
+                changed.arg(),
+                round,
+                updates.arg(),
+                metric.length,
+                shape,
+                metric.types()
+            )
+        )?;
+        run!(
+            device,
+            shape.tiles(vertices),
+            mask::apply_updates(
+                pieces(),
+                incoming.ceilings(),
+                updates.arg(),
+                round,
+                keys.arg(),
+                changed.arg(),
+                latest.arg(),
+                shape,
+                keys.storage()
+            )
+        )
+    };
+    let most =
+        (device.tuning().edges_per_look / (csr.edges() + vertices + 1) as u64).clamp(1, ROUNDS_PER_LOOK.1);
+    let status = watch.run(ROUNDS_PER_LOOK.0, most as u32, |rounds| {
+        device.exclusive(|| {
+            rounds.clone().try_for_each(step)?;
+            Ok(latest.to_vec::<u32>()?[0] + 1 < rounds.end)
+        })
+    })?;
+    Ok((keys, status))
+}

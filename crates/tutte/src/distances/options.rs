@@ -1,0 +1,78 @@
+//! What a caller can ask of a search for distances.
+
+use super::Distance;
+use crate::{Control, Error, Result};
+
+/// A way to find distances. All give the same answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DistanceMethod {
+    /// Near-far buckets, or a direction-optimising breadth-first search if there are no weights.
+    NearFar,
+    /// Harish and Narayanan's method. It looks at every edge in each round, and needs as many rounds
+    /// as the longest shortest path has edges, but it needs no atomics.
+    Mask,
+}
+
+/// Options for [`distances`](crate::distances()), whose type says that of the distances.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DistanceOptions<D: Distance> {
+    pub(super) limit: D,
+    pub(super) reversed: bool,
+    pub(super) predecessors: bool,
+    pub(super) method: Option<DistanceMethod>,
+    pub(super) control: Control,
+}
+
+impl<D: Distance> Default for DistanceOptions<D> {
+    fn default() -> Self {
+        Self {
+            limit: D::UNREACHED,
+            reversed: false,
+            predecessors: false,
+            method: None,
+            control: Control::default(),
+        }
+    }
+}
+
+impl<D: Distance> DistanceOptions<D> {
+    /// Leaves vertices further than this unreached.
+    #[must_use]
+    pub fn limit(self, limit: D) -> Self {
+        Self { limit, ..self }
+    }
+
+    /// Follows edges backwards, which gives each vertex's distance to the nearest source.
+    #[must_use]
+    pub fn reversed(self, reversed: bool) -> Self {
+        Self { reversed, ..self }
+    }
+
+    /// Also finds the predecessors, which costs a pass over the edges.
+    #[must_use]
+    pub fn predecessors(self, predecessors: bool) -> Self {
+        Self { predecessors, ..self }
+    }
+
+    /// Sets the method. By default it is near-far, except for 64-bit distances on wgpu.
+    #[must_use]
+    pub fn method(self, method: DistanceMethod) -> Self {
+        Self { method: Some(method), ..self }
+    }
+
+    /// Sets a time limit, cancellation and a progress callback, which is told only the rounds so far.
+    #[must_use]
+    pub fn control(self, control: Control) -> Self {
+        Self { control, ..self }
+    }
+
+    pub(super) fn limit_key(&self) -> Result<u64> {
+        match self.limit.real() {
+            0.0 => Ok(0),
+            value if value > 0.0 => Ok(self.limit.key()),
+            value => Err(Error::Option { name: "the distance limit", value, expected: "0 or more" }),
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Shortest distances from a set of sources.
+//!
+//! A distance is held as an unsigned key `K`: a whole number, or the bits of a float `F`, which
+//! order as the floats do when none is negative. So one atomic minimum serves every type.
+
+pub mod mask;
+pub mod near_far;
+pub mod predecessors;
+pub mod queues;
+
+use cubecl::prelude::*;
+
+use crate::tile::{CubeShape, unit_items};
+
+/// What an edge's length is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Length {
+    /// 1, and no weights are read.
+    Hop,
+    Whole,
+    Real,
+}
+
+/// Rows of edges. `weights` holds keys.
+#[derive(CubeLaunch, CubeType)]
+pub struct Edges<K: Int> {
+    pub offsets: Array<u32>,
+    pub targets: Array<u32>,
+    pub weights: Array<K>,
+}
+
+/// The keys that mean something special.
+#[derive(CubeLaunch, CubeType)]
+pub struct Ceilings {
+    /// Where sums stop growing, so that they never wrap. The key above it means unreached.
+    pub too_far: InputScalar,
+    /// The greatest distance wanted.
+    pub limit: InputScalar,
+}
+
+/// The sum of two keys, or `too_far` if it is no less. `from` is at most `too_far`.
+#[cube]
+pub fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] length: Length) -> K {
+    if comptime!(length == Length::Real) {
+        min(K::reinterpret(F::reinterpret(from) + F::reinterpret(by)), too_far)
+    } else {
+        from + min(by, too_far - from)
+    }
+}
+
+/// The key at the far end of `edge`.
+#[cube]
+pub fn across<K: Int, F: Float>(
+    edges: &Edges<K>,
+    edge: usize,
+    from: K,
+    too_far: K,
+    #[comptime] length: Length,
+) -> K {
+    if comptime!(length == Length::Hop) {
+        extend::<K, F>(from, K::new(1), too_far, length)
+    } else {
+        extend::<K, F>(from, edges.weights[edge], too_far, length)
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn fill_keys<K: Int>(
+    keys: &mut Array<K>,
+    key: InputScalar,
+    #[comptime] shape: CubeShape,
+    #[define(K)] _key_type: StorageType,
+) {
+    for i in unit_items(keys.len(), shape) {
+        keys[i] = key.get::<K>();
+    }
+}
+
+/// Gives the sources distance zero. A source that is listed twice is written twice, alike.
+#[cube(launch_unchecked)]
+pub fn place_sources<K: Int>(
+    sources: &Array<u32>,
+    keys: &mut Array<K>,
+    #[comptime] shape: CubeShape,
+    #[define(K)] _key_type: StorageType,
+) {
+    for i in unit_items(sources.len(), shape) {
+        let source = sources[i] as usize;
+        keys[source] = K::new(0);
+    }
+}
+
+/// Casts numbers that are not negative. One above `most` becomes `above`.
+#[cube(launch_unchecked)]
+pub fn cast_below<T: Numeric, U: Numeric>(
+    input: &Array<T>,
+    most: InputScalar,
+    above: InputScalar,
+    output: &mut Array<U>,
+    #[comptime] shape: CubeShape,
+    #[define(T, U)] _types: [StorageType; 2],
+) {
+    for i in unit_items(output.len(), shape) {
+        let value = input[i];
+        output[i] = select(value > most.get::<T>(), above.get::<U>(), U::cast_from(value));
+    }
+}
+
+/// Sets `found[0]`, which starts as zero, to the complement of the first position that holds `key`.
+#[cube(launch_unchecked)]
+pub fn find_key<K: Int>(
+    keys: &Array<K>,
+    key: InputScalar,
+    found: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(K)] _key_type: StorageType,
+) {
+    for i in unit_items(keys.len(), shape) {
+        if keys[i] == key.get::<K>() {
+            found[0].fetch_max(u32::MAX - i as u32);
+        }
+    }
+}
