@@ -39,6 +39,10 @@ pub enum Error {
     #[non_exhaustive]
     UnsupportedType { device: String, element: ElementType },
 
+    #[error("{device} cannot do {method}: it has no {lacks}")]
+    #[non_exhaustive]
+    UnsupportedMethod { device: String, method: &'static str, lacks: &'static str },
+
     #[error("{what} are {found}, not {expected}")]
     #[non_exhaustive]
     WrongType { what: &'static str, expected: ElementType, found: ElementType },

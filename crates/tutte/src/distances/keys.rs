@@ -9,7 +9,7 @@ use tutte_kernels::distances::{self, CeilingsLaunch, EdgesLaunch, Length};
 use crate::buffer::Buffer;
 use crate::graph::Csr;
 use crate::kernel::{Portable, run};
-use crate::primitives::{WeightRange, total, zeros};
+use crate::primitives::{View, zeros};
 use crate::{Element, ElementType, Error, Graph, Result};
 
 mod sealed {
@@ -169,6 +169,18 @@ pub(super) fn weights_as<D: Distance>(weights: &Buffer) -> Result<Buffer> {
     cast_below(&weights.clone().reinterpreted(from), most, D::TYPE, unreached::<D>())
 }
 
+/// The median of a sample of the positive weights. A mean would let one huge weight, even out of
+/// reach, turn the whole search into a single bucket.
+fn typical(weights: &Buffer) -> Result<f64> {
+    const SAMPLE: usize = 1024;
+    // An odd stride does not keep to one direction of edges that come in pairs.
+    let stride = (weights.len() / SAMPLE) | 1;
+    let mut sample = View::strided(weights, 0, weights.len().div_ceil(stride), stride).pack()?.to_f64()?;
+    sample.retain(|&weight| weight > 0.0);
+    sample.sort_by(f64::total_cmp);
+    Ok(sample.get(sample.len() / 2).copied().unwrap_or(1.0))
+}
+
 /// A graph's weights as keys of `D`, and the first step of the threshold. The graph keeps them.
 struct Kept<D>(Buffer, u64, PhantomData<D>);
 
@@ -191,12 +203,9 @@ impl Problem {
             return Ok(Self::hops(graph.csr().clone(), limit));
         };
         let kept = graph.derive(|csr| {
-            // The mean weight ÷ the mean degree is near the best step, which then adapts.
-            let edges = csr.edges().max(1) as f64;
-            let mean = total(&WeightRange::of(ElementType::F32).cast(weights)?)? / edges;
-            let delta = D::of_real(mean * (csr.vertices() as f64 / edges).min(1.0))
-                .key()
-                .clamp(1, metric.unreached - 1);
+            // A typical weight ÷ the mean degree is near the best step, which then adapts.
+            let sparseness = (csr.vertices() as f64 / csr.edges().max(1) as f64).min(1.0);
+            let delta = D::of_real(typical(weights)? * sparseness).key().clamp(1, metric.unreached - 1);
             Ok(Kept::<D>(weights_as::<D>(weights)?.reinterpreted(metric.key), delta, PhantomData))
         })?;
         Ok(Self {

@@ -90,10 +90,11 @@ pub fn distances<D: Distance, I: Index>(
     let has_atomics = metric.key.size() == 4 || device.info().backend != Backend::Wgpu;
     let method = match options.method {
         Some(DistanceMethod::NearFar) if !has_atomics => {
-            return Err(Error::Unavailable {
-                device: device.id().to_owned(),
-                reason: "near-far search in 64 bits needs 64-bit atomics; use the mask method".to_owned(),
-            });
+            let (method, lacks) = (
+                "near-far search with 64-bit distances",
+                "64-bit atomics, which the mask method does not need",
+            );
+            return Err(Error::UnsupportedMethod { device: device.id().to_owned(), method, lacks });
         }
         Some(method) => method,
         None if has_atomics => DistanceMethod::NearFar,
@@ -114,9 +115,10 @@ pub fn distances<D: Distance, I: Index>(
     if complete && let Some(vertex) = device.exclusive(|| problem.first_too_far(&keys))? {
         return Err(Error::TooFar { vertex, element: D::TYPE });
     }
-    let predecessors = (options.predecessors && complete)
-        .then(|| predecessors::find(&problem, &keys, &sources))
-        .transpose()?;
+    let (predecessors, status) = match options.predecessors && complete {
+        true => predecessors::find(&problem, &keys, &sources, &watch)?,
+        false => (None, status),
+    };
     let distances = Tensor::vector(metric.distances::<D>(keys, complete)?);
     Ok(Distances { distances, predecessors: predecessors.map(Tensor::vector), status, method })
 }

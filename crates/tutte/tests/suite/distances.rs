@@ -200,6 +200,11 @@ fn sums_never_wrap_and_weights_of_other_types_are_converted() {
     assert_refused(from_first::<f32>(&path([3e38f32; 3]), Default::default()), "vertex 2 is more than f32");
     assert_eq!(from_first::<f32>(&path([1u32, 2, 3]), Default::default()).unwrap(), [0.0, 1.0, 3.0, 6.0]);
     if has::<u64>(&device()) {
+        let near_far = from_first::<u64>(&large, DistanceOptions::default().method(DistanceMethod::NearFar));
+        assert_eq!(
+            matches!(near_far, Err(Error::UnsupportedMethod { .. })),
+            device().info().backend == tutte::Backend::Wgpu
+        );
         assert_eq!(from_first::<u64>(&large, Default::default()).unwrap()[3], 6_000_000_007);
         assert_refused(
             from_first::<u32>(&path([1, 1 << 32, 1i64]), Default::default()),

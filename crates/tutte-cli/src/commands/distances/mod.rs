@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use tutte::{DistanceMethod, DistanceOptions, ElementType, Error, Graph, Tensor, distances};
+use tutte::{Backend, DistanceMethod, DistanceOptions, ElementType, Error, Graph, Tensor, distances};
 use tutte_io::{Ids, Weights};
 
 use self::report::{Printable, Reached};
@@ -40,7 +40,7 @@ pub struct Arguments {
     /// Write all that were reached to a .csv file (nearest first), or every distance to a .npy file (by ascending id)
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
-    /// Stop searching after this long, with the paths found so far
+    /// Stop searching after this long, with the distances found so far and no predecessors
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
     #[command(flatten)]
@@ -67,7 +67,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (real, wide) = (matches!(weights, Some(Weights::F64(_))), matches!(weights, Some(Weights::I64(_))));
 
     terminal.stage("building the graph");
-    let device = timed(&mut seconds.upload, || devices::open(&common.device, edges.len(), terminal))?;
+    let device = timed(&mut seconds.upload, || {
+        let device = devices::open(&common.device, edges.len(), terminal)?;
+        // wgpu would need the mask method, which on a road network is far slower than the CPU.
+        let unfit = common.device == "auto" && (real || wide) && device.info().backend == Backend::Wgpu;
+        if unfit && cfg!(feature = "cpu") { devices::open("cpu", edges.len(), terminal) } else { Ok(device) }
+    })?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
     let sources = Tensor::from_slice(&device, &sources)?;
@@ -111,8 +116,16 @@ impl Search<'_> {
             Method::NearFar => options.method(DistanceMethod::NearFar),
             Method::Mask => options.method(DistanceMethod::Mask),
         };
+        let falls_to_mask = size_of::<D>() == 8 && graph.device().info().backend == Backend::Wgpu;
+        if falls_to_mask && matches!(arguments.method, Method::Auto) {
+            terminal.warn("these distances need 64 bits, so wgpu takes the mask method; where paths are long, --device cpu is faster");
+        }
+        // An attempt in a narrower type has used part of the time.
+        let time_left = arguments
+            .time_limit
+            .map(|limit| limit.saturating_sub(Duration::from_secs_f64(self.seconds.solve)));
         let reached = timed(&mut self.seconds.solve, || {
-            Reached::new(&terminal.solve("searching", arguments.time_limit, |control| {
+            Reached::new(&terminal.solve("searching", time_left, |control| {
                 distances(graph, sources, &options.control(control))
             })?)
         })?;

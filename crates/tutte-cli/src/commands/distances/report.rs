@@ -130,7 +130,7 @@ impl<D: Printable> Reached<D> {
             if self.status != SearchStatus::Complete {
                 writeln!(
                     output,
-                    "The search stopped early, so there may be shorter paths and more vertices."
+                    "The search stopped early: distances may be too long, vertices missing, and there are no predecessors."
                 )?;
             }
             Ok(())
