@@ -33,7 +33,7 @@ const CPU: Tuning = Tuning {
     items: 4096,
     // A tile must be far longer than its row of the table of digits.
     sort_items: 1 << 17,
-    // Building R-MAT 20 on two cores: 0.65 s, against 0.8 s with 7 or 11 bits.
+    // Two passes for a million vertices. From 7 to 11 bits, the times differ by less than their noise.
     sort_bits: 10,
     piece_log: 12,
     lane_entries_log: 12,
@@ -48,7 +48,6 @@ const CPU: Tuning = Tuning {
 };
 
 const GPU: Tuning = Tuning {
-    // 4 is no faster.
     items: 8,
     // The most that fits 32 KiB of shared memory. An odd number also avoids bank conflicts.
     sort_items: 7,
