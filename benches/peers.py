@@ -2,11 +2,13 @@
 """Time Tutte and its peers on the same inputs, in the same run.
 
 On the CPU the peers are scipy and pandas. On a GPU they are cuSPARSE and host-to-device copies,
-through PyTorch. A peer's PageRank scores are compared with Tutte's before its time is reported.
+through PyTorch. Those that are Rust crates are timed by `tutte-peers`, beside the command.
+A peer's PageRank scores are compared with Tutte's before its time is reported.
 """
 
 import argparse
 import json
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -163,6 +165,8 @@ class Comparison:
             self.require_agreement(weighted)
             seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
             yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
+        rust_peer = [str(Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")), "routes-maze", self.size]
+        yield from self.rows("routes-maze", "pathfinding A*, all cores", float(subprocess.check_output(rust_peer)))
         if self.on_gpu:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
             for workload in ("bfs-rmat22", "sssp-rmat22", "sssp-grid"):

@@ -1,12 +1,14 @@
 //! Tutte's benchmark workloads and their seeded generators, shared by `tutte bench` and `cargo bench`.
 
 mod generate;
+mod maze;
 mod measure;
 mod workloads;
 
 pub use generate::{Generated, grid, rmat};
+pub use maze::maze;
 pub use measure::{Measurement, measure};
-pub use workloads::{Prepared, Size, WORKLOADS, Workload};
+pub use workloads::{Prepared, Size, WORKLOADS, Workload, routes_peer};
 
 /// The result of generating or running a workload.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -124,3 +124,12 @@ pub fn keep_columns(positions: &mut Array<u32>, columns: u32, #[comptime] shape:
         positions[i] %= columns;
     }
 }
+
+/// Writes how many pieces each of the first rows has, ready to scan: `counts` has one more place, which is cleared.
+#[cube(launch_unchecked)]
+pub fn count_pieces(offsets: &Array<u32>, piece: u32, counts: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    for row in unit_items(counts.len(), shape) {
+        let end = offsets[min(row + 1, counts.len() - 1)];
+        counts[row] = (end - offsets[row]).div_ceil(piece);
+    }
+}

@@ -6,6 +6,13 @@ use cubecl::prelude::*;
 
 use crate::tile::CubeShape;
 
+/// A barrier that also orders the cube's accesses to global memory, which WGSL's plain one need not.
+#[cube]
+pub fn sync_memory() {
+    sync_storage();
+    sync_cube();
+}
+
 /// The `value` of the unit at `UNIT_POS ^ mask`. `slots` has a place for each unit.
 #[cube]
 pub fn exchange<T: Numeric>(

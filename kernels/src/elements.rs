@@ -4,11 +4,31 @@ use cubecl::prelude::*;
 
 use crate::tile::{CubeShape, unit_items};
 
-/// `output[i] = i * step`; a step of zero fills.
+/// `output[i] = i`.
 #[cube(launch_unchecked)]
-pub fn sequence(output: &mut Array<u32>, step: u32, #[comptime] shape: CubeShape) {
+pub fn sequence(output: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for i in unit_items(output.len(), shape) {
-        output[i] = i as u32 * step;
+        output[i] = i as u32;
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn fill<T: Int>(
+    output: &mut Array<T>,
+    value: InputScalar,
+    #[comptime] shape: CubeShape,
+    #[define(T)] _element: StorageType,
+) {
+    for i in unit_items(output.len(), shape) {
+        output[i] = value.get::<T>();
+    }
+}
+
+/// `output[start + i] = input[i]`.
+#[cube(launch_unchecked)]
+pub fn copy_to(input: &Array<u32>, output: &mut Array<u32>, start: usize, #[comptime] shape: CubeShape) {
+    for i in unit_items(input.len(), shape) {
+        output[start + i] = input[i];
     }
 }
 

@@ -189,18 +189,6 @@ pub fn count_classes(offsets: &Array<u32>, counts: &mut Array<u32>, #[comptime] 
     }
 }
 
-/// Writes how many pieces each hub has, ready to scan: `counts` has one more place, which is cleared.
-#[cube(launch_unchecked)]
-pub fn count_pieces(offsets: &Array<u32>, piece: u32, counts: &mut Array<u32>, #[comptime] shape: CubeShape) {
-    for hub in unit_items(counts.len(), shape) {
-        let mut count = 0u32;
-        if hub + 1 < counts.len() {
-            count = (offsets[hub + 1] - offsets[hub] - 1) / piece + 1;
-        }
-        counts[hub] = count;
-    }
-}
-
 /// Writes the offsets of the hubs' pieces and then of the other rows.
 #[cube(launch_unchecked)]
 pub fn cut_hubs(

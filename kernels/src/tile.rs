@@ -70,3 +70,30 @@ pub mod unit_items {
         range_stepped::expand(scope, span.start, span.end, shape.units.into())
     }
 }
+
+#[cube]
+fn share_stride(len: usize) -> Span {
+    let share = len.div_ceil(CUBE_COUNT);
+    Span { start: CUBE_POS * share + UNIT_POS as usize, end: min(CUBE_POS * share + share, len) }
+}
+
+/// As [`unit_items()`] for a length that only the device knows: the cubes of the launch, however many,
+/// take equal parts.
+pub fn unit_share(_len: usize) -> std::ops::Range<usize> {
+    cubecl::unexpanded!()
+}
+
+/// What `#[cube]` expands a call of [`unit_share()`] to.
+pub mod unit_share {
+    use super::*;
+
+    #[cube]
+    fn units() -> usize {
+        CUBE_DIM as usize
+    }
+
+    pub fn expand(scope: &mut Scope, len: NativeExpand<usize>) -> SteppedRangeExpand<usize> {
+        let (span, units) = (share_stride::expand(scope, len), units::expand(scope));
+        range_stepped::expand(scope, span.start, span.end, units)
+    }
+}

@@ -15,7 +15,12 @@ fn complement(position: usize) -> u32 {
 
 /// Raises `findings[slot]` to the cube's greatest `value`.
 #[cube]
-fn report(findings: &mut Array<Atomic<u32>>, slot: usize, value: u32, #[comptime] shape: CubeShape) {
+pub(crate) fn report(
+    findings: &mut Array<Atomic<u32>>,
+    slot: usize,
+    value: u32,
+    #[comptime] shape: CubeShape,
+) {
     let greatest = cube_max::<u32>(value, shape);
     if UNIT_POS == 0 && greatest > 0 {
         findings[slot].fetch_max(greatest);
@@ -51,12 +56,13 @@ pub fn read_indices<I: Int>(
 
 /// Finds a negative, infinite or NaN number by its bits, since shader compilers may assume that
 /// floats are finite. A number is `width` words; the last must be below `limit`, unless the number
-/// is a float's negative zero.
+/// is a float's negative zero, or its infinity and `or_infinite` is not zero.
 #[cube(launch_unchecked)]
 pub fn check_magnitudes(
     words: &Array<u32>,
     width: usize,
     limit: u32,
+    or_infinite: u32,
     findings: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
 ) {
@@ -65,8 +71,8 @@ pub fn check_magnitudes(
     for i in unit_items(words.len() / width, shape) {
         let high = words[i * width + width - 1];
         if high >= limit {
-            let negative_zero = limit < sign && high == sign && (width == 1 || words[i * width] == 0);
-            if !negative_zero {
+            let allowed = high == sign || (high == limit && or_infinite != 0);
+            if !(allowed && limit < sign && (width == 1 || words[i * width] == 0)) {
                 bad = max(bad, complement(i));
             }
         }
@@ -108,6 +114,61 @@ pub fn check_offsets(
         let falls = offset < offsets[max(i, 1usize) - 1];
         if falls || (i == 0 && offset != 0) || (i == offsets.len() - 1 && offset != edges) {
             bad = max(bad, complement(i));
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
+
+/// Finds `value`.
+#[cube(launch_unchecked)]
+pub fn find_value<T: Int>(
+    values: &Array<T>,
+    value: InputScalar,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(T)] _element: StorageType,
+) {
+    let mut bad = 0u32;
+    for i in unit_items(values.len(), shape) {
+        if values[i] == value.get::<T>() {
+            bad = max(bad, complement(i));
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
+
+/// `findings[1]` becomes the complement of the bits of the least positive value, as an f32 up to 10²⁸.
+#[cube(launch_unchecked)]
+pub fn least_positive<T: Numeric>(
+    values: &Array<T>,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(T)] _element: StorageType,
+) {
+    let mut least = f32::new(1e28);
+    for i in unit_items(values.len(), shape) {
+        let value = values[i];
+        if value > T::from_int(0) {
+            least = min(least, f32::cast_from(value));
+        }
+    }
+    report(findings, 1usize, !u32::reinterpret(least), shape);
+}
+
+/// Finds a row of a table, whose rows are `stride` apart, that is not zero in the column given for it.
+#[cube(launch_unchecked)]
+pub fn check_zero_at<T: Numeric>(
+    table: &Array<T>,
+    stride: usize,
+    columns: &Array<u32>,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(T)] _element: StorageType,
+) {
+    let mut bad = 0u32;
+    for row in unit_items(columns.len(), shape) {
+        if table[row * stride + columns[row] as usize] > T::from_int(0) {
+            bad = max(bad, complement(row));
         }
     }
     report(findings, 0usize, bad, shape);

@@ -4,12 +4,14 @@ mod distances;
 mod load;
 mod pagerank;
 mod read;
+mod routes;
 mod upload;
 
 use std::collections::BTreeMap;
 
 use tutte::Device;
 
+pub use self::routes::routes_peer;
 use crate::Result;
 
 /// The seed of every workload's input. `tutte generate` has the same default, so peers get the same graphs.
@@ -70,6 +72,7 @@ pub const WORKLOADS: &[Workload] = &[
         prepare: |device, size| distances::on_rmat(device, size, true),
     },
     Workload { name: "sssp-grid", unit: "search", prepare: distances::on_grid },
+    Workload { name: "routes-maze", unit: "batch", prepare: routes::prepare },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use tutte::{Device, Element, ElementType, Graph, Tensor};
-use tutte_io::{DecimalMark, Format, GraphData, Ids, ReadOptions, Weights, read_graph};
+use tutte_io::{DecimalMark, Format, GraphData, Map, Places, ReadOptions, Weights, read_graph, read_map};
 
 use crate::terminal::Terminal;
 
@@ -16,7 +16,7 @@ pub struct GraphInput {
     /// The graph's file; .gz is unpacked, and - is standard input
     #[arg(help_heading = None)]
     pub graph: PathBuf,
-    /// edges, mtx, dimacs, metis, labelled or lad, where the extension does not say
+    /// edges, mtx, dimacs, metis, labelled, lad or map, where the extension does not say
     #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<Format>().map_err(|error| error.cause))]
     format: Option<Format>,
     /// Make each listed edge go both ways
@@ -67,11 +67,31 @@ impl GraphInput {
         Ok(data)
     }
 
+    /// The file as a map, if it is one and no flag asks for it as a graph.
+    pub fn read_map(&self, terminal: &Terminal) -> Result<Option<Map>> {
+        let Self { unweighted, weight, header, delimiter, decimal, .. } = self;
+        let as_graph =
+            *unweighted || weight.is_some() || header.is_some() || delimiter.is_some() || decimal.is_some();
+        if as_graph || !self.is_map() {
+            return Ok(None);
+        }
+        terminal.stage(&format!("reading {}", self.graph.display()));
+        Ok(Some(read_map(&self.graph)?))
+    }
+
+    fn is_map(&self) -> bool {
+        self.format.or_else(|| Format::of_path(&self.graph).ok()) == Some(Format::Map)
+    }
+
     /// The vertex that a flag names.
-    pub fn vertex(&self, ids: &Ids, flag: &str, name: &str) -> Result<usize> {
-        ids.find(name).ok_or_else(|| {
-            anyhow!("{}: there is no vertex `{name}`, which {flag} names", self.graph.display())
-        })
+    pub fn vertex(&self, places: Places<'_>, flag: &str, name: &str) -> Result<u32> {
+        let hint = match places {
+            Places::Graph(_) if self.is_map() => "; a vertex is x,y, and neither blocked nor off the map",
+            _ => "",
+        };
+        places
+            .find(name, &self.graph.to_string_lossy())
+            .map_err(|error| anyhow!("{error} (given as {flag}){hint}"))
     }
 }
 

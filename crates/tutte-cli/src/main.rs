@@ -1,9 +1,11 @@
 //! The `tutte` command.
 
 mod commands;
+mod costs;
 mod devices;
 mod flags;
 mod graph_input;
+mod network;
 mod output;
 mod per_vertex;
 mod terminal;
@@ -33,7 +35,11 @@ enum Command {
     Pagerank(commands::pagerank::Arguments),
     /// Find each vertex's distance from the nearest of some sources
     Distances(commands::distances::Arguments),
-    /// Write a seeded R-MAT graph or grid
+    /// Find the shortest route between two vertices, or for many pairs
+    Route(commands::route::Arguments),
+    /// Find the distance from each of some sources to each of some targets
+    Matrix(commands::matrix::Arguments),
+    /// Write a seeded R-MAT graph, grid or maze
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers
     Bench(commands::bench::Arguments),
@@ -61,6 +67,8 @@ fn main() -> ExitCode {
         Command::Devices => commands::devices::run(&common),
         Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
         Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),
+        Command::Route(arguments) => commands::route::run(&arguments, &common, &terminal),
+        Command::Matrix(arguments) => commands::matrix::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };

@@ -22,15 +22,18 @@ pub enum Format {
     Labelled,
     /// LAD adjacency lists.
     Lad,
+    /// A Moving AI grid.
+    Map,
 }
 
-const FORMATS: [(Format, &str, &[&str]); 6] = [
+const FORMATS: [(Format, &str, &[&str]); 7] = [
     (Format::Edges, "edges", &["txt", "csv", "tsv", "e", "edges"]),
     (Format::MatrixMarket, "mtx", &["mtx"]),
     (Format::Dimacs, "dimacs", &["gr"]),
     (Format::Metis, "metis", &["graph", "mgraph"]),
     (Format::Labelled, "labelled", &[]),
     (Format::Lad, "lad", &["lad"]),
+    (Format::Map, "map", &["map"]),
 ];
 
 fn names() -> String {

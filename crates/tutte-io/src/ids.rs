@@ -177,7 +177,11 @@ impl Ids {
 
     /// The vertex with this id.
     pub fn find(&self, name: &str) -> Option<usize> {
-        match (&self.0, Id::of_text(name.trim())) {
+        self.of_id(Id::of_text(name.trim()))
+    }
+
+    pub(crate) fn of_id(&self, id: Id<'_>) -> Option<usize> {
+        match (&self.0, id) {
             (Kind::Listed(listed), id) => listed.find(id).map(|vertex| vertex as usize),
             (Kind::Range { first, len }, Id::Number(number)) => number
                 .checked_sub(*first)

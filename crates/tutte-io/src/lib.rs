@@ -1,4 +1,4 @@
-//! Graph files, to and from host arrays. This crate knows no device.
+//! Graph and map files, to and from host arrays. This crate knows no device.
 //!
 //! ```
 //! use tutte_io::{Format, ReadOptions, parse_graph};
@@ -18,8 +18,10 @@ mod formats;
 mod graph;
 mod ids;
 mod line;
+mod map;
 mod number;
 mod options;
+mod places;
 mod plain;
 mod table;
 mod text;
@@ -33,7 +35,9 @@ pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES};
 pub use ids::Ids;
+pub use map::{MAX_CELLS, Map, parse_map, read_map};
 pub use options::{DecimalMark, ReadOptions};
+pub use places::{MAX_LISTED, Places, Positions, read_coordinates, read_pairs, read_vertices};
 pub use text::MAX_LINE_BYTES;
 pub use weights::Weights;
 pub use write::{Layout, write_graph};
@@ -74,6 +78,7 @@ fn read(
         Format::Metis => formats::metis::read(&mut text, options),
         Format::Labelled => formats::labelled::read(&mut text),
         Format::Lad => formats::lad::read(&mut text),
+        Format::Map => map::read(&mut text)?.to_graph(options).map_err(|fault| fault.at(&text.name, None)),
     }?;
     if options.undirected {
         graph.mirror();

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use crate::error::Fault;
 use crate::plain::plain_row;
-use crate::text::{after_break, line_end};
+use crate::text::{Text, after_break, line_end};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Delimiter {
@@ -37,6 +37,33 @@ impl From<BadRow> for Fault {
             BadRow::AfterQuote => "text follows a closing quote; inside quotes, write a quote twice",
         })
     }
+}
+
+/// Gives `take` each row of the text that is left, and places its fault.
+pub(crate) fn each_row(
+    text: &mut Text<'_>,
+    delimiter: Delimiter,
+    mut take: impl FnMut(&[Cell<'_>]) -> Result<(), Fault>,
+) -> crate::Result<()> {
+    let name = text.name.clone();
+    while !text.block()?.is_empty() {
+        let first_line = text.lines + 1;
+        let (mut rows, mut cells) = (Rows::new(text.block()?, delimiter), Vec::new());
+        let (bytes, lines, unclosed) = loop {
+            match rows.next(&mut cells) {
+                Ok(true) => take(&cells),
+                Ok(false) => break (rows.position, rows.lines, false),
+                Err(BadRow::Unclosed) => break (rows.row_position, rows.row_lines, true),
+                Err(bad) => Err(bad.into()),
+            }
+            .map_err(|fault| fault.at(&name, first_line + rows.row_lines))?;
+        };
+        text.consume(bytes, lines);
+        if unclosed && !text.extend()? {
+            return Err(Fault::from(BadRow::Unclosed).at(&name, text.lines + 1));
+        }
+    }
+    Ok(())
 }
 
 /// A cursor over rows. It passes over comments (`#`, `%`) and rows whose cells are all empty.

@@ -84,6 +84,30 @@ pub enum Error {
     #[non_exhaustive]
     TooFar { vertex: usize, element: ElementType },
 
+    #[error("the cell {x},{y} is off the map, which is {width} wide and {height} high")]
+    #[non_exhaustive]
+    OffTheMap { x: usize, y: usize, width: usize, height: usize },
+
+    #[error("{what} {position} is the cell {x},{y}, which is blocked")]
+    #[non_exhaustive]
+    Blocked { what: &'static str, position: usize, x: usize, y: usize },
+
+    #[error("vertex {vertex} is at {position:?}, but coordinates must be {expected}")]
+    #[non_exhaustive]
+    Position { vertex: usize, position: [f64; 2], expected: &'static str },
+
+    #[error("{what} were made for another graph")]
+    #[non_exhaustive]
+    OtherGraph { what: &'static str },
+
+    #[error("an estimate for pair {pair} is more than the distance to its goal")]
+    #[non_exhaustive]
+    Overestimate { pair: usize },
+
+    #[error("the queue overflowed its capacity of {capacity}, and entries were lost")]
+    #[non_exhaustive]
+    QueueOverflow { capacity: usize },
+
     #[error("{name} is {value}, but must be {expected}")]
     #[non_exhaustive]
     Option { name: &'static str, value: f64, expected: &'static str },

@@ -26,13 +26,18 @@
 //! A cube has [`CubeShape::units`] units, which is 1 on the CPU. A few more cubes than were asked
 //! for may run, so guard by length. Kernels are built once for all runtimes, so cubecl's
 //! `device_properties` shows them only what every device has: pass the shape instead.
+//!
+//! To search, a kernel can use a priority queue: the device-wide [`Queue`], or a cube's own [`CubeQueue`].
 
 pub use cubecl;
 use cubecl::prelude::{ArrayArg, ComputeClient, CubeCount, CubeDim, KernelDefinition};
-pub use tutte_kernels::cube::{cube_exclusive_sum, cube_max, cube_sum};
-pub use tutte_kernels::tile::{CubeShape, unit_items};
+pub use tutte_kernels::cube::{cube_exclusive_sum, cube_max, cube_sum, sync_memory};
+pub use tutte_kernels::queue::cube::{CubeQueue, cube_queue_len};
+pub use tutte_kernels::queue::device::DeviceQueue;
+pub use tutte_kernels::tile::{CubeShape, unit_items, unit_share};
 
 pub use crate::device::portable::Portable;
+pub use crate::queue::Queue;
 #[doc(inline)]
 pub use crate::{__launch as launch, __launch_unchecked as launch_unchecked};
 use crate::{Device, Element, Result, Tensor};

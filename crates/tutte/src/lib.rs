@@ -22,14 +22,18 @@
 
 mod buffer;
 mod control;
+mod derived;
 mod device;
 mod distances;
 mod element;
 mod error;
 mod graph;
+mod grid;
 pub mod kernel;
 mod pagerank;
 mod primitives;
+mod queue;
+mod routes;
 mod tensor;
 mod tuning;
 
@@ -45,7 +49,12 @@ pub use distances::{
 pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::Graph;
+pub use grid::{Grid, Neighbours};
 pub use pagerank::{
     PageRank, PageRankCheck, PageRankOptions, PageRankStatus, check_pagerank, pagerank, pagerank_f64,
+};
+pub use routes::{
+    Coordinates, DistanceMatrix, MatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod, RouteOptions,
+    Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
 pub use tensor::Tensor;

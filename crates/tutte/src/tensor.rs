@@ -141,11 +141,11 @@ impl<T: Element> Tensor<T> {
         self.buffer.device()
     }
 
-    fn new(buffer: Buffer, shape: &[usize]) -> Self {
+    /// Wraps a buffer that holds `T`, row by row.
+    pub(crate) fn new(buffer: Buffer, shape: &[usize]) -> Self {
         Self { buffer, shape: shape.to_vec(), strides: row_major(shape), element: PhantomData }
     }
 
-    /// Wraps a buffer that holds `T`.
     pub(crate) fn vector(buffer: Buffer) -> Self {
         let len = buffer.len();
         Self::new(buffer, &[len])

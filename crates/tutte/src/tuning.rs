@@ -5,6 +5,8 @@
 use tutte_kernels::distances::near_far::SearchShape;
 use tutte_kernels::tile::CubeShape;
 
+use crate::distances::Problem;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
     /// The items of a tile for each unit. A tile has at least 2,048, which the error bound relies on.
@@ -27,6 +29,14 @@ pub(crate) struct Tuning {
     ring_work: u32,
     least_share: usize,
     bucket_edges: (u32, u32),
+    /// The searches that it takes to fill the device with a cube each.
+    wave_cubes: usize,
+    /// A wave has more searches than that for as long as their slots stay within this.
+    wave_bytes: u64,
+    /// The loop iterations of a search between two looks by the host.
+    pub wave_budget: u64,
+    /// For each unit, the edges below which a search's bucket is thin.
+    wave_thin: u32,
 }
 
 const CPU: Tuning = Tuning {
@@ -45,6 +55,11 @@ const CPU: Tuning = Tuning {
     least_share: 64,
     // From 2^14 to 2^17 makes no clear difference.
     bucket_edges: (1 << 15, 1 << 20),
+    // For each thread.
+    wave_cubes: 8,
+    wave_bytes: 16 << 20,
+    wave_budget: 1 << 20,
+    wave_thin: 256,
 };
 
 const GPU: Tuning = Tuning {
@@ -67,11 +82,49 @@ const GPU: Tuning = Tuning {
     least_share: 16,
     // `sssp-rmat22`: 7.0 ms, against 7.8 from 2^18 and 9.2 from 2^16.
     bucket_edges: (1 << 20, 1 << 24),
+    wave_cubes: 4096,
+    wave_bytes: 1 << 30,
+    wave_budget: 1 << 16,
+    wave_thin: 64,
 };
 
 impl Tuning {
     pub fn for_units(units: usize) -> Self {
-        if units == 1 { CPU } else { Self { items: GPU.items.max(2048 / units), ..GPU } }
+        if units > 1 {
+            return Self { items: GPU.items.max(2048 / units), ..GPU };
+        }
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { wave_cubes: CPU.wave_cubes * threads, ..CPU }
+    }
+
+    /// The most searches in a wave, if each takes `bytes`.
+    pub fn wave_slots(&self, bytes: u64) -> usize {
+        x("SLOTS", self.wave_cubes.max((self.wave_bytes / bytes).min(1 << 15) as usize))
+    }
+
+    /// The units of each cube in a wave of so many searches.
+    pub fn wave_units(&self, searches: usize) -> usize {
+        x("UNITS", if 4 * searches < self.wave_cubes { 256 } else { 64 })
+    }
+
+    /// The edges of a thin and of a crowded bucket.
+    pub fn wave_bucket(&self, units: usize) -> (u32, u32) {
+        let thin = x("THIN", self.wave_thin as usize) as u32 * units as u32;
+        (thin, x("CROWD", 4) as u32 * thin)
+    }
+
+    /// The units that read a path back.
+    pub fn trace_units(&self, incoming: &Problem) -> usize {
+        if incoming.edges > 8 * incoming.vertices { 256 } else { 32 }
+    }
+
+    /// Up to how many searches take the whole device in turn, rather than a cube each.
+    pub fn few_searches(&self, problem: &Problem) -> usize {
+        match problem.edges {
+            ..1_000_000 => 0,
+            edges if edges > 8 * problem.vertices => self.wave_cubes / 64,
+            _ => self.wave_cubes / 512,
+        }
     }
 
     pub fn search_shape(&self, cube: CubeShape) -> SearchShape {
@@ -82,4 +135,9 @@ impl Tuning {
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {
         CubeShape::new(shape.units, shape.plane, self.sort_items)
     }
+}
+
+// EXPERIMENT
+fn x(name: &str, usual: usize) -> usize {
+    std::env::var(format!("X_{name}")).map_or(usual, |value| value.parse().unwrap())
 }

@@ -3,23 +3,10 @@
 
 use cubecl::prelude::*;
 
-use super::{Ceilings, Edges, Length, across};
+use super::Ceilings;
+use super::edges::{Edges, across};
 use crate::csr::row_of;
 use crate::tile::{CubeShape, unit_items};
-
-/// Writes how many pieces each row has, ready to scan: `counts` has one more place, which is cleared.
-#[cube(launch_unchecked)]
-pub fn count_row_pieces(
-    offsets: &Array<u32>,
-    piece: u32,
-    counts: &mut Array<u32>,
-    #[comptime] shape: CubeShape,
-) {
-    for row in unit_items(counts.len(), shape) {
-        let end = offsets[min(row + 1, counts.len() - 1)];
-        counts[row] = (end - offsets[row]).div_ceil(piece);
-    }
-}
 
 /// A row's pieces are `firsts[row]..firsts[row + 1]`, each of up to `edges` edges.
 #[derive(CubeLaunch, CubeType)]
@@ -40,7 +27,6 @@ pub fn gather_updates<K: Int, F: Float>(
     changed: &Array<u32>,
     round: u32,
     updates: &mut Array<K>,
-    #[comptime] length: Length,
     #[comptime] shape: CubeShape,
     #[define(K, F)] _types: [StorageType; 2],
 ) {
@@ -55,7 +41,7 @@ pub fn gather_updates<K: Int, F: Float>(
             if changed[source] + 1 == round {
                 let key = keys[source];
                 if key <= too_far {
-                    least = min(least, across::<K, F>(incoming, edge, key, too_far, length));
+                    least = min(least, across::<K, F>(incoming, edge, key, too_far));
                 }
             }
         }

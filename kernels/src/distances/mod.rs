@@ -3,13 +3,17 @@
 //! A distance is held as an unsigned key `K`: a whole number, or the bits of a float `F`, which
 //! order as the floats do when none is negative. So one atomic minimum serves every type.
 
+pub mod edges;
+pub mod frontier;
+pub mod guide;
 pub mod mask;
 pub mod near_far;
 pub mod predecessors;
-pub mod queues;
 
 use cubecl::prelude::*;
 
+use self::edges::Edges;
+use self::guide::Guide;
 use crate::tile::{CubeShape, unit_items};
 
 /// What an edge's length is.
@@ -21,14 +25,6 @@ pub enum Length {
     Real,
 }
 
-/// Rows of edges. `weights` holds keys.
-#[derive(CubeLaunch, CubeType)]
-pub struct Edges<K: Int> {
-    pub offsets: Array<u32>,
-    pub targets: Array<u32>,
-    pub weights: Array<K>,
-}
-
 /// The keys that mean something special.
 #[derive(CubeLaunch, CubeType)]
 pub struct Ceilings {
@@ -38,6 +34,24 @@ pub struct Ceilings {
     pub limit: InputScalar,
 }
 
+/// What a search reads and never writes.
+#[derive(CubeLaunch, CubeType)]
+pub struct Course<K: Int> {
+    pub edges: Edges<K>,
+    pub guide: Guide,
+    pub ceilings: Ceilings,
+}
+
+/// Half a key, but no less than the least.
+#[cube]
+pub fn halved<K: Int, F: Float>(key: K, #[comptime] length: Length) -> K {
+    if comptime!(length == Length::Real) {
+        max(K::reinterpret(F::reinterpret(key) * F::new(0.5)), K::new(1))
+    } else {
+        max(key / K::new(2), K::new(1))
+    }
+}
+
 /// The sum of two keys, or `too_far` if it is no less. `from` is at most `too_far`.
 #[cube]
 pub fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] length: Length) -> K {
@@ -45,34 +59,6 @@ pub fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] length: 
         min(K::reinterpret(F::reinterpret(from) + F::reinterpret(by)), too_far)
     } else {
         from + min(by, too_far - from)
-    }
-}
-
-/// The key at the far end of `edge`.
-#[cube]
-pub fn across<K: Int, F: Float>(
-    edges: &Edges<K>,
-    edge: usize,
-    from: K,
-    too_far: K,
-    #[comptime] length: Length,
-) -> K {
-    if comptime!(length == Length::Hop) {
-        extend::<K, F>(from, K::new(1), too_far, length)
-    } else {
-        extend::<K, F>(from, edges.weights[edge], too_far, length)
-    }
-}
-
-#[cube(launch_unchecked)]
-pub fn fill_keys<K: Int>(
-    keys: &mut Array<K>,
-    key: InputScalar,
-    #[comptime] shape: CubeShape,
-    #[define(K)] _key_type: StorageType,
-) {
-    for i in unit_items(keys.len(), shape) {
-        keys[i] = key.get::<K>();
     }
 }
 
@@ -103,21 +89,5 @@ pub fn cast_below<T: Numeric, U: Numeric>(
     for i in unit_items(output.len(), shape) {
         let value = input[i];
         output[i] = select(value > most.get::<T>(), above.get::<U>(), U::cast_from(value));
-    }
-}
-
-/// Sets `found[0]`, which starts as zero, to the complement of the first position that holds `key`.
-#[cube(launch_unchecked)]
-pub fn find_key<K: Int>(
-    keys: &Array<K>,
-    key: InputScalar,
-    found: &mut Array<Atomic<u32>>,
-    #[comptime] shape: CubeShape,
-    #[define(K)] _key_type: StorageType,
-) {
-    for i in unit_items(keys.len(), shape) {
-        if keys[i] == key.get::<K>() {
-            found[0].fetch_max(u32::MAX - i as u32);
-        }
     }
 }

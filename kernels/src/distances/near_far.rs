@@ -8,17 +8,21 @@
 //! - *Pull*, instead of splitting, when a breadth-first frontier has many edges: each unreached
 //!   vertex looks for a neighbour in it (Beamer, Asanović and Patterson, 2012).
 //!
+//! With a [guide](super::guide), the threshold applies to ranks and not to keys, which makes it A*.
+//!
 //! Keys are read through a plain view, which may be stale. A stale key is only ever too high, so it
 //! lets a candidate through to the atomic, whose result decides.
 
 use cubecl::prelude::*;
 
-use super::queues::{
-    PIECE, Queues, Ring, far_start, near_start, pieces_start, push_far, push_near, push_pieces, state,
-};
-use super::{Ceilings, Edges, Length, across, extend};
-use crate::cube::{cube_exclusive_sum, cube_max, cube_sum};
-use crate::tile::{CubeShape, unit_items};
+use super::edges::Edges;
+use super::frontier::{Frontier, PIECE, Ring, state};
+use super::guide::{Estimate, Point, aim_at, is_past, rank};
+use super::{Course, Length, extend, halved};
+use crate::cube::{cube_max, cube_sum};
+use crate::expand::{Expansion, Task};
+use crate::queue::device::{DeviceQueue, Pile};
+use crate::tile::{CubeShape, unit_items, unit_share};
 
 /// A breadth-first search takes one level at a time for this long, so as not to step past the
 /// few levels of a small-world graph that are worth pulling.
@@ -39,18 +43,20 @@ pub struct SearchShape {
     pub bucket_edges: (u32, u32),
 }
 
-/// Two views of one buffer.
-#[derive(CubeLaunch, CubeType)]
-pub struct Keys<K: Int> {
-    pub plain: Array<K>,
-    pub atomic: Array<Atomic<K>>,
-}
-
 /// The reversed edges. Without `targets`, the search never pulls.
 #[derive(CubeLaunch, CubeType)]
 pub struct Incoming {
     pub offsets: Array<u32>,
     pub targets: Array<u32>,
+    /// A level is pulled if more edges than this leave it.
+    pub worth: u32,
+}
+
+/// The vertex to stop at, unless it is past the last, and its pair's number for the guide.
+#[derive(CubeLaunch, CubeType)]
+pub struct Goal {
+    pub vertex: u32,
+    pub pair: u32,
 }
 
 /// What a unit needs to file a vertex, and what it has seen of the far pile.
@@ -59,125 +65,91 @@ struct Filing<K: Int> {
     threshold: K,
     too_far: K,
     limit: K,
-    far_end: usize,
+    aim: Point,
+    pile: Pile,
     far_least: K,
     far_edges: u32,
 }
 
 #[cube]
-fn file_far<K: Int>(
-    filing: &mut Filing<K>,
-    queues: &mut Queues<K>,
-    edges: &Edges<K>,
-    vertex: u32,
-    #[comptime] length: Length,
-) {
-    push_far::<K>(queues, filing.far_end, vertex);
-    if comptime!(length == Length::Hop) {
-        filing.far_edges += edges.offsets[vertex as usize + 1] - edges.offsets[vertex as usize];
+fn file_far<K: Int>(vertex: u32, edges: &Edges<K>, queue: &mut DeviceQueue<K>, filing: &mut Filing<K>) {
+    queue.push_far(&filing.pile, K::new(0), vertex);
+    if comptime!(edges.length == Length::Hop) {
+        filing.far_edges += edges.row(vertex).count;
     }
 }
 
-/// Lowers a vertex's key to `key`, if that is lower, and files the vertex as near or far.
+/// Lowers the key at the end of `edge`, if coming `from` this key does, and files that vertex.
 #[cube]
-#[allow(clippy::too_many_arguments, clippy::collapsible_if, reason = "`&&` would run both sides")]
-fn offer<K: Int>(
-    vertex: u32,
-    key: K,
-    keys: &mut Keys<K>,
+#[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
+fn offer<K: Int, F: Float>(
+    edge: u32,
+    from: K,
+    course: &Course<K>,
+    frontier: &mut Frontier<K>,
     filing: &mut Filing<K>,
     ring: &mut Ring<K>,
-    queues: &mut Queues<K>,
-    edges: &Edges<K>,
-    #[comptime] length: Length,
 ) {
-    if key < keys.plain[vertex as usize] && key <= filing.limit {
-        let earlier = keys.atomic[vertex as usize].fetch_min(key);
+    let step = course.edges.step(edge);
+    let vertex = step.vertex;
+    let key = extend::<K, F>(from, step.weight, filing.too_far, course.edges.length);
+    if key < frontier.keys[vertex as usize] && key <= filing.limit {
+        let earlier = frontier.atomic_keys[vertex as usize].fetch_min(key);
         if key < earlier {
-            if key < filing.threshold {
+            let ranked =
+                rank::<K, F>(&course.guide, &filing.aim, vertex, key, filing.too_far, course.edges.length);
+            if ranked < filing.threshold {
                 if !ring.push(vertex, key) {
-                    push_near::<K>(queues, vertex);
+                    frontier.push_near(vertex);
                 }
             } else {
-                filing.far_least = max(filing.far_least, !key);
+                filing.far_least = max(filing.far_least, !ranked);
                 if earlier > filing.too_far {
-                    file_far::<K>(filing, queues, edges, vertex, length);
+                    file_far::<K>(vertex, &course.edges, &mut frontier.queue, filing);
                 }
             }
         }
     }
-}
-
-/// A unit's edges `first..first + count`, which leave a vertex of this key.
-#[derive(CubeType)]
-struct Task<K: Int> {
-    first: u32,
-    count: u32,
-    key: K,
 }
 
 /// Visits the edges of the cube's tasks, an equal number for each unit, and returns how many they were.
 #[cube]
-#[allow(clippy::too_many_arguments)]
 fn visit<K: Int, F: Float>(
     task: &Task<K>,
-    keys: &mut Keys<K>,
+    course: &Course<K>,
+    frontier: &mut Frontier<K>,
     filing: &mut Filing<K>,
     ring: &mut Ring<K>,
-    queues: &mut Queues<K>,
-    edges: &Edges<K>,
-    #[comptime] length: Length,
     #[comptime] shape: CubeShape,
 ) -> u32 {
     if comptime!(shape.units == 1) {
-        for edge in task.first as usize..(task.first + task.count) as usize {
-            let key = across::<K, F>(edges, edge, task.key, filing.too_far, length);
-            offer::<K>(edges.targets[edge], key, keys, filing, ring, queues, edges, length);
+        for edge in task.first..task.first + task.count {
+            offer::<K, F>(edge, task.key, course, frontier, filing, ring);
         }
         task.count
     } else {
-        let unit = UNIT_POS as usize;
-        let mut starts = SharedMemory::<u32>::new(comptime!(shape.units + 1));
-        let mut firsts = SharedMemory::<u32>::new(shape.units);
-        let mut owners_keys = SharedMemory::<K>::new(shape.units);
-        let start = cube_exclusive_sum(task.count, shape);
-        starts[unit] = start;
-        firsts[unit] = task.first;
-        owners_keys[unit] = task.key;
-        if UNIT_POS == CUBE_DIM - 1 {
-            starts[unit + 1] = start + task.count;
+        let all = Expansion::<K>::new(task, shape);
+        for place in range_stepped(UNIT_POS, all.total, CUBE_DIM) {
+            let owner = all.owner(place);
+            offer::<K, F>(all.edge(owner, place), all.key(owner), course, frontier, filing, ring);
         }
-        sync_cube();
-        let total = starts[shape.units];
-        for place in range_stepped(UNIT_POS, total, CUBE_DIM) {
-            let mut owner = 0usize;
-            #[unroll]
-            for step in 0..comptime!(shape.units.ilog2() as usize) {
-                let later = owner + comptime!(shape.units >> (step + 1));
-                owner = select(starts[later] <= place, later, owner);
-            }
-            let edge = (firsts[owner] + (place - starts[owner])) as usize;
-            let key = across::<K, F>(edges, edge, owners_keys[owner], filing.too_far, length);
-            offer::<K>(edges.targets[edge], key, keys, filing, ring, queues, edges, length);
-        }
-        total
+        all.total
     }
 }
 
 #[cube]
-#[allow(clippy::too_many_arguments)]
 fn relax<K: Int, F: Float>(
     near: usize,
     pieces: usize,
-    keys: &mut Keys<K>,
+    course: &Course<K>,
+    frontier: &mut Frontier<K>,
     filing: &mut Filing<K>,
-    ring: &mut Ring<K>,
-    queues: &mut Queues<K>,
-    edges: &Edges<K>,
-    #[comptime] length: Length,
     #[comptime] shape: SearchShape,
 ) {
     let entries = near + pieces;
+    // A large frontier fills the device as it is, and the queue's stamps spare it repeated work.
+    let few = entries <= CUBE_COUNT * comptime!(shape.ring / 16);
+    let mut ring = Ring::<K>::new(select(few, comptime!(shape.ring as u32), 0u32), shape.ring);
     let share = max((entries - 1) / CUBE_COUNT + 1, shape.least_share);
     let mut cursor = CUBE_POS * share;
     let end = min(cursor + share, entries);
@@ -188,145 +160,120 @@ fn relax<K: Int, F: Float>(
         if cursor < end {
             let entry = cursor + UNIT_POS as usize;
             if entry < min(near, end) {
-                let start = near_start::<K>(queues, queues.round);
-                let vertex = queues.slots[start + entry];
-                let first = edges.offsets[vertex as usize];
-                let last = edges.offsets[vertex as usize + 1];
-                task.first = first;
-                task.count = min(last - first, PIECE as u32);
-                task.key = keys.plain[vertex as usize];
-                if last - first > PIECE as u32 {
-                    push_pieces::<K>(queues, vertex, first as usize + PIECE, last as usize);
+                let vertex = frontier.queue.item(entry);
+                let row = course.edges.row(vertex);
+                task.first = row.first;
+                task.count = min(row.count, PIECE as u32);
+                task.key = frontier.keys[vertex as usize];
+                if row.count > PIECE as u32 {
+                    frontier.push_pieces(
+                        vertex,
+                        row.first as usize + PIECE,
+                        (row.first + row.count) as usize,
+                    );
                 }
             } else if entry < end {
-                let slot = pieces_start::<K>(queues, queues.round) + 2 * (entry - near);
-                let vertex = queues.slots[slot] as usize;
-                task.first = queues.slots[slot + 1];
-                task.count = min(edges.offsets[vertex + 1] - task.first, PIECE as u32);
-                task.key = keys.plain[vertex];
+                let place = frontier.pieces_start(frontier.queue.round) + 2 * (entry - near);
+                let vertex = frontier.queue.items[place];
+                let row = course.edges.row(vertex);
+                task.first = frontier.queue.items[place + 1];
+                task.count = min(row.first + row.count - task.first, PIECE as u32);
+                task.key = frontier.keys[vertex as usize];
             }
             cursor += CUBE_DIM as usize;
         } else {
             if ring.head + UNIT_POS < ring.tail {
                 let place = ((ring.head + UNIT_POS) & (ring.room - 1)) as usize;
                 let vertex = ring.vertices[place];
+                let row = course.edges.row(vertex);
                 task.key = ring.keys[place];
-                task.first = edges.offsets[vertex as usize];
-                let degree = edges.offsets[vertex as usize + 1] - task.first;
+                task.first = row.first;
                 // Whoever lowered the key further has filed the vertex again.
-                if keys.plain[vertex as usize] >= task.key {
-                    if degree > PIECE as u32 || spent > shape.ring_work {
-                        push_near::<K>(queues, vertex);
+                if frontier.keys[vertex as usize] >= task.key {
+                    if row.count > PIECE as u32 || spent > shape.ring_work {
+                        frontier.push_near(vertex);
                     } else {
-                        task.count = degree;
+                        task.count = row.count;
                     }
                 }
             }
             ring.head = min(ring.head + CUBE_DIM, ring.tail);
         }
-        let count = visit::<K, F>(&task, keys, filing, ring, queues, edges, length, shape.cube);
+        let count = visit::<K, F>(&task, course, frontier, filing, &mut ring, shape.cube);
         visited += count;
         spent += count / CUBE_DIM + 1;
         ring.publish();
     }
     if UNIT_POS == 0 && visited > 0 {
-        queues.next[state::WORK].fetch_add(K::cast_from(visited));
+        frontier.queue.next[state::WORK].fetch_add(K::cast_from(visited));
     }
 }
 
-/// Moves what is now below the threshold from the far pile to the near queue.
+/// Makes near what is now below the threshold in the far pile. What is below the old one has been near.
 #[cube]
-#[allow(clippy::too_many_arguments)]
-fn split<K: Int>(
-    start: usize,
-    far: usize,
-    settled: K,
-    keys: &Keys<K>,
-    filing: &mut Filing<K>,
-    queues: &mut Queues<K>,
-    edges: &Edges<K>,
-    #[comptime] length: Length,
-) {
-    let share = (far - 1) / CUBE_COUNT + 1;
-    for entry in range_stepped(
-        CUBE_POS * share + UNIT_POS as usize,
-        min(CUBE_POS * share + share, far),
-        CUBE_DIM as usize,
-    ) {
-        let vertex = queues.slots[start + entry];
-        let key = keys.plain[vertex as usize];
-        if key >= filing.threshold {
-            filing.far_least = max(filing.far_least, !key);
-            file_far::<K>(filing, queues, edges, vertex, length);
-        } else if key >= settled {
-            push_near::<K>(queues, vertex);
+fn split<K: Int, F: Float>(course: &Course<K>, frontier: &mut Frontier<K>, filing: &mut Filing<K>) {
+    let mut settled = frontier.queue.threshold();
+    if comptime!(course.guide.estimate != Estimate::None) {
+        // A compiler may round an estimate here otherwise than where the vertex was filed.
+        let doubt = if comptime!(course.edges.length == Length::Real) {
+            K::new(64)
+        } else {
+            settled / K::new(262_144) + K::new(1)
+        };
+        settled -= min(settled, doubt);
+    }
+    let start = frontier.queue.waiting_start();
+    for entry in unit_share(frontier.queue.waiting()) {
+        let vertex = frontier.queue.items[start + entry];
+        let key = frontier.keys[vertex as usize];
+        let ranked =
+            rank::<K, F>(&course.guide, &filing.aim, vertex, key, filing.too_far, course.edges.length);
+        if ranked >= filing.threshold {
+            filing.far_least = max(filing.far_least, !ranked);
+            file_far::<K>(vertex, &course.edges, &mut frontier.queue, filing);
+        } else if ranked >= settled {
+            frontier.push_near(vertex);
         }
     }
 }
 
-/// Gives `vertex` the threshold as its key if one of its in-edges `first..end` comes from the level
-/// before, and says whether one does. Keys of that level were all written by earlier launches.
-#[cube]
-#[allow(clippy::too_many_arguments)]
-fn adopt<K: Int>(
-    vertex: u32,
-    first: usize,
-    end: usize,
-    incoming: &Incoming,
-    keys: &mut Keys<K>,
-    filing: &mut Filing<K>,
-    queues: &mut Queues<K>,
-    edges: &Edges<K>,
-) -> bool {
-    let mut found = false;
-    for edge in first..end {
-        if keys.plain[incoming.targets[edge] as usize] < filing.threshold {
-            found = true;
-            break;
-        }
-    }
-    if found {
-        let earlier = keys.atomic[vertex as usize].fetch_min(filing.threshold);
-        if earlier > filing.too_far {
-            filing.far_least = !filing.threshold;
-            file_far::<K>(filing, queues, edges, vertex, Length::Hop);
-        }
-    }
-    found
-}
-
-/// A bottom-up step, or the `pieces` of long rows that one left.
+/// A bottom-up step, or the `pieces` of long rows that one left. A vertex gets the threshold as its key
+/// if an in-edge comes from the level before, whose keys were all written by earlier launches.
 #[cube]
 fn pull<K: Int>(
     pieces: usize,
     incoming: &Incoming,
-    keys: &mut Keys<K>,
-    filing: &mut Filing<K>,
-    queues: &mut Queues<K>,
     edges: &Edges<K>,
+    frontier: &mut Frontier<K>,
+    filing: &mut Filing<K>,
 ) {
-    let entries = select(pieces > 0, pieces, keys.plain.len());
-    let share = (entries - 1) / CUBE_COUNT + 1;
-    for entry in range_stepped(
-        CUBE_POS * share + UNIT_POS as usize,
-        min(CUBE_POS * share + share, entries),
-        CUBE_DIM as usize,
-    ) {
+    for entry in unit_share(select(pieces > 0, pieces, frontier.keys.len())) {
         let mut vertex = entry as u32;
-        let slot = pieces_start::<K>(queues, queues.round) + 2 * entry;
+        let place = frontier.pieces_start(frontier.queue.round) + 2 * entry;
         if pieces > 0 {
-            vertex = queues.slots[slot];
+            vertex = frontier.queue.items[place];
         }
-        if keys.plain[vertex as usize] > filing.too_far {
+        if frontier.keys[vertex as usize] > filing.too_far {
             let mut first = incoming.offsets[vertex as usize] as usize;
             if pieces > 0 {
-                first = queues.slots[slot + 1] as usize;
+                first = frontier.queue.items[place + 1] as usize;
             }
             let end = incoming.offsets[vertex as usize + 1] as usize;
-            let found =
-                adopt::<K>(vertex, first, min(first + PIECE, end), incoming, keys, filing, queues, edges);
-            if !found && pieces == 0 && end > first + PIECE {
-                push_pieces::<K>(queues, vertex, first + PIECE, end);
+            let mut found = false;
+            for edge in first..min(first + PIECE, end) {
+                if frontier.keys[incoming.targets[edge] as usize] < filing.threshold {
+                    found = true;
+                    break;
+                }
+            }
+            if found {
+                let earlier = frontier.atomic_keys[vertex as usize].fetch_min(filing.threshold);
+                if earlier > filing.too_far {
+                    filing.far_least = !filing.threshold;
+                    file_far::<K>(vertex, edges, &mut frontier.queue, filing);
+                }
+            } else if pieces == 0 && end > first + PIECE {
+                frontier.push_pieces(vertex, first + PIECE, end);
             }
         }
     }
@@ -334,123 +281,108 @@ fn pull<K: Int>(
 
 #[cube]
 fn adapted<K: Int, F: Float>(
-    now: &Array<K>,
+    queue: &DeviceQueue<K>,
     too_far: K,
     #[comptime] length: Length,
     #[comptime] shape: SearchShape,
 ) -> K {
-    let mut delta = now[state::DELTA];
+    let mut delta = queue.now[state::DELTA];
     let patience = comptime!(if length == Length::Hop { SINGLE_LEVELS } else { 0 });
-    if now[state::BUCKETS] > K::new(patience) {
+    if queue.now[state::BUCKETS] > K::new(patience) {
         // Each bucket also pays for a pass over the far pile, so its work must outweigh that.
-        let work = now[state::WORK];
-        let far = now[state::FAR_KEPT] + now[state::FAR_ADDED];
+        let work = queue.now[state::WORK];
+        let far = K::cast_from(queue.waiting());
         if work < K::cast_from(comptime!(shape.bucket_edges.0)) || work / K::new(4) < far {
             delta = extend::<K, F>(delta, delta, too_far, length);
         } else if work > K::cast_from(comptime!(shape.bucket_edges.1)) && work / K::new(16) > far {
-            if comptime!(length == Length::Real) {
-                delta = K::reinterpret(F::reinterpret(delta) * F::new(0.5));
-            } else {
-                delta = max(delta / K::new(2), K::new(1));
-            }
+            delta = halved::<K, F>(delta, length);
         }
     }
     delta
 }
 
-/// Does the step that the state `now` calls for, if any. It clears `spare` for the launch after next.
+/// One round of the queue, which does the step that its state calls for, if any.
 #[cube(launch_unchecked)]
-#[allow(clippy::too_many_arguments)]
 pub fn search_step<K: Int, F: Float>(
-    edges: &Edges<K>,
+    course: &Course<K>,
     incoming: &Incoming,
-    ceilings: &Ceilings,
-    pull_edges: u32,
-    now: &Array<K>,
-    spare: &mut Array<K>,
-    keys: &mut Keys<K>,
-    queues: &mut Queues<K>,
-    #[comptime] length: Length,
+    goal: &Goal,
+    frontier: &mut Frontier<K>,
     #[comptime] shape: SearchShape,
     #[define(K, F)] _types: [StorageType; 2],
 ) {
+    let length = comptime!(course.edges.length);
     let one = K::new(1);
-    let too_far = ceilings.too_far.get::<K>();
-    let limit = ceilings.limit.get::<K>();
-    let near = usize::cast_from(now[state::NEAR]);
-    let pieces = usize::cast_from(now[state::PIECES]);
-    let far = usize::cast_from(now[state::FAR_KEPT] + now[state::FAR_ADDED]);
-    let side = usize::cast_from(now[state::FAR_SIDE]);
-    let settled = now[state::THRESHOLD];
-    let resumes_pull = pieces > 0 && now[state::PULLING] != K::new(0);
+    let too_far = course.ceilings.too_far.get::<K>();
+    let limit = course.ceilings.limit.get::<K>();
+    let arrived = frontier.queue.now[state::ARRIVED] != K::new(0);
+    let near = select(arrived, 0usize, frontier.queue.batch_len());
+    let pieces = select(arrived, 0usize, usize::cast_from(frontier.queue.now[state::PIECES]));
+    let settled = frontier.queue.threshold();
+    let resumes_pull = pieces > 0 && frontier.queue.now[state::PULLING] != K::new(0);
     let relaxes = near + pieces > 0 && !resumes_pull;
-    let rises = near + pieces == 0 && far > 0;
+    let rises = near + pieces == 0 && frontier.queue.waiting() > 0 && !arrived;
     // With unit lengths the far pile is exactly the level at the threshold.
     let pulls = rises
         && incoming.targets.len() > 0
         && settled < limit
-        && now[state::FAR_EDGES] > K::cast_from(pull_edges);
+        && frontier.queue.now[state::FAR_EDGES] > K::cast_from(incoming.worth);
     if CUBE_POS > 0 && !rises && !resumes_pull && CUBE_POS * shape.least_share >= near + pieces {
         terminate!();
     }
 
-    let mut delta = now[state::DELTA];
-    let next_side = select(rises, 1 - side, side);
-    let kept = select(rises, 0usize, far);
+    let least = min(max(frontier.queue.least_waiting(), settled), too_far);
+    let mut delta = frontier.queue.now[state::DELTA];
     let mut filing = Filing::<K> {
-        threshold: now[state::THRESHOLD],
-        too_far: ceilings.too_far.get::<K>(),
-        limit: ceilings.limit.get::<K>(),
-        far_end: far_start::<K>(queues, next_side) + kept,
+        threshold: frontier.queue.threshold(),
+        too_far: course.ceilings.too_far.get::<K>(),
+        limit: course.ceilings.limit.get::<K>(),
+        aim: aim_at(&course.guide, goal.pair, goal.vertex),
+        pile: frontier.queue.pile(rises),
         far_least: K::new(0),
         far_edges: 0u32,
     };
     if pulls {
         filing.threshold = settled + one;
     } else if rises {
-        delta = adapted::<K, F>(now, too_far, length, shape);
-        let least = min(max(!now[state::FAR_LEAST], settled), too_far);
+        delta = adapted::<K, F>(&frontier.queue, too_far, length, shape);
         filing.threshold = max(extend::<K, F>(least, delta, too_far, length), least + one);
     }
 
     if relaxes {
-        // A large frontier fills the device as it is, and the near queue spares it repeated work.
-        let few = near + pieces <= CUBE_COUNT * comptime!(shape.ring / 16);
-        let mut ring = Ring::<K>::new(select(few, comptime!(shape.ring as u32), 0u32), shape.ring);
-        relax::<K, F>(near, pieces, keys, &mut filing, &mut ring, queues, edges, length, shape);
+        relax::<K, F>(near, pieces, course, frontier, &mut filing, shape);
     } else if pulls || resumes_pull {
         if comptime!(length == Length::Hop) {
-            pull::<K>(pieces, incoming, keys, &mut filing, queues, edges);
+            pull::<K>(pieces, incoming, &course.edges, frontier, &mut filing);
         }
     } else if rises {
-        split::<K>(far_start::<K>(queues, side), far, settled, keys, &mut filing, queues, edges, length);
+        split::<K, F>(course, frontier, &mut filing);
     }
 
     let far_least = cube_max::<K>(filing.far_least, shape.cube);
     if UNIT_POS == 0 && far_least > K::new(0) {
-        queues.next[state::FAR_LEAST].fetch_max(far_least);
+        frontier.queue.note_waiting(!far_least);
     }
     if comptime!(length == Length::Hop) {
         let far_edges = cube_sum::<u32>(filing.far_edges, shape.cube);
         if UNIT_POS == 0 && far_edges > 0 {
-            queues.next[state::FAR_EDGES].fetch_add(K::cast_from(far_edges));
+            frontier.queue.next[state::FAR_EDGES].fetch_add(K::cast_from(far_edges));
         }
     }
     if ABSOLUTE_POS == 0 {
-        queues.next[state::FAR_KEPT].store(K::cast_from(kept));
-        queues.next[state::FAR_SIDE].store(K::cast_from(next_side));
-        queues.next[state::THRESHOLD].store(filing.threshold);
-        queues.next[state::DELTA].store(delta);
-        queues.next[state::BUCKETS].store(now[state::BUCKETS] + K::cast_from(rises));
-        queues.next[state::PULLING].store(K::cast_from(pulls));
-        if !rises {
-            queues.next[state::FAR_LEAST].fetch_max(now[state::FAR_LEAST]);
-            queues.next[state::FAR_EDGES].fetch_add(now[state::FAR_EDGES]);
-            queues.next[state::WORK].fetch_add(now[state::WORK]);
+        let mut done = arrived;
+        if rises && (goal.vertex as usize) < frontier.keys.len() {
+            let cost = min(frontier.keys[goal.vertex as usize], limit);
+            done = is_past::<K, F>(&course.guide, least, cost, length);
         }
-        #[unroll]
-        for place in 0..state::LEN {
-            spare[place] = K::new(0);
+        frontier.queue.carry(rises, filing.threshold);
+        frontier.queue.next[state::DELTA].store(delta);
+        frontier.queue.next[state::BUCKETS].store(frontier.queue.now[state::BUCKETS] + K::cast_from(rises));
+        frontier.queue.next[state::PULLING].store(K::cast_from(pulls));
+        frontier.queue.next[state::ARRIVED].store(K::cast_from(done));
+        if !rises {
+            frontier.queue.next[state::FAR_EDGES].fetch_add(frontier.queue.now[state::FAR_EDGES]);
+            frontier.queue.next[state::WORK].fetch_add(frontier.queue.now[state::WORK]);
         }
     }
 }
@@ -460,21 +392,20 @@ pub fn search_step<K: Int, F: Float>(
 pub fn seed_search<K: Int>(
     sources: &Array<u32>,
     delta: InputScalar,
-    keys: &mut Array<Atomic<K>>,
-    queues: &mut Queues<K>,
+    frontier: &mut Frontier<K>,
     #[comptime] shape: CubeShape,
     #[define(K)] _key_type: StorageType,
 ) {
-    let start = far_start::<K>(queues, 0usize);
+    let pile = frontier.queue.pile(false);
     for i in unit_items(sources.len(), shape) {
         let source = sources[i];
-        let earlier = keys[source as usize].fetch_min(K::new(0));
+        let earlier = frontier.atomic_keys[source as usize].fetch_min(K::new(0));
         if earlier > K::new(0) {
-            push_far::<K>(queues, start, source);
+            frontier.queue.push_far(&pile, K::new(0), source);
         }
     }
     if ABSOLUTE_POS == 0 {
-        queues.next[state::DELTA].store(delta.get::<K>());
-        queues.next[state::FAR_LEAST].store(!queues.next[state::THRESHOLD].load());
+        frontier.queue.next[state::DELTA].store(delta.get::<K>());
+        frontier.queue.note_waiting(frontier.queue.threshold());
     }
 }

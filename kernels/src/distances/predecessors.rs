@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Edges, Length, across};
+use super::edges::{Edges, across};
 use crate::csr::row_of;
 use crate::tile::{CubeShape, unit_items};
 
@@ -13,7 +13,6 @@ pub fn link_downhill<K: Int, F: Float>(
     keys: &Array<K>,
     too_far: InputScalar,
     predecessors: &mut Array<Atomic<u32>>,
-    #[comptime] length: Length,
     #[comptime] shape: CubeShape,
     #[define(K, F)] _types: [StorageType; 2],
 ) {
@@ -24,7 +23,7 @@ pub fn link_downhill<K: Int, F: Float>(
         let target = edges.targets[edge] as usize;
         let from = keys[row];
         let to = keys[target];
-        if from < to && across::<K, F>(edges, edge, min(from, most), most, length) == to {
+        if from < to && across::<K, F>(edges, edge, min(from, most), most) == to {
             predecessors[target].fetch_min(row as u32);
         }
     }
@@ -37,7 +36,6 @@ pub fn flag_level_edges<K: Int, F: Float>(
     keys: &Array<K>,
     too_far: InputScalar,
     flags: &mut Array<u32>,
-    #[comptime] length: Length,
     #[comptime] shape: CubeShape,
     #[define(K, F)] _types: [StorageType; 2],
 ) {
@@ -47,8 +45,7 @@ pub fn flag_level_edges<K: Int, F: Float>(
         row = row_of(&edges.offsets, row, edge as u32);
         let from = keys[row];
         let to = keys[edges.targets[edge] as usize];
-        flags[edge] =
-            u32::cast_from(from == to && across::<K, F>(edges, edge, min(from, most), most, length) == to);
+        flags[edge] = u32::cast_from(from == to && across::<K, F>(edges, edge, min(from, most), most) == to);
     }
 }
 

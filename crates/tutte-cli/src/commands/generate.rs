@@ -1,26 +1,33 @@
 //! `tutte generate`
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use ndarray::ArrayView2;
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
-use tutte_io::{Layout, write_graph};
+use tutte_io::{Layout, Map, write_graph};
 
 use crate::output::{OutputFile, print, print_json};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
 
-/// A layout of text, or none for NumPy's format.
-const KINDS: &[(&str, Option<Layout>)] = &[
-    ("txt", Some(Layout::Spaces)),
-    ("edges", Some(Layout::Spaces)),
-    ("tsv", Some(Layout::Tabs)),
-    ("csv", Some(Layout::Csv)),
-    ("mtx", Some(Layout::MatrixMarket)),
-    ("gr", Some(Layout::Dimacs)),
-    ("npy", None),
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Text(Layout),
+    Npy,
+    Map,
+}
+
+const FORMS: &[(&str, Form)] = &[
+    ("txt", Form::Text(Layout::Spaces)),
+    ("edges", Form::Text(Layout::Spaces)),
+    ("tsv", Form::Text(Layout::Tabs)),
+    ("csv", Form::Text(Layout::Csv)),
+    ("mtx", Form::Text(Layout::MatrixMarket)),
+    ("gr", Form::Text(Layout::Dimacs)),
+    ("npy", Form::Npy),
+    ("map", Form::Map),
 ];
 
 #[derive(Args)]
@@ -30,9 +37,9 @@ pub struct Arguments {
     /// The same seed gives the same graph everywhere
     #[arg(long, global = true, default_value_t = 1, value_name = "N")]
     seed: u64,
-    /// A .txt, .edges, .tsv, .csv, .mtx, .gr or .npy file; without it, an edge list is printed
-    #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
-    output: Option<OutputFile<Option<Layout>>>,
+    /// A .txt, .edges, .tsv, .csv, .mtx, .gr or .npy file, or for a maze a .map; without it, the edge list or the map is printed
+    #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, FORMS)))]
+    output: Option<OutputFile<Form>>,
 }
 
 #[derive(Subcommand)]
@@ -55,24 +62,43 @@ enum Kind {
         #[arg(long)]
         height: Option<u32>,
     },
+    /// A maze with one way between any two rooms, as a Moving AI map
+    Maze {
+        /// The cells in a row
+        #[arg(long)]
+        width: u32,
+        /// The rows; as many as the width by default
+        #[arg(long)]
+        height: Option<u32>,
+        /// The cells across a corridor
+        #[arg(long, default_value_t = 4, value_name = "WIDTH")]
+        corridor: u32,
+    },
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let file = arguments.output.as_ref();
     file.map(OutputFile::require_writable).transpose()?;
+    if file.is_some_and(|file| (file.kind == Form::Map) != matches!(arguments.kind, Kind::Maze { .. })) {
+        bail!("a maze is written to a .map file, and nothing else is");
+    }
     // The generators ask the CPU device how much memory there is.
     devices::configure();
     terminal.stage("generating");
     let graph = match arguments.kind {
         Kind::Rmat { scale, edge_factor } => tutte_bench::rmat(scale, edge_factor, arguments.seed),
         Kind::Grid { width, height } => tutte_bench::grid(width, height.unwrap_or(width), arguments.seed),
+        Kind::Maze { width, height, corridor } => {
+            let map = tutte_bench::maze(width, height.unwrap_or(width), corridor, arguments.seed)?;
+            return give_map(&map, file, common, terminal);
+        }
     }?;
     let (vertices, edges) = (graph.vertices, graph.edges.len());
     if let Some(file) = file {
         terminal.stage("writing");
         file.write(|output| match file.kind {
-            Some(layout) => Ok(write_graph(output, layout, vertices, &graph.edges)?),
-            None => Ok(ArrayView2::from(&graph.edges[..]).write_npy(output)?),
+            Form::Text(layout) => Ok(write_graph(output, layout, vertices, &graph.edges)?),
+            _ => Ok(ArrayView2::from(&graph.edges[..]).write_npy(output)?),
         })?;
     }
     terminal.clear();
@@ -81,6 +107,20 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         (true, None) => print_json(&Listing { vertices, edges, list: &graph.edges }),
         (false, Some(_)) => print(|output| writeln!(output, "{vertices} vertices, {edges} edges")),
         (false, None) => print(|output| write_graph(output, Layout::Spaces, vertices, &graph.edges)),
+    }
+}
+
+fn give_map(map: &Map, file: Option<&OutputFile<Form>>, common: &Common, terminal: &Terminal) -> Result<()> {
+    file.map(|file| file.write(|output| Ok(map.write(output)?))).transpose()?;
+    terminal.clear();
+    let (width, height) = (map.width(), map.height());
+    match (common.json, file) {
+        (true, Some(_)) => print_json(&json!({"width": width, "height": height})),
+        (true, None) => print_json(
+            &json!({"width": width, "height": height, "open": map.open().chunks(width).collect::<Vec<_>>()}),
+        ),
+        (false, Some(_)) => print(|output| writeln!(output, "{width} × {height} cells")),
+        (false, None) => print(|output| map.write(output)),
     }
 }
 

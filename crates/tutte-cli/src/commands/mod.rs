@@ -4,4 +4,6 @@ pub mod bench;
 pub mod devices;
 pub mod distances;
 pub mod generate;
+pub mod matrix;
 pub mod pagerank;
+pub mod route;

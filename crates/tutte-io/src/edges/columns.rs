@@ -31,7 +31,7 @@ pub(super) struct Columns {
     pub notes: Vec<String>,
 }
 
-pub(super) fn listing(cells: &[Cell<'_>]) -> String {
+pub(crate) fn listing(cells: &[Cell<'_>]) -> String {
     cells.iter().take(12).map(|cell| shown(cell)).collect::<Vec<_>>().join(", ")
 }
 

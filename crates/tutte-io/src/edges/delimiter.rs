@@ -11,7 +11,7 @@ use crate::table::{Cell, Delimiter, Rows};
 const SAMPLE_ROWS: usize = 200;
 
 /// One of the first rows.
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     pub cells: Vec<Cell<'a>>,
     /// The lines before it.
     pub lines: u64,
@@ -39,7 +39,7 @@ pub(super) fn candidates(file: &str, options: &ReadOptions) -> Result<Vec<Delimi
 }
 
 /// The first rows, up to one that this delimiter cannot split.
-pub(super) fn sample(text: &[u8], delimiter: Delimiter) -> Vec<Row<'_>> {
+pub(crate) fn sample(text: &[u8], delimiter: Delimiter) -> Vec<Row<'_>> {
     let mut rows = Rows::new(text, delimiter);
     let row = || {
         let mut cells = Vec::new();

@@ -6,7 +6,7 @@
 mod columns;
 mod delimiter;
 mod doubts;
-mod names;
+pub(crate) mod names;
 mod piece;
 
 use std::path::Path;
@@ -15,7 +15,9 @@ use memchr::memchr;
 use rayon::prelude::*;
 
 use self::columns::Columns;
-use self::delimiter::{Row, sample};
+pub(crate) use self::columns::listing;
+use self::delimiter::Row;
+pub(crate) use self::delimiter::sample;
 use self::piece::{Piece, Stranger};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::format::extension;

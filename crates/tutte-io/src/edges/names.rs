@@ -2,15 +2,15 @@
 
 use crate::table::Cell;
 
-pub(super) const SOURCE: &[&str] = &["source", "from", "src", "origin"];
-pub(super) const TARGET: &[&str] = &["target", "to", "dst", "destination", "dest"];
-pub(super) const WEIGHT: &[&str] = &["weight", "cost", "length", "distance"];
+pub(crate) const SOURCE: &[&str] = &["source", "from", "src", "origin"];
+pub(crate) const TARGET: &[&str] = &["target", "to", "dst", "destination", "dest"];
+pub(crate) const WEIGHT: &[&str] = &["weight", "cost", "length", "distance"];
 
 /// What may follow one of those, as in `FromNodeId` or `source_id`.
 const SUFFIXES: &[&str] = &["", "id", "node", "nodeid", "vertex"];
 
 /// A cell in lower case, without spacing, a byte-order mark or a unit in brackets.
-pub(super) fn plain(cell: &[u8]) -> String {
+pub(crate) fn plain(cell: &[u8]) -> String {
     let text = String::from_utf8_lossy(cell).to_lowercase();
     text.chars()
         .take_while(|c| !"([".contains(*c))
@@ -19,7 +19,7 @@ pub(super) fn plain(cell: &[u8]) -> String {
 }
 
 /// The columns that have one of `names`.
-pub(super) fn named(cells: &[Cell<'_>], names: &[&str]) -> Vec<usize> {
+pub(crate) fn named(cells: &[Cell<'_>], names: &[&str]) -> Vec<usize> {
     (0..cells.len())
         .filter(|&column| rests(&cells[column], names).iter().any(|rest| SUFFIXES.contains(&rest.as_str())))
         .collect()
@@ -33,7 +33,7 @@ fn rests(cell: &[u8], names: &[&str]) -> Vec<String> {
 
 /// The candidates for the source and for the target. Failing the known names, a pair such as
 /// `from_station` and `to_station` will do, but not `src_1` and `dst_1`, which may well be an edge.
-pub(super) fn ends(cells: &[Cell<'_>]) -> Option<[Vec<usize>; 2]> {
+pub(crate) fn ends(cells: &[Cell<'_>]) -> Option<[Vec<usize>; 2]> {
     let known = [named(cells, SOURCE), named(cells, TARGET)];
     if known.iter().all(|columns| !columns.is_empty()) {
         return Some(known);

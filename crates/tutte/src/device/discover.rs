@@ -156,6 +156,8 @@ impl Device {
             memory,
             largest_buffer,
             launch_budget,
+            // WGSL has none.
+            wide_atomics: info.backend != Backend::Wgpu,
         };
         let planes = properties.features.plane.contains(Plane::Ops);
         let open = Open {
@@ -169,7 +171,8 @@ impl Device {
             ledger: Default::default(),
             broken: OnceLock::new(),
         };
-        let settings = Settings { check_bounds: false, memory_limit: u64::MAX, planes, observer: None };
+        let settings =
+            Settings { check_bounds: false, memory_limit: u64::MAX, units, planes, observer: None };
         Self { open: Box::leak(Box::new(open)), settings }
     }
 

@@ -21,7 +21,7 @@ impl Device {
         }
         let count = self.grid(cubes)?;
         self.exclusive(|| {
-            record(&self.open.portable, count, CubeDim::new_1d(self.limits().units as u32));
+            record(&self.open.portable, count, CubeDim::new_1d(self.shape().units as u32));
             self.submit_recorded()
         })
     }

@@ -102,6 +102,16 @@ impl Device {
         })
     }
 
+    /// The bytes that could be allocated now.
+    pub(crate) fn available_memory(&self) -> Result<u64> {
+        self.exclusive(|| {
+            let (reserved, in_use) = self.pool()?;
+            let free = self.free_memory(reserved).min(self.limits().memory.unwrap_or(MODEST_MEMORY));
+            Ok((free + reserved - in_use)
+                .min(self.settings.memory_limit.saturating_sub(self.memory_use().live)))
+        })
+    }
+
     /// The bytes that the pool holds, and those of them in use.
     fn pool(&self) -> Result<(u64, u64)> {
         let usage = self.unless_broken(|driver| driver.queue().usage())?;

@@ -51,6 +51,8 @@ pub struct Device {
 pub(crate) struct Settings {
     check_bounds: bool,
     memory_limit: u64,
+    /// The most units that a cube gets.
+    units: usize,
     pub planes: bool,
     pub observer: Option<fn(&dyn Fn() -> KernelDefinition)>,
 }
@@ -89,6 +91,8 @@ pub struct Limits {
     pub largest_buffer: u64,
     /// The loop iterations that one unit may run in one launch.
     pub launch_budget: u64,
+    /// Whether it has 64-bit atomics.
+    pub wide_atomics: bool,
 }
 
 impl Device {
@@ -140,8 +144,19 @@ impl Device {
     }
 
     pub(crate) fn shape(&self) -> CubeShape {
-        let Limits { units, plane, .. } = self.limits();
-        CubeShape::new(units, if self.settings.planes { plane } else { 1 }, self.tuning().items)
+        let units = self.limits().units.min(self.settings.units);
+        let plane = if self.settings.planes { self.limits().plane.min(units) } else { 1 };
+        CubeShape::new(units, plane, self.tuning().items)
+    }
+
+    /// A handle whose cubes have at most `units`, a power of two.
+    pub(crate) fn with_units(&self, units: usize) -> Self {
+        self.with_settings(|settings| settings.units = units)
+    }
+
+    /// The loop iterations of a launch that can be resumed. It may overrun them by as many again.
+    pub(crate) fn wave_budget(&self) -> u32 {
+        self.tuning().wave_budget.min(self.limits().launch_budget / 2) as u32
     }
 
     pub(crate) fn tuning(&self) -> &Tuning {
@@ -153,6 +168,13 @@ impl Device {
             return Ok(());
         }
         Err(Error::UnsupportedType { device: self.id().to_owned(), element })
+    }
+
+    pub(crate) fn require_wide_atomics(&self, method: &'static str) -> Result<()> {
+        if self.limits().wide_atomics {
+            return Ok(());
+        }
+        Err(Error::UnsupportedMethod { device: self.id().to_owned(), method, lacks: "64-bit atomics" })
     }
 
     /// Refuses a tensor of another device.

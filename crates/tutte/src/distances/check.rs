@@ -2,6 +2,7 @@
 
 use super::keys::{Metric, weights_as};
 use super::{Distance, DistanceOptions, Distances, NO_VERTEX};
+use crate::buffer::Buffer;
 use crate::primitives::read_indices;
 use crate::{Graph, Index, Result, Tensor};
 
@@ -35,11 +36,7 @@ pub fn check_distances<D: Distance, I: Index>(
         .as_ref()
         .map(|links| links.view().require_vector("the predecessor tensor", device, vertices))
         .transpose()?;
-    Metric::of::<D>(graph)?;
-    let along = if options.reversed { graph.transpose()? } else { graph.clone() };
-    let csr = along.csr();
-    let (offsets, targets) = (csr.offsets.to_vec::<u32>()?, csr.targets.to_vec::<u32>()?);
-    let weights = csr.weights.as_ref().map(|weights| weights_as::<D>(weights)?.to_vec::<D>()).transpose()?;
+    let rows = HostRows::<D>::new(&if options.reversed { graph.transpose()? } else { graph.clone() })?;
     let (distances, links) =
         (answer.distances.to_vec()?, answer.predecessors.as_ref().map(Tensor::to_vec).transpose()?);
     let links_to = |vertex: usize, before: u32| links.as_ref().is_none_or(|links| links[vertex] == before);
@@ -53,10 +50,8 @@ pub fn check_distances<D: Distance, I: Index>(
         proved[source] = true;
     }
     while let Some(from) = waiting.pop() {
-        for edge in offsets[from as usize] as usize..offsets[from as usize + 1] as usize {
-            let to = targets[edge] as usize;
-            let offered = distances[from as usize]
-                .plus(weights.as_ref().map_or(D::of_real(1.0), |weights| weights[edge]));
+        for (to, weight) in rows.edges(from) {
+            let (to, offered) = (to as usize, distances[from as usize].plus(weight));
             if offered > options.limit || offered == D::UNREACHED {
                 continue;
             }
@@ -72,4 +67,32 @@ pub fn check_distances<D: Distance, I: Index>(
         !proved[vertex] && (distances[vertex] != D::UNREACHED || !links_to(vertex, NO_VERTEX))
     };
     Ok((0..vertices).find(unproved).map(DistanceFlaw::TooShort))
+}
+
+/// A graph on the host, with its weights in `D`.
+pub(crate) struct HostRows<D> {
+    offsets: Vec<u32>,
+    targets: Vec<u32>,
+    weights: Option<Vec<D>>,
+}
+
+impl<D: Distance> HostRows<D> {
+    pub fn new(graph: &Graph) -> Result<Self> {
+        Metric::of::<D>(graph.device(), graph.weight_type())?;
+        let csr = graph.csr();
+        let weights = csr.weights.as_ref().map(Self::weights).transpose()?;
+        Ok(Self { offsets: csr.offsets.to_vec()?, targets: csr.targets.to_vec()?, weights })
+    }
+
+    pub fn weights(weights: &Buffer) -> Result<Vec<D>> {
+        weights_as::<D>(weights)?.to_vec()
+    }
+
+    /// The target and the weight of each edge that leaves `from`.
+    pub fn edges(&self, from: u32) -> impl Iterator<Item = (u32, D)> {
+        let weight =
+            |edge: usize| self.weights.as_ref().map_or(D::saturating_from(1.0), |weights| weights[edge]);
+        (self.offsets[from as usize] as usize..self.offsets[from as usize + 1] as usize)
+            .map(move |edge| (self.targets[edge], weight(edge)))
+    }
 }

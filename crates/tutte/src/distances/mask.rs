@@ -1,12 +1,12 @@
 //! The host's part of [`tutte_kernels::distances::mask`]: rounds, until one changes nothing.
 
+use tutte_kernels::csr;
+use tutte_kernels::distances::frontier::PIECE;
 use tutte_kernels::distances::mask::{self, PiecesLaunch};
 use tutte_kernels::distances::place_sources;
-use tutte_kernels::distances::queues::PIECE;
 use tutte_kernels::tile::CubeShape;
 
-use super::keys::Problem;
-use super::{SearchStatus, Watch};
+use super::{Problem, SearchStatus, Watch};
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::{exclusive_scan, read_one, zeros};
@@ -20,20 +20,20 @@ pub(super) fn search(
     sources: &Buffer,
     watch: &Watch<'_>,
 ) -> Result<(Buffer, SearchStatus)> {
-    let Problem { csr, metric, .. } = incoming;
-    let (device, vertices) = (csr.device(), csr.vertices());
+    let Problem { vertices, edges, metric, .. } = *incoming;
+    let device = incoming.device();
     let usual = device.shape();
     let shape = if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) };
     // Neither a piece nor the list of one vertex's pieces may exceed a launch's budget.
-    let piece = PIECE.max(csr.edges().div_ceil(device.limits().launch_budget as usize));
+    let piece = PIECE.max(edges.div_ceil(device.limits().launch_budget as usize));
 
-    let keys = incoming.unreached_keys()?;
+    let keys = incoming.unreached_keys(vertices)?;
     run!(device, sources.tiles(), place_sources(sources.arg(), keys.arg(), usual, keys.storage()))?;
     let firsts = Buffer::indices(device, vertices + 1)?;
     run!(
         device,
         firsts.tiles(),
-        mask::count_row_pieces(csr.offsets.arg(), piece as u32, firsts.arg(), usual)
+        csr::count_pieces(incoming.offsets.arg(), piece as u32, firsts.arg(), usual)
     )?;
     exclusive_scan(&firsts)?;
     let updates = Buffer::new(device, metric.key, read_one(&firsts, vertices)?.to_vec::<u32>()?[0] as usize)?;
@@ -45,14 +45,13 @@ pub(super) fn search(
             device,
             shape.tiles(updates.len()),
             mask::gather_updates(
-                incoming.edges(),
+                incoming.edges_arg(),
                 pieces(),
                 incoming.ceilings(),
                 keys.arg(),
                 changed.arg(),
                 round,
                 updates.arg(),
-                metric.length,
                 shape,
                 metric.types()
             )
@@ -73,8 +72,7 @@ pub(super) fn search(
             )
         )
     };
-    let most =
-        (device.tuning().edges_per_look / (csr.edges() + vertices + 1) as u64).clamp(1, ROUNDS_PER_LOOK.1);
+    let most = (device.tuning().edges_per_look / (edges + vertices + 1) as u64).clamp(1, ROUNDS_PER_LOOK.1);
     let status = watch.run(ROUNDS_PER_LOOK.0, most as u32, |rounds| {
         device.exclusive(|| {
             rounds.clone().try_for_each(step)?;

@@ -11,16 +11,23 @@ mod mask;
 mod near_far;
 mod options;
 mod predecessors;
+mod problem;
+mod watch;
 
-use std::time::Instant;
+use tutte_kernels::distances::edges::Layout;
 
+pub(crate) use self::check::HostRows;
 pub use self::check::{DistanceFlaw, check_distances};
 pub use self::keys::Distance;
-use self::keys::{Metric, Problem};
+pub(crate) use self::keys::limit_key;
+pub(crate) use self::near_far::bytes;
 pub use self::options::{DistanceMethod, DistanceOptions};
-use crate::control::Interruption;
+pub(crate) use self::problem::{Guide, Problem};
+pub use self::watch::SearchStatus;
+pub(crate) use self::watch::Watch;
+use crate::buffer::Buffer;
 use crate::primitives::read_indices;
-use crate::{Backend, Control, Error, Graph, Index, Result, Tensor};
+use crate::{Error, Graph, Index, Result, Tensor};
 
 /// The predecessor of a source, and of a vertex that was not reached.
 pub const NO_VERTEX: u32 = u32::MAX;
@@ -35,23 +42,11 @@ pub struct Distances<D: Distance> {
     /// the search is complete. They form a forest even with zero weights. Of several nearer
     /// neighbours on shortest paths, a vertex has the least.
     pub predecessors: Option<Tensor<u32>>,
-    /// Whether the search ran to its end.
+    /// Whether the search ran to its end. If not, each distance is that of some path, but there may be
+    /// shorter ones, and paths to vertices that were not reached.
     pub status: SearchStatus,
     /// The method that was used.
     pub method: DistanceMethod,
-}
-
-/// Why a search stopped. After an early stop, each distance is that of some path, but there may be
-/// shorter ones, and paths to vertices that were not reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SearchStatus {
-    /// Every distance is the shortest.
-    Complete,
-    /// The time limit passed.
-    TimeLimit,
-    /// The call was cancelled.
-    Cancelled,
 }
 
 /// The distance of each vertex from the nearest of `sources`, in the type `D`.
@@ -76,83 +71,66 @@ pub fn distances<D: Distance, I: Index>(
     sources: &Tensor<I>,
     options: &DistanceOptions<D>,
 ) -> Result<Distances<D>> {
-    let watch = Watch { control: &options.control, started: Instant::now() };
-    let device = graph.device();
+    let (device, watch) = (graph.device(), Watch::new(&options.control));
     device.require(D::TYPE)?;
-    let limit = options.limit_key()?;
+    let limit = limit_key(options.limit)?;
     let view = sources.view();
     view.require_vector("the source tensor", device, sources.len())?;
     let (sources, _) = device.exclusive(|| read_indices("source", &view, graph.vertex_count()))?;
 
-    let along = if options.reversed { graph.transpose()? } else { graph.clone() };
-    let metric = Metric::of::<D>(&along)?;
-    // WGSL has no 64-bit atomics.
-    let has_atomics = metric.key.size() == 4 || device.info().backend != Backend::Wgpu;
-    let method = match options.method {
-        Some(DistanceMethod::NearFar) if !has_atomics => {
-            let (method, lacks) = (
-                "near-far search with 64-bit distances",
-                "64-bit atomics, which the mask method does not need",
-            );
-            return Err(Error::UnsupportedMethod { device: device.id().to_owned(), method, lacks });
-        }
-        Some(method) => method,
-        None if has_atomics => DistanceMethod::NearFar,
-        None => DistanceMethod::Mask,
+    let oriented = |reversed: bool| match reversed {
+        true => Problem::of_graph::<D>(&graph.transpose()?, limit),
+        false => Problem::of_graph::<D>(graph, limit),
     };
-    let limit = metric.limit::<D>(limit);
-    let problem = Problem::new::<D>(&along, limit)?;
-    let against = || if options.reversed { Ok(graph.clone()) } else { graph.transpose() };
-    let (keys, status) = match method {
-        DistanceMethod::NearFar => {
-            let incoming = near_far::worth_pulling(&problem).then(against).transpose()?;
-            near_far::search(&problem, incoming.as_ref().map(Graph::csr), &sources, &watch)?
-        }
-        DistanceMethod::Mask => mask::search(&Problem::new::<D>(&against()?, limit)?, &sources, &watch)?,
-    };
+    let problem = oriented(options.reversed)?;
+    let Searched { keys, status, method } =
+        search(&problem, &|| oriented(!options.reversed), options.method, &sources, None, &watch)?;
 
     let complete = status == SearchStatus::Complete;
-    if complete && let Some(vertex) = device.exclusive(|| problem.first_too_far(&keys))? {
+    if complete && let Some(vertex) = problem.first_too_far(&keys)? {
         return Err(Error::TooFar { vertex, element: D::TYPE });
     }
     let (predecessors, status) = match options.predecessors && complete {
         true => predecessors::find(&problem, &keys, &sources, &watch)?,
         false => (None, status),
     };
-    let distances = Tensor::vector(metric.distances::<D>(keys, complete)?);
+    let distances = Tensor::vector(problem.metric.distances::<D>(keys, complete)?);
     Ok(Distances { distances, predecessors: predecessors.map(Tensor::vector), status, method })
 }
 
-/// What may end a search early.
-struct Watch<'a> {
-    control: &'a Control,
-    started: Instant,
+/// The vertex that a search may stop at, and the number of its pair.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    pub vertex: u32,
+    pub pair: usize,
 }
 
-impl Watch<'_> {
-    /// Calls `batch` with ever longer ranges of rounds, from 1, until it says that the search is over.
-    fn run(
-        &self,
-        first: u32,
-        most: u32,
-        mut batch: impl FnMut(std::ops::Range<u32>) -> Result<bool>,
-    ) -> Result<SearchStatus> {
-        let (mut round, mut length) = (1u32, first.min(most));
-        loop {
-            match self.control.interruption(self.started) {
-                Some(Interruption::Cancelled) => return Ok(SearchStatus::Cancelled),
-                Some(Interruption::TimeLimit) => return Ok(SearchStatus::TimeLimit),
-                None => {}
+pub(crate) struct Searched {
+    pub keys: Buffer,
+    pub status: SearchStatus,
+    method: DistanceMethod,
+}
+
+/// One search on the whole device. `against` gives the same edges reversed.
+pub(crate) fn search(
+    problem: &Problem,
+    against: &dyn Fn() -> Result<Problem>,
+    method: Option<DistanceMethod>,
+    sources: &Buffer,
+    goal: Option<Goal>,
+    watch: &Watch<'_>,
+) -> Result<Searched> {
+    let needs_mask = !problem.has_atomics() && problem.layout == Layout::Rows;
+    let method = method.unwrap_or(if needs_mask { DistanceMethod::Mask } else { DistanceMethod::NearFar });
+    let (keys, status) = match method {
+        DistanceMethod::NearFar => {
+            if problem.metric.is_wide() {
+                problem.device().require_wide_atomics("near-far search with 64-bit distances")?;
             }
-            Error::at_most("rounds", round as usize + length as usize, u32::MAX as usize - 1)?;
-            let over = batch(round..round + length)?;
-            round += length;
-            // How much is left cannot be known until it is done.
-            self.control.report(if over { 1.0 } else { 0.0 }, (round - 1).into());
-            if over {
-                return Ok(SearchStatus::Complete);
-            }
-            length = length.max(round / 4).min(most);
+            let incoming = near_far::worth_pulling(problem).then(against).transpose()?;
+            near_far::search(problem, incoming.as_ref(), sources, goal, watch)?
         }
-    }
+        DistanceMethod::Mask => mask::search(&against()?, sources, watch)?,
+    };
+    Ok(Searched { keys, status, method })
 }

@@ -1,15 +1,17 @@
 //! The host's part of [`tutte_kernels::distances::near_far`]: it queues launches until none has work.
 
 use tutte_kernels::distances::Length;
-use tutte_kernels::distances::near_far::{self, IncomingLaunch, KeysLaunch};
-use tutte_kernels::distances::queues::{PIECE, QueuesLaunch, slots_for, state};
+use tutte_kernels::distances::edges::Layout;
+use tutte_kernels::distances::frontier::{FrontierLaunch, PIECE, piece_places, state};
+use tutte_kernels::distances::guide::Estimate;
+use tutte_kernels::distances::near_far::{self, GoalLaunch, IncomingLaunch};
+use tutte_kernels::queue::device::state::{FAR_ADDED, FAR_KEPT, NEAR};
 
-use super::keys::Problem;
-use super::{SearchStatus, Watch};
+use super::{Goal, NO_VERTEX, Problem, SearchStatus, Watch};
 use crate::buffer::Buffer;
-use crate::graph::Csr;
 use crate::kernel::run;
 use crate::primitives::zeros;
+use crate::queue::Rounds;
 use crate::{ElementType, Result};
 
 /// With fewer edges a vertex, a bottom-up step saves too little to pay for the reversed edges.
@@ -23,21 +25,33 @@ const PULL_PART: usize = 32;
 const ROUNDS_PER_LOOK: (u32, u32) = (16, 256);
 
 pub(super) fn worth_pulling(problem: &Problem) -> bool {
-    problem.metric.length == Length::Hop && problem.csr.edges() >= PULL_DEGREE * problem.csr.vertices()
+    let by_levels = problem.metric.length == Length::Hop && problem.guide.estimate == Estimate::None;
+    by_levels && problem.edges >= PULL_DEGREE * problem.vertices
+}
+
+/// The edges that may be cut into pieces. A grid's rows are too short.
+fn hub_edges(problem: &Problem) -> usize {
+    if problem.layout == Layout::Rows { problem.edges } else { 0 }
+}
+
+/// The memory that a search takes.
+pub(crate) fn bytes(problem: &Problem) -> u64 {
+    ((20 + problem.metric.key.size()) * problem.vertices + 4 * piece_places(hub_edges(problem))) as u64
 }
 
 pub(super) fn search(
     problem: &Problem,
-    incoming: Option<&Csr>,
+    incoming: Option<&Problem>,
     sources: &Buffer,
+    goal: Option<Goal>,
     watch: &Watch<'_>,
 ) -> Result<(Buffer, SearchStatus)> {
-    let Problem { csr, metric, .. } = problem;
-    let (device, vertices) = (csr.device(), csr.vertices());
+    let Problem { vertices, metric, .. } = *problem;
+    let device = problem.device();
     let tuning = device.tuning();
     let shape = tuning.search_shape(device.shape());
     // Enough cubes that a unit's share of the longest queue, a piece for each entry, fits the budget.
-    let entries = vertices + 2 * csr.edges() / PIECE;
+    let entries = vertices + 2 * hub_edges(problem) / PIECE;
     let per_unit = (device.limits().launch_budget as usize / PIECE).max(1);
     let cubes = tuning
         .search_cubes
@@ -45,56 +59,40 @@ pub(super) fn search(
         .max(entries.div_ceil(shape.cube.units * per_unit))
         .max(1);
 
-    let (keys, slots, stamps, states) = device.exclusive(|| {
-        let keys = problem.unreached_keys()?;
-        let slots = Buffer::indices(device, slots_for(vertices, csr.edges()))?;
-        let stamps = zeros(device, ElementType::U32, vertices)?;
-        let new_state = || zeros(device, metric.key, state::LEN);
-        let states = [new_state()?, new_state()?, new_state()?];
-        let queues = QueuesLaunch::new(slots.arg(), stamps.arg(), states[1].arg(), 0);
+    let (keys, stamps, queue) = device.exclusive(|| {
+        let queue = Rounds::new(device, metric.key, vertices, piece_places(hub_edges(problem)), state::LEN)?;
+        let (keys, stamps) = (problem.unreached_keys(vertices)?, zeros(device, ElementType::U32, vertices)?);
+        let frontier = FrontierLaunch::new(keys.arg(), keys.arg(), queue.arg(0), stamps.arg());
         let delta = metric.scalar(problem.first_delta);
         run!(
             device,
             sources.tiles(),
-            near_far::seed_search(sources.arg(), delta, keys.arg(), queues, shape.cube, keys.storage())
+            near_far::seed_search(sources.arg(), delta, frontier, shape.cube, keys.storage())
         )?;
-        Ok::<_, crate::Error>((keys, slots, stamps, states))
+        Ok::<_, crate::Error>((keys, stamps, queue))
     })?;
-    let state_of = |round: u32| &states[round as usize % 3];
 
+    let Goal { vertex, pair } = goal.unwrap_or(Goal { vertex: NO_VERTEX, pair: 0 });
     let step = |round: u32| {
-        let incoming = match incoming {
-            Some(Csr { offsets, targets, .. }) => IncomingLaunch::new(offsets.arg(), targets.arg()),
-            None => IncomingLaunch::new(csr.offsets.empty_arg(), csr.offsets.empty_arg()),
+        let [offsets, targets] = match incoming {
+            Some(Problem { offsets, targets, .. }) => [offsets.arg(), targets.arg()],
+            None => [(); 2].map(|()| problem.offsets.empty_arg()),
         };
-        let (now, next, spare) = (state_of(round), state_of(round + 1), state_of(round + 2));
-        let queues = QueuesLaunch::new(slots.arg(), stamps.arg(), next.arg(), round);
-        let (keys, pull_edges) = (KeysLaunch::new(keys.arg(), keys.arg()), (csr.edges() / PULL_PART) as u32);
+        let incoming = IncomingLaunch::new(offsets, targets, (problem.edges / PULL_PART) as u32);
+        let frontier = FrontierLaunch::new(keys.arg(), keys.arg(), queue.arg(round), stamps.arg());
+        let goal = GoalLaunch::new(vertex, pair as u32);
         run!(
             device,
             cubes,
-            near_far::search_step(
-                problem.edges(),
-                incoming,
-                problem.ceilings(),
-                pull_edges,
-                now.arg(),
-                spare.arg(),
-                keys,
-                queues,
-                metric.length,
-                shape,
-                metric.types()
-            )
+            near_far::search_step(problem.course(), incoming, goal, frontier, shape, metric.types())
         )
     };
     let status = watch.run(ROUNDS_PER_LOOK.0, ROUNDS_PER_LOOK.1, |rounds| {
         device.exclusive(|| {
             rounds.clone().try_for_each(step)?;
-            let seen = state_of(rounds.end).to_f64()?;
-            Ok([state::NEAR, state::PIECES, state::FAR_KEPT, state::FAR_ADDED]
-                .iter()
-                .all(|&count| seen[count] == 0.0))
+            let seen = queue.state(rounds.end).to_f64()?;
+            let is_empty = [NEAR, state::PIECES, FAR_KEPT, FAR_ADDED].iter().all(|&count| seen[count] == 0.0);
+            Ok(is_empty || seen[state::ARRIVED] != 0.0)
         })
     })?;
     Ok((keys, status))

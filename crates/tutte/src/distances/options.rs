@@ -1,7 +1,7 @@
 //! What a caller can ask of a search for distances.
 
 use super::Distance;
-use crate::{Control, Error, Result};
+use crate::Control;
 
 /// A way to find distances. All give the same answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,13 +66,5 @@ impl<D: Distance> DistanceOptions<D> {
     #[must_use]
     pub fn control(self, control: Control) -> Self {
         Self { control, ..self }
-    }
-
-    pub(super) fn limit_key(&self) -> Result<u64> {
-        match self.limit.real() {
-            0.0 => Ok(0),
-            value if value > 0.0 => Ok(self.limit.key()),
-            value => Err(Error::Option { name: "the distance limit", value, expected: "0 or more" }),
-        }
     }
 }

@@ -4,14 +4,14 @@
 //! none hang on by zero weights, or weights lost to rounding: a breadth-first search along such
 //! edges, from everything already attached, gives them levels, and the same rule links them by those.
 
-use tutte_kernels::distances::{find_key, place_sources, predecessors};
+use tutte_kernels::distances::{place_sources, predecessors};
 
-use super::keys::{Metric, Problem};
-use super::{SearchStatus, Watch, near_far};
+use super::keys::Metric;
+use super::{NO_VERTEX, Problem, SearchStatus, Watch, near_far};
 use crate::buffer::Buffer;
 use crate::graph::Csr;
 use crate::kernel::run;
-use crate::primitives::{gather, nonzero, zeros};
+use crate::primitives::{self, filled, gather, nonzero};
 use crate::{ElementType, Result};
 
 /// Returns none if the second search is stopped early.
@@ -21,75 +21,78 @@ pub(super) fn find(
     sources: &Buffer,
     watch: &Watch<'_>,
 ) -> Result<(Option<Buffer>, SearchStatus)> {
-    let Problem { csr, metric, .. } = problem;
-    let (device, shape) = (csr.device(), csr.device().shape());
-    let all_hops = |csr| Problem::hops(csr, Metric::HOPS.unreached - 1);
-    // An unreached key in 32 bits is `NO_VERTEX`.
-    let links = all_hops(csr.clone()).unreached_keys()?;
-    link_downhill(problem, keys, &links)?;
+    let device = problem.device();
+    let links = filled(device, ElementType::U32, problem.vertices, NO_VERTEX.into())?;
+    let loose_ends = device.exclusive(|| {
+        link_downhill(problem, keys, &links)?;
+        attached_unless_all(problem, keys, sources, &links)?
+            .map(|attached| Result::Ok((attached, level_edges(problem, keys)?)))
+            .transpose()
+    })?;
+    if let Some((attached, level)) = loose_ends {
+        let (levels, status) = near_far::search(&level, None, &attached, None, watch)?;
+        if status != SearchStatus::Complete {
+            return Ok((None, status));
+        }
+        link_downhill(&level, &levels, &links)?;
+    }
+    Ok((Some(links), SearchStatus::Complete))
+}
 
-    let kinds = Buffer::indices(device, csr.vertices())?;
+/// The sources and the vertices that have links, unless those are all that were reached.
+fn attached_unless_all(
+    problem: &Problem,
+    keys: &Buffer,
+    sources: &Buffer,
+    links: &Buffer,
+) -> Result<Option<Buffer>> {
+    let (device, shape, too_far) = (keys.device(), keys.device().shape(), problem.metric.too_far());
+    let kinds = Buffer::indices(device, problem.vertices)?;
     run!(
         device,
         kinds.tiles(),
-        predecessors::sort_out_roots(
-            keys.arg(),
-            metric.too_far(),
-            links.arg(),
-            kinds.arg(),
-            shape,
-            keys.storage()
-        )
+        predecessors::sort_out_roots(keys.arg(), too_far, links.arg(), kinds.arg(), shape, keys.storage())
     )?;
     run!(device, sources.tiles(), place_sources(sources.arg(), kinds.arg(), shape, kinds.storage()))?;
-    let loose = zeros(device, ElementType::U32, 1)?;
-    run!(
-        device,
-        kinds.tiles(),
-        find_key(kinds.arg(), Metric::HOPS.scalar(1), loose.arg(), shape, kinds.storage())
-    )?;
-    if loose.to_vec::<u32>()?[0] == 0 {
-        return Ok((Some(links), SearchStatus::Complete));
+    if primitives::find(&kinds, 1)?.is_none() {
+        return Ok(None);
     }
-
     run!(device, kinds.tiles(), predecessors::flag_zeros(kinds.arg(), shape))?;
-    let attached = nonzero(&kinds)?.positions;
-    let flags = Buffer::indices(device, csr.edges())?;
+    Ok(Some(nonzero(&kinds)?.positions))
+}
+
+/// The tight edges between equal keys, as an unweighted graph.
+fn level_edges(problem: &Problem, keys: &Buffer) -> Result<Problem> {
+    let (device, metric) = (keys.device(), problem.metric);
+    let flags = Buffer::indices(device, problem.edges)?;
     run!(
         device,
         flags.tiles(),
         predecessors::flag_level_edges(
-            problem.edges(),
+            problem.edges_arg(),
             keys.arg(),
             metric.too_far(),
             flags.arg(),
-            metric.length,
-            shape,
+            device.shape(),
             metric.types()
         )
     )?;
     let level = nonzero(&flags)?;
-    let (offsets, targets) = (gather(&level.ranks, &csr.offsets)?, gather(&csr.targets, &level.positions)?);
-    let level = all_hops(Csr { offsets, targets, weights: None });
-    let (levels, status) = near_far::search(&level, None, &attached, watch)?;
-    if status != SearchStatus::Complete {
-        return Ok((None, status));
-    }
-    link_downhill(&level, &levels, &links)?;
-    Ok((Some(links), status))
+    let (offsets, targets) =
+        (gather(&level.ranks, &problem.offsets)?, gather(&problem.targets, &level.positions)?);
+    Ok(Problem::hops(Csr { offsets, targets, weights: None }, Metric::HOPS.unreached - 1))
 }
 
 fn link_downhill(problem: &Problem, keys: &Buffer, links: &Buffer) -> Result<()> {
     let (device, metric) = (keys.device(), problem.metric);
     run!(
         device,
-        problem.csr.targets.tiles(),
+        problem.targets.tiles(),
         predecessors::link_downhill(
-            problem.edges(),
+            problem.edges_arg(),
             keys.arg(),
             metric.too_far(),
             links.arg(),
-            metric.length,
             device.shape(),
             metric.types()
         )

@@ -3,12 +3,12 @@
 mod build;
 mod csr;
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::any::Any;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 pub(crate) use self::csr::{Csr, DegreeOrder};
+use crate::derived::Derived;
 use crate::primitives::copy;
 use crate::{Device, Element, ElementType, Index, Result, Tensor};
 
@@ -35,7 +35,7 @@ use crate::{Device, Element, ElementType, Index, Result, Tensor};
 #[derive(Clone)]
 pub struct Graph {
     csr: Csr,
-    derived: Arc<Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>>,
+    derived: Derived,
 }
 
 struct Transpose(Graph);
@@ -147,32 +147,24 @@ impl Graph {
     }
 
     fn new(csr: Csr) -> Self {
-        Self { csr, derived: Arc::default() }
+        Self { csr, derived: Derived::default() }
     }
 
     pub(crate) fn csr(&self) -> &Csr {
         &self.csr
     }
 
-    /// The graph's one value of type `T`, made on first use. Holding the device keeps two threads
-    /// from both making it.
+    /// Whether one is a clone of the other.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.derived.is(&other.derived)
+    }
+
+    /// The graph's one value of type `T`, made on first use.
     pub(crate) fn derive<T: Any + Send + Sync>(
         &self,
         make: impl FnOnce(&Csr) -> Result<T> + Send,
     ) -> Result<Arc<T>> {
-        let derived = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = || derived().get(&TypeId::of::<T>()).cloned().and_then(|value| value.downcast().ok());
-        if let Some(value) = known() {
-            return Ok(value);
-        }
-        self.device().exclusive(|| {
-            if let Some(value) = known() {
-                return Ok(value);
-            }
-            let value = Arc::new(make(&self.csr)?);
-            derived().insert(TypeId::of::<T>(), value.clone());
-            Ok(value)
-        })
+        self.derived.get(self.device(), || make(&self.csr))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Filling, copying, gathering and summing.
 
+use cubecl::prelude::InputScalar;
 use tutte_kernels::{elements, sum};
 
 use crate::buffer::Buffer;
@@ -60,20 +61,29 @@ pub(crate) fn read_one(buffer: &Buffer, position: usize) -> Result<Buffer> {
     View::strided(buffer, position, 1, 1).pack()
 }
 
-fn sequence(words: &Buffer, step: u32) -> Result<()> {
-    run!(words.device(), words.tiles(), elements::sequence(words.arg(), step, words.device().shape()))
+/// Gives every element of a u32 or u64 buffer this value.
+pub(crate) fn fill(buffer: &Buffer, value: u64) -> Result<()> {
+    let (device, storage) = (buffer.device(), buffer.storage());
+    let value = InputScalar::new(value, storage);
+    run!(device, buffer.tiles(), elements::fill(buffer.arg(), value, device.shape(), storage))
+}
+
+pub(crate) fn filled(device: &Device, element: ElementType, len: usize, value: u64) -> Result<Buffer> {
+    let buffer = Buffer::new(device, element, len)?;
+    fill(&buffer, value)?;
+    Ok(buffer)
 }
 
 pub(crate) fn zeros(device: &Device, element: ElementType, len: usize) -> Result<Buffer> {
     let buffer = Buffer::new(device, element, len)?;
-    sequence(&buffer.words()?, 0)?;
+    fill(&buffer.words()?, 0)?;
     Ok(buffer)
 }
 
 /// `0, 1, … len − 1`.
 pub(crate) fn iota(device: &Device, len: usize) -> Result<Buffer> {
     let buffer = Buffer::indices(device, len)?;
-    sequence(&buffer, 1)?;
+    run!(device, buffer.tiles(), elements::sequence(buffer.arg(), device.shape()))?;
     Ok(buffer)
 }
 

@@ -83,7 +83,7 @@ impl RowPlan {
         run!(
             device,
             first_pieces.tiles(),
-            row_sums::count_pieces(offsets.arg(), piece, first_pieces.arg(), shape)
+            tutte_kernels::csr::count_pieces(offsets.arg(), piece, first_pieces.arg(), shape)
         )?;
         exclusive_scan(&first_pieces)?;
         let pieces = read_one(&first_pieces, hubs)?.to_vec::<u32>()?[0] as usize;

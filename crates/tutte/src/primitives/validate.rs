@@ -1,5 +1,6 @@
 //! Checks of input that is already on the device. Each names the first offending element.
 
+use cubecl::prelude::InputScalar;
 use tutte_kernels::{elements, validate};
 
 use super::{View, read_one, zeros};
@@ -13,11 +14,64 @@ struct Findings {
     greatest: u32,
 }
 
-fn inspect(device: &Device, check: impl FnOnce(&Buffer) -> Result<()>) -> Result<Findings> {
-    let findings = zeros(device, ElementType::U32, 2)?;
-    check(&findings)?;
-    let found = findings.to_vec::<u32>()?;
-    Ok(Findings { first_bad: (found[0] != 0).then_some(!found[0] as usize), greatest: found[1] })
+fn inspect(device: &Device, check: impl FnOnce(&Buffer) -> Result<()> + Send) -> Result<Findings> {
+    device.exclusive(|| {
+        let findings = zeros(device, ElementType::U32, 2)?;
+        check(&findings)?;
+        let found = findings.to_vec::<u32>()?;
+        Ok(Findings { first_bad: (found[0] != 0).then_some(!found[0] as usize), greatest: found[1] })
+    })
+}
+
+/// The first position of `value` in a u32 or u64 buffer.
+pub(crate) fn find(values: &Buffer, value: u64) -> Result<Option<usize>> {
+    let (device, storage) = (values.device(), values.storage());
+    let value = InputScalar::new(value, storage);
+    let found = inspect(device, |findings| {
+        run!(
+            device,
+            values.tiles(),
+            validate::find_value(values.arg(), value, findings.arg(), device.shape(), storage)
+        )
+    });
+    Ok(found?.first_bad)
+}
+
+/// The first row of a table, whose rows are `stride` apart, that is not zero in its one of `columns`.
+pub(crate) fn first_not_zero_at(table: &Buffer, stride: usize, columns: &Buffer) -> Result<Option<usize>> {
+    let (device, storage) = (table.device(), table.storage());
+    let found = inspect(device, |findings| {
+        run!(
+            device,
+            columns.tiles(),
+            validate::check_zero_at(
+                table.arg(),
+                stride,
+                columns.arg(),
+                findings.arg(),
+                device.shape(),
+                storage
+            )
+        )
+    });
+    Ok(found?.first_bad)
+}
+
+/// The f32 whose bits a kernel reports the complement of, or 1 if it had nothing to look at.
+pub(crate) fn least_of(device: &Device, look: impl FnOnce(&Buffer) -> Result<()> + Send) -> Result<f32> {
+    let complement = inspect(device, look)?.greatest;
+    Ok(if complement == 0 { 1.0 } else { f32::from_bits(!complement) })
+}
+
+pub(crate) fn least_positive(values: &Buffer) -> Result<f32> {
+    let (device, storage) = (values.device(), values.storage());
+    least_of(device, |findings| {
+        run!(
+            device,
+            values.tiles(),
+            validate::least_positive(values.arg(), findings.arg(), device.shape(), storage)
+        )
+    })
 }
 
 /// Copies a vector of integers in `0..limit` as u32, and returns one more than the greatest.
@@ -60,6 +114,15 @@ pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Res
 
 /// Copies a vector or a matrix of weights, none of which may be negative, infinite or NaN.
 pub(crate) fn read_weights(what: &'static str, view: &View) -> Result<Buffer> {
+    read_magnitudes(what, view, false)
+}
+
+/// As [`read_weights`], but they may be infinite.
+pub(crate) fn read_bounds(what: &'static str, view: &View) -> Result<Buffer> {
+    read_magnitudes(what, view, true)
+}
+
+fn read_magnitudes(what: &'static str, view: &View, or_infinite: bool) -> Result<Buffer> {
     let weights = view.pack()?;
     let (device, words) = (weights.device(), weights.words()?);
     let limit: u32 = match weights.element() {
@@ -73,7 +136,14 @@ pub(crate) fn read_weights(what: &'static str, view: &View) -> Result<Buffer> {
         run!(
             device,
             weights.tiles(),
-            validate::check_magnitudes(words.arg(), width, limit, findings.arg(), device.shape())
+            validate::check_magnitudes(
+                words.arg(),
+                width,
+                limit,
+                u32::from(or_infinite),
+                findings.arg(),
+                device.shape()
+            )
         )
     })?;
     let Some(index) = found.first_bad else {

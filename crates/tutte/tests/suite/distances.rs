@@ -14,14 +14,14 @@ use tutte::{
 use crate::support::{SIZES, assert_refused, device, edge_tensor, graph_of, has, noise, seeded, vector};
 
 /// A distance type, with a total order for the heap.
-trait Exact: Distance + Add<Output = Self> + Default {
+pub trait Exact: Distance + Add<Output = Self> + Default {
     fn bits(self) -> u64 {
         bytemuck::bytes_of(&self).iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
     }
 }
 impl<D: Distance + Add<Output = D> + Default> Exact for D {}
 
-fn dijkstra<D: Exact>(
+pub fn dijkstra<D: Exact>(
     vertices: usize,
     edges: &[[u32; 2]],
     weights: &[D],
@@ -201,10 +201,7 @@ fn sums_never_wrap_and_weights_of_other_types_are_converted() {
     assert_eq!(from_first::<f32>(&path([1u32, 2, 3]), Default::default()).unwrap(), [0.0, 1.0, 3.0, 6.0]);
     if has::<u64>(&device()) {
         let near_far = from_first::<u64>(&large, DistanceOptions::default().method(DistanceMethod::NearFar));
-        assert_eq!(
-            matches!(near_far, Err(Error::UnsupportedMethod { .. })),
-            device().info().backend == tutte::Backend::Wgpu
-        );
+        assert_eq!(matches!(near_far, Err(Error::UnsupportedMethod { .. })), !device().limits().wide_atomics);
         assert_eq!(from_first::<u64>(&large, Default::default()).unwrap()[3], 6_000_000_007);
         assert_refused(
             from_first::<u32>(&path([1, 1 << 32, 1i64]), Default::default()),

@@ -3,9 +3,12 @@
 mod device;
 mod distances;
 mod graph;
+mod grid;
 mod own_kernels;
 mod pagerank;
 mod pagerank_input;
+mod queue;
+mod routes;
 mod support;
 mod targets;
 mod tensor;

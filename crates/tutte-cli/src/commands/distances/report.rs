@@ -1,33 +1,15 @@
 //! Distances as a table, as JSON and as a file.
 
-use std::fmt::Display;
-
 use anyhow::Result;
-use ndarray_npy::{WritableElement, WriteNpyExt};
+use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{Distance, DistanceMethod, Distances, Graph, NO_VERTEX, SearchStatus, Tensor};
+use tutte::{DistanceMethod, Distances, Graph, NO_VERTEX, SearchStatus, Tensor};
 use tutte_io::Ids;
 
+use crate::costs::{Cost, status_name};
 use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
 use crate::per_vertex::{Kind, by_ascending_id};
 use crate::terminal::printable;
-
-/// A type of distances that the command can give.
-pub trait Printable: Distance + Display + Serialize + WritableElement {
-    /// The greatest whole number not above `value`, or the nearest float.
-    fn at_most(value: f64) -> Self;
-}
-
-macro_rules! printable {
-    ($($type:ty),*) => {$(
-        impl Printable for $type {
-            fn at_most(value: f64) -> Self {
-                value as Self
-            }
-        }
-    )*};
-}
-printable!(u32, u64, f32, f64);
 
 pub struct Reached<D> {
     distances: Vec<D>,
@@ -57,7 +39,7 @@ struct Answer<'a, Rows> {
 
 const COLUMNS: [&str; 3] = ["vertex", "distance", "predecessor"];
 
-impl<D: Printable> Reached<D> {
+impl<D: Cost> Reached<D> {
     pub fn new(answer: &Distances<D>) -> tutte::Result<Self> {
         let distances = answer.distances.to_vec()?;
         let predecessors = answer.predecessors.as_ref().map(Tensor::to_vec).transpose()?;
@@ -88,17 +70,9 @@ impl<D: Printable> Reached<D> {
         })
     }
 
-    fn status(&self) -> &'static str {
-        match self.status {
-            SearchStatus::Complete => "complete",
-            SearchStatus::TimeLimit => "time_limit",
-            _ => "cancelled",
-        }
-    }
-
     pub fn print_json(&self, graph: &Graph, ids: &Ids, most: usize, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: self.status(),
+            status: status_name(self.status),
             method: if self.method == DistanceMethod::Mask { "mask" } else { "near-far" },
             reached: self.order.len(),
             device: graph.device().id(),

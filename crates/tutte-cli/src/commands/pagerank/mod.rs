@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use tutte::{Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64};
-use tutte_io::Ids;
+use tutte_io::{Ids, Places};
 
 use self::report::Ranking;
 use crate::flags::{number, seconds};
@@ -52,7 +52,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let mut seconds = Seconds::default();
     let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
     let (ids, edges, weights) = (data.ids, data.edges, data.weights);
-    let seeds = arguments.personalize.iter().map(|name| arguments.input.vertex(&ids, "--personalize", name));
+    let seeds = arguments.personalize.iter().map(|name| {
+        arguments.input.vertex(Places::Graph(&ids), "--personalize", name).map(|seed| seed as usize)
+    });
     let seeds = seeds.collect::<Result<Vec<_>>>()?;
     let in_file = || arguments.input.graph.display().to_string();
 

@@ -1,0 +1,223 @@
+//! `tutte route`
+
+mod plot;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use tutte::{Coordinates, Error, Graph, RouteOptions, Tensor, routes};
+use tutte_io::{Ids, Positions, read_coordinates, read_pairs};
+
+use self::plot::{PICTURES, Picture, Scene};
+use self::report::Found;
+use crate::Common;
+use crate::costs::{Cost, Limits, Search};
+use crate::graph_input::GraphInput;
+use crate::network::{BatchFlags, Terrain, Uploaded};
+use crate::output::{OutputFile, Seconds, timed};
+use crate::per_vertex::{KINDS, Kind};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// The start; on a map, x,y
+    #[arg(
+        long,
+        value_name = "ID",
+        requires = "to",
+        required_unless_present = "pairs",
+        allow_hyphen_values = true
+    )]
+    from: Option<String>,
+    /// The goal
+    #[arg(long, value_name = "ID", requires = "from", allow_hyphen_values = true)]
+    to: Option<String>,
+    /// A file with `from to` on each line, or a Moving AI .scen file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to"])]
+    pairs: Option<PathBuf>,
+    /// Find only the costs
+    #[arg(long, conflicts_with = "plot")]
+    no_paths: bool,
+    /// The vertices' positions, which guide the search: a DIMACS .co file, or a table of id, x and y
+    #[arg(long, value_name = "FILE")]
+    coordinates: Option<PathBuf>,
+    /// What the coordinates are; planar unless a header says lon and lat. The routes are the same
+    #[arg(long, requires = "coordinates")]
+    units: Option<Units>,
+    /// Draw the map, or the graph by its coordinates, and the paths in a .png or .svg file
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
+    plot: Option<OutputFile<Picture>>,
+    /// Write the routes to a .csv file, or their costs to a .npy file
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    output: Option<OutputFile<Kind>>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    batch: BatchFlags,
+    #[command(flatten)]
+    input: GraphInput,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Units {
+    Planar,
+    /// Longitude and latitude
+    Degrees,
+    /// The same in millionths, as in DIMACS's road networks
+    Microdegrees,
+}
+
+pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
+    arguments.plot.as_ref().map(OutputFile::require_writable).transpose()?;
+    let in_file = || arguments.input.graph.display().to_string();
+    let mut seconds = Seconds::default();
+    let (mut terrain, pairs, positions) = timed(&mut seconds.read, || read(arguments, terminal))?;
+    let scene = match (&arguments.plot, &terrain, &positions) {
+        (None, ..) => None,
+        (_, Terrain::Map(map), _) => Some(Scene::of_map(map)),
+        (_, Terrain::Graph(data), Some(positions)) => Some(Scene::of_graph(&data.edges, positions)),
+        _ => bail!("{}: --plot needs a map, or a graph with --coordinates", in_file()),
+    };
+
+    let counting = terrain.counting();
+    let uploaded = timed(&mut seconds.upload, || terrain.upload(&common.device, pairs.len(), terminal))
+        .with_context(in_file)?;
+    let coordinates = match (&uploaded, &terrain, positions.zip(arguments.coordinates.as_ref())) {
+        (Uploaded::Graph(graph), Terrain::Graph(data), Some((positions, file))) => {
+            timed(&mut seconds.upload, || guide(graph, &data.ids, &positions, file, terminal))?
+        }
+        _ => None,
+    };
+    let (device, places) = (uploaded.device(), terrain.places());
+    let mut routing = Routing {
+        arguments,
+        common,
+        terminal,
+        terrain: &terrain,
+        uploaded: &uploaded,
+        pairs,
+        coordinates,
+        scene,
+        seconds,
+    };
+    counting.run(&mut routing, device, places).with_context(in_file)?
+}
+
+fn read(arguments: &Arguments, terminal: &Terminal) -> Result<(Terrain, Vec<[u32; 2]>, Option<Positions>)> {
+    let terrain = Terrain::read(&arguments.input, terminal)?;
+    let end = |flag, id: &Option<String>| {
+        arguments.input.vertex(terrain.places(), flag, id.as_deref().unwrap_or_default())
+    };
+    let pairs = match &arguments.pairs {
+        Some(file) => read_pairs(file, terrain.places())?,
+        None => vec![[end("--from", &arguments.from)?, end("--to", &arguments.to)?]],
+    };
+    let mut positions = match (&arguments.coordinates, &terrain) {
+        (None, _) => None,
+        (Some(file), Terrain::Graph(data)) => Some(read_coordinates(file, &data.ids)?),
+        (Some(_), Terrain::Map(_)) => {
+            bail!("{}: a map takes no --coordinates", arguments.input.graph.display())
+        }
+    };
+    if let (Some(positions), Some(units)) = (&mut positions, arguments.units) {
+        positions.lon_lat = units != Units::Planar;
+        if units == Units::Microdegrees {
+            positions.points.as_flattened_mut().iter_mut().for_each(|angle| *angle /= 1e6);
+        }
+    }
+    Ok((terrain, pairs, positions))
+}
+
+fn guide(
+    graph: &Graph,
+    ids: &Ids,
+    positions: &Positions,
+    file: &Path,
+    terminal: &Terminal,
+) -> Result<Option<Coordinates>> {
+    let (device, shape, points) = (graph.device(), [ids.len(), 2], positions.points.as_flattened());
+    fn of<T: tutte::Element>(graph: &Graph, points: &Tensor<T>, lon_lat: bool) -> tutte::Result<Coordinates> {
+        if lon_lat { Coordinates::lon_lat(graph, points) } else { Coordinates::planar(graph, points) }
+    }
+    let made = if device.supports(tutte::ElementType::F64) {
+        of(graph, &Tensor::from_shape(device, &shape, points)?, positions.lon_lat)
+    } else {
+        let narrow: Vec<f32> = points.iter().map(|&value| value as f32).collect();
+        of(graph, &Tensor::from_shape(device, &shape, &narrow)?, positions.lon_lat)
+    };
+    let coordinates = made.map_err(|error| match error {
+        Error::Position { vertex, position: [x, y], expected, .. } => {
+            anyhow!(
+                "{}: vertex `{}` is at {x}, {y}, which is not {expected}; see --units",
+                file.display(),
+                ids.name(vertex)
+            )
+        }
+        other => other.into(),
+    })?;
+    if !coordinates.is_useful() {
+        terminal.warn("an edge of no weight joins two places, so the coordinates cannot speed the search up");
+    }
+    Ok(Some(coordinates))
+}
+
+struct Routing<'a> {
+    arguments: &'a Arguments,
+    common: &'a Common,
+    terminal: &'a Terminal,
+    terrain: &'a Terrain,
+    uploaded: &'a Uploaded,
+    pairs: Vec<[u32; 2]>,
+    coordinates: Option<Coordinates>,
+    scene: Option<Scene>,
+    seconds: Seconds,
+}
+
+impl Search for Routing<'_> {
+    fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
+        let Self { arguments, terminal, terrain, uploaded, pairs, .. } = self;
+        let mut options =
+            RouteOptions::<D>::default().paths(!arguments.no_paths).limit(arguments.limits.distance());
+        if let Some(coordinates) = &self.coordinates {
+            options = options.coordinates(coordinates);
+        }
+        if let Some(method) = arguments.batch.method() {
+            options = options.method(method);
+        }
+        if let Some(bytes) = arguments.batch.memory_budget {
+            options = options.memory_budget(bytes);
+        }
+        let found = arguments.limits.search(terminal, &mut self.seconds, |control| {
+            let asked =
+                Tensor::from_shape(uploaded.device(), &[pairs.len(), 2], pairs.as_flattened())?.transposed();
+            Found::new(
+                &routes(uploaded.network(), &asked, &options.control(control))?,
+                pairs,
+                terrain.places(),
+            )
+        })?;
+
+        let mut give = || {
+            terminal
+                .unless_interrupted(arguments.output.as_ref())
+                .map(|file| found.write(file))
+                .transpose()?;
+            if let Some((file, scene)) =
+                terminal.unless_interrupted(arguments.plot.as_ref()).zip(self.scene.as_ref())
+            {
+                scene.write(file, found.pairs, found.paths.as_deref().unwrap_or_default(), terminal)?;
+            }
+            terminal.clear();
+            match self.common.json {
+                true => found.print_json(uploaded.device(), std::mem::take(&mut self.seconds)),
+                false => found.print_table(uploaded.device()),
+            }
+        };
+        Ok(give())
+    }
+}

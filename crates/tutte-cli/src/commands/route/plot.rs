@@ -1,0 +1,173 @@
+//! A picture of routes on their map or graph.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use anyhow::{Result, anyhow};
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use tutte_io::{Map, Positions};
+
+use crate::output::OutputFile;
+use crate::terminal::Terminal;
+
+#[derive(Clone, Copy)]
+pub enum Picture {
+    Png,
+    Svg,
+}
+
+pub const PICTURES: &[(&str, Picture)] = &[("png", Picture::Png), ("svg", Picture::Svg)];
+
+/// The pixels of the longer side, and around it.
+const SIDE: f64 = 1200.0;
+const BORDER: i32 = 12;
+
+/// More would hide each other and the map.
+const MOST_PATHS: usize = 100;
+
+const WALL: RGBColor = RGBColor(150, 156, 165);
+const ROAD: RGBColor = RGBColor(190, 194, 200);
+
+/// Okabe and Ito's colours, which the colour-blind can tell apart.
+const PATHS: [RGBColor; 6] = [
+    RGBColor(213, 94, 0),
+    RGBColor(0, 114, 178),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(86, 180, 233),
+];
+
+type Pixel = (i32, i32);
+
+/// What lies under the paths, in pixels.
+pub struct Scene {
+    size: Pixel,
+    walls: BTreeSet<[Pixel; 2]>,
+    roads: BTreeSet<[Pixel; 2]>,
+    place: Box<dyn Fn(u32) -> Pixel>,
+}
+
+impl Scene {
+    pub fn of_map(map: &Map) -> Self {
+        let (width, fit) = (map.width(), SIDE / map.width().max(map.height()) as f64);
+        // Cells of a whole number of pixels look even.
+        let scale = if fit > 1.0 { fit.floor().min(48.0) } else { fit };
+        let pixel = move |x: f64, y: f64| ((x * scale) as i32, (y * scale) as i32);
+        let mut walls = BTreeSet::new();
+        for (y, row) in map.open().chunks(width).enumerate() {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| a == b) {
+                let corners = [pixel(x as f64, y as f64), pixel((x + run.len()) as f64, (y + 1) as f64)];
+                if !run[0] && corners[0].0 < corners[1].0 && corners[0].1 < corners[1].1 {
+                    walls.insert(corners);
+                }
+                x += run.len();
+            }
+        }
+        let centre = move |cell: u32| {
+            pixel((cell as usize % width) as f64 + 0.5, (cell as usize / width) as f64 + 0.5)
+        };
+        Self {
+            size: pixel(width as f64, map.height() as f64),
+            walls,
+            roads: BTreeSet::new(),
+            place: Box::new(centre),
+        }
+    }
+
+    /// y grows upwards.
+    pub fn of_graph(edges: &[[u32; 2]], positions: &Positions) -> Self {
+        // Halves, so that no difference overflows.
+        let halves = |axis: usize| positions.points.iter().map(move |point| point[axis] / 2.0);
+        let [left, bottom] = [0, 1].map(|axis| halves(axis).fold(f64::MAX, f64::min));
+        let [right, top] = [0, 1].map(|axis| halves(axis).fold(f64::MIN, f64::max));
+        let narrowing = if positions.lon_lat { (top + bottom).to_radians().cos().abs() } else { 1.0 };
+        let extent = ((right - left) * narrowing).max(top - bottom).max(f64::MIN_POSITIVE);
+        let pixel = |x: f64, y: f64| {
+            (((x - left) * narrowing / extent * SIDE) as i32, ((top - y) / extent * SIDE) as i32)
+        };
+        let places: Vec<Pixel> = halves(0).zip(halves(1)).map(|(x, y)| pixel(x, y)).collect();
+        let ends = edges.iter().map(|edge| edge.map(|vertex| places[vertex as usize]));
+        let mut roads = BTreeSet::new();
+        roads.extend(ends.map(|[a, b]| [a.min(b), a.max(b)]));
+        Self {
+            size: pixel(right, bottom),
+            walls: BTreeSet::new(),
+            roads,
+            place: Box::new(move |vertex| places[vertex as usize]),
+        }
+    }
+
+    pub fn write(
+        &self,
+        file: &OutputFile<Picture>,
+        pairs: &[[u32; 2]],
+        paths: &[Vec<u32>],
+        terminal: &Terminal,
+    ) -> Result<()> {
+        if pairs.len() > MOST_PATHS {
+            terminal.warn(&format!("the plot shows the first {MOST_PATHS} of {} routes", pairs.len()));
+        }
+        let (width, height) = ((self.size.0 + 2 * BORDER) as u32, (self.size.1 + 2 * BORDER) as u32);
+        file.write(|output| match file.kind {
+            Picture::Svg => {
+                let mut text = String::new();
+                self.draw(
+                    SVGBackend::with_string(&mut text, (width, height)).into_drawing_area(),
+                    pairs,
+                    paths,
+                )?;
+                Ok(output.write_all(text.as_bytes())?)
+            }
+            Picture::Png => {
+                let mut pixels = vec![0; 3 * (width * height) as usize];
+                self.draw(
+                    BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(),
+                    pairs,
+                    paths,
+                )?;
+                let mut encoder = png::Encoder::new(output, width, height);
+                encoder.set_color(png::ColorType::Rgb);
+                let mut writer = encoder.write_header()?;
+                writer.write_image_data(&pixels)?;
+                Ok(writer.finish()?)
+            }
+        })
+    }
+
+    /// A route runs from a ring to a disc.
+    fn draw<B: DrawingBackend>(
+        &self,
+        whole: DrawingArea<B, Shift>,
+        pairs: &[[u32; 2]],
+        paths: &[Vec<u32>],
+    ) -> Result<()> {
+        let at = |(x, y): Pixel| (x + BORDER, y + BORDER);
+        let place = |vertex: u32| at((self.place)(vertex));
+        let routes = || pairs.iter().zip(paths).zip(PATHS.iter().cycle()).take(MOST_PATHS);
+        let draw_all = || {
+            whole.fill(&WHITE)?;
+            if self.roads.is_empty() {
+                whole.draw(&Rectangle::new([at((-1, -1)), at(self.size)], WALL))?;
+            }
+            self.walls
+                .iter()
+                .try_for_each(|corners| whole.draw(&Rectangle::new(corners.map(at), WALL.filled())))?;
+            self.roads.iter().try_for_each(|ends| whole.draw(&PathElement::new(ends.map(at), ROAD)))?;
+            for ((_, path), colour) in routes() {
+                let mut pixels: Vec<Pixel> = path.iter().map(|&vertex| place(vertex)).collect();
+                pixels.dedup();
+                whole.draw(&PathElement::new(pixels, colour.stroke_width(3)))?;
+            }
+            for ((&[start, goal], _), colour) in routes() {
+                for (vertex, radius, colour) in [(goal, 7, colour), (start, 7, colour), (start, 4, &WHITE)] {
+                    whole.draw(&Circle::new(place(vertex), radius, colour.filled()))?;
+                }
+            }
+            whole.present()
+        };
+        draw_all().map_err(|error| anyhow!("drawing failed: {error}"))
+    }
+}

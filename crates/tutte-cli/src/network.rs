@@ -1,0 +1,116 @@
+//! A graph or a map, for the subcommands that search either, and their flags for a batch.
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use tutte::{Device, Graph, Grid, Neighbours, Network, RouteMethod, Tensor};
+use tutte_io::{GraphData, Map, Places};
+
+use crate::costs::Counting;
+use crate::devices;
+use crate::graph_input::{GraphInput, upload};
+use crate::terminal::Terminal;
+
+/// A search seldom visits every edge, and reads no file, so it counts as this part of them.
+const SEARCH_PART: usize = 16;
+
+#[derive(Args)]
+pub struct BatchFlags {
+    /// How to use the device; all methods give the same answer
+    #[arg(long, default_value = "auto")]
+    method: Method,
+    /// The most memory that the searches may take, such as 500MB or 2GiB; by default half of what is free
+    #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
+    pub memory_budget: Option<u64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Method {
+    Auto,
+    CubeEach,
+    WholeDevice,
+}
+
+impl BatchFlags {
+    pub fn method(&self) -> Option<RouteMethod> {
+        match self.method {
+            Method::Auto => None,
+            Method::CubeEach => Some(RouteMethod::CubeEach),
+            Method::WholeDevice => Some(RouteMethod::WholeDevice),
+        }
+    }
+}
+
+pub fn method_name(method: RouteMethod) -> &'static str {
+    if method == RouteMethod::WholeDevice { "whole-device" } else { "cube-each" }
+}
+
+/// On the host.
+pub enum Terrain {
+    Graph(GraphData),
+    Map(Map),
+}
+
+/// On the device.
+pub enum Uploaded {
+    Graph(Graph),
+    Grid(Grid),
+}
+
+impl Terrain {
+    pub fn read(input: &GraphInput, terminal: &Terminal) -> Result<Self> {
+        Ok(match input.read_map(terminal)? {
+            Some(map) => Self::Map(map),
+            None => Self::Graph(input.read(terminal)?),
+        })
+    }
+
+    pub fn places(&self) -> Places<'_> {
+        match self {
+            Self::Graph(data) => Places::Graph(&data.ids),
+            Self::Map(map) => Places::Map(map),
+        }
+    }
+
+    pub fn counting(&self) -> Counting {
+        match self {
+            Self::Graph(data) => Counting::of(data.weights.as_ref()),
+            Self::Map(_) => Counting::Real,
+        }
+    }
+
+    /// Opens a device that suits so many searches. A graph's edges leave the host.
+    pub fn upload(&mut self, device: &str, searches: usize, terminal: &Terminal) -> Result<Uploaded> {
+        terminal.stage("building the graph");
+        let open = |edges: usize| {
+            devices::open(device, edges.max(edges.saturating_mul(searches) / SEARCH_PART), terminal)
+        };
+        Ok(match self {
+            Self::Graph(data) => {
+                let (edges, weights) = (std::mem::take(&mut data.edges), data.weights.take());
+                Uploaded::Graph(upload(&open(edges.len())?, data.ids.len(), edges, weights)?)
+            }
+            Self::Map(map) => {
+                let costs: Vec<u32> = map.open().iter().map(|&open| open.into()).collect();
+                let costs =
+                    Tensor::from_shape(&open(8 * costs.len())?, &[map.height(), map.width()], &costs)?;
+                Uploaded::Grid(Grid::new(&costs, Neighbours::Eight)?)
+            }
+        })
+    }
+}
+
+impl Uploaded {
+    pub fn network(&self) -> &dyn Network {
+        match self {
+            Self::Graph(graph) => graph,
+            Self::Grid(grid) => grid,
+        }
+    }
+
+    pub fn device(&self) -> &Device {
+        match self {
+            Self::Graph(graph) => graph.device(),
+            Self::Grid(grid) => grid.device(),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The distances from each of some sources to each of some targets.
+
+use tutte_kernels::distances::Length;
+
+use super::batch::Batch;
+use super::{MatrixOptions, Network, RouteMethod, too_far};
+use crate::buffer::MAX_ELEMENTS;
+use crate::distances::{Watch, limit_key};
+use crate::{Distance, Error, Index, Result, SearchStatus, Tensor};
+
+/// The distance from each source to each target.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DistanceMatrix<D: Distance> {
+    /// `[sources, targets]`, with [`Distance::UNREACHED`] where there is no path within the limit. If the
+    /// call was stopped, that also stands for what was not searched; every other entry is the shortest.
+    pub distances: Tensor<D>,
+    /// Whether the call ran to its end.
+    pub status: SearchStatus,
+    /// The method of the last search.
+    pub method: RouteMethod,
+}
+
+/// The distance from each of `sources` to each of `targets`, on a [`Graph`](crate::Graph) or a
+/// [`Grid`](crate::Grid). The types are as for [`routes`](crate::routes()).
+///
+/// It takes a search from each source. With fewer targets it searches backwards from those, unless the
+/// weights are added as floats, whose sums depend on their order.
+///
+/// ```
+/// use tutte::ndarray::{Array2, array};
+/// use tutte::{Device, Graph, MatrixOptions, Tensor, distance_matrix};
+///
+/// let device = Device::auto()?;
+/// let ring = Graph::from_edges(&Tensor::from_shape(&device, &[2, 3], &[0u32, 1, 2, /* to */ 1, 2, 0])?, None)?;
+/// let (sources, targets) = (Tensor::from_slice(&device, &[0u32, 1])?, Tensor::from_slice(&device, &[0u32, 1, 2])?);
+/// let found: Array2<u32> = distance_matrix(&ring, &sources, &targets, &MatrixOptions::default())?.distances.to_ndarray()?;
+/// assert_eq!(found, array![[0, 1, 2], [2, 0, 1]]);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn distance_matrix<D: Distance, I: Index>(
+    network: &dyn Network,
+    sources: &Tensor<I>,
+    targets: &Tensor<I>,
+    options: &MatrixOptions<D>,
+) -> Result<DistanceMatrix<D>> {
+    let (network, watch) = (network.kind(), Watch::new(&options.plan.control));
+    let limit = limit_key(options.limit)?;
+    let (rows, columns) = (sources.len(), targets.len());
+    Error::at_most("distances", rows.saturating_mul(columns), MAX_ELEMENTS)?;
+    let sources = network.read_vertices("source", &sources.view())?;
+    let targets = network.read_vertices("target", &targets.view())?;
+
+    let forwards = network.problem::<D>(limit, false)?;
+    let backwards = columns < rows && forwards.metric.length != Length::Real;
+    let (problem, starts, goals, strides) = match backwards {
+        true => (network.problem::<D>(limit, true)?, &targets, &sources, [1, columns]),
+        false => (forwards, &sources, &targets, [columns, 1]),
+    };
+    let against = &|| network.problem::<D>(limit, !backwards);
+    let batch =
+        Batch { problem: &problem, against, starts, goals, shared_goals: true, strides, paths: false };
+    let solved = batch.solve(&options.plan, watch)?;
+    if let Some(place) = problem.first_too_far(&solved.costs)? {
+        return Err(too_far::<D>(&targets, place % columns));
+    }
+    let distances = Tensor::new(problem.metric.distances::<D>(solved.costs, true)?, &[rows, columns]);
+    Ok(DistanceMatrix { distances, status: solved.status, method: solved.method })
+}

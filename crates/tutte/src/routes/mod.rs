@@ -1,0 +1,137 @@
+//! Shortest routes between pairs of vertices, by A*, and distance matrices.
+//!
+//! A batch gives each search a cube, with its own priority queue; a few searches on a large graph take
+//! the whole device in turn. Either way a search goes on until it has been through every vertex that
+//! could lie on a shortest path. So costs equal Dijkstra's to the bit, and the path, which is read back
+//! from the distances, is the same for every heuristic, method and device.
+
+mod batch;
+mod check;
+mod coordinates;
+mod guide;
+mod matrix;
+mod network;
+mod options;
+mod paths;
+mod slots;
+
+use self::batch::Batch;
+pub use self::check::{RouteFlaw, check_distance_matrix, check_routes};
+pub use self::coordinates::Coordinates;
+pub use self::matrix::{DistanceMatrix, distance_matrix};
+use self::network::Kind;
+pub use self::network::Network;
+pub use self::options::{MatrixOptions, RouteMethod, RouteOptions};
+pub use self::paths::Paths;
+use crate::buffer::Buffer;
+use crate::distances::{Watch, limit_key};
+use crate::primitives::read_one;
+use crate::{Distance, Error, Index, Result, SearchStatus, Tensor};
+
+/// The shortest route for each pair.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Routes<D: Distance> {
+    /// Each pair's cost, or [`Distance::UNREACHED`] if there is no route within the limit.
+    pub costs: Tensor<D>,
+    /// The paths, if they were asked for.
+    pub paths: Option<Paths>,
+    /// How many pairs, from the first, were answered: all, unless the call was stopped. The others look
+    /// as if they had no route.
+    pub finished: usize,
+    /// Whether the call ran to its end.
+    pub status: SearchStatus,
+    /// The method of the last search.
+    pub method: RouteMethod,
+}
+
+/// The shortest route for each of `pairs`, a `[2, pairs]` tensor of starts and goals, on a
+/// [`Graph`](crate::Graph) or a [`Grid`](crate::Grid).
+///
+/// The types are as for [`distances`](crate::distances()). A grid with diagonals needs a float type.
+///
+/// ```
+/// use tutte::{Device, Distance, Graph, RouteOptions, Tensor, routes};
+///
+/// let device = Device::auto()?;
+/// let edges = Tensor::from_shape(&device, &[2, 3], &[0u32, 1, 0, /* to */ 1, 2, 2])?;
+/// let graph = Graph::from_weighted_edges(&edges, &Tensor::from_slice(&device, &[1u32, 2, 5])?, None)?;
+/// let pairs = Tensor::from_shape(&device, &[2, 2], &[0u32, 2, /* to */ 2, 0])?;
+/// let found = routes(&graph, &pairs, &RouteOptions::<u32>::default())?;
+/// assert_eq!(found.costs.to_vec()?, [3, u32::UNREACHED]);
+/// assert_eq!(found.paths.unwrap().to_vecs()?, [vec![0, 1, 2], vec![]]);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn routes<D: Distance, I: Index>(
+    network: &dyn Network,
+    pairs: &Tensor<I>,
+    options: &RouteOptions<D>,
+) -> Result<Routes<D>> {
+    let (network, watch) = (network.kind(), Watch::new(&options.plan.control));
+    let limit = limit_key(options.limit)?;
+    let [starts, goals] = read_pairs(network, pairs)?;
+    let mut problem = network.problem::<D>(limit, false)?;
+    problem.guide = options.heuristic.guide(network, &problem, &goals)?;
+    let batch = Batch {
+        problem: &problem,
+        against: &|| network.problem::<D>(limit, true),
+        starts: &starts,
+        goals: &goals,
+        shared_goals: false,
+        strides: [1, 0],
+        paths: options.paths,
+    };
+    let solved = batch.solve(&options.plan, watch)?;
+    if let Some(pair) = problem.first_too_far(&solved.costs)? {
+        return Err(too_far::<D>(&goals, pair));
+    }
+    Ok(Routes {
+        costs: Tensor::vector(problem.metric.distances::<D>(solved.costs, true)?),
+        paths: solved.paths,
+        finished: solved.finished,
+        status: solved.status,
+        method: solved.method,
+    })
+}
+
+/// The shortest route between two vertices, on the host.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route<D> {
+    /// The cost, unless there is no route within the limit or the search was stopped.
+    pub cost: Option<D>,
+    /// The vertices from the start to the goal, if there is a cost and paths were asked for.
+    pub path: Option<Vec<u32>>,
+    /// Whether the search ran to its end.
+    pub status: SearchStatus,
+}
+
+/// [`routes`] for one pair.
+pub fn route<D: Distance>(
+    network: &dyn Network,
+    start: u32,
+    goal: u32,
+    options: &RouteOptions<D>,
+) -> Result<Route<D>> {
+    let found =
+        routes(network, &Tensor::from_shape(network.kind().device(), &[2, 1], &[start, goal])?, options)?;
+    let cost = found.costs.to_vec()?.pop().filter(|&cost| cost != D::UNREACHED);
+    let path = found.paths.filter(|_| cost.is_some()).map(|paths| paths.vertices.to_vec()).transpose()?;
+    Ok(Route { cost, path, status: found.status })
+}
+
+fn read_pairs<I: Index>(network: Kind<'_>, pairs: &Tensor<I>) -> Result<[Buffer; 2]> {
+    let &[2, _] = pairs.shape() else {
+        return Err(pairs.wrong_shape("the pair tensor", "[2, pairs]".to_owned()));
+    };
+    let view = pairs.view();
+    Ok([network.read_vertices("start", &view.row(0))?, network.read_vertices("goal", &view.row(1))?])
+}
+
+/// The error for the distance of `vertices[position]`.
+fn too_far<D: Distance>(vertices: &Buffer, position: usize) -> Error {
+    match read_one(vertices, position).and_then(|vertex| vertex.to_vec::<u32>()) {
+        Ok(vertex) => Error::TooFar { vertex: vertex[0] as usize, element: D::TYPE },
+        Err(error) => error,
+    }
+}

@@ -1,0 +1,74 @@
+//! What routes run on.
+
+use crate::buffer::Buffer;
+use crate::distances::Problem;
+use crate::primitives::{View, read_indices};
+use crate::{Device, Distance, Graph, Grid, Result};
+
+/// A [`Graph`] or a [`Grid`].
+pub trait Network: sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {
+        fn kind(&self) -> Kind<'_>;
+    }
+
+    #[derive(Clone, Copy)]
+    pub enum Kind<'a> {
+        Graph(&'a crate::Graph),
+        Grid(&'a crate::Grid),
+    }
+}
+pub(super) use sealed::Kind;
+
+impl Network for Graph {}
+impl sealed::Sealed for Graph {
+    fn kind(&self) -> Kind<'_> {
+        Kind::Graph(self)
+    }
+}
+
+impl Network for Grid {}
+impl sealed::Sealed for Grid {
+    fn kind(&self) -> Kind<'_> {
+        Kind::Grid(self)
+    }
+}
+
+impl<'a> Kind<'a> {
+    pub(super) fn device(self) -> &'a Device {
+        match self {
+            Self::Graph(graph) => graph.device(),
+            Self::Grid(grid) => grid.device(),
+        }
+    }
+
+    pub(super) fn vertices(self) -> usize {
+        match self {
+            Self::Graph(graph) => graph.vertex_count(),
+            Self::Grid(grid) => grid.costs.len(),
+        }
+    }
+
+    pub(super) fn problem<D: Distance>(self, limit: u64, reversed: bool) -> Result<Problem> {
+        self.device().require(D::TYPE)?;
+        match self {
+            Self::Graph(graph) if reversed => Problem::of_graph::<D>(&graph.transpose()?, limit),
+            Self::Graph(graph) => Problem::of_graph::<D>(graph, limit),
+            Self::Grid(grid) => Problem::of_grid::<D>(grid, limit, reversed),
+        }
+    }
+
+    /// Copies a vector of vertices, each of which must exist and be open.
+    pub(super) fn read_vertices(self, what: &'static str, view: &View) -> Result<Buffer> {
+        let device = self.device();
+        view.require_vector("a tensor of vertices", device, view.shape.iter().product())?;
+        device.exclusive(|| {
+            let (vertices, _) = read_indices(what, view, self.vertices())?;
+            if let Self::Grid(grid) = self {
+                grid.require_open(what, &vertices)?;
+            }
+            Ok(vertices)
+        })
+    }
+}

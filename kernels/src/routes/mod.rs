@@ -1,0 +1,55 @@
+//! Many searches at once, a cube for each, in waves. A search has a *slot* of scratch: a key for every
+//! vertex, and room for its queue and afterwards its path.
+
+pub mod keys;
+pub mod search;
+pub mod trace;
+
+use cubecl::prelude::*;
+
+use crate::tile::{CubeShape, unit_items};
+
+/// What a slot's search or trace has come to. A launch that ends with one under way can be repeated.
+pub mod phase {
+    pub const NEW: u32 = 0;
+    pub const UNDER_WAY: u32 = 1;
+    pub const DONE: u32 = 2;
+    /// The queue or the path needs more room.
+    pub const OVERFLOWED: u32 = 3;
+    /// No tight edges lead back from the goal, which only an overestimate can cause.
+    pub const LOST: u32 = 4;
+}
+
+/// The queries `first..first + count`, one to a slot.
+#[derive(CubeLaunch, CubeType)]
+pub struct Wave {
+    pub starts: Array<u32>,
+    pub goals: Array<u32>,
+    pub first: usize,
+    pub count: usize,
+    /// Query q has the `goal_count` goals from `q × goal_stride` on.
+    pub goal_count: usize,
+    pub goal_stride: usize,
+    /// How far apart the slots' keys are.
+    pub key_stride: usize,
+}
+
+/// Copies the key of query q's goal g to `costs[q × query_stride + g × goal_stride]`.
+#[cube(launch_unchecked)]
+pub fn read_costs<K: Int>(
+    wave: &Wave,
+    keys: &Array<K>,
+    costs: &mut Array<K>,
+    query_stride: usize,
+    goal_stride: usize,
+    #[comptime] shape: CubeShape,
+    #[define(K)] _key_type: StorageType,
+) {
+    for i in unit_items(wave.count * wave.goal_count, shape) {
+        let slot = i / wave.goal_count;
+        let goal = i - slot * wave.goal_count;
+        let query = wave.first + slot;
+        let vertex = wave.goals[query * wave.goal_stride + goal] as usize;
+        costs[query * query_stride + goal * goal_stride] = keys[slot * wave.key_stride + vertex];
+    }
+}

@@ -1,0 +1,191 @@
+//! Paths, read back from the keys that the searches left.
+//!
+//! From the goal, a cube steps to the least in-neighbour with a tight edge and a lower key. If there is
+//! none, it searches depth first among those of an equal key (zero weights, and weights lost to
+//! rounding), marking each vertex that it leaves as unreached. So a path depends on the graph alone.
+
+use cubecl::prelude::*;
+
+use super::{Wave, phase};
+use crate::csr::row_of;
+use crate::cube::{cube_max, sync_memory};
+use crate::distances::edges::Edges;
+use crate::distances::extend;
+use crate::tile::{CubeShape, unit_items};
+
+/// What a trace leaves for the next launch and for the host.
+pub mod saved {
+    pub const PHASE: usize = 0;
+    /// The vertices in the trail: none if there is no route.
+    pub const LENGTH: usize = 1;
+    /// The length when the trail first had its present key.
+    pub const FLOOR: usize = 2;
+    /// The last vertex's in-edges that have been looked at, and the best that they offered.
+    pub const SEEN: usize = 3;
+    pub const BEST: usize = 4;
+    /// The present key, in two words.
+    pub const KEY: usize = 5;
+    pub const LEN: usize = 7;
+}
+
+/// A choice of neighbour is its complement with this bit set if its key is lower, so the greatest is best.
+const DOWNHILL: u32 = 1 << 31;
+
+/// Each slot's vertices from the goal backwards.
+#[derive(CubeLaunch, CubeType)]
+pub struct Trails {
+    pub vertices: Array<u32>,
+    pub stride: usize,
+}
+
+/// The best choice among the in-edges `first..end` of `vertex`, or zero.
+#[cube]
+#[allow(clippy::too_many_arguments, clippy::collapsible_if, reason = "`&&` would run both sides")]
+fn choose<K: Int, F: Float>(
+    incoming: &Edges<K>,
+    first: u32,
+    end: u32,
+    vertex: u32,
+    key: K,
+    keys: &Array<K>,
+    base: usize,
+    too_far: K,
+    #[comptime] shape: CubeShape,
+) -> u32 {
+    let mut best = 0u32;
+    for edge in range_stepped(first + UNIT_POS, end, CUBE_DIM) {
+        let step = incoming.step(edge);
+        let from = keys[base + step.vertex as usize];
+        if from <= key && step.vertex != vertex {
+            if extend::<K, F>(from, step.weight, too_far, incoming.length) == key {
+                best = max(best, (DOWNHILL - 1 - step.vertex) | select(from < key, DOWNHILL, 0u32));
+            }
+        }
+    }
+    cube_max::<u32>(best, shape)
+}
+
+/// Takes each trace of the wave further. `states` starts as zeros. The rows of `incoming` ascend, or are
+/// a grid's.
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn trace_each<K: Int, F: Float>(
+    incoming: &Edges<K>,
+    wave: &Wave,
+    too_far: InputScalar,
+    budget: u32,
+    keys: &mut Array<K>,
+    trails: &mut Trails,
+    states: &mut Array<u32>,
+    #[comptime] wide: bool,
+    #[comptime] shape: CubeShape,
+    #[define(K, F)] _types: [StorageType; 2],
+) {
+    let slot = CUBE_POS;
+    if slot >= wave.count {
+        terminate!();
+    }
+    let own = slot * saved::LEN;
+    let mut now = states[own + saved::PHASE];
+    if now > phase::UNDER_WAY {
+        terminate!();
+    }
+    let most = too_far.get::<K>();
+    let base = slot * wave.key_stride;
+    let trail = slot * trails.stride;
+    let start = wave.starts[wave.first + slot];
+    let mut length = states[own + saved::LENGTH] as usize;
+    let mut floor = states[own + saved::FLOOR] as usize;
+    let mut seen = states[own + saved::SEEN];
+    let mut best = states[own + saved::BEST];
+    let mut vertex = wave.goals[wave.first + slot];
+    let mut key = keys[base + vertex as usize];
+    if now == phase::NEW {
+        now = select(key < most, phase::UNDER_WAY, phase::DONE);
+        length = usize::cast_from(key < most);
+        floor = length;
+        trails.vertices[trail] = vertex;
+    } else {
+        vertex = trails.vertices[trail + length - 1];
+        key = K::cast_from(states[own + saved::KEY]);
+        if comptime!(wide) {
+            key |= K::cast_from(states[own + saved::KEY + 1]) << K::new(32);
+        }
+    }
+    sync_memory();
+
+    let stretch = comptime!(shape.units.max(8) as u32);
+    let mut spent = 0u32;
+    while now == phase::UNDER_WAY && spent < budget {
+        spent += comptime!(2 + 8 / shape.units as u32);
+        if vertex == start {
+            now = phase::DONE;
+        } else {
+            let row = incoming.row(vertex);
+            let end = row.first + min(seen + stretch, row.count);
+            best = max(
+                best,
+                choose::<K, F>(incoming, row.first + seen, end, vertex, key, keys, base, most, shape),
+            );
+            seen += stretch;
+            if seen >= row.count || best >= DOWNHILL {
+                if best < DOWNHILL {
+                    sync_memory();
+                    if UNIT_POS == 0 {
+                        keys[base + vertex as usize] = most + K::new(1);
+                    }
+                    sync_memory();
+                }
+                if best == 0 {
+                    if length == floor {
+                        now = phase::LOST;
+                    } else {
+                        length -= 1;
+                        vertex = trails.vertices[trail + length - 1];
+                    }
+                } else if length == trails.stride {
+                    now = phase::OVERFLOWED;
+                } else {
+                    vertex = DOWNHILL - 1 - (best & (DOWNHILL - 1));
+                    if UNIT_POS == 0 {
+                        trails.vertices[trail + length] = vertex;
+                    }
+                    length += 1;
+                    if best >= DOWNHILL {
+                        key = keys[base + vertex as usize];
+                        floor = length;
+                    }
+                }
+                seen = 0u32;
+                best = 0u32;
+            }
+        }
+    }
+
+    if UNIT_POS == 0 {
+        states[own + saved::PHASE] = now;
+        states[own + saved::LENGTH] = length as u32;
+        states[own + saved::FLOOR] = floor as u32;
+        states[own + saved::SEEN] = seen;
+        states[own + saved::BEST] = best;
+        states[own + saved::KEY] = u32::cast_from(key);
+        if comptime!(wide) {
+            states[own + saved::KEY + 1] = u32::cast_from(key >> K::new(32));
+        }
+    }
+}
+
+/// Writes each slot's trail, turned around, at `offsets[slot]..offsets[slot + 1]`.
+#[cube(launch_unchecked)]
+pub fn join_trails(
+    trails: &Trails,
+    offsets: &Array<u32>,
+    paths: &mut Array<u32>,
+    #[comptime] shape: CubeShape,
+) {
+    let mut slot = 0usize;
+    for place in unit_items(paths.len(), shape) {
+        slot = row_of(offsets, slot, place as u32);
+        paths[place] = trails.vertices[slot * trails.stride + (offsets[slot + 1] as usize - 1 - place)];
+    }
+}
