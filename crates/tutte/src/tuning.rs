@@ -59,7 +59,8 @@ const CPU: Tuning = Tuning {
     wave_cubes: 8,
     wave_bytes: 16 << 20,
     wave_budget: 1 << 20,
-    wave_thin: 256,
+    // With 4,096, `routes-maze` gains a tenth and Chicago's roads lose a third.
+    wave_thin: 1024,
 };
 
 const GPU: Tuning = Tuning {
@@ -82,10 +83,12 @@ const GPU: Tuning = Tuning {
     least_share: 16,
     // `sssp-rmat22`: 7.0 ms, against 7.8 from 2^18 and 9.2 from 2^16.
     bucket_edges: (1 << 20, 1 << 24),
+    // `routes-maze`: 154 ms, as with all 10,000 at once, against 226 with 2,000.
     wave_cubes: 4096,
     wave_bytes: 1 << 30,
     wave_budget: 1 << 16,
-    wave_thin: 64,
+    // `routes-maze`: 169 ms with 16, 146 with 64 and 138 with 256. More costs short searches.
+    wave_thin: 128,
 };
 
 impl Tuning {
@@ -99,18 +102,23 @@ impl Tuning {
 
     /// The most searches in a wave, if each takes `bytes`.
     pub fn wave_slots(&self, bytes: u64) -> usize {
-        x("SLOTS", self.wave_cubes.max((self.wave_bytes / bytes).min(1 << 15) as usize))
+        self.wave_cubes.max((self.wave_bytes / bytes).min(1 << 15) as usize)
     }
 
-    /// The units of each cube in a wave of so many searches.
-    pub fn wave_units(&self, searches: usize) -> usize {
-        x("UNITS", if 4 * searches < self.wave_cubes { 256 } else { 64 })
+    /// The units of each cube in a wave of so many searches. A software adapter pays for idle units too.
+    pub fn wave_units(&self, searches: usize, software: bool) -> usize {
+        match searches {
+            _ if software => 16,
+            few if 4 * few < self.wave_cubes => 256,
+            // `routes-maze`: 146 ms, against 230 with 32, 154 with 64 and 168 with 256.
+            _ => 128,
+        }
     }
 
     /// The edges of a thin and of a crowded bucket.
     pub fn wave_bucket(&self, units: usize) -> (u32, u32) {
-        let thin = x("THIN", self.wave_thin as usize) as u32 * units as u32;
-        (thin, x("CROWD", 4) as u32 * thin)
+        let thin = self.wave_thin * units as u32;
+        (thin, 4 * thin)
     }
 
     /// The units that read a path back.
@@ -135,9 +143,4 @@ impl Tuning {
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {
         CubeShape::new(shape.units, shape.plane, self.sort_items)
     }
-}
-
-// EXPERIMENT
-fn x(name: &str, usual: usize) -> usize {
-    std::env::var(format!("X_{name}")).map_or(usual, |value| value.parse().unwrap())
 }

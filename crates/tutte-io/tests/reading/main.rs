@@ -3,6 +3,7 @@
 mod edges;
 mod files;
 mod formats;
+mod places;
 mod properties;
 
 use tutte_io::{ErrorKind, Format, GraphData, ReadOptions, Result, parse_graph};
@@ -37,8 +38,8 @@ fn shown(graph: Result<GraphData>) -> String {
 }
 
 #[track_caller]
-fn assert_refused(graph: Result<GraphData>, kind: ErrorKind, line: u64, words: &str) {
-    let error = graph.unwrap_err();
+fn assert_refused<T: std::fmt::Debug>(read: Result<T>, kind: ErrorKind, line: u64, words: &str) {
+    let error = read.unwrap_err();
     assert!(
         error.kind == kind && error.line.unwrap_or(0) == line && error.cause.contains(words),
         "{error:?}"

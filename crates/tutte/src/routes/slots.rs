@@ -98,7 +98,9 @@ impl<'a> Slots<'a> {
         let (problem, metric, count) = (layout.problem, layout.problem.metric, wave.searches.len());
         let (limits, tuning) = (problem.device().limits(), problem.device().tuning());
         let sifting = layout.entries.div_ceil(limits.launch_budget as usize / 4).next_power_of_two();
-        let device = &problem.device().with_units(tuning.wave_units(count).max(sifting));
+        let device = &problem
+            .device()
+            .with_units(tuning.wave_units(count, problem.device().info().software).max(sifting));
         let shape = device.shape();
         let lowering = match shape.units {
             1 => Lowering::Alone,

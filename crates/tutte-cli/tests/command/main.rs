@@ -2,6 +2,8 @@
 //!
 //! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
 
+mod route;
+
 use std::fs;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
@@ -9,7 +11,7 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-const IMPORTS: &str = include_str!("../../../examples/data/imports.csv");
+const IMPORTS: &str = include_str!("../../../../examples/data/imports.csv");
 
 /// A folder to run in.
 struct Folder(TempDir);
@@ -167,7 +169,7 @@ fn the_table_is_as_the_snapshot() {
     // The last two lines name the device and its own bound.
     let (rows, summary) = table.split_once("\n\n").unwrap();
     assert!(summary.contains("5 of 23 vertices; 51 edges") && summary.contains("converged"), "{summary}");
-    insta::with_settings!({snapshot_path => "../../../snapshots"}, { insta::assert_snapshot!("pagerank_table", rows) });
+    insta::with_settings!({snapshot_path => "../../../../snapshots"}, { insta::assert_snapshot!("pagerank_table", rows) });
 }
 
 #[test]
