@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, best_delimiter};
+use super::{Places, VERTEX, WHOLE_SENSE, open_table, partial_sense};
 use crate::Ids;
 use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};
@@ -108,16 +108,11 @@ fn header(cells: &[Cell<'_>]) -> Option<([usize; 3], bool)> {
 
 fn table(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<bool> {
     let sense = |cells: &[Cell<'_>]| match cells {
-        [_, _, _, ..] => 1 + cells.iter().filter(|cell| coordinate(cell).is_ok()).count().min(2),
-        _ => 0,
+        [_, x, y] if coordinate(x).and(coordinate(y)).is_ok() => WHOLE_SENSE,
+        _ => partial_sense(cells, Places::Graph(found.ids)),
     };
-    let delimiter = best_delimiter(text, sense)?;
-    let (mut named, mut first) = (None, true);
+    let (delimiter, named) = open_table(text, sense, header)?;
     each_row(text, delimiter, |cells| {
-        if std::mem::take(&mut first) && header(cells).is_some() {
-            named = header(cells);
-            return Ok(());
-        }
         let columns = named.map(|(columns, _)| columns).or((cells.len() == 3).then_some([0, 1, 2]));
         let Some([Some(id), Some(x), Some(y)]) =
             columns.map(|columns| columns.map(|column| cells.get(column)))

@@ -7,7 +7,7 @@ use std::path::Path;
 
 pub use self::coordinates::{Positions, read_coordinates};
 pub use self::pairs::read_pairs;
-use crate::edges::{names, sample};
+use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::Id;
 use crate::table::{Cell, Delimiter, each_row};
@@ -54,14 +54,41 @@ impl Places<'_> {
     }
 }
 
-/// The delimiter by which the file's first rows make the most `sense`.
-fn best_delimiter(text: &mut Text<'_>, sense: impl Fn(&[Cell<'_>]) -> usize) -> Result<Delimiter> {
+/// The rows of a title that may come before a header.
+const TITLE_ROWS: usize = 10;
+
+/// Picks the delimiter by which the first rows make the most sense, and passes over a `header` and any
+/// title above it. `sense` is [`WHOLE_SENSE`] for a row that can be read with no header.
+fn open_table<H>(
+    text: &mut Text<'_>,
+    sense: impl Fn(&[Cell<'_>]) -> usize,
+    header: impl Fn(&[Cell<'_>]) -> Option<H>,
+) -> Result<(Delimiter, Option<H>)> {
     let block = text.block()?;
-    let score =
-        |&delimiter: &Delimiter| sample(block, delimiter).iter().map(|row| sense(&row.cells)).sum::<usize>();
+    let find_header = |delimiter: Delimiter| {
+        let rows = sample(block, delimiter);
+        let mut above_data = rows.iter().take(TITLE_ROWS).take_while(|row| sense(&row.cells) < WHOLE_SENSE);
+        above_data.find_map(|row| Some((header(&row.cells)?, row.end)))
+    };
+    let score = |&delimiter: &Delimiter| {
+        let rows: usize = sample(block, delimiter).iter().map(|row| sense(&row.cells)).sum();
+        rows + find_header(delimiter).map_or(0, |_| WHOLE_SENSE)
+    };
     // Of equals, the last is taken.
     let candidates = [Delimiter::Spaces].into_iter().chain(b",|;\t".map(Delimiter::Byte));
-    Ok(candidates.max_by_key(score).unwrap_or(Delimiter::Spaces))
+    let delimiter = candidates.max_by_key(score).unwrap_or(Delimiter::Spaces);
+    let (header, end) = find_header(delimiter).unzip();
+    let (bytes, lines) = end.unwrap_or_default();
+    text.consume(bytes, lines);
+    Ok((delimiter, header))
+}
+
+const WHOLE_SENSE: usize = 8;
+
+/// The sense of a row that is not wholly readable: some for being split, and more for naming vertices.
+fn partial_sense(cells: &[Cell<'_>], places: Places<'_>) -> usize {
+    usize::from(cells.len() > 1)
+        + cells.iter().take(20).filter(|cell| places.of_cell(cell).is_ok()).count().min(2)
 }
 
 fn push_within_limit<T>(list: &mut Vec<T>, value: T) -> Result<(), Fault> {
@@ -79,25 +106,32 @@ fn unless_empty<T>(list: Vec<T>, text: &Text<'_>, things: &str) -> Result<Vec<T>
     Ok(list)
 }
 
-/// Reads a list of vertices, one on each line, under an optional header such as `id`.
+/// Reads a list of vertices: one on each line, or a column under a header such as `id`.
 pub fn read_vertices(path: &Path, places: Places<'_>) -> Result<Vec<u32>> {
-    let (mut text, mut vertices, mut first) = (Text::open(path)?, Vec::new(), true);
-    each_row(&mut text, Delimiter::Byte(b'\t'), |cells| {
-        let found = match (cells, places) {
-            ([id], _) => places.of_cell(id),
-            ([x, y], Places::Map(_)) => places.of_cell(&[x, &b","[..], y].concat()),
-            _ => {
-                Err(Fault::malformed(format!("there are {} cells, where one vertex should be", cells.len())))
-            }
-        };
-        let named = [VERTEX, names::SOURCE, names::TARGET, &["x,y"]].concat();
-        match found {
-            Err(_) if std::mem::take(&mut first) && names::named(cells, &named) == [0] => Ok(()),
-            found => {
-                first = false;
-                push_within_limit(&mut vertices, found?)
-            }
-        }
+    let vertex = |cells: &[Cell<'_>], column: Option<usize>| match (cells, column, places) {
+        ([id], None, _) => places.of_cell(id),
+        ([x, y], None, Places::Map(_)) => places.of_cell(&[x, &b","[..], y].concat()),
+        (_, Some(column), _) => places.of_cell(cells.get(column).map_or(&[], |cell| cell)),
+        _ => Err(Fault::malformed(format!(
+            "a line must be one vertex, unless a header names `id`; this is {}",
+            listing(cells)
+        ))),
+    };
+    let sense =
+        |cells: &[Cell<'_>]| vertex(cells, None).map_or(usize::from(cells.len() == 1), |_| WHOLE_SENSE);
+    let header = |cells: &[Cell<'_>]| match (cells, places) {
+        ([x, y], Places::Map(_)) if [x, y].map(|cell| names::plain(cell)) == ["x", "y"] => Some(None),
+        _ => VERTEX
+            .iter()
+            .chain(names::SOURCE)
+            .chain(names::TARGET)
+            .find_map(|name| names::named(cells, &[name]).pop())
+            .map(Some),
+    };
+    let (mut text, mut vertices) = (Text::open(path)?, Vec::new());
+    let (delimiter, column) = open_table(&mut text, sense, header)?;
+    each_row(&mut text, delimiter, |cells| {
+        push_within_limit(&mut vertices, vertex(cells, column.flatten())?)
     })?;
     unless_empty(vertices, &text, "vertices")
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, best_delimiter, push_within_limit, unless_empty};
+use super::{Places, WHOLE_SENSE, open_table, partial_sense, push_within_limit, unless_empty};
 use crate::edges::{listing, names, sample};
 use crate::error::{Fault, Result};
 use crate::format::extension;
@@ -106,20 +106,11 @@ fn pair(cells: &[Cell<'_>], header: Option<Header>, places: Places<'_>) -> Resul
 }
 
 fn table(text: &mut Text<'_>, places: Places<'_>) -> Result<Vec<[u32; 2]>> {
-    let sense = |cells: &[Cell<'_>]| match cells {
-        _ if pair(cells, None, places).is_ok() => 8,
-        _ if header(cells, places).is_some() => 6,
-        [_] => 0,
-        _ => 1 + cells.iter().filter(|cell| places.of_cell(cell).is_ok()).count().min(2),
+    let sense = |cells: &[Cell<'_>]| {
+        pair(cells, None, places).map_or_else(|_| partial_sense(cells, places), |_| WHOLE_SENSE)
     };
-    let delimiter = best_delimiter(text, sense)?;
-    let (mut pairs, mut named) = (Vec::new(), None);
-    each_row(text, delimiter, |cells| match pair(cells, named, places) {
-        Ok(pair) => push_within_limit(&mut pairs, pair),
-        Err(fault) if pairs.is_empty() && named.is_none() => {
-            header(cells, places).map(|found| named = Some(found)).ok_or(fault)
-        }
-        Err(fault) => Err(fault),
-    })?;
+    let (delimiter, named) = open_table(text, sense, |cells| header(cells, places))?;
+    let mut pairs = Vec::new();
+    each_row(text, delimiter, |cells| push_within_limit(&mut pairs, pair(cells, named, places)?))?;
     Ok(pairs)
 }

@@ -55,7 +55,7 @@ fn pairs_and_lists_of_a_graph() {
     for text in [
         "Bern 7\n\"New York\" Bern",
         "# asked\nBern\t7\r\nNew York\tBern\r\n\r\n",
-        "n;Goal;Start\n1;7;Bern\n2;Bern;New York",
+        "Trips from home to work\nn;Goal;Start\n1;7;Bern\n2;Bern;New York",
     ] {
         assert_eq!(pairs(text).unwrap(), [[1, 2], [0, 1]], "{text}");
     }
@@ -66,6 +66,7 @@ fn pairs_and_lists_of_a_graph() {
 
     let listed = |text| from_file("v.txt", text, |path| read_vertices(path, Places::Graph(&ids)));
     assert_eq!(listed("ID\n7\n New York \n7").unwrap(), [2, 0, 2]);
+    assert_eq!(listed("Depots\n\nsize,id,\n3,Bern,\n").unwrap(), [1]);
     assert_refused(listed("7\nid"), ErrorKind::OutOfRange, 2, "no vertex `id`");
 }
 
@@ -98,7 +99,7 @@ fn coordinates_in_dimacs_and_in_tables() {
     for (name, text, lon_lat) in [
         ("g.co", "c roads\np aux sp co 2\nv 2 3 4\nv 1 -1.5 2", false),
         ("g.txt", "1 -1.5 2\n9 0 0\n2 3 4", false),
-        ("g.csv", "Lat;Lon;Node\n2;-1,5;1\n4;3;2", true),
+        ("g.csv", "sep=;\nLat;Lon;Node\n2;-1,5;1\n4;3;2", true),
     ] {
         let found = read(name, text).unwrap();
         assert_eq!((found.points, found.lon_lat), (vec![[-1.5, 2.0], [3.0, 4.0]], lon_lat));
