@@ -165,8 +165,14 @@ class Comparison:
             self.require_agreement(weighted)
             seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
             yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
-        rust_peer = [str(Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")), "routes-maze", self.size]
-        yield from self.rows("routes-maze", "pathfinding A*, all cores", float(subprocess.check_output(rust_peer)))
+        rust_peer = [
+            str(Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")),
+            "routes-maze",
+            self.size,
+        ]
+        yield from self.rows(
+            "routes-maze", "pathfinding A*, all cores", float(subprocess.check_output(rust_peer))
+        )
         if self.on_gpu:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
             for workload in ("bfs-rmat22", "sssp-rmat22", "sssp-grid"):

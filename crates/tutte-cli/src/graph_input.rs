@@ -85,9 +85,12 @@ impl GraphInput {
 
     /// The vertex that a flag names.
     pub fn vertex(&self, places: Places<'_>, flag: &str, name: &str) -> Result<u32> {
-        let hint = match places {
-            Places::Graph(_) if self.is_map() => "; a vertex is x,y, and neither blocked nor off the map",
-            _ => "",
+        let (name, hint) = match places {
+            Places::Graph(_) if self.is_map() => (
+                &*name.replace([' ', '(', ')'], ""),
+                "; a vertex is x,y, and neither blocked nor off the map",
+            ),
+            _ => (name, ""),
         };
         places
             .find(name, &self.graph.to_string_lossy())

@@ -27,6 +27,10 @@ pub enum Error {
     #[non_exhaustive]
     OutOfMemory { device: String, needed: u64, available: u64 },
 
+    #[error("the memory budget of {} is too small: this needs at least {}", bytes(*budget), bytes(*needed))]
+    #[non_exhaustive]
+    OverBudget { needed: u64, budget: u64 },
+
     #[error("this needs a buffer of {}, and the largest on {device} is {}", bytes(*needed), bytes(*largest))]
     #[non_exhaustive]
     BufferTooLarge { device: String, needed: u64, largest: u64 },

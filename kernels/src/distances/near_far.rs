@@ -79,6 +79,18 @@ fn file_far<K: Int>(vertex: u32, edges: &Edges<K>, queue: &mut DeviceQueue<K>, f
     }
 }
 
+/// How far two estimates for one vertex may differ, should a compiler round otherwise in two places.
+#[cube]
+fn doubt<K: Int>(course: &Course<K>, ranked: K) -> K {
+    if comptime!(course.guide.estimate == Estimate::None) {
+        K::new(0)
+    } else if comptime!(course.edges.length == Length::Real) {
+        K::new(64)
+    } else {
+        ranked / K::new(262_144) + K::new(1)
+    }
+}
+
 /// Lowers the key at the end of `edge`, if coming `from` this key does, and files that vertex.
 #[cube]
 #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
@@ -98,7 +110,10 @@ fn offer<K: Int, F: Float>(
         if key < earlier {
             let ranked =
                 rank::<K, F>(&course.guide, &filing.aim, vertex, key, filing.too_far, course.edges.length);
-            if ranked < filing.threshold {
+            // One that was reached before may have left the far pile by a rank that was rounded down.
+            let lenience =
+                select(earlier > filing.too_far, K::new(0), min(doubt::<K>(course, ranked), ranked));
+            if ranked - lenience < filing.threshold {
                 if !ring.push(vertex, key) {
                     frontier.push_near(vertex);
                 }
@@ -212,16 +227,8 @@ fn relax<K: Int, F: Float>(
 /// Makes near what is now below the threshold in the far pile. What is below the old one has been near.
 #[cube]
 fn split<K: Int, F: Float>(course: &Course<K>, frontier: &mut Frontier<K>, filing: &mut Filing<K>) {
-    let mut settled = frontier.queue.threshold();
-    if comptime!(course.guide.estimate != Estimate::None) {
-        // A compiler may round an estimate here otherwise than where the vertex was filed.
-        let doubt = if comptime!(course.edges.length == Length::Real) {
-            K::new(64)
-        } else {
-            settled / K::new(262_144) + K::new(1)
-        };
-        settled -= min(settled, doubt);
-    }
+    let before = frontier.queue.threshold();
+    let settled = before - min(doubt::<K>(course, before), before);
     let start = frontier.queue.waiting_start();
     for entry in unit_share(frontier.queue.waiting()) {
         let vertex = frontier.queue.items[start + entry];

@@ -9,7 +9,7 @@ use cubecl::prelude::*;
 use super::{Wave, phase};
 use crate::csr::row_of;
 use crate::cube::{cube_max, sync_memory};
-use crate::distances::edges::Edges;
+use crate::distances::edges::{Edges, Layout};
 use crate::distances::extend;
 use crate::tile::{CubeShape, unit_items};
 
@@ -23,9 +23,11 @@ pub mod saved {
     /// The last vertex's in-edges that have been looked at, and the best that they offered.
     pub const SEEN: usize = 3;
     pub const BEST: usize = 4;
+    /// Not zero if the trail has come back to its last vertex.
+    pub const RETURNED: usize = 5;
     /// The present key, in two words.
-    pub const KEY: usize = 5;
-    pub const LEN: usize = 7;
+    pub const KEY: usize = 6;
+    pub const LEN: usize = 8;
 }
 
 /// A choice of neighbour is its complement with this bit set if its key is lower, so the greatest is best.
@@ -65,6 +67,25 @@ fn choose<K: Int, F: Float>(
     cube_max::<u32>(best, shape)
 }
 
+/// How many in-edges of `vertex` a return from `child` need not look at again.
+#[cube]
+fn passed<K: Int>(incoming: &Edges<K>, vertex: u32, child: u32) -> u32 {
+    let mut low = 0u32;
+    if comptime!(incoming.layout == Layout::Rows) {
+        let row = incoming.row(vertex);
+        let mut high = row.count;
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if incoming.targets[(row.first + middle) as usize] <= child {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+    }
+    low
+}
+
 /// Takes each trace of the wave further. `states` starts as zeros. The rows of `incoming` ascend, or are
 /// a grid's.
 #[cube(launch_unchecked)]
@@ -98,6 +119,7 @@ pub fn trace_each<K: Int, F: Float>(
     let mut floor = states[own + saved::FLOOR] as usize;
     let mut seen = states[own + saved::SEEN];
     let mut best = states[own + saved::BEST];
+    let mut returned = states[own + saved::RETURNED] != 0;
     let mut vertex = wave.goals[wave.first + slot];
     let mut key = keys[base + vertex as usize];
     if now == phase::NEW {
@@ -128,7 +150,9 @@ pub fn trace_each<K: Int, F: Float>(
                 choose::<K, F>(incoming, row.first + seen, end, vertex, key, keys, base, most, shape),
             );
             seen += stretch;
-            if seen >= row.count || best >= DOWNHILL {
+            if seen >= row.count || best >= DOWNHILL || (returned && best > 0) {
+                seen = 0u32;
+                returned = best == 0;
                 if best < DOWNHILL {
                     sync_memory();
                     if UNIT_POS == 0 {
@@ -141,7 +165,10 @@ pub fn trace_each<K: Int, F: Float>(
                         now = phase::LOST;
                     } else {
                         length -= 1;
+                        let child = trails.vertices[trail + length];
                         vertex = trails.vertices[trail + length - 1];
+                        seen = passed::<K>(incoming, vertex, child);
+                        spent += 32;
                     }
                 } else if length == trails.stride {
                     now = phase::OVERFLOWED;
@@ -156,7 +183,6 @@ pub fn trace_each<K: Int, F: Float>(
                         floor = length;
                     }
                 }
-                seen = 0u32;
                 best = 0u32;
             }
         }
@@ -168,6 +194,7 @@ pub fn trace_each<K: Int, F: Float>(
         states[own + saved::FLOOR] = floor as u32;
         states[own + saved::SEEN] = seen;
         states[own + saved::BEST] = best;
+        states[own + saved::RETURNED] = u32::cast_from(returned);
         states[own + saved::KEY] = u32::cast_from(key);
         if comptime!(wide) {
             states[own + saved::KEY + 1] = u32::cast_from(key >> K::new(32));

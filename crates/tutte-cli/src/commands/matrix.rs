@@ -37,7 +37,7 @@ pub struct Arguments {
     /// A file with a target on each line
     #[arg(long, value_name = "FILE", conflicts_with = "to")]
     targets: Option<PathBuf>,
-    /// Write the matrix to a .csv or .npy file
+    /// Write the matrix to a .csv file, or a .npy file, where no way is the type's greatest value or infinity
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]

@@ -117,7 +117,8 @@ fn table(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<bool> {
         let Some([Some(id), Some(x), Some(y)]) =
             columns.map(|columns| columns.map(|column| cells.get(column)))
         else {
-            let cause = "a line must be an id, x and y, or have the columns that a header names";
+            let cause =
+                "a line must have three cells, the vertex's id, x and y, unless a header names those three";
             return Err(Fault::malformed(format!("{cause}; this is {}", listing(cells))));
         };
         match found.add(id, [x, y]) {

@@ -69,18 +69,29 @@ enum Header {
 
 fn header(cells: &[Cell<'_>], places: Places<'_>) -> Option<Header> {
     let (starts, goals) = ([names::SOURCE, &["start"]].concat(), [names::TARGET, &["goal", "end"]].concat());
-    if let (&[start], &[goal]) = (&names::named(cells, &starts)[..], &names::named(cells, &goals)[..]) {
-        return Some(Header::Ends([start, goal], cells.len()));
+    let names_cell = |at: usize, axis: char, known: &[&str], short: &[&str]| {
+        let name = names::plain(&cells[at]);
+        name.strip_prefix(axis)
+            .or(name.strip_suffix(axis))
+            .is_some_and(|rest| known.contains(&rest) || short.contains(&rest))
+    };
+    let names_pair = |at: usize, known: &[&str], short: &[&str]| {
+        names_cell(at, 'x', known, short) && names_cell(at + 1, 'y', known, short)
+    };
+    if matches!(places, Places::Map(_))
+        && cells.len() == 4
+        && names_pair(0, &starts, &["", "0", "1", "s"])
+        && names_pair(2, &goals, &["", "1", "2", "g", "t", "e"])
+    {
+        return Some(Header::Numbers);
     }
-    let plain: Vec<_> = cells.iter().map(|cell| names::plain(cell)).collect();
-    let axes = plain.iter().zip("xyxy".chars()).all(|(name, axis)| name.contains(axis));
-    if matches!(places, Places::Map(_)) && cells.len() == 4 && axes {
-        return (!goals.iter().any(|goal| plain[0].contains(goal))).then_some(Header::Numbers);
-    }
-    names::ends(cells).and_then(|[starts, goals]| match (&starts[..], &goals[..]) {
-        (&[start], &[goal]) => Some(Header::Ends([start, goal], cells.len())),
-        _ => None,
-    })
+    let only = |[starts, goals]: [Vec<usize>; 2]| {
+        Some([*starts.first()?, *goals.first()?]).filter(|_| starts.len() + goals.len() == 2)
+    };
+    let ends = only([names::named(cells, &starts), names::named(cells, &goals)])
+        .or_else(|| only(names::ends(cells)?))?;
+    // With a vertex in it, the row may be a pair with a slip in the other cell.
+    ends.iter().all(|&end| places.of_cell(&cells[end]).is_err()).then_some(Header::Ends(ends, cells.len()))
 }
 
 fn pair(cells: &[Cell<'_>], header: Option<Header>, places: Places<'_>) -> Result<[u32; 2], Fault> {

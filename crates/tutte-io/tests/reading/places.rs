@@ -64,6 +64,10 @@ fn pairs_and_lists_of_a_graph() {
     assert_refused(pairs("7 Bern 7"), ErrorKind::Malformed, 1, "a start and a goal");
     assert_refused(pairs("from,to\n"), ErrorKind::Truncated, 0, "no pairs");
 
+    let named = parse("start a\n", Format::Edges).unwrap().ids;
+    let slip = from_file("p.txt", "start,end\nstart,a", |path| read_pairs(path, Places::Graph(&named)));
+    assert_refused(slip, ErrorKind::OutOfRange, 1, "no vertex `end`");
+
     let listed = |text| from_file("v.txt", text, |path| read_vertices(path, Places::Graph(&ids)));
     assert_eq!(listed("ID\n7\n New York \n7").unwrap(), [2, 0, 2]);
     assert_eq!(listed("Depots\n\nsize,id,\n3,Bern,\n").unwrap(), [1]);
@@ -89,6 +93,7 @@ fn pairs_and_scenarios_of_a_map() {
         2,
         "a map of 9 × 9",
     );
+    assert_refused(pairs("p.txt", "x2,y2,x1,y1\n0,1,2,0"), ErrorKind::Malformed, 1, "not a cell");
     assert_refused(pairs("p.scen", "version 1\n2 0 0 1"), ErrorKind::Malformed, 2, "9 fields");
 }
 

@@ -89,8 +89,10 @@ impl Batch<'_> {
         let free = device.available_memory()?;
         let budget = plan.memory_budget.map_or(free / 2, |budget| budget.min(free));
         let whole_bytes = distances::bytes(problem).next_multiple_of(1 << 14) * 17 / 16;
-        let short_of =
-            |needed| Error::OutOfMemory { device: device.id().to_owned(), needed, available: budget };
+        let short_of = |needed| match plan.memory_budget {
+            Some(budget) if budget <= free => Error::OverBudget { needed, budget },
+            _ => Error::OutOfMemory { device: device.id().to_owned(), needed, available: budget },
+        };
 
         let (mut layout, mut method) = (Layout::first(problem), RouteMethod::CubeEach);
         let mut ending = Ending::Done;

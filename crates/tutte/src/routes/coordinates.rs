@@ -45,7 +45,7 @@ impl Coordinates {
         Self::new(graph, &points)
     }
 
-    /// Whether they guide a search at all. They do not if an edge of no weight joins two places.
+    /// Whether they guide a search at all. They do not if an edge of no weight, or next to none, joins two places.
     pub fn is_useful(&self) -> bool {
         self.least_ratio > 1e-30
     }

@@ -248,6 +248,18 @@ fn stars_and_long_paths_outgrow_their_slots() {
         .check(&[RouteOptions::default()]);
 }
 
+/// The way back from the hub is the last of its many dead ends.
+#[test]
+fn a_trace_passes_each_dead_end_once() {
+    let leaves = if device().info().software { 3000 } else { 100_000 };
+    let edges: Vec<_> =
+        (1..=leaves).flat_map(|leaf| [[0, leaf], [leaf, 0]]).chain([[leaves + 1, leaves]]).collect();
+    let weights: Vec<f32> = edges.iter().map(|&[from, _]| if from > leaves { 5.0 } else { 0.0 }).collect();
+    let graph = graph_of(leaves as usize + 2, &edges, Some(&weights));
+    let found = route(&graph, leaves + 1, 0, &RouteOptions::<f32>::default()).unwrap();
+    assert_eq!((found.cost, found.path), (Some(5.0), Some(vec![leaves + 1, leaves, 0])));
+}
+
 /// One row has more edges than any launch may take from it, and all lead to a few vertices.
 #[test]
 fn a_search_resumes_within_a_row() {

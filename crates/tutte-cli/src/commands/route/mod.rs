@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 use tutte::{Coordinates, Error, Graph, RouteOptions, Tensor, routes};
 use tutte_io::{Ids, Positions, read_coordinates, read_pairs};
 
@@ -22,16 +22,10 @@ use crate::per_vertex::{KINDS, Kind};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, group = ArgGroup::new("asked").required(true).args(["from", "pairs"]))]
 pub struct Arguments {
     /// The start; on a map, x,y
-    #[arg(
-        long,
-        value_name = "ID",
-        requires = "to",
-        required_unless_present = "pairs",
-        allow_hyphen_values = true
-    )]
+    #[arg(long, value_name = "ID", requires = "to", allow_hyphen_values = true)]
     from: Option<String>,
     /// The goal
     #[arg(long, value_name = "ID", requires = "from", allow_hyphen_values = true)]
@@ -51,7 +45,7 @@ pub struct Arguments {
     /// Draw the map, or the graph by its coordinates, and the paths in a .png or .svg file
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
     plot: Option<OutputFile<Picture>>,
-    /// Write the routes to a .csv file, or their costs to a .npy file
+    /// Write the routes to a .csv file, or their costs to a .npy file, where no route is the type's greatest value or infinity
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
@@ -81,7 +75,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         (None, ..) => None,
         (_, Terrain::Map(map), _) => Some(Scene::of_map(map)),
         (_, Terrain::Graph(data), Some(positions)) => Some(Scene::of_graph(&data.edges, positions)),
-        _ => bail!("{}: --plot needs a map, or a graph with --coordinates", in_file()),
+        _ => bail!("{}: --plot needs a graph with --coordinates, or a map without --unweighted", in_file()),
     };
 
     let counting = terrain.counting();
@@ -161,7 +155,7 @@ fn guide(
         other => other.into(),
     })?;
     if !coordinates.is_useful() {
-        terminal.warn("an edge of no weight joins two places, so the coordinates cannot speed the search up");
+        terminal.warn("an edge of no weight, or next to none, joins two places, so the coordinates cannot speed the search up");
     }
     Ok(Some(coordinates))
 }

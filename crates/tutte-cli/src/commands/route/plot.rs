@@ -44,37 +44,37 @@ type Pixel = (i32, i32);
 /// What lies under the paths, in pixels.
 pub struct Scene {
     size: Pixel,
-    walls: BTreeSet<[Pixel; 2]>,
+    /// Rectangles, and how much of each is blocked.
+    walls: Vec<([Pixel; 2], f64)>,
     roads: BTreeSet<[Pixel; 2]>,
     place: Box<dyn Fn(u32) -> Pixel>,
 }
 
 impl Scene {
     pub fn of_map(map: &Map) -> Self {
-        let (width, fit) = (map.width(), SIDE / map.width().max(map.height()) as f64);
-        // Cells of a whole number of pixels look even.
-        let scale = if fit > 1.0 { fit.floor().min(48.0) } else { fit };
-        let pixel = move |x: f64, y: f64| ((x * scale) as i32, (y * scale) as i32);
-        let mut walls = BTreeSet::new();
-        for (y, row) in map.open().chunks(width).enumerate() {
+        let (width, longer) = (map.width(), map.width().max(map.height()));
+        // A square of `cells` × `cells` becomes one of `pixels` × `pixels`, as dark as it is blocked.
+        let (cells, pixels) = (longer.div_ceil(SIDE as usize), (SIDE as usize / longer).clamp(1, 48));
+        let pixel = move |x: usize, y: usize| ((x * pixels) as i32, (y * pixels) as i32);
+        let mut walls = Vec::new();
+        for (y, band) in map.open().chunks(width * cells).enumerate() {
+            let mut blocked = vec![0; width.div_ceil(cells)];
+            band.iter()
+                .enumerate()
+                .for_each(|(cell, &open)| blocked[cell % width / cells] += usize::from(!open));
             let mut x = 0;
-            for run in row.chunk_by(|a, b| a == b) {
-                let corners = [pixel(x as f64, y as f64), pixel((x + run.len()) as f64, (y + 1) as f64)];
-                if !run[0] && corners[0].0 < corners[1].0 && corners[0].1 < corners[1].1 {
-                    walls.insert(corners);
-                }
+            for run in blocked.chunk_by(|a, b| a == b) {
+                let share = run[0] as f64 / (cells * cells) as f64;
+                walls.extend((run[0] > 0).then_some(([pixel(x, y), pixel(x + run.len(), y + 1)], share)));
                 x += run.len();
             }
         }
         let centre = move |cell: u32| {
-            pixel((cell as usize % width) as f64 + 0.5, (cell as usize / width) as f64 + 0.5)
+            let (x, y) = pixel(cell as usize % width / cells, cell as usize / width / cells);
+            (x + pixels as i32 / 2, y + pixels as i32 / 2)
         };
-        Self {
-            size: pixel(width as f64, map.height() as f64),
-            walls,
-            roads: BTreeSet::new(),
-            place: Box::new(centre),
-        }
+        let size = pixel(width.div_ceil(cells), map.height().div_ceil(cells));
+        Self { size, walls, roads: BTreeSet::new(), place: Box::new(centre) }
     }
 
     /// y grows upwards.
@@ -94,7 +94,7 @@ impl Scene {
         roads.extend(ends.map(|[a, b]| [a.min(b), a.max(b)]));
         Self {
             size: pixel(right, bottom),
-            walls: BTreeSet::new(),
+            walls: Vec::new(),
             roads,
             place: Box::new(move |vertex| places[vertex as usize]),
         }
@@ -152,9 +152,9 @@ impl Scene {
             if self.roads.is_empty() {
                 whole.draw(&Rectangle::new([at((-1, -1)), at(self.size)], WALL))?;
             }
-            self.walls
-                .iter()
-                .try_for_each(|corners| whole.draw(&Rectangle::new(corners.map(at), WALL.filled())))?;
+            for (corners, share) in &self.walls {
+                whole.draw(&Rectangle::new(corners.map(at), WALL.mix(*share).filled()))?;
+            }
             self.roads.iter().try_for_each(|ends| whole.draw(&PathElement::new(ends.map(at), ROAD)))?;
             for ((_, path), colour) in routes() {
                 let mut pixels: Vec<Pixel> = path.iter().map(|&vertex| place(vertex)).collect();
