@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are scipy and pandas. On a GPU they are cuSPARSE and host-to-device copies,
-through PyTorch. Those that are Rust crates are timed by `tutte-peers`, beside the command.
-A peer's PageRank scores are compared with Tutte's before its time is reported.
+On the CPU the peers are scipy and pandas. On a GPU they are cuSPARSE, host-to-device copies and
+torch-linear-assignment, through PyTorch. Those that are Rust crates are timed by `tutte-peers`, beside the command.
+A peer's PageRank scores and assignment totals are compared with Tutte's before its time is reported.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.optimize
 import scipy.sparse
 import scipy.sparse.csgraph
 from numpy.typing import NDArray
@@ -31,6 +32,22 @@ RUNS = 5
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
 SIZES = {"tiny": (10, 10, 1, 32), "small": (20, 18, 64, 1024), "full": (22, 20, 512, 4096)}
 SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
+# The assignment workloads: problems, rows and columns of a batch; or a kind, and its small and full side.
+BATCHES = {
+    "208x300": (208, 300, 300),
+    "4096x128": (4096, 128, 128),
+    "16384x32": (16384, 32, 32),
+    "256x512": (256, 512, 512),
+    "96x900x50": (96, 900, 50),
+}
+SINGLES = {
+    "uniform4096": ("whole", 2048, 4096),
+    "uniform16384": ("whole", 4096, 16384),
+    "euclid4096": ("euclidean", 2048, 4096),
+    "lowrank2048": ("low-rank", 1024, 2048),
+    "product1024": ("product", 512, 1024),
+    "equal4096": ("equal", 4096, 4096),
+}
 
 Scores = NDArray[np.float32]
 Ranker = Callable[[], Any]
@@ -112,6 +129,32 @@ def dijkstra_seconds(path: Path) -> float:
     return median_seconds(lambda: scipy.sparse.csgraph.dijkstra(matrix, indices=int(edges[0, 0])))
 
 
+def scipy_assignment(costs: NDArray[Any]) -> tuple[float, list[float]]:
+    """The seconds, of one run if that is long, and each problem's total."""
+    started = time.perf_counter()
+    pairs = [scipy.optimize.linear_sum_assignment(matrix) for matrix in costs]
+    seconds = time.perf_counter() - started
+    if seconds < 1:
+        seconds = median_seconds(lambda: [scipy.optimize.linear_sum_assignment(one) for one in costs], runs=3)
+    return seconds, [
+        float(matrix[own].sum(dtype=np.float64)) for matrix, own in zip(costs, pairs, strict=True)
+    ]
+
+
+def torch_assignment(costs: NDArray[Any]) -> tuple[float, list[float]]:
+    import torch
+    from torch_linear_assignment import batch_linear_assignment
+
+    warnings.filterwarnings(
+        "error", module="torch_linear_assignment"
+    )  # It warns if it falls back to the CPU.
+    on_card = torch.from_numpy(costs).cuda()
+    seconds = median_seconds(lambda: (batch_linear_assignment(on_card), torch.cuda.synchronize()), runs=21)
+    columns = batch_linear_assignment(on_card)
+    paid = on_card.gather(2, columns.clamp(min=0).unsqueeze(2)).squeeze(2).double()
+    return seconds, (paid * (columns >= 0)).sum(1).tolist()
+
+
 def read_with_pandas(path: Path) -> Any:
     table = pd.read_csv(path, sep=" ", header=None, dtype={0: np.int32, 1: np.int32, 2: np.float32})
     return scipy.sparse.csr_matrix((table[2].to_numpy(), (table[0].to_numpy(), table[1].to_numpy())))
@@ -159,20 +202,40 @@ class Comparison:
             if not (apart := np.abs(np.load(answer) - theirs).sum()) < 1e-5:
                 raise SystemExit(f"the peer's scores are {apart} from Tutte's on {device}")
 
-    def run(self) -> Iterator[Row]:
+    def assignment(self, name: str, kind: str, shape: tuple[int, int, int]) -> Iterator[Row]:
+        path, sides = (
+            self.folder / "costs.npy",
+            zip(("--problems", "--rows", "--columns"), shape, strict=True),
+        )
+        self.call(
+            "generate", "costs", "--kind", kind, *(word for side in sides for word in side), "--output", path
+        )
+        by_torch = self.on_gpu and shape[0] > 1
+        seconds, theirs = (torch_assignment if by_torch else scipy_assignment)(np.load(path))
+        ours = [one["cost"] for one in self.call("assign", path, "--device", self.devices[0])["problems"]]
+        if not np.allclose(ours, theirs, rtol=1e-5):
+            raise SystemExit(f"the peer's totals are not Tutte's for {name}")
+        yield from self.rows(f"assign-{name}", "torch-linear-assignment" if by_torch else "scipy", seconds)
+
+    def assignments(self) -> Iterator[Row]:
+        for name, (problems, rows, columns) in BATCHES.items():
+            shapes = {"tiny": (2, rows // 8, columns // 8), "small": (problems // 2, rows, columns)}
+            yield from self.assignment(name, "uniform", shapes.get(self.size, (problems, rows, columns)))
+        for name, (kind, small, full) in SINGLES.items():
+            side = {"tiny": 24, "small": small}.get(self.size, full)
+            yield from self.assignment(name, kind, (1, side, side))
+
+    def routes(self) -> Iterator[Row]:
+        peer = Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")
+        seconds = float(subprocess.check_output([peer, "routes-maze", self.size]))
+        yield from self.rows("routes-maze", "pathfinding A*, all cores", seconds)
+
+    def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
             self.require_agreement(weighted)
             seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
             yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
-        rust_peer = [
-            str(Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")),
-            "routes-maze",
-            self.size,
-        ]
-        yield from self.rows(
-            "routes-maze", "pathfinding A*, all cores", float(subprocess.check_output(rust_peer))
-        )
         if self.on_gpu:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
             for workload in ("bfs-rmat22", "sssp-rmat22", "sssp-grid"):
@@ -196,6 +259,10 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a JSON file for the rows and Tutte's own reports")
+    groups = ["graphs", "routes", "assignments"]
+    parser.add_argument(
+        "--only", action="append", choices=groups, help="a group of workloads; all by default"
+    )
     arguments = parser.parse_args()
     devices = arguments.device or ["cpu"]
     size = arguments.size or ("small" if devices == ["cpu"] else "full")
@@ -204,7 +271,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(arguments.bin, devices, size, Path(folder))
         print(f"{'workload':26} {'device':7} {'Tutte, ms':>10} {'peer, ms':>10} {'ratio':>6}  peer")
-        for row in comparison.run():
+        for row in (row for group in arguments.only or groups for row in getattr(comparison, group)()):
             rows.append(asdict(row))
             line = f"{row.workload:26} {row.device:7} {1e3 * row.seconds:10.3f}"
             if row.peer_seconds:

@@ -36,7 +36,10 @@ fn check_size(vertices: u128, edges: u128) -> Result<()> {
             "the graph would have {vertices} vertices and up to {edges} edges; {limits}"
         )));
     }
-    let bytes = 4 * vertices as u64 + 16 * edges as u64;
+    require_host_memory(4 * vertices as u64 + 16 * edges as u64)
+}
+
+pub(crate) fn require_host_memory(bytes: u64) -> Result<()> {
     tutte::Device::cpu()
         .map_or(Ok(()), |host| host.require_memory(bytes))
         .map_err(|error| Error::TooLarge(error.to_string()))

@@ -1,10 +1,12 @@
 //! Tutte's benchmark workloads and their seeded generators, shared by `tutte bench` and `cargo bench`.
 
+mod costs;
 mod generate;
 mod maze;
 mod measure;
 mod workloads;
 
+pub use costs::{CostKind, costs};
 pub use generate::{Generated, grid, rmat};
 pub use maze::maze;
 pub use measure::{Measurement, measure};

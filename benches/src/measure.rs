@@ -12,6 +12,9 @@ use crate::{Result, Size, Workload};
 const ENOUGH: Duration = Duration::from_secs(1);
 const RUNS: std::ops::RangeInclusive<usize> = 5..=50;
 
+/// Untimed runs come first, since a GPU that was idle may still be at a fraction of its clock rate.
+const WARM_UP: Duration = Duration::from_millis(1200);
+
 /// What a workload took.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -52,6 +55,10 @@ pub fn measure(workload: &Workload, device: &Device, size: Size) -> Result<Measu
     device.reset_peak_memory();
     let mut prepared = workload.prepare(device, size)?;
     prepared.run()?;
+    let started = Instant::now();
+    while started.elapsed() < size.pick(Duration::ZERO, WARM_UP / 4, WARM_UP) {
+        prepared.run()?;
+    }
     let preparing = device.memory_use().peak;
 
     device.reset_peak_memory();

@@ -73,3 +73,49 @@ pub fn cube_exclusive_sum(value: u32, #[comptime] shape: CubeShape) -> u32 {
     }
     before
 }
+
+/// A value, and a tag that settles ties.
+#[derive(CubeType)]
+pub struct Least<T: Numeric> {
+    pub value: T,
+    pub tag: i32,
+}
+
+#[cube]
+impl<T: Numeric> Least<T> {
+    /// Becomes the other, if that is less.
+    pub fn take(&mut self, value: T, tag: i32) {
+        let is_less = value < self.value || (value == self.value && tag < self.tag);
+        self.value = select(is_less, value, self.value);
+        self.tag = select(is_less, tag, self.tag);
+    }
+}
+
+/// The least in the cube, for every unit. A few planes are joined in one exchange, and not step by step.
+#[cube]
+pub fn cube_least<T: Numeric>(own: &Least<T>, #[comptime] shape: CubeShape) -> Least<T> {
+    let mut values = SharedMemory::<T>::new(shape.units);
+    let mut tags = SharedMemory::<i32>::new(shape.units);
+    let group = comptime!(shape.plane.max(shape.units / 8));
+    let mut least = Least::<T> { value: own.value, tag: own.tag };
+    #[unroll]
+    for step in 0..comptime!(group.ilog2() as usize) {
+        let mask = comptime!(1usize << step);
+        let value = exchange::<T>(&mut values, least.value, mask, shape);
+        let tag = exchange::<i32>(&mut tags, least.tag, mask, shape);
+        least.take(value, tag);
+    }
+    if comptime!(group < shape.units) {
+        if UNIT_POS as usize % group == 0 {
+            values[UNIT_POS as usize / group] = least.value;
+            tags[UNIT_POS as usize / group] = least.tag;
+        }
+        sync_cube();
+        #[unroll]
+        for other in 0..comptime!(shape.units / group) {
+            least.take(values[other], tags[other]);
+        }
+        sync_cube();
+    }
+    least
+}

@@ -32,16 +32,35 @@ pub fn copy_to(input: &Array<u32>, output: &mut Array<u32>, start: usize, #[comp
     }
 }
 
-/// Where the elements of a matrix lie in a buffer.
+/// Where the elements of a stack of matrices lie in a buffer.
 #[derive(CubeLaunch, CubeType)]
 pub struct Strided {
     pub start: usize,
+    pub rows: usize,
     pub columns: usize,
+    pub matrix_stride: usize,
     pub row_stride: usize,
     pub column_stride: usize,
 }
 
-/// Copies a strided matrix row by row, casting its elements.
+#[cube]
+impl Strided {
+    /// Of element `index`, counted row by row.
+    pub fn place(&self, index: usize) -> usize {
+        let mut place = self.start;
+        let mut rest = index;
+        // Vectors, which are most of what is packed, need no division.
+        if rest >= self.columns {
+            let line = rest / self.columns;
+            let matrix = line / self.rows;
+            place += matrix * self.matrix_stride + (line - matrix * self.rows) * self.row_stride;
+            rest -= line * self.columns;
+        }
+        place + rest * self.column_stride
+    }
+}
+
+/// Copies strided matrices row by row, casting their elements.
 #[cube(launch_unchecked)]
 pub fn pack<From: Numeric, To: Numeric>(
     input: &Array<From>,
@@ -51,10 +70,7 @@ pub fn pack<From: Numeric, To: Numeric>(
     #[define(From, To)] _types: [StorageType; 2],
 ) {
     for i in unit_items(output.len(), shape) {
-        let row = i / layout.columns;
-        let column = i - row * layout.columns;
-        output[i] =
-            To::cast_from(input[layout.start + row * layout.row_stride + column * layout.column_stride]);
+        output[i] = To::cast_from(input[layout.place(i)]);
     }
 }
 

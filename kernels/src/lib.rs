@@ -9,6 +9,7 @@
 #![allow(missing_docs)]
 #![allow(clippy::len_zero, reason = "cubecl's arrays have no `is_empty`")]
 
+pub mod assign;
 pub mod csr;
 pub mod cube;
 pub mod distances;

@@ -9,7 +9,7 @@ use crate::cube::cube_max;
 use crate::tile::{CubeShape, unit_items};
 
 #[cube]
-fn complement(position: usize) -> u32 {
+pub(crate) fn complement(position: usize) -> u32 {
     u32::MAX - position as u32
 }
 
@@ -169,6 +169,24 @@ pub fn check_zero_at<T: Numeric>(
     for row in unit_items(columns.len(), shape) {
         if table[row * stride + columns[row] as usize] > T::from_int(0) {
             bad = max(bad, complement(row));
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
+
+/// Finds a float that is infinite or NaN. A float is `width` words, and `infinite` the last of an infinity.
+#[cube(launch_unchecked)]
+pub fn check_finite(
+    words: &Array<u32>,
+    width: usize,
+    infinite: u32,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+) {
+    let mut bad = 0u32;
+    for i in unit_items(words.len() / width, shape) {
+        if words[i * width + width - 1] & infinite == infinite {
+            bad = max(bad, complement(i));
         }
     }
     report(findings, 0usize, bad, shape);

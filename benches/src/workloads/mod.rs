@@ -1,5 +1,6 @@
 //! The workloads, by name.
 
+mod assign;
 mod distances;
 mod load;
 mod pagerank;
@@ -12,7 +13,7 @@ use std::collections::BTreeMap;
 use tutte::Device;
 
 pub use self::routes::routes_peer;
-use crate::Result;
+use crate::{CostKind, Result};
 
 /// The seed of every workload's input. `tutte generate` has the same default, so peers get the same graphs.
 const SEED: u64 = 1;
@@ -30,7 +31,7 @@ pub enum Size {
 }
 
 impl Size {
-    fn pick<T>(self, tiny: T, small: T, full: T) -> T {
+    pub(crate) fn pick<T>(self, tiny: T, small: T, full: T) -> T {
         match self {
             Self::Tiny => tiny,
             Self::Small => small,
@@ -73,6 +74,61 @@ pub const WORKLOADS: &[Workload] = &[
     },
     Workload { name: "sssp-grid", unit: "search", prepare: distances::on_grid },
     Workload { name: "routes-maze", unit: "batch", prepare: routes::prepare },
+    Workload {
+        name: "assign-208x300",
+        unit: "batch",
+        prepare: |device, size| assign::batch(device, size, [208, 300, 300]),
+    },
+    Workload {
+        name: "assign-4096x128",
+        unit: "batch",
+        prepare: |device, size| assign::batch(device, size, [4096, 128, 128]),
+    },
+    Workload {
+        name: "assign-16384x32",
+        unit: "batch",
+        prepare: |device, size| assign::batch(device, size, [16384, 32, 32]),
+    },
+    Workload {
+        name: "assign-256x512",
+        unit: "batch",
+        prepare: |device, size| assign::batch(device, size, [256, 512, 512]),
+    },
+    Workload {
+        name: "assign-96x900x50",
+        unit: "batch",
+        prepare: |device, size| assign::batch(device, size, [96, 900, 50]),
+    },
+    Workload {
+        name: "assign-uniform4096",
+        unit: "solve",
+        prepare: |device, size| assign::single(device, size, CostKind::Whole, 2048, 4096),
+    },
+    Workload {
+        name: "assign-uniform16384",
+        unit: "solve",
+        prepare: |device, size| assign::single(device, size, CostKind::Whole, 4096, 16384),
+    },
+    Workload {
+        name: "assign-euclid4096",
+        unit: "solve",
+        prepare: |device, size| assign::single(device, size, CostKind::Euclidean, 2048, 4096),
+    },
+    Workload {
+        name: "assign-lowrank2048",
+        unit: "solve",
+        prepare: |device, size| assign::single(device, size, CostKind::LowRank, 1024, 2048),
+    },
+    Workload {
+        name: "assign-product1024",
+        unit: "solve",
+        prepare: |device, size| assign::single(device, size, CostKind::Product, 512, 1024),
+    },
+    Workload {
+        name: "assign-equal4096",
+        unit: "solve",
+        prepare: |device, size| assign::single(device, size, CostKind::Equal, 4096, 4096),
+    },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tutte_io::DecimalMark;
+
 /// Parses a finite number for which `allowed` holds.
 pub fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
@@ -15,4 +18,9 @@ pub fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> 
 pub fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = number(|seconds| seconds >= 0.0, "0 or more")(text)?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+pub fn decimal_mark() -> impl TypedValueParser<Value = DecimalMark> {
+    PossibleValuesParser::new(["point", "comma"])
+        .map(|name| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point })
 }

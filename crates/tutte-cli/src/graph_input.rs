@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::BoolishValueParser;
 use tutte::{Device, Element, ElementType, Graph, Tensor};
 use tutte_io::{DecimalMark, Format, GraphData, Map, Places, ReadOptions, Weights, read_graph, read_map};
 
+use crate::flags::decimal_mark;
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -35,7 +36,7 @@ pub struct GraphInput {
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     delimiter: Option<char>,
     /// The decimal mark of an edge list's weights, where the values do not say
-    #[arg(long, value_name = "MARK", value_parser = PossibleValuesParser::new(["point", "comma"]).map(decimal_mark))]
+    #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
     decimal: Option<DecimalMark>,
 }
 
@@ -46,10 +47,6 @@ fn delimiter(name: &str) -> Result<char, &'static str> {
         (_, Ok(mark)) if mark.is_ascii_punctuation() && mark != '"' => Ok(mark),
         _ => Err("use one punctuation mark, tab or space"),
     }
-}
-
-fn decimal_mark(name: String) -> DecimalMark {
-    if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point }
 }
 
 impl GraphInput {

@@ -39,7 +39,9 @@ enum Command {
     Route(commands::route::Arguments),
     /// Find the distance from each of some sources to each of some targets
     Matrix(commands::matrix::Arguments),
-    /// Write a seeded R-MAT graph, grid or maze
+    /// Pair a cost matrix's rows with its columns at the least total cost
+    Assign(commands::assign::Arguments),
+    /// Write a seeded R-MAT graph, grid, maze or cost matrix
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers
     Bench(commands::bench::Arguments),
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),
         Command::Route(arguments) => commands::route::run(&arguments, &common, &terminal),
         Command::Matrix(arguments) => commands::matrix::run(&arguments, &common, &terminal),
+        Command::Assign(arguments) => commands::assign::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };

@@ -48,7 +48,9 @@ impl Terminal {
             }
             bar.finish_and_clear();
             crate::output::discard_unfinished();
-            std::process::exit(INTERRUPTED.into());
+            // SAFETY: this only ends the process. `exit` would run a GPU driver's exit handlers, which
+            // may wait for the thread that is still inside the driver.
+            unsafe { libc::_exit(INTERRUPTED.into()) }
         });
         if let Err(error) = handled {
             terminal.warn(&format!("Ctrl-C will end the command at once: {error}"));

@@ -1,4 +1,4 @@
-//! Graph and map files, to and from host arrays. This crate knows no device.
+//! Graph, map and cost files, to and from host arrays. This crate knows no device.
 //!
 //! ```
 //! use tutte_io::{Format, ReadOptions, parse_graph};
@@ -11,6 +11,7 @@
 //! # Ok::<(), tutte_io::Error>(())
 //! ```
 
+mod costs;
 mod edges;
 mod error;
 mod format;
@@ -31,6 +32,7 @@ mod write;
 use std::io::Read;
 use std::path::Path;
 
+pub use costs::{CostData, CostFormat, CostOptions, CostValues, MAX_COSTS, parse_costs, read_costs};
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES};

@@ -27,7 +27,7 @@ pub(crate) fn digits(word: &[u8]) -> Option<u64> {
     word.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| 10 * value + u64::from(byte - b'0')))
 }
 
-fn parse(word: &[u8]) -> Option<Number> {
+pub(crate) fn parse(word: &[u8]) -> Option<Number> {
     let text = str::from_utf8(word).ok()?.trim();
     text.parse().map(Number::Whole).ok().or_else(|| text.parse().map(Number::Real).ok())
 }
@@ -60,7 +60,7 @@ fn checked(number: Option<Number>, word: &[u8]) -> Result<Number, Fault> {
 /// A value that bears on what a mark means, and its line.
 type Witness = Option<(u64, String)>;
 
-/// Reads a column of weights in which a point or a comma may be the decimal mark.
+/// Reads numbers in which a point or a comma may be the decimal mark.
 ///
 /// Either is read as one. `1,234` could also be a thousand and more, so at the end
 /// [`verdict`](Self::verdict) says whether the rest of the column settled that.
@@ -81,33 +81,34 @@ impl Decimals {
     pub fn weight(&mut self, word: &[u8], line: u64) -> Result<Number, Fault> {
         match digits(word) {
             Some(whole) => Ok(Number::Whole(whole as i64)),
-            None => self.marked_weight(word, line),
+            None => checked(self.number(word, line)?, word),
         }
     }
 
-    fn marked_weight(&mut self, word: &[u8], line: u64) -> Result<Number, Fault> {
+    /// The number, of any sign, if it is one.
+    pub fn number(&mut self, word: &[u8], line: u64) -> Result<Option<Number>, Fault> {
         if let Some(mark) = self.stated {
-            return checked(ungrouped(word, mark).and_then(|plain| parse(&plain)), word);
+            return Ok(ungrouped(word, mark).and_then(|plain| parse(&plain)));
         }
         let mut marks = word.iter().enumerate().filter(|(_, byte)| b".,".contains(byte));
         let Some((at, &mark)) = marks.next() else {
-            return weight(word);
+            return Ok(parse(word));
         };
         if marks.next().is_some() && looks_numeric(word) {
             let cause = format!(
-                "the weight {} seems to group thousands; say --decimal point or --decimal comma",
+                "the value {} seems to group thousands; say --decimal point or --decimal comma",
                 shown(word)
             );
             return Err(Fault(ErrorKind::Ambiguous, cause));
         }
         let comma = usize::from(mark == b',');
         self.proved[comma] |=
-            !is_grouped(word[..at].strip_prefix(b"+").unwrap_or(&word[..at]), [&word[at + 1..]]);
+            !is_grouped(&word[usize::from(b"+-".contains(&word[0]))..at], [&word[at + 1..]]);
         self.seen[comma].get_or_insert_with(|| (line, shown(word)));
         if mark == b'.' {
-            return weight(word);
+            return Ok(parse(word));
         }
-        checked(parse(&[&word[..at], b".", &word[at + 1..]].concat()), word)
+        Ok(parse(&[&word[..at], b".", &word[at + 1..]].concat()))
     }
 
     /// Adds what a later part of the column showed. Its lines count from `first_line`.
@@ -124,11 +125,11 @@ impl Decimals {
         let unusual = usize::from(usual == DecimalMark::Point);
         let (line, problem) = match &self.seen {
             [Some((_, point)), Some((line, comma))] => {
-                (line, format!("the weights {point} and {comma} have different marks"))
+                (line, format!("the values {point} and {comma} have different marks"))
             }
             seen => match &seen[unusual] {
                 Some((line, word)) if !self.proved[unusual] => {
-                    (line, format!("the weight {word} may have decimals or group thousands"))
+                    (line, format!("the value {word} may have decimals or group thousands"))
                 }
                 _ => return Ok(()),
             },

@@ -45,13 +45,22 @@ pub(crate) fn each_row(
     delimiter: Delimiter,
     mut take: impl FnMut(&[Cell<'_>]) -> Result<(), Fault>,
 ) -> crate::Result<()> {
+    each_row_of(text, |block| Rows::new(block, delimiter), |cells, _| take(cells))
+}
+
+/// As [`each_row`], with the caller's kind of `cursor`, and each row's line.
+pub(crate) fn each_row_of(
+    text: &mut Text<'_>,
+    cursor: impl Fn(&[u8]) -> Rows<'_>,
+    mut take: impl FnMut(&[Cell<'_>], u64) -> Result<(), Fault>,
+) -> crate::Result<()> {
     let name = text.name.clone();
     while !text.block()?.is_empty() {
         let first_line = text.lines + 1;
-        let (mut rows, mut cells) = (Rows::new(text.block()?, delimiter), Vec::new());
+        let (mut rows, mut cells) = (cursor(text.block()?), Vec::new());
         let (bytes, lines, unclosed) = loop {
             match rows.next(&mut cells) {
-                Ok(true) => take(&cells),
+                Ok(true) => take(&cells, first_line + rows.row_lines),
                 Ok(false) => break (rows.position, rows.lines, false),
                 Err(BadRow::Unclosed) => break (rows.row_position, rows.row_lines, true),
                 Err(bad) => Err(bad.into()),
@@ -73,6 +82,7 @@ pub(crate) struct Rows<'a> {
     delimiter: Delimiter,
     /// The bytes that end an unquoted cell.
     stops: [bool; 256],
+    keeps_empty_cells: bool,
     /// The bytes and the lines that have been passed.
     pub position: usize,
     pub lines: u64,
@@ -95,12 +105,18 @@ impl<'a> Rows<'a> {
             text,
             delimiter,
             stops,
+            keeps_empty_cells: false,
             position: 0,
             lines: 0,
             row_position: 0,
             row_lines: 0,
             row_like_comment: None,
         }
+    }
+
+    /// For a table in which an empty cell means something: only lines with no delimiter are blank.
+    pub fn with_empty_cells(text: &'a [u8], delimiter: Delimiter) -> Self {
+        Self { keeps_empty_cells: delimiter != Delimiter::Spaces, ..Self::new(text, delimiter) }
     }
 
     /// Puts the next row in `cells`, without its empty cells at the end, and says whether there was one.
@@ -111,7 +127,9 @@ impl<'a> Rows<'a> {
             (self.row_position, self.row_lines) = (self.position, self.lines);
             self.split(cells)?;
             self.lines += 1;
-            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            if !self.keeps_empty_cells || cells.len() == 1 {
+                while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+            }
         }
         Ok(!cells.is_empty())
     }

@@ -30,6 +30,17 @@ pub(crate) fn after_break(text: &[u8], at: usize) -> usize {
     at + if text[at..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
+/// A file's bytes, unpacked if it ends in `.gz`, and its name. `-` is standard input.
+pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read>, String)> {
+    if path == Path::new("-") {
+        return Ok((Box::new(io::stdin()), "standard input".to_owned()));
+    }
+    let name = path.to_string_lossy().into_owned();
+    let file = File::open(path).map_err(|error| Fault(ErrorKind::Io, error.to_string()).at(&name, None))?;
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+    Ok((if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) }, name))
+}
+
 pub(crate) struct Text<'a> {
     input: Box<dyn Read + 'a>,
     pub name: String,
@@ -58,16 +69,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
-            return Ok(Self::new(io::stdin(), "standard input"));
-        }
-        let name = path.to_string_lossy();
-        let file =
-            File::open(path).map_err(|error| Fault(ErrorKind::Io, error.to_string()).at(&name, None))?;
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-            return Ok(Self::new(MultiGzDecoder::new(file), &name));
-        }
-        Ok(Self::new(file, &name))
+        open(path).map(|(input, name)| Self::new(input, &name))
     }
 
     /// Some whole lines that have not been consumed; none at the end of the file.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cubecl::ir::StorageType;
 use cubecl::prelude::ArrayArg;
+use cubecl::server::Handle;
 
 use crate::device::Allocation;
 use crate::kernel::Portable;
@@ -24,11 +25,10 @@ pub(crate) struct Buffer {
 impl Buffer {
     /// A buffer whose contents are undefined.
     pub fn new(device: &Device, element: ElementType, len: usize) -> Result<Self> {
-        device.require(element)?;
-        Error::at_most("elements", len, MAX_ELEMENTS)?;
         // Whole words, for the kernels and copies that see any buffer as words.
-        let bytes = (len as u64 * element.size() as u64).next_multiple_of(4);
-        Ok(Self { device: device.clone(), allocation: Arc::new(device.allocate(bytes)?), element, len })
+        Self::holding(device, element, len, || {
+            device.allocate((len as u64 * element.size() as u64).next_multiple_of(4))
+        })
     }
 
     /// A u32 buffer whose contents are undefined.
@@ -37,11 +37,27 @@ impl Buffer {
     }
 
     pub fn from_slice<T: Element>(device: &Device, values: &[T]) -> Result<Self> {
-        device.exclusive(|| {
-            let buffer = Self::new(device, T::TYPE, values.len())?;
-            device.upload(&buffer.allocation, bytemuck::cast_slice(values))?;
-            Ok(buffer)
-        })
+        Self::holding(device, T::TYPE, values.len(), || device.upload(bytemuck::cast_slice(values)))
+    }
+
+    /// The first `len` elements of a buffer that another user of the device's client made.
+    pub fn borrowed(device: &Device, handle: Handle, element: ElementType, len: usize) -> Result<Self> {
+        Self::holding(device, element, len, || Ok(device.borrow(handle)))
+    }
+
+    fn holding(
+        device: &Device,
+        element: ElementType,
+        len: usize,
+        memory: impl FnOnce() -> Result<Allocation>,
+    ) -> Result<Self> {
+        device.require(element)?;
+        Error::at_most("elements", len, MAX_ELEMENTS)?;
+        Ok(Self { device: device.clone(), allocation: Arc::new(memory()?), element, len })
+    }
+
+    pub fn handle(&self) -> &Handle {
+        &self.allocation.handle
     }
 
     /// Reads a buffer that holds `T`.
@@ -52,11 +68,19 @@ impl Buffer {
         Ok(values)
     }
 
-    /// Reads a buffer of any type as f64.
-    pub fn to_f64(&self) -> Result<Vec<f64>> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; self.bytes() as usize];
         self.device.download(&self.allocation, &mut bytes)?;
-        Ok(bytes.chunks_exact(self.element.size()).map(|bytes| self.element.decode(bytes)).collect())
+        Ok(bytes)
+    }
+
+    /// Reads a buffer of any type as f64.
+    pub fn to_f64(&self) -> Result<Vec<f64>> {
+        Ok(self
+            .to_bytes()?
+            .chunks_exact(self.element.size())
+            .map(|bytes| self.element.decode(bytes))
+            .collect())
     }
 
     pub fn require_type<T: Element>(&self, what: &'static str) -> Result<()> {
@@ -98,6 +122,12 @@ impl Buffer {
     /// An argument of length zero, for an array that a kernel can do without.
     pub fn empty_arg(&self) -> ArrayArg<Portable> {
         self.prefix_arg(0)
+    }
+
+    /// An argument for an array of vectors, which is empty if the memory is not aligned for them.
+    pub fn vector_arg(&self) -> ArrayArg<Portable> {
+        let aligned = self.allocation.handle.offset_start.unwrap_or(0).is_multiple_of(32);
+        self.prefix_arg(if aligned { self.len } else { 0 })
     }
 
     /// The same bits as another type of the same size.

@@ -50,6 +50,15 @@ impl ElementType {
         if matches!(self, Self::F16 | Self::Bf16) { Self::F32 } else { self }
     }
 
+    /// The last 32 bits of infinity, in f32 and f64.
+    pub(crate) fn infinite_word(self) -> Option<u32> {
+        match self {
+            Self::F32 => Some(f32::INFINITY.to_bits()),
+            Self::F64 => Some((f64::INFINITY.to_bits() >> 32) as u32),
+            _ => None,
+        }
+    }
+
     /// A kernel argument of this type. The value must fit it.
     pub(crate) fn scalar(self, value: f64) -> InputScalar {
         InputScalar::new(value, self.storage())

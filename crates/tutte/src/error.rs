@@ -112,6 +112,21 @@ pub enum Error {
     #[non_exhaustive]
     QueueOverflow { capacity: usize },
 
+    #[error("{what} {position:?} is {value}, but must be finite")]
+    #[non_exhaustive]
+    NotFinite { what: &'static str, position: Vec<usize>, value: f64 },
+
+    /// NaN, or an infinity that would be a gain.
+    #[error("the cost {position:?} is {value}; {}", bad_cost(*value))]
+    #[non_exhaustive]
+    Cost { position: Vec<usize>, value: f64 },
+
+    #[error(
+        "the cost {position:?} is {value:e}, but sums of {element} could overflow beyond ±{most:.2e} here"
+    )]
+    #[non_exhaustive]
+    CostRange { position: Vec<usize>, value: f64, most: f64, element: ElementType },
+
     #[error("{name} is {value}, but must be {expected}")]
     #[non_exhaustive]
     Option { name: &'static str, value: f64, expected: &'static str },
@@ -122,6 +137,14 @@ fn bad_weight(value: f64) -> String {
         _ if value.is_nan() => "NaN".to_owned(),
         _ if value < 0.0 => format!("negative ({value})"),
         _ => "infinite".to_owned(),
+    }
+}
+
+fn bad_cost(value: f64) -> &'static str {
+    match value {
+        _ if value.is_nan() => "a cost must be a number",
+        _ if value < 0.0 => "only +inf forbids a pair when minimising",
+        _ => "only -inf forbids a pair when maximising, and a computed cost must be finite",
     }
 }
 

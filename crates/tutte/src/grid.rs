@@ -8,7 +8,7 @@ use crate::buffer::Buffer;
 use crate::derived::Derived;
 use crate::kernel::run;
 use crate::primitives::{find, gather, read_bounds, read_one};
-use crate::{Device, Element, ElementType, Error, Result, Tensor};
+use crate::{Device, Element, Error, Result, Tensor};
 
 /// The cells that one move can reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,11 +62,8 @@ impl Grid {
         let (device, view) = (costs.device(), costs.view());
         device.exclusive(|| {
             let costs = read_bounds("the cost of the cell in row and column", &view)?;
-            let (magnitude, infinite) = match costs.element() {
-                ElementType::F32 => (i32::MAX as u32, f32::INFINITY.to_bits()),
-                ElementType::F64 => (i32::MAX as u32, (f64::INFINITY.to_bits() >> 32) as u32),
-                _ => (u32::MAX, 0),
-            };
+            let (magnitude, infinite) =
+                costs.element().infinite_word().map_or((u32::MAX, 0), |word| (i32::MAX as u32, word));
             let each = costs.element().size() / 4;
             let words = CostWordsLaunch::new(
                 costs.words()?.arg(),

@@ -31,6 +31,7 @@
 
 pub use cubecl;
 use cubecl::prelude::{ArrayArg, ComputeClient, CubeCount, CubeDim, KernelDefinition};
+use cubecl::server::Handle;
 pub use tutte_kernels::cube::{cube_exclusive_sum, cube_max, cube_sum, sync_memory};
 pub use tutte_kernels::queue::cube::{CubeQueue, cube_queue_len};
 pub use tutte_kernels::queue::device::DeviceQueue;
@@ -51,6 +52,38 @@ pub fn cube_shape(device: &Device) -> CubeShape {
 /// tensor see what a kernel writes.
 pub fn arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
     tensor.buffer().arg()
+}
+
+/// The device that runs on the same cubecl client as `device`, so that buffers can be shared. It is none
+/// unless `device` is a `CudaDevice`, an `AmdDevice` or a `WgpuDevice`, and that backend's feature is on.
+pub fn device_sharing(device: &dyn std::any::Any) -> Option<Result<Device>> {
+    Device::sharing(device)
+}
+
+/// A tensor in a cubecl buffer, with no copy. `strides` count elements. When its last clone is dropped,
+/// that waits for the device.
+///
+/// # Safety
+/// The buffer is of the client that `device` shares. Others have finished writing to it, and do not
+/// write again while the tensor lives.
+pub unsafe fn from_handle<T: Element>(
+    device: &Device,
+    handle: Handle,
+    shape: &[usize],
+    strides: &[usize],
+) -> Result<Tensor<T>> {
+    Tensor::borrowed(device, handle, shape, strides)
+}
+
+/// A tensor's cubecl buffer, once the device's work has finished. Tutte reuses the memory as soon as the
+/// tensor and all handles are dropped, so keep one until other streams are done with it.
+pub fn handle<T: Element>(tensor: &Tensor<T>) -> Result<Handle> {
+    tensor.device().synchronize().map(|()| tensor.buffer().handle().clone())
+}
+
+/// Whether anything but this tensor and its clones has a handle to its buffer.
+pub fn has_handles<T: Element>(tensor: &Tensor<T>) -> bool {
+    !tensor.buffer().handle().can_mut()
 }
 
 /// Runs `task` with the device to itself. Launches inside cost microseconds, where each one outside

@@ -20,6 +20,7 @@
 //! The features `cpu`, `wgpu` and `cuda` are on by default, and `rocm` is opt-in. None needs an SDK
 //! to build. Only [`kernel`] shows cubecl's types, so only it is tied to cubecl's version.
 
+mod assign;
 mod buffer;
 mod control;
 mod derived;
@@ -36,15 +37,19 @@ mod queue;
 mod routes;
 mod tensor;
 mod tuning;
+mod watch;
 
 // Their types are in this crate's signatures, so their versions are part of its interface.
 pub use {half, ndarray};
 
+pub use assign::{
+    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, Cost, CostMatrix, Total, UNMATCHED,
+    assign, check_assignment,
+};
 pub use control::{Cancel, Control, Progress};
 pub use device::{Backend, Device, DeviceInfo, Limits, MemoryUse};
 pub use distances::{
-    Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, SearchStatus,
-    check_distances, distances,
+    Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, check_distances, distances,
 };
 pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
@@ -58,3 +63,4 @@ pub use routes::{
     Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
 pub use tensor::Tensor;
+pub use watch::SearchStatus;

@@ -101,7 +101,7 @@ impl<K: Element + Int + Into<u64>> Queue<K> {
         let device = self.device();
         keys.view().require_vector("the key tensor", device, keys.len())?;
         items.view().require_vector("the item tensor", device, keys.len())?;
-        let (keys, items, queue) = (keys.buffer(), items.buffer(), self.rounds.arg(self.round));
+        let (keys, items, queue) = (keys.view().pack()?, items.view().pack()?, self.rounds.arg(self.round));
         run!(
             device,
             keys.tiles(),

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use cubecl::server::Handle;
 use ndarray::{Array, ArrayRef, ArrayView, Dimension, IxDyn, ShapeBuilder};
 
 use crate::buffer::{Buffer, MAX_ELEMENTS};
@@ -144,6 +145,27 @@ impl<T: Element> Tensor<T> {
     /// Wraps a buffer that holds `T`, row by row.
     pub(crate) fn new(buffer: Buffer, shape: &[usize]) -> Self {
         Self { buffer, shape: shape.to_vec(), strides: row_major(shape), element: PhantomData }
+    }
+
+    /// An array in a buffer that another user of the device's client made.
+    pub(crate) fn borrowed(
+        device: &Device,
+        handle: Handle,
+        shape: &[usize],
+        strides: &[usize],
+    ) -> Result<Self> {
+        let reach =
+            shape.iter().zip(strides).map(|(size, &stride)| size.saturating_sub(1).saturating_mul(stride));
+        let len = if element_count(shape)? == 0 { 0 } else { reach.fold(1, usize::saturating_add) };
+        let room = handle.size_in_used() as usize / size_of::<T>();
+        if strides.len() != shape.len() || len > room {
+            let expected = format!("one that with the strides {strides:?} fits {room} elements");
+            return Err(Error::Shape { what: "the tensor", expected, found: shape.to_vec() });
+        }
+        Ok(Self {
+            strides: strides.to_vec(),
+            ..Self::new(Buffer::borrowed(device, handle, T::TYPE, len)?, shape)
+        })
     }
 
     pub(crate) fn vector(buffer: Buffer) -> Self {

@@ -6,6 +6,7 @@ use tutte_kernels::distances::near_far::SearchShape;
 use tutte_kernels::tile::CubeShape;
 
 use crate::distances::Problem;
+use crate::{Device, Limits};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
@@ -126,13 +127,36 @@ impl Tuning {
         if incoming.edges > 8 * incoming.vertices { 256 } else { 32 }
     }
 
-    /// Up to how many searches take the whole device in turn, rather than a cube each.
+    /// Up to how many searches take the whole device in turn, rather than a cube each. The two take equally
+    /// long for about 130 searches on R-MAT 19, and 25 on a grid of 2048 × 2048.
     pub fn few_searches(&self, problem: &Problem) -> usize {
         match problem.edges {
             ..1_000_000 => 0,
-            edges if edges > 8 * problem.vertices => self.wave_cubes / 64,
-            _ => self.wave_cubes / 512,
+            edges if edges > 8 * problem.vertices => self.wave_cubes / 32,
+            _ => self.wave_cubes / 256,
         }
+    }
+
+    /// The units of a cube for an assignment whose longer side is `columns`, and the columns that each
+    /// takes at a time. A step is then one round of loads, as far as a cube is wide.
+    pub fn assign_shape(&self, columns: usize, device: &Device) -> (usize, usize) {
+        let Limits { units, plane, .. } = device.limits();
+        if units == 1 {
+            return (1, x("LANES", 8));
+        }
+        let lanes = if columns <= plane.max(32) { 1 } else { x("LANES", 4) };
+        let wanted = (columns.div_ceil(lanes) / x("ROUNDS", 1)).next_power_of_two().max(plane);
+        (if device.info().software { (columns / 64).next_power_of_two().max(16) } else { wanted }, lanes)
+    }
+
+    /// Whether so many assignments with this shorter side take the whole device in turn.
+    pub fn grows_forests(&self, problems: usize, rows: usize, device: &Device) -> bool {
+        device.limits().units > 1 && problems * x("FOREST", 768) <= rows
+    }
+
+    /// The rows of a cube in a round of the forest.
+    pub fn forest_rows(&self, units: usize) -> usize {
+        x("ROWS", 16).min(units)
     }
 
     pub fn search_shape(&self, cube: CubeShape) -> SearchShape {
@@ -143,4 +167,9 @@ impl Tuning {
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {
         CubeShape::new(shape.units, shape.plane, self.sort_items)
     }
+}
+
+// EXPERIMENT
+pub fn x(name: &str, usual: usize) -> usize {
+    std::env::var(format!("X_{name}")).map_or(usual, |value| value.parse().unwrap())
 }

@@ -1,12 +1,13 @@
 //! `tutte generate`
 
 use anyhow::{Result, bail};
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use ndarray::ArrayView2;
+use ndarray::{Array3, ArrayView2};
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
-use tutte_io::{Layout, Map, write_graph};
+use tutte_bench::CostKind;
+use tutte_io::{CostValues, Layout, Map, write_graph};
 
 use crate::output::{OutputFile, print, print_json};
 use crate::terminal::Terminal;
@@ -74,6 +75,34 @@ enum Kind {
         #[arg(long, default_value_t = 4, value_name = "WIDTH")]
         corridor: u32,
     },
+    /// A batch of cost matrices, as a .npy file
+    Costs {
+        /// The rows of each matrix
+        #[arg(long)]
+        rows: usize,
+        /// Its columns; as many as the rows by default
+        #[arg(long)]
+        columns: Option<usize>,
+        /// The matrices
+        #[arg(long, default_value_t = 1)]
+        problems: usize,
+        /// How the costs are made
+        #[arg(long, default_value = "uniform", value_parser = PossibleValuesParser::new(COST_KINDS.map(|(name, _)| name)).try_map(cost_kind))]
+        kind: CostKind,
+    },
+}
+
+const COST_KINDS: [(&str, CostKind); 6] = [
+    ("uniform", CostKind::Uniform),
+    ("whole", CostKind::Whole),
+    ("euclidean", CostKind::Euclidean),
+    ("low-rank", CostKind::LowRank),
+    ("product", CostKind::Product),
+    ("equal", CostKind::Equal),
+];
+
+fn cost_kind(name: String) -> Result<CostKind, &'static str> {
+    COST_KINDS.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind).ok_or("no such kind")
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
@@ -88,6 +117,19 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let graph = match arguments.kind {
         Kind::Rmat { scale, edge_factor } => tutte_bench::rmat(scale, edge_factor, arguments.seed),
         Kind::Grid { width, height } => tutte_bench::grid(width, height.unwrap_or(width), arguments.seed),
+        Kind::Costs { rows, columns, problems, kind } => {
+            let Some(file) = file.filter(|file| file.kind == Form::Npy) else {
+                bail!("costs are written to a .npy file; name one with --output");
+            };
+            let shape = [problems, rows, columns.unwrap_or(rows)];
+            return give_costs(
+                tutte_bench::costs(kind, shape, arguments.seed)?,
+                shape,
+                file,
+                common,
+                terminal,
+            );
+        }
         Kind::Maze { width, height, corridor } => {
             let map = tutte_bench::maze(width, height.unwrap_or(width), corridor, arguments.seed)?;
             return give_map(&map, file, common, terminal);
@@ -107,6 +149,25 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         (true, None) => print_json(&Listing { vertices, edges, list: &graph.edges }),
         (false, Some(_)) => print(|output| writeln!(output, "{vertices} vertices, {edges} edges")),
         (false, None) => print(|output| write_graph(output, Layout::Spaces, vertices, &graph.edges)),
+    }
+}
+
+fn give_costs(
+    values: CostValues,
+    shape: [usize; 3],
+    file: &OutputFile<Form>,
+    common: &Common,
+    terminal: &Terminal,
+) -> Result<()> {
+    file.write(|output| match values {
+        CostValues::I32(all) => Ok(Array3::from_shape_vec(shape, all)?.write_npy(output)?),
+        CostValues::F32(all) => Ok(Array3::from_shape_vec(shape, all)?.write_npy(output)?),
+        other => Ok(Array3::from_shape_vec(shape, other.into_reals())?.write_npy(output)?),
+    })?;
+    terminal.clear();
+    match common.json {
+        true => print_json(&json!({"shape": shape})),
+        false => print(|output| writeln!(output, "{} × {} × {} costs", shape[0], shape[1], shape[2])),
     }
 }
 

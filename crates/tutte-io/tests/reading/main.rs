@@ -1,5 +1,6 @@
 //! Files as people save them give the clean file's graph; bad ones give the line and the cause.
 
+mod costs;
 mod edges;
 mod files;
 mod formats;

@@ -129,15 +129,24 @@ impl Device {
             return Err(unavailable(format!("this backend has only {}", ids.join(", "))));
         };
 
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(device) = open.iter().find(|device| device.id() == info.id) {
+        Self::open_once(&info.id, |stream| Ok((info.clone(), (backend.provider()?.open)(index, stream)?)))
+    }
+
+    /// The device with this id, which `open` opens unless that has been done.
+    pub(super) fn open_once(
+        id: &str,
+        open: impl FnOnce(StreamId) -> Outcome<(DeviceInfo, Opened)>,
+    ) -> Result<Self> {
+        let mut all = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(device) = all.iter().find(|device| device.id() == id) {
             return Ok(device.clone());
         }
         // cubecl numbers the threads' own streams from zero, so ours count down from the top.
-        let stream = StreamId { value: u64::from(u32::MAX) - open.len() as u64 };
-        let opened = backend.provider().and_then(|provider| guarded(|| (provider.open)(index, stream)));
-        let device = Self::new(info.clone(), opened.map_err(unavailable)?, stream);
-        open.push(device.clone());
+        let stream = StreamId { value: u64::from(u32::MAX) - all.len() as u64 };
+        let (info, opened) = guarded(|| open(stream))
+            .map_err(|reason| Error::Unavailable { device: id.to_owned(), reason })?;
+        let device = Self::new(info, opened, stream);
+        all.push(device.clone());
         Ok(device)
     }
 
@@ -168,6 +177,7 @@ impl Device {
             portable: Portable::client_on(thread),
             stream,
             variants: Mutex::default(),
+            lenders: Mutex::default(),
             ledger: Default::default(),
             broken: OnceLock::new(),
         };

@@ -44,6 +44,11 @@ pub(super) trait Driver: Send + Sync {
     /// twice on the host first, and reaches 0.5 GB/s.
     fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()>;
 
+    /// A new buffer that holds `bytes`, from a driver that cannot [`upload`](Self::upload) to an old one.
+    fn create(&self, _bytes: &[u8]) -> Option<Handle> {
+        None
+    }
+
     /// Reads the start of a buffer, after all queued work.
     fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
         bytes.copy_from_slice(&self.queue().read(source)?[..bytes.len()]);

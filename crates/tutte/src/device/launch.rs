@@ -39,8 +39,13 @@ impl Device {
         let Some(mut launch) = Portable::take_launch() else {
             return Err(self.failure("no kernel was launched".to_owned()));
         };
-        if let Some(foreign) =
-            launch.arguments.buffers.iter().find(|buffer| buffer.stream != self.open.stream)
+        let has_lent =
+            |stream| self.open.lenders.lock().unwrap_or_else(PoisonError::into_inner).contains(stream);
+        if let Some(foreign) = launch
+            .arguments
+            .buffers
+            .iter()
+            .find(|buffer| buffer.stream != self.open.stream && !has_lent(&buffer.stream))
         {
             return Err(Error::WrongDevice {
                 expected: self.id().to_owned(),

@@ -38,12 +38,34 @@ pub(super) struct Ledger {
 pub(crate) struct Allocation {
     /// Covers exactly the bytes that were asked for, so that bounds checks are exact.
     pub handle: Handle,
-    ledger: &'static Ledger,
+    owner: Owner,
+}
+
+enum Owner {
+    Tutte(&'static Ledger),
+    /// Another user of this device's client.
+    Other(Device),
+}
+
+impl Allocation {
+    pub(super) fn borrowed(handle: Handle, device: &Device) -> Self {
+        Self { handle, owner: Owner::Other(device.clone()) }
+    }
+
+    fn owned(handle: Handle, ledger: &'static Ledger) -> Self {
+        ledger.peak.fetch_max(ledger.live.fetch_add(handle.size(), Relaxed) + handle.size(), Relaxed);
+        Self { handle, owner: Owner::Tutte(ledger) }
+    }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        self.ledger.live.fetch_sub(self.handle.size(), Relaxed);
+        match &self.owner {
+            Owner::Tutte(ledger) => drop(ledger.live.fetch_sub(self.handle.size(), Relaxed)),
+            // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
+            // with the device, for its next call.
+            Owner::Other(device) => drop(device.synchronize()),
+        }
     }
 }
 
@@ -146,17 +168,22 @@ impl Device {
                 let available = self.free_memory(self.pool()?.0).min(size - 1);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
-            let ledger = &self.open.ledger;
-            ledger.peak.fetch_max(ledger.live.fetch_add(size, Relaxed) + size, Relaxed);
-            Ok(Allocation { handle: handle.offset_end(size - bytes), ledger })
+            Ok(Allocation::owned(handle.offset_end(size - bytes), &self.open.ledger))
         })
     }
 
-    pub(crate) fn upload(&self, target: &Allocation, bytes: &[u8]) -> Result<()> {
-        if bytes.is_empty() {
-            return Ok(());
-        }
-        self.exclusive(|| self.unless_broken(|driver| driver.upload(&target.handle, bytes)))
+    /// A buffer of whole words that starts with `bytes`.
+    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<Allocation> {
+        self.exclusive(|| {
+            let target = self.allocate((bytes.len() as u64).next_multiple_of(4))?;
+            if bytes.is_empty() {
+                return Ok(target);
+            }
+            self.unless_broken(|driver| match driver.create(bytes) {
+                Some(handle) => Ok(Allocation::owned(handle, &self.open.ledger)),
+                None => driver.upload(&target.handle, bytes).map(|()| target),
+            })
+        })
     }
 
     pub(crate) fn download(&self, source: &Allocation, bytes: &mut [u8]) -> Result<()> {

@@ -13,6 +13,7 @@ mod memory;
 pub(crate) mod portable;
 #[cfg(feature = "rocm")]
 mod rocm;
+mod share;
 #[cfg(feature = "wgpu")]
 mod wgpu;
 #[cfg(feature = "wgpu")]
@@ -69,6 +70,8 @@ struct Open {
     stream: StreamId,
     /// The kernel variants that have launched, observed or not, and the ids that the runtime knows them by.
     variants: Mutex<HashMap<(KernelId, bool), KernelId>>,
+    /// The streams of others whose buffers it has borrowed.
+    lenders: Mutex<Vec<StreamId>>,
     ledger: Ledger,
     /// A failure that came to light after its launch had returned. Nobody can say whose data it
     /// spoiled, so every later read fails too.

@@ -7,10 +7,10 @@ use cubecl::future::block_on;
 use cubecl::prelude::{ComputeClient, Runtime};
 use cubecl::server::Handle;
 use cubecl::stream_id::StreamId;
-use cubecl_wgpu::{WgpuRuntime, WgpuSetup};
+use cubecl_wgpu::{WgpuDevice, WgpuRuntime, WgpuSetup};
 use wgpu::DeviceType;
 
-use super::discover::Provider;
+use super::discover::{Backend, DeviceInfo, Provider};
 use super::driver::{Adapter, Driver, Opened, Outcome, Queue, configured, describe};
 use super::wgpu_copy::Uploader;
 
@@ -47,11 +47,15 @@ fn probe() -> Outcome<Vec<Adapter>> {
                 .to_owned(),
         );
     }
-    let describe = |info: wgpu::AdapterInfo| Adapter {
+    Ok(ADAPTERS.1.iter().map(described).collect())
+}
+
+fn described(adapter: &wgpu::Adapter) -> Adapter {
+    let info = adapter.get_info();
+    Adapter {
         name: format!("{} ({:?})", info.name, info.backend),
         software: info.device_type == DeviceType::Cpu,
-    };
-    Ok(ADAPTERS.1.iter().map(|adapter| describe(adapter.get_info())).collect())
+    }
 }
 
 /// Requests the device here, as cubecl would, because cubecl panics on failure and keeps the queue.
@@ -87,12 +91,35 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
     let registered = cubecl_wgpu::init_device(setup, Default::default());
     let client = configured(WgpuRuntime::client(&registered), stream);
     Ok(Opened {
-        driver: Box::new(Wgpu { client, uploader: Uploader::new(device, queue), reports }),
+        driver: Box::new(Wgpu { client, uploader: Some(Uploader::new(device, queue)), reports }),
         thread: registered.to_id(),
         memory,
         largest_buffer,
         launch_budget: if info.device_type == DeviceType::Cpu { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
     })
+}
+
+/// Works through the client that another user of cubecl has, or will get, for `device`.
+pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<(DeviceInfo, Opened)> {
+    let client = configured(WgpuRuntime::client(device), stream);
+    let (largest, shared) =
+        (client.properties().memory.max_page_size, client.properties().hardware.max_shared_memory_size);
+    // cubecl does not say which adapter it took. Of those with its limits, the last is the most modest.
+    let adapter = ADAPTERS.1.iter().rfind(|adapter| {
+        let limits = adapter.limits();
+        limits.max_storage_buffer_binding_size == largest
+            && limits.max_compute_workgroup_storage_size as usize == shared
+    });
+    let Adapter { name, software } =
+        adapter.map_or(Adapter { name: "an unknown adapter".to_owned(), software: true }, described);
+    let opened = Opened {
+        thread: device.to_id(),
+        memory: adapter.and_then(memory),
+        largest_buffer: largest / 512 * 512,
+        launch_budget: if software { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
+        driver: Box::new(Wgpu { client, uploader: None, reports: Arc::default() }),
+    };
+    Ok((DeviceInfo { id: id.to_owned(), name, backend: Backend::Wgpu, software }, opened))
 }
 
 /// The largest device-local heap. wgpu does not tell it, but Vulkan does.
@@ -118,7 +145,8 @@ fn memory(_: &wgpu::Adapter) -> Option<u64> {
 
 struct Wgpu {
     client: ComputeClient<WgpuRuntime>,
-    uploader: Uploader,
+    /// None if another user of cubecl opened the device, and so keeps its queue.
+    uploader: Option<Uploader>,
     reports: Arc<Reports>,
 }
 
@@ -141,7 +169,12 @@ impl Driver for Wgpu {
         // still use this memory for the buffer that had it before.
         self.queue().flush()?;
         let target = self.client.get_resource(target.clone()).map_err(describe)?;
-        self.uploader.upload(&target.resource().buffer, target.resource().offset, bytes)
+        let uploader = self.uploader.as_ref().ok_or("its queue is not Tutte's")?;
+        uploader.upload(&target.resource().buffer, target.resource().offset, bytes)
+    }
+
+    fn create(&self, bytes: &[u8]) -> Option<Handle> {
+        self.uploader.is_none().then(|| self.client.create_from_slice(bytes))
     }
 
     fn free_memory(&self) -> Option<u64> {

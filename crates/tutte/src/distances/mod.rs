@@ -12,7 +12,6 @@ mod near_far;
 mod options;
 mod predecessors;
 mod problem;
-mod watch;
 
 use tutte_kernels::distances::edges::Layout;
 
@@ -23,11 +22,10 @@ pub(crate) use self::keys::limit_key;
 pub(crate) use self::near_far::bytes;
 pub use self::options::{DistanceMethod, DistanceOptions};
 pub(crate) use self::problem::{Guide, Problem};
-pub use self::watch::SearchStatus;
-pub(crate) use self::watch::Watch;
 use crate::buffer::Buffer;
 use crate::primitives::read_indices;
-use crate::{Error, Graph, Index, Result, Tensor};
+pub(crate) use crate::watch::Watch;
+use crate::{Error, Graph, Index, Result, SearchStatus, Tensor};
 
 /// The predecessor of a source, and of a vertex that was not reached.
 pub const NO_VERTEX: u32 = u32::MAX;

@@ -4,7 +4,7 @@ use cubecl::prelude::InputScalar;
 use tutte_kernels::{elements, sum};
 
 use crate::buffer::Buffer;
-use crate::kernel::run;
+use crate::kernel::{Portable, run};
 use crate::{Device, ElementType, Error, Result};
 
 /// Part of a buffer, seen as an array. Its type is a value, so that callers are compiled once.
@@ -36,12 +36,36 @@ impl View {
         Ok(())
     }
 
-    /// Copies a vector or a matrix row by row into a new buffer, widening f16 and bf16.
+    /// The sizes and strides of a view with up to three axes, as if it had three.
+    pub fn stacked(&self) -> ([usize; 3], [usize; 3]) {
+        let padded = |values: &[usize], filler: usize| {
+            std::array::from_fn(|axis| (axis + values.len()).checked_sub(3).map_or(filler, |own| values[own]))
+        };
+        (padded(&self.shape, 1), padded(&self.strides, 0))
+    }
+
+    pub fn layout(&self) -> elements::StridedLaunch<Portable> {
+        let ([_, rows, columns], strides) = self.stacked();
+        elements::StridedLaunch::new(self.start, rows, columns, strides[0], strides[1], strides[2])
+    }
+
+    /// The index along each axis of element `index`, counted row by row.
+    pub fn position(&self, mut index: usize) -> Vec<usize> {
+        let mut position = self.shape.clone();
+        for size in position.iter_mut().rev() {
+            (*size, index) = (index % *size, index / *size);
+        }
+        position
+    }
+
+    /// Copies up to three axes row by row into a new buffer, widening f16 and bf16.
     pub fn pack(&self) -> Result<Buffer> {
-        let (device, last) = (self.buffer.device(), self.shape.len() - 1);
-        let output = Buffer::new(device, self.buffer.element().widened(), self.shape.iter().product())?;
-        let layout =
-            elements::StridedLaunch::new(self.start, self.shape[last], self.strides[0], self.strides[last]);
+        self.pack_as(self.buffer.element().widened())
+    }
+
+    pub fn pack_as(&self, element: ElementType) -> Result<Buffer> {
+        let (device, layout) = (self.buffer.device(), self.layout());
+        let output = Buffer::new(device, element, self.shape.iter().product())?;
         let types = [self.buffer.storage(), output.storage()];
         run!(
             device,

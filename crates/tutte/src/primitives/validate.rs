@@ -23,24 +23,31 @@ fn inspect(device: &Device, check: impl FnOnce(&Buffer) -> Result<()> + Send) ->
     })
 }
 
+/// The first position that a checking kernel reports.
+pub(crate) fn first_bad(
+    device: &Device,
+    check: impl FnOnce(&Buffer) -> Result<()> + Send,
+) -> Result<Option<usize>> {
+    Ok(inspect(device, check)?.first_bad)
+}
+
 /// The first position of `value` in a u32 or u64 buffer.
 pub(crate) fn find(values: &Buffer, value: u64) -> Result<Option<usize>> {
     let (device, storage) = (values.device(), values.storage());
     let value = InputScalar::new(value, storage);
-    let found = inspect(device, |findings| {
+    first_bad(device, |findings| {
         run!(
             device,
             values.tiles(),
             validate::find_value(values.arg(), value, findings.arg(), device.shape(), storage)
         )
-    });
-    Ok(found?.first_bad)
+    })
 }
 
 /// The first row of a table, whose rows are `stride` apart, that is not zero in its one of `columns`.
 pub(crate) fn first_not_zero_at(table: &Buffer, stride: usize, columns: &Buffer) -> Result<Option<usize>> {
     let (device, storage) = (table.device(), table.storage());
-    let found = inspect(device, |findings| {
+    first_bad(device, |findings| {
         run!(
             device,
             columns.tiles(),
@@ -53,8 +60,7 @@ pub(crate) fn first_not_zero_at(table: &Buffer, stride: usize, columns: &Buffer)
                 storage
             )
         )
-    });
-    Ok(found?.first_bad)
+    })
 }
 
 /// The f32 whose bits a kernel reports the complement of, or 1 if it had nothing to look at.
@@ -125,10 +131,9 @@ pub(crate) fn read_bounds(what: &'static str, view: &View) -> Result<Buffer> {
 fn read_magnitudes(what: &'static str, view: &View, or_infinite: bool) -> Result<Buffer> {
     let weights = view.pack()?;
     let (device, words) = (weights.device(), weights.words()?);
-    let limit: u32 = match weights.element() {
-        ElementType::I32 | ElementType::I64 => 1 << 31,
-        ElementType::F32 => f32::INFINITY.to_bits(),
-        ElementType::F64 => (f64::INFINITY.to_bits() >> 32) as u32,
+    let limit: u32 = match (weights.element(), weights.element().infinite_word()) {
+        (_, Some(infinite)) => infinite,
+        (ElementType::I32 | ElementType::I64, _) => 1 << 31,
         _ => return Ok(weights),
     };
     let width = weights.element().size() / 4;
@@ -149,11 +154,32 @@ fn read_magnitudes(what: &'static str, view: &View, or_infinite: bool) -> Result
     let Some(index) = found.first_bad else {
         return Ok(weights);
     };
-    let position = match view.shape[..] {
-        [_, columns] => vec![index / columns, index % columns],
-        _ => vec![index],
-    };
+    let position = view.position(index);
     Err(Error::Weight { what, position, value: read_one(&weights, index)?.to_f64()?[0] })
+}
+
+/// Copies numbers, none of which may be infinite or NaN.
+pub(crate) fn read_finite(what: &'static str, view: &View) -> Result<Buffer> {
+    let values = view.pack()?;
+    let (device, words, width) = (values.device(), values.words()?, values.element().size() / 4);
+    let Some(infinite) = values.element().infinite_word() else {
+        return Ok(values);
+    };
+    let found = first_bad(device, |findings| {
+        run!(
+            device,
+            values.tiles(),
+            validate::check_finite(words.arg(), width, infinite, findings.arg(), device.shape())
+        )
+    })?;
+    match found {
+        Some(index) => Err(Error::NotFinite {
+            what,
+            position: view.position(index),
+            value: read_one(&values, index)?.to_f64()?[0],
+        }),
+        None => Ok(values),
+    }
 }
 
 /// Checks that u32 offsets start at zero, never fall and end at `edges`.

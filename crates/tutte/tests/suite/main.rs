@@ -1,5 +1,7 @@
 //! The library's tests, on the device that `TUTTE_DEVICE` names (the CPU by default).
 
+mod assign;
+mod assign_input;
 mod device;
 mod distances;
 mod graph;

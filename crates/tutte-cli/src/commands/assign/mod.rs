@@ -1,0 +1,167 @@
+//! `tutte assign`
+
+mod report;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use tutte::{AssignMethod, AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign};
+use tutte_io::{CostData, CostFormat, CostOptions, CostValues, DecimalMark, read_costs};
+
+use self::report::{Amount, Matched};
+use crate::flags::{decimal_mark, number, seconds};
+use crate::output::{OutputFile, Seconds, timed};
+use crate::per_vertex::{KINDS, Kind};
+use crate::terminal::Terminal;
+use crate::{Common, devices};
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// The matrix's file; .gz is unpacked, and - is standard input
+    costs: PathBuf,
+    /// Seek the greatest total
+    #[arg(long)]
+    maximize: bool,
+    /// Let rows and columns stay unmatched, and seek the best sum of (cost − X)
+    #[arg(long, value_name = "X", value_parser = |text: &str| number(|_| true, "and finite")(text).map(|_| text.to_owned()))]
+    cost_limit: Option<String>,
+    /// If forbidden pairs rule out a full matching, make as many pairs as possible, and then the best
+    #[arg(long, conflicts_with = "cost_limit")]
+    partial: bool,
+    /// How to use the device; all methods give a best matching
+    #[arg(long, default_value = "auto")]
+    method: Method,
+    /// Stop solving after this long, with the pairs made so far
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    /// Write the pairs to a .csv file, or each row's column to a .npy file, where -1 is none
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    output: Option<OutputFile<Kind>>,
+    /// csv, npy or orlib, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<CostFormat>().map_err(|error| error.cause))]
+    format: Option<CostFormat>,
+    /// What a CSV has labels for, where they are numbers
+    #[arg(long)]
+    labels: Option<Labels>,
+    /// A CSV's decimal mark, where the values do not say
+    #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
+    decimal: Option<DecimalMark>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Method {
+    Auto,
+    CubeEach,
+    WholeDevice,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Labels {
+    None,
+    Rows,
+    Columns,
+    Both,
+}
+
+pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
+    let (mut seconds, mut options) = (Seconds::default(), CostOptions::default());
+    options.maximize = arguments.maximize;
+    options.labels = arguments
+        .labels
+        .map(|given| [Labels::Rows, Labels::Columns].map(|side| [side, Labels::Both].contains(&given)));
+    options.decimal_mark = arguments.decimal;
+    terminal.stage(&format!("reading {}", arguments.costs.display()));
+    let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, arguments.format, &options))?;
+    data.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", arguments.costs.display())));
+
+    // A solve passes over the costs a few times, as a search does over edges.
+    let device =
+        timed(&mut seconds.upload, || devices::open(&common.device, data.shape.iter().product(), terminal))?;
+    let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
+    let job = Job { arguments, common, terminal, device: &device, data: &data, seconds };
+    job.in_its_type(values).with_context(|| arguments.costs.display().to_string())?
+}
+
+struct Job<'a> {
+    arguments: &'a Arguments,
+    common: &'a Common,
+    terminal: &'a Terminal,
+    device: &'a Device,
+    data: &'a CostData,
+    seconds: Seconds,
+}
+
+impl Job<'_> {
+    /// The inner result is that of writing the answer.
+    fn in_its_type(self, values: CostValues) -> Result<Result<()>> {
+        let whole_limit = self.arguments.cost_limit.as_ref().is_none_or(|limit| limit.parse::<i64>().is_ok());
+        match values {
+            CostValues::I32(all) if whole_limit => self.solve(&all),
+            CostValues::I64(all) if whole_limit => self.solve(&all),
+            CostValues::I64(all) if all.iter().any(|cost| cost.unsigned_abs() > 1 << 53) => {
+                bail!("these whole costs are too large for floats, so --cost-limit must be a whole number")
+            }
+            CostValues::F32(all) => self.solve(&all),
+            other if self.device.supports(ElementType::F64) => self.solve(&other.into_reals()),
+            other => {
+                self.terminal
+                    .warn(&format!("{} has no f64, so the costs are rounded to f32", self.device.id()));
+                // A cost beyond f32 must stay finite, so that it is refused and not forbidden.
+                self.solve(
+                    &other
+                        .into_reals()
+                        .into_iter()
+                        .map(|cost| (cost as f32).clamp(f32::MIN, f32::MAX))
+                        .collect::<Vec<_>>(),
+                )
+            }
+        }
+    }
+
+    fn solve<W: Cost<Total: Amount> + Amount>(mut self, values: &[W]) -> Result<Result<()>> {
+        let Self { arguments, terminal, device, data, .. } = self;
+        let matrix = timed(&mut self.seconds.upload, || {
+            let matrix = CostMatrix::new(&Tensor::from_shape(device, &data.shape, values)?)?;
+            if data.forbidden.is_empty() {
+                return Ok(matrix);
+            }
+            let mut flags = vec![0u32; values.len()];
+            data.forbidden.iter().for_each(|&place| flags[place as usize] = 1);
+            matrix.forbid(&Tensor::from_shape(device, &data.shape, &flags)?)
+        })?;
+        let mut options = AssignOptions::default().maximize(arguments.maximize).partial(arguments.partial);
+        if let Some(limit) = arguments.cost_limit.as_ref().and_then(|limit| limit.parse().ok()) {
+            options = options.cost_limit(limit);
+        }
+        options = match arguments.method {
+            Method::Auto => options,
+            Method::CubeEach => options.method(AssignMethod::CubeEach),
+            Method::WholeDevice => options.method(AssignMethod::WholeDevice),
+        };
+        let matched = timed(&mut self.seconds.solve, || {
+            let answer = terminal.solve("assigning", arguments.time_limit, |control| {
+                assign(&matrix, &options.control(control))
+            })?;
+            Matched::new(&answer, data, values)
+        })?;
+
+        let give = || {
+            terminal
+                .unless_interrupted(arguments.output.as_ref())
+                .map(|file| matched.write(file))
+                .transpose()?;
+            terminal.clear();
+            if self.common.json {
+                matched.print_json(device, self.seconds)
+            } else {
+                matched.print_table(device)
+            }
+        };
+        Ok(give())
+    }
+}

@@ -1,0 +1,205 @@
+//! An assignment as a table, as JSON and as a file.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use anyhow::Result;
+use ndarray::ArrayD;
+use ndarray_npy::WriteNpyExt;
+use serde::Serialize;
+use tutte::{AssignMethod, AssignStatus, Assignment, Device, Total};
+use tutte_io::CostData;
+
+use crate::output::{OutputFile, Seconds, print, print_json, table, write_csv};
+use crate::per_vertex::{Kind, TABLE_ROWS};
+use crate::terminal::printable;
+
+/// A type of costs that the command can read and give.
+pub trait Amount: Copy + Display + FromStr + Serialize {}
+impl<T: Copy + Display + FromStr + Serialize> Amount for T {}
+
+pub struct Matched<'a, W, D> {
+    data: &'a CostData,
+    values: &'a [W],
+    problems: Vec<Problem<'a, D>>,
+    column_of_row: ArrayD<i32>,
+    method: AssignMethod,
+}
+
+#[derive(Serialize)]
+struct Problem<'a, D> {
+    status: &'static str,
+    cost: Option<D>,
+    pairs: Vec<[usize; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labels: Option<Vec<[Option<&'a str>; 2]>>,
+    unmatched_rows: Vec<usize>,
+    unmatched_columns: Vec<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Problems<'a, D> {
+    One(&'a Problem<'a, D>),
+    Batch { problems: &'a [Problem<'a, D>] },
+}
+
+#[derive(Serialize)]
+struct Answer<'a, D> {
+    #[serde(flatten)]
+    problems: Problems<'a, D>,
+    method: &'static str,
+    device: &'a str,
+    seconds: Seconds,
+}
+
+impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
+    pub fn new(answer: &Assignment<D>, data: &'a CostData, values: &'a [W]) -> tutte::Result<Self> {
+        let (column_of_row, row_of_column) = (answer.column_of_row.to_vec()?, answer.row_of_column.to_vec()?);
+        let [rows, columns] = sides(data);
+        let label =
+            |side: usize, index: usize| data.labels[side].as_ref().map(|labels| labels[index].as_str());
+        let unmatched = |mates: &[i32]| (0..mates.len()).filter(|&own| mates[own] < 0).collect();
+        let found =
+            answer.statuses()?.into_iter().zip(answer.costs.to_vec()?).zip(answer.pairs()?).enumerate();
+        let problems = found.map(|(number, ((status, cost), pairs))| Problem {
+            status: match status {
+                AssignStatus::Optimal => "optimal",
+                AssignStatus::Infeasible => "infeasible",
+                AssignStatus::TimeLimit => "time_limit",
+                _ => "cancelled",
+            },
+            cost: (status != AssignStatus::Infeasible).then_some(cost),
+            labels: data
+                .labels
+                .iter()
+                .any(Option::is_some)
+                .then(|| pairs.iter().map(|&[row, column]| [label(0, row), label(1, column)]).collect()),
+            pairs,
+            unmatched_rows: unmatched(&column_of_row[number * rows..][..rows]),
+            unmatched_columns: unmatched(&row_of_column[number * columns..][..columns]),
+        });
+        Ok(Self {
+            data,
+            values,
+            problems: problems.collect(),
+            column_of_row: answer.column_of_row.to_ndarray()?,
+            method: answer.method,
+        })
+    }
+
+    fn is_batch(&self) -> bool {
+        self.data.shape.len() == 3
+    }
+
+    fn columns(&self) -> &'static [&'static str] {
+        &["problem", "row", "column", "cost"][usize::from(!self.is_batch())..]
+    }
+
+    /// Each pair, by its labels where there are any.
+    fn rows(&self) -> impl Iterator<Item = Vec<String>> {
+        let [rows, columns] = sides(self.data);
+        let name = |side: usize, index: usize| {
+            self.data.labels[side].as_ref().map_or_else(|| index.to_string(), |labels| labels[index].clone())
+        };
+        let pairs = self
+            .problems
+            .iter()
+            .enumerate()
+            .flat_map(|(number, problem)| problem.pairs.iter().map(move |pair| (number, *pair)));
+        pairs.map(move |(number, [row, column])| {
+            let cost = self.values[(number * rows + row) * columns + column];
+            [number.to_string(), name(0, row), name(1, column), cost.to_string()]
+                [usize::from(!self.is_batch())..]
+                .to_vec()
+        })
+    }
+
+    pub fn print_json(&self, device: &Device, seconds: Seconds) -> Result<()> {
+        let problems = if self.is_batch() {
+            Problems::Batch { problems: &self.problems }
+        } else {
+            Problems::One(&self.problems[0])
+        };
+        let method = if self.method == AssignMethod::WholeDevice { "whole-device" } else { "cube-each" };
+        print_json(&Answer { problems, method, device: device.id(), seconds })
+    }
+
+    pub fn print_table(&self, device: &Device) -> Result<()> {
+        let total = |problem: &Problem<'_, D>| {
+            problem.cost.map_or_else(|| "none".to_owned(), |cost| cost.to_string())
+        };
+        let (header, align, lines, count, things): (&[&str], _, Vec<Vec<String>>, _, _) = match &self.problems
+            [..]
+        {
+            [only] if !self.is_batch() => {
+                let rows = self
+                    .rows()
+                    .take(TABLE_ROWS)
+                    .map(|cells| cells.iter().map(|cell| printable(cell)).collect());
+                (self.columns(), "llr", rows.collect(), only.pairs.len(), "pairs")
+            }
+            all => {
+                let row = |(number, one): (usize, &Problem<'_, D>)| {
+                    vec![number.to_string(), one.status.to_owned(), one.pairs.len().to_string(), total(one)]
+                };
+                (
+                    &["problem", "status", "pairs", "cost"],
+                    "rlrr",
+                    all.iter().enumerate().take(TABLE_ROWS).map(row).collect(),
+                    all.len(),
+                    "problems",
+                )
+            }
+        };
+        print(|output| {
+            if count > 0 {
+                table(
+                    output,
+                    align,
+                    &[vec![header.iter().map(|&name| name.to_owned()).collect()], lines].concat(),
+                )?;
+                writeln!(output)?;
+            }
+            match &self.problems[..] {
+                [only] if !self.is_batch() && only.cost.is_none() => {
+                    write!(
+                        output,
+                        "infeasible: forbidden pairs rule out a full matching, and --partial gives the best there is"
+                    )?;
+                }
+                [only] if !self.is_batch() => {
+                    let (rows, columns) = (only.unmatched_rows.len(), only.unmatched_columns.len());
+                    write!(
+                        output,
+                        "{}: cost {}; pairs: {count}; unmatched rows: {rows}, columns: {columns}",
+                        only.status,
+                        total(only)
+                    )?;
+                }
+                all => write!(
+                    output,
+                    "optimal: {} of {count} problems",
+                    all.iter().filter(|one| one.status == "optimal").count()
+                )?,
+            }
+            let rest = if count > TABLE_ROWS {
+                format!("; --json and --output give all {things}")
+            } else {
+                String::new()
+            };
+            writeln!(output, "; on {}{rest}", device.id())
+        })
+    }
+
+    pub fn write(&self, file: &OutputFile<Kind>) -> Result<()> {
+        file.write(|output| match file.kind {
+            Kind::Npy => Ok(self.column_of_row.write_npy(output)?),
+            Kind::Csv => write_csv(output, self.columns(), self.rows()),
+        })
+    }
+}
+
+fn sides(data: &CostData) -> [usize; 2] {
+    [data.shape[data.shape.len() - 2], data.shape[data.shape.len() - 1]]
+}

@@ -1,0 +1,55 @@
+//! `tutte assign`
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn solved(costs: &str, flags: &str) -> Value {
+    let answer = Folder::with(&[("c.csv", costs)]).json(format!("assign c.csv {flags}").trim());
+    json!([answer["status"], answer["cost"], answer["pairs"]])
+}
+
+#[test]
+fn small_cases_have_their_known_matchings() {
+    assert_eq!(solved("inf,11,8\n8,inf,7\n", ""), json!(["optimal", 16, [[0, 2], [1, 0]]]));
+    assert_eq!(solved("1,inf\n2,inf\n", ""), json!(["infeasible", null, []]));
+    assert_eq!(solved("2,inf\n1,inf\n", "--partial"), json!(["optimal", 1, [[1, 0]]]));
+    assert_eq!(solved(&format!("{}7\n", "7,".repeat(299)).repeat(300), "")[1], 2100);
+    assert_eq!(solved("1,4\n4,100\n", "--cost-limit 5"), json!(["optimal", 1, [[0, 0]]]));
+    assert_eq!(
+        solved("1,4\n4,100\n", "--cost-limit 7.5 --method whole-device"),
+        json!(["optimal", 8.0, [[0, 1], [1, 0]]])
+    );
+    assert_eq!(solved("0.5,-inf\n4,inf\n", "--maximize --partial"), json!(["optimal", 4.0, [[1, 0]]]));
+    assert_eq!(solved("1\n", "--time-limit 0"), json!(["time_limit", 0, []]));
+}
+
+#[test]
+fn labels_name_the_pairs_and_batches_list_their_problems() {
+    let folder = Folder::with(&[("c.csv", ",wash,dry,fold\nearly,4,1,5\nlate,2,3,\n")]);
+    let answer = folder.json("assign c.csv --output pairs.csv");
+    assert_eq!(
+        (&answer["labels"], &answer["unmatched_columns"]),
+        (&json!([["early", "dry"], ["late", "wash"]]), &json!([2]))
+    );
+    assert_eq!(folder.read("pairs.csv"), "row,column,cost\nearly,dry,1\nlate,wash,2\n");
+    assert!(folder.text("assign c.csv").contains("late   wash       2\n\noptimal: cost 3"));
+
+    folder.text("generate costs --kind product --problems 2 --rows 3 --output batch.npy");
+    let problems = &folder.json("assign batch.npy --output pairs.csv")["problems"];
+    assert_eq!((&problems[1]["cost"], &problems[1]["pairs"]), (&json!(1), &json!([[0, 2], [1, 1], [2, 0]])));
+    assert!(folder.read("pairs.csv").ends_with("1,1,1,1\n1,2,0,0\n"));
+}
+
+#[test]
+fn bad_costs_are_placed() {
+    let folder = Folder::with(&[
+        ("nan.csv", "1,2\nnan,3\n"),
+        ("c.csv", "1,2,3\n4,5,6\n7,8\n"),
+        ("big.csv", "1,9000000000000000000\n"),
+    ]);
+    folder.assert_fails("assign nan.csv", 1, "nan.csv, line 2: the cost `nan` is NaN");
+    folder.assert_fails("assign c.csv", 1, "c.csv, line 3");
+    folder.assert_fails("assign big.csv", 1, "big.csv: the cost [0, 1] is 9e18");
+    folder.assert_fails("assign c.csv --cost-limit nan", 2, "--cost-limit");
+}

@@ -1,0 +1,215 @@
+//! Cost matrices, from CSV, OR-Library and NumPy files.
+
+mod csv;
+mod npy;
+mod orlib;
+
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::DecimalMark;
+use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::format::extension;
+use crate::number::Number;
+use crate::text::Text;
+
+/// The most costs that a file may hold.
+pub const MAX_COSTS: usize = 4_000_000_000;
+
+/// A format of cost files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CostFormat {
+    /// A row on each line, with labels or without.
+    Csv,
+    /// NumPy's format: a matrix, or a batch of them.
+    Npy,
+    /// OR-Library's: n, and then n × n numbers over any number of lines.
+    OrLibrary,
+}
+
+impl FromStr for CostFormat {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "csv" => Ok(Self::Csv),
+            "npy" => Ok(Self::Npy),
+            "orlib" => Ok(Self::OrLibrary),
+            _ => Err(Fault(ErrorKind::Format, "the formats of costs are csv, npy and orlib".to_owned())
+                .at(name, None)),
+        }
+    }
+}
+
+/// Options for reading costs.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CostOptions {
+    /// Whether the costs are gains, for which −∞ forbids a pair too.
+    pub maximize: bool,
+    /// Whether a CSV's rows, and its columns, have labels. By default those that are not numbers do.
+    pub labels: Option<[bool; 2]>,
+    /// A CSV's decimal mark. By default the values decide.
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+/// Costs row by row, in the narrowest type that holds them exactly.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is named for its Rust type")]
+pub enum CostValues {
+    I32(Vec<i32>),
+    I64(Vec<i64>),
+    F32(Vec<f32>),
+    F64(Vec<f64>),
+}
+
+impl CostValues {
+    /// The costs as f64, which rounds whole numbers past 2⁵³.
+    pub fn into_reals(self) -> Vec<f64> {
+        match self {
+            Self::I32(all) => all.into_iter().map(f64::from).collect(),
+            Self::I64(all) => all.into_iter().map(|cost| cost as f64).collect(),
+            Self::F32(all) => all.into_iter().map(f64::from).collect(),
+            Self::F64(all) => all,
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::I32(all) => all.len(),
+            Self::I64(all) => all.len(),
+            Self::F32(all) => all.len(),
+            Self::F64(all) => all.len(),
+        }
+    }
+
+    fn push(&mut self, cost: Number) {
+        match (&mut *self, cost) {
+            (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => all.push(cost as i32),
+            (Self::I32(all), Number::Whole(cost)) => {
+                *self = Self::I64(all.iter().map(|&cost| cost.into()).chain([cost]).collect())
+            }
+            (Self::I64(all), Number::Whole(cost)) => all.push(cost),
+            (Self::F64(all), cost) => all.push(cost.real()),
+            (_, cost) => {
+                *self = Self::F64(std::mem::replace(self, Self::I32(Vec::new())).into_reals());
+                self.push(cost);
+            }
+        }
+    }
+}
+
+/// A cost matrix, or a batch, as a file gave it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CostData {
+    /// `[rows, columns]`, or `[problems, rows, columns]`.
+    pub shape: Vec<usize>,
+    /// All finite. A forbidden pair has zero.
+    pub values: CostValues,
+    /// The places in `values` of the pairs that are forbidden, ascending.
+    pub forbidden: Vec<u32>,
+    /// The labels of the rows, and of the columns.
+    pub labels: [Option<Vec<String>>; 2],
+    /// What the user should hear about the reading.
+    pub notes: Vec<String>,
+}
+
+impl CostData {
+    fn new(values: CostValues) -> Self {
+        Self { shape: Vec::new(), values, forbidden: Vec::new(), labels: [None, None], notes: Vec::new() }
+    }
+
+    /// Of a matrix this wide, in which that column is all forbidden.
+    fn drop_last_column(&mut self, width: usize) {
+        let mut columns = (0..width).cycle();
+        let mut kept = || columns.next() != Some(width - 1);
+        match &mut self.values {
+            CostValues::I32(all) => all.retain(|_| kept()),
+            CostValues::I64(all) => all.retain(|_| kept()),
+            CostValues::F32(all) => all.retain(|_| kept()),
+            CostValues::F64(all) => all.retain(|_| kept()),
+        }
+        self.forbidden.retain(|&place| place as usize % width != width - 1);
+        self.forbidden.iter_mut().for_each(|place| *place -= (*place as usize / width) as u32);
+    }
+
+    /// Adds what `word` was read as.
+    fn push(&mut self, number: Option<Number>, word: &[u8], options: &CostOptions) -> Result<(), Fault> {
+        let place = self.values.len();
+        if place == MAX_COSTS {
+            return Err(Fault(ErrorKind::Limit, format!("there are more than {MAX_COSTS} costs")));
+        }
+        let refused = |problem: &str| Fault(ErrorKind::Weight, format!("the cost {} {problem}", shown(word)));
+        let number = match number {
+            Some(number) => number,
+            None if word.is_empty() || word == "∞".as_bytes() => Number::Real(f64::INFINITY),
+            None => {
+                return Err(Fault::malformed(format!(
+                    "the cost {} is not a number; `inf` forbids a pair",
+                    shown(word)
+                )));
+            }
+        };
+        // Such a number was too long for its type, and would be rounded or become an infinity.
+        let is_whole = word.iter().all(|byte| b"+-0123456789".contains(byte));
+        if matches!(number, Number::Real(value) if (is_whole || value.is_infinite()) && word.iter().any(u8::is_ascii_digit))
+        {
+            return Err(refused("is too large"));
+        }
+        let forbids = forbids(number.real(), options).map_err(refused)?;
+        self.forbidden.extend(forbids.then_some(place as u32));
+        self.values.push(if forbids { Number::Whole(0) } else { number });
+        Ok(())
+    }
+}
+
+/// Whether a cost forbids its pair, or else what is wrong with it.
+fn forbids(cost: f64, options: &CostOptions) -> Result<bool, &'static str> {
+    match cost {
+        _ if cost.is_nan() => Err("is NaN"),
+        f64::NEG_INFINITY if !options.maximize => {
+            Err("would be an endless gain; it forbids a pair only with --maximize")
+        }
+        _ => Ok(cost.is_infinite()),
+    }
+}
+
+/// Reads a file of costs. Without a `format` its extension decides, and standard input, `-`, is CSV.
+pub fn read_costs(path: &Path, format: Option<CostFormat>, options: &CostOptions) -> Result<CostData> {
+    let (input, name) = crate::text::open(path)?;
+    let format = match (format, extension(&name).as_str()) {
+        (Some(format), _) => format,
+        (_, "npy") => CostFormat::Npy,
+        (_, "csv" | "tsv" | "txt") => CostFormat::Csv,
+        _ if path == Path::new("-") => CostFormat::Csv,
+        _ => {
+            let cause = "the extension does not say the format; name one with --format: csv, npy, orlib";
+            return Err(Fault(ErrorKind::Format, cause.to_owned()).at(&name, None));
+        }
+    };
+    parse_costs(input, &name, format, options)
+}
+
+/// Reads costs from the bytes of a file. Errors call it `name`.
+pub fn parse_costs(
+    input: impl std::io::Read,
+    name: &str,
+    format: CostFormat,
+    options: &CostOptions,
+) -> Result<CostData> {
+    if format != CostFormat::Csv && (options.labels.is_some() || options.decimal_mark.is_some()) {
+        return Err(Fault(
+            ErrorKind::Format,
+            "options about labels and cells apply only to `csv`".to_owned(),
+        )
+        .at(name, None));
+    }
+    match format {
+        CostFormat::Csv => csv::read(&mut Text::new(input, name), options),
+        CostFormat::OrLibrary => orlib::read(&mut Text::new(input, name), options),
+        CostFormat::Npy => npy::read(input, options).map_err(|fault| fault.at(name, None)),
+    }
+}

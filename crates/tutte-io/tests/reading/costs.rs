@@ -1,0 +1,92 @@
+//! Cost matrices.
+
+use ndarray::{Array3, array};
+use ndarray_npy::WriteNpyExt;
+use tutte_io::{CostData, CostFormat, CostOptions, CostValues, ErrorKind, Result, parse_costs};
+
+use crate::assert_refused;
+
+fn csv(text: &str) -> Result<CostData> {
+    parse_costs(text.as_bytes(), "c.txt", CostFormat::Csv, &CostOptions::default())
+}
+
+fn npy(array: &impl WriteNpyExt, cut: usize) -> Result<CostData> {
+    let mut bytes = Vec::new();
+    array.write_npy(&mut bytes).unwrap();
+    parse_costs(&bytes[..bytes.len() - cut], "c.npy", CostFormat::Npy, &CostOptions::default())
+}
+
+#[test]
+fn a_matrix_is_the_same_however_it_was_saved() {
+    for text in [
+        "1.5,-2,inf\n4,,6",
+        "\u{feff}1.5, -2, Infinity\r\n\r\n4, , 6\r\n,,\r\n",
+        "1,5;-2;\r4;;6\r",
+        "1.5\t-2\t\n4\t\t6\n",
+        "# costs\n 1.5e0  -2 inf\n4 INF 6\n",
+        "1.5,-2,,\n4,,6,\n",
+        "Costs in May\n\n,a,b,c\nx,1.5,-2,\ny,4,\"\",6\n",
+        "worker;a;b;c\n\"x\";1,5;-2;inf\ny;4;inf;6",
+        "a b c\nx 1.5 -2 inf\ny 4 inf 6",
+        "a,b,c\n1.5,-2,\n4,,6",
+        "x,1.5,-2,\ny,4,,6",
+    ] {
+        let data = csv(text).unwrap();
+        let expected = (vec![2, 3], CostValues::F64(vec![1.5, -2.0, 0.0, 4.0, 0.0, 6.0]), vec![2, 4]);
+        assert_eq!((data.shape, data.values, data.forbidden), expected, "{text}");
+        let named = |first: char, names: &[&str]| {
+            text.contains(first).then(|| names.iter().map(|&name| name.to_owned()).collect())
+        };
+        assert_eq!(data.labels, [named('x', &["x", "y"]), named('b', &["a", "b", "c"])], "{text}");
+    }
+    assert_eq!(csv("7").unwrap().values, CostValues::I32(vec![7]));
+    assert_eq!(csv("1\n-9007199254740993").unwrap().values, CostValues::I64(vec![1, -9_007_199_254_740_993]));
+}
+
+#[test]
+fn doubtful_and_bad_tables_name_their_line() {
+    for (text, kind, line, words) in [
+        ("1,2\nnan,3", ErrorKind::Weight, 2, "NaN"),
+        ("1,2,3\n4,5,6\n7,8", ErrorKind::Malformed, 3, "2 costs, but the first has 3"),
+        ("1,2\n3,n/a", ErrorKind::Malformed, 2, "`n/a` is not a number"),
+        ("1,2\n3,-inf", ErrorKind::Weight, 2, "--maximize"),
+        ("1,2\n3,1e999", ErrorKind::Weight, 2, "too large"),
+        ("1,2\n3,9223372036854775808", ErrorKind::Weight, 2, "too large"),
+        ("1,2\n,\n3,4", ErrorKind::Ambiguous, 3, "line 2"),
+        (",0,1\n0,5,6\n1,7,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("id,a,b\n1,5,6\n2,7,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("a,b,c\n9,2", ErrorKind::Malformed, 1, "3 labels for 2 columns"),
+        ("1.5;2\n3,5;4", ErrorKind::Ambiguous, 2, "--decimal"),
+        ("\n", ErrorKind::Truncated, 0, "no costs"),
+    ] {
+        assert_refused(csv(text), kind, line, words);
+    }
+    let mut options = CostOptions::default();
+    (options.labels, options.maximize) = (Some([true; 2]), true);
+    let data = parse_costs(&b",0,1\n0,5,-inf\n1,7,8"[..], "c", CostFormat::Csv, &options).unwrap();
+    assert_eq!((data.values, data.forbidden), (CostValues::I32(vec![5, 0, 7, 8]), vec![1]));
+}
+
+#[test]
+fn or_library_rows_span_lines() {
+    let read = |text: &str| parse_costs(text.as_bytes(), "c", CostFormat::OrLibrary, &CostOptions::default());
+    assert_eq!(read(" 2\r\n 1 2 3\r\n 4").unwrap().values, CostValues::I32(vec![1, 2, 3, 4]));
+    assert_refused(read("2\n1 2 3"), ErrorKind::Truncated, 2, "the 4 costs");
+    assert_refused(read("1\n1\n2"), ErrorKind::Malformed, 3, "more costs");
+    assert_refused(read("70000"), ErrorKind::Limit, 1, "past the limit");
+}
+
+#[test]
+fn arrays_of_any_order_and_type() {
+    let by_columns = npy(&array![[1.0f32, 2.0], [f32::INFINITY, 4.0]].reversed_axes(), 0).unwrap();
+    assert_eq!(
+        (by_columns.values, by_columns.forbidden),
+        (CostValues::F32(vec![1.0, 0.0, 2.0, 4.0]), vec![1])
+    );
+    let batch = npy(&Array3::from_elem((2, 1, 1), u32::MAX), 0).unwrap();
+    assert_eq!((batch.shape, batch.values), (vec![2, 1, 1], CostValues::I64(vec![u32::MAX.into(); 2])));
+    assert_refused(npy(&array![[1.0, 2.0], [f64::NAN, 4.0]], 0), ErrorKind::Weight, 0, "[1, 0] is NaN");
+    assert_refused(npy(&array![[1, 2]], 4), ErrorKind::Truncated, 0, "truncated");
+    assert_refused(npy(&array![1, 2], 0), ErrorKind::Format, 0, "2 or 3 axes");
+    assert_refused(npy(&array![[1u64]], 0), ErrorKind::Format, 0, "uint64");
+}

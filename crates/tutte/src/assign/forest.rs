@@ -1,0 +1,81 @@
+//! The host's part of [`tutte_kernels::assign::forest`]: it queues launches for as long as they pay.
+
+use tutte_kernels::assign::Exit;
+use tutte_kernels::assign::forest::{self, ForestLaunch, GrowthLaunch, state, step};
+
+use super::solve::Solver;
+use crate::buffer::Buffer;
+use crate::kernel::run;
+use crate::primitives::zeros;
+use crate::watch::Watch;
+use crate::{ElementType, Error, Result, SearchStatus};
+
+/// The launches before the host first looks, and the most between two looks.
+const ROUNDS_PER_LOOK: (u32, u32) = (16, 64);
+
+/// A cube scans about this many rows in the time of a launch, and for one more pair may have to scan
+/// every row that is matched. The forest stops once it has fallen well behind that, as on costs i × j,
+/// where each phase gains one pair and is as deep as the matching is large.
+const SCANS_PER_LAUNCH: usize = 8;
+
+pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Result<SearchStatus> {
+    let Solver { stack, terms, sight, .. } = solver;
+    let (device, work, size) = (stack.device(), terms.work, stack.size(problem));
+    let (shorter, longer) = (size[0].min(size[1]), size[0].max(size[1]));
+    let shape = device.shape();
+    let rows = device.tuning().forest_rows(shape.units);
+    let most = shape.units / rows * device.limits().launch_budget as usize;
+    Error::at_most("rows or columns for the whole-device method", longer, most)?;
+    if shorter == 0 {
+        return Ok(SearchStatus::Complete);
+    }
+
+    let (numbers, indices, states) = device.exclusive(|| {
+        let (costs, whole) = (|len| Buffer::new(device, work, len), |len| Buffer::indices(device, len));
+        let state = || zeros(device, ElementType::U32, state::LEN);
+        let numbers = [costs(longer)?, costs(2 * longer)?, zeros(device, work, 2)?];
+        let indices = [whole(longer)?, whole(longer)?, whole(2 * longer)?, whole(2 * longer)?];
+        Result::Ok((numbers, indices, [state()?, state()?, state()?]))
+    })?;
+    let state_of = |round: u32| &states[round as usize % 3];
+    let launch = |round: u32| {
+        let [distances, reaches, caps] = numbers.each_ref().map(Buffer::arg);
+        let [links, ends, claims, columns] = indices.each_ref().map(Buffer::arg);
+        let [now, next, spare] = [0, 1, 2].map(|later| state_of(round + later).arg());
+        let forest = ForestLaunch::new(
+            distances, links, ends, claims, columns, reaches, caps, now, next, spare, round,
+        );
+        let alternates = terms.exit == Exit::Never && shorter == longer && ALTERNATES.with(|on| *on);
+        let drift = work.scalar(terms.most_drift);
+        let growth = GrowthLaunch::new(
+            problem,
+            terms.far(),
+            terms.limit.scalar(work),
+            drift,
+            alternates.into(),
+            terms.exit,
+            rows,
+        );
+        let types = [stack.view.buffer.storage(), work.storage()];
+        run!(
+            device,
+            shorter.div_ceil(rows),
+            forest::grow_forest(1, stack.arg(*sight), growth, solver.matching(), forest, shape, types)
+        )
+    };
+
+    let (mut free, mut behind) = (shorter, 0);
+    watch.run(ROUNDS_PER_LOOK.0, ROUNDS_PER_LOOK.1, |rounds| {
+        let seen = device.exclusive(|| {
+            rounds.clone().try_for_each(launch)?;
+            state_of(rounds.end).to_vec::<u32>()
+        })?;
+        let gained = free - seen[state::FREE_ROWS] as usize;
+        free -= gained;
+        let matched = shorter - free;
+        behind = (behind + rounds.len()).saturating_sub(gained * (matched / SCANS_PER_LAUNCH + 1));
+        Ok(seen[state::STEP] == step::DONE || behind > 64 + 2 * matched / SCANS_PER_LAUNCH)
+    })
+}
+
+thread_local!(static ALTERNATES: bool = crate::tuning::x("ALTERNATE", 1) == 1); // EXPERIMENT

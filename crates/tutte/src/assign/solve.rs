@@ -1,0 +1,274 @@
+//! The host loop of an assignment: a start, passes of the cubes over the batch, and the answer.
+
+use cubecl::prelude::Numeric;
+use tutte_kernels::assign::ends::{self, SideLaunch};
+use tutte_kernels::assign::paths::{self, PassLaunch, SAVED, ScratchLaunch};
+use tutte_kernels::assign::{Exit, FREE, MatchingLaunch, status};
+
+use super::matrix::{Sight, Stack};
+use super::range::{Number, Terms};
+use super::{AssignMethod, AssignStatus, forest};
+use crate::buffer::Buffer;
+use crate::kernel::{Portable, run};
+use crate::primitives::{View, filled, read_finite, zeros};
+use crate::watch::Watch;
+use crate::{Device, ElementType, Error, Result, SearchStatus};
+
+/// A cold start's duals stay within this many times the costs' magnitude, unless pairs are forbidden.
+const DUAL_RANGE: f64 = 3.0;
+
+/// The options, with their type as a value.
+pub(super) struct Question {
+    pub total: ElementType,
+    pub maximize: bool,
+    pub limit: Option<Number>,
+    pub partial: bool,
+    pub warm_start: Option<[View; 2]>,
+    pub method: Option<AssignMethod>,
+}
+
+/// Each pair of buffers is of the rows and of the columns.
+pub(super) struct Solved {
+    pub mates: [Buffer; 2],
+    pub duals: [Buffer; 2],
+    pub totals: Buffer,
+    pub statuses: Buffer,
+    pub method: AssignMethod,
+}
+
+/// A solve under way.
+pub(super) struct Solver<'a> {
+    pub stack: &'a Stack,
+    pub terms: &'a Terms,
+    pub sight: Sight,
+    duals: Buffer,
+    mates: Buffer,
+    statuses: Buffer,
+    /// A handle whose cubes suit one problem, and the columns that each unit takes at a time.
+    narrow: Device,
+    lanes: usize,
+}
+
+pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Result<Solved> {
+    let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
+    let terms = Terms::new(stack, question)?;
+    let method =
+        question.method.unwrap_or(match device.tuning().grows_forests(problems, rows.min(columns), device) {
+            true => AssignMethod::WholeDevice,
+            false => AssignMethod::CubeEach,
+        });
+    let attempt = |warm_start: Option<&[View; 2]>| {
+        let mut solver = device.exclusive(|| Solver::new(stack, &terms, question, warm_start))?;
+        let stopped = solver.run(method, warm_start.is_some(), watch)?;
+        device.exclusive(|| solver.finish(question.total, stopped, method))
+    };
+    let (solved, coarse) = attempt(question.warm_start.as_ref())?;
+    // Warm duals that dwarf the costs would cost floats their precision.
+    if question.warm_start.is_some() && question.total != ElementType::I64 && coarse.to_vec::<u32>()?[0] > 0 {
+        drop(solved);
+        return Ok(attempt(None)?.0);
+    }
+    Ok(solved)
+}
+
+impl<'a> Solver<'a> {
+    fn new(
+        stack: &'a Stack,
+        terms: &'a Terms,
+        question: &Question,
+        warm_start: Option<&[View; 2]>,
+    ) -> Result<Self> {
+        let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
+        let (units, lanes) = device.tuning().assign_shape(rows.max(columns), device);
+        let places = problems * (rows + columns);
+        let solver = Self {
+            stack,
+            terms,
+            sight: Sight { negated: question.maximize, flips_squares: stack.lies_by_columns() },
+            duals: zeros(device, terms.work, places)?,
+            mates: filled(device, ElementType::U32, places, (FREE as u32).into())?,
+            statuses: zeros(device, ElementType::U32, problems)?,
+            narrow: device.with_units(units),
+            lanes,
+        };
+        for (side, (given, shape)) in warm_start.into_iter().flatten().zip(stack.side_shapes()).enumerate() {
+            device.require_same(given.buffer.device())?;
+            if given.shape != shape {
+                return Err(Error::Shape {
+                    what: "a tensor of duals",
+                    expected: format!("{shape:?}"),
+                    found: given.shape.clone(),
+                });
+            }
+            let (given, range) = (
+                read_finite(["the dual of row", "the dual of column"][side], given)?,
+                DUAL_RANGE * terms.magnitude,
+            );
+            let [least, most] = [-range, if solver.matches_all() { range } else { 0.0 }]
+                .map(|end| question.total.scalar(end));
+            run!(
+                device,
+                given.tiles(),
+                ends::take_duals(
+                    given.arg(),
+                    least,
+                    most,
+                    side * problems * rows,
+                    solver.duals.arg(),
+                    question.maximize,
+                    device.shape(),
+                    [given.storage(), terms.work.storage()]
+                )
+            )?;
+        }
+        Ok(solver)
+    }
+
+    /// Whether every row and column is to be matched, so that no dual is bound to be zero.
+    fn matches_all(&self) -> bool {
+        let is_square = |problem| self.stack.size(problem)[0] == self.stack.size(problem)[1];
+        let to_ask = if self.stack.is_ragged() { self.statuses.len() } else { 1 };
+        self.terms.exit == Exit::Never && (0..to_ask).all(is_square)
+    }
+
+    pub fn matching<T: Numeric>(&self) -> MatchingLaunch<T, Portable> {
+        MatchingLaunch::new(self.duals.arg(), self.mates.arg())
+    }
+
+    fn run(&mut self, method: AssignMethod, warm: bool, watch: &Watch<'_>) -> Result<SearchStatus> {
+        if method == AssignMethod::WholeDevice {
+            // The forest reads along columns and the cubes along rows. Only a full square matching
+            // can change sides between them.
+            self.sight.flips_squares ^= true;
+            for problem in 0..self.statuses.len() {
+                let status =
+                    forest::grow(self, problem, &watch.of_part(problem..problem + 1, self.statuses.len()))?;
+                if status != SearchStatus::Complete {
+                    return Ok(status);
+                }
+            }
+            self.sight.flips_squares ^= self.terms.exit == Exit::Never;
+        }
+        let reduces = method == AssignMethod::CubeEach && !warm && self.terms.exit == Exit::Never;
+        // After a warm start, a column may end free and yet priced below zero. A pass from the columns'
+        // side, each with an exit at zero, then finds it a row or raises it.
+        let repairs = warm && !self.matches_all();
+        let first =
+            Pass { exit: self.terms.exit, limit: self.terms.limit, reduces, reversed: false, last: !repairs };
+        match self.pass(&first, watch)? {
+            SearchStatus::Complete if repairs => self.pass(
+                &Pass {
+                    exit: Exit::AtLimit,
+                    limit: Number::Real(0.0),
+                    reduces: false,
+                    reversed: true,
+                    last: true,
+                },
+                watch,
+            ),
+            status => Ok(status),
+        }
+    }
+
+    fn pass(&self, pass: &Pass, watch: &Watch<'_>) -> Result<SearchStatus> {
+        let Self { stack, terms, narrow: device, lanes, .. } = self;
+        let ([problems, rows, columns], work) = (stack.shape(), terms.work);
+        let stride = rows.max(columns).div_ceil(*lanes).max(1);
+        let (costs, numbers, saved) = device.exclusive(|| {
+            let side = |element| Buffer::new(device, element, problems * stride * lanes);
+            let saved = [
+                zeros(device, ElementType::I32, problems * SAVED.0)?,
+                zeros(device, work, problems * SAVED.1)?,
+            ];
+            Result::Ok((
+                [side(work)?, side(work)?],
+                [side(ElementType::I32)?, side(ElementType::I32)?],
+                saved,
+            ))
+        })?;
+        let launch = || {
+            let unfinished = zeros(device, ElementType::U32, 1)?;
+            let settings = PassLaunch::new(
+                terms.far(),
+                pass.limit.scalar(work),
+                work.scalar(terms.least),
+                pass.reduces.into(),
+                pass.reversed.into(),
+                if pass.last { status::OPTIMAL } else { status::OPEN },
+                device.wave_budget(),
+                pass.exit,
+            );
+            let [prices, distances, tags, origins, saved, saved_costs] =
+                [&costs[0], &costs[1], &numbers[0], &numbers[1], &saved[0], &saved[1]].map(Buffer::arg);
+            run!(
+                device,
+                problems,
+                paths::augment_each(
+                    *lanes,
+                    stack.arg(self.sight),
+                    settings,
+                    self.matching(),
+                    ScratchLaunch::new(prices, distances, tags, origins, stride, saved, saved_costs),
+                    self.statuses.arg(),
+                    unfinished.arg(),
+                    device.shape(),
+                    [stack.view.buffer.storage(), work.storage()]
+                )
+            )?;
+            Ok(unfinished.to_vec::<u32>()?[0] == 0)
+        };
+        watch.run(1, 1, |_| device.exclusive(launch))
+    }
+
+    /// The answer, and a count of the problems whose duals are coarse.
+    fn finish(
+        &self,
+        total: ElementType,
+        stopped: SearchStatus,
+        method: AssignMethod,
+    ) -> Result<(Solved, Buffer)> {
+        let Self { stack, terms, narrow, statuses, .. } = self;
+        let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
+        let sides = |element| {
+            Result::Ok([
+                Buffer::new(device, element, problems * rows)?,
+                Buffer::new(device, element, problems * columns)?,
+            ])
+        };
+        let (mates, duals) = (sides(ElementType::I32)?, sides(total)?);
+        let (totals, coarse) = (Buffer::new(device, total, problems)?, zeros(device, ElementType::U32, 1)?);
+        let stopped = if stopped == SearchStatus::TimeLimit {
+            AssignStatus::TimeLimit
+        } else {
+            AssignStatus::Cancelled
+        };
+        run!(
+            narrow,
+            problems,
+            ends::write_answers(
+                1,
+                stack.arg(self.sight),
+                self.matching(),
+                terms.limit.scalar(total),
+                stopped as u32,
+                statuses.arg(),
+                SideLaunch::new(mates[0].arg(), duals[0].arg()),
+                SideLaunch::new(mates[1].arg(), duals[1].arg()),
+                totals.arg(),
+                coarse.arg(),
+                narrow.shape(),
+                [stack.view.buffer.storage(), terms.work.storage(), total.storage()]
+            )
+        )?;
+        Ok((Solved { mates, duals, totals, statuses: statuses.clone(), method }, coarse))
+    }
+}
+
+/// As the kernel's [`Pass`](paths::Pass).
+struct Pass {
+    exit: Exit,
+    limit: Number,
+    reduces: bool,
+    reversed: bool,
+    last: bool,
+}

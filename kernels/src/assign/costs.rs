@@ -1,0 +1,139 @@
+//! A batch of cost matrices where the caller has them: in any strides, ragged, and with a mask.
+
+use cubecl::prelude::*;
+
+#[derive(CubeLaunch, CubeType)]
+pub struct Costs<W: Numeric, N: Size> {
+    pub values: Array<W>,
+    /// The same memory, or none if it is not aligned.
+    pub vectors: Array<Vector<W, N>>,
+    /// A bit for each pair, row by row, that is set if the pair is forbidden.
+    pub mask: Array<u32>,
+    /// Each problem's rows and columns, or none if all are whole.
+    pub sizes: Array<u32>,
+    pub problems: usize,
+    pub rows: usize,
+    pub columns: usize,
+    pub problem_stride: usize,
+    pub row_stride: usize,
+    pub column_stride: usize,
+    /// Not zero if a square problem is seen with its columns as rows.
+    pub flips_squares: u32,
+    #[cube(comptime)]
+    pub masked: bool,
+    #[cube(comptime)]
+    pub negated: bool,
+}
+
+/// One problem, oriented.
+#[derive(CubeType)]
+pub struct Problem {
+    pub rows: usize,
+    pub columns: usize,
+    /// Where its rows and its columns start in a [`Matching`](super::Matching).
+    pub first_row: usize,
+    pub first_column: usize,
+    values: Places,
+    bits: Places,
+}
+
+#[derive(CubeType)]
+struct Places {
+    start: usize,
+    row: usize,
+    column: usize,
+}
+
+#[cube]
+fn places(start: usize, row: usize, column: usize, flipped: bool) -> Places {
+    Places { start, row: select(flipped, column, row), column: select(flipped, row, column) }
+}
+
+/// Lane `index` of a vector. An index that is not constant would move the vector out of its registers.
+#[cube]
+pub fn lane<T: Numeric, N: Size>(vector: Vector<T, N>, index: usize) -> T {
+    let mut value = vector[0];
+    #[unroll]
+    for other in 1..N::value() {
+        value = select(index == other, vector[other], value);
+    }
+    value
+}
+
+#[cube]
+impl<W: Numeric, N: Size> Costs<W, N> {
+    /// With its columns as rows if `flipped`.
+    pub fn seen(&self, number: usize, flipped: bool) -> Problem {
+        let mut rows = self.rows;
+        let mut columns = self.columns;
+        if self.sizes.len() > 0 {
+            rows = self.sizes[2 * number] as usize;
+            columns = self.sizes[2 * number + 1] as usize;
+        }
+        let first_row = number * self.rows;
+        let first_column = self.problems * self.rows + number * self.columns;
+        Problem {
+            rows: select(flipped, columns, rows),
+            columns: select(flipped, rows, columns),
+            first_row: select(flipped, first_column, first_row),
+            first_column: select(flipped, first_row, first_column),
+            values: places(number * self.problem_stride, self.row_stride, self.column_stride, flipped),
+            bits: places(first_row * self.columns, self.columns, 1usize, flipped),
+        }
+    }
+
+    /// With no more rows than columns, or the other way round if `reversed`.
+    pub fn oriented(&self, number: usize, reversed: bool) -> Problem {
+        let stored = self.seen(number, false);
+        let flipped =
+            stored.rows > stored.columns || (stored.rows == stored.columns && self.flips_squares != 0);
+        self.seen(number, flipped != reversed)
+    }
+
+    fn is_masked(&self, problem: &Problem, row: usize, column: usize) -> bool {
+        let bit = problem.bits.start + row * problem.bits.row + column * problem.bits.column;
+        (self.mask[bit / 32] >> (bit % 32) as u32) & 1 != 0
+    }
+}
+
+/// A pair's cost, or `filler` if the mask forbids it.
+#[cube]
+pub fn cost<W: Numeric, T: Numeric, N: Size>(
+    costs: &Costs<W, N>,
+    problem: &Problem,
+    row: usize,
+    column: usize,
+    filler: T,
+) -> T {
+    let place = problem.values.start + row * problem.values.row + column * problem.values.column;
+    let stored = T::cast_from(costs.values[place]);
+    let value = if comptime!(costs.negated) { T::from_int(0) - stored } else { stored };
+    if comptime!(costs.masked) { select(costs.is_masked(problem, row, column), filler, value) } else { value }
+}
+
+/// The costs of a row's columns from `N × index` on. Lanes past the last column repeat it.
+#[cube]
+pub fn cost_vector<W: Numeric, T: Numeric, N: Size>(
+    costs: &Costs<W, N>,
+    problem: &Problem,
+    row: usize,
+    index: usize,
+    filler: T,
+) -> Vector<T, N> {
+    let lanes = N::value();
+    let first = index * lanes;
+    let start = problem.values.start + row * problem.values.row;
+    let lies_flat = problem.values.column == 1 && start % lanes == 0 && costs.vectors.len() > 0;
+    let mut values = Vector::<T, N>::new(filler);
+    if comptime!(lanes == 1 || costs.masked) || !lies_flat || first + lanes > problem.columns {
+        #[unroll]
+        for offset in 0..lanes {
+            values[offset] =
+                cost::<W, T, N>(costs, problem, row, min(first + offset, problem.columns - 1), filler);
+        }
+    } else {
+        let stored = Vector::<T, N>::cast_from(costs.vectors[start / lanes + index]);
+        values = if comptime!(costs.negated) { Vector::<T, N>::new(T::from_int(0)) - stored } else { stored };
+    }
+    values
+}

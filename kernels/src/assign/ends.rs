@@ -1,0 +1,136 @@
+//! Before and after solving: a warm start's duals, and the answer in the caller's terms.
+
+use cubecl::prelude::*;
+
+use super::costs::{Costs, cost};
+use super::{FREE, Matching, status};
+use crate::cube::{cube_max, cube_sum};
+use crate::tile::{CubeShape, unit_items};
+
+/// Writes the caller's duals from `start` on, within `least..=most`.
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn take_duals<D: Numeric, T: Numeric>(
+    given: &Array<D>,
+    least: InputScalar,
+    most: InputScalar,
+    start: usize,
+    duals: &mut Array<T>,
+    #[comptime] negated: bool,
+    #[comptime] shape: CubeShape,
+    #[define(D, T)] _types: [StorageType; 2],
+) {
+    let zero = D::from_int(0);
+    for i in unit_items(given.len(), shape) {
+        let dual = min(max(given[i], least.get::<D>()), zero - least.get::<D>());
+        let signed = if comptime!(negated) { zero - dual } else { dual };
+        duals[start + i] = T::cast_from(min(signed, most.get::<D>()));
+    }
+}
+
+/// One side of the answer.
+#[derive(CubeLaunch, CubeType)]
+pub struct Side<D: Numeric> {
+    pub mates: Array<i32>,
+    pub duals: Array<D>,
+}
+
+#[cube]
+fn magnitude<D: Numeric>(value: D) -> D {
+    max(value, D::from_int(0) - value)
+}
+
+/// Copies `len` places from `first` on, to `to`, and returns this unit's greatest dual. Only a problem
+/// that is solved has duals, and an infeasible one has no pairs.
+#[cube]
+#[allow(clippy::too_many_arguments)]
+fn copy_side<T: Numeric, D: Numeric>(
+    matching: &Matching<T>,
+    first: usize,
+    used: usize,
+    len: usize,
+    outcome: u32,
+    to: usize,
+    side: &mut Side<D>,
+    #[comptime] negated: bool,
+) -> D {
+    let zero = D::from_int(0);
+    let mut greatest = D::from_int(0);
+    for i in range_stepped(UNIT_POS as usize, len, CUBE_DIM as usize) {
+        let dual =
+            select(outcome == status::OPTIMAL && i < used, D::cast_from(matching.duals[first + i]), zero);
+        side.duals[to + i] = if comptime!(negated) { zero - dual } else { dual };
+        side.mates[to + i] =
+            select(outcome == status::INFEASIBLE, FREE, max(matching.mates[first + i], FREE));
+        greatest = max(greatest, magnitude::<D>(dual));
+    }
+    greatest
+}
+
+/// A cube writes each problem's answer, and gives one that is still open the status `stopped`. It counts
+/// in `coarse` the problems whose duals are so much greater than their matched costs, and than `limit`,
+/// that floats may have lost the difference between those.
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
+    costs: &Costs<W, N>,
+    matching: &Matching<T>,
+    limit: InputScalar,
+    stopped: u32,
+    statuses: &mut Array<u32>,
+    rows: &mut Side<D>,
+    columns: &mut Side<D>,
+    totals: &mut Array<D>,
+    coarse: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(W, T, D)] _types: [StorageType; 3],
+) {
+    let number = CUBE_POS;
+    if number >= costs.problems {
+        terminate!();
+    }
+    let negated = comptime!(costs.negated);
+    let problem = costs.seen(number, false);
+    let outcome = statuses[number];
+    let greatest = max(
+        copy_side::<T, D>(
+            matching,
+            problem.first_row,
+            problem.rows,
+            costs.rows,
+            outcome,
+            number * costs.rows,
+            rows,
+            negated,
+        ),
+        copy_side::<T, D>(
+            matching,
+            problem.first_column,
+            problem.columns,
+            costs.columns,
+            outcome,
+            number * costs.columns,
+            columns,
+            negated,
+        ),
+    );
+    let mut total = D::from_int(0);
+    let mut dearest = magnitude::<D>(limit.get::<D>());
+    for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
+        let mate = matching.mates[problem.first_row + row];
+        if mate >= 0 && outcome != status::INFEASIBLE {
+            let paid = cost::<W, D, N>(costs, &problem, row, mate as usize, D::from_int(0));
+            total += if comptime!(negated) { D::from_int(0) - paid } else { paid };
+            dearest = max(dearest, magnitude::<D>(paid));
+        }
+    }
+    total = cube_sum::<D>(total, shape);
+    let is_coarse = cube_max::<D>(greatest, shape) / D::from_int(16) > cube_max::<D>(dearest, shape);
+    if UNIT_POS == 0 {
+        totals[number] = total;
+        statuses[number] = select(outcome == status::OPEN, stopped, outcome);
+        if is_coarse {
+            coarse[0].fetch_add(1u32);
+        }
+    }
+}

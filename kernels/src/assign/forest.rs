@@ -1,0 +1,292 @@
+//! Many augmenting paths at once, on the whole device, for one large problem.
+//!
+//! This is the Hungarian method with a forest (as in Date and Nagi, 2016), but grown by Bellman and
+//! Ford's rounds, so that a round takes every column that changed and not only the nearest. A *phase*
+//! finds each row's distance to the nearest free column, adds it to the duals, which makes the whole
+//! forest tight, and matches one free row in each tree. The search runs backwards, from the free
+//! columns, so that their duals stay zero as a rectangle needs.
+//!
+//! Each launch reads the state and does whichever step is due. The matching and the duals are valid
+//! after any launch, so [`paths`](super::paths) can take over whenever that pays.
+
+use cubecl::prelude::*;
+
+use super::costs::{Costs, Problem, cost};
+use super::{DROPPED, Exit, FREE, Matching};
+use crate::cube::{Least, cube_max};
+use crate::tile::{CubeShape, unit_share};
+
+/// The places in the state that one launch leaves for the next.
+pub mod state {
+    pub const STEP: usize = 0;
+    pub const PHASE: usize = 1;
+    /// The columns whose distance fell.
+    pub const FRONTIER: usize = 2;
+    /// The rows that were free as the phase began.
+    pub const FREE_ROWS: usize = 3;
+    pub const LEN: usize = 4;
+}
+
+pub mod step {
+    pub const SEED: u32 = 0;
+    pub const RELAX: u32 = 1;
+    pub const CLAIM: u32 = 2;
+    pub const AUGMENT: u32 = 3;
+    pub const DONE: u32 = 4;
+}
+
+/// The columns that a unit takes at a time, so that their loads overlap.
+const OVERLAPPED: usize = 8;
+
+/// Where a row's path goes on if not to a column: out, at the price of the limit.
+const OUT: i32 = -1;
+
+/// The arrays have a place for each of the longer side, and two where they hold two lists.
+#[derive(CubeLaunch, CubeType)]
+pub struct Forest<T: Numeric> {
+    /// For each row: its distance, the column that its path goes to, and if it is free the end of that.
+    pub distances: Array<T>,
+    pub links: Array<i32>,
+    pub ends: Array<u32>,
+    /// For each end, a column or a row's way out, the least free row that leads to it.
+    pub claims: Array<Atomic<u32>>,
+    /// The frontiers of even and odd launches: columns, and their distances.
+    pub columns: Array<u32>,
+    pub reaches: Array<T>,
+    /// What a phase adds to the duals of rows with no path, and the sum of that over the phases.
+    pub caps: Array<T>,
+    pub now: Array<u32>,
+    pub next: Array<Atomic<u32>>,
+    pub spare: Array<u32>,
+    pub round: u32,
+}
+
+#[derive(CubeLaunch, CubeType)]
+pub struct Growth {
+    pub problem: usize,
+    pub far: InputScalar,
+    pub limit: InputScalar,
+    /// The forest is done when the sum of its caps passes this, so that no dual can overflow.
+    pub most_drift: InputScalar,
+    /// Not zero to swap rows and columns in every other phase, which only a full square matching allows.
+    pub alternates: u32,
+    #[cube(comptime)]
+    pub exit: Exit,
+    /// The rows of a cube in a round. Its other units share out the frontier.
+    #[cube(comptime)]
+    pub rows: usize,
+}
+
+#[cube]
+impl<T: Numeric> Forest<T> {
+    fn frontier(&self, round: u32) -> usize {
+        (round as usize & 1) * self.distances.len()
+    }
+
+    fn push(&mut self, column: usize, distance: T) {
+        let place = self.frontier(self.round + 1) + self.next[state::FRONTIER].fetch_add(1u32) as usize;
+        self.columns[place] = column as u32;
+        self.reaches[place] = distance;
+    }
+}
+
+#[cube]
+fn seed<T: Numeric>(problem: &Problem, growth: &Growth, matching: &Matching<T>, forest: &mut Forest<T>) {
+    for column in unit_share(problem.columns) {
+        forest.claims[column].store(u32::MAX);
+        if matching.mates[problem.first_column + column] < 0 {
+            forest.push(column, T::from_int(0));
+        }
+    }
+    for row in unit_share(problem.rows) {
+        let mate = matching.mates[problem.first_row + row];
+        let mut distance = growth.far.get::<T>();
+        if comptime!(growth.exit == Exit::AtLimit) {
+            distance = growth.limit.get::<T>() - matching.duals[problem.first_row + row];
+            if mate >= 0 {
+                distance = max(distance, T::from_int(0));
+                forest.push(mate as usize, distance);
+            }
+        }
+        forest.distances[row] = distance;
+        forest.links[row] = OUT;
+        forest.claims[problem.columns + row].store(u32::MAX);
+        if mate == FREE {
+            forest.next[state::FREE_ROWS].fetch_add(1u32);
+        }
+    }
+}
+
+/// Offers every row the frontier's columns. Of equal offers a row takes the first column from its own
+/// number on, so that ties spread the rows out.
+#[cube]
+fn relax<W: Numeric, T: Numeric, N: Size>(
+    costs: &Costs<W, N>,
+    problem: &Problem,
+    growth: &Growth,
+    matching: &Matching<T>,
+    forest: &mut Forest<T>,
+    #[comptime] shape: CubeShape,
+) {
+    let rows = comptime!(growth.rows);
+    let slices = comptime!(shape.units / rows);
+    let far = growth.far.get::<T>();
+    let own = CUBE_POS * rows + UNIT_POS as usize % rows;
+    let row = min(own, problem.rows - 1);
+    let mate = matching.mates[problem.first_row + row];
+    let dual = matching.duals[problem.first_row + row];
+    // Rounding must not make a cycle negative. No path runs through a free row, whose dual may be anything.
+    let floor = select(mate >= 0, T::from_int(0), T::from_int(0) - far);
+    let start = forest.frontier(forest.round);
+    let count = forest.now[state::FRONTIER] as usize;
+    let mut best = Least::<T> { value: growth.far.get::<T>(), tag: 0i32 };
+    for first in range_stepped(UNIT_POS as usize / rows, count, comptime!(OVERLAPPED * slices)) {
+        #[unroll]
+        for more in 0..OVERLAPPED {
+            let entry = start + min(first + more * slices, count - 1);
+            let column = forest.columns[entry] as usize;
+            let given = cost::<W, T, N>(costs, problem, row, column, far);
+            let slack = max(given - matching.duals[problem.first_column + column] - dual, floor);
+            let turn = select(column < row, column + problem.columns, column);
+            best.take(select(given < far, slack + forest.reaches[entry], far), turn as i32);
+        }
+    }
+
+    let mut values = SharedMemory::<T>::new(shape.units);
+    let mut tags = SharedMemory::<i32>::new(shape.units);
+    values[UNIT_POS as usize] = best.value;
+    tags[UNIT_POS as usize] = best.tag;
+    sync_cube();
+    if (UNIT_POS as usize) < rows && own < problem.rows && mate != DROPPED {
+        for slice in 1..slices {
+            best.take(values[UNIT_POS as usize + slice * rows], tags[UNIT_POS as usize + slice * rows]);
+        }
+        if best.value < forest.distances[row] {
+            let turn = best.tag as usize;
+            forest.distances[row] = best.value;
+            forest.links[row] = select(turn < problem.columns, turn, turn - problem.columns) as i32;
+            if mate >= 0 {
+                forest.push(mate as usize, best.value);
+            }
+        }
+    }
+}
+
+/// One cube finds the greatest distance, which the rows with no path get too, so that they stay feasible.
+#[cube]
+fn find_cap<T: Numeric>(problem: &Problem, far: T, forest: &mut Forest<T>, #[comptime] shape: CubeShape) {
+    let mut greatest = T::from_int(0);
+    let mut cut_off = 0u32;
+    for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
+        let distance = forest.distances[row];
+        greatest = select(distance < far, max(greatest, distance), greatest);
+        cut_off |= u32::cast_from(distance >= far);
+    }
+    greatest = cube_max::<T>(greatest, shape);
+    cut_off = cube_max::<u32>(cut_off, shape);
+    if UNIT_POS == 0 {
+        forest.caps[0] = greatest;
+        forest.caps[1] += select(cut_off != 0, greatest, T::from_int(0));
+    }
+}
+
+/// Moves the duals by the distances, and lets each free row claim the end of its path.
+#[cube]
+fn claim<T: Numeric>(problem: &Problem, far: T, matching: &mut Matching<T>, forest: &mut Forest<T>) {
+    for row in unit_share(problem.rows) {
+        let mate = matching.mates[problem.first_row + row];
+        let distance = forest.distances[row];
+        let mut end = u32::MAX.runtime();
+        if mate != DROPPED {
+            let gain = min(distance, forest.caps[0]);
+            matching.duals[problem.first_row + row] += gain;
+            if mate >= 0 {
+                matching.duals[problem.first_column + mate as usize] -= gain;
+            } else if distance < far {
+                let mut last = row as i32;
+                while last >= 0 {
+                    let column = forest.links[last as usize];
+                    end = select(column == OUT, problem.columns as i32 + last, column) as u32;
+                    last = FREE;
+                    if column != OUT {
+                        last = matching.mates[problem.first_column + column as usize];
+                    }
+                }
+                forest.claims[end as usize].fetch_min(row as u32);
+            }
+        }
+        forest.ends[row] = end;
+    }
+}
+
+/// Each winner turns its path over. Paths to different ends share nothing.
+#[cube]
+#[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
+fn augment<T: Numeric>(problem: &Problem, matching: &mut Matching<T>, forest: &mut Forest<T>) {
+    for winner in unit_share(problem.rows) {
+        let end = forest.ends[winner];
+        if end != u32::MAX {
+            if forest.claims[end as usize].load() == winner as u32 {
+                let mut row = winner as i32;
+                while row >= 0 {
+                    let taker = row as usize;
+                    let column = forest.links[taker];
+                    matching.mates[problem.first_row + taker] = select(column == OUT, DROPPED, column);
+                    row = FREE;
+                    if column != OUT {
+                        row = matching.mates[problem.first_column + column as usize];
+                        matching.mates[problem.first_column + column as usize] = taker as i32;
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Does the step that the state calls for, with a cube for each `growth.rows` rows. It clears `spare`
+/// for the launch after next.
+#[cube(launch_unchecked)]
+pub fn grow_forest<W: Numeric, T: Numeric, N: Size>(
+    costs: &Costs<W, N>,
+    growth: &Growth,
+    matching: &mut Matching<T>,
+    forest: &mut Forest<T>,
+    #[comptime] shape: CubeShape,
+    #[define(W, T)] _types: [StorageType; 2],
+) {
+    let far = growth.far.get::<T>();
+    let now = forest.now[state::STEP];
+    let phase = forest.now[state::PHASE];
+    let free_rows = forest.now[state::FREE_ROWS];
+    let problem = costs.oriented(growth.problem, growth.alternates != 0 && phase & 1 == 1);
+    let mut then = step::DONE.runtime();
+    if now == step::SEED {
+        seed::<T>(&problem, growth, matching, forest);
+        then = step::RELAX;
+    } else if now == step::RELAX && free_rows > 0 {
+        if forest.now[state::FRONTIER] > 0 {
+            relax::<W, T, N>(costs, &problem, growth, matching, forest, shape);
+            then = step::RELAX;
+        } else if CUBE_POS == 0 {
+            find_cap::<T>(&problem, far, forest, shape);
+            then = step::CLAIM;
+        }
+    } else if now == step::CLAIM && forest.caps[1] <= growth.most_drift.get::<T>() {
+        claim::<T>(&problem, far, matching, forest);
+        then = step::AUGMENT;
+    } else if now == step::AUGMENT {
+        augment::<T>(&problem, matching, forest);
+        then = step::SEED;
+    }
+    if ABSOLUTE_POS == 0 {
+        forest.next[state::STEP].store(then);
+        forest.next[state::PHASE].store(phase + u32::cast_from(now == step::AUGMENT));
+        if now != step::SEED {
+            forest.next[state::FREE_ROWS].store(free_rows);
+        }
+        #[unroll]
+        for place in 0..state::LEN {
+            forest.spare[place] = 0u32;
+        }
+    }
+}

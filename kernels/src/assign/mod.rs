@@ -1,0 +1,43 @@
+//! Linear assignment.
+//!
+//! Kernels see a problem *oriented*, usually so that it has no more rows than columns. They keep a dual
+//! u for each row and v for each column, with u + v at most the pair's cost and equal to it for a
+//! matched pair. Costs are stored as `W` and worked with as `T`.
+
+pub mod costs;
+pub mod ends;
+pub mod forest;
+pub mod measures;
+pub mod paths;
+pub mod survey;
+
+use cubecl::prelude::*;
+
+/// The mate of a row or column that has none, and of a row that is settled on having none.
+pub const FREE: i32 = -1;
+pub const DROPPED: i32 = -2;
+
+/// What has become of a problem.
+pub mod status {
+    pub const OPEN: u32 = 0;
+    pub const OPTIMAL: u32 = 1;
+    pub const INFEASIBLE: u32 = 2;
+}
+
+/// What a row may do instead of being matched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Exit {
+    /// Nothing.
+    Never,
+    /// Stay out, at the price of the limit.
+    AtLimit,
+    /// Stay out at a price above any sum of costs. That price is a flag, and never a number.
+    LastResort,
+}
+
+/// For all problems' rows, and then all their columns, as stored.
+#[derive(CubeLaunch, CubeType)]
+pub struct Matching<T: Numeric> {
+    pub duals: Array<T>,
+    pub mates: Array<i32>,
+}

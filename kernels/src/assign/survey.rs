@@ -1,0 +1,120 @@
+//! The range of a batch's costs, and the first that is outside a range.
+//!
+//! Both work on bits `B`, since shader compilers may assume that floats are finite. A positive number's
+//! bits order as it does. So do a negative one's magnitudes, after an exclusive or with `flip`: the sign
+//! bit for floats, and all bits for whole numbers.
+
+use cubecl::prelude::*;
+
+use super::costs::{Costs, cost, cost_vector};
+use crate::cube::cube_max;
+use crate::tile::{CubeShape, unit_items, unit_share};
+use crate::validate::{complement, report};
+
+#[derive(CubeLaunch, CubeType)]
+pub struct Bits {
+    pub flip: InputScalar,
+    /// An infinity's magnitude. For whole numbers, any negative value.
+    pub infinite: InputScalar,
+}
+
+/// The greatest magnitude on one side of zero that is not an infinity's, and the greatest of all.
+#[derive(CubeType)]
+struct Side<B: Int, N: Size> {
+    finite: Vector<B, N>,
+    all: Vector<B, N>,
+}
+
+#[cube]
+impl<B: Int, N: Size> Side<B, N> {
+    fn new() -> Side<B, N> {
+        Side::<B, N> { finite: Vector::new(B::new(0)), all: Vector::new(B::new(0)) }
+    }
+
+    fn see(&mut self, magnitudes: Vector<B, N>, infinite: Vector<B, N>) {
+        self.all = max(self.all, magnitudes);
+        self.finite = max(self.finite, select_many(magnitudes.equal(infinite), self.finite, magnitudes));
+    }
+
+    fn write(&self, found: &mut Array<B>, place: usize, #[comptime] shape: CubeShape) {
+        let mut finite = B::new(0);
+        let mut all = B::new(0);
+        #[unroll]
+        for lane in 0..N::value() {
+            finite = max(finite, self.finite[lane]);
+            all = max(all, self.all[lane]);
+        }
+        finite = cube_max::<B>(finite, shape);
+        all = cube_max::<B>(all, shape);
+        if UNIT_POS == 0 && place < found.len() {
+            found[place] = finite;
+            found[place + 1] = all;
+        }
+    }
+}
+
+/// Each cube writes a [`Side`] for its positive costs and one for its negative costs.
+#[cube(launch_unchecked)]
+pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
+    costs: &Costs<W, N>,
+    bits: &Bits,
+    found: &mut Array<B>,
+    #[comptime] shape: CubeShape,
+    #[define(W, T, B)] _types: [StorageType; 3],
+) {
+    let flipped = costs.row_stride < costs.column_stride;
+    let rows = select(flipped, costs.columns, costs.rows);
+    let vectors = select(flipped, costs.rows, costs.columns).div_ceil(N::value());
+    let flip = Vector::<B, N>::new(bits.flip.get::<B>());
+    let infinite = Vector::<B, N>::new(bits.infinite.get::<B>());
+    let mut positive = Side::<B, N>::new();
+    let mut negative = Side::<B, N>::new();
+    // The CPU takes a row at a time, which spares it the divisions.
+    let run = select(comptime!(shape.units == 1), vectors, 1usize);
+    let runs = vectors / run;
+    for item in unit_share(costs.problems * rows * runs) {
+        let line = item / runs;
+        let number = line / rows;
+        let row = line - number * rows;
+        let problem = costs.seen(number, flipped);
+        if row < problem.rows {
+            let first = item - line * runs;
+            for index in first..min(first + run, problem.columns.div_ceil(N::value())) {
+                let values = cost_vector::<W, T, N>(costs, &problem, row, index, T::from_int(0));
+                let magnitudes = Vector::<B, N>::reinterpret(values);
+                positive.see(magnitudes, infinite);
+                negative.see(magnitudes ^ flip, infinite);
+            }
+        }
+    }
+    positive.write(found, 4 * CUBE_POS, shape);
+    negative.write(found, 4 * CUBE_POS + 2, shape);
+}
+
+/// Finds a cost whose magnitude is above `most`, unless its bits are `allowed`.
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn find_outlier<W: Numeric, T: Numeric, B: Int, N: Size>(
+    costs: &Costs<W, N>,
+    flip: InputScalar,
+    most: InputScalar,
+    allowed: InputScalar,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(W, T, B)] _types: [StorageType; 3],
+) {
+    let mut bad = 0u32;
+    for place in unit_items(costs.problems * costs.rows * costs.columns, shape) {
+        let line = place / costs.columns;
+        let problem = costs.seen(line / costs.rows, false);
+        let row = line % costs.rows;
+        let column = place % costs.columns;
+        if row < problem.rows && column < problem.columns {
+            let bits = B::reinterpret(cost::<W, T, N>(costs, &problem, row, column, T::from_int(0)));
+            if max(bits, bits ^ flip.get::<B>()) > most.get::<B>() && bits != allowed.get::<B>() {
+                bad = max(bad, complement(place));
+            }
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}
