@@ -156,9 +156,7 @@ impl<'a> Rows<'a> {
             match text.get(at) {
                 // Ids may start with `#`, so only a whole line or what follows both ids is a comment.
                 Some(b'#' | b'%') if spaces && cells.len() >= 2 => at = line_end(text, at).0,
-                Some(b'#' | b'%') if cells.is_empty() && !self.is_numbering_column(at) => {
-                    at = self.comment(at)
-                }
+                Some(b'#' | b'%') if cells.is_empty() && !self.starts_a_cell(at) => at = self.comment(at),
                 Some(b'"') => at = self.quoted(at + 1, cells)?,
                 _ => {
                     let start = at;
@@ -177,8 +175,13 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    /// Whether this is a spreadsheet's `#,source,target`.
-    fn is_numbering_column(&self, at: usize) -> bool {
+    /// Whether the mark of a comment is part of a cell: a spreadsheet's `#,source,target`, or in a matrix
+    /// `#N/A,1,2`, since a row that is lost there renumbers the others.
+    fn starts_a_cell(&self, at: usize) -> bool {
+        if let (true, Delimiter::Byte(byte)) = (self.keeps_empty_cells, self.delimiter) {
+            let rest = &self.text[at + 1..line_end(self.text, at).0];
+            return !rest.starts_with(b" ") && rest.contains(&byte);
+        }
         matches!(self.text[at..], [b'#', byte @ (b',' | b';'), next, ..] if self.delimiter == Delimiter::Byte(byte) && next.is_ascii_alphabetic())
     }
 

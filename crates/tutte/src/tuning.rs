@@ -142,21 +142,24 @@ impl Tuning {
     pub fn assign_shape(&self, columns: usize, device: &Device) -> (usize, usize) {
         let Limits { units, plane, .. } = device.limits();
         if units == 1 {
-            return (1, x("LANES", 8));
+            return (1, 8);
         }
-        let lanes = if columns <= plane.max(32) { 1 } else { x("LANES", 4) };
-        let wanted = (columns.div_ceil(lanes) / x("ROUNDS", 1)).next_power_of_two().max(plane);
+        // `assign-256x512`: 6% slower with 2 at a time, and a third slower with half the units.
+        let lanes = if columns <= plane.max(32) { 1 } else { 4 };
+        let wanted = columns.div_ceil(lanes).next_power_of_two().max(plane);
         (if device.info().software { (columns / 64).next_power_of_two().max(16) } else { wanted }, lanes)
     }
 
-    /// Whether so many assignments with this shorter side take the whole device in turn.
+    /// Whether so many assignments with this shorter side take the whole device in turn. The
+    /// threshold is an estimate, from the cost of a step and of a launch.
     pub fn grows_forests(&self, problems: usize, rows: usize, device: &Device) -> bool {
-        device.limits().units > 1 && problems * x("FOREST", 768) <= rows
+        device.limits().units > 1 && problems * 768 <= rows
     }
 
     /// The rows of a cube in a round of the forest.
     pub fn forest_rows(&self, units: usize) -> usize {
-        x("ROWS", 16).min(units)
+        // `assign-uniform4096`: 16 ms, against 17 with 8 and 19 with 4.
+        units.min(16)
     }
 
     pub fn search_shape(&self, cube: CubeShape) -> SearchShape {
@@ -167,9 +170,4 @@ impl Tuning {
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {
         CubeShape::new(shape.units, shape.plane, self.sort_items)
     }
-}
-
-// EXPERIMENT
-pub fn x(name: &str, usual: usize) -> usize {
-    std::env::var(format!("X_{name}")).map_or(usual, |value| value.parse().unwrap())
 }

@@ -67,15 +67,15 @@ fn copy_side<T: Numeric, D: Numeric>(
     greatest
 }
 
-/// A cube writes each problem's answer, and gives one that is still open the status `stopped`. It counts
-/// in `coarse` the problems whose duals are so much greater than their matched costs, and than `limit`,
-/// that floats may have lost the difference between those.
+/// A cube writes each problem's answer, and gives one that is still open the status `stopped`.
+///
+/// It sets `coarse` if a problem's duals dwarf its matched costs, so that floats may have lost
+/// the differences between those: by 2¹⁰ for over a quarter of the costs, or by 2²⁴ for any.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     costs: &Costs<W, N>,
     matching: &Matching<T>,
-    limit: InputScalar,
     stopped: u32,
     statuses: &mut Array<u32>,
     rows: &mut Side<D>,
@@ -115,22 +115,27 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
         ),
     );
     let mut total = D::from_int(0);
-    let mut dearest = magnitude::<D>(limit.get::<D>());
+    let dwarfed = cube_max::<D>(greatest, shape) / D::from_int(1 << 10);
+    let mut doubt = 0i32;
     for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
         let mate = matching.mates[problem.first_row + row];
         if mate >= 0 && outcome != status::INFEASIBLE {
             let paid = cost::<W, D, N>(costs, &problem, row, mate as usize, D::from_int(0));
             total += if comptime!(negated) { D::from_int(0) - paid } else { paid };
-            dearest = max(dearest, magnitude::<D>(paid));
+            let size = select(paid == D::from_int(0), dwarfed, magnitude::<D>(paid));
+            doubt += select(size < dwarfed, 3i32, -1i32);
+            if size < dwarfed / D::from_int(1 << 14) {
+                coarse[0].store(1u32);
+            }
         }
     }
     total = cube_sum::<D>(total, shape);
-    let is_coarse = cube_max::<D>(greatest, shape) / D::from_int(16) > cube_max::<D>(dearest, shape);
+    let is_coarse = cube_sum::<i32>(doubt, shape) > 0;
     if UNIT_POS == 0 {
         totals[number] = total;
         statuses[number] = select(outcome == status::OPEN, stopped, outcome);
         if is_coarse {
-            coarse[0].fetch_add(1u32);
+            coarse[0].store(1u32);
         }
     }
 }

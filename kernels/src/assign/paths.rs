@@ -70,8 +70,9 @@ pub struct Pass {
     pub reversed: u32,
     /// The status of a problem that this pass solves.
     pub solved: u32,
-    /// The loop iterations after which a launch ends.
+    /// The loop iterations after which a launch ends, and those that a step counts as.
     pub budget: u32,
+    pub step_cost: u32,
     #[cube(comptime)]
     pub exit: Exit,
 }
@@ -434,8 +435,7 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
         search.stage = select(reduces, stage::REDUCING, stage::SEEKING);
     }
 
-    // A step pays for its scan, and for its part of repricing and of turning the path over.
-    let each = 2 * (columns.vectors / shape.units) as u32 + 4;
+    let each = pass.step_cost;
     let mut spent = 0u32;
     while search.stage < stage::SOLVED && spent < pass.budget {
         if search.stage == stage::REDUCING {

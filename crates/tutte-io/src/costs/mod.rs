@@ -1,6 +1,7 @@
 //! Cost matrices, from CSV, OR-Library and NumPy files.
 
 mod csv;
+mod layout;
 mod npy;
 mod orlib;
 
@@ -122,18 +123,20 @@ impl CostData {
         Self { shape: Vec::new(), values, forbidden: Vec::new(), labels: [None, None], notes: Vec::new() }
     }
 
-    /// Of a matrix this wide, in which that column is all forbidden.
-    fn drop_last_column(&mut self, width: usize) {
+    /// Keeps the first `count` columns of a matrix this wide.
+    fn keep_columns(&mut self, count: usize, width: usize) {
         let mut columns = (0..width).cycle();
-        let mut kept = || columns.next() != Some(width - 1);
+        let mut kept = || columns.next() < Some(count);
         match &mut self.values {
             CostValues::I32(all) => all.retain(|_| kept()),
             CostValues::I64(all) => all.retain(|_| kept()),
             CostValues::F32(all) => all.retain(|_| kept()),
             CostValues::F64(all) => all.retain(|_| kept()),
         }
-        self.forbidden.retain(|&place| place as usize % width != width - 1);
-        self.forbidden.iter_mut().for_each(|place| *place -= (*place as usize / width) as u32);
+        self.forbidden.retain(|&place| place as usize % width < count);
+        self.forbidden
+            .iter_mut()
+            .for_each(|place| *place -= (*place as usize / width * (width - count)) as u32);
     }
 
     /// Adds what `word` was read as.

@@ -24,7 +24,9 @@ fn a_matrix_is_the_same_however_it_was_saved() {
         "1,5;-2;\r4;;6\r",
         "1.5\t-2\t\n4\t\t6\n",
         "# costs\n 1.5e0  -2 inf\n4 INF 6\n",
-        "1.5,-2,,\n4,,6,\n",
+        "1.5,-2,,,\n4,,6,,\n",
+        "Costs,,\n1.5,-2,\n4,,6",
+        "sep=;\n1,5;-2;\n4;;6",
         "Costs in May\n\n,a,b,c\nx,1.5,-2,\ny,4,\"\",6\n",
         "worker;a;b;c\n\"x\";1,5;-2;inf\ny;4;inf;6",
         "a b c\nx 1.5 -2 inf\ny 4 inf 6",
@@ -54,13 +56,23 @@ fn doubtful_and_bad_tables_name_their_line() {
         ("1,2\n3,9223372036854775808", ErrorKind::Weight, 2, "too large"),
         ("1,2\n,\n3,4", ErrorKind::Ambiguous, 3, "line 2"),
         (",0,1\n0,5,6\n1,7,8", ErrorKind::Ambiguous, 1, "--labels"),
-        ("id,a,b\n1,5,6\n2,7,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("n,a,b\n0,5,6\n1,7,8", ErrorKind::Ambiguous, 1, "--labels"),
+        (",101,205\n11,5,6\n25,7,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("1,x,x\n7,3,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("x,9,4\nx,3,8\n6,6,2", ErrorKind::Ambiguous, 1, "--labels"),
+        ("5,9o\n7,3", ErrorKind::Malformed, 1, "`9o` is not a number"),
+        ("#N/A,1,2\n4,3,1", ErrorKind::Malformed, 1, "`#N/A` is not a number"),
+        (",,\n7,3,8", ErrorKind::Ambiguous, 2, "line 1"),
         ("a,b,c\n9,2", ErrorKind::Malformed, 1, "3 labels for 2 columns"),
         ("1.5;2\n3,5;4", ErrorKind::Ambiguous, 2, "--decimal"),
         ("\n", ErrorKind::Truncated, 0, "no costs"),
     ] {
         assert_refused(csv(text), kind, line, words);
     }
+    for text in ["0,1\n5,9", "0,5,9\n1,7,3", "size,10,20,30\nA,5,9,4", "Costs,,\nA,1,2"] {
+        assert_eq!(csv(text).unwrap().notes.len(), 1, "{text}");
+    }
+    assert_eq!(csv("id,a\n101,5").unwrap().shape, [1, 1]);
     let mut options = CostOptions::default();
     (options.labels, options.maximize) = (Some([true; 2]), true);
     let data = parse_costs(&b",0,1\n0,5,-inf\n1,7,8"[..], "c", CostFormat::Csv, &options).unwrap();

@@ -45,7 +45,9 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
         let forest = ForestLaunch::new(
             distances, links, ends, claims, columns, reaches, caps, now, next, spare, round,
         );
-        let alternates = terms.exit == Exit::Never && shorter == longer && ALTERNATES.with(|on| *on);
+        // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` three times,
+        // and `assign-euclid4096` a third slower.
+        let alternates = terms.exit == Exit::Never && shorter == longer;
         let drift = work.scalar(terms.most_drift);
         let growth = GrowthLaunch::new(
             problem,
@@ -77,5 +79,3 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
         Ok(seen[state::STEP] == step::DONE || behind > 64 + 2 * matched / SCANS_PER_LAUNCH)
     })
 }
-
-thread_local!(static ALTERNATES: bool = crate::tuning::x("ALTERNATE", 1) == 1); // EXPERIMENT

@@ -83,7 +83,8 @@ impl<D: Total> Assignment<D> {
 /// Matches each problem's smaller side in full at the least total cost, or as `options` say.
 ///
 /// Whole costs give the exact optimum. Floats give it to within the rounding of their own type, or of
-/// f32 for f16 and bf16. Which of several best matchings you get repeats from run to run, but may differ
+/// f32 for f16 and bf16; where outliers make that too coarse, a device with f64 solves again in it.
+/// Which of several best matchings you get repeats from run to run, but may differ
 /// between methods and devices.
 ///
 /// ```

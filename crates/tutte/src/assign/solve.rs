@@ -57,17 +57,21 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
             true => AssignMethod::WholeDevice,
             false => AssignMethod::CubeEach,
         });
-    let attempt = |warm_start: Option<&[View; 2]>| {
-        let mut solver = device.exclusive(|| Solver::new(stack, &terms, question, warm_start))?;
+    let attempt = |terms: &Terms, warm_start: Option<&[View; 2]>| {
+        let mut solver = device.exclusive(|| Solver::new(stack, terms, question, warm_start))?;
         let stopped = solver.run(method, warm_start.is_some(), watch)?;
-        device.exclusive(|| solver.finish(question.total, stopped, method))
+        Result::Ok((device.exclusive(|| solver.finish(question.total, stopped, method))?, stopped))
     };
-    let (solved, coarse) = attempt(question.warm_start.as_ref())?;
-    // Warm duals that dwarf the costs would cost floats their precision.
-    if question.warm_start.is_some() && question.total != ElementType::I64 && coarse.to_vec::<u32>()?[0] > 0 {
-        drop(solved);
-        return Ok(attempt(None)?.0);
+    let ((solved, coarse), stopped) = attempt(&terms, question.warm_start.as_ref())?;
+    // Outliers among the costs, or among warm duals, can cost floats their precision.
+    let can_widen = terms.work == ElementType::F32 && device.supports(ElementType::F64);
+    let can_mend = can_widen || (question.warm_start.is_some() && question.total != ElementType::I64);
+    if !can_mend || stopped != SearchStatus::Complete || coarse.to_vec::<u32>()?[0] == 0 {
+        return Ok(solved);
     }
+    drop(solved);
+    let ((solved, _), _) =
+        attempt(&Terms { work: if can_widen { ElementType::F64 } else { terms.work }, ..terms }, None)?;
     Ok(solved)
 }
 
@@ -186,6 +190,10 @@ impl<'a> Solver<'a> {
                 saved,
             ))
         })?;
+        // A step pays for its scan, and for its part of repricing and of turning the path over.
+        let (step_cost, shorter) = (2 * (stride / device.shape().units) + 4, rows.min(columns));
+        let searches = if pass.reversed { rows.max(columns) } else { shorter };
+        let needs_one_launch = searches * (shorter + 4) * step_cost < device.wave_budget() as usize;
         let launch = || {
             let unfinished = zeros(device, ElementType::U32, 1)?;
             let settings = PassLaunch::new(
@@ -196,6 +204,7 @@ impl<'a> Solver<'a> {
                 pass.reversed.into(),
                 if pass.last { status::OPTIMAL } else { status::OPEN },
                 device.wave_budget(),
+                step_cost as u32,
                 pass.exit,
             );
             let [prices, distances, tags, origins, saved, saved_costs] =
@@ -215,12 +224,12 @@ impl<'a> Solver<'a> {
                     [stack.view.buffer.storage(), work.storage()]
                 )
             )?;
-            Ok(unfinished.to_vec::<u32>()?[0] == 0)
+            Ok(needs_one_launch || unfinished.to_vec::<u32>()?[0] == 0)
         };
         watch.run(1, 1, |_| device.exclusive(launch))
     }
 
-    /// The answer, and a count of the problems whose duals are coarse.
+    /// The answer, and a flag that is set if some duals are too coarse for their costs.
     fn finish(
         &self,
         total: ElementType,
@@ -249,7 +258,6 @@ impl<'a> Solver<'a> {
                 1,
                 stack.arg(self.sight),
                 self.matching(),
-                terms.limit.scalar(total),
                 stopped as u32,
                 statuses.arg(),
                 SideLaunch::new(mates[0].arg(), duals[0].arg()),

@@ -130,6 +130,15 @@ fn large_floats_beside_small_ones_cost_no_precision() {
     let costs = matrix(&[2, 3], &[1.0f32, 1.5, 1e9, /**/ 1.25, 2.0, 1e9]);
     let warm = AssignOptions::default().warm_start(&vector(&[0.0; 2]), &vector(&[-1e9f32; 3]));
     assert_eq!(proved(&costs, &warm).costs.to_vec().unwrap(), [2.75]);
+    for method in METHODS.into_iter().filter(|_| has::<f64>(&device())) {
+        let padded = matrix(&[3, 3], &[1e9f32, 1e9, 1e9, /**/ 1.0, 20.0, 30.0, /**/ 20.0, 1.0, 30.0]);
+        assert_eq!(
+            proved(&padded, &AssignOptions::default().method(method)).pairs().unwrap(),
+            [[[0, 2], [1, 0], [2, 1]]]
+        );
+        let lure = matrix(&[3, 3], &[1.0, INF, INF, /**/ -1e9, 2.0, 1.0, /**/ 0.5, 1.0, 2.0f32]);
+        assert_eq!(proved(&lure, &AssignOptions::default().method(method)).costs.to_vec().unwrap(), [3.0]);
+    }
     if has::<bf16>(&device()) {
         let costs = matrix(&[2, 2], &[256.0, 1.0, 258.0, 2.5].map(bf16::from_f32));
         assert_eq!(proved(&costs, &AssignOptions::default()).costs.to_vec().unwrap(), [258.5]);

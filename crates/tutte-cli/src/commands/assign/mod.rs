@@ -151,6 +151,12 @@ impl Job<'_> {
         })?;
 
         let give = || {
+            if arguments.output.is_some() && matched.unsolved() > 0 {
+                terminal.warn(&format!(
+                    "the output file does not say that {} of the problems are infeasible or unfinished",
+                    matched.unsolved()
+                ));
+            }
             terminal
                 .unless_interrupted(arguments.output.as_ref())
                 .map(|file| matched.write(file))

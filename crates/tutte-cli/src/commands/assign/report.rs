@@ -88,6 +88,10 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
         })
     }
 
+    pub fn unsolved(&self) -> usize {
+        self.problems.iter().filter(|one| one.status != "optimal").count()
+    }
+
     fn is_batch(&self) -> bool {
         self.data.shape.len() == 3
     }
@@ -177,11 +181,7 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
                         total(only)
                     )?;
                 }
-                all => write!(
-                    output,
-                    "optimal: {} of {count} problems",
-                    all.iter().filter(|one| one.status == "optimal").count()
-                )?,
+                all => write!(output, "optimal: {} of {count} problems", all.len() - self.unsolved())?,
             }
             let rest = if count > TABLE_ROWS {
                 format!("; --json and --output give all {things}")

@@ -1,0 +1,164 @@
+//! Finds a cost table's delimiter, title and labels from its first rows.
+
+use std::collections::HashSet;
+
+use super::CostOptions;
+use crate::edges::{listing, names};
+use crate::error::{ErrorKind, Fault, shown};
+use crate::format::extension;
+use crate::number::{digits, looks_numeric};
+use crate::table::{Cell, Delimiter, Rows};
+
+/// The rows that decide the delimiter and the labels.
+const SAMPLE_ROWS: usize = 50;
+
+const SAY_LABELS: &str = "say which with --labels none, rows, columns or both";
+
+/// What a missing value may be written as. None of these is taken for a label.
+const MISSING: [&str; 9] = ["na", "n/a", "#n/a", "null", "none", "-", "?", "#div/0!", "#value!"];
+
+/// The names that a header gives the column of row labels.
+const ROW_NAMES: &[&str] = &["id", "name", "index", "row", "no", "#"];
+
+/// Text that starts as a number does is more likely a slip, such as `9o` or a typeset minus.
+fn is_label(cell: &[u8]) -> bool {
+    let is_missing = MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
+    let starts_as_text = String::from_utf8_lossy(cell)
+        .starts_with(|first: char| first.is_alphabetic() || "#%_([".contains(first));
+    starts_as_text && !is_missing && !looks_numeric(cell)
+}
+
+pub(super) fn is_blank(cells: &[Cell<'_>]) -> bool {
+    cells.iter().all(|cell| cell.is_empty())
+}
+
+/// The first rows that are not blank, each with the lines before it.
+pub(super) fn sample(text: &[u8], delimiter: Delimiter) -> Vec<(Vec<Cell<'_>>, u64)> {
+    let mut rows = Rows::with_empty_cells(text, delimiter);
+    let row = || {
+        let mut cells = Vec::new();
+        rows.next(&mut cells).ok()?.then_some((cells, rows.row_lines))
+    };
+    std::iter::from_fn(row).filter(|(cells, _)| !is_blank(cells)).take(SAMPLE_ROWS).collect()
+}
+
+/// The first delimiter that splits most rows. Spaces win over commas where those are inside numbers.
+pub(super) fn delimiter(text: &[u8], file: &str) -> Delimiter {
+    let splits_most = |delimiter: Delimiter, numbers_only: bool| {
+        let rows = sample(text, delimiter);
+        let is_number =
+            |cell: &Cell<'_>| looks_numeric(cell) && !cell.starts_with(b",") && !cell.ends_with(b",");
+        let split = |cells: &[Cell<'_>]| cells.len() > 1 && (!numbers_only || cells.iter().all(is_number));
+        2 * rows.iter().filter(|(cells, _)| split(cells)).count() > rows.len()
+    };
+    let words = extension(file) != "csv" && splits_most(Delimiter::Spaces, true);
+    let marks = b"\t;|,".iter().filter(|&&mark| mark != b',' || !words).map(|&mark| Delimiter::Byte(mark));
+    let any_comma = (!words && text.contains(&b',')).then_some(Delimiter::Byte(b','));
+    marks.into_iter().find(|&mark| splits_most(mark, false)).or(any_comma).unwrap_or(Delimiter::Spaces)
+}
+
+/// Whether cells are 0, 1 … or 1, 2, 3 …, as a table's own numbering is.
+fn counts(cells: &[&Cell<'_>]) -> bool {
+    let from = |first: u64| {
+        cells.len() >= 2 + first as usize
+            && cells.iter().zip(first..).all(|(cell, number)| digits(cell) == Some(number))
+    };
+    from(0) || from(1)
+}
+
+/// Whether these make poor labels: some are numbers, or two are the same, as marks for "forbidden" are.
+fn are_doubtful(cells: &[&Cell<'_>]) -> bool {
+    let mut seen = HashSet::new();
+    cells.iter().filter(|cell| !cell.is_empty()).any(|cell| looks_numeric(cell) || !seen.insert(cell))
+}
+
+/// Where the matrix is in a table.
+pub(super) struct Layout {
+    /// The lines to pass over.
+    pub title_lines: u64,
+    pub row_labels: bool,
+    pub column_labels: bool,
+}
+
+/// `rows` is a [`sample`], and not empty. A fault comes with the lines before its row.
+pub(super) fn layout(
+    rows: &[(Vec<Cell<'_>>, u64)],
+    options: &CostOptions,
+    notes: &mut Vec<String>,
+) -> Result<Layout, (u64, Fault)> {
+    // A title is one cell of text, and no row's label.
+    let filled = |cells: &[Cell<'_>]| cells.iter().filter(|cell| !cell.is_empty()).count();
+    let is_title = |at: usize| {
+        let (cells, last) = (&rows[at].0, &rows[rows.len() - 1].0);
+        let heads = |(below, _): &(Vec<Cell<'_>>, u64)| below.iter().skip(1).any(|cell| is_label(cell));
+        let is_apart = cells.len() < last.len()
+            || (last.len() > 1 && !is_label(&last[0]))
+            || cells[0].starts_with(b"sep=");
+        filled(cells) == 1
+            && is_label(&cells[0])
+            && rows.get(at + 1).is_some_and(|below| is_apart || heads(below))
+    };
+    let titles = (0..rows.len()).take_while(|&at| is_title(at)).count();
+    notes.extend(
+        rows[..titles].iter().map(|(cells, _)| format!("{} was skipped as a title", shown(&cells[0]))),
+    );
+    let ((first, before), rest) = (&rows[titles], &rows[titles + 1..]);
+    let found = |row_labels, column_labels| Layout {
+        title_lines: if titles > 0 || column_labels { *before } else { 0 },
+        row_labels,
+        column_labels,
+    };
+    if let Some([row_labels, column_labels]) = options.labels {
+        return Ok(found(row_labels, column_labels));
+    }
+
+    let (top, left): (Vec<_>, Vec<_>) =
+        (first.iter().collect(), rows[titles..].iter().map(|(cells, _)| &cells[0]).collect());
+    let mostly_text = |cells: &[&Cell<'_>]| {
+        2 * cells.iter().filter(|cell| is_label(cell)).count()
+            > cells.iter().filter(|cell| !cell.is_empty()).count()
+    };
+    let column_labels = !rest.is_empty() && mostly_text(&top[usize::from(top.len() > 1)..]);
+    // Above a column of row labels, a header has nothing, a word for them, or one cell fewer.
+    let has_corner = column_labels
+        && (first[0].is_empty()
+            || rest[0].0.len() == first.len() + 1
+            || ROW_NAMES.contains(&names::plain(&first[0]).as_str()));
+    let row_labels = has_corner || mostly_text(&left[usize::from(column_labels)..]);
+
+    let doubt = |what: String| {
+        Err((*before, Fault(ErrorKind::Ambiguous, format!("{what} could be labels or costs; {SAY_LABELS}"))))
+    };
+    let empty_cells =
+        rows[titles..].iter().flat_map(|(cells, _)| cells).filter(|cell| cell.is_empty()).count();
+    let is_bare_corner = first[0].is_empty() && (row_labels || empty_cells == 1 || counts(&top[1..]));
+    let top_is_doubtful = match column_labels {
+        true => are_doubtful(&top),
+        false => !rest.is_empty() && (is_bare_corner || (is_label(&first[0]) && !row_labels)),
+    };
+    let left = &left[usize::from(column_labels)..];
+    if top_is_doubtful {
+        return doubt(listing(first));
+    } else if (row_labels && !column_labels && are_doubtful(left))
+        || (column_labels && !row_labels && counts(left))
+    {
+        return doubt("the first column".to_owned());
+    }
+
+    let numbers: Option<Vec<_>> = first[usize::from(row_labels)..].iter().map(|cell| digits(cell)).collect();
+    let rises =
+        row_labels && numbers.is_some_and(|numbers| numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b));
+    let mut warn =
+        |what: &str| notes.push(format!("{what}, and was read as costs; if it is labels, {SAY_LABELS}"));
+    if !column_labels && !rest.is_empty() && (counts(&top) || rises) {
+        warn("the first row counts upwards");
+    } else if !row_labels && first.len() > 1 && counts(left) {
+        warn("the first column counts upwards");
+    } else if row_labels && !column_labels && filled(first) == 1 {
+        notes.push(format!(
+            "{} was read as a row whose pairs are all forbidden, and not as a title",
+            shown(&first[0])
+        ));
+    }
+    Ok(found(row_labels, column_labels))
+}
