@@ -2,8 +2,9 @@
 """Time Tutte and its peers on the same inputs, in the same run.
 
 On the CPU the peers are scipy and pandas. On a GPU they are cuSPARSE, host-to-device copies and
-torch-linear-assignment, through PyTorch. Those that are Rust crates are timed by `tutte-peers`, beside the command.
-A peer's PageRank scores and assignment totals are compared with Tutte's before its time is reported.
+torch-linear-assignment, through PyTorch. Those that are Rust crates are timed by `tutte-peers`,
+beside the command. A peer's PageRank scores and assignment totals are compared with Tutte's before
+its time is reported.
 """
 
 import argparse

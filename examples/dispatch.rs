@@ -7,10 +7,11 @@ use std::error::Error;
 use ndarray::Array2;
 use tutte::{AssignOptions, CostMatrix, Device, Tensor, assign};
 
-/// Each with its street, its avenue, and the seats that it has or needs. A block takes a minute.
-const TAXIS: [(&str, i32, i32, i32); 4] =
-    [("taxi 1", 0, 0, 4), ("taxi 2", 5, 1, 4), ("van", 9, 9, 7), ("taxi 3", 2, 8, 4)];
-const RIDERS: [(&str, i32, i32, i32); 5] = [
+/// A name, a street, an avenue, and the seats that it has or needs. A block takes a minute.
+type Place = (&'static str, i32, i32, i32);
+
+const TAXIS: [Place; 4] = [("taxi 1", 0, 0, 4), ("taxi 2", 5, 1, 4), ("van", 9, 9, 7), ("taxi 3", 2, 8, 4)];
+const RIDERS: [Place; 5] = [
     ("station", 3, 0, 1),
     ("hotel", 8, 2, 2),
     ("school", 3, 7, 6),
@@ -24,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn report(device: &Device) -> Result<String, Box<dyn Error>> {
-    let for_pairs = |value: fn((&str, i32, i32, i32), (&str, i32, i32, i32)) -> i32| {
+    let for_pairs = |value: fn(Place, Place) -> i32| {
         Array2::from_shape_fn((TAXIS.len(), RIDERS.len()), |(taxi, rider)| value(TAXIS[taxi], RIDERS[rider]))
     };
     let minutes = for_pairs(|taxi, rider| (taxi.1 - rider.1).abs() + (taxi.2 - rider.2).abs());

@@ -106,7 +106,7 @@ pub fn cube_least<T: Numeric>(own: &Least<T>, #[comptime] shape: CubeShape) -> L
         least.take(value, tag);
     }
     if comptime!(group < shape.units) {
-        if UNIT_POS as usize % group == 0 {
+        if UNIT_POS as usize & (group - 1) == 0 {
             values[UNIT_POS as usize / group] = least.value;
             tags[UNIT_POS as usize / group] = least.tag;
         }

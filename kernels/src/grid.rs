@@ -42,6 +42,7 @@ fn is_open(costs: &CostWords, x: u32, y: u32) -> bool {
 
 /// A diagonal move needs both cells beside it open: it cuts no corner.
 #[cube(launch_unchecked)]
+#[allow(clippy::needless_range_loop, reason = "only a range can be unrolled")]
 pub fn list_moves(
     costs: &CostWords,
     moves: &mut Array<u32>,

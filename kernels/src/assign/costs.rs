@@ -123,7 +123,7 @@ pub fn cost_vector<W: Numeric, T: Numeric, N: Size>(
     let lanes = N::value();
     let first = index * lanes;
     let start = problem.values.start + row * problem.values.row;
-    let lies_flat = problem.values.column == 1 && start % lanes == 0 && costs.vectors.len() > 0;
+    let lies_flat = problem.values.column == 1 && start.is_multiple_of(lanes) && costs.vectors.len() > 0;
     let mut values = Vector::<T, N>::new(filler);
     if comptime!(lanes == 1 || costs.masked) || !lies_flat || first + lanes > problem.columns {
         #[unroll]

@@ -50,7 +50,7 @@ pub struct Scratch<T: Numeric, N: Size> {
     /// The row that each distance came from.
     pub origins: Array<Vector<i32, N>>,
     pub stride: usize,
-    /// These start as zeros.
+    /// This starts as zeros.
     pub saved: Array<i32>,
     pub saved_costs: Array<T>,
 }
@@ -96,6 +96,19 @@ struct Search<T: Numeric> {
 struct Columns {
     first: usize,
     vectors: usize,
+}
+
+/// A GPU writes through to its last cache, so there a store is worth a branch. On the CPU it is not.
+#[cube]
+fn is_worth_storing<N: Size>(changed: Vector<bool, N>, #[comptime] shape: CubeShape) -> bool {
+    let mut worth = comptime!(shape.units == 1).runtime();
+    #[unroll]
+    for lane in 0..N::value() {
+        if comptime!(shape.units > 1) {
+            worth = worth || changed[lane];
+        }
+    }
+    worth
 }
 
 #[cube]
@@ -208,8 +221,10 @@ fn scan<W: Numeric, T: Numeric, N: Size>(
         let open = tags.less_than(Vector::new(DONE));
         let lowers = offered.less_than(before).and(open);
         let distances = select_many(lowers, offered, before);
-        scratch.distances[place] = distances;
-        scratch.origins[place] = select_many(lowers, row, scratch.origins[place]);
+        if is_worth_storing::<N>(lowers, shape) {
+            scratch.distances[place] = distances;
+            scratch.origins[place] = select_many(lowers, row, scratch.origins[place]);
+        }
 
         let wins_tie = distances.equal(nearest).and(tags.less_than(nearest_tags));
         let wins = distances.less_than(nearest).or(wins_tie).and(tags.less_than(Vector::new(bound)));
@@ -237,6 +252,7 @@ fn augment<T: Numeric, N: Size>(
     far: T,
     matching: &mut Matching<T>,
     scratch: &mut Scratch<T, N>,
+    #[comptime] shape: CubeShape,
 ) {
     let kept = Vector::<i32, N>::new(DONE - 1);
     let dies = Vector::<i32, N>::new(select(search.stage == stage::SEARCHING_DEAD, DEAD, 0i32));
@@ -247,10 +263,13 @@ fn augment<T: Numeric, N: Size>(
         let prices = scratch.prices[place];
         // Padding is done, but never taken.
         let done = tags.greater_equal(Vector::new(DONE | TAKEN));
-        scratch.prices[place] =
-            select_many(done, prices + (scratch.distances[place] - Vector::new(distance)), prices);
-        let others = select_many(tags.equal(Vector::new(sink)), tags | Vector::new(TAKEN), tags);
-        scratch.tags[place] = select_many(done, (tags & kept) | dies, others);
+        let is_sink = tags.equal(Vector::new(sink));
+        if is_worth_storing::<N>(done.or(is_sink), shape) {
+            let gain = scratch.distances[place] - Vector::new(distance);
+            scratch.prices[place] = select_many(done, prices + gain, prices);
+            let others = select_many(is_sink, tags | Vector::new(TAKEN), tags);
+            scratch.tags[place] = select_many(done, (tags & kept) | dies, others);
+        }
         scratch.distances[place] = Vector::new(far);
     }
     if UNIT_POS == 0 {
@@ -321,6 +340,7 @@ fn step<W: Numeric, T: Numeric, N: Size>(
             far,
             matching,
             scratch,
+            shape,
         );
         search.stage = stage::SEEKING;
         search.root += 1;

@@ -53,7 +53,8 @@ impl<B: Int, N: Size> Side<B, N> {
     }
 }
 
-/// Each cube writes a [`Side`] for its positive costs and one for its negative costs.
+/// Each cube writes the greatest finite magnitude and the greatest of all, for its positive costs and
+/// then for its negative ones.
 #[cube(launch_unchecked)]
 pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
     costs: &Costs<W, N>,

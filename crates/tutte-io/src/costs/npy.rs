@@ -8,12 +8,15 @@ use ndarray_npy::{ViewElement, ViewNpyError, ViewNpyExt};
 use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids};
 use crate::error::{ErrorKind, Fault};
 
-/// The array's shape and its elements row by row, if they are of type `T`. Viewing the bytes, and not
+/// A shape, and the elements row by row.
+type Shaped<T> = (Vec<usize>, Vec<T>);
+
+/// The array, if its elements are of type `T`. Viewing the bytes, and not
 /// reading by the header, takes no memory on the header's word.
 fn elements<T: ViewElement + Copy, U>(
     bytes: &[u8],
     convert: impl Fn(T) -> U,
-) -> Result<Option<(Vec<usize>, Vec<U>)>, Fault> {
+) -> Result<Option<Shaped<U>>, Fault> {
     match ArrayViewD::<T>::view_npy(bytes) {
         Ok(array) => Ok(Some((array.shape().to_vec(), array.iter().copied().map(convert).collect()))),
         Err(ViewNpyError::WrongDescriptor(_)) => Ok(None),

@@ -120,7 +120,8 @@ fn check<D: Total, X: Wide>(
             .iter()
             .fold((X::default(), X::default()), |(sum, bulk), &cost| (sum + cost, bulk + cost.magnitude()));
         let roundings = 8.0 + 2.0 * (paid.len() as f64).sqrt();
-        if !((sum - totals[number]).magnitude() <= bulk.rounded(roundings, D::TYPE)) {
+        let is_the_sum = (sum - totals[number]).magnitude() <= bulk.rounded(roundings, D::TYPE);
+        if !is_the_sum {
             return Some(AssignFlaw::Cost(number));
         }
 

@@ -182,7 +182,7 @@ impl<'a> Solver<'a> {
             let side = |element| Buffer::new(device, element, problems * stride * lanes);
             let saved = [
                 zeros(device, ElementType::I32, problems * SAVED.0)?,
-                zeros(device, work, problems * SAVED.1)?,
+                Buffer::new(device, work, problems * SAVED.1)?,
             ];
             Result::Ok((
                 [side(work)?, side(work)?],

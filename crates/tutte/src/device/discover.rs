@@ -179,6 +179,7 @@ impl Device {
             variants: Mutex::default(),
             lenders: Mutex::default(),
             ledger: Default::default(),
+            busy: Default::default(),
             broken: OnceLock::new(),
         };
         let settings =

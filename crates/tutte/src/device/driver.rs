@@ -116,9 +116,9 @@ impl<R: Runtime> Queue for ComputeClient<R> {
     }
 
     fn read(&self, handle: &Handle) -> Outcome<Bytes> {
-        // A read alone returns stale data after a failed launch.
-        Queue::flush(self)?;
-        self.read_one(handle.clone()).map_err(describe)
+        // A read alone returns stale data after a failed launch. Asking afterwards spares wgpu a submission.
+        let bytes = self.read_one(handle.clone()).map_err(describe);
+        Queue::flush(self).and(bytes)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Launching a kernel so that its failure reaches its caller.
 
 use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
 
 use cubecl::prelude::{ComputeClient, CubeCount, CubeDim, CubeKernel, ExecutionMode};
 
@@ -21,6 +22,7 @@ impl Device {
         }
         let count = self.grid(cubes)?;
         self.exclusive(|| {
+            self.open.busy.store(true, Ordering::Release);
             record(&self.open.portable, count, CubeDim::new_1d(self.shape().units as u32));
             self.submit_recorded()
         })

@@ -1,6 +1,7 @@
 //! Allocation, checked beforehand because cubecl's is silent about running out; and copies.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use cubecl::server::Handle;
 
@@ -154,6 +155,8 @@ impl Device {
         let size = size_class(bytes).min(largest);
         self.exclusive(|| {
             self.require_memory(size)?;
+            // An allocation is queued too, as is the upload that may follow it.
+            self.open.busy.store(true, Release);
             let allocated = self.attempt(|driver| {
                 let handle = driver.queue().allocate(size as usize);
                 if self.info().backend == Backend::Cpu {
@@ -190,6 +193,6 @@ impl Device {
         if bytes.is_empty() {
             return Ok(());
         }
-        self.exclusive(|| self.unless_broken(|driver| driver.download(&source.handle, bytes)))
+        self.wait_by(|driver| driver.download(&source.handle, bytes))
     }
 }

@@ -22,6 +22,7 @@ mod wgpu_copy;
 use std::collections::HashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use cubecl::prelude::{ComputeClient, KernelDefinition, KernelId};
@@ -73,6 +74,8 @@ struct Open {
     /// The streams of others whose buffers it has borrowed.
     lenders: Mutex<Vec<StreamId>>,
     ledger: Ledger,
+    /// Whether work has been queued since the device was last waited for.
+    busy: AtomicBool,
     /// A failure that came to light after its launch had returned. Nobody can say whose data it
     /// spoiled, so every later read fails too.
     broken: OnceLock<String>,
@@ -137,7 +140,10 @@ impl Device {
 
     /// Waits until all queued work has finished.
     pub fn synchronize(&self) -> Result<()> {
-        self.exclusive(|| self.unless_broken(|driver| driver.queue().sync()))
+        if !self.open.busy.load(Ordering::Acquire) && self.open.broken.get().is_none() {
+            return Ok(());
+        }
+        self.wait_by(|driver| driver.queue().sync())
     }
 
     pub(crate) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {
@@ -214,6 +220,11 @@ impl Device {
         self.attempt(call).inspect_err(|error| {
             self.open.broken.get_or_init(|| format!("it is unusable after an earlier failure ({error})"));
         })
+    }
+
+    /// Runs a driver call that waits for all queued work.
+    fn wait_by(&self, call: impl FnOnce(&dyn Driver) -> driver::Outcome<()> + Send) -> Result<()> {
+        self.exclusive(|| self.unless_broken(call).map(|()| self.open.busy.store(false, Ordering::Release)))
     }
 
     fn failure(&self, reason: String) -> Error {
