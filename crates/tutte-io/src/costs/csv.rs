@@ -3,7 +3,8 @@
 use super::layout::{Layout, delimiter, is_blank, layout, sample};
 use super::{CostData, CostOptions, CostValues};
 use crate::DecimalMark;
-use crate::error::{ErrorKind, Fault, Result};
+use crate::edges::names;
+use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::Decimals;
 use crate::table::{Cell, Delimiter, Rows, each_row_of};
 use crate::text::Text;
@@ -85,6 +86,14 @@ pub(super) fn read(text: &mut Text<'_>, options: &CostOptions) -> Result<CostDat
             .filter(|_| !row_labels)
             .map(|line| format!("the empty cells from line {line} on were not read as rows")),
     );
+    let last_labels =
+        row_names.last().into_iter().chain(column_names.as_ref().and_then(|names| names.last()));
+    for label in last_labels
+        .filter(|label| ["total", "totals", "sum"].contains(&names::plain(label.as_bytes()).as_str()))
+    {
+        data.notes
+            .push(format!("{} was read as costs; if it holds sums, remove it", shown(label.as_bytes())));
+    }
     Ok(CostData {
         shape: vec![height, width],
         labels: [row_labels.then_some(row_names), column_names],

@@ -2,6 +2,8 @@
 
 use ndarray::{Array3, array};
 use ndarray_npy::WriteNpyExt;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use tutte_io::{CostData, CostFormat, CostOptions, CostValues, ErrorKind, Result, parse_costs};
 
 use crate::assert_refused;
@@ -69,7 +71,7 @@ fn doubtful_and_bad_tables_name_their_line() {
     ] {
         assert_refused(csv(text), kind, line, words);
     }
-    for text in ["0,1\n5,9", "0,5,9\n1,7,3", "size,10,20,30\nA,5,9,4", "Costs,,\nA,1,2"] {
+    for text in ["0,1\n5,9", "0,5,9\n1,7,3", "size,10,20,30\nA,5,9,4", "Costs,,\nA,1,2", "A,5,9\nTotal,5,9"] {
         assert_eq!(csv(text).unwrap().notes.len(), 1, "{text}");
     }
     assert_eq!(csv("id,a\n101,5").unwrap().shape, [1, 1]);
@@ -101,4 +103,20 @@ fn arrays_of_any_order_and_type() {
     assert_refused(npy(&array![[1, 2]], 4), ErrorKind::Truncated, 0, "truncated");
     assert_refused(npy(&array![1, 2], 0), ErrorKind::Format, 0, "2 or 3 axes");
     assert_refused(npy(&array![[1u64]], 0), ErrorKind::Format, 0, "uint64");
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_text_gives_a_whole_matrix_or_an_error(text in "([01a#\".-]{0,2}[,,,; \n\n]){0,12}", labels: Option<[bool; 2]>) {
+        let mut options = CostOptions::default();
+        options.labels = labels;
+        if let Ok(data) = parse_costs(text.as_bytes(), "c.txt", CostFormat::Csv, &options) {
+            let count = data.shape.iter().product::<usize>();
+            prop_assert!(data.forbidden.iter().all(|&place| (place as usize) < count));
+            prop_assert!(data.labels.iter().zip(&data.shape).all(|(labels, &side)| labels.as_ref().is_none_or(|labels| labels.len() == side)));
+            prop_assert_eq!(data.values.into_reals().len(), count);
+        }
+    }
 }
