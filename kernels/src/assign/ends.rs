@@ -1,11 +1,33 @@
-//! Before and after solving: a warm start's duals, and the answer in the caller's terms.
+//! Before and after solving: an empty matching, a warm start's duals, and the answer in the caller's terms.
 
 use cubecl::prelude::*;
 
 use super::costs::{Costs, cost};
-use super::{FREE, Matching, status};
+use super::{FREE, Matching, report, status};
 use crate::cube::{cube_max, cube_sum};
 use crate::tile::{CubeShape, unit_items};
+
+/// Opens every problem, with nothing matched and duals of zero. It is one kernel because a small batch
+/// spends longer on its launches than in them.
+#[cube(launch_unchecked)]
+pub fn start_matching<T: Numeric>(
+    matching: &mut Matching<T>,
+    statuses: &mut Array<u32>,
+    reports: &mut Array<u32>,
+    #[comptime] shape: CubeShape,
+    #[define(T)] _element: StorageType,
+) {
+    for i in unit_items(matching.mates.len(), shape) {
+        matching.duals[i] = T::from_int(0);
+        matching.mates[i] = FREE;
+    }
+    for i in unit_items(statuses.len(), shape) {
+        statuses[i] = status::OPEN;
+    }
+    for i in unit_items(reports.len(), shape) {
+        reports[i] = 0;
+    }
+}
 
 /// Writes the caller's duals from `start` on, within `least..=most`.
 #[cube(launch_unchecked)]
@@ -69,7 +91,7 @@ fn copy_side<T: Numeric, D: Numeric>(
 
 /// A cube writes each problem's answer, and gives one that is still open the status `stopped`.
 ///
-/// It sets `coarse` if a problem's duals dwarf its matched costs, so that floats may have lost
+/// It reports if a problem's duals dwarf its matched costs, so that floats may have lost
 /// the differences between those: by 2¹⁰ for over a quarter of the costs, or by 2²⁴ for any.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
@@ -81,7 +103,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     rows: &mut Side<D>,
     columns: &mut Side<D>,
     totals: &mut Array<D>,
-    coarse: &mut Array<Atomic<u32>>,
+    reports: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
     #[define(W, T, D)] _types: [StorageType; 3],
 ) {
@@ -125,7 +147,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
             let size = select(paid == D::from_int(0), dwarfed, magnitude::<D>(paid));
             doubt += select(size < dwarfed, 3i32, -1i32);
             if size < dwarfed / D::from_int(1 << 14) {
-                coarse[0].store(1u32);
+                reports[report::COARSE].store(1u32);
             }
         }
     }
@@ -135,7 +157,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
         totals[number] = total;
         statuses[number] = select(outcome == status::OPEN, stopped, outcome);
         if is_coarse {
-            coarse[0].store(1u32);
+            reports[report::COARSE].store(1u32);
         }
     }
 }

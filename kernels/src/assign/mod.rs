@@ -4,6 +4,7 @@
 //! u for each row and v for each column, with u + v at most the pair's cost and equal to it for a
 //! matched pair. Costs are stored as `W` and worked with as `T`.
 
+pub mod columns;
 pub mod costs;
 pub mod ends;
 pub mod forest;
@@ -24,6 +25,15 @@ pub mod status {
     pub const INFEASIBLE: u32 = 2;
 }
 
+/// The places of what kernels tell the host about a whole batch.
+pub mod report {
+    /// Counts up for each problem that a launch leaves unfinished.
+    pub const UNFINISHED: usize = 0;
+    /// Not zero if some duals are too coarse for their costs.
+    pub const COARSE: usize = 1;
+    pub const LEN: usize = 2;
+}
+
 /// What a row may do instead of being matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Exit {
@@ -40,4 +50,26 @@ pub enum Exit {
 pub struct Matching<T: Numeric> {
     pub duals: Array<T>,
     pub mates: Array<i32>,
+}
+
+/// What one pass over the batch is to do.
+#[derive(CubeLaunch, CubeType)]
+pub struct Pass {
+    /// Infinity, or the greatest whole number: the cost of a masked pair, and the distance of the unreached.
+    pub far: InputScalar,
+    /// The price of an exit, which for a last resort is zero.
+    pub limit: InputScalar,
+    /// No cost is below this.
+    pub least: InputScalar,
+    /// Not zero to start square problems from their columns' least costs, and not from their duals.
+    pub reduces: u32,
+    /// Not zero to work from the other side, on those that are free and priced below the limit.
+    pub reversed: u32,
+    /// The status of a problem that this pass solves.
+    pub solved: u32,
+    /// The loop iterations after which a launch ends, and those that a step counts as.
+    pub budget: u32,
+    pub step_cost: u32,
+    #[cube(comptime)]
+    pub exit: Exit,
 }

@@ -11,20 +11,13 @@
 
 use cubecl::prelude::*;
 
+use super::columns::{
+    Columns, DEAD, DONE, NUMBER, REDUCED_ROWS, Scratch, TAKEN, load, price, reduce, write_duals,
+};
 use super::costs::{Costs, Problem, cost, cost_vector, lane};
-use super::{DROPPED, Exit, FREE, Matching, status};
-use crate::cube::{Least, cube_least, cube_max, sync_memory};
+use super::{DROPPED, Exit, FREE, Matching, Pass, report, status};
+use crate::cube::{Least, cube_least, sync_memory};
 use crate::tile::CubeShape;
-
-/// A column's tag is its number and these flags. Among equally near columns the least tag is taken.
-const NUMBER: i32 = TAKEN - 1;
-const TAKEN: i32 = 1 << 28;
-const DEAD: i32 = 1 << 29;
-/// Its distance is final, or it is padding.
-const DONE: i32 = 1 << 30;
-
-/// The rows whose loads overlap while columns are priced.
-const REDUCED_ROWS: usize = 4;
 
 mod stage {
     pub const NEW: i32 = 0;
@@ -41,40 +34,13 @@ mod stage {
 /// The whole numbers and the costs that a problem leaves for the next launch.
 pub const SAVED: (usize, usize) = (5, 2);
 
-/// The columns of each problem, `stride` vectors apart, and what it leaves for the next launch.
+/// Each problem's search, between the launches of a pass.
 #[derive(CubeLaunch, CubeType)]
-pub struct Scratch<T: Numeric, N: Size> {
-    pub prices: Array<Vector<T, N>>,
-    pub distances: Array<Vector<T, N>>,
-    pub tags: Array<Vector<i32, N>>,
-    /// The row that each distance came from.
-    pub origins: Array<Vector<i32, N>>,
-    pub stride: usize,
-    /// This starts as zeros.
-    pub saved: Array<i32>,
-    pub saved_costs: Array<T>,
-}
-
-/// What one pass over the batch is to do.
-#[derive(CubeLaunch, CubeType)]
-pub struct Pass {
-    /// Infinity, or the greatest whole number: the cost of a masked pair, and the distance of the unreached.
-    pub far: InputScalar,
-    /// The price of an exit, which for a last resort is zero.
-    pub limit: InputScalar,
-    /// No cost is below this.
-    pub least: InputScalar,
-    /// Not zero to start square problems from their columns' least costs, and not from their duals.
-    pub reduces: u32,
-    /// Not zero to work from the other side, on those that are free and priced below the limit.
-    pub reversed: u32,
-    /// The status of a problem that this pass solves.
-    pub solved: u32,
-    /// The loop iterations after which a launch ends, and those that a step counts as.
-    pub budget: u32,
-    pub step_cost: u32,
-    #[cube(comptime)]
-    pub exit: Exit,
+pub struct Saved<T: Numeric> {
+    pub numbers: Array<i32>,
+    pub costs: Array<T>,
+    /// Zero in a pass's first launch, when these hold nothing yet.
+    pub is_filled: u32,
 }
 
 /// A search. Every unit has the same.
@@ -91,13 +57,6 @@ struct Search<T: Numeric> {
     leaving: T,
 }
 
-/// A problem's place in the scratch.
-#[derive(CubeType)]
-struct Columns {
-    first: usize,
-    vectors: usize,
-}
-
 /// A GPU writes through to its last cache, so there a store is worth a branch. On the CPU it is not.
 #[cube]
 fn is_worth_storing<N: Size>(changed: Vector<bool, N>, #[comptime] shape: CubeShape) -> bool {
@@ -109,57 +68,6 @@ fn is_worth_storing<N: Size>(changed: Vector<bool, N>, #[comptime] shape: CubeSh
         }
     }
     worth
-}
-
-#[cube]
-fn load<T: Numeric, N: Size>(
-    problem: &Problem,
-    columns: &Columns,
-    matching: &Matching<T>,
-    reduces: bool,
-    far: T,
-    scratch: &mut Scratch<T, N>,
-) {
-    for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
-        let mut prices = Vector::<T, N>::new(far);
-        let mut tags = Vector::<i32, N>::new(0i32);
-        #[unroll]
-        for offset in 0..N::value() {
-            let column = index * N::value() + offset;
-            let place = problem.first_column + min(column, problem.columns - 1);
-            prices[offset] = select(reduces, far, matching.duals[place]);
-            let taken = select(matching.mates[place] >= 0, TAKEN, 0i32);
-            tags[offset] = column as i32 | select(column < problem.columns, taken, DONE);
-        }
-        scratch.prices[columns.first + index] = prices;
-        scratch.tags[columns.first + index] = tags;
-        scratch.distances[columns.first + index] = Vector::new(far);
-    }
-    sync_memory();
-}
-
-/// Lowers the prices to the costs of the next few rows. After the last, a column with no allowed pair gets zero.
-#[cube]
-fn reduce<W: Numeric, T: Numeric, N: Size>(
-    costs: &Costs<W, N>,
-    problem: &Problem,
-    columns: &Columns,
-    row: usize,
-    far: T,
-    scratch: &mut Scratch<T, N>,
-) {
-    let unpriced = Vector::<T, N>::new(select(row + REDUCED_ROWS >= problem.rows, T::from_int(0), far));
-    for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
-        let mut price = scratch.prices[columns.first + index];
-        #[unroll]
-        for later in 0..REDUCED_ROWS {
-            let offered =
-                cost_vector::<W, T, N>(costs, problem, min(row + later, problem.rows - 1), index, far);
-            price = select_many(offered.less_than(price), offered, price);
-        }
-        scratch.prices[columns.first + index] =
-            select_many(price.less_than(Vector::new(far)), price, unpriced);
-    }
 }
 
 /// Lowers distances by way of the search's row, and returns the nearest column with a tag below `bound`.
@@ -289,16 +197,6 @@ fn augment<T: Numeric, N: Size>(
     sync_memory();
 }
 
-#[cube]
-fn price<T: Numeric, N: Size>(scratch: &Scratch<T, N>, columns: &Columns, column: usize) -> T {
-    lane::<T, N>(scratch.prices[columns.first + column / N::value()], column % N::value())
-}
-
-#[cube]
-fn is_dead<T: Numeric, N: Size>(scratch: &Scratch<T, N>, columns: &Columns, column: usize) -> bool {
-    lane::<i32, N>(scratch.tags[columns.first + column / N::value()], column % N::value()) & DEAD != 0
-}
-
 /// One step of a search.
 #[cube]
 #[allow(clippy::too_many_arguments)]
@@ -361,58 +259,7 @@ fn step<W: Numeric, T: Numeric, N: Size>(
     }
 }
 
-/// Writes the duals. The infinite price of a last resort becomes a number just great enough for them to
-/// be feasible.
-#[cube]
-#[allow(clippy::too_many_arguments)]
-fn write_duals<W: Numeric, T: Numeric, N: Size>(
-    costs: &Costs<W, N>,
-    problem: &Problem,
-    columns: &Columns,
-    pass: &Pass,
-    matching: &mut Matching<T>,
-    scratch: &Scratch<T, N>,
-    #[comptime] shape: CubeShape,
-) {
-    let zero = T::from_int(0);
-    let far = pass.far.get::<T>();
-    let mut resort = T::from_int(0);
-    if comptime!(pass.exit == Exit::LastResort) {
-        let mut live_rows = T::from_int(0);
-        let mut dead_columns = T::from_int(0);
-        for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
-            let mate = matching.mates[problem.first_row + row];
-            if mate >= 0 {
-                let paid = price::<T, N>(scratch, columns, mate as usize);
-                if is_dead::<T, N>(scratch, columns, mate as usize) {
-                    dead_columns = max(dead_columns, paid);
-                } else {
-                    live_rows =
-                        max(live_rows, cost::<W, T, N>(costs, problem, row, mate as usize, far) - paid);
-                }
-            }
-        }
-        resort = cube_max::<T>(live_rows, shape) + cube_max::<T>(dead_columns, shape)
-            - min(pass.least.get::<T>(), zero);
-    }
-    for column in range_stepped(UNIT_POS as usize, problem.columns, shape.units) {
-        let dual = price::<T, N>(scratch, columns, column)
-            - select(is_dead::<T, N>(scratch, columns, column), resort, zero);
-        let mate = matching.mates[problem.first_column + column];
-        matching.duals[problem.first_column + column] = dual;
-        if mate >= 0 {
-            matching.duals[problem.first_row + mate as usize] =
-                cost::<W, T, N>(costs, problem, mate as usize, column, far) - dual;
-        }
-    }
-    for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
-        if matching.mates[problem.first_row + row] < 0 {
-            matching.duals[problem.first_row + row] = pass.limit.get::<T>() + resort;
-        }
-    }
-}
-
-/// Takes each problem further, and counts in `unfinished` those that need another launch.
+/// Takes each problem further, and counts in `reports` those that need another launch.
 ///
 /// It starts from any matching whose pairs are each their row's cheapest at the columns' duals.
 #[cube(launch_unchecked)]
@@ -422,8 +269,9 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
     pass: &Pass,
     matching: &mut Matching<T>,
     scratch: &mut Scratch<T, N>,
+    saved: &mut Saved<T>,
     statuses: &mut Array<u32>,
-    unfinished: &mut Array<Atomic<u32>>,
+    reports: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
     #[define(W, T)] _types: [StorageType; 2],
 ) {
@@ -433,14 +281,15 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
     }
     let own = number * comptime!(SAVED.0);
     let own_costs = number * comptime!(SAVED.1);
+    let resumes = saved.is_filled != 0;
     let mut search = Search::<T> {
-        stage: scratch.saved[own],
-        root: scratch.saved[own + 1] as usize,
-        row: scratch.saved[own + 2] as usize,
-        leaver: scratch.saved[own + 3] as usize,
-        via: scratch.saved[own + 4],
-        distance: scratch.saved_costs[own_costs],
-        leaving: scratch.saved_costs[own_costs + 1],
+        stage: select(resumes, saved.numbers[own], stage::NEW),
+        root: select(resumes, saved.numbers[own + 1], 0i32) as usize,
+        row: select(resumes, saved.numbers[own + 2], 0i32) as usize,
+        leaver: saved.numbers[own + 3] as usize,
+        via: saved.numbers[own + 4],
+        distance: saved.costs[own_costs],
+        leaving: saved.costs[own_costs + 1],
     };
     if search.stage >= stage::SOLVED || statuses[number] != status::OPEN {
         terminate!();
@@ -495,15 +344,15 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
 
     sync_memory();
     if UNIT_POS == 0 {
-        scratch.saved[own] = search.stage;
-        scratch.saved[own + 1] = search.root as i32;
-        scratch.saved[own + 2] = search.row as i32;
-        scratch.saved[own + 3] = search.leaver as i32;
-        scratch.saved[own + 4] = search.via;
-        scratch.saved_costs[own_costs] = search.distance;
-        scratch.saved_costs[own_costs + 1] = search.leaving;
+        saved.numbers[own] = search.stage;
+        saved.numbers[own + 1] = search.root as i32;
+        saved.numbers[own + 2] = search.row as i32;
+        saved.numbers[own + 3] = search.leaver as i32;
+        saved.numbers[own + 4] = search.via;
+        saved.costs[own_costs] = search.distance;
+        saved.costs[own_costs + 1] = search.leaving;
         if search.stage < stage::SOLVED {
-            unfinished[0].fetch_add(1u32);
+            reports[report::UNFINISHED].fetch_add(1u32);
         } else {
             statuses[number] = select(search.stage == stage::SOLVED, pass.solved, status::INFEASIBLE);
         }

@@ -1,16 +1,17 @@
 //! The host loop of an assignment: a start, passes of the cubes over the batch, and the answer.
 
 use cubecl::prelude::Numeric;
+use tutte_kernels::assign::columns::ScratchLaunch;
 use tutte_kernels::assign::ends::{self, SideLaunch};
-use tutte_kernels::assign::paths::{self, PassLaunch, SAVED, ScratchLaunch};
-use tutte_kernels::assign::{Exit, FREE, MatchingLaunch, status};
+use tutte_kernels::assign::paths::{self, SAVED, SavedLaunch};
+use tutte_kernels::assign::{Exit, MatchingLaunch, PassLaunch, report, status};
 
 use super::matrix::{Sight, Stack};
 use super::range::{Number, Terms};
 use super::{AssignMethod, AssignStatus, forest};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
-use crate::primitives::{View, filled, read_finite, zeros};
+use crate::primitives::{View, read_finite};
 use crate::watch::Watch;
 use crate::{Device, ElementType, Error, Result, SearchStatus};
 
@@ -44,6 +45,9 @@ pub(super) struct Solver<'a> {
     duals: Buffer,
     mates: Buffer,
     statuses: Buffer,
+    reports: Buffer,
+    /// The count of unfinished problems among the reports, as last read.
+    unfinished: u32,
     /// A handle whose cubes suit one problem, and the columns that each unit takes at a time.
     narrow: Device,
     lanes: usize,
@@ -57,22 +61,23 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
             true => AssignMethod::WholeDevice,
             false => AssignMethod::CubeEach,
         });
-    let attempt = |terms: &Terms, warm_start: Option<&[View; 2]>| {
+    let attempt = |terms: &Terms, warm_start: Option<&[View; 2]>, can_mend: bool| {
         let mut solver = device.exclusive(|| Solver::new(stack, terms, question, warm_start))?;
         let stopped = solver.run(method, warm_start.is_some(), watch)?;
-        Result::Ok((device.exclusive(|| solver.finish(question.total, stopped, method))?, stopped))
+        device.exclusive(|| {
+            let solved = solver.finish(question.total, stopped, method)?;
+            let mends = can_mend && stopped == SearchStatus::Complete && solver.report(report::COARSE)? != 0;
+            Result::Ok((solved, mends))
+        })
     };
-    let ((solved, coarse), stopped) = attempt(&terms, question.warm_start.as_ref())?;
     // Outliers among the costs, or among warm duals, can cost floats their precision.
     let can_widen = terms.work == ElementType::F32 && device.supports(ElementType::F64);
     let can_mend = can_widen || (question.warm_start.is_some() && question.total != ElementType::I64);
-    if !can_mend || stopped != SearchStatus::Complete || coarse.to_vec::<u32>()?[0] == 0 {
+    if let (solved, false) = attempt(&terms, question.warm_start.as_ref(), can_mend)? {
         return Ok(solved);
     }
-    drop(solved);
-    let ((solved, _), _) =
-        attempt(&Terms { work: if can_widen { ElementType::F64 } else { terms.work }, ..terms }, None)?;
-    Ok(solved)
+    let work = if can_widen { ElementType::F64 } else { terms.work };
+    Ok(attempt(&Terms { work, ..terms }, None, false)?.0)
 }
 
 impl<'a> Solver<'a> {
@@ -89,12 +94,25 @@ impl<'a> Solver<'a> {
             stack,
             terms,
             sight: Sight { negated: question.maximize, flips_squares: stack.lies_by_columns() },
-            duals: zeros(device, terms.work, places)?,
-            mates: filled(device, ElementType::U32, places, (FREE as u32).into())?,
-            statuses: zeros(device, ElementType::U32, problems)?,
+            duals: Buffer::new(device, terms.work, places)?,
+            mates: Buffer::new(device, ElementType::I32, places)?,
+            statuses: Buffer::new(device, ElementType::U32, problems)?,
+            reports: Buffer::new(device, ElementType::U32, report::LEN)?,
+            unfinished: 0,
             narrow: device.with_units(units),
             lanes,
         };
+        run!(
+            device,
+            device.shape().tiles(places.max(problems).max(report::LEN)),
+            ends::start_matching(
+                solver.matching(),
+                solver.statuses.arg(),
+                solver.reports.arg(),
+                device.shape(),
+                terms.work.storage()
+            )
+        )?;
         for (side, (given, shape)) in warm_start.into_iter().flatten().zip(stack.side_shapes()).enumerate() {
             device.require_same(given.buffer.device())?;
             if given.shape != shape {
@@ -139,6 +157,10 @@ impl<'a> Solver<'a> {
         MatchingLaunch::new(self.duals.arg(), self.mates.arg())
     }
 
+    fn report(&self, place: usize) -> Result<u32> {
+        Ok(self.reports.to_vec::<u32>()?[place])
+    }
+
     fn run(&mut self, method: AssignMethod, warm: bool, watch: &Watch<'_>) -> Result<SearchStatus> {
         if method == AssignMethod::WholeDevice {
             // The forest reads along columns and the cubes along rows. Only a full square matching
@@ -174,28 +196,22 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn pass(&self, pass: &Pass, watch: &Watch<'_>) -> Result<SearchStatus> {
-        let Self { stack, terms, narrow: device, lanes, .. } = self;
-        let ([problems, rows, columns], work) = (stack.shape(), terms.work);
-        let stride = rows.max(columns).div_ceil(*lanes).max(1);
-        let (costs, numbers, saved) = device.exclusive(|| {
-            let side = |element| Buffer::new(device, element, problems * stride * lanes);
-            let saved = [
-                zeros(device, ElementType::I32, problems * SAVED.0)?,
-                Buffer::new(device, work, problems * SAVED.1)?,
-            ];
-            Result::Ok((
-                [side(work)?, side(work)?],
-                [side(ElementType::I32)?, side(ElementType::I32)?],
-                saved,
-            ))
+    fn pass(&mut self, pass: &Pass, watch: &Watch<'_>) -> Result<SearchStatus> {
+        let Self { stack, terms, lanes, .. } = *self;
+        let (device, [problems, rows, columns], work) = (&self.narrow.clone(), stack.shape(), terms.work);
+        let stride = rows.max(columns).div_ceil(lanes).max(1);
+        let [costs, numbers] = device.exclusive(|| {
+            let scratch = |element, saved| {
+                let side = || Buffer::new(device, element, problems * stride * lanes);
+                Result::Ok([side()?, side()?, Buffer::new(device, element, problems * saved)?])
+            };
+            Result::Ok([scratch(work, SAVED.1)?, scratch(ElementType::I32, SAVED.0)?])
         })?;
         // A step pays for its scan, and for its part of repricing and of turning the path over.
         let (step_cost, shorter) = (2 * (stride / device.shape().units) + 4, rows.min(columns));
         let searches = if pass.reversed { rows.max(columns) } else { shorter };
         let needs_one_launch = searches * (shorter + 4) * step_cost < device.wave_budget() as usize;
-        let launch = || {
-            let unfinished = zeros(device, ElementType::U32, 1)?;
+        let mut launch = |resumes: bool| {
             let settings = PassLaunch::new(
                 terms.far(),
                 pass.limit.scalar(work),
@@ -207,35 +223,34 @@ impl<'a> Solver<'a> {
                 step_cost as u32,
                 pass.exit,
             );
-            let [prices, distances, tags, origins, saved, saved_costs] =
-                [&costs[0], &costs[1], &numbers[0], &numbers[1], &saved[0], &saved[1]].map(Buffer::arg);
+            let [prices, distances, saved_costs] = costs.each_ref().map(Buffer::arg);
+            let [tags, origins, saved_numbers] = numbers.each_ref().map(Buffer::arg);
             run!(
                 device,
                 problems,
                 paths::augment_each(
-                    *lanes,
+                    lanes,
                     stack.arg(self.sight),
                     settings,
                     self.matching(),
-                    ScratchLaunch::new(prices, distances, tags, origins, stride, saved, saved_costs),
+                    ScratchLaunch::new(prices, distances, tags, origins, stride),
+                    SavedLaunch::new(saved_numbers, saved_costs, resumes.into()),
                     self.statuses.arg(),
-                    unfinished.arg(),
+                    self.reports.arg(),
                     device.shape(),
                     [stack.view.buffer.storage(), work.storage()]
                 )
             )?;
-            Ok(needs_one_launch || unfinished.to_vec::<u32>()?[0] == 0)
+            if needs_one_launch {
+                return Ok(true);
+            }
+            let unfinished = self.report(report::UNFINISHED)?;
+            Ok(std::mem::replace(&mut self.unfinished, unfinished) == unfinished)
         };
-        watch.run(1, 1, |_| device.exclusive(launch))
+        watch.run(1, 1, |rounds| device.exclusive(|| launch(rounds.start > 1)))
     }
 
-    /// The answer, and a flag that is set if some duals are too coarse for their costs.
-    fn finish(
-        &self,
-        total: ElementType,
-        stopped: SearchStatus,
-        method: AssignMethod,
-    ) -> Result<(Solved, Buffer)> {
+    fn finish(&self, total: ElementType, stopped: SearchStatus, method: AssignMethod) -> Result<Solved> {
         let Self { stack, terms, narrow, statuses, .. } = self;
         let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
         let sides = |element| {
@@ -245,7 +260,7 @@ impl<'a> Solver<'a> {
             ])
         };
         let (mates, duals) = (sides(ElementType::I32)?, sides(total)?);
-        let (totals, coarse) = (Buffer::new(device, total, problems)?, zeros(device, ElementType::U32, 1)?);
+        let totals = Buffer::new(device, total, problems)?;
         let stopped = if stopped == SearchStatus::TimeLimit {
             AssignStatus::TimeLimit
         } else {
@@ -263,16 +278,16 @@ impl<'a> Solver<'a> {
                 SideLaunch::new(mates[0].arg(), duals[0].arg()),
                 SideLaunch::new(mates[1].arg(), duals[1].arg()),
                 totals.arg(),
-                coarse.arg(),
+                self.reports.arg(),
                 narrow.shape(),
                 [stack.view.buffer.storage(), terms.work.storage(), total.storage()]
             )
         )?;
-        Ok((Solved { mates, duals, totals, statuses: statuses.clone(), method }, coarse))
+        Ok(Solved { mates, duals, totals, statuses: statuses.clone(), method })
     }
 }
 
-/// As the kernel's [`Pass`](paths::Pass).
+/// As the kernel's [`Pass`](tutte_kernels::assign::Pass).
 struct Pass {
     exit: Exit,
     limit: Number,
