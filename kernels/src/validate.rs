@@ -55,12 +55,13 @@ pub fn read_indices<I: Int>(
 }
 
 /// Finds a negative, infinite or NaN number by its bits, since shader compilers may assume that
-/// floats are finite. A number is `width` words; the last must be below `limit`, unless the number
-/// is a float's negative zero, or its infinity and `or_infinite` is not zero.
+/// floats are finite. A number is `width` words; the bits of the last that are in `mask` must be below
+/// `limit`, unless the number is a float's negative zero, or its infinity and `or_infinite` is not zero.
 #[cube(launch_unchecked)]
 pub fn check_magnitudes(
     words: &Array<u32>,
     width: usize,
+    mask: u32,
     limit: u32,
     or_infinite: u32,
     findings: &mut Array<Atomic<u32>>,
@@ -69,7 +70,7 @@ pub fn check_magnitudes(
     let sign = 0x8000_0000u32;
     let mut bad = 0u32;
     for i in unit_items(words.len() / width, shape) {
-        let high = words[i * width + width - 1];
+        let high = words[i * width + width - 1] & mask;
         if high >= limit {
             let allowed = high == sign || (high == limit && or_infinite != 0);
             if !(allowed && limit < sign && (width == 1 || words[i * width] == 0)) {
@@ -169,24 +170,6 @@ pub fn check_zero_at<T: Numeric>(
     for row in unit_items(columns.len(), shape) {
         if table[row * stride + columns[row] as usize] > T::from_int(0) {
             bad = max(bad, complement(row));
-        }
-    }
-    report(findings, 0usize, bad, shape);
-}
-
-/// Finds a float that is infinite or NaN. A float is `width` words, and `infinite` the last of an infinity.
-#[cube(launch_unchecked)]
-pub fn check_finite(
-    words: &Array<u32>,
-    width: usize,
-    infinite: u32,
-    findings: &mut Array<Atomic<u32>>,
-    #[comptime] shape: CubeShape,
-) {
-    let mut bad = 0u32;
-    for i in unit_items(words.len() / width, shape) {
-        if words[i * width + width - 1] & infinite == infinite {
-            bad = max(bad, complement(i));
         }
     }
     report(findings, 0usize, bad, shape);

@@ -120,66 +120,60 @@ pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Res
 
 /// Copies a vector or a matrix of weights, none of which may be negative, infinite or NaN.
 pub(crate) fn read_weights(what: &'static str, view: &View) -> Result<Buffer> {
-    read_magnitudes(what, view, false)
+    read_numbers(what, view, Allowed::Weights)
 }
 
 /// As [`read_weights`], but they may be infinite.
 pub(crate) fn read_bounds(what: &'static str, view: &View) -> Result<Buffer> {
-    read_magnitudes(what, view, true)
+    read_numbers(what, view, Allowed::Bounds)
 }
 
-fn read_magnitudes(what: &'static str, view: &View, or_infinite: bool) -> Result<Buffer> {
-    let weights = view.pack()?;
-    let (device, words) = (weights.device(), weights.words()?);
-    let limit: u32 = match (weights.element(), weights.element().infinite_word()) {
+/// Copies numbers, none of which may be infinite or NaN.
+pub(crate) fn read_finite(what: &'static str, view: &View) -> Result<Buffer> {
+    read_numbers(what, view, Allowed::Finite)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Allowed {
+    Weights,
+    Bounds,
+    Finite,
+}
+
+fn read_numbers(what: &'static str, view: &View, allowed: Allowed) -> Result<Buffer> {
+    const SIGN: u32 = 1 << 31;
+    let values = view.pack()?;
+    let (device, element, words) = (values.device(), values.element(), values.words()?);
+    let limit = match (element, element.infinite_word()) {
         (_, Some(infinite)) => infinite,
-        (ElementType::I32 | ElementType::I64, _) => 1 << 31,
-        _ => return Ok(weights),
+        (ElementType::I32 | ElementType::I64, _) if allowed != Allowed::Finite => SIGN,
+        _ => return Ok(values),
     };
-    let width = weights.element().size() / 4;
-    let found = inspect(device, |findings| {
+    let mask = if allowed == Allowed::Finite { !SIGN } else { u32::MAX };
+    let or_infinite = u32::from(allowed == Allowed::Bounds);
+    let found = first_bad(device, |findings| {
         run!(
             device,
-            weights.tiles(),
+            values.tiles(),
             validate::check_magnitudes(
                 words.arg(),
-                width,
+                element.size() / 4,
+                mask,
                 limit,
-                u32::from(or_infinite),
+                or_infinite,
                 findings.arg(),
                 device.shape()
             )
         )
     })?;
-    let Some(index) = found.first_bad else {
-        return Ok(weights);
-    };
-    let position = view.position(index);
-    Err(Error::Weight { what, position, value: read_one(&weights, index)?.to_f64()?[0] })
-}
-
-/// Copies numbers, none of which may be infinite or NaN.
-pub(crate) fn read_finite(what: &'static str, view: &View) -> Result<Buffer> {
-    let values = view.pack()?;
-    let (device, words, width) = (values.device(), values.words()?, values.element().size() / 4);
-    let Some(infinite) = values.element().infinite_word() else {
+    let Some(index) = found else {
         return Ok(values);
     };
-    let found = first_bad(device, |findings| {
-        run!(
-            device,
-            values.tiles(),
-            validate::check_finite(words.arg(), width, infinite, findings.arg(), device.shape())
-        )
-    })?;
-    match found {
-        Some(index) => Err(Error::NotFinite {
-            what,
-            position: view.position(index),
-            value: read_one(&values, index)?.to_f64()?[0],
-        }),
-        None => Ok(values),
-    }
+    let (position, value) = (view.position(index), read_one(&values, index)?.to_f64()?[0]);
+    Err(match allowed {
+        Allowed::Finite => Error::NotFinite { what, position, value },
+        _ => Error::Weight { what, position, value },
+    })
 }
 
 /// Checks that u32 offsets start at zero, never fall and end at `edges`.
