@@ -44,9 +44,9 @@ pub(super) trait Driver: Send + Sync {
     /// twice on the host first, and reaches 0.5 GB/s.
     fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()>;
 
-    /// A new buffer that holds `bytes`, from a driver that cannot [`upload`](Self::upload) to an old one.
-    fn create(&self, _bytes: &[u8]) -> Option<Handle> {
-        None
+    /// If not, data goes through [`Queue::create`].
+    fn can_upload(&self) -> bool {
+        true
     }
 
     /// Reads the start of a buffer, after all queued work.
@@ -68,6 +68,7 @@ pub(super) trait Driver: Send + Sync {
 pub(super) trait Queue {
     fn properties(&self) -> &DeviceProperties;
     fn allocate(&self, bytes: usize) -> Handle;
+    fn create(&self, bytes: &[u8]) -> Handle;
     fn usage(&self) -> Outcome<MemoryUsage>;
     fn release(&self) -> Outcome<()>;
     /// # Safety
@@ -85,6 +86,10 @@ impl<R: Runtime> Queue for ComputeClient<R> {
 
     fn allocate(&self, bytes: usize) -> Handle {
         self.empty(bytes)
+    }
+
+    fn create(&self, bytes: &[u8]) -> Handle {
+        self.create_from_slice(bytes)
     }
 
     fn usage(&self) -> Outcome<MemoryUsage> {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Relaxed, Release};
 
 use cubecl::server::Handle;
 
+use super::driver::Queue;
 use super::{Backend, Device};
 use crate::{Error, Result};
 
@@ -148,6 +149,15 @@ impl Device {
 
     /// Allocates without clearing.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
+    }
+
+    /// Has `make` allocate for `bytes`, once it is known that there is room for the size it is given.
+    fn allocate_by(
+        &self,
+        bytes: u64,
+        make: impl FnOnce(&dyn Queue, u64) -> Handle + Send,
+    ) -> Result<Allocation> {
         let largest = self.limits().largest_buffer;
         if bytes > largest {
             return Err(Error::BufferTooLarge { device: self.id().to_owned(), needed: bytes, largest });
@@ -158,7 +168,7 @@ impl Device {
             // An allocation is queued too, as is the upload that may follow it.
             self.open.busy.store(true, Release);
             let allocated = self.attempt(|driver| {
-                let handle = driver.queue().allocate(size as usize);
+                let handle = make(driver.queue(), size);
                 if self.info().backend == Backend::Cpu {
                     driver.queue().flush()?;
                 }
@@ -171,21 +181,21 @@ impl Device {
                 let available = self.free_memory(self.pool()?.0).min(size - 1);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
-            Ok(Allocation::owned(handle.offset_end(size - bytes), &self.open.ledger))
+            Ok(Allocation::owned(handle, &self.open.ledger))
         })
     }
 
     /// A buffer of whole words that starts with `bytes`.
     pub(crate) fn upload(&self, bytes: &[u8]) -> Result<Allocation> {
+        let in_words = (bytes.len() as u64).next_multiple_of(4);
+        if bytes.is_empty() {
+            return self.allocate(0);
+        } else if !self.open.driver.can_upload() {
+            return self.allocate_by(in_words, |queue, _| queue.create(bytes));
+        }
         self.exclusive(|| {
-            let target = self.allocate((bytes.len() as u64).next_multiple_of(4))?;
-            if bytes.is_empty() {
-                return Ok(target);
-            }
-            self.unless_broken(|driver| match driver.create(bytes) {
-                Some(handle) => Ok(Allocation::owned(handle, &self.open.ledger)),
-                None => driver.upload(&target.handle, bytes).map(|()| target),
-            })
+            let target = self.allocate(in_words)?;
+            self.unless_broken(|driver| driver.upload(&target.handle, bytes)).map(|()| target)
         })
     }
 

@@ -61,13 +61,11 @@ fn described(adapter: &wgpu::Adapter) -> Adapter {
 /// Requests the device here, as cubecl would, because cubecl panics on failure and keeps the queue.
 fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
     let (instance, adapter) = (ADAPTERS.0.clone(), ADAPTERS.1[index].clone());
-    let (info, limits) = (adapter.get_info(), adapter.limits());
-    let largest_buffer = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 512 * 512;
     let request = wgpu::DeviceDescriptor {
         required_features: adapter.features()
             - wgpu::Features::MAPPABLE_PRIMARY_BUFFERS
             - wgpu::Features::all_experimental_mask(),
-        required_limits: limits,
+        required_limits: adapter.limits(),
         // Small blocks give our upload stages memory of their own. Were they to fill a shared block,
         // each submission would allocate and free another for its launches' arguments.
         memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -85,18 +83,28 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
         on_loss.loss.get_or_init(|| format!("the device was lost: {message}"));
     });
 
-    let memory = memory(&adapter);
-    let setup =
-        WgpuSetup { instance, adapter, device: device.clone(), queue: queue.clone(), backend: info.backend };
+    let backend = adapter.get_info().backend;
+    let setup = WgpuSetup { instance, adapter, device: device.clone(), queue: queue.clone(), backend };
     let registered = cubecl_wgpu::init_device(setup, Default::default());
     let client = configured(WgpuRuntime::client(&registered), stream);
-    Ok(Opened {
-        driver: Box::new(Wgpu { client, uploader: Some(Uploader::new(device, queue)), reports }),
-        thread: registered.to_id(),
-        memory,
-        largest_buffer,
-        launch_budget: if info.device_type == DeviceType::Cpu { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
-    })
+    let driver = Wgpu { client, uploader: Some(Uploader::new(device, queue)), reports };
+    Ok(opened(driver, &registered, Some(&ADAPTERS.1[index])))
+}
+
+/// An adapter that is not known is taken for the most modest.
+fn opened(driver: Wgpu, device: &WgpuDevice, adapter: Option<&wgpu::Adapter>) -> Opened {
+    let largest = match adapter.map(wgpu::Adapter::limits) {
+        Some(limits) => limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        None => driver.client.properties().memory.max_page_size,
+    };
+    let software = adapter.is_none_or(|adapter| described(adapter).software);
+    Opened {
+        driver: Box::new(driver),
+        thread: device.to_id(),
+        memory: adapter.and_then(memory),
+        largest_buffer: largest / 512 * 512,
+        launch_budget: if software { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
+    }
 }
 
 /// Works through the client that another user of cubecl has, or will get, for `device`.
@@ -112,13 +120,7 @@ pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<
     });
     let Adapter { name, software } =
         adapter.map_or(Adapter { name: "an unknown adapter".to_owned(), software: true }, described);
-    let opened = Opened {
-        thread: device.to_id(),
-        memory: adapter.and_then(memory),
-        largest_buffer: largest / 512 * 512,
-        launch_budget: if software { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
-        driver: Box::new(Wgpu { client, uploader: None, reports: Arc::default() }),
-    };
+    let opened = opened(Wgpu { client, uploader: None, reports: Arc::default() }, device, adapter);
     Ok((DeviceInfo { id: id.to_owned(), name, backend: Backend::Wgpu, software }, opened))
 }
 
@@ -173,8 +175,8 @@ impl Driver for Wgpu {
         uploader.upload(&target.resource().buffer, target.resource().offset, bytes)
     }
 
-    fn create(&self, bytes: &[u8]) -> Option<Handle> {
-        self.uploader.is_none().then(|| self.client.create_from_slice(bytes))
+    fn can_upload(&self) -> bool {
+        self.uploader.is_some()
     }
 
     fn free_memory(&self) -> Option<u64> {
