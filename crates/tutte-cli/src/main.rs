@@ -5,6 +5,7 @@ mod costs;
 mod devices;
 mod flags;
 mod graph_input;
+mod method;
 mod network;
 mod output;
 mod per_vertex;

@@ -1,13 +1,14 @@
 //! A graph or a map, for the subcommands that search either, and their flags for a batch.
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
-use tutte::{Device, Graph, Grid, Neighbours, Network, RouteMethod, Tensor};
+use clap::Args;
+use tutte::{Device, Graph, Grid, Neighbours, Network, Tensor};
 use tutte_io::{GraphData, Map, Places};
 
 use crate::costs::Counting;
 use crate::devices;
 use crate::graph_input::{GraphInput, upload};
+use crate::method::MethodFlag;
 use crate::terminal::Terminal;
 
 /// A search seldom visits every edge, and reads no file, so it counts as this part of them.
@@ -17,31 +18,10 @@ const SEARCH_PART: usize = 16;
 pub struct BatchFlags {
     /// How to use the device; all methods give the same answer
     #[arg(long, default_value = "auto")]
-    method: Method,
+    pub method: MethodFlag,
     /// The most memory that the searches may take, such as 500MB or 2GiB; by default half of what is free
     #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
     pub memory_budget: Option<u64>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Method {
-    Auto,
-    CubeEach,
-    WholeDevice,
-}
-
-impl BatchFlags {
-    pub fn method(&self) -> Option<RouteMethod> {
-        match self.method {
-            Method::Auto => None,
-            Method::CubeEach => Some(RouteMethod::CubeEach),
-            Method::WholeDevice => Some(RouteMethod::WholeDevice),
-        }
-    }
-}
-
-pub fn method_name(method: RouteMethod) -> &'static str {
-    if method == RouteMethod::WholeDevice { "whole-device" } else { "cube-each" }
 }
 
 /// On the host.

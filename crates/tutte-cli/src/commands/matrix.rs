@@ -8,13 +8,14 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{MatrixOptions, RouteMethod, SearchStatus, Tensor, distance_matrix};
+use tutte::{DistanceMatrix, MatrixOptions, SearchStatus, Tensor, distance_matrix};
 use tutte_io::{Places, read_vertices};
 
 use crate::Common;
 use crate::costs::{Cost, Limits, Search, status_name};
 use crate::graph_input::GraphInput;
-use crate::network::{BatchFlags, Terrain, Uploaded, method_name};
+use crate::method::Method;
+use crate::network::{BatchFlags, Terrain, Uploaded};
 use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, timed, write_csv};
 use crate::per_vertex::{KINDS, Kind, TABLE_ROWS};
 use crate::terminal::{Terminal, printable};
@@ -92,6 +93,7 @@ struct Answer<'a, Rows> {
     seconds: Seconds,
     sources: Vec<String>,
     targets: Vec<String>,
+    searched: [usize; 2],
     distances: Rows,
 }
 
@@ -99,38 +101,33 @@ impl Search for Matrix<'_> {
     fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
         let Self { arguments, terminal, uploaded, sources, targets, .. } = self;
         let mut options = MatrixOptions::<D>::default().limit(arguments.limits.distance());
-        if let Some(method) = arguments.batch.method() {
+        if let Some(method) = arguments.batch.method.chosen() {
             options = options.method(method);
         }
         if let Some(bytes) = arguments.batch.memory_budget {
             options = options.memory_budget(bytes);
         }
-        let (distances, status, method) =
-            arguments.limits.search(terminal, &mut self.seconds, |control| {
-                let [sources, targets] =
-                    [sources, targets].map(|ids| Tensor::from_slice(uploaded.device(), ids));
-                let found =
-                    distance_matrix(uploaded.network(), &sources?, &targets?, &options.control(control))?;
-                tutte::Result::Ok((found.distances.to_ndarray()?, found.status, found.method))
-            })?;
-        Ok(self.give(&distances, status, method))
+        let (distances, found) = arguments.limits.search(terminal, &mut self.seconds, |control| {
+            let [sources, targets] = [sources, targets].map(|ids| Tensor::from_slice(uploaded.device(), ids));
+            let found = distance_matrix(uploaded.network(), &sources?, &targets?, &options.control(control))?;
+            tutte::Result::Ok((found.distances.to_ndarray()?, found))
+        })?;
+        Ok(self.give(&distances, &found))
     }
 }
 
 impl Matrix<'_> {
-    fn give<D: Cost>(
-        &mut self,
-        distances: &Array2<D>,
-        status: SearchStatus,
-        method: RouteMethod,
-    ) -> Result<()> {
+    fn give<D: Cost>(&mut self, distances: &Array2<D>, found: &DistanceMatrix<D>) -> Result<()> {
+        let DistanceMatrix { searched, status, method, .. } = *found;
         let [sources, targets] = [&self.sources, &self.targets]
             .map(|vertices| vertices.iter().map(|&vertex| self.places.name(vertex)).collect::<Vec<_>>());
         let rows =
             || distances.outer_iter().map(|row| row.iter().map(|cost| cost.reached()).collect::<Vec<_>>());
         if status != SearchStatus::Complete {
-            self.terminal
-                .warn("the search stopped early, so a missing distance may only not have been found yet");
+            self.terminal.warn(&format!(
+                "the search stopped early, so only the distances from the first {} sources to the first {} targets are known",
+                searched[0], searched[1]
+            ));
         }
         if let Some(file) = self.terminal.unless_interrupted(self.arguments.output.as_ref()) {
             let columns: Vec<&str> = ["from"].into_iter().chain(targets.iter().map(String::as_str)).collect();
@@ -143,7 +140,7 @@ impl Matrix<'_> {
         let device = self.uploaded.device().id();
         if self.common.json {
             let (status, method, seconds) =
-                (status_name(status), method_name(method), std::mem::take(&mut self.seconds));
+                (status_name(status), method.name(), std::mem::take(&mut self.seconds));
             return print_json(&Answer {
                 status,
                 method,
@@ -151,6 +148,7 @@ impl Matrix<'_> {
                 seconds,
                 sources,
                 targets,
+                searched,
                 distances: Streamed(rows),
             });
         }

@@ -62,6 +62,9 @@ fn a_matrix_has_a_row_for_each_source() {
     let answer = folder.json("matrix roads.csv --weight km --from A --from C --output out.csv");
     assert_eq!((&answer["targets"], &answer["distances"]), (&json!(["A", "C"]), &json!([[0, 2], [null, 0]])));
     assert_eq!(folder.read("out.csv"), "from,A,C\nA,0,2\nC,,0\n");
+    assert_eq!(answer["searched"], json!([2, 2]));
+    let stopped = folder.json("matrix roads.csv --weight km --from A --from C --time-limit 0");
+    assert_eq!((&stopped["status"], &stopped["searched"]), (&json!("time_limit"), &json!([0, 2])));
     let on_map = folder.json("matrix corner.map --from 0,0 --from 0,1 --to 1,1");
     assert_eq!(on_map["distances"], json!([[2.0], [1.0]]));
 }

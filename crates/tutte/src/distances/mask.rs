@@ -6,10 +6,11 @@ use tutte_kernels::distances::mask::{self, PiecesLaunch};
 use tutte_kernels::distances::place_sources;
 use tutte_kernels::tile::CubeShape;
 
-use super::{Problem, SearchStatus, Watch};
+use super::{Problem, SearchStatus};
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::{exclusive_scan, read_one, zeros};
+use crate::watch::Watch;
 use crate::{ElementType, Result};
 
 const ROUNDS_PER_LOOK: (u32, u64) = (4, 64);

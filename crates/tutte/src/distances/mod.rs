@@ -24,7 +24,7 @@ pub use self::options::{DistanceMethod, DistanceOptions};
 pub(crate) use self::problem::{Guide, Problem};
 use crate::buffer::Buffer;
 use crate::primitives::read_indices;
-pub(crate) use crate::watch::Watch;
+use crate::watch::Watch;
 use crate::{Error, Graph, Index, Result, SearchStatus, Tensor};
 
 /// The predecessor of a source, and of a vertex that was not reached.

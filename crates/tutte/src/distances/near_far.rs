@@ -7,11 +7,12 @@ use tutte_kernels::distances::guide::Estimate;
 use tutte_kernels::distances::near_far::{self, GoalLaunch, IncomingLaunch};
 use tutte_kernels::queue::device::state::{FAR_ADDED, FAR_KEPT, NEAR};
 
-use super::{Goal, NO_VERTEX, Problem, SearchStatus, Watch};
+use super::{Goal, NO_VERTEX, Problem, SearchStatus};
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
 use crate::queue::Rounds;
+use crate::watch::Watch;
 use crate::{ElementType, Result};
 
 /// With fewer edges a vertex, a bottom-up step saves too little to pay for the reversed edges.

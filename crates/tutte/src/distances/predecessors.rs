@@ -7,11 +7,12 @@
 use tutte_kernels::distances::{place_sources, predecessors};
 
 use super::keys::Metric;
-use super::{NO_VERTEX, Problem, SearchStatus, Watch, near_far};
+use super::{NO_VERTEX, Problem, SearchStatus, near_far};
 use crate::buffer::Buffer;
 use crate::graph::Csr;
 use crate::kernel::run;
 use crate::primitives::{self, filled, gather, nonzero};
+use crate::watch::Watch;
 use crate::{ElementType, Result};
 
 /// Returns none if the second search is stopped early.

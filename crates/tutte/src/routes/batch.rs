@@ -9,9 +9,10 @@ use super::options::Plan;
 use super::paths::{Paths, Tracer};
 use super::slots::{Layout, Slots};
 use crate::buffer::Buffer;
-use crate::distances::{self, Goal, Problem, Watch};
+use crate::distances::{self, Goal, Problem};
 use crate::kernel::{Portable, run};
-use crate::primitives::read_one;
+use crate::primitives::{fill, read_one};
+use crate::watch::Watch;
 use crate::{Error, Result, SearchStatus};
 
 /// A search from each of `starts`.
@@ -209,7 +210,8 @@ impl Batch<'_> {
         match ending {
             Ending::Done => collected.finished = wave.searches.end,
             _ => {
-                crate::primitives::fill(wave.keys, self.problem.metric.unreached)?;
+                // Puts the wave's costs back to unreached.
+                fill(wave.keys, self.problem.metric.unreached)?;
                 read_costs(wave.keys)?;
             }
         }

@@ -5,16 +5,20 @@ use tutte_kernels::distances::Length;
 use super::batch::Batch;
 use super::{MatrixOptions, Network, RouteMethod, too_far};
 use crate::buffer::MAX_ELEMENTS;
-use crate::distances::{Watch, limit_key};
+use crate::distances::limit_key;
+use crate::watch::Watch;
 use crate::{Distance, Error, Index, Result, SearchStatus, Tensor};
 
 /// The distance from each source to each target.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DistanceMatrix<D: Distance> {
-    /// `[sources, targets]`, with [`Distance::UNREACHED`] where there is no path within the limit. If the
-    /// call was stopped, that also stands for what was not searched; every other entry is the shortest.
+    /// `[sources, targets]`, with [`Distance::UNREACHED`] where there is no path within the limit, and
+    /// outside what was [`searched`](Self::searched).
     pub distances: Tensor<D>,
+    /// The distances between the first so many sources and the first so many targets are known. Those are
+    /// all of them, unless the call was stopped.
+    pub searched: [usize; 2],
     /// Whether the call ran to its end.
     pub status: SearchStatus,
     /// The method of the last search.
@@ -65,5 +69,10 @@ pub fn distance_matrix<D: Distance, I: Index>(
         return Err(too_far::<D>(&targets, place % columns));
     }
     let distances = Tensor::new(problem.metric.distances::<D>(solved.costs, true)?, &[rows, columns]);
-    Ok(DistanceMatrix { distances, status: solved.status, method: solved.method })
+    let searched = match solved.status {
+        SearchStatus::Complete => [rows, columns],
+        _ if backwards => [rows, solved.finished],
+        _ => [solved.finished, columns],
+    };
+    Ok(DistanceMatrix { distances, searched, status: solved.status, method: solved.method })
 }

@@ -24,8 +24,9 @@ pub use self::network::Network;
 pub use self::options::{MatrixOptions, RouteMethod, RouteOptions};
 pub use self::paths::Paths;
 use crate::buffer::Buffer;
-use crate::distances::{Watch, limit_key};
+use crate::distances::limit_key;
 use crate::primitives::read_one;
+use crate::watch::Watch;
 use crate::{Distance, Error, Index, Result, SearchStatus, Tensor};
 
 /// The shortest route for each pair.

@@ -6,9 +6,10 @@ use tutte_kernels::routes::trace::{self, TrailsLaunch, saved};
 
 use super::batch::{Ending, Wave};
 use crate::buffer::{Buffer, MAX_ELEMENTS};
-use crate::distances::{Problem, Watch};
+use crate::distances::Problem;
 use crate::kernel::run;
 use crate::primitives::zeros;
+use crate::watch::Watch;
 use crate::{ElementType, Error, Result, SearchStatus, Tensor};
 
 /// Paths of different lengths, end to end.

@@ -6,6 +6,7 @@ mod device;
 mod distances;
 mod graph;
 mod grid;
+mod memory;
 mod own_kernels;
 mod pagerank;
 mod pagerank_input;

@@ -164,7 +164,7 @@ proptest! {
 }
 
 /// A jittered lattice of roads that weigh a little more than their lines, so the estimates are strong.
-fn roads(side: u32) -> (Vec<[u32; 2]>, Vec<f32>, Vec<f32>) {
+pub fn roads(side: u32) -> (Vec<[u32; 2]>, Vec<f32>, Vec<f32>) {
     let jitter = |i: u32| noise(i as usize, 100) as f32 / 200.0;
     let points: Vec<f32> = (0..side * side)
         .flat_map(|v| [(v % side) as f32 + jitter(2 * v), (v / side) as f32 + jitter(2 * v + 1)])
@@ -319,7 +319,26 @@ fn a_stop_keeps_the_waves_that_were_finished() {
         &vector(&[1]),
         &MatrixOptions::<u32>::default().control(no_time),
     );
-    assert_eq!(found.unwrap().status, SearchStatus::TimeLimit);
+    assert_eq!(found.map(|found| (found.status, found.searched)).unwrap(), (SearchStatus::TimeLimit, [0, 1]));
+}
+
+#[test]
+fn a_stopped_matrix_says_what_it_searched() {
+    let (graph, none) = (graph_of(3, &[[0, 1], [1, 2], [2, 0]], None), u32::MAX);
+    let first_search = |sources: &[u32], targets: &[u32]| {
+        let cancel = Cancel::default();
+        let control = Control::default().cancel(&cancel).progress(move |progress| {
+            if progress.fraction > 0.25 {
+                cancel.cancel();
+            }
+        });
+        let options = MatrixOptions::<u32>::default().method(RouteMethod::WholeDevice).control(control);
+        let found = distance_matrix(&graph, &vector(sources), &vector(targets), &options).unwrap();
+        (found.searched, found.distances.to_vec().unwrap())
+    };
+    assert_eq!(first_search(&[0, 1], &[0, 1, 2]), ([1, 3], vec![0, 1, 2, none, none, none]));
+    // With fewer targets, it searches from those.
+    assert_eq!(first_search(&[0, 1, 2], &[0, 1]), ([3, 1], vec![0, none, 2, none, 1, none]));
 }
 
 #[test]

@@ -8,11 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use tutte::{AssignMethod, AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign};
+use tutte::{AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign};
 use tutte_io::{CostData, CostFormat, CostOptions, CostValues, DecimalMark, read_costs};
 
 use self::report::{Amount, Matched};
 use crate::flags::{decimal_mark, number, seconds};
+use crate::method::MethodFlag;
 use crate::output::{OutputFile, Seconds, timed};
 use crate::per_vertex::{KINDS, Kind};
 use crate::terminal::Terminal;
@@ -34,7 +35,7 @@ pub struct Arguments {
     partial: bool,
     /// How to use the device; all methods give a best matching
     #[arg(long, default_value = "auto")]
-    method: Method,
+    method: MethodFlag,
     /// Stop solving after this long, with the pairs made so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
@@ -50,13 +51,6 @@ pub struct Arguments {
     /// A CSV's decimal mark, where the values do not say
     #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
     decimal: Option<DecimalMark>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Method {
-    Auto,
-    CubeEach,
-    WholeDevice,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -138,11 +132,9 @@ impl Job<'_> {
         if let Some(limit) = arguments.cost_limit.as_ref().and_then(|limit| limit.parse().ok()) {
             options = options.cost_limit(limit);
         }
-        options = match arguments.method {
-            Method::Auto => options,
-            Method::CubeEach => options.method(AssignMethod::CubeEach),
-            Method::WholeDevice => options.method(AssignMethod::WholeDevice),
-        };
+        if let Some(method) = arguments.method.chosen() {
+            options = options.method(method);
+        }
         let matched = timed(&mut self.seconds.solve, || {
             let answer = terminal.solve("assigning", arguments.time_limit, |control| {
                 assign(&matrix, &options.control(control))

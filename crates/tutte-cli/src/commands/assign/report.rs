@@ -10,6 +10,7 @@ use serde::Serialize;
 use tutte::{AssignMethod, AssignStatus, Assignment, Device, Total};
 use tutte_io::CostData;
 
+use crate::method::Method;
 use crate::output::{OutputFile, Seconds, print, print_json, table, write_csv};
 use crate::per_vertex::{Kind, TABLE_ROWS};
 use crate::terminal::printable;
@@ -125,8 +126,7 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
         } else {
             Problems::One(&self.problems[0])
         };
-        let method = if self.method == AssignMethod::WholeDevice { "whole-device" } else { "cube-each" };
-        print_json(&Answer { problems, method, device: device.id(), seconds })
+        print_json(&Answer { problems, method: self.method.name(), device: device.id(), seconds })
     }
 
     pub fn print_table(&self, device: &Device) -> Result<()> {

@@ -180,7 +180,7 @@ impl Search for Routing<'_> {
         if let Some(coordinates) = &self.coordinates {
             options = options.coordinates(coordinates);
         }
-        if let Some(method) = arguments.batch.method() {
+        if let Some(method) = arguments.batch.method.chosen() {
             options = options.method(method);
         }
         if let Some(bytes) = arguments.batch.memory_budget {

@@ -8,7 +8,7 @@ use tutte::{Device, Paths, RouteMethod, Routes, SearchStatus};
 use tutte_io::Places;
 
 use crate::costs::{Cost, status_name};
-use crate::network::method_name;
+use crate::method::Method;
 use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
 use crate::per_vertex::{Kind, TABLE_ROWS};
 use crate::terminal::printable;
@@ -71,7 +71,7 @@ impl<'a, D: Cost> Found<'a, D> {
     pub fn print_json(&self, device: &Device, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
             status: status_name(self.status),
-            method: method_name(self.method),
+            method: self.method.name(),
             asked: self.asked,
             device: device.id(),
             seconds,

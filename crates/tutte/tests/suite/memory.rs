@@ -1,0 +1,74 @@
+//! Peaks of memory. A device counts those over all threads, so each test here takes a process of its own.
+
+use std::process::Command;
+
+use tutte::{
+    AssignMethod, AssignOptions, CostMatrix, MatrixOptions, RouteMethod, RouteOptions, Tensor, assign,
+    distance_matrix, routes,
+};
+
+use crate::routes::roads;
+use crate::support::{device, edge_tensor, graph_of, noise, vector};
+
+/// What allocation may round a call's few small buffers up by.
+const SLACK: u64 = 4096;
+
+/// Runs `test`, the body of the test `name`, in a process that runs nothing else.
+fn alone(name: &str, test: fn()) {
+    const MARK: &str = "TUTTE_TEST_ALONE";
+    if std::env::var_os(MARK).is_some() {
+        return test();
+    }
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    let output = command.args(["--exact", &format!("memory::{name}")]).env(MARK, "1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(said.contains("ok. 1 passed"), "{said}");
+}
+
+/// The most bytes that `call` takes beside what was live before it, and beside its answer.
+fn scratch_of<T>(call: impl FnOnce() -> T) -> u64 {
+    device().reset_peak_memory();
+    let _answer = call();
+    let used = device().memory_use();
+    used.peak - used.live
+}
+
+#[test]
+fn searches_keep_to_their_budget() {
+    alone("searches_keep_to_their_budget", || {
+        let ((edges, weights, _), vertices) = (roads(40), 1600);
+        let graph = graph_of(vertices, &edges, Some(&weights));
+        let ends: Vec<u32> = (0..24).map(|i| noise(i, vertices)).collect();
+        let (pairs, ends) = (edge_tensor(ends.as_chunks().0), vector(&ends));
+        let of_routes = |method, budget| {
+            let options = RouteOptions::<f32>::default().method(method).memory_budget(budget);
+            scratch_of(|| routes(&graph, &pairs, &options).unwrap())
+        };
+        let of_matrix = |method, budget| {
+            let options = MatrixOptions::<f32>::default().method(method).memory_budget(budget);
+            scratch_of(|| distance_matrix(&graph, &ends, &ends, &options).unwrap())
+        };
+        for scratch in [&of_routes as &dyn Fn(RouteMethod, u64) -> u64, &of_matrix] {
+            // A budget must hold these back, or the test would show nothing.
+            assert!(scratch(RouteMethod::CubeEach, 1 << 30) > 70_000 + SLACK);
+            for (method, budget) in [(RouteMethod::CubeEach, 70_000), (RouteMethod::WholeDevice, 55_000)] {
+                let taken = scratch(method, budget);
+                assert!(taken <= budget + SLACK, "{method:?} took {taken} bytes of {budget}");
+            }
+        }
+    });
+}
+
+#[test]
+fn an_assignment_takes_no_copy_of_its_costs() {
+    alone("an_assignment_takes_no_copy_of_its_costs", || {
+        let costs: Vec<i32> = (0..2 * 100 * 150).map(|i| noise(i, 1000) as i32).collect();
+        let tall = Tensor::from_shape(&device(), &[2, 150, 100], &costs).unwrap();
+        let (matrix, bytes) = (CostMatrix::new(&tall).unwrap(), size_of_val(&costs[..]) as u64);
+        for method in [AssignMethod::CubeEach, AssignMethod::WholeDevice] {
+            let options = AssignOptions::default().method(method).maximize(true);
+            let taken = scratch_of(|| assign(&matrix, &options).unwrap());
+            assert!((1..=bytes / 4).contains(&taken), "{method:?} took {taken} bytes beside {bytes}");
+        }
+    });
+}
