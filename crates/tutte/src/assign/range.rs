@@ -50,6 +50,7 @@ impl Number {
 }
 
 /// How to solve, in terms of costs that are to be minimised.
+#[derive(Clone, Copy)]
 pub(super) struct Terms {
     /// The type to work in.
     pub work: ElementType,

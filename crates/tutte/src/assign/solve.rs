@@ -40,7 +40,7 @@ pub(super) struct Solved {
 /// A solve under way.
 pub(super) struct Solver<'a> {
     pub stack: &'a Stack,
-    pub terms: &'a Terms,
+    pub terms: Terms,
     pub sight: Sight,
     duals: Buffer,
     mates: Buffer,
@@ -55,35 +55,37 @@ pub(super) struct Solver<'a> {
 
 pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Result<Solved> {
     let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
-    let terms = Terms::new(stack, question)?;
     let method =
         question.method.unwrap_or(match device.tuning().grows_forests(problems, rows.min(columns), device) {
             true => AssignMethod::WholeDevice,
             false => AssignMethod::CubeEach,
         });
-    let attempt = |terms: &Terms, warm_start: Option<&[View; 2]>, can_mend: bool| {
-        let mut solver = device.exclusive(|| Solver::new(stack, terms, question, warm_start))?;
-        let stopped = solver.run(method, warm_start.is_some(), watch)?;
+    let attempt = |mut solver: Solver<'_>, warm: bool, can_mend: bool| {
+        let stopped = solver.run(method, warm, watch)?;
         device.exclusive(|| {
             let solved = solver.finish(question.total, stopped, method)?;
             let mends = can_mend && stopped == SearchStatus::Complete && solver.report(report::COARSE)? != 0;
             Result::Ok((solved, mends))
         })
     };
+    let warm_start = question.warm_start.as_ref();
+    let solver =
+        device.exclusive(|| Solver::new(stack, Terms::new(stack, question)?, question, warm_start))?;
     // Outliers among the costs, or among warm duals, can cost floats their precision.
+    let terms = solver.terms;
     let can_widen = terms.work == ElementType::F32 && device.supports(ElementType::F64);
-    let can_mend = can_widen || (question.warm_start.is_some() && question.total != ElementType::I64);
-    if let (solved, false) = attempt(&terms, question.warm_start.as_ref(), can_mend)? {
+    let can_mend = can_widen || (warm_start.is_some() && question.total != ElementType::I64);
+    if let (solved, false) = attempt(solver, warm_start.is_some(), can_mend)? {
         return Ok(solved);
     }
-    let work = if can_widen { ElementType::F64 } else { terms.work };
-    Ok(attempt(&Terms { work, ..terms }, None, false)?.0)
+    let terms = Terms { work: if can_widen { ElementType::F64 } else { terms.work }, ..terms };
+    Ok(attempt(device.exclusive(|| Solver::new(stack, terms, question, None))?, false, false)?.0)
 }
 
 impl<'a> Solver<'a> {
     fn new(
         stack: &'a Stack,
-        terms: &'a Terms,
+        terms: Terms,
         question: &Question,
         warm_start: Option<&[View; 2]>,
     ) -> Result<Self> {
@@ -200,18 +202,22 @@ impl<'a> Solver<'a> {
         let Self { stack, terms, lanes, .. } = *self;
         let (device, [problems, rows, columns], work) = (&self.narrow.clone(), stack.shape(), terms.work);
         let stride = rows.max(columns).div_ceil(lanes).max(1);
-        let [costs, numbers] = device.exclusive(|| {
-            let scratch = |element, saved| {
-                let side = || Buffer::new(device, element, problems * stride * lanes);
-                Result::Ok([side()?, side()?, Buffer::new(device, element, problems * saved)?])
-            };
-            Result::Ok([scratch(work, SAVED.1)?, scratch(ElementType::I32, SAVED.0)?])
-        })?;
+        let scratch = |element, saved| {
+            let side = || Buffer::new(device, element, problems * stride * lanes);
+            Result::Ok([side()?, side()?, Buffer::new(device, element, problems * saved)?])
+        };
         // A step pays for its scan, and for its part of repricing and of turning the path over.
         let (step_cost, shorter) = (2 * (stride / device.shape().units) + 4, rows.min(columns));
         let searches = if pass.reversed { rows.max(columns) } else { shorter };
         let needs_one_launch = searches * (shorter + 4) * step_cost < device.wave_budget() as usize;
-        let mut launch = |resumes: bool| {
+        // The first launch allocates, which spares a small batch one turn on the device's thread.
+        let mut kept = None;
+        let mut launch = || {
+            let resumes = kept.is_some();
+            let [costs, numbers] = match &kept {
+                Some(buffers) => buffers,
+                None => kept.insert([scratch(work, SAVED.1)?, scratch(ElementType::I32, SAVED.0)?]),
+            };
             let settings = PassLaunch::new(
                 terms.far(),
                 pass.limit.scalar(work),
@@ -247,7 +253,7 @@ impl<'a> Solver<'a> {
             let unfinished = self.report(report::UNFINISHED)?;
             Ok(std::mem::replace(&mut self.unfinished, unfinished) == unfinished)
         };
-        watch.run(1, 1, |rounds| device.exclusive(|| launch(rounds.start > 1)))
+        watch.run(1, 1, |_| device.exclusive(&mut launch))
     }
 
     fn finish(&self, total: ElementType, stopped: SearchStatus, method: AssignMethod) -> Result<Solved> {
