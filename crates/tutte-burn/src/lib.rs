@@ -148,9 +148,7 @@ impl<B: Backend> Bridge<B> {
                 share::Raw::of(tensor)?,
                 &self.burn,
             ))),
-            None => {
-                BurnTensor::from_data(TensorData::new(tensor.to_vec()?, tensor.shape().to_vec()), &self.burn)
-            }
+            None => self.copy_out(tensor)?,
         })
     }
 
@@ -162,9 +160,7 @@ impl<B: Backend> Bridge<B> {
         self.release::<T, D>(tensor, !T::dtype().is_float(), "an integer type")?;
         Ok(match &self.shared {
             Some(calls) => BurnTensor::from_primitive((calls.take_ints)(share::Raw::of(tensor)?, &self.burn)),
-            None => {
-                BurnTensor::from_data(TensorData::new(tensor.to_vec()?, tensor.shape().to_vec()), &self.burn)
-            }
+            None => self.copy_out(tensor)?,
         })
     }
 
@@ -206,5 +202,12 @@ impl<B: Backend> Bridge<B> {
     ) -> Result<Tensor<T>> {
         let (shape, data) = (tensor.dims(), tensor.try_into_data().map_err(Error::burn)?);
         Ok(Tensor::from_shape(&self.tutte, &shape, data.as_slice::<T>().map_err(Error::burn)?)?)
+    }
+
+    fn copy_out<T: Element + BurnElement, const D: usize, K: BasicOps<B>>(
+        &self,
+        tensor: &Tensor<T>,
+    ) -> Result<BurnTensor<B, D, K>> {
+        Ok(BurnTensor::from_data(TensorData::new(tensor.to_vec()?, tensor.shape().to_vec()), &self.burn))
     }
 }

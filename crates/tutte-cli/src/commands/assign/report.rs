@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use anyhow::Result;
-use ndarray::ArrayD;
+use ndarray::ArrayViewD;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{AssignMethod, AssignStatus, Assignment, Device, Total};
@@ -23,7 +23,7 @@ pub struct Matched<'a, W, D> {
     data: &'a CostData,
     values: &'a [W],
     problems: Vec<Problem<'a, D>>,
-    column_of_row: ArrayD<i32>,
+    column_of_row: Vec<i32>,
     method: AssignMethod,
 }
 
@@ -80,13 +80,7 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
             unmatched_rows: unmatched(&column_of_row[number * rows..][..rows]),
             unmatched_columns: unmatched(&row_of_column[number * columns..][..columns]),
         });
-        Ok(Self {
-            data,
-            values,
-            problems: problems.collect(),
-            column_of_row: answer.column_of_row.to_ndarray()?,
-            method: answer.method,
-        })
+        Ok(Self { data, values, problems: problems.collect(), column_of_row, method: answer.method })
     }
 
     pub fn unsolved(&self) -> usize {
@@ -194,7 +188,10 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
 
     pub fn write(&self, file: &OutputFile<Kind>) -> Result<()> {
         file.write(|output| match file.kind {
-            Kind::Npy => Ok(self.column_of_row.write_npy(output)?),
+            Kind::Npy => {
+                let shape = &self.data.shape[..self.data.shape.len() - 1];
+                Ok(ArrayViewD::from_shape(shape, &self.column_of_row)?.write_npy(output)?)
+            }
             Kind::Csv => write_csv(output, self.columns(), self.rows()),
         })
     }
