@@ -64,6 +64,16 @@ impl Control {
         self
     }
 
+    pub(crate) fn without_progress(&self) -> Self {
+        Self { progress: None, ..self.clone() }
+    }
+
+    /// For a silent part of a call that began at `started`. It never stops before the call must.
+    pub(crate) fn rest(&self, started: Instant) -> Self {
+        let time_limit = self.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
+        Self { time_limit, ..self.without_progress() }
+    }
+
     pub(crate) fn report(&self, fraction: f64, steps: u64) {
         if let Some(callback) = &self.progress {
             callback(Progress { fraction: fraction.clamp(0.0, 1.0), steps });

@@ -127,6 +127,15 @@ pub enum Error {
     #[non_exhaustive]
     CostRange { position: Vec<usize>, value: f64, most: f64, element: ElementType },
 
+    #[error("the coordinate {position:?} is {value:e}, but distances could overflow beyond ±{most:.2e} here")]
+    #[non_exhaustive]
+    CoordinateRange { position: Vec<usize>, value: f64, most: f64 },
+
+    /// Another member of a [`Team`](crate::Team) failed, or the link to it did.
+    #[error("rank {rank} failed: {reason}")]
+    #[non_exhaustive]
+    Member { rank: usize, reason: String },
+
     #[error("{name} is {value}, but must be {expected}")]
     #[non_exhaustive]
     Option { name: &'static str, value: f64, expected: &'static str },

@@ -31,6 +31,7 @@ mod error;
 mod graph;
 mod grid;
 pub mod kernel;
+mod multi_assign;
 mod pagerank;
 mod primitives;
 mod queue;
@@ -55,6 +56,10 @@ pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use grid::{Grid, Neighbours};
+pub use multi_assign::{
+    Milestone, MultiAssignment, MultiBound, MultiCosts, MultiFlaw, MultiOptions, MultiStatus, MultiStop,
+    Share, Team, check_multi_assignment, multi_assign, multi_assign_in,
+};
 pub use pagerank::{
     PageRank, PageRankCheck, PageRankOptions, PageRankStatus, check_pagerank, pagerank, pagerank_f64,
 };

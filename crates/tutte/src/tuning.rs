@@ -162,6 +162,17 @@ impl Tuning {
         units.min(16)
     }
 
+    /// The bytes of the matrices that a multidimensional assignment makes and solves at a time: enough to
+    /// fill a GPU, or to stay in a CPU's cache.
+    pub fn multi_piece_bytes(&self, device: &Device) -> u64 {
+        if runs_on_the_host(device) { 16 << 20 } else { 4 << 30 }
+    }
+
+    /// The sums in one launch of its min-plus product: some tens of milliseconds of work.
+    pub fn multi_launch_sums(&self, device: &Device) -> usize {
+        if runs_on_the_host(device) { 1 << 29 } else { 1 << 36 }
+    }
+
     pub fn search_shape(&self, cube: CubeShape) -> SearchShape {
         let Self { ring, ring_work, least_share, bucket_edges, .. } = *self;
         SearchShape { cube, ring, ring_work, least_share, bucket_edges }
@@ -170,4 +181,8 @@ impl Tuning {
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {
         CubeShape::new(shape.units, shape.plane, self.sort_items)
     }
+}
+
+fn runs_on_the_host(device: &Device) -> bool {
+    device.limits().units == 1 || device.info().software
 }

@@ -3,7 +3,7 @@
 use std::ops::{Add, Sub};
 
 use super::matrix::Stack;
-use super::range::Number;
+use super::number::Number;
 use super::{AssignOptions, AssignStatus, Assignment, CostMatrix, Total, UNMATCHED, assign};
 use crate::{Element, ElementType, Result, Tensor};
 

@@ -11,7 +11,7 @@ use tutte_kernels::assign::costs::CostsLaunch;
 use tutte_kernels::assign::measures::{self, Measure};
 use tutte_kernels::tile::CubeShape;
 
-use super::range::Number;
+use super::number::Number;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::{View, read_finite};
@@ -20,6 +20,7 @@ use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
 mod sealed {
     pub trait Sealed {
         fn number(self) -> super::Number;
+        fn nearest(number: super::Number) -> Self;
     }
 }
 
@@ -38,6 +39,12 @@ macro_rules! totals {
         impl sealed::Sealed for $total {
             fn number(self) -> Number {
                 Number::$kind(self.into())
+            }
+            fn nearest(number: Number) -> Self {
+                match number {
+                    Number::Whole(value) => value as Self,
+                    Number::Real(value) => value as Self,
+                }
             }
         }
         $(impl Cost for $cost {
@@ -185,6 +192,11 @@ impl<D: Total> CostMatrix<D> {
     /// Downloads the costs as they are stored, whatever the sizes and the mask.
     pub fn to_ndarray(&self) -> Result<ArrayD<D>> {
         Tensor::new(self.stack.view.pack_as(D::TYPE)?, self.shape()).to_ndarray()
+    }
+
+    /// From a view of a type whose totals are `D`.
+    pub(crate) fn viewing(view: View) -> Result<Self> {
+        Self::of(view, false)
     }
 
     fn of(view: View, computed: bool) -> Result<Self> {

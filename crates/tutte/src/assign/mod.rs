@@ -7,12 +7,14 @@
 mod check;
 mod forest;
 mod matrix;
+mod number;
 mod options;
 mod range;
 mod solve;
 
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::matrix::{Cost, CostMatrix, Total};
+pub(crate) use self::number::{Number, greatest};
 pub use self::options::{AssignMethod, AssignOptions};
 use self::solve::{Question, Solved};
 use crate::watch::Watch;

@@ -1,7 +1,7 @@
 //! What a caller can ask of an assignment.
 
 use super::Total;
-use super::range::Number;
+use super::number::Number;
 use crate::{Control, Error, Result, Tensor};
 
 /// How an assignment uses the device. Both ways give a best matching.

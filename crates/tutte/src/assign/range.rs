@@ -8,6 +8,7 @@ use tutte_kernels::assign::Exit;
 use tutte_kernels::assign::survey::{self, BitsLaunch};
 
 use super::matrix::{Sight, Stack};
+use super::number::{Number, greatest};
 use super::solve::Question;
 use crate::buffer::Buffer;
 use crate::kernel::run;
@@ -16,38 +17,6 @@ use crate::{ElementType, Error, Result};
 
 /// Intermediate values stay within this many C, or with forbidden pairs within twice that for each row.
 const HEADROOM: f64 = 16.0;
-
-/// A cost of either kind.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Number {
-    Whole(i128),
-    Real(f64),
-}
-
-impl Number {
-    pub(super) fn real(self) -> f64 {
-        match self {
-            Self::Whole(value) => value as f64,
-            Self::Real(value) => value,
-        }
-    }
-
-    pub(super) fn negated_if(self, negated: bool) -> Self {
-        match self {
-            Self::Whole(value) if negated => Self::Whole(-value),
-            Self::Real(value) if negated => Self::Real(-value),
-            _ => self,
-        }
-    }
-
-    /// It must fit the type.
-    pub(super) fn scalar(self, element: ElementType) -> InputScalar {
-        match self {
-            Self::Whole(value) => InputScalar::new(value as i64, element.storage()),
-            Self::Real(value) => element.scalar(value),
-        }
-    }
-}
 
 /// How to solve, in terms of costs that are to be minimised.
 #[derive(Clone, Copy)]
@@ -126,15 +95,6 @@ impl Terms {
             _ => Number::Real(f64::INFINITY),
         }
         .scalar(self.work)
-    }
-}
-
-fn greatest(element: ElementType) -> f64 {
-    match element {
-        ElementType::I32 => i32::MAX.into(),
-        ElementType::I64 => i64::MAX as f64,
-        ElementType::F32 => f32::MAX.into(),
-        _ => f64::MAX,
     }
 }
 

@@ -7,7 +7,8 @@ use tutte_kernels::assign::paths::{self, SAVED, SavedLaunch};
 use tutte_kernels::assign::{Exit, MatchingLaunch, PassLaunch, report, status};
 
 use super::matrix::{Sight, Stack};
-use super::range::{Number, Terms};
+use super::number::Number;
+use super::range::Terms;
 use super::{AssignMethod, AssignStatus, forest};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};

@@ -1,0 +1,233 @@
+//! Solutions. Each starts from a hub, which every other set is matched to, or from a shuffle. Then sets
+//! are matched afresh against the rest until that gains nothing. A batch of solutions shares each launch.
+//!
+//! Every member has all solutions on its host, and solves its turn of their assignments.
+
+use fastrand::Rng;
+use tutte_kernels::multi_assign::search::{weigh_groups, weigh_solutions};
+
+use super::crew::{Crew, Halting};
+use super::solve::Work;
+use crate::buffer::Buffer;
+use crate::kernel::run;
+use crate::{ElementType, Result, Tensor};
+
+/// A sweep takes this many steps, each of which matches its sets at once. With fewer, they undo each other.
+const STEPS: usize = 8;
+
+/// A sweep must gain more than 2 to the minus this of the cost to be followed by another.
+const LEAST_GAIN_LOG: u32 = 16;
+
+/// The solutions that are improved together.
+pub(super) fn batch_size(sets: usize, side: usize) -> usize {
+    ((1 << 22) / (sets * side).pow(2).max(1)).clamp(1, 128)
+}
+
+pub(super) fn usual_restarts(sets: usize, side: usize) -> usize {
+    ((1 << 25) / (sets * side).pow(2).max(1)).clamp(4, 1024)
+}
+
+/// The solution that puts the items with one number together.
+pub(super) fn in_order(sets: usize, side: usize) -> Vec<u32> {
+    (0..sets).flat_map(|_| 0..side as u32).collect()
+}
+
+pub(super) fn inverse(matching: &[u32]) -> Vec<u32> {
+    let mut rows = vec![0; matching.len()];
+    matching.iter().zip(0..).for_each(|(&column, row)| rows[column as usize] = row);
+    rows
+}
+
+/// A solution, a set, and the first and the end of the sets that it is matched against.
+type Task = [u32; 4];
+
+pub(super) struct Search {
+    sets: usize,
+    side: usize,
+    /// The best solution so far, and the sum of its levels.
+    pub best: Vec<u32>,
+    pub level: i64,
+    /// The hubs and the restarts that have been tried.
+    hubs: usize,
+    pub restarts: usize,
+    random: Rng,
+}
+
+impl Search {
+    pub fn new(sets: usize, side: usize, seed: u64) -> Self {
+        let (best, random) = (in_order(sets, side), Rng::with_seed(seed));
+        Self { sets, side, best, level: i64::MAX, hubs: 0, restarts: 0, random }
+    }
+
+    /// Whether a batch has room for every set as a hub.
+    pub fn is_small(&self) -> bool {
+        batch_size(self.sets, self.side) >= self.sets
+    }
+
+    fn next_hubs(&mut self) -> Vec<usize> {
+        let first = self.hubs;
+        self.hubs += batch_size(self.sets, self.side).min(self.sets);
+        (first..self.hubs).map(|hub| hub % self.sets).collect()
+    }
+
+    /// Matches to the next hubs by the levels themselves.
+    pub fn try_hubs(&mut self, work: &Work<'_>, crew: &mut Crew<'_>) -> Halting<()> {
+        let hubs = self.next_hubs();
+        let mut solutions = vec![in_order(self.sets, self.side); hubs.len()];
+        let tasks = hubs.iter().enumerate().flat_map(|(solution, &hub)| {
+            let others = (0..self.sets).filter(move |&set| set != hub);
+            others.map(move |set| [solution, set, hub, hub + 1].map(|number| number as u32))
+        });
+        reassign(work, crew, &mut solutions, &tasks.collect::<Vec<_>>(), 0)?;
+        self.improve(work, crew, solutions)
+    }
+
+    /// Matches to the next hubs as a bound's round did: `mates` has the matchings of this member's pairs.
+    pub fn follow(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, mates: &Tensor<i32>) -> Halting<()> {
+        let (hubs, side) = (self.next_hubs(), self.side);
+        let solution_of = |set: u32| hubs.iter().position(|&hub| hub == set as usize);
+        let has_hub = |pair: &[u32; 2]| pair.iter().any(|&set| solution_of(set).is_some());
+        let own = work.squares.download(mates.buffer())?;
+        let wanted = own.chunks_exact(side).zip(work.plan.own()).filter(|(_, pair)| has_hub(pair));
+        let all = crew.gather(wanted.flat_map(|(matching, _)| matching).copied().collect())?;
+
+        let mut solutions = vec![in_order(self.sets, side); hubs.len()];
+        for (message, share) in all.iter().zip(&work.plan.shares) {
+            let pairs: Vec<_> = share.iter().filter(|pair| has_hub(pair)).collect();
+            crew.require_matchings(message, pairs.len(), side)?;
+            for (matching, &[p, q]) in message.chunks_exact(side).zip(pairs) {
+                if let Some(solution) = solution_of(p) {
+                    solutions[solution][q as usize * side..][..side].copy_from_slice(matching);
+                }
+                if let Some(solution) = solution_of(q) {
+                    solutions[solution][p as usize * side..][..side].copy_from_slice(&inverse(matching));
+                }
+            }
+        }
+        self.improve(work, crew, solutions)
+    }
+
+    /// A batch of at most so many restarts. By turns they shuffle some of the best solution's groups, and all.
+    pub fn restart(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, most: usize) -> Halting<()> {
+        let first = self.restarts;
+        self.restarts += batch_size(self.sets, self.side).min(most);
+        let solutions = (first..self.restarts).map(|number| self.shuffled(number % 2 == 1)).collect();
+        self.improve(work, crew, solutions)
+    }
+
+    fn shuffled(&mut self, wholly: bool) -> Vec<u32> {
+        let (mut solution, side) = (self.best.clone(), self.side);
+        let mut groups: Vec<_> = (0..side).collect();
+        self.random.shuffle(&mut groups);
+        groups.truncate(if wholly { side } else { self.random.usize(side / 4..=side / 2).max(3) });
+        for items in solution.chunks_exact_mut(side) {
+            for end in 1..groups.len() {
+                items.swap(groups[end], groups[self.random.usize(..=end)]);
+            }
+        }
+        solution
+    }
+
+    fn improve(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, mut solutions: Vec<Vec<u32>>) -> Halting<()> {
+        // The sum over the other sets must stay within the range that is solved in i32.
+        let shift = (self.sets - 1).next_power_of_two().ilog2().saturating_sub(3) as i32;
+        let (sets, width) = (self.sets as u32, (self.sets / STEPS).max(1));
+        let mut before = vec![i64::MAX; solutions.len()];
+        loop {
+            let levels = weigh(work, crew, &solutions)?;
+            for (solution, &level) in solutions.iter().zip(&levels) {
+                if level < self.level {
+                    (self.best, self.level) = (solution.clone(), level);
+                }
+            }
+            (solutions, before) = (solutions.into_iter().zip(levels).zip(before))
+                .filter(|((_, level), before)| level + (level >> LEAST_GAIN_LOG) < *before)
+                .map(|(gaining, _)| gaining)
+                .unzip();
+            if solutions.is_empty() {
+                return Ok(());
+            }
+            for first in (0..sets).step_by(width) {
+                let tasks: Vec<_> = (0..solutions.len() as u32)
+                    .flat_map(|solution| (first..sets).take(width).map(move |set| [solution, set, 0, sets]))
+                    .collect();
+                reassign(work, crew, &mut solutions, &tasks, shift)?;
+            }
+        }
+    }
+}
+
+/// The sum of each solution's levels.
+fn weigh(work: &Work<'_>, crew: &mut Crew<'_>, solutions: &[Vec<u32>]) -> Halting<Vec<i64>> {
+    let (Work { squares, levels, .. }, pairs) = (*work, work.plan.own().len());
+    let (device, shape) = (squares.device, squares.device.shape());
+    let totals = device.exclusive(|| {
+        let items = squares.upload(&solutions.concat())?;
+        let totals = Buffer::new(device, ElementType::I64, solutions.len() * pairs)?;
+        let (frame, own) = (squares.frame(pairs), levels.pairs.arg());
+        run!(
+            device,
+            totals.len().div_ceil(shape.units),
+            weigh_solutions(squares.lanes, levels.arg(), frame, own, items.arg(), totals.arg(), shape)
+        )?;
+        totals.to_vec::<i64>()
+    })?;
+    let sum = |solution| totals[solution * pairs..][..pairs].iter().sum();
+    crew.sums(&(0..solutions.len()).map(sum).collect::<Vec<_>>())
+}
+
+/// Carries out the tasks, each against the solutions as they were before any.
+fn reassign(
+    work: &Work<'_>,
+    crew: &mut Crew<'_>,
+    solutions: &mut [Vec<u32>],
+    tasks: &[Task],
+    shift: i32,
+) -> Halting<()> {
+    let (squares, members, side) = (work.squares, crew.team.size(), work.squares.side);
+    let items = squares.upload(&solutions.concat())?;
+    let has_all = work.levels.are_computed() || members == 1;
+    for tasks in tasks.chunks(if has_all { work.piece * members } else { work.piece }) {
+        let turn = |rank: usize| tasks.iter().copied().skip(rank).step_by(members).collect::<Vec<_>>();
+        let (own, weights) = (turn(work.plan.rank), |tasks: &[Task]| weights(work, &items, tasks, shift));
+        let summed = if has_all {
+            None
+        } else {
+            let part = |rank| match turn(rank) {
+                tasks if tasks.is_empty() => Ok(Vec::new()),
+                tasks => squares.download(&weights(&tasks)?),
+            };
+            let mut sums = vec![0u32; own.len() * squares.area()];
+            for message in crew.exchange((0..members).map(part).collect::<Result<_>>()?)? {
+                crew.require_length(&message, sums.len())?;
+                sums.iter_mut().zip(message).for_each(|(sum, term)| *sum = sum.wrapping_add(term));
+            }
+            Some(squares.upload(&sums)?)
+        };
+        let mates = squares.device.exclusive(|| {
+            let solved = squares.solve(&summed.map_or_else(|| weights(&own), Ok)?, own.len(), None)?;
+            Halting::Ok(squares.download(solved.column_of_row.buffer())?)
+        })?;
+        for (rank, message) in crew.gather(mates)?.iter().enumerate() {
+            let tasks = turn(rank);
+            crew.require_matchings(message, tasks.len(), side)?;
+            for (matching, [solution, set, ..]) in message.chunks_exact(side).zip(tasks) {
+                solutions[solution as usize][set as usize * side..][..side].copy_from_slice(matching);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// For each task, what each item would cost in each group, over the pairs that this member has.
+fn weights(work: &Work<'_>, items: &Buffer, tasks: &[Task], shift: i32) -> Result<Buffer> {
+    let Work { squares, levels, .. } = *work;
+    let (list, output) = (squares.upload(tasks.as_flattened())?, squares.allocate(tasks.len())?);
+    let (frame, shape) = (squares.frame(tasks.len()), squares.device.shape());
+    run!(
+        squares.device,
+        squares.cubes(tasks.len()),
+        weigh_groups(squares.lanes, levels.arg(), frame, list.arg(), items.arg(), shift, output.arg(), shape)
+    )?;
+    Ok(output)
+}

@@ -1,0 +1,191 @@
+//! One member's host loop: a first solution, and then rounds of the bound and of the search by turns.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::time::Instant;
+
+use super::ascent::Ascent;
+use super::budget::{self, Choice};
+use super::crew::{Crew, Halt, Halting};
+use super::ledger::{Closed, Ledger};
+use super::levels::Levels;
+use super::plan::Plan;
+use super::problem::{Problem, Values};
+use super::scale::Scale;
+use super::search::{Search, usual_restarts};
+use super::squares::Squares;
+use super::streaming::Streaming;
+use super::subgradient::Subgradient;
+use super::{MultiBound, MultiOptions, MultiStop, Team, team};
+use crate::{Device, ElementType, Error, Result, Tensor};
+
+/// A bound has stalled when its last few rounds gained less than this part of what is still open, or less
+/// than 2 to the minus this of the cost.
+const STALLED_PART: i64 = 20;
+const STALLED_LOG: u32 = 20;
+
+/// What the bounds and the search work with.
+#[derive(Clone, Copy)]
+pub(super) struct Work<'a> {
+    pub squares: &'a Squares<'a>,
+    pub levels: &'a Levels,
+    pub plan: &'a Plan,
+    pub piece: usize,
+}
+
+pub(super) struct Round {
+    /// On the sum of the levels, over the whole team.
+    pub bound: i64,
+    /// The matchings that it made for this member's pairs, if they are worth starting a search from.
+    pub mates: Option<Tensor<i32>>,
+}
+
+pub(super) trait Bounder {
+    /// The first round gives the pairwise bound. `cost` is the level of the best solution. There is no
+    /// round once the method can go no further.
+    fn round(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, cost: i64) -> Halting<Option<Round>>;
+
+    /// The rounds over which it must gain, or be called stalled.
+    fn patience(&self) -> usize {
+        8
+    }
+}
+
+struct Member<'a> {
+    problem: &'a Problem,
+    options: &'a MultiOptions,
+    squares: &'a Squares<'a>,
+    plan: &'a Plan,
+    scale: Scale,
+    search: Search,
+    ledger: Ledger,
+}
+
+pub(super) fn solve(
+    problem: &Problem,
+    device: &Device,
+    options: &MultiOptions,
+    team: &mut dyn Team,
+) -> Result<Closed> {
+    team::validate(team)?;
+    let (started, side) = (Instant::now(), problem.side());
+    let plan = &Plan::new(problem.sets, team.rank(), team.size());
+    let (squares, crew) = (&Squares::new(device, side, &options.control, started), &mut Crew::new(team));
+    let scale = match admit(problem, device, options) {
+        Ok(scale) => scale,
+        Err(error) => return crew.conclude(Halt::Failed(error.clone())).and(Err(error)),
+    };
+    let method = options.bound.unwrap_or(MultiBound::Pairwise);
+    let ledger = Ledger::new(problem, scale.bound(0, problem.terms()), method, started);
+    let search = Search::new(problem.sets, side, options.seed);
+    let mut member = Member { problem, options, squares, plan, scale, search, ledger };
+
+    let stop = member.run(crew).or_else(|halt| crew.conclude(halt))?;
+    member.settle();
+    Ok(Closed { ledger: member.ledger, stop, shares: crew.shares(device, plan.own().len())? })
+}
+
+fn admit(problem: &Problem, device: &Device, options: &MultiOptions) -> Result<Scale> {
+    options.validate()?;
+    device.require(ElementType::I64)?;
+    Error::at_most("groups", problem.side(), Problem::MAX_SIDE)?;
+    // A unit loops over the sets or the groups, and within that over the axes.
+    let most = device.limits().launch_budget as usize;
+    let longest = problem.sets.max(problem.side());
+    Error::at_most("sets or groups on this device", longest, most / 2)?;
+    if let Values::Points { dimensions, .. } = *problem.values {
+        Error::at_most(
+            "dimensions at this size on this device",
+            dimensions,
+            (most / longest - 1).min(1 << 16),
+        )?;
+    }
+    Scale::of(problem)
+}
+
+impl Member<'_> {
+    fn run(&mut self, crew: &mut Crew<'_>) -> Halting<MultiStop> {
+        let Self { problem, options, squares, plan, .. } = *self;
+        if crew.team.size() > 1 {
+            let mut hasher = DefaultHasher::new();
+            problem.fingerprint(&mut hasher);
+            options.fingerprint(&mut hasher);
+            crew.require_agreement(hasher.finish())?;
+        }
+        if squares.side == 0 {
+            self.ledger.pairwise_bound = Some(problem.zero());
+            return Ok(MultiStop::Gap);
+        }
+        let choice = budget::choose(problem, plan, squares, options, crew)?;
+        self.ledger.method = choice.bound;
+        loop {
+            let levels = &Levels::new(problem, &self.scale, plan, squares)?;
+            let work = Work { squares, levels, plan, piece: choice.piece };
+            self.search.try_hubs(&work, crew)?;
+            self.settle();
+            match self.scale.refined(problem, self.ledger.bill) {
+                Some(scale) => (self.scale, self.search.level) = (scale, i64::MAX),
+                None => return self.rounds(&work, crew, choice),
+            }
+        }
+    }
+
+    fn rounds(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, choice: Choice) -> Halting<MultiStop> {
+        let Self { problem, options, .. } = *self;
+        let mut bounder: Option<Box<dyn Bounder>> = Some(match choice.bound {
+            MultiBound::Pairwise => Box::new(Streaming::new(0)),
+            MultiBound::Streaming => Box::new(Streaming::new(work.plan.triples)),
+            MultiBound::Ascent => Box::new(Ascent::new(work, choice.layers)?),
+            MultiBound::Subgradient => Box::new(Subgradient::new(work, choice.layers)?),
+        });
+        let last = if choice.bound == MultiBound::Pairwise { Some(0) } else { options.rounds };
+        let restarts = options.restarts.unwrap_or(usual_restarts(problem.sets, work.squares.side));
+        // The best bound after each round, in levels.
+        let mut bounds: Vec<i64> = Vec::new();
+        for turn in 0u64.. {
+            if let Some(mut method) = bounder.take()
+                && let Some(Round { bound, mates }) = method.round(work, crew, self.search.level)?
+            {
+                let (round, in_costs) = (bounds.len(), self.scale.bound(bound, problem.terms()));
+                bounds.push(bounds.last().map_or(bound, |best| bound.max(*best)));
+                self.ledger.pairwise_bound.get_or_insert(in_costs);
+                self.ledger.raise(in_costs);
+                let is_due = round.is_power_of_two() || (round > 0 && self.search.is_small());
+                if let Some(mates) = mates.filter(|_| is_due && self.ledger.gap() > options.gap) {
+                    self.search.follow(work, crew, &mates)?;
+                }
+                let ends = last.map_or(self.has_stalled(&bounds, method.patience()), |last| round >= last);
+                bounder = (!ends).then_some(method);
+            }
+            // Levels cannot tell a better solution from one that has met their bound.
+            let is_open = bounds.last().is_none_or(|&bound| bound < self.search.level);
+            self.settle();
+            if is_open && self.ledger.gap() > options.gap && self.search.restarts < restarts {
+                self.search.restart(work, crew, restarts - self.search.restarts)?;
+                self.settle();
+            }
+            let ends = !is_open || (bounder.is_none() && self.search.restarts >= restarts);
+            let (closed, expected) =
+                (self.ledger.gap() <= options.gap, last.map_or(turn as f64 + 16.0, |last| last as f64));
+            options
+                .control
+                .report(if ends || closed { 1.0 } else { turn as f64 / (expected + 1.0) }, turn + 1);
+            if closed {
+                return Ok(MultiStop::Gap);
+            } else if ends {
+                break;
+            }
+        }
+        Ok(MultiStop::Finished)
+    }
+
+    fn has_stalled(&self, bounds: &[i64], patience: usize) -> bool {
+        let [earlier, .., now] = bounds[bounds.len().saturating_sub(patience + 1)..] else { return false };
+        let least = ((self.search.level - now) / STALLED_PART).max(self.search.level >> STALLED_LOG);
+        bounds.len() > patience && now - earlier <= least
+    }
+
+    fn settle(&mut self) {
+        self.ledger.offer(self.problem, &self.search.best);
+        self.ledger.record();
+    }
+}

@@ -1,0 +1,128 @@
+//! The pairwise bound and the streaming one, which make their matrices a piece at a time.
+//!
+//! The triples of layer 0 share no pair, so their least costs add up to a bound. For any u, a triple costs
+//! at least Σ u + the best matching of j with k at qr[j, k] + min over i of (pq[i, j] + pr[i, k] − u[i]).
+//! Each round moves u along its subgradient. Only u and the matchings' prices are kept between rounds.
+
+use std::ops::Range;
+
+use tutte_kernels::multi_assign::streaming::{start_triples, step_triples, tilt_triples};
+
+use super::crew::{Crew, Halting};
+use super::solve::{Bounder, Round, Work};
+use super::squares::{Matrix, Product};
+use crate::buffer::Buffer;
+use crate::kernel::run;
+use crate::{Assignment, ElementType, Result};
+
+/// The first step, as a part of what the triple's pairwise bound pays for a group, and what each round
+/// leaves of it.
+const FIRST_STEP: f64 = 0.08;
+const STEP_DECAY: f64 = 0.85;
+
+pub(super) struct Streaming {
+    /// The triples that are bounded as such.
+    triples: usize,
+    /// The bound on this member's other pairs, once it is known.
+    loose: Option<i64>,
+    pieces: Vec<Piece>,
+}
+
+struct Piece {
+    slots: Range<usize>,
+    multipliers: Buffer,
+    prices: Buffer,
+    /// Each triple's.
+    bounds: Vec<i64>,
+    steps: Vec<f64>,
+}
+
+impl Streaming {
+    pub fn new(triples: usize) -> Self {
+        Self { triples, loose: None, pieces: Vec::new() }
+    }
+
+    /// Solves every pair on its own, and returns the sum over those in no triple.
+    fn start(&mut self, work: &Work<'_>) -> Halting<i64> {
+        let (squares, mut loose) = (work.squares, 0);
+        let pieces = |slots: Range<usize>| {
+            slots.clone().step_by(work.piece).map(move |first| first..slots.end.min(first + work.piece))
+        };
+        for slots in pieces(0..3 * self.triples).chain(pieces(3 * self.triples..work.plan.own().len())) {
+            squares.device.exclusive(|| {
+                let solved = squares.solve(&work.levels.write(squares, slots.clone())?, slots.len(), None)?;
+                if slots.start < 3 * self.triples {
+                    self.pieces.push(Piece::new(work, slots, &solved)?);
+                } else {
+                    loose += solved.costs.to_vec()?.iter().sum::<i64>();
+                }
+                Halting::Ok(())
+            })?;
+        }
+        Ok(loose)
+    }
+}
+
+impl Bounder for Streaming {
+    fn round(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, _: i64) -> Halting<Option<Round>> {
+        let loose = match self.loose {
+            None => self.start(work)?,
+            Some(loose) => {
+                for piece in &mut self.pieces {
+                    work.squares.device.exclusive(|| piece.step(work))?;
+                }
+                loose
+            }
+        };
+        self.loose = Some(loose);
+        let of_triples: i64 = self.pieces.iter().flat_map(|piece| &piece.bounds).sum();
+        Ok(Some(Round { bound: crew.sum(loose + of_triples)?, mates: None }))
+    }
+}
+
+impl Piece {
+    fn new(work: &Work<'_>, slots: Range<usize>, solved: &Assignment<i64>) -> Result<Self> {
+        let (device, side) = (work.squares.device, work.squares.side);
+        let multipliers = Buffer::new(device, ElementType::I32, slots.len() / 3 * side)?;
+        let prices = Buffer::new(device, ElementType::I64, multipliers.len())?;
+        let [rows, columns] = [&solved.row_duals, &solved.column_duals].map(|duals| duals.buffer().arg());
+        run!(
+            device,
+            prices.tiles(),
+            start_triples(rows, columns, side, multipliers.arg(), prices.arg(), device.shape())
+        )?;
+        let bounds: Vec<i64> = solved.costs.to_vec()?.chunks(3).map(|three| three.iter().sum()).collect();
+        let steps = bounds.iter().map(|&bound| FIRST_STEP * bound as f64 / side as f64).collect();
+        Ok(Self { slots, multipliers, prices, bounds, steps })
+    }
+
+    fn step(&mut self, work: &Work<'_>) -> Halting<()> {
+        let (squares, count) = (work.squares, self.bounds.len());
+        let (device, shape) = (squares.device, squares.device.shape());
+        let (triples, output) = (&work.levels.write(squares, self.slots.clone())?, squares.allocate(count)?);
+        run!(
+            device,
+            squares.cubes(count),
+            tilt_triples(squares.lanes, squares.frame(count), self.multipliers.arg(), triples.arg(), shape)
+        )?;
+        let (right, made) = (Matrix::OfThree(triples, 2), Matrix::Alone(&output));
+        let product =
+            Product { triples, base: 1, left: 0, left_is_transposed: true, right, output: made, divisor: 1 };
+        squares.multiply(count, &product)?;
+        let solved = squares.solve(&output, count, Some(&self.prices))?;
+        self.prices = squares.prices(&solved)?;
+
+        for ((bound, step), found) in self.bounds.iter_mut().zip(&mut self.steps).zip(solved.costs.to_vec()?)
+        {
+            *bound = found.max(*bound);
+            *step *= STEP_DECAY;
+        }
+        let steps = squares.upload(&self.steps.iter().map(|step| step.ceil() as u32).collect::<Vec<_>>())?;
+        let (mates, multipliers) = (solved.column_of_row.buffer(), self.multipliers.arg());
+        Ok(run!(
+            device,
+            mates.len().div_ceil(shape.units),
+            step_triples(squares.frame(count), triples.arg(), mates.arg(), steps.arg(), multipliers, shape)
+        )?)
+    }
+}

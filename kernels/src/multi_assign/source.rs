@@ -1,0 +1,112 @@
+//! The levels of the costs: stored, or computed from points.
+
+use cubecl::prelude::*;
+
+use super::{ELSEWHERE, Frame, TOP, own_strip};
+use crate::tile::CubeShape;
+
+#[derive(CubeLaunch, CubeType)]
+pub struct Source<N: Size> {
+    /// Matrices, or whole coordinates as `[sets, dimensions, stride]`.
+    pub numbers: Array<i32>,
+    /// The same memory.
+    pub vectors: Array<Vector<i32, N>>,
+    /// Each pair's slot among the matrices, or each set's number of points.
+    pub table: Array<u32>,
+    pub sets: usize,
+    pub dimensions: usize,
+    /// A level is `distance × factor − margin`. Both err downwards by more than any device rounds.
+    pub factor: f32,
+    pub margin: f32,
+    /// The level of a point and an absent one.
+    pub price: i32,
+    #[cube(comptime)]
+    pub computed: bool,
+}
+
+#[cube]
+fn distances<N: Size>(
+    source: &Source<N>,
+    frame: &Frame,
+    from: usize,
+    item: usize,
+    to: usize,
+    index: usize,
+) -> Vector<i32, N> {
+    let mut sum = Vector::<f32, N>::new(0.0f32);
+    for axis in 0..source.dimensions {
+        let own = source.numbers[(from * source.dimensions + axis) * frame.stride + item];
+        let others = source.vectors[(to * source.dimensions + axis) * frame.stride / N::value() + index];
+        let apart = Vector::<f32, N>::cast_from(others - Vector::new(own));
+        sum += apart * apart;
+    }
+    let scaled = sum.sqrt() * Vector::new(source.factor) - Vector::new(source.margin);
+    let mut found = min(
+        max(Vector::<i32, N>::cast_from(min(scaled, Vector::new(1e9f32))), Vector::new(0i32)),
+        Vector::new(TOP),
+    );
+    let is_present = item < source.table[from] as usize;
+    let present = source.table[to] as usize;
+    if !is_present || (index + 1) * N::value() > present {
+        #[unroll]
+        for lane in 0..N::value() {
+            let with_point = select(is_present, found[lane], source.price);
+            let without = select(is_present, source.price, 0i32);
+            found[lane] = select(index * N::value() + lane < present, with_point, without);
+        }
+    }
+    found
+}
+
+/// The levels between `item` of the set `from` and the items of `to` from `N × index` on. They are zero
+/// for a pair that is elsewhere, and lanes past the last item mean nothing.
+#[cube]
+pub fn levels<N: Size>(
+    source: &Source<N>,
+    frame: &Frame,
+    from: usize,
+    item: usize,
+    to: usize,
+    index: usize,
+) -> Vector<i32, N> {
+    let mut found = Vector::<i32, N>::new(0i32);
+    if comptime!(source.computed) {
+        found = distances::<N>(source, frame, from, item, to, index);
+    } else {
+        let first = min(from, to);
+        let slot = source.table[first * (2 * source.sets - first - 3) / 2 + max(from, to) - 1];
+        if slot != ELSEWHERE {
+            if from < to {
+                found = source.vectors[frame.start(slot as usize, item) / N::value() + index];
+            } else {
+                #[unroll]
+                for lane in 0..N::value() {
+                    let row = min(index * N::value() + lane, frame.side - 1);
+                    found[lane] = source.numbers[frame.start(slot as usize, row) + item];
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Writes the matrices of the `pairs` from number `first` on.
+#[cube(launch_unchecked)]
+pub fn write_levels<N: Size>(
+    source: &Source<N>,
+    frame: &Frame,
+    pairs: &Array<u32>,
+    first: usize,
+    output: &mut Array<Vector<i32, N>>,
+    #[comptime] shape: CubeShape,
+) {
+    let own = own_strip::<N>(frame, shape);
+    if own.matrix < frame.count {
+        let from = pairs[2 * (first + own.matrix)] as usize;
+        let to = pairs[2 * (first + own.matrix) + 1] as usize;
+        let start = frame.start(own.matrix, own.row) / N::value();
+        for index in own.first..own.end {
+            output[start + index] = levels::<N>(source, frame, from, own.row, to, index);
+        }
+    }
+}
