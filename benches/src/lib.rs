@@ -4,12 +4,14 @@ mod costs;
 mod generate;
 mod maze;
 mod measure;
+mod views;
 mod workloads;
 
 pub use costs::{CostKind, costs};
 pub use generate::{Generated, grid, rmat};
 pub use maze::maze;
 pub use measure::{Measurement, measure};
+pub use views::views;
 pub use workloads::{Prepared, Size, WORKLOADS, Workload, routes_peer};
 
 /// The result of generating or running a workload.

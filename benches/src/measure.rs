@@ -39,6 +39,8 @@ pub struct Measurement {
     pub once: BTreeMap<&'static str, f64>,
     /// Bytes on the device: the `input`, and the peaks while `preparing` and while `solving`.
     pub bytes: BTreeMap<&'static str, u64>,
+    /// For an answer with a bound: its `gap`, and the bound's `gain` over the pairwise one, as fractions.
+    pub quality: BTreeMap<&'static str, f64>,
 }
 
 /// Runs `task`, waits for the device, and returns the seconds that both took.
@@ -54,16 +56,19 @@ pub fn measure(workload: &Workload, device: &Device, size: Size) -> Result<Measu
     device.release_memory()?;
     device.reset_peak_memory();
     let mut prepared = workload.prepare(device, size)?;
-    prepared.run()?;
-    let started = Instant::now();
-    while started.elapsed() < size.pick(Duration::ZERO, WARM_UP / 4, WARM_UP) {
+    if !prepared.is_long {
         prepared.run()?;
+        let started = Instant::now();
+        while started.elapsed() < size.pick(Duration::ZERO, WARM_UP / 4, WARM_UP) {
+            prepared.run()?;
+        }
     }
     let preparing = device.memory_use().peak;
 
     device.reset_peak_memory();
     let (started, mut times) = (Instant::now(), Vec::new());
-    while times.len() < *RUNS.start() || (times.len() < *RUNS.end() && started.elapsed() < ENOUGH) {
+    let runs = if prepared.is_long { 1..=1 } else { RUNS };
+    while times.len() < *runs.start() || (times.len() < *runs.end() && started.elapsed() < ENOUGH) {
         times.push(timed(device, || prepared.run())?.1 / f64::from(prepared.units));
     }
     let solving = device.memory_use().peak;
@@ -77,6 +82,7 @@ pub fn measure(workload: &Workload, device: &Device, size: Size) -> Result<Measu
         runs: times.len(),
         checked: prepared.check()?,
         bytes: [("input", prepared.input_bytes), ("preparing", preparing), ("solving", solving)].into(),
+        quality: prepared.quality(),
         input: prepared.input,
         once: prepared.once,
     })

@@ -3,6 +3,7 @@
 mod assign;
 mod distances;
 mod load;
+mod multi_assign;
 mod pagerank;
 mod read;
 mod routes;
@@ -129,6 +130,7 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "solve",
         prepare: |device, size| assign::single(device, size, CostKind::Equal, 4096, 4096),
     },
+    Workload { name: "multi-assign-500x500", unit: "solve", prepare: multi_assign::prepare },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];
@@ -145,6 +147,10 @@ trait Job {
     fn run(&mut self) -> Result<()>;
     /// Whether there is an answer and it is right.
     fn check(&self) -> Result<bool>;
+    /// How good the last answer is, where it need not be the best.
+    fn quality(&self) -> BTreeMap<&'static str, f64> {
+        BTreeMap::new()
+    }
 }
 
 /// A workload that is ready to run.
@@ -153,6 +159,8 @@ pub struct Prepared {
     device: Device,
     /// The units in one run.
     pub(crate) units: u32,
+    /// Whether a run takes so long that one is enough. Its kernels have then been compiled.
+    pub(crate) is_long: bool,
     pub(crate) input: String,
     pub(crate) input_bytes: u64,
     pub(crate) once: BTreeMap<&'static str, f64>,
@@ -164,6 +172,7 @@ impl Prepared {
             job: Box::new(job),
             device: device.clone(),
             units: 1,
+            is_long: false,
             input,
             input_bytes,
             once: BTreeMap::new(),
@@ -184,6 +193,10 @@ impl Prepared {
     /// Whether the last run's answer is right.
     pub fn check(&self) -> Result<bool> {
         self.job.check()
+    }
+
+    pub(crate) fn quality(&self) -> BTreeMap<&'static str, f64> {
+        self.job.quality()
     }
 }
 

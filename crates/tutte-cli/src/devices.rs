@@ -31,11 +31,14 @@ pub fn parse_name(name: &str) -> Result<String, String> {
 pub fn open(name: &str, edges: usize, terminal: &Terminal) -> Result<Device> {
     let small = name == "auto" && edges < GPU_WORTHY_EDGES && cfg!(feature = "cpu");
     configure();
-    let device = Device::open(if small { "cpu" } else { name })?;
+    Ok(warn_if_software(Device::open(if small { "cpu" } else { name })?, terminal))
+}
+
+pub fn warn_if_software(device: Device, terminal: &Terminal) -> Device {
     if device.info().software {
         terminal.warn(&format!("{} is a software adapter, far slower than --device cpu", device.id()));
     }
-    Ok(device)
+    device
 }
 
 /// Turns cubecl's cache of compiled kernels on. It must come before any device is opened, and it

@@ -20,6 +20,10 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
+pub fn bytes(text: &str) -> Result<u64, parse_size::Error> {
+    parse_size::parse_size(text)
+}
+
 pub fn decimal_mark() -> impl TypedValueParser<Value = DecimalMark> {
     PossibleValuesParser::new(["point", "comma"])
         .map(|name| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point })

@@ -9,6 +9,7 @@ mod method;
 mod network;
 mod output;
 mod per_vertex;
+mod picture;
 mod terminal;
 
 use std::io::ErrorKind;
@@ -42,7 +43,9 @@ enum Command {
     Matrix(commands::matrix::Arguments),
     /// Pair a cost matrix's rows with its columns at the least total cost
     Assign(commands::assign::Arguments),
-    /// Write a seeded R-MAT graph, grid, maze or cost matrix
+    /// Group the items of several sets, one from each, and prove how far from the least cost that is
+    MultiAssign(commands::multi_assign::Arguments),
+    /// Write a seeded R-MAT graph, grid, maze, cost matrix or views of points
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers
     Bench(commands::bench::Arguments),
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Route(arguments) => commands::route::run(&arguments, &common, &terminal),
         Command::Matrix(arguments) => commands::matrix::run(&arguments, &common, &terminal),
         Command::Assign(arguments) => commands::assign::run(&arguments, &common, &terminal),
+        Command::MultiAssign(arguments) => commands::multi_assign::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };

@@ -20,7 +20,7 @@ pub struct BatchFlags {
     #[arg(long, default_value = "auto")]
     pub method: MethodFlag,
     /// The most memory that the searches may take, such as 500MB or 2GiB; by default half of what is free
-    #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
+    #[arg(long, value_name = "SIZE", value_parser = crate::flags::bytes)]
     pub memory_budget: Option<u64>,
 }
 

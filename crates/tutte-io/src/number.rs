@@ -32,6 +32,13 @@ pub(crate) fn parse(word: &[u8]) -> Option<Number> {
     text.parse().map(Number::Whole).ok().or_else(|| text.parse().map(Number::Real).ok())
 }
 
+/// Whether `word` was too long for its type, and so was rounded or became an infinity.
+pub(crate) fn overflowed(number: Number, word: &[u8]) -> bool {
+    let is_whole = || word.iter().all(|byte| b"+-0123456789".contains(byte));
+    matches!(number, Number::Real(value) if value.is_infinite() || is_whole())
+        && word.iter().any(u8::is_ascii_digit)
+}
+
 /// Whether a cell is a number in any spelling, valid as a weight or not.
 pub(crate) fn looks_numeric(word: &[u8]) -> bool {
     let plain: Vec<u8> = word.iter().copied().filter(|byte| !b",.".contains(byte)).collect();

@@ -76,6 +76,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
                 "llrlrll",
                 &[header].into_iter().chain(results.iter().map(row)).collect::<Vec<_>>(),
             )?;
+            for result in results.iter().filter(|result| !result.quality.is_empty()) {
+                let parts =
+                    result.quality.iter().map(|(name, part)| format!("{name} {:.2}%, ", 100.0 * part));
+                let peak = result.bytes.get("solving").map_or(0, |bytes| bytes >> 20);
+                writeln!(output, "{}: {}peak memory {peak} MiB", result.workload, parts.collect::<String>())?;
+            }
             skipped
                 .iter()
                 .try_for_each(|(workload, reason)| writeln!(output, "{workload} was skipped: {reason}"))

@@ -1,6 +1,6 @@
 //! `tutte generate`
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use ndarray::{Array3, ArrayView2};
@@ -9,6 +9,7 @@ use serde_json::json;
 use tutte_bench::CostKind;
 use tutte_io::{CostValues, Layout, Map, write_graph};
 
+use crate::flags::number;
 use crate::output::{OutputFile, print, print_json};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
@@ -90,6 +91,18 @@ enum Kind {
         #[arg(long, default_value = "uniform", value_parser = PossibleValuesParser::new(COST_KINDS.map(|(name, _)| name)).try_map(cost_kind))]
         kind: CostKind,
     },
+    /// Noisy views of the same points in the unit square, each in its own order, as a .npy file
+    Views {
+        /// The views
+        #[arg(long)]
+        sets: usize,
+        /// The points in each
+        #[arg(long)]
+        items: usize,
+        /// The standard deviation of the noise, in units of 1 ÷ √items
+        #[arg(long, default_value_t = 0.3, value_parser = number(|noise| (0.0..=1e6).contains(&noise), "from 0 to a million"))]
+        noise: f64,
+    },
 }
 
 const COST_KINDS: [(&str, CostKind); 6] = [
@@ -114,21 +127,22 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     // The generators ask the CPU device how much memory there is.
     devices::configure();
     terminal.stage("generating");
+    let array_file = |things: &str| {
+        let file = file.filter(|file| file.kind == Form::Npy);
+        file.ok_or_else(|| anyhow!("{things} are written to a .npy file; name one with --output"))
+    };
     let graph = match arguments.kind {
         Kind::Rmat { scale, edge_factor } => tutte_bench::rmat(scale, edge_factor, arguments.seed),
         Kind::Grid { width, height } => tutte_bench::grid(width, height.unwrap_or(width), arguments.seed),
         Kind::Costs { rows, columns, problems, kind } => {
-            let Some(file) = file.filter(|file| file.kind == Form::Npy) else {
-                bail!("costs are written to a .npy file; name one with --output");
-            };
-            let shape = [problems, rows, columns.unwrap_or(rows)];
-            return give_costs(
-                tutte_bench::costs(kind, shape, arguments.seed)?,
-                shape,
-                file,
-                common,
-                terminal,
-            );
+            let (file, shape) = (array_file("costs")?, [problems, rows, columns.unwrap_or(rows)]);
+            let values = tutte_bench::costs(kind, shape, arguments.seed)?;
+            return give_array(values, shape, "costs", file, common, terminal);
+        }
+        Kind::Views { sets, items, noise } => {
+            let file = array_file("views")?;
+            let values = CostValues::F32(tutte_bench::views(sets, items, noise, arguments.seed)?);
+            return give_array(values, [sets, items, 2], "coordinates", file, common, terminal);
         }
         Kind::Maze { width, height, corridor } => {
             let map = tutte_bench::maze(width, height.unwrap_or(width), corridor, arguments.seed)?;
@@ -152,9 +166,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     }
 }
 
-fn give_costs(
+fn give_array(
     values: CostValues,
     shape: [usize; 3],
+    things: &str,
     file: &OutputFile<Form>,
     common: &Common,
     terminal: &Terminal,
@@ -167,7 +182,7 @@ fn give_costs(
     terminal.clear();
     match common.json {
         true => print_json(&json!({"shape": shape})),
-        false => print(|output| writeln!(output, "{} × {} × {} costs", shape[0], shape[1], shape[2])),
+        false => print(|output| writeln!(output, "{} × {} × {} {things}", shape[0], shape[1], shape[2])),
     }
 }
 

@@ -6,5 +6,6 @@ pub mod devices;
 pub mod distances;
 pub mod generate;
 pub mod matrix;
+pub mod multi_assign;
 pub mod pagerank;
 pub mod route;

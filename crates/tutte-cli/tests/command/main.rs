@@ -3,6 +3,9 @@
 //! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
 
 mod assign;
+#[cfg(feature = "mpi")]
+mod mpi;
+mod multi_assign;
 mod route;
 
 use std::fs;

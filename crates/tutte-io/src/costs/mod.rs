@@ -2,7 +2,7 @@
 
 mod csv;
 mod layout;
-mod npy;
+pub(crate) mod npy;
 mod orlib;
 
 use std::path::Path;
@@ -11,7 +11,7 @@ use std::str::FromStr;
 use crate::DecimalMark;
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
 use crate::format::extension;
-use crate::number::Number;
+use crate::number::{Number, overflowed};
 use crate::text::Text;
 
 /// The most costs that a file may hold.
@@ -77,7 +77,7 @@ impl CostValues {
         }
     }
 
-    fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Self::I32(all) => all.len(),
             Self::I64(all) => all.len(),
@@ -86,7 +86,7 @@ impl CostValues {
         }
     }
 
-    fn push(&mut self, cost: Number) {
+    pub(crate) fn push(&mut self, cost: Number) {
         match (&mut *self, cost) {
             (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => all.push(cost as i32),
             (Self::I32(all), Number::Whole(cost)) => {
@@ -156,10 +156,7 @@ impl CostData {
                 )));
             }
         };
-        // Such a number was too long for its type, and would be rounded or become an infinity.
-        let is_whole = word.iter().all(|byte| b"+-0123456789".contains(byte));
-        if matches!(number, Number::Real(value) if (is_whole || value.is_infinite()) && word.iter().any(u8::is_ascii_digit))
-        {
+        if overflowed(number, word) {
             return Err(refused("is too large"));
         }
         let forbids = forbids(number.real(), options).map_err(refused)?;

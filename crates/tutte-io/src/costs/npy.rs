@@ -29,7 +29,8 @@ fn elements<T: ViewElement + Copy, U>(
     }
 }
 
-pub(super) fn read(input: impl Read, options: &CostOptions) -> Result<CostData, Fault> {
+/// The shape, of two or three axes, and the numbers as they are.
+pub(crate) fn array(input: impl Read) -> Result<(Vec<usize>, CostValues), Fault> {
     let mut bytes = Vec::new();
     input
         .take(8 * MAX_COSTS as u64 + (1 << 16))
@@ -58,6 +59,11 @@ pub(super) fn read(input: impl Read, options: &CostOptions) -> Result<CostData, 
         );
         return Err(Fault(ErrorKind::Format, cause));
     }
+    Ok((shape, values))
+}
+
+pub(super) fn read(input: impl Read, options: &CostOptions) -> Result<CostData, Fault> {
+    let (shape, values) = array(input)?;
     let mut data = CostData { shape, ..CostData::new(values) };
     match &mut data.values {
         CostValues::F32(all) => data.forbidden = take_forbidden(all, &data.shape, options)?,

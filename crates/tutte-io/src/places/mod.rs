@@ -59,7 +59,7 @@ const TITLE_ROWS: usize = 10;
 
 /// Picks the delimiter by which the first rows make the most sense, and passes over a `header` and any
 /// title above it. `sense` is [`WHOLE_SENSE`] for a row that can be read with no header.
-fn open_table<H>(
+pub(crate) fn open_table<H>(
     text: &mut Text<'_>,
     sense: impl Fn(&[Cell<'_>]) -> usize,
     header: impl Fn(&[Cell<'_>]) -> Option<H>,
@@ -83,7 +83,7 @@ fn open_table<H>(
     Ok((delimiter, header))
 }
 
-const WHOLE_SENSE: usize = 8;
+pub(crate) const WHOLE_SENSE: usize = 8;
 
 /// The sense of a row that is not wholly readable: some for being split, and more for naming vertices.
 fn partial_sense(cells: &[Cell<'_>], places: Places<'_>) -> usize {

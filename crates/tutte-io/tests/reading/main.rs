@@ -6,6 +6,7 @@ mod files;
 mod formats;
 mod places;
 mod properties;
+mod sets;
 
 use tutte_io::{ErrorKind, Format, GraphData, ReadOptions, Result, parse_graph};
 

@@ -11,7 +11,7 @@ use clap::{ArgGroup, Args, ValueEnum};
 use tutte::{Coordinates, Error, Graph, RouteOptions, Tensor, routes};
 use tutte_io::{Ids, Positions, read_coordinates, read_pairs};
 
-use self::plot::{PICTURES, Picture, Scene};
+use self::plot::Scene;
 use self::report::Found;
 use crate::Common;
 use crate::costs::{Cost, Limits, Search};
@@ -19,6 +19,7 @@ use crate::graph_input::GraphInput;
 use crate::network::{BatchFlags, Terrain, Uploaded};
 use crate::output::{OutputFile, Seconds, timed};
 use crate::per_vertex::{KINDS, Kind};
+use crate::picture::{PICTURES, Picture};
 use crate::terminal::Terminal;
 
 #[derive(Args)]

@@ -1,23 +1,15 @@
 //! A picture of routes on their map or graph.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use tutte_io::{Map, Positions};
 
 use crate::output::OutputFile;
+use crate::picture::{self, COLOURS, Drawing, Drawn, Picture};
 use crate::terminal::Terminal;
-
-#[derive(Clone, Copy)]
-pub enum Picture {
-    Png,
-    Svg,
-}
-
-pub const PICTURES: &[(&str, Picture)] = &[("png", Picture::Png), ("svg", Picture::Svg)];
 
 /// The pixels of the longer side, and around it.
 const SIDE: f64 = 1200.0;
@@ -28,16 +20,6 @@ const MOST_PATHS: usize = 100;
 
 const WALL: RGBColor = RGBColor(150, 156, 165);
 const ROAD: RGBColor = RGBColor(190, 194, 200);
-
-/// Okabe and Ito's colours, which the colour-blind can tell apart.
-const PATHS: [RGBColor; 6] = [
-    RGBColor(213, 94, 0),
-    RGBColor(0, 114, 178),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-];
 
 type Pixel = (i32, i32);
 
@@ -110,64 +92,41 @@ impl Scene {
         if pairs.len() > MOST_PATHS {
             terminal.warn(&format!("the plot shows the first {MOST_PATHS} of {} routes", pairs.len()));
         }
-        let (width, height) = ((self.size.0 + 2 * BORDER) as u32, (self.size.1 + 2 * BORDER) as u32);
-        file.write(|output| match file.kind {
-            Picture::Svg => {
-                let mut text = String::new();
-                self.draw(
-                    SVGBackend::with_string(&mut text, (width, height)).into_drawing_area(),
-                    pairs,
-                    paths,
-                )?;
-                Ok(output.write_all(text.as_bytes())?)
-            }
-            Picture::Png => {
-                let mut pixels = vec![0; 3 * (width * height) as usize];
-                self.draw(
-                    BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(),
-                    pairs,
-                    paths,
-                )?;
-                let mut encoder = png::Encoder::new(output, width, height);
-                encoder.set_color(png::ColorType::Rgb);
-                let mut writer = encoder.write_header()?;
-                writer.write_image_data(&pixels)?;
-                Ok(writer.finish()?)
-            }
-        })
+        let size = ((self.size.0 + 2 * BORDER) as u32, (self.size.1 + 2 * BORDER) as u32);
+        picture::write(file, size, &Routes { scene: self, pairs, paths })
     }
+}
 
+struct Routes<'a> {
+    scene: &'a Scene,
+    pairs: &'a [[u32; 2]],
+    paths: &'a [Vec<u32>],
+}
+
+impl Drawing for Routes<'_> {
     /// A route runs from a ring to a disc.
-    fn draw<B: DrawingBackend>(
-        &self,
-        whole: DrawingArea<B, Shift>,
-        pairs: &[[u32; 2]],
-        paths: &[Vec<u32>],
-    ) -> Result<()> {
+    fn draw<B: DrawingBackend>(&self, whole: &DrawingArea<B, Shift>) -> Drawn<B> {
+        let Self { scene, pairs, paths } = *self;
         let at = |(x, y): Pixel| (x + BORDER, y + BORDER);
-        let place = |vertex: u32| at((self.place)(vertex));
-        let routes = || pairs.iter().zip(paths).zip(PATHS.iter().cycle()).take(MOST_PATHS);
-        let draw_all = || {
-            whole.fill(&WHITE)?;
-            if self.roads.is_empty() {
-                whole.draw(&Rectangle::new([at((-1, -1)), at(self.size)], WALL))?;
+        let place = |vertex: u32| at((scene.place)(vertex));
+        let routes = || pairs.iter().zip(paths).zip(COLOURS.iter().cycle()).take(MOST_PATHS);
+        if scene.roads.is_empty() {
+            whole.draw(&Rectangle::new([at((-1, -1)), at(scene.size)], WALL))?;
+        }
+        for (corners, share) in &scene.walls {
+            whole.draw(&Rectangle::new(corners.map(at), WALL.mix(*share).filled()))?;
+        }
+        scene.roads.iter().try_for_each(|ends| whole.draw(&PathElement::new(ends.map(at), ROAD)))?;
+        for ((_, path), colour) in routes() {
+            let mut pixels: Vec<Pixel> = path.iter().map(|&vertex| place(vertex)).collect();
+            pixels.dedup();
+            whole.draw(&PathElement::new(pixels, colour.stroke_width(3)))?;
+        }
+        for ((&[start, goal], _), colour) in routes() {
+            for (vertex, radius, colour) in [(goal, 7, colour), (start, 7, colour), (start, 4, &WHITE)] {
+                whole.draw(&Circle::new(place(vertex), radius, colour.filled()))?;
             }
-            for (corners, share) in &self.walls {
-                whole.draw(&Rectangle::new(corners.map(at), WALL.mix(*share).filled()))?;
-            }
-            self.roads.iter().try_for_each(|ends| whole.draw(&PathElement::new(ends.map(at), ROAD)))?;
-            for ((_, path), colour) in routes() {
-                let mut pixels: Vec<Pixel> = path.iter().map(|&vertex| place(vertex)).collect();
-                pixels.dedup();
-                whole.draw(&PathElement::new(pixels, colour.stroke_width(3)))?;
-            }
-            for ((&[start, goal], _), colour) in routes() {
-                for (vertex, radius, colour) in [(goal, 7, colour), (start, 7, colour), (start, 4, &WHITE)] {
-                    whole.draw(&Circle::new(place(vertex), radius, colour.filled()))?;
-                }
-            }
-            whole.present()
-        };
-        draw_all().map_err(|error| anyhow!("drawing failed: {error}"))
+        }
+        Ok(())
     }
 }

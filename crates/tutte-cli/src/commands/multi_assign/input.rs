@@ -1,0 +1,96 @@
+//! From a file and flags to costs for a device.
+
+use anyhow::{Context, Result, bail};
+use ndarray::ArrayView3;
+use tutte::{Cost, Device, MultiCosts, Total};
+use tutte_io::{CostValues, SetData, SetOptions, read_sets};
+
+use super::{Arguments, Call};
+use crate::output::{Seconds, timed};
+use crate::terminal::printable;
+
+pub enum Costs {
+    Whole(MultiCosts<i64>),
+    Real(MultiCosts<f64>),
+}
+
+/// What the answer is told in.
+pub struct Input {
+    pub set_names: Option<Vec<String>>,
+    pub labels: Option<Vec<Vec<String>>>,
+    pub notes: Vec<String>,
+    pub seconds: Seconds,
+}
+
+impl Input {
+    /// `open` is told how many costs there are.
+    pub(super) fn read(call: Call<'_>, open: impl FnOnce(usize) -> Result<Device>) -> Result<(Self, Costs)> {
+        let Call { arguments, terminal, .. } = call;
+        let (mut seconds, mut options, file) =
+            (Seconds::default(), SetOptions::default(), arguments.costs.display());
+        (options.points, options.decimal_mark) = (arguments.points, arguments.decimal);
+        terminal.stage(&format!("reading {file}"));
+        let mut data = timed(&mut seconds.read, || read_sets(&arguments.costs, arguments.format, &options))?;
+
+        let [count, items, _] = data.shape;
+        let pairs = if data.are_points { count.saturating_mul(count) / 2 } else { count };
+        // The bound passes over each cost many times, where other commands pass over an edge a few.
+        let device =
+            timed(&mut seconds.upload, || open(pairs.saturating_mul(items * items).saturating_mul(64)))?;
+        let costs = timed(&mut seconds.upload, || costs(&mut data, arguments, &device))
+            .with_context(|| file.to_string())?;
+        let set_names = data.sets.map(|sets| sets.into_iter().map(|(name, _)| name).collect());
+        let notes = data.notes.iter().map(|note| format!("{file}: {note}")).collect();
+        Ok((Self { set_names, labels: data.labels, notes, seconds }, costs))
+    }
+}
+
+fn costs(data: &mut SetData, arguments: &Arguments, device: &Device) -> Result<Costs> {
+    let price = arguments.price.as_ref();
+    let is_whole = !data.are_points && price.is_none_or(|price| price.parse::<i64>().is_ok());
+    let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
+    Ok(match values {
+        CostValues::I32(all) if is_whole => {
+            Costs::Whole(sized(stored(data, &all, device)?, data, arguments)?)
+        }
+        CostValues::I64(all) if is_whole => {
+            Costs::Whole(sized(stored(data, &all, device)?, data, arguments)?)
+        }
+        CostValues::I64(all) if !data.are_points && all.iter().any(|cost| cost.unsigned_abs() > 1 << 53) => {
+            bail!("these whole costs are too large for floats, so --price must be a whole number")
+        }
+        other => Costs::Real(sized(stored(data, &other.into_reals(), device)?, data, arguments)?),
+    })
+}
+
+fn stored<W: Cost>(data: &SetData, values: &[W], device: &Device) -> Result<MultiCosts<W::Total>> {
+    let array = ArrayView3::from_shape(data.shape, values)?;
+    Ok(match data.are_points {
+        true => MultiCosts::euclidean_on_host(device, &array)?,
+        false => MultiCosts::pairwise_on_host(device, &array)?,
+    })
+}
+
+fn sized<D: Total + std::str::FromStr>(
+    costs: MultiCosts<D>,
+    data: &SetData,
+    arguments: &Arguments,
+) -> Result<MultiCosts<D>> {
+    let price = arguments.price.as_ref().and_then(|price| price.parse().ok());
+    let sizes = match (&data.sets, &arguments.sizes) {
+        (Some(_), Some(_)) => bail!("a table gives the sizes of its sets itself, so --sizes does not apply"),
+        (Some(sets), None) => {
+            if let Some(other) = sets.iter().find(|set| set.1 != sets[0].1).filter(|_| price.is_none()) {
+                let [one, other] =
+                    [&sets[0], other].map(|(name, size)| format!("`{:.60}` has {size}", printable(name)));
+                bail!(
+                    "the sets differ in size ({one} points, {other}); say with --price what leaving an item out costs"
+                );
+            }
+            sets.iter().map(|set| set.1).collect()
+        }
+        (None, sizes) => sizes.clone().unwrap_or_else(|| vec![data.shape[1]; costs.sets()]),
+    };
+    let Some(price) = price else { return Ok(costs) };
+    Ok(arguments.most_groups.into_iter().fold(costs.sizes(&sizes, price)?, MultiCosts::most_groups))
+}

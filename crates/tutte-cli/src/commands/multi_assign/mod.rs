@@ -1,0 +1,193 @@
+//! `tutte multi-assign`
+
+mod input;
+mod plot;
+#[cfg(feature = "mpi")]
+mod ranks;
+mod report;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use tutte::{Device, MultiBound, MultiCosts, MultiOptions, Team, multi_assign, multi_assign_in};
+use tutte_io::{DecimalMark, SetFormat};
+
+use self::input::{Costs, Input};
+use self::report::{Amount, Grouped};
+use crate::flags::{bytes, decimal_mark, number, seconds};
+use crate::output::{OutputFile, timed};
+use crate::per_vertex::{KINDS, Kind};
+use crate::picture::{PICTURES, Picture};
+use crate::terminal::Terminal;
+use crate::{Common, devices};
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// A file of pairwise costs or of points; .gz is unpacked, and - is standard input
+    costs: PathBuf,
+    /// pairwise, npy, or csv for points, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<SetFormat>().map_err(|error| error.cause))]
+    format: Option<SetFormat>,
+    /// Read a .npy file as points, by set, item and axis
+    #[arg(long)]
+    points: bool,
+    /// Let a group lack a set; each of its items then pays X for each set that it lacks
+    #[arg(long, value_name = "X", value_parser = |text: &str| number(|price| price >= 0.0, "0 or more")(text).map(|_| text.to_owned()))]
+    price: Option<String>,
+    /// The items of each set, where an array or a file of costs is padded
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', requires = "price")]
+    sizes: Option<Vec<usize>>,
+    /// Let the search form up to N groups; by default 64, and never fewer than the three largest sets' items
+    #[arg(long, value_name = "N", requires = "price")]
+    most_groups: Option<usize>,
+    /// The lower bound; auto is the ascent where that fits the memory budget, and else streaming
+    #[arg(long, default_value = "auto")]
+    bound: BoundFlag,
+    /// Stop once (cost − bound) ÷ cost is at most X, such as 0.01 or 1%
+    #[arg(long, value_name = "X", default_value = "0", value_parser = gap)]
+    gap: f64,
+    /// Give the bound N rounds; by default it goes on until it stalls
+    #[arg(long, value_name = "N")]
+    rounds: Option<usize>,
+    /// Start the search afresh N times; by default from 4 for large input to 1024 for small
+    #[arg(long, value_name = "N")]
+    restarts: Option<usize>,
+    /// Seed the restarts
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Stop solving after this long, with the best so far, as Ctrl-C does
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    /// The most memory to take on each device, such as 8GiB; by default half of what is free
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    memory_budget: Option<u64>,
+    /// Share the work equally between --device and these
+    #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_name)]
+    also_on: Vec<String>,
+    /// Share the work between the ranks of an MPI job; rank 0 gives the answer
+    #[arg(long, conflicts_with = "also_on")]
+    mpi: bool,
+    /// Write the groups to a .csv file, or to a .npy file, where -1 is none
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    output: Option<OutputFile<Kind>>,
+    /// Draw the cost and the bound over time, to a .png or .svg file
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
+    plot: Option<OutputFile<Picture>>,
+    /// A CSV's decimal mark, where the values do not say
+    #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
+    decimal: Option<DecimalMark>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BoundFlag {
+    Auto,
+    Pairwise,
+    Subgradient,
+    Ascent,
+    Streaming,
+}
+
+fn gap(text: &str) -> Result<f64, String> {
+    let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
+    Ok(number(|gap| gap >= 0.0, "0 or more")(digits)? / whole)
+}
+
+impl Arguments {
+    fn options(&self) -> MultiOptions {
+        let bound = match self.bound {
+            BoundFlag::Auto => None,
+            BoundFlag::Pairwise => Some(MultiBound::Pairwise),
+            BoundFlag::Subgradient => Some(MultiBound::Subgradient),
+            BoundFlag::Ascent => Some(MultiBound::Ascent),
+            BoundFlag::Streaming => Some(MultiBound::Streaming),
+        };
+        let mut options = MultiOptions::default().gap(self.gap).seed(self.seed);
+        options = bound.into_iter().fold(options, MultiOptions::bound);
+        options = self.rounds.into_iter().fold(options, MultiOptions::rounds);
+        options = self.restarts.into_iter().fold(options, MultiOptions::restarts);
+        self.memory_budget.into_iter().fold(options, MultiOptions::memory_budget)
+    }
+
+    fn require_writable(&self) -> Result<()> {
+        self.output.as_ref().map(OutputFile::require_writable).transpose()?;
+        self.plot.as_ref().map(OutputFile::require_writable).transpose().map(drop)
+    }
+}
+
+pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    let call = Call { arguments, common, terminal };
+    if arguments.mpi {
+        #[cfg(feature = "mpi")]
+        return ranks::run(call);
+        #[cfg(not(feature = "mpi"))]
+        anyhow::bail!("this build lacks MPI; build with `--features mpi`");
+    }
+    arguments.require_writable()?;
+    // Whoever names further devices has enough work for a GPU.
+    let work = |costs: usize| if arguments.also_on.is_empty() { costs } else { usize::MAX };
+    let (mut input, costs) = Input::read(call, |costs| devices::open(&common.device, work(costs), terminal))?;
+    input.notes.iter().for_each(|note| terminal.warn(note));
+    let helpers: Vec<Device> = timed(&mut input.seconds.upload, || {
+        arguments.also_on.iter().map(|name| devices::open(name, usize::MAX, terminal)).collect::<Result<_>>()
+    })?;
+    call.solve(input, &costs, arguments.options().also_on(&helpers), None)
+}
+
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    arguments: &'a Arguments,
+    common: &'a Common,
+    terminal: &'a Terminal,
+}
+
+impl Call<'_> {
+    fn solve(
+        self,
+        input: Input,
+        costs: &Costs,
+        options: MultiOptions,
+        team: Option<&mut dyn Team>,
+    ) -> Result<()> {
+        match costs {
+            Costs::Whole(costs) => self.solve_in_its_type(input, costs, options, team),
+            Costs::Real(costs) => self.solve_in_its_type(input, costs, options, team),
+        }
+    }
+
+    fn solve_in_its_type<D: Amount>(
+        self,
+        mut input: Input,
+        costs: &MultiCosts<D>,
+        options: MultiOptions,
+        team: Option<&mut dyn Team>,
+    ) -> Result<()> {
+        let Self { arguments, terminal, .. } = self;
+        let is_silent = team.as_ref().is_some_and(|team| team.rank() > 0);
+        let answer = timed(&mut input.seconds.solve, || {
+            terminal.solve("grouping", arguments.time_limit, |control| match team {
+                Some(team) => multi_assign_in(team, costs, &options.control(control)),
+                None => multi_assign(costs, &options.control(control)),
+            })
+        });
+        let answer = answer.with_context(|| arguments.costs.display().to_string())?;
+        if is_silent {
+            return Ok(());
+        }
+        let grouped = Grouped::new(&answer, &input)?;
+        if arguments.price.is_some() && grouped.needs_room() {
+            let most = answer.most_groups;
+            terminal.warn(&format!(
+                "the search had room for {most} groups and used it all; --most-groups gives it more"
+            ));
+        }
+        // An answer that Ctrl-C cut short is whole and bounded, so its files are written too.
+        arguments.output.as_ref().map(|file| grouped.write(file)).transpose()?;
+        arguments.plot.as_ref().map(|file| plot::write(file, &answer)).transpose()?;
+        terminal.clear();
+        if self.common.json { grouped.print_json() } else { grouped.print_table() }
+    }
+}

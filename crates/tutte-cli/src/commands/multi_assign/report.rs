@@ -1,0 +1,190 @@
+//! A multidimensional assignment as a table, as JSON and as a file.
+
+use std::fmt::Display;
+
+use anyhow::Result;
+use ndarray::Array2;
+use ndarray_npy::WriteNpyExt;
+use serde::Serialize;
+use serde_json::{Value, json};
+use tutte::{MultiAssignment, MultiStatus, MultiStop, Total};
+
+use super::input::Input;
+use crate::output::{OutputFile, Seconds, print, print_json, table, write_csv};
+use crate::per_vertex::{Kind, TABLE_ROWS};
+use crate::terminal::printable;
+
+const TABLE_SETS: usize = 12;
+
+/// A type of totals that the command can give.
+pub trait Amount: Total + Display + Serialize {
+    fn real(self) -> f64;
+}
+
+impl Amount for i64 {
+    fn real(self) -> f64 {
+        self as f64
+    }
+}
+
+impl Amount for f64 {
+    fn real(self) -> f64 {
+        self
+    }
+}
+
+pub struct Grouped<'a, D: Total> {
+    answer: &'a MultiAssignment<D>,
+    input: &'a Input,
+    groups: Array2<i32>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a, D> {
+    status: &'static str,
+    cost: D,
+    lower_bound: D,
+    gap: f64,
+    groups: Vec<Vec<Option<usize>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sets: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    labels: Option<Vec<Vec<Option<&'a str>>>>,
+    bound: String,
+    pairwise_bound: Option<D>,
+    stop: &'static str,
+    history: Vec<Value>,
+    shares: Vec<Value>,
+    device: &'a str,
+    seconds: &'a Seconds,
+}
+
+impl<'a, D: Amount> Grouped<'a, D> {
+    pub fn new(answer: &'a MultiAssignment<D>, input: &'a Input) -> Result<Self> {
+        Ok(Self { answer, input, groups: answer.groups.to_ndarray()? })
+    }
+
+    /// Whether a solution with more groups than the search could form might be better.
+    pub fn needs_room(&self) -> bool {
+        let (groups, items) = (self.groups.nrows(), self.groups.iter().filter(|&&item| item >= 0).count());
+        self.answer.status != MultiStatus::Optimal && groups == self.answer.most_groups && groups < items
+    }
+
+    fn status(&self) -> &'static str {
+        if self.answer.status == MultiStatus::Optimal { "optimal" } else { "feasible" }
+    }
+
+    fn bound(&self) -> String {
+        format!("{:?}", self.answer.bound).to_lowercase()
+    }
+
+    /// Each group's items, as `show` gives a set's item.
+    fn each<T>(&self, show: impl Fn(usize, usize) -> T) -> impl Iterator<Item = Vec<Option<T>>> {
+        let shown = move |(set, &item): (usize, &i32)| Some(show(set, usize::try_from(item).ok()?));
+        self.groups.rows().into_iter().map(move |group| group.iter().enumerate().map(&shown).collect())
+    }
+
+    /// By their labels, where there are any.
+    fn rows(&self) -> impl Iterator<Item = Vec<Option<String>>> {
+        let labels = self.input.labels.as_ref();
+        self.each(move |set, item| {
+            labels.map_or_else(|| item.to_string(), |labels| labels[set][item].clone())
+        })
+    }
+
+    fn header(&self) -> Vec<String> {
+        let numbered = || (0..self.groups.ncols()).map(|set| format!("set {set}")).collect();
+        self.input.set_names.clone().unwrap_or_else(numbered)
+    }
+
+    pub fn print_json(&self) -> Result<()> {
+        let Self { answer, input, .. } = *self;
+        let history = answer.history.iter().map(|then| {
+            json!({"seconds": then.elapsed.as_secs_f64(), "cost": then.cost, "lower_bound": then.lower_bound})
+        });
+        let shares = answer.shares.iter().map(|share| {
+            json!({"device": share.device, "pairs": share.pairs, "bytes_sent": share.bytes_sent, "peak_memory": share.peak_memory})
+        });
+        print_json(&Answer {
+            status: self.status(),
+            cost: answer.cost,
+            lower_bound: answer.lower_bound,
+            gap: answer.gap,
+            groups: self.each(|_, item| item).collect(),
+            sets: input.set_names.as_deref(),
+            labels: input
+                .labels
+                .as_ref()
+                .map(|labels| self.each(|set, item| labels[set][item].as_str()).collect()),
+            bound: self.bound(),
+            pairwise_bound: answer.pairwise_bound,
+            stop: match answer.stop {
+                MultiStop::Gap => "gap",
+                MultiStop::Finished => "finished",
+                MultiStop::TimeLimit => "time_limit",
+                _ => "cancelled",
+            },
+            history: history.collect(),
+            shares: shares.collect(),
+            device: answer.groups.device().id(),
+            seconds: &input.seconds,
+        })
+    }
+
+    pub fn print_table(&self) -> Result<()> {
+        let (answer, (groups, sets)) = (self.answer, self.groups.dim());
+        let shown = |cells: Vec<Option<String>>| {
+            cells
+                .iter()
+                .take(TABLE_SETS)
+                .map(|cell| cell.as_deref().map_or("-".to_owned(), printable))
+                .collect()
+        };
+        let header = self.header().into_iter().map(Some).collect();
+        let lines: Vec<_> = [header].into_iter().chain(self.rows().take(TABLE_ROWS)).map(shown).collect();
+        let devices: Vec<_> = answer.shares.iter().map(|share| share.device.as_str()).collect();
+        print(|output| {
+            if groups > 0 {
+                table(output, &"r".repeat(sets.min(TABLE_SETS)), &lines)?;
+                writeln!(output)?;
+            }
+            write!(output, "{}: cost {}", self.status(), answer.cost)?;
+            if answer.status != MultiStatus::Optimal {
+                write!(
+                    output,
+                    "; lower bound {} ({}); gap {}",
+                    answer.lower_bound,
+                    self.bound(),
+                    percent(answer.gap)
+                )?;
+            }
+            match answer.stop {
+                MultiStop::TimeLimit => write!(output, "; stopped at the time limit")?,
+                MultiStop::Cancelled => write!(output, "; stopped by Ctrl-C")?,
+                _ => {}
+            }
+            match devices.len() {
+                ..=4 => write!(output, "; on {}", devices.join(", "))?,
+                many => write!(output, "; on {many} devices")?,
+            }
+            if groups > TABLE_ROWS || sets > TABLE_SETS {
+                write!(output, "; --json and --output give all {groups} groups of {sets} sets")?;
+            }
+            writeln!(output)
+        })
+    }
+
+    pub fn write(&self, file: &OutputFile<Kind>) -> Result<()> {
+        file.write(|output| match file.kind {
+            Kind::Npy => Ok(self.groups.write_npy(output)?),
+            Kind::Csv => {
+                write_csv(output, &self.header().iter().map(String::as_str).collect::<Vec<_>>(), self.rows())
+            }
+        })
+    }
+}
+
+/// Rounded up, so that it stays true.
+pub fn percent(gap: f64) -> String {
+    if gap.is_finite() { format!("{:.2}%", (1e4 * gap).ceil() / 100.0) } else { "undefined".to_owned() }
+}

@@ -1,0 +1,162 @@
+//! This process as a rank.
+
+use std::fmt;
+
+use mpi::environment::Universe;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use mpi::{Rank, Threading};
+use tutte::{Backend, Device, Team};
+
+/// The most words in one message, since MPI counts in 32 bits.
+const MOST_WORDS: usize = 1 << 28;
+
+/// This process's place in an MPI job. Without `mpirun` it is the only rank.
+///
+/// Dropping it waits for the other ranks. If the cause is a panic, it aborts the job instead.
+///
+/// ```no_run
+/// use tutte::ndarray::Array3;
+/// use tutte::{MultiCosts, MultiOptions, Team, multi_assign_in};
+///
+/// let mut job = tutte_mpi::Job::start();
+/// let points = Array3::from_shape_fn([20, 30, 2], |(set, item, axis)| (set + 7 * item * axis) as f64);
+/// let costs = job.open_device("auto").and_then(|device| MultiCosts::euclidean_on_host(&device, &points));
+/// job.agree(&costs)?;
+/// let found = multi_assign_in(&mut job, &costs?, &MultiOptions::default())?;
+/// if job.rank() == 0 {
+///     println!("{} is within {} of the best", found.cost, found.gap);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Job {
+    /// A copy of the world, so that no message meets one of the program's own.
+    ranks: SimpleCommunicator,
+    /// This rank's number among those on its machine, and how many those are.
+    local: (usize, usize),
+    neighbours: usize,
+    /// Last, since dropping it ends MPI.
+    _universe: Option<Universe>,
+}
+
+/// The first rank that failed, and its message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RankFailure {
+    /// The rank.
+    pub rank: usize,
+    /// What it reported.
+    pub message: String,
+}
+
+impl Job {
+    /// Starts MPI, unless the program has. Every rank must call it, on the thread that uses MPI. MPI can
+    /// start only once in a process, so keep the job for as long as it is needed.
+    pub fn start() -> Self {
+        let universe = mpi::initialize_with_threading(Threading::Funneled).map(|(universe, _)| universe);
+        let ranks = SimpleCommunicator::world().duplicate();
+        let machine = ranks.split_shared(ranks.rank());
+        let local = (machine.rank() as usize, machine.size() as usize);
+        Self { ranks, local, neighbours: local.1, _universe: universe }
+    }
+
+    /// As [`Device::open`], but `auto`, `cuda`, `rocm` and `wgpu` deal a machine's GPUs out among its ranks.
+    pub fn open_device(&mut self, name: &str) -> tutte::Result<Device> {
+        let is_named = |backend: &&Backend| {
+            **backend != Backend::Cpu
+                && ["auto", &backend.to_string()].contains(&&*name.trim().to_lowercase())
+        };
+        let gpus_of = |backend: &Backend| {
+            backend.devices().unwrap_or_default().into_iter().filter(|gpu| !gpu.software).collect::<Vec<_>>()
+        };
+        let Some(gpus) = Backend::ALL.iter().filter(is_named).map(gpus_of).find(|gpus| !gpus.is_empty())
+        else {
+            return Device::open(name);
+        };
+        self.neighbours = self.local.1.div_ceil(gpus.len());
+        Device::open(&gpus[self.local.0 % gpus.len()].id)
+    }
+
+    /// Fails on every rank if `outcome` is an error on any. Call it on all ranks after what each does alone,
+    /// such as reading its input, so that none waits for one that has given up.
+    pub fn agree<T>(&mut self, outcome: &Result<T, impl fmt::Display>) -> Result<(), RankFailure> {
+        // The first word marks a failure, even one with no message.
+        let words = outcome
+            .as_ref()
+            .err()
+            .map_or_else(Vec::new, |error| format!("!{error:#}").chars().map(u32::from).collect());
+        let all = self.pass(vec![words; self.size()]);
+        let Some(rank) = all.iter().position(|words| !words.is_empty()) else { return Ok(()) };
+        Err(RankFailure {
+            rank,
+            message: all[rank][1..].iter().copied().filter_map(char::from_u32).collect(),
+        })
+    }
+
+    /// MPI itself ends the job if a rank or a link is lost.
+    fn pass(&self, messages: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+        let sent: Vec<_> = messages.iter().map(|message| message.len() as u64).collect();
+        let mut lengths = vec![0u64; sent.len()];
+        self.ranks.all_to_all_into(&sent[..], &mut lengths[..]);
+        let mut received: Vec<_> = lengths.iter().map(|&length| vec![0; length as usize]).collect();
+        let process = |rank: usize| self.ranks.process_at_rank(rank as Rank);
+        mpi::request::scope(|scope| {
+            let parts = messages
+                .iter()
+                .enumerate()
+                .flat_map(|(to, all)| all.chunks(MOST_WORDS).map(move |part| (to, part)));
+            let sending: Vec<_> = parts.map(|(to, part)| process(to).immediate_send(scope, part)).collect();
+            // Each rank starts with another sender.
+            for from in (0..sent.len()).map(|step| (self.rank() + step) % sent.len()) {
+                for part in received[from].chunks_mut(MOST_WORDS) {
+                    process(from).receive_into(part);
+                }
+            }
+            sending.into_iter().for_each(|request| request.wait_without_status());
+        });
+        received
+    }
+}
+
+impl Team for Job {
+    fn rank(&self) -> usize {
+        self.ranks.rank() as usize
+    }
+
+    fn size(&self) -> usize {
+        self.ranks.size() as usize
+    }
+
+    fn neighbours(&self) -> usize {
+        self.neighbours
+    }
+
+    fn exchange(&mut self, messages: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>>, String> {
+        if messages.len() != self.size() {
+            return Err(format!("there are {} messages for {} ranks", messages.len(), self.size()));
+        }
+        Ok(self.pass(messages))
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.ranks.abort(101);
+        }
+    }
+}
+
+impl fmt::Debug for Job {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Job(rank {} of {})", self.rank(), self.size())
+    }
+}
+
+impl fmt::Display for RankFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "rank {} failed: {}", self.rank, self.message)
+    }
+}
+
+impl std::error::Error for RankFailure {}
