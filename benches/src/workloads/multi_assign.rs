@@ -14,7 +14,8 @@ use crate::{Result, views};
 
 const NOISE: f64 = 0.3;
 
-/// A slower device returns what it has by then.
+/// The time is that to prove this gap. A slower device returns what it has at the limit.
+const GAP: f64 = 0.02;
 const TIME_LIMIT: Duration = Duration::from_secs(280);
 
 struct Solve {
@@ -24,7 +25,7 @@ struct Solve {
 
 impl Job for Solve {
     fn run(&mut self) -> Result<()> {
-        let options = MultiOptions::default().control(Control::default().time_limit(TIME_LIMIT));
+        let options = MultiOptions::default().gap(GAP).control(Control::default().time_limit(TIME_LIMIT));
         self.answer = Some(multi_assign(&self.costs, &options)?);
         Ok(())
     }
@@ -57,7 +58,7 @@ pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
     let few = load(device, 4, side)?;
     let ((), compile) = timed(device, || {
         let brief = |bound| MultiOptions::default().bound(bound).rounds(1).restarts(0);
-        [MultiBound::Ascent, MultiBound::Streaming]
+        [MultiBound::Ascent, MultiBound::Subgradient, MultiBound::Streaming]
             .into_iter()
             .try_for_each(|bound| Ok(multi_assign(&few, &brief(bound)).map(drop)?))
     })?;

@@ -21,7 +21,7 @@ pub const TOP: i32 = 1 << 23;
 /// Linear assignment works in i32 on costs within twice this.
 pub const CEILING: i32 = 1 << 26;
 
-/// The slot of a pair whose matrix another device has.
+/// The slot of a pair whose matrix another device has, or the role of one that is in no triple.
 pub const ELSEWHERE: u32 = u32::MAX;
 
 /// The matrices of a launch.

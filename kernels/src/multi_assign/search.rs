@@ -15,8 +15,8 @@ pub fn weigh_groups<N: Size>(
     frame: &Frame,
     problems: &Array<u32>,
     solutions: &Array<u32>,
-    shift: i32,
     output: &mut Array<Vector<i32, N>>,
+    #[comptime] shift: i32,
     #[comptime] shape: CubeShape,
 ) {
     let own = own_strip::<N>(frame, shape);

@@ -22,6 +22,16 @@ pub struct Source<N: Size> {
     pub price: i32,
     #[cube(comptime)]
     pub computed: bool,
+    /// The same as `dimensions`, if their loop is to be unrolled, and else 0.
+    #[cube(comptime)]
+    pub few_dimensions: usize,
+}
+
+/// The squared differences between the coordinate at `own` and those of a vector.
+#[cube]
+fn squares<N: Size>(source: &Source<N>, own: usize, others: usize) -> Vector<f32, N> {
+    let apart = Vector::<f32, N>::cast_from(source.vectors[others] - Vector::new(source.numbers[own]));
+    apart * apart
 }
 
 #[cube]
@@ -33,18 +43,24 @@ fn distances<N: Size>(
     to: usize,
     index: usize,
 ) -> Vector<i32, N> {
-    let mut sum = Vector::<f32, N>::new(0.0f32);
-    for axis in 0..source.dimensions {
-        let own = source.numbers[(from * source.dimensions + axis) * frame.stride + item];
-        let others = source.vectors[(to * source.dimensions + axis) * frame.stride / N::value() + index];
-        let apart = Vector::<f32, N>::cast_from(others - Vector::new(own));
-        sum += apart * apart;
+    let few = comptime!(source.few_dimensions);
+    let vectors = frame.stride / N::value();
+    let own = from * source.dimensions * frame.stride + item;
+    let others = to * source.dimensions * vectors + index;
+    let mut sum = squares::<N>(source, own, others);
+    if comptime!(few > 0) {
+        #[unroll]
+        for axis in 1..few {
+            sum += squares::<N>(source, own + axis * frame.stride, others + axis * vectors);
+        }
+    } else {
+        for axis in 1..source.dimensions {
+            sum += squares::<N>(source, own + axis * frame.stride, others + axis * vectors);
+        }
     }
     let scaled = sum.sqrt() * Vector::new(source.factor) - Vector::new(source.margin);
-    let mut found = min(
-        max(Vector::<i32, N>::cast_from(min(scaled, Vector::new(1e9f32))), Vector::new(0i32)),
-        Vector::new(TOP),
-    );
+    let capped = min(Vector::new(comptime!(TOP as f32)), scaled);
+    let mut found = max(Vector::<i32, N>::cast_from(capped), Vector::new(0i32));
     let is_present = item < source.table[from] as usize;
     let present = source.table[to] as usize;
     if !is_present || (index + 1) * N::value() > present {

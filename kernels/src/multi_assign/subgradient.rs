@@ -8,7 +8,7 @@ use cubecl::prelude::*;
 
 use super::{CEILING, ELSEWHERE, Frame, TOP};
 use crate::cube::cube_sum;
-use crate::tile::CubeShape;
+use crate::tile::{CubeShape, unit_items};
 
 /// With 4 or 8, the bound on 50 sets of 50 points is no better.
 pub const PLACES: usize = 2;
@@ -20,61 +20,85 @@ pub struct Pool {
     pub multipliers: Array<i32>,
 }
 
-/// Adds each multiplier to its two matches and takes it from the implied one. `slots` has each triple's
-/// three matrices, and a cube takes a triple. `overflows[0]` is set if a cost leaves its range.
+/// Adds each multiplier of a layer to its two matches and takes it from the implied one. A cube takes one
+/// of the pairs from number `first` on, whose role is 3 × its triple + which of the three it is.
+/// `overflows[0]` is set if a cost leaves its range.
 #[cube(launch_unchecked)]
 pub fn apply_pool(
     frame: &Frame,
     pool: &Pool,
-    slots: &Array<u32>,
+    roles: &Array<u32>,
+    first: usize,
     costs: &mut Array<Atomic<i32>>,
     overflows: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
 ) {
-    let triple = CUBE_POS;
-    if triple >= frame.count {
+    if CUBE_POS >= frame.count {
         terminate!();
     }
+    let role = roles[first + CUBE_POS];
+    if role == ELSEWHERE {
+        terminate!();
+    }
+    let (triple, pair) = (role as usize / 3, role as usize % 3);
     let places = 3 * PLACES * frame.side;
     for own in range_stepped(UNIT_POS as usize, places, shape.units) {
         let multiplier = pool.multipliers[triple * places + own];
         if multiplier > 0 {
             let items = pool.items[triple * places + own] as usize;
             let (i, j, k) = (own / (3 * PLACES), items >> 16, items & 0xffff);
-            #[unroll]
-            for pair in 0..3usize {
-                let slot = slots[3 * triple + pair];
-                if slot != ELSEWHERE {
-                    let row = select(comptime!(pair == 1), j, i);
-                    let place = frame.start(slot as usize, row) + select(comptime!(pair == 0), j, k);
-                    let change = select(own / PLACES % 3 == pair, -multiplier, multiplier);
-                    let after = costs[place].fetch_add(change) + change;
-                    if max(after, -after) > CEILING {
-                        overflows[0].store(1u32);
-                    }
-                }
+            let place = frame.start(CUBE_POS, select(pair == 1, j, i)) + select(pair == 0, j, k);
+            let change = select(own / PLACES % 3 == pair, -multiplier, multiplier);
+            // A cube of one unit is alone with its matrix.
+            let after = if comptime!(shape.units == 1) {
+                let sum = costs[place].load() + change;
+                costs[place].store(sum);
+                sum
+            } else {
+                costs[place].fetch_add(change) + change
+            };
+            if max(after, -after) > CEILING {
+                overflows[0].store(1u32);
             }
         }
     }
 }
 
-/// The matchings of all pairs, from rows to columns and then back, and which of them each triple has.
+/// The matchings of all pairs, from rows to columns and back, and which of them each triple has.
 #[derive(CubeLaunch, CubeType)]
 pub struct Matchings {
     pub mates: Array<u32>,
+    pub backs: Array<u32>,
     pub of_triple: Array<u32>,
+}
+
+/// `backs` must start out valid, in case a matching is not one.
+#[cube(launch_unchecked)]
+pub fn invert_matchings(
+    mates: &Array<u32>,
+    side: usize,
+    backs: &mut Array<u32>,
+    #[comptime] shape: CubeShape,
+) {
+    for place in unit_items(mates.len(), shape) {
+        let row = place % side;
+        let target = place - row + mates[place] as usize;
+        backs[target] = row as u32;
+    }
 }
 
 /// Moves the multipliers along their subgradient by `step`, and admits the inequalities that are violated
 /// in place of the weakest. With a step of zero nothing changes.
 ///
 /// For each triple, `sums` gets the squared length of the subgradient, and the multipliers' sum afterwards.
+/// The layer's first triple has the number `earlier` there.
 #[cube(launch_unchecked)]
 pub fn step_pool(
     frame: &Frame,
     matchings: &Matchings,
     step: i32,
     pool: &mut Pool,
+    earlier: usize,
     sums: &mut Array<i64>,
     #[comptime] shape: CubeShape,
 ) {
@@ -82,9 +106,9 @@ pub fn step_pool(
     if triple >= frame.count {
         terminate!();
     }
-    let pq = 2 * frame.side * matchings.of_triple[3 * triple] as usize;
-    let qr = 2 * frame.side * matchings.of_triple[3 * triple + 1] as usize;
-    let pr = 2 * frame.side * matchings.of_triple[3 * triple + 2] as usize;
+    let pq = frame.side * matchings.of_triple[3 * triple] as usize;
+    let qr = frame.side * matchings.of_triple[3 * triple + 1] as usize;
+    let pr = frame.side * matchings.of_triple[3 * triple + 2] as usize;
     let mut length = 0i32;
     let mut total = 0i64;
     for own in range_stepped(UNIT_POS as usize, 3 * frame.side, shape.units) {
@@ -92,7 +116,7 @@ pub fn step_pool(
         let j = matchings.mates[pq + i];
         let k = matchings.mates[pr + i];
         let after_j = matchings.mates[qr + j as usize];
-        let before_k = matchings.mates[qr + frame.side + k as usize];
+        let before_k = matchings.backs[qr + k as usize];
         let violated = (select(implied == 0, before_k, j) << 16) | select(implied == 2, after_j, k);
         let mut is_new = after_j != k;
         let first = (3 * frame.side * triple + own) * PLACES;
@@ -125,7 +149,7 @@ pub fn step_pool(
     length = cube_sum::<i32>(length, shape);
     total = cube_sum::<i64>(total, shape);
     if UNIT_POS == 0 {
-        sums[2 * triple] = length as i64;
-        sums[2 * triple + 1] = total;
+        sums[2 * (earlier + triple)] = length as i64;
+        sums[2 * (earlier + triple) + 1] = total;
     }
 }

@@ -45,12 +45,31 @@ fn each_option_acts() {
     }
     assert_eq!(solved("--gap 10%")["stop"], "gap");
     assert_eq!(solved("--time-limit 0")["stop"], "time_limit");
-    assert_eq!(solved("--memory-budget 160KB --rounds 1")["bound"], "streaming");
+    assert_eq!(solved("--memory-budget 145KB --rounds 1")["bound"], "streaming");
     let shares = &solved("--also-on cpu --rounds 1")["shares"];
     assert_eq!(
         (&shares[1]["device"], shares[0]["pairs"].as_u64().unwrap() + shares[1]["pairs"].as_u64().unwrap()),
         (&json!("cpu"), 15)
     );
+}
+
+/// Only a process of its own has a peak that no other test adds to.
+#[test]
+fn each_bound_keeps_to_the_memory_budget() {
+    let folder = Folder::with(&[]);
+    folder.text("generate views --sets 14 --items 45 --output views.npy");
+    folder.text("generate costs --problems 91 --rows 45 --output costs.npy");
+    for (input, bound, budget) in [
+        ("views.npy --points", "streaming", 250_000),
+        ("views.npy --points", "subgradient", 900_000),
+        ("views.npy --points", "ascent", 4_500_000),
+        ("costs.npy", "streaming", 1_100_000),
+    ] {
+        let call =
+            format!("multi-assign {input} --bound {bound} --memory-budget {budget} --rounds 2 --restarts 10");
+        let peak = folder.json(&call)["shares"][0]["peak_memory"].as_u64().unwrap();
+        assert!(peak <= budget && peak > budget / 3, "{call}: {peak}");
+    }
 }
 
 #[test]

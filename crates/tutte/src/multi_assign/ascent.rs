@@ -69,7 +69,10 @@ impl Bounder for Ascent {
                 squares.cubes(pairs),
                 subtract_duals(squares.lanes, squares.frame(pairs), rows, columns, costs, shape)
             )?;
-            Halting::Ok((solved.costs.to_vec()?.iter().sum(), solved.column_of_row))
+            Halting::Ok((
+                solved.costs.to_vec()?.iter().sum(),
+                squares.download(solved.column_of_row.buffer())?,
+            ))
         })?;
         let bound = self.bound.unwrap_or(0) + crew.sum(gain)?;
         self.bound = Some(bound);

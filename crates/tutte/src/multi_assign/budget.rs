@@ -1,6 +1,5 @@
 //! Chooses the bound, its layers and the size of a piece, before anything is allocated.
 
-use tutte_kernels::multi_assign::ELSEWHERE;
 use tutte_kernels::multi_assign::subgradient::PLACES;
 
 use super::crew::{Crew, Halting};
@@ -72,7 +71,12 @@ pub(super) fn choose(
         Some(bound) => (bound, 1),
         None => match fitting(MultiBound::Ascent, ascent_layers)? {
             layers if layers >= all.min(2) => (MultiBound::Ascent, layers),
-            _ => (MultiBound::Streaming, 1),
+            // The subgradient is weak on costs with no structure, and stored ones may be such.
+            _ if !matches!(*problem.values, Values::Points { .. }) => (MultiBound::Streaming, 1),
+            _ => match fitting(MultiBound::Subgradient, SUBGRADIENT_LAYERS)? {
+                layers if layers >= all.min(2) => (MultiBound::Subgradient, layers),
+                _ => (MultiBound::Streaming, 1),
+            },
         },
     };
     let spare = budget.require(bound, layers)?;
@@ -146,12 +150,14 @@ impl Budget<'_> {
                 }
             }
             MultiBound::Subgradient => {
-                let touches = |triple: &[_; 3]| triple.iter().any(|&pair| plan.slot(pair) != ELSEWHERE);
-                let triples = (0..layers).flat_map(|layer| plan.layer(layer)).filter(touches).count() as u64;
-                let pool = triples * 12 * PLACES as u64 * side;
-                let mates = 8 * side * self.problem.pairs() as u64;
-                let total = self.matrices(own) + self.solving(own) + 2 * pool + 40 * triples + mates;
-                Need { total, largest: self.matrices(own).max(pool).max(mates) }
+                let triples =
+                    (0..layers).map(|layer| plan.layer(layer).filter(|triple| plan.touches(triple)).count());
+                let triples: Vec<_> = triples.map(|count| count as u64).collect();
+                let (pool, mates) = (12 * PLACES as u64 * side, 4 * side * self.problem.pairs() as u64);
+                let of_layers = triples.iter().map(|count| count * (2 * pool + 28) + 4 * own as u64 + 2048);
+                let total =
+                    of_layers.sum::<u64>() + own as u64 * (8 * side + 512 / LEAST_PIECE as u64) + 2 * mates;
+                Need { total, largest: mates.max(pool * triples.iter().copied().max().unwrap_or(0)) }
             }
         }
     }

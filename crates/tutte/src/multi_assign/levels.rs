@@ -73,6 +73,7 @@ impl Levels {
             margin,
             price,
             computed,
+            if dimensions <= 3 { dimensions } else { 0 },
         )
     }
 

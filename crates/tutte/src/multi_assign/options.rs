@@ -11,11 +11,12 @@ pub enum MultiBound {
     /// Only the sum of each pair of sets' own best matching.
     Pairwise,
     /// Lagrangian multipliers on transitivity, by subgradient steps (Natu, Date and Nagi, 2020). It is
-    /// strong on points with little noise, and weak on costs with no structure.
+    /// strong on points with little noise, and weak on costs with no structure. Costs from points are never
+    /// all stored.
     Subgradient,
     /// Passes costs between pairs and triples of sets. It is strong on both, and needs the most memory.
     Ascent,
-    /// Bounds triples of sets that share no pair, a few at a time. Costs from points are never all stored.
+    /// Bounds triples of sets that share no pair, a few at a time. It needs the least memory.
     Streaming,
 }
 
@@ -34,7 +35,8 @@ pub struct MultiOptions {
 }
 
 impl MultiOptions {
-    /// Sets the bound. By default it is the ascent where that fits the memory budget, and else streaming.
+    /// Sets the bound. By default it is the first that fits the memory budget of the ascent, for points the
+    /// subgradient, and streaming.
     #[must_use]
     pub fn bound(self, bound: MultiBound) -> Self {
         Self { bound: Some(bound), ..self }

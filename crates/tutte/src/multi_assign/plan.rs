@@ -77,6 +77,11 @@ impl Plan {
         self.seat(triple[0]).rank == self.rank
     }
 
+    /// Whether this member has any of its pairs.
+    pub fn touches(&self, triple: &Triple) -> bool {
+        triple.iter().any(|&pair| self.seat(pair).rank == self.rank)
+    }
+
     /// The pair's slot among this member's, or [`ELSEWHERE`].
     pub fn slot(&self, pair: [usize; 2]) -> u32 {
         let seat = self.seat(pair);

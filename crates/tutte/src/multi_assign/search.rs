@@ -10,7 +10,7 @@ use super::crew::{Crew, Halting};
 use super::solve::Work;
 use crate::buffer::Buffer;
 use crate::kernel::run;
-use crate::{ElementType, Result, Tensor};
+use crate::{ElementType, Result};
 
 /// A sweep takes this many steps, each of which matches its sets at once. With fewer, they undo each other.
 const STEPS: usize = 8;
@@ -32,7 +32,7 @@ pub(super) fn in_order(sets: usize, side: usize) -> Vec<u32> {
     (0..sets).flat_map(|_| 0..side as u32).collect()
 }
 
-pub(super) fn inverse(matching: &[u32]) -> Vec<u32> {
+fn inverse(matching: &[u32]) -> Vec<u32> {
     let mut rows = vec![0; matching.len()];
     matching.iter().zip(0..).for_each(|(&column, row)| rows[column as usize] = row);
     rows
@@ -83,12 +83,11 @@ impl Search {
     }
 
     /// Matches to the next hubs as a bound's round did: `mates` has the matchings of this member's pairs.
-    pub fn follow(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, mates: &Tensor<i32>) -> Halting<()> {
+    pub fn follow(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, mates: &[u32]) -> Halting<()> {
         let (hubs, side) = (self.next_hubs(), self.side);
         let solution_of = |set: u32| hubs.iter().position(|&hub| hub == set as usize);
         let has_hub = |pair: &[u32; 2]| pair.iter().any(|&set| solution_of(set).is_some());
-        let own = work.squares.download(mates.buffer())?;
-        let wanted = own.chunks_exact(side).zip(work.plan.own()).filter(|(_, pair)| has_hub(pair));
+        let wanted = mates.chunks_exact(side).zip(work.plan.own()).filter(|(_, pair)| has_hub(pair));
         let all = crew.gather(wanted.flat_map(|(matching, _)| matching).copied().collect())?;
 
         let mut solutions = vec![in_order(self.sets, side); hubs.len()];
@@ -227,7 +226,7 @@ fn weights(work: &Work<'_>, items: &Buffer, tasks: &[Task], shift: i32) -> Resul
     run!(
         squares.device,
         squares.cubes(tasks.len()),
-        weigh_groups(squares.lanes, levels.arg(), frame, list.arg(), items.arg(), shift, output.arg(), shape)
+        weigh_groups(squares.lanes, levels.arg(), frame, list.arg(), items.arg(), output.arg(), shift, shape)
     )?;
     Ok(output)
 }

@@ -1,6 +1,7 @@
 //! One member's host loop: a first solution, and then rounds of the bound and of the search by turns.
 
 use std::hash::{DefaultHasher, Hasher};
+use std::ops::Range;
 use std::time::Instant;
 
 use super::ascent::Ascent;
@@ -16,7 +17,7 @@ use super::squares::Squares;
 use super::streaming::Streaming;
 use super::subgradient::Subgradient;
 use super::{MultiBound, MultiOptions, MultiStop, Team, team};
-use crate::{Device, ElementType, Error, Result, Tensor};
+use crate::{Device, ElementType, Error, Result};
 
 /// A bound has stalled when its last few rounds gained less than this part of what is still open, or less
 /// than 2 to the minus this of the cost.
@@ -32,11 +33,17 @@ pub(super) struct Work<'a> {
     pub piece: usize,
 }
 
+impl Work<'_> {
+    pub fn pieces(&self, slots: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        slots.clone().step_by(self.piece).map(move |first| first..slots.end.min(first + self.piece))
+    }
+}
+
 pub(super) struct Round {
     /// On the sum of the levels, over the whole team.
     pub bound: i64,
     /// The matchings that it made for this member's pairs, if they are worth starting a search from.
-    pub mates: Option<Tensor<i32>>,
+    pub mates: Option<Vec<u32>>,
 }
 
 pub(super) trait Bounder {

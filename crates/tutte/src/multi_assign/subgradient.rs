@@ -2,10 +2,14 @@
 //!
 //! Two of the matches ij, jk and ik imply the third. For any multipliers μ ≥ 0 on such inequalities, the
 //! pairs' best matchings, with μ added to the two and taken from the third, less Σ μ, are a bound. A round
-//! takes a Polyak step. Each member keeps the multipliers of every triple that one of its pairs is in, so
-//! only matchings are exchanged.
+//! makes the matrices a piece at a time, and takes a Polyak step. Each member keeps the multipliers of
+//! every triple that one of its pairs is in, so only matchings are exchanged.
 
-use tutte_kernels::multi_assign::subgradient::{MatchingsLaunch, PLACES, PoolLaunch, apply_pool, step_pool};
+use std::ops::Range;
+
+use tutte_kernels::multi_assign::subgradient::{
+    MatchingsLaunch, PLACES, PoolLaunch, apply_pool, invert_matchings, step_pool,
+};
 use tutte_kernels::multi_assign::{ELSEWHERE, TOP};
 
 use super::crew::{Crew, Halting};
@@ -19,15 +23,9 @@ use crate::{ElementType, Result};
 const STALLS: usize = 4;
 
 pub(super) struct Subgradient {
-    /// The triples that are kept here, and how many at their start are counted here.
-    triples: usize,
-    counted: usize,
-    /// For each triple's pairs: the slots here, and the places among all members' pairs.
-    slots: Buffer,
-    places: Buffer,
-    items: Buffer,
-    multipliers: Buffer,
-    prices: Option<Buffer>,
+    layers: Vec<Layer>,
+    /// Each piece's slots, and the prices that it was last solved at.
+    pieces: Vec<(Range<usize>, Option<Buffer>)>,
     /// Σ μ over the team.
     owed: i64,
     best: i64,
@@ -35,13 +33,23 @@ pub(super) struct Subgradient {
     pace: f64,
 }
 
-impl Subgradient {
-    pub fn new(work: &Work<'_>, layers: usize) -> Result<Self> {
+struct Layer {
+    /// The numbers of the triples that are kept here, and how many at their start are counted here.
+    triples: Range<usize>,
+    counted: usize,
+    /// Of this member's pairs, as [`apply_pool`] has them.
+    roles: Buffer,
+    /// Where each triple's pairs are among those of all members.
+    places: Buffer,
+    items: Buffer,
+    multipliers: Buffer,
+}
+
+impl Layer {
+    fn new(work: &Work<'_>, layer: usize, earlier: usize) -> Result<Self> {
         let Work { plan, squares, .. } = *work;
-        let (mut triples, others): (Vec<_>, Vec<_>) = (0..layers)
-            .flat_map(|layer| plan.layer(layer))
-            .filter(|triple| triple.iter().any(|&pair| plan.slot(pair) != ELSEWHERE))
-            .partition(|triple| plan.owns(triple));
+        let (mut triples, others): (Vec<_>, Vec<_>) =
+            plan.layer(layer).filter(|triple| plan.touches(triple)).partition(|triple| plan.owns(triple));
         let counted = triples.len();
         triples.extend(others);
         let starts: Vec<_> = plan
@@ -49,60 +57,120 @@ impl Subgradient {
             .iter()
             .scan(0, |end, share| Some(std::mem::replace(end, *end + share.len())))
             .collect();
-        let (slots, places): (Vec<_>, Vec<_>) = (triples.as_flattened().iter())
-            .map(|&pair| (plan.slot(pair), (starts[plan.seat(pair).rank] + plan.seat(pair).slot) as u32))
-            .unzip();
-        let pool = || zeros(squares.device, ElementType::I32, triples.len() * 3 * PLACES * squares.side);
+        let (mut roles, mut places) = (vec![ELSEWHERE; plan.own().len()], Vec::new());
+        for (seat, role) in triples.as_flattened().iter().map(|&pair| plan.seat(pair)).zip(0..) {
+            places.push((starts[seat.rank] + seat.slot) as u32);
+            if seat.rank == plan.rank {
+                roles[seat.slot] = role;
+            }
+        }
+        let pool =
+            || zeros(squares.device, ElementType::I32, (triples.len() * 3 * PLACES * squares.side).max(1));
         Ok(Self {
-            triples: triples.len(),
+            triples: earlier..earlier + triples.len(),
             counted,
-            slots: squares.upload(&slots)?,
+            roles: squares.upload(&roles)?,
             places: squares.upload(&places)?,
             items: pool()?,
             multipliers: pool()?,
-            prices: None,
-            owed: 0,
-            best: i64::MIN,
-            stalls: 0,
-            pace: 1.0,
         })
     }
 
     fn pool(&self) -> PoolLaunch<Portable> {
         PoolLaunch::new(self.items.arg(), self.multipliers.arg())
     }
+}
 
-    /// This member's matrices with the multipliers on them, and whether any cost left its range.
-    fn tilted(&self, work: &Work<'_>) -> Result<(Buffer, bool)> {
+impl Subgradient {
+    pub fn new(work: &Work<'_>, count: usize) -> Halting<Self> {
+        let mut layers: Vec<Layer> = Vec::new();
+        for layer in 0..count {
+            work.squares.look()?;
+            layers.push(Layer::new(work, layer, layers.last().map_or(0, |last| last.triples.end))?);
+        }
+        let pieces = work.pieces(0..work.plan.own().len()).map(|slots| (slots, None)).collect();
+        Ok(Self { layers, pieces, owed: 0, best: i64::MIN, stalls: 0, pace: 1.0 })
+    }
+
+    /// Matches this member's pairs with the multipliers on them. Returns the matchings, their total cost,
+    /// and whether any cost left its range.
+    fn solve(&mut self, work: &Work<'_>) -> Halting<(Vec<u32>, [i64; 2])> {
         let (squares, device) = (work.squares, work.squares.device);
-        let costs = work.levels.write(squares, 0..work.plan.own().len())?;
-        let (overflows, frame) = (zeros(device, ElementType::U32, 1)?, squares.frame(self.triples));
-        run!(
-            device,
-            self.triples,
-            apply_pool(frame, self.pool(), self.slots.arg(), costs.arg(), overflows.arg(), device.shape())
-        )?;
-        Ok((costs, overflows.to_vec::<u32>()?[0] != 0))
+        let (mut mates, mut total) = (Vec::with_capacity(work.plan.own().len() * squares.side), 0);
+        let overflows = zeros(device, ElementType::U32, 1)?;
+        for (slots, prices) in &mut self.pieces {
+            device.exclusive(|| {
+                let costs = work.levels.write(squares, slots.clone())?;
+                for layer in &self.layers {
+                    let (frame, roles) = (squares.frame(slots.len()), layer.roles.arg());
+                    let (costs, overflows) = (costs.arg(), overflows.arg());
+                    run!(
+                        device,
+                        slots.len(),
+                        apply_pool(frame, layer.pool(), roles, slots.start, costs, overflows, device.shape())
+                    )?;
+                }
+                let solved = squares.solve(&costs, slots.len(), prices.as_ref())?;
+                *prices = Some(squares.prices(&solved)?);
+                total += solved.costs.to_vec()?.iter().sum::<i64>();
+                mates.extend(squares.download(solved.column_of_row.buffer())?);
+                Halting::Ok(())
+            })?;
+        }
+        Ok((mates, [total, overflows.to_vec::<u32>()?[0].into()]))
     }
 
     /// Returns the team's squared length of the subgradient, and its Σ μ afterwards.
-    fn step(&self, work: &Work<'_>, crew: &mut Crew<'_>, mates: &Buffer, step: i32) -> Halting<[i64; 2]> {
-        let device = work.squares.device;
+    fn step(
+        &self,
+        work: &Work<'_>,
+        crew: &mut Crew<'_>,
+        [mates, backs]: &[Buffer; 2],
+        step: i32,
+    ) -> Halting<[i64; 2]> {
+        let (squares, device) = (work.squares, work.squares.device);
         let sums = device.exclusive(|| {
-            let sums = Buffer::new(device, ElementType::I64, 2 * self.triples)?;
-            let (frame, matchings) =
-                (work.squares.frame(self.triples), MatchingsLaunch::new(mates.arg(), self.places.arg()));
-            run!(
+            let sums = Buffer::new(
                 device,
-                self.triples,
-                step_pool(frame, matchings, step, self.pool(), sums.arg(), device.shape())
+                ElementType::I64,
+                2 * self.layers.last().map_or(0, |last| last.triples.end),
             )?;
-            sums.to_vec::<i64>()
+            for layer in &self.layers {
+                squares.look()?;
+                let (count, earlier) = (layer.triples.len(), layer.triples.start);
+                let (frame, matchings) = (
+                    squares.frame(count),
+                    MatchingsLaunch::new(mates.arg(), backs.arg(), layer.places.arg()),
+                );
+                run!(
+                    device,
+                    count,
+                    step_pool(frame, matchings, step, layer.pool(), earlier, sums.arg(), device.shape())
+                )?;
+            }
+            Halting::Ok(sums.to_vec::<i64>()?)
         })?;
-        let sums =
-            crew.sums(&[0, 1].map(|which| sums[..2 * self.counted].iter().skip(which).step_by(2).sum()))?;
+        let counted = || self.layers.iter().flat_map(|layer| layer.triples.clone().take(layer.counted));
+        let sums = crew.sums(&[0, 1].map(|which| counted().map(|triple| sums[2 * triple + which]).sum()))?;
         Ok([sums[0], sums[1]])
     }
+}
+
+/// The matchings of all pairs on this member's device, from rows to columns and back.
+fn gathered(work: &Work<'_>, crew: &mut Crew<'_>, own: &[u32]) -> Halting<[Buffer; 2]> {
+    let (squares, device) = (work.squares, work.squares.device);
+    let mates = if crew.team.size() == 1 {
+        squares.upload(own)?
+    } else {
+        let all = crew.gather(own.to_vec())?;
+        for (message, share) in all.iter().zip(&work.plan.shares) {
+            crew.require_matchings(message, share.len(), squares.side)?;
+        }
+        squares.upload(&all.concat())?
+    };
+    let backs = zeros(device, ElementType::U32, mates.len())?;
+    run!(device, mates.tiles(), invert_matchings(mates.arg(), squares.side, backs.arg(), device.shape()))?;
+    Ok([mates, backs])
 }
 
 impl Bounder for Subgradient {
@@ -111,14 +179,8 @@ impl Bounder for Subgradient {
     }
 
     fn round(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, cost: i64) -> Halting<Option<Round>> {
-        let (squares, side) = (work.squares, work.squares.side);
-        let (total, overflowed, solved) = squares.device.exclusive(|| {
-            let (costs, overflowed) = self.tilted(work)?;
-            let solved = squares.solve(&costs, work.plan.own().len(), self.prices.as_ref())?;
-            self.prices = Some(squares.prices(&solved)?);
-            Halting::Ok((solved.costs.to_vec()?.iter().sum(), overflowed, solved.column_of_row))
-        })?;
-        let sums = crew.sums(&[total, overflowed.into()])?;
+        let (mates, sums) = self.solve(work)?;
+        let sums = crew.sums(&sums)?;
         if sums[1] > 0 {
             return Ok(None);
         }
@@ -129,19 +191,10 @@ impl Bounder for Subgradient {
             (self.stalls, self.pace) = (0, self.pace / 2.0);
         }
 
-        let mut both_ways =
-            Vec::with_capacity(2 * side * work.plan.shares.iter().map(Vec::len).sum::<usize>());
-        for (message, share) in crew.gather(squares.download(solved.buffer())?)?.iter().zip(&work.plan.shares)
-        {
-            crew.require_matchings(message, share.len(), side)?;
-            for matching in message.chunks_exact(side) {
-                both_ways.extend(matching.iter().copied().chain(super::search::inverse(matching)));
-            }
-        }
-        let mates = squares.upload(&both_ways)?;
-        let [length, _] = self.step(work, crew, &mates, 0)?;
+        let matchings = gathered(work, crew, &mates)?;
+        let [length, _] = self.step(work, crew, &matchings, 0)?;
         let step = (self.pace * (cost - bound) as f64 / length.max(1) as f64).clamp(1.0, f64::from(TOP / 2));
-        [_, self.owed] = self.step(work, crew, &mates, step as i32)?;
-        Ok(Some(Round { bound, mates: Some(solved) }))
+        [_, self.owed] = self.step(work, crew, &matchings, step as i32)?;
+        Ok(Some(Round { bound, mates: Some(mates) }))
     }
 }

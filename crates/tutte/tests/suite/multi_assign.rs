@@ -98,7 +98,7 @@ fn tiny_shape() -> impl Strategy<Value = (usize, usize)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(if observed_device().info().software { 6 } else { 32 }))]
 
     #[test]
     fn whole_costs_are_bracketed(

@@ -49,16 +49,15 @@ fn bad_numbers_are_named() {
 }
 
 #[test]
-fn points_past_the_budget_stream_to_the_same_bound() {
+fn points_past_the_budget_go_in_pieces_to_the_same_bound() {
     let costs = computed(&views(13, 40, 2, 1));
     let options = MultiOptions::default().restarts(1).rounds(3);
     assert_eq!(solved(&costs, &options).bound, MultiBound::Ascent);
-    let tight = solved(&costs, &options.clone().memory_budget(300_000));
-    let roomy = solved(&costs, &options.bound(MultiBound::Streaming));
-    assert_eq!(
-        (tight.bound, tight.lower_bound, tight.cost),
-        (MultiBound::Streaming, roomy.lower_bound, roomy.cost)
-    );
+    for (budget, bound) in [(1_000_000, MultiBound::Subgradient), (180_000, MultiBound::Streaming)] {
+        let tight = solved(&costs, &options.clone().memory_budget(budget));
+        let roomy = solved(&costs, &options.clone().bound(bound));
+        assert_eq!((tight.bound, tight.lower_bound, tight.cost), (bound, roomy.lower_bound, roomy.cost));
+    }
 }
 
 #[test]

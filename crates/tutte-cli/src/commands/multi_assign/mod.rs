@@ -44,7 +44,7 @@ pub struct Arguments {
     /// Let the search form up to N groups; by default 64, and never fewer than the three largest sets' items
     #[arg(long, value_name = "N", requires = "price")]
     most_groups: Option<usize>,
-    /// The lower bound; auto is the ascent where that fits the memory budget, and else streaming
+    /// The lower bound; auto is the first that fits the memory budget of the ascent, for points the subgradient, and streaming
     #[arg(long, default_value = "auto")]
     bound: BoundFlag,
     /// Stop once (cost − bound) ÷ cost is at most X, such as 0.01 or 1%
