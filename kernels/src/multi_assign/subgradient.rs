@@ -72,7 +72,7 @@ pub struct Matchings {
     pub of_triple: Array<u32>,
 }
 
-/// `backs` must start out valid, in case a matching is not one.
+/// Gives each column its row. `backs` must start out valid, in case a matching is not one.
 #[cube(launch_unchecked)]
 pub fn invert_matchings(
     mates: &Array<u32>,
