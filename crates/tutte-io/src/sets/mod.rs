@@ -1,5 +1,6 @@
 //! Several sets of items for a multidimensional assignment: their pairwise costs, or their points.
 
+mod columns;
 mod pairwise;
 mod points;
 

@@ -2,28 +2,15 @@
 
 use indexmap::IndexMap;
 
+use super::columns::{Columns, has_commented_header, is_known_header, sense};
 use super::{MAX_COORDINATES, SetData, SetOptions};
-use crate::edges::{listing, names};
+use crate::edges::listing;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::{Decimals, looks_numeric, parse};
-use crate::places::{WHOLE_SENSE, open_table};
-use crate::table::{Cell, Delimiter, Rows, each_row_of};
+use crate::places::open_table;
+use crate::table::{Delimiter, Rows, each_row_of};
 use crate::text::Text;
 use crate::{CostValues, DecimalMark};
-
-const SET: &[&str] = &["set", "frame", "view", "sensor", "camera", "scan", "time"];
-const LABEL: &[&str] = &["id", "name", "label", "item"];
-
-/// What each column is for.
-#[derive(Clone)]
-struct Columns {
-    set: usize,
-    label: Option<usize>,
-    axes: Vec<usize>,
-    /// The cells that a row may have, and the names of those that are not read.
-    width: usize,
-    unread: Vec<String>,
-}
 
 #[derive(Default)]
 struct Set {
@@ -32,6 +19,9 @@ struct Set {
 }
 
 pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData> {
+    if has_commented_header(text.block()?) {
+        text.consume(1, 0);
+    }
     let (delimiter, mut header) =
         open_table(text, sense, |cells| is_known_header(cells).then(|| Columns::named(cells)))?;
     let (mut decimals, mut sets) = (Decimals::new(options.decimal_mark), IndexMap::<String, Set>::new());
@@ -82,62 +72,6 @@ pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData>
     }
 }
 
-fn sense(cells: &[Cell<'_>]) -> usize {
-    let numbers = cells.iter().skip(1).filter(|cell| looks_numeric(cell)).count();
-    match cells.len() {
-        ..2 => 0,
-        width if numbers + 1 == width && names::named(&cells[..1], SET).is_empty() => WHOLE_SENSE,
-        _ => 1 + numbers.min(3),
-    }
-}
-
-fn is_known_header(cells: &[Cell<'_>]) -> bool {
-    cells.len() > 1 && !(names::named(cells, SET).is_empty() && names::named(cells, &["x"]).is_empty())
-}
-
-impl Columns {
-    fn in_order(cells: &[Cell<'_>]) -> Result<Self, Fault> {
-        let width = cells.len();
-        if width < 2 {
-            let cause =
-                format!("a row must be a set and then a point's coordinates; this is {}", listing(cells));
-            return Err(Fault::malformed(cause));
-        }
-        Ok(Self { set: 0, label: None, axes: (1..width).collect(), width, unread: Vec::new() })
-    }
-
-    /// A column with no name, such as a data frame's index, is passed over.
-    fn named(cells: &[Cell<'_>]) -> Result<Self, Fault> {
-        let first =
-            |names: &[&str]| names.iter().find_map(|name| names::named(cells, &[name]).first().copied());
-        let (label, mut axes) = (
-            first(LABEL),
-            ["x", "y", "z"].map(|axis| first(&[axis])).into_iter().flatten().collect::<Vec<_>>(),
-        );
-        let mut rest: Vec<_> = (0..cells.len())
-            .filter(|column| !cells[*column].is_empty() && Some(*column) != label && !axes.contains(column))
-            .collect();
-        let header = listing(cells);
-        let Some(set) =
-            first(SET).or(rest.first().copied().filter(|column| axes.iter().all(|axis| column < axis)))
-        else {
-            return Err(Fault::malformed(format!(
-                "no column says which set a point is in; call one `set` in the header {header}"
-            )));
-        };
-        rest.retain(|&column| column != set);
-        if first(&["x"]).is_none() {
-            axes.append(&mut rest);
-        }
-        if axes.is_empty() {
-            return Err(Fault::malformed(format!("the header {header} has no column of coordinates")));
-        }
-        axes.sort_unstable();
-        let unread = rest.iter().take(20).map(|&column| shown(&cells[column])).collect();
-        Ok(Self { set, label, axes, width: cells.len(), unread })
-    }
-}
-
 fn coordinate(cell: &[u8], line: u64, decimals: &mut Decimals) -> Result<f64, Fault> {
     let (kind, problem) = match decimals.number(cell, line)?.map(|number| number.real()) {
         None if cell.is_empty() => return Err(Fault::malformed("a coordinate is missing")),
@@ -162,6 +96,21 @@ fn padded(mut sets: IndexMap<String, Set>, columns: &Columns) -> Result<SetData,
     let number = |name: &String| parse(name.as_bytes()).map(|number| number.real());
     if sets.keys().all(|name| number(name).is_some()) {
         sets.sort_by(|one, _, other, _| number(one).unwrap_or(0.0).total_cmp(&number(other).unwrap_or(0.0)));
+        // Whole numbers are compared as such: times in nanoseconds may round to one float.
+        let is_same = |one: &String, other: &String| {
+            one.parse::<i128>()
+                .ok()
+                .zip(other.parse::<i128>().ok())
+                .map_or(number(one) == number(other), |(one, other)| one == other)
+        };
+        if let Some((one, other)) =
+            sets.keys().zip(sets.keys().skip(1)).find(|(one, other)| is_same(one, other))
+        {
+            let [one, other] = [one, other].map(|name| shown(name.as_bytes()));
+            return Err(Fault::malformed(format!(
+                "the sets {one} and {other} are the same number; spell them alike, or give them names"
+            )));
+        }
     }
     let (dimensions, longest) =
         (columns.axes.len(), sets.values().map(|set| set.coordinates.len()).max().unwrap_or(0));
@@ -174,9 +123,6 @@ fn padded(mut sets: IndexMap<String, Set>, columns: &Columns) -> Result<SetData,
     data.sets =
         Some(sets.iter().map(|(name, set)| (name.clone(), set.coordinates.len() / dimensions)).collect());
     data.labels = columns.label.map(|_| sets.into_values().map(|set| set.labels).collect());
-    if !columns.unread.is_empty() {
-        data.notes
-            .push(format!("only x, y and z are coordinates, so {} were not read", columns.unread.join(", ")));
-    }
+    data.notes.clone_from(&columns.notes);
     Ok(data)
 }

@@ -52,6 +52,10 @@ fn points_as_people_save_them_are_the_same_points() {
         "\u{feff}Frame;X (m);Y (m)\r\n1;0,5;1\r\n2;4;5\r\n1;2;3\r\n;;\r\n",
         "Survey, north field\n\nx,y,\"sensor_id\"\n0.5,1,1\n2,3,1\n4,5,2\n",
         ",set,0,1\n0,1,0.5,1\n1,1,2,3\n2,2,4,5\n",
+        "Unnamed: 0,t,x,y\n0,1,0.5,1\n1,1,2,3\n2,2,4,5\n",
+        "# x,y,frame\n0.5,1,1\n2,3,1\n4,5,2\n",
+        "# x y frame\r\n0.5 1 1\r\n2 3 1\r\n4 5 2\r\n",
+        "# one frame after another\n1 0.5 1\n1 2 3\n2 4 5\n",
         "set,0,1\n1,0.5,1\n1,2,3\n2,4,5\n",
         "day\teast\tnorth\n1\t0.5\t1\n1\t2\t3\n2\t4\t5\n",
         "frame,name,x,y,score\n1,a,0.5,1,0.9\n1,b,2,3,\n2,c,4,5,high\n",
@@ -63,9 +67,23 @@ fn points_as_people_save_them_are_the_same_points() {
             "{text}"
         );
         assert_eq!(data.sets.unwrap(), [("1".to_owned(), 2), ("2".to_owned(), 1)], "{text}");
-        assert_eq!(data.labels.is_some(), text.contains("name"));
+        assert_eq!(data.labels.is_some(), text.contains(",name,"));
         assert_eq!(data.notes.iter().any(|note| note.contains("`score`")), text.contains("score"));
     }
+}
+
+#[test]
+fn a_guess_at_a_column_gets_a_note() {
+    let notes = |text: &str| parse(text, SetFormat::Csv).unwrap().notes.join("; ");
+    for (text, words) in [
+        ("frame,det,cx,score\n1,0,5,1\n2,1,5,1\n", "`score` were read as coordinates"),
+        ("t,x\n1,0\n2,1\n", "`t` was read as the set"),
+        ("0,1,2\n1,0,5\n2,1,5\n", "if it is a header"),
+        ("1,-1,0,0,5,5\n2,-1,0,0,5,5\n", "all 5 columns after the first"),
+    ] {
+        assert!(notes(text).contains(words), "no `{words}` in: {}", notes(text));
+    }
+    assert_eq!(notes("set,id,x,y\n1,a,0,5\n2,b,1,5\n") + &notes("1,0,5,1\n2,1,5,1\n"), "");
 }
 
 #[test]
@@ -74,6 +92,7 @@ fn named_sets_keep_their_order_and_numbered_ones_are_sorted() {
         parse(text, SetFormat::Csv).unwrap().sets.unwrap().into_iter().map(|set| set.0).collect::<Vec<_>>()
     };
     assert_eq!(names("west,1\neast,2\nwest,3\n"), ["west", "east"]);
+    assert_eq!(names("1700000000000000001,1\n1700000000000000002,2\n").len(), 2);
     assert_eq!(names("10,1\n9,2\n"), ["9", "10"]);
 }
 
@@ -83,6 +102,7 @@ fn bad_points_are_placed() {
         ("", "at least two sets, but the file has 0"),
         ("set,x\na,1\na,2\n", "at least two sets, but the file has 1"),
         ("x,y\n1,2\n3,4\n", "no column says which set"),
+        ("1,0\n2,0\n1.0,5\n", "the sets `1` and `1.0` are the same number"),
         ("set,id\n1,2\n", "no column of coordinates"),
         ("3\n2\n", "line 1: a row must be a set and then"),
         ("a,1,2\nb,1\n", "line 2: the row must have 3 cells"),

@@ -10,7 +10,7 @@ use crate::{Device, Result, Tensor, Total, UNMATCHED};
 
 pub(super) struct Ledger {
     started: Instant,
-    solution: Vec<u32>,
+    pub solution: Vec<u32>,
     pub bill: Bill,
     /// The solution that was last billed, better or not.
     billed: Vec<u32>,
@@ -49,6 +49,11 @@ impl Ledger {
         if bound > self.bound {
             self.bound = bound;
         }
+    }
+
+    /// A finer scale gives a better one.
+    pub fn raise_pairwise(&mut self, bound: Number) {
+        self.pairwise_bound = self.pairwise_bound.filter(|&before| before > bound).or(Some(bound));
     }
 
     /// The cost's own rounding can take it a hair below a tight bound.

@@ -67,7 +67,7 @@ impl MultiOptions {
         Self { seed, ..self }
     }
 
-    /// Sets the most bytes to take on each device. The default is half of what is free.
+    /// Sets the most bytes to take on each device, each time that it is named. The default is half of what is free.
     #[must_use]
     pub fn memory_budget(self, bytes: u64) -> Self {
         Self { memory_budget: Some(bytes), ..self }

@@ -77,8 +77,12 @@ impl Problem {
             Values::Real(costs) => Number::Real(costs[(pair * self.items + i) * self.items + j]),
             Values::Points { coordinates, dimensions } => {
                 let point = |set, item| &coordinates[(set * self.items + item) * dimensions..][..*dimensions];
-                let squares = point(p, i).iter().zip(point(q, j)).map(|(from, to)| (to - from).powi(2));
-                Number::Real(squares.sum::<f64>().sqrt())
+                let apart = || point(p, i).iter().zip(point(q, j)).map(|(from, to)| to - from);
+                Number::Real(match apart().map(|along| along * along).sum::<f64>() {
+                    // The squares may have underflowed.
+                    ..1e-280 => apart().fold(0.0, f64::hypot),
+                    squares => squares.sqrt(),
+                })
             }
         }
     }
@@ -97,6 +101,19 @@ impl Problem {
                 });
         }
         Bill { total, most: most.unwrap_or(self.zero()) }
+    }
+
+    /// A sample of what a solution pays: for the items of each set and the next, where both are present.
+    pub fn paid_between_neighbours(&self, solution: &[u32]) -> Vec<f64> {
+        let side = solution.len() / self.sets;
+        let neighbours = pairs_of(self.sets).enumerate().filter(|(_, [p, q])| p + 1 == *q);
+        let paid = neighbours.flat_map(|(pair, [p, q])| {
+            (0..side)
+                .map(move |group| [p, q].map(|set| solution[set * side + group] as usize))
+                .filter(move |&[i, j]| i < self.sizes[p] && j < self.sizes[q])
+                .map(move |items| self.cost(pair, [p, q], items).real())
+        });
+        paid.collect()
     }
 
     pub fn fingerprint(&self, hasher: &mut impl Hasher) {

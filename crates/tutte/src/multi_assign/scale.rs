@@ -11,9 +11,15 @@ use crate::{Error, Result};
 /// The farthest that a point may be from the origin along an axis, so that its square is finite.
 const MOST_COORDINATE: f64 = 1e150;
 
+/// A finer scale still tells costs apart that are so many times the usual one.
+const REACH: f64 = 256.0;
+
+/// A second search is worth it for 2 to the this times the levels. The usual cost then had 128 or fewer.
+const FOCUS_GAIN_LOG: i32 = 6;
+
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
-    /// No cost is below this.
+    /// No cost is below this, unless the scale is [focused](Self::focused).
     least: Number,
     exponent: i32,
     /// The exponent past which levels would tell no more.
@@ -58,8 +64,7 @@ impl Lattice {
         let extents = || ends.iter().map(|(least, most)| (most - least).max(0.0));
         Ok(Self {
             corner: ends.iter().map(|(least, _)| *least).collect(),
-            // Below 2⁻⁴⁰⁰, the squares that the true costs are made of could underflow.
-            exponent: exponent_for(extents().fold(0.0, f64::max), power(30)).min(400),
+            exponent: exponent_for(extents().fold(0.0, f64::max), power(30)),
             diagonal: extents().fold(0.0, f64::hypot),
         })
     }
@@ -92,9 +97,27 @@ impl Scale {
     /// They are then capped, far above what a good solution pays.
     pub fn refined(&self, problem: &Problem, bill: Bill) -> Option<Self> {
         let mean = (bill.total - self.least.times(problem.terms())).real() / problem.terms() as f64;
-        let span = (256.0 * mean).max(4.0 * (bill.most - self.least).real());
+        let span = (REACH * mean).max(4.0 * (bill.most - self.least).real());
         let exponent = exponent_for(span, TOP.into()).min(self.finest);
         (span > 0.0 && exponent > self.exponent + 2).then_some(Self { exponent, ..*self })
+    }
+
+    /// A scale for the search alone, if outliers that the solution has to pay leave its usual costs few
+    /// levels. It cuts costs off at both ends, so it proves nothing.
+    pub fn focused(&self, problem: &Problem, solution: &[u32]) -> Option<Self> {
+        let paid = problem.paid_between_neighbours(solution);
+        // Points have no base, and a price is relative to zero.
+        let is_from_zero = problem.price.is_some() || matches!(*problem.values, Values::Points { .. });
+        let middle = if is_from_zero { 0.0 } else { median(paid.clone())? };
+        let spread =
+            median(paid.iter().map(|cost| (cost - middle).abs()).filter(|&off| off > 0.0).collect())?;
+        let exponent = exponent_for(2.0 * REACH * spread, TOP.into()).min(self.finest);
+        let (lowest, is_exact) = match self.least {
+            Number::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
+            Number::Real(_) => (Number::Real(middle - REACH * spread), false),
+        };
+        let least = if lowest > self.least { lowest } else { self.least };
+        (!is_exact && exponent > self.exponent + FOCUS_GAIN_LOG).then_some(Self { least, exponent, ..*self })
     }
 
     pub fn exponent(&self) -> i32 {
@@ -105,9 +128,9 @@ impl Scale {
     pub fn level(&self, cost: Number) -> i32 {
         match (cost, self.least) {
             (Number::Whole(cost), Number::Whole(least)) => {
-                shifted(cost - least, self.exponent).min(TOP.into()) as i32
+                shifted(cost - least, self.exponent).clamp(0, TOP.into()) as i32
             }
-            _ => (self.floor(cost) - self.floor(self.least)).min(TOP.into()) as i32,
+            _ => (self.floor(cost) - self.floor(self.least)).clamp(0.0, TOP.into()) as i32,
         }
     }
 
@@ -128,6 +151,11 @@ impl Scale {
         // A negative cost may have underflowed.
         if cost.real() < 0.0 { scaled.floor().min(-1.0) } else { scaled.floor() }
     }
+}
+
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
 /// `value` × 2^exponent, rounded down.

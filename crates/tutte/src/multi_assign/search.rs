@@ -3,10 +3,13 @@
 //!
 //! Every member has all solutions on its host, and solves its turn of their assignments.
 
+use std::mem::take;
+
 use fastrand::Rng;
 use tutte_kernels::multi_assign::search::{weigh_groups, weigh_solutions};
 
 use super::crew::{Crew, Halting};
+use super::problem::Problem;
 use super::solve::Work;
 use crate::buffer::Buffer;
 use crate::kernel::run;
@@ -44,6 +47,8 @@ type Task = [u32; 4];
 pub(super) struct Search {
     sets: usize,
     side: usize,
+    /// Whether sets are padded with absent items.
+    has_absent: bool,
     /// The best solution so far, and the sum of its levels.
     pub best: Vec<u32>,
     pub level: i64,
@@ -54,9 +59,10 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn new(sets: usize, side: usize, seed: u64) -> Self {
+    pub fn new(problem: &Problem, seed: u64) -> Self {
+        let (sets, side, has_absent) = (problem.sets, problem.side(), problem.price.is_some());
         let (best, random) = (in_order(sets, side), Rng::with_seed(seed));
-        Self { sets, side, best, level: i64::MAX, hubs: 0, restarts: 0, random }
+        Self { sets, side, has_absent, best, level: i64::MAX, hubs: 0, restarts: 0, random }
     }
 
     /// Whether a batch has room for every set as a hub.
@@ -70,8 +76,13 @@ impl Search {
         (first..self.hubs).map(|hub| hub % self.sets).collect()
     }
 
-    /// Matches to the next hubs by the levels themselves.
-    pub fn try_hubs(&mut self, work: &Work<'_>, crew: &mut Crew<'_>) -> Halting<()> {
+    /// Starts on new levels, with all its restarts: from the `known` solution if an earlier start made one,
+    /// and by matching to the next hubs.
+    pub fn start(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, known: &[u32]) -> Halting<()> {
+        (self.level, self.restarts) = (i64::MAX, 0);
+        if self.hubs > 0 {
+            self.improve(work, crew, vec![known.to_vec()])?;
+        }
         let hubs = self.next_hubs();
         let mut solutions = vec![in_order(self.sets, self.side); hubs.len()];
         let tasks = hubs.iter().enumerate().flat_map(|(solution, &hub)| {
@@ -127,24 +138,44 @@ impl Search {
         solution
     }
 
-    fn improve(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, mut solutions: Vec<Vec<u32>>) -> Halting<()> {
+    fn improve(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, solutions: Vec<Vec<u32>>) -> Halting<()> {
+        let width = (self.sets / STEPS).max(1);
+        let ended = self.descend(work, crew, solutions, width)?;
+        // Items that leave a group in one step all go to the same empty one, and so would never part.
+        if self.has_absent && width > 1 {
+            self.descend(work, crew, ended, 1)?;
+        }
+        Ok(())
+    }
+
+    /// Sweeps, matching `width` sets at once, and returns the solutions as they were when they ceased to gain.
+    fn descend(
+        &mut self,
+        work: &Work<'_>,
+        crew: &mut Crew<'_>,
+        mut solutions: Vec<Vec<u32>>,
+        width: usize,
+    ) -> Halting<Vec<Vec<u32>>> {
         // The sum over the other sets must stay within the range that is solved in i32.
         let shift = (self.sets - 1).next_power_of_two().ilog2().saturating_sub(3) as i32;
-        let (sets, width) = (self.sets as u32, (self.sets / STEPS).max(1));
-        let mut before = vec![i64::MAX; solutions.len()];
+        let (sets, mut before, mut ended) = (self.sets as u32, vec![i64::MAX; solutions.len()], Vec::new());
         loop {
             let levels = weigh(work, crew, &solutions)?;
-            for (solution, &level) in solutions.iter().zip(&levels) {
+            for ((solution, level), earlier) in
+                take(&mut solutions).into_iter().zip(levels).zip(take(&mut before))
+            {
                 if level < self.level {
                     (self.best, self.level) = (solution.clone(), level);
                 }
+                if level + (level >> LEAST_GAIN_LOG) < earlier {
+                    solutions.push(solution);
+                    before.push(level);
+                } else {
+                    ended.push(solution);
+                }
             }
-            (solutions, before) = (solutions.into_iter().zip(levels).zip(before))
-                .filter(|((_, level), before)| level + (level >> LEAST_GAIN_LOG) < *before)
-                .map(|(gaining, _)| gaining)
-                .unzip();
             if solutions.is_empty() {
-                return Ok(());
+                return Ok(ended);
             }
             for first in (0..sets).step_by(width) {
                 let tasks: Vec<_> = (0..solutions.len() as u32)

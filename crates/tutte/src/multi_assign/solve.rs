@@ -17,6 +17,7 @@ use super::squares::Squares;
 use super::streaming::Streaming;
 use super::subgradient::Subgradient;
 use super::{MultiBound, MultiOptions, MultiStop, Team, team};
+use crate::assign::Number;
 use crate::{Device, ElementType, Error, Result};
 
 /// A bound has stalled when its last few rounds gained less than this part of what is still open, or less
@@ -65,6 +66,8 @@ struct Member<'a> {
     scale: Scale,
     search: Search,
     ledger: Ledger,
+    /// The best cost when the search last ran on a focused scale.
+    polished: Option<Number>,
 }
 
 pub(super) fn solve(
@@ -83,8 +86,8 @@ pub(super) fn solve(
     };
     let method = options.bound.unwrap_or(MultiBound::Pairwise);
     let ledger = Ledger::new(problem, scale.bound(0, problem.terms()), method, started);
-    let search = Search::new(problem.sets, side, options.seed);
-    let mut member = Member { problem, options, squares, plan, scale, search, ledger };
+    let search = Search::new(problem, options.seed);
+    let mut member = Member { problem, options, squares, plan, scale, search, ledger, polished: None };
 
     let stop = member.run(crew).or_else(|halt| crew.conclude(halt))?;
     member.settle();
@@ -125,18 +128,77 @@ impl Member<'_> {
         let choice = budget::choose(problem, plan, squares, options, crew)?;
         self.ledger.method = choice.bound;
         loop {
-            let levels = &Levels::new(problem, &self.scale, plan, squares)?;
-            let work = Work { squares, levels, plan, piece: choice.piece };
-            self.search.try_hubs(&work, crew)?;
-            self.settle();
-            match self.scale.refined(problem, self.ledger.bill) {
-                Some(scale) => (self.scale, self.search.level) = (scale, i64::MAX),
-                None => return self.rounds(&work, crew, choice),
+            let stop = self.attempt(crew, choice)?;
+            if stop == Some(MultiStop::Gap) {
+                return Ok(MultiStop::Gap);
+            } else if self.refine() {
+                continue;
+            }
+            self.polish(crew, choice)?;
+            if !self.refine()
+                && let Some(stop) = stop
+            {
+                return Ok(stop);
             }
         }
     }
 
-    fn rounds(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, choice: Choice) -> Halting<MultiStop> {
+    /// Searches and bounds on the present scale. It gives no reason to stop if that proves too coarse.
+    fn attempt(&mut self, crew: &mut Crew<'_>, choice: Choice) -> Halting<Option<MultiStop>> {
+        let Self { problem, squares, plan, .. } = *self;
+        let levels = &Levels::new(problem, &self.scale, plan, squares)?;
+        let work = Work { squares, levels, plan, piece: choice.piece };
+        self.search.start(&work, crew, &self.ledger.solution)?;
+        self.settle();
+        // A gap that is small only beside the outliers must not end the call before the first polish.
+        if self.finer().is_some() || (self.polished.is_none() && self.focus().is_some()) {
+            return Ok(None);
+        }
+        self.rounds(&work, crew, choice)
+    }
+
+    /// Searches on a scale that suits the usual costs, where the one that gives bounds cannot.
+    fn polish(&mut self, crew: &mut Crew<'_>, choice: Choice) -> Halting<()> {
+        let Self { problem, squares, plan, .. } = *self;
+        let Some(scale) = self.focus() else { return Ok(()) };
+        let levels = &Levels::new(problem, &scale, plan, squares)?;
+        let work = Work { squares, levels, plan, piece: choice.piece };
+        self.search.start(&work, crew, &self.ledger.solution)?;
+        self.settle();
+        while self.restart(&work, crew)? {}
+        self.polished = Some(self.ledger.bill.total);
+        Ok(())
+    }
+
+    fn finer(&self) -> Option<Scale> {
+        self.scale.refined(self.problem, self.ledger.bill)
+    }
+
+    fn refine(&mut self) -> bool {
+        self.finer().map(|scale| self.scale = scale).is_some()
+    }
+
+    fn focus(&self) -> Option<Scale> {
+        let is_new = self.polished != Some(self.ledger.bill.total);
+        self.scale.focused(self.problem, &self.ledger.solution).filter(|_| is_new)
+    }
+
+    fn restarts_left(&self) -> usize {
+        let usual = || usual_restarts(self.problem.sets, self.squares.side);
+        self.options.restarts.unwrap_or_else(usual) - self.search.restarts
+    }
+
+    /// Makes a batch of restarts, and says whether there were any left.
+    fn restart(&mut self, work: &Work<'_>, crew: &mut Crew<'_>) -> Halting<bool> {
+        let left = self.restarts_left();
+        if left > 0 {
+            self.search.restart(work, crew, left)?;
+            self.settle();
+        }
+        Ok(left > 0)
+    }
+
+    fn rounds(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, choice: Choice) -> Halting<Option<MultiStop>> {
         let Self { problem, options, .. } = *self;
         let mut bounder: Option<Box<dyn Bounder>> = Some(match choice.bound {
             MultiBound::Pairwise => Box::new(Streaming::new(0)),
@@ -145,7 +207,6 @@ impl Member<'_> {
             MultiBound::Subgradient => Box::new(Subgradient::new(work, choice.layers)?),
         });
         let last = if choice.bound == MultiBound::Pairwise { Some(0) } else { options.rounds };
-        let restarts = options.restarts.unwrap_or(usual_restarts(problem.sets, work.squares.side));
         // The best bound after each round, in levels.
         let mut bounds: Vec<i64> = Vec::new();
         for turn in 0u64.. {
@@ -154,7 +215,9 @@ impl Member<'_> {
             {
                 let (round, in_costs) = (bounds.len(), self.scale.bound(bound, problem.terms()));
                 bounds.push(bounds.last().map_or(bound, |best| bound.max(*best)));
-                self.ledger.pairwise_bound.get_or_insert(in_costs);
+                if round == 0 {
+                    self.ledger.raise_pairwise(in_costs);
+                }
                 self.ledger.raise(in_costs);
                 let is_due = round.is_power_of_two() || (round > 0 && self.search.is_small());
                 if let Some(mates) = mates.filter(|_| is_due && self.ledger.gap() > options.gap) {
@@ -166,23 +229,24 @@ impl Member<'_> {
             // Levels cannot tell a better solution from one that has met their bound.
             let is_open = bounds.last().is_none_or(|&bound| bound < self.search.level);
             self.settle();
-            if is_open && self.ledger.gap() > options.gap && self.search.restarts < restarts {
-                self.search.restart(work, crew, restarts - self.search.restarts)?;
-                self.settle();
+            if is_open && self.ledger.gap() > options.gap {
+                self.restart(work, crew)?;
             }
-            let ends = !is_open || (bounder.is_none() && self.search.restarts >= restarts);
+            let ends = !is_open || (bounder.is_none() && self.restarts_left() == 0);
             let (closed, expected) =
                 (self.ledger.gap() <= options.gap, last.map_or(turn as f64 + 16.0, |last| last as f64));
             options
                 .control
                 .report(if ends || closed { 1.0 } else { turn as f64 / (expected + 1.0) }, turn + 1);
             if closed {
-                return Ok(MultiStop::Gap);
+                return Ok(Some(MultiStop::Gap));
+            } else if self.finer().is_some() {
+                return Ok(None);
             } else if ends {
                 break;
             }
         }
-        Ok(MultiStop::Finished)
+        Ok(Some(MultiStop::Finished))
     }
 
     fn has_stalled(&self, bounds: &[i64], patience: usize) -> bool {

@@ -90,7 +90,8 @@ fn least_of_stored(costs: &Array3<i64>, sizes: &[usize], price: Option<i64>) -> 
 }
 
 fn distance(points: &Array3<f64>, [p, i]: [usize; 2], [q, j]: [usize; 2]) -> f64 {
-    (&points.slice(s![p, i, ..]) - &points.slice(s![q, j, ..])).pow2().sum().sqrt()
+    (&points.slice(s![p, i, ..]) - &points.slice(s![q, j, ..]))
+        .fold(0.0, |length: f64, &along| length.hypot(along))
 }
 
 fn tiny_shape() -> impl Strategy<Value = (usize, usize)> {
@@ -134,7 +135,7 @@ proptest! {
     fn points_are_bracketed(
         (sets, items) in tiny_shape(),
         dimensions in 1..6usize,
-        (unit, offset) in prop::sample::select(&[(1.0, 0.0), (1e-20, 0.0), (1e20, -3e20), (0.01, 4e6)][..]),
+        (unit, offset) in prop::sample::select(&[(1.0, 0.0), (1e-20, 0.0), (1e-200, 0.0), (1e20, -3e20), (0.01, 4e6)][..]),
         seed in 0..1000usize,
     ) {
         let points = views(sets, items, dimensions, seed) * unit + offset;
@@ -234,6 +235,39 @@ fn a_huge_cost_that_stands_for_never_does_not_blur_the_rest() {
     assert!(solved(&computed(&points), &MultiOptions::default()).gap < 0.1);
 }
 
+/// So many pairs are ruled out that the first solutions pay for some.
+#[test]
+fn many_huge_costs_give_what_large_ones_do() {
+    let found = |never: i64| {
+        let (mut costs, coins) = (uniform(4, 10, 100, 7), uniform(4, 10, 2, 8));
+        for (place @ (_, i, j), cost) in costs.indexed_iter_mut() {
+            *cost = if i != j && coins[place] == 0 { never } else { *cost };
+        }
+        // The way out is not the order that the items are in.
+        let turned = costs.slice(s![..3, ..;-1, ..]).to_owned();
+        costs.slice_mut(s![..3, .., ..]).assign(&turned);
+        solved(&stored(&costs), &MultiOptions::default().restarts(256))
+    };
+    let (large, huge) = (found(10_000), found(1 << 50));
+    assert!(huge.history[0].cost > 1 << 50, "{huge:?}");
+    assert!(large.cost < 10_000 && huge.cost < large.cost + large.cost / 20, "{large:?} {huge:?}");
+    assert!(huge.gap < large.gap + 0.05, "{large:?} {huge:?}");
+    assert_eq!(huge.pairwise_bound, large.pairwise_bound);
+}
+
+#[test]
+fn an_outlier_that_must_be_paid_does_not_blur_the_rest() {
+    let options = MultiOptions::default().restarts(128).gap(0.01);
+    let mut costs = uniform(3, 5, 100, 9);
+    costs[[1, 2, 3]] = -1 << 40;
+    assert_eq!(solved(&stored(&costs), &options).cost, least_of_stored(&costs, &[5; 3], None));
+
+    let (points, sizes, price) = (views(3, 4, 2, 9), [4, 3, 4], 1e9);
+    let least = brute_force(&sizes, Some(price), &|one, other| distance(&points, one, other));
+    let found = solved(&computed(&points).sizes(&sizes, price).unwrap(), &options);
+    assert!((found.cost - least).abs() < 1e-4 && found.lower_bound <= least, "{least} in {found:?}");
+}
+
 #[test]
 fn equal_and_empty_costs_are_optimal() {
     for (items, cost) in [(0, 1.0), (1, -2.5), (6, 0.0), (6, 0.375), (6, 2f64.powi(200))] {
@@ -252,6 +286,15 @@ fn missed_and_spurious_items_stay_out() {
     let found = solved(&computed(&points).sizes(&[2, 1, 2], 1.0).unwrap(), &MultiOptions::default());
     assert_eq!(found.groups.to_vec().unwrap(), [0, -1, 1, /**/ 1, 0, -1, /**/ -1, -1, 0]);
     assert_eq!(found.cost, 0.25 + 0.5 + 6.0);
+}
+
+/// There are enough sets for a step of the search to match several at once.
+#[test]
+fn items_that_are_far_apart_all_end_alone() {
+    let points = Array3::from_shape_fn([32, 1, 1], |(set, _, _)| 100.0 * set as f64);
+    let costs = computed(&points).sizes(&[1; 32], 1.0).unwrap();
+    let found = solved(&costs, &MultiOptions::default().bound(MultiBound::Pairwise).restarts(0));
+    assert_eq!((found.cost, found.groups.shape()), (32.0 * 31.0, &[32, 32][..]));
 }
 
 #[test]
