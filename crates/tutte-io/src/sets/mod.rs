@@ -106,16 +106,18 @@ pub fn parse_sets(input: impl Read, name: &str, format: SetFormat, options: &Set
 
 fn array(input: impl Read, options: &SetOptions) -> Result<SetData, Fault> {
     let (shape, values) = npy::array(input)?;
+    let pairs = if shape.len() == 3 { shape[0] } else { 1 };
+    let others = pairs.saturating_mul(2).isqrt();
+    let is_of_sets = pairs > 0 && others.checked_mul(others + 1) == pairs.checked_mul(2);
     let expected = match shape[..] {
         [sets, items, dimensions] if options.points => {
             return Ok(SetData::new(true, [sets, items, dimensions], values));
         }
         _ if options.points => "[sets, items, dimensions]",
-        [.., rows, columns] if rows == columns => {
-            let pairs = if shape.len() == 3 { shape[0] } else { 1 };
+        [.., rows, columns] if rows == columns && is_of_sets => {
             return Ok(SetData::new(false, [pairs, rows, columns], values));
         }
-        _ => "[pairs, items, items], or with --points [sets, items, dimensions]",
+        _ => "[pairs, items, items] for 1, 3, 6, 10, … pairs, or with --points [sets, items, dimensions]",
     };
     Err(Fault(ErrorKind::Format, format!("the array has the shape {shape:?}, but must be {expected}")))
 }

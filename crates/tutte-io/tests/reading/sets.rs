@@ -128,5 +128,6 @@ fn an_array_is_costs_unless_it_is_called_points() {
     assert_eq!(read(&[3, 2, 2], true), Ok((true, [3, 2, 2])));
     assert_eq!(read(&[4, 4], false), Ok((false, [1, 4, 4])));
     assert!(read(&[3, 5, 2], false).unwrap_err().cause.contains("--points"));
+    assert!(read(&[4, 3, 3], false).unwrap_err().cause.contains("--points"));
     assert!(read(&[4, 4], true).unwrap_err().cause.contains("[sets, items, dimensions]"));
 }

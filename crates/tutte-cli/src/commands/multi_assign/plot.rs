@@ -33,7 +33,7 @@ impl Drawing for Chart {
         let (low, high) =
             points().fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.1), high.max(point.1)));
         // plotters never finishes choosing ticks for a range that is empty, or nearly.
-        let margin = (0.05 * (high - low)).max(1e-6 * high.abs()).max(if high == 0.0 && low == 0.0 {
+        let margin = (0.05 * (high - low)).max(1e-5 * high.abs()).max(if high == 0.0 && low == 0.0 {
             1.0
         } else {
             1e-290
@@ -42,11 +42,11 @@ impl Drawing for Chart {
             .caption(&self.title, (FONT, 24))
             .margin(20)
             .x_label_area_size(50)
-            .y_label_area_size(100)
+            .y_label_area_size(120)
             .build_cartesian_2d(0.0..end, low - margin..high + margin)?;
         let short = |value: &f64| match value.abs() {
-            0.0 | 1e-4..1e9 => (*value as f32).to_string(),
-            _ => format!("{value:.4e}"),
+            0.0 | 1e-6..1e9 => (*value as f32).to_string(),
+            _ => format!("{value:.6e}"),
         };
         (chart.configure_mesh().max_light_lines(0).label_style((FONT, 16)).x_desc("seconds"))
             .x_label_formatter(&short)
@@ -60,6 +60,6 @@ impl Drawing for Chart {
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(3)));
         }
         let mut legend = chart.configure_series_labels();
-        legend.position(SeriesLabelPosition::LowerRight).label_font((FONT, 16)).background_style(WHITE).draw()
+        legend.position(SeriesLabelPosition::LowerMiddle).label_font((FONT, 16)).draw()
     }
 }
