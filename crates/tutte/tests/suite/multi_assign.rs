@@ -239,13 +239,10 @@ fn a_huge_cost_that_stands_for_never_does_not_blur_the_rest() {
 #[test]
 fn many_huge_costs_give_what_large_ones_do() {
     let found = |never: i64| {
-        let (mut costs, coins) = (uniform(4, 10, 100, 7), uniform(4, 10, 2, 8));
-        for (place @ (_, i, j), cost) in costs.indexed_iter_mut() {
-            *cost = if i != j && coins[place] == 0 { never } else { *cost };
-        }
-        // The way out is not the order that the items are in.
-        let turned = costs.slice(s![..3, ..;-1, ..]).to_owned();
-        costs.slice_mut(s![..3, .., ..]).assign(&turned);
+        let mut costs = uniform(4, 10, 100, 7);
+        costs.zip_mut_with(&uniform(4, 10, 2, 14), |cost, &coin| {
+            *cost = if coin == 0 { never } else { *cost }
+        });
         solved(&stored(&costs), &MultiOptions::default().restarts(256))
     };
     let (large, huge) = (found(10_000), found(1 << 50));
