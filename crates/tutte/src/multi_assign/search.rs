@@ -70,6 +70,11 @@ impl Search {
         batch_size(self.sets, self.side) >= self.sets
     }
 
+    /// Whether a batch has room for only one solution.
+    pub fn is_large(&self) -> bool {
+        batch_size(self.sets, self.side) == 1
+    }
+
     fn next_hubs(&mut self) -> Vec<usize> {
         let first = self.hubs;
         self.hubs += batch_size(self.sets, self.side).min(self.sets);

@@ -25,6 +25,10 @@ use crate::{Device, ElementType, Error, Result};
 const STALLED_PART: i64 = 20;
 const STALLED_LOG: u32 = 20;
 
+/// On large input the bound gets so many rounds for each start of the search. For 500 views of 500 points on
+/// a CPU they take about as long, and a second start gained 0.01%.
+const ROUNDS_A_START: usize = 8;
+
 /// What the bounds and the search work with.
 #[derive(Clone, Copy)]
 pub(super) struct Work<'a> {
@@ -219,7 +223,13 @@ impl Member<'_> {
                     self.ledger.raise_pairwise(in_costs);
                 }
                 self.ledger.raise(in_costs);
-                let is_due = round.is_power_of_two() || (round > 0 && self.search.is_small());
+                let is_due = match self.search.is_large() {
+                    true => {
+                        (round.is_power_of_two() && round >= ROUNDS_A_START)
+                            || (round > 0 && last == Some(round))
+                    }
+                    false => round.is_power_of_two() || (round > 0 && self.search.is_small()),
+                };
                 if let Some(mates) = mates.filter(|_| is_due && self.ledger.gap() > options.gap) {
                     self.search.follow(work, crew, &mates)?;
                 }
@@ -229,7 +239,9 @@ impl Member<'_> {
             // Levels cannot tell a better solution from one that has met their bound.
             let is_open = bounds.last().is_none_or(|&bound| bound < self.search.level);
             self.settle();
-            if is_open && self.ledger.gap() > options.gap {
+            let waits =
+                self.search.is_large() && bounder.is_some() && !bounds.len().is_multiple_of(ROUNDS_A_START);
+            if is_open && !waits && self.ledger.gap() > options.gap {
                 self.restart(work, crew)?;
             }
             let ends = !is_open || (bounder.is_none() && self.restarts_left() == 0);
