@@ -37,6 +37,7 @@ mod primitives;
 mod queue;
 mod routes;
 mod tensor;
+mod threads;
 mod tuning;
 mod watch;
 

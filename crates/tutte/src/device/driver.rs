@@ -2,7 +2,6 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cubecl::bytes::Bytes;
 use cubecl::device::DeviceId;
 use cubecl::future::block_on;
 use cubecl::ir::DeviceProperties;
@@ -51,8 +50,12 @@ pub(super) trait Driver: Send + Sync {
 
     /// Reads the start of a buffer, after all queued work.
     fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
-        bytes.copy_from_slice(&self.queue().read(source)?[..bytes.len()]);
-        Ok(())
+        self.queue().read_into(source, bytes)
+    }
+
+    /// Waits for all queued work.
+    fn wait(&self) -> Outcome<()> {
+        self.queue().sync()
     }
 
     /// The bytes that could still be allocated, if the driver tells.
@@ -76,7 +79,7 @@ pub(super) trait Queue {
     unsafe fn submit(&self, launch: Launch);
     fn flush(&self) -> Outcome<()>;
     fn sync(&self) -> Outcome<()>;
-    fn read(&self, handle: &Handle) -> Outcome<Bytes>;
+    fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> Outcome<()>;
 }
 
 impl<R: Runtime> Queue for ComputeClient<R> {
@@ -120,10 +123,11 @@ impl<R: Runtime> Queue for ComputeClient<R> {
         block_on(self.sync()).map_err(describe)
     }
 
-    fn read(&self, handle: &Handle) -> Outcome<Bytes> {
+    fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> Outcome<()> {
         // A read alone returns stale data after a failed launch. Asking afterwards spares wgpu a submission.
-        let bytes = self.read_one(handle.clone()).map_err(describe);
-        Queue::flush(self).and(bytes)
+        let read = self.read_one(handle.clone()).map_err(describe);
+        bytes.copy_from_slice(&Queue::flush(self).and(read)?[..bytes.len()]);
+        Ok(())
     }
 }
 
@@ -166,26 +170,11 @@ pub(super) fn guarded<T>(call: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 pub(super) const PIECE: usize = 4 << 20;
 
-/// Has up to eight threads take `pieces` of a copy in turn, since one core cannot fill the bus.
-///
-/// These are plain threads: callers may be waiting for the device on every thread of rayon's pool.
+/// Copies `pieces` on several threads, since one core cannot fill the bus.
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 pub(super) fn share_out<P>(
     pieces: impl ExactSizeIterator<Item = P> + Send,
     copy: impl Fn(&mut dyn Iterator<Item = P>) -> Outcome<()> + Sync,
 ) -> Outcome<()> {
-    let threads = match pieces.len() {
-        0 | 1 => 1,
-        many => many.min(std::thread::available_parallelism().map_or(1, usize::from)).min(8),
-    };
-    let pieces = std::sync::Mutex::new(pieces);
-    let work = || copy(&mut std::iter::from_fn(|| pieces.lock().ok()?.next()));
-    std::thread::scope(|scope| {
-        // A thread that cannot start leaves its pieces to the others.
-        let helpers: Vec<_> =
-            (1..threads).flat_map(|_| std::thread::Builder::new().spawn_scoped(scope, work)).collect();
-        helpers.into_iter().fold(work(), |outcome, helper| {
-            outcome.and(helper.join().unwrap_or_else(|_| Err("a copy panicked".to_owned())))
-        })
-    })
+    crate::threads::share_out(pieces, copy).into_iter().collect()
 }

@@ -143,7 +143,7 @@ impl Device {
         if !self.open.busy.load(Ordering::Acquire) && self.open.broken.get().is_none() {
             return Ok(());
         }
-        self.wait_by(|driver| driver.queue().sync())
+        self.wait_by(|driver| driver.wait())
     }
 
     pub(crate) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {

@@ -12,7 +12,7 @@ use wgpu::DeviceType;
 
 use super::discover::{Backend, DeviceInfo, Provider};
 use super::driver::{Adapter, Driver, Opened, Outcome, Queue, configured, describe};
-use super::wgpu_copy::Uploader;
+use super::wgpu_copy::{Copier, SHORT_READ};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
@@ -87,7 +87,7 @@ fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
     let setup = WgpuSetup { instance, adapter, device: device.clone(), queue: queue.clone(), backend };
     let registered = cubecl_wgpu::init_device(setup, Default::default());
     let client = configured(WgpuRuntime::client(&registered), stream);
-    let driver = Wgpu { client, uploader: Some(Uploader::new(device, queue)), reports };
+    let driver = Wgpu { client, copier: Some(Copier::new(device, queue)), reports };
     Ok(opened(driver, &registered, Some(&ADAPTERS.1[index])))
 }
 
@@ -120,7 +120,7 @@ pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<
     });
     let Adapter { name, software } =
         adapter.map_or(Adapter { name: "an unknown adapter".to_owned(), software: true }, described);
-    let opened = opened(Wgpu { client, uploader: None, reports: Arc::default() }, device, adapter);
+    let opened = opened(Wgpu { client, copier: None, reports: Arc::default() }, device, adapter);
     Ok((DeviceInfo { id: id.to_owned(), name, backend: Backend::Wgpu, software }, opened))
 }
 
@@ -148,7 +148,7 @@ fn memory(_: &wgpu::Adapter) -> Option<u64> {
 struct Wgpu {
     client: ComputeClient<WgpuRuntime>,
     /// None if another user of cubecl opened the device, and so keeps its queue.
-    uploader: Option<Uploader>,
+    copier: Option<Copier>,
     reports: Arc<Reports>,
 }
 
@@ -171,12 +171,28 @@ impl Driver for Wgpu {
         // still use this memory for the buffer that had it before.
         self.queue().flush()?;
         let target = self.client.get_resource(target.clone()).map_err(describe)?;
-        let uploader = self.uploader.as_ref().ok_or("its queue is not Tutte's")?;
-        uploader.upload(&target.resource().buffer, target.resource().offset, bytes)
+        let copier = self.copier.as_ref().ok_or("its queue is not Tutte's")?;
+        copier.upload(&target.resource().buffer, target.resource().offset, bytes)
+    }
+
+    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
+        let Some(copier) = self.copier.as_ref().filter(|_| bytes.len() <= SHORT_READ) else {
+            return self.queue().read_into(source, bytes);
+        };
+        self.queue().flush()?;
+        let source = self.client.get_resource(source.clone()).map_err(describe)?;
+        copier.download(&source.resource().buffer, source.resource().offset, bytes)
+    }
+
+    fn wait(&self) -> Outcome<()> {
+        match &self.copier {
+            Some(copier) => self.queue().flush().and_then(|()| copier.wait()),
+            None => self.queue().sync(),
+        }
     }
 
     fn can_upload(&self) -> bool {
-        self.uploader.is_some()
+        self.copier.is_some()
     }
 
     fn free_memory(&self) -> Option<u64> {

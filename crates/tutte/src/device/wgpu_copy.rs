@@ -1,9 +1,12 @@
-//! Uploads through wgpu at the speed of the bus. wgpu's own staging allocates anew for each write,
-//! which held it to 10 GB/s on an H200, so large uploads pass through two buffers that are kept:
-//! several threads fill one while the GPU empties the other.
+//! Copies and waits on a wgpu queue that is Tutte's own.
+//!
+//! wgpu's staging allocates anew for each write, which held it to 10 GB/s on an H200, so large uploads
+//! pass through two buffers that are kept: several threads fill one while the GPU empties the other.
+//! cubecl waits on a thread that must first be woken, so short reads and waits poll on this one.
 
 use std::num::NonZero;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::time::{Duration, Instant};
 
 use wgpu::{Buffer, BufferUsages, COPY_BUFFER_ALIGNMENT, SubmissionIndex};
 
@@ -12,16 +15,27 @@ use super::driver::{Outcome, PIECE, share_out};
 /// Two pieces for each of the threads that copy.
 const STAGE_BYTES: usize = 16 * PIECE;
 
+/// The bytes of the longest read that is made here.
+pub(super) const SHORT_READ: usize = 256 << 10;
+
+/// A wait polls for this long before it sleeps. On an H100, `assign-96x900x50` takes 0.46 ms so, 0.56 ms
+/// if it sleeps at once, and 0.80 ms through cubecl.
+const POLLING: Duration = Duration::from_millis(2);
+
+type Mapping = mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>;
+
 struct Stage {
     buffer: Buffer,
     /// The copy out of this buffer, and the mapping that follows it, if they are under way.
-    busy: Option<(SubmissionIndex, mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>)>,
+    busy: Option<(SubmissionIndex, Mapping)>,
 }
 
-pub(super) struct Uploader {
+pub(super) struct Copier {
     device: wgpu::Device,
     queue: wgpu::Queue,
     stages: Mutex<[Option<Stage>; 2]>,
+    /// Where short reads arrive.
+    inbox: OnceLock<Buffer>,
 }
 
 /// Copies must be whole words. Buffers have room for that.
@@ -29,9 +43,19 @@ fn in_words(bytes: usize) -> u64 {
     (bytes as u64).next_multiple_of(COPY_BUFFER_ALIGNMENT)
 }
 
-impl Uploader {
+fn start_mapping(buffer: &Buffer, mode: wgpu::MapMode) -> Mapping {
+    let (mapped, mapping) = mpsc::channel();
+    buffer.map_async(mode, .., move |outcome| drop(mapped.send(outcome)));
+    mapping
+}
+
+fn finish_mapping(mapping: &Mapping) -> Outcome<()> {
+    mapping.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())
+}
+
+impl Copier {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, stages: Mutex::default() }
+        Self { device, queue, stages: Mutex::default(), inbox: OnceLock::new() }
     }
 
     /// Submits the copy, which is not empty. Later submissions see its result.
@@ -61,11 +85,45 @@ impl Uploader {
             let start = offset + (round * STAGE_BYTES) as u64;
             encoder.copy_buffer_to_buffer(&stage.buffer, 0, target, start, in_words(bytes.len()));
             let submission = self.queue.submit([encoder.finish()]);
-            let (mapped, receiver) = mpsc::channel();
-            stage.buffer.map_async(wgpu::MapMode::Write, .., move |outcome| drop(mapped.send(outcome)));
-            stage.busy = Some((submission, receiver));
+            stage.busy = Some((submission, start_mapping(&stage.buffer, wgpu::MapMode::Write)));
         }
         Ok(())
+    }
+
+    /// Reads at most [`SHORT_READ`] bytes, after all that has been submitted.
+    pub fn download(&self, source: &Buffer, offset: u64, bytes: &mut [u8]) -> Outcome<()> {
+        let inbox = self.inbox.get_or_init(|| {
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("Tutte's inbox"),
+                size: SHORT_READ as u64,
+                usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        });
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(source, offset, inbox, 0, in_words(bytes.len()));
+        self.queue.submit([encoder.finish()]);
+        let mapping = start_mapping(inbox, wgpu::MapMode::Read);
+        self.wait()?;
+        finish_mapping(&mapping)?;
+        bytes.copy_from_slice(&inbox.get_mapped_range(..)[..bytes.len()]);
+        inbox.unmap();
+        Ok(())
+    }
+
+    /// Waits for all that has been submitted.
+    pub fn wait(&self) -> Outcome<()> {
+        let started = Instant::now();
+        loop {
+            let how = match started.elapsed() < POLLING {
+                true => wgpu::PollType::Poll,
+                false => wgpu::PollType::wait_indefinitely(),
+            };
+            if self.device.poll(how).map_err(|error| error.to_string())?.is_queue_empty() {
+                return Ok(());
+            }
+            std::thread::yield_now();
+        }
     }
 
     fn new_stage(&self) -> Stage {
@@ -79,11 +137,11 @@ impl Uploader {
     }
 
     fn wait_for(&self, stage: &mut Stage) -> Outcome<()> {
-        let Some((submission, mapped)) = stage.busy.take() else {
+        let Some((submission, mapping)) = stage.busy.take() else {
             return Ok(());
         };
         let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         self.device.poll(wait).map_err(|error| error.to_string())?;
-        mapped.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())
+        finish_mapping(&mapping)
     }
 }

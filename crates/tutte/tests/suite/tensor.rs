@@ -25,10 +25,13 @@ fn every_type_and_size_comes_back_whole() {
     round_trip(|x| bf16::from_f32(x as f32));
 }
 
+/// The lengths lie on both sides of wgpu's short read, and past many pieces.
 #[test]
-fn a_copy_of_many_pieces_comes_back_whole() {
-    let values: Vec<u32> = (0..(21 << 20) + 3).collect();
-    assert!(Tensor::from_slice(&device(), &values).unwrap().to_vec().unwrap() == values);
+fn a_long_copy_comes_back_whole() {
+    for length in [1 << 16, (1 << 16) + 1, (21 << 20) + 3] {
+        let values: Vec<u32> = (0..length).collect();
+        assert!(Tensor::from_slice(&device(), &values).unwrap().to_vec().unwrap() == values);
+    }
 }
 
 #[test]
