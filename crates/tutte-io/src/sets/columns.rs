@@ -94,9 +94,12 @@ impl Columns {
                 shown(&cells[set])
             ));
         }
-        if first(&["x"]).is_none() {
+        let are_guessed = first(&["x"]).is_none();
+        if are_guessed {
             axes.append(&mut rest);
-            axes.sort_unstable();
+        }
+        axes.sort_unstable();
+        if are_guessed {
             notes.push(format!("{} were read as coordinates; the names x, y and z pick some", list(&axes)));
         } else if !rest.is_empty() {
             notes.push(format!("only x, y and z are coordinates, so {} were not read", list(&rest)));
@@ -104,7 +107,6 @@ impl Columns {
         if axes.is_empty() {
             return Err(Fault::malformed(format!("the header {header} has no column of coordinates")));
         }
-        axes.sort_unstable();
         Ok(Self { set, label, axes, width: cells.len(), notes })
     }
 }

@@ -9,6 +9,10 @@ use std::sync::Arc;
 use super::plan::pairs_of;
 use crate::ElementType;
 use crate::assign::Number;
+use crate::threads::share_out;
+
+/// The costs that a thread adds up at a time: some milliseconds of work.
+const BILLED_AT_ONCE: usize = 1 << 18;
 
 pub(super) enum Values {
     Whole(Vec<i64>),
@@ -87,11 +91,24 @@ impl Problem {
         }
     }
 
-    /// Adds up pair by pair, which keeps the rounding of floats small.
+    /// Adds up in pieces that depend on the problem alone, so the rounding is the same on every host.
     pub fn bill(&self, solution: &[u32]) -> Bill {
+        let each = BILLED_AT_ONCE.div_ceil((solution.len() / self.sets).max(1));
+        let mut bills = vec![Bill { total: self.zero(), most: self.zero() }; self.pairs().div_ceil(each)];
+        share_out(bills.iter_mut().enumerate(), |pieces| {
+            pieces.for_each(|(piece, bill)| *bill = self.bill_pairs(solution, piece * each, each));
+        });
+        bills[1..].iter().fold(bills[0], |sum, bill| Bill {
+            total: sum.total + bill.total,
+            most: if bill.most > sum.most { bill.most } else { sum.most },
+        })
+    }
+
+    /// Adds up pair by pair, which keeps the rounding of floats small.
+    fn bill_pairs(&self, solution: &[u32], first: usize, count: usize) -> Bill {
         let side = solution.len() / self.sets;
         let (mut total, mut most) = (self.zero(), None);
-        for (pair, sets) in pairs_of(self.sets).enumerate() {
+        for (pair, sets) in pairs_of(self.sets).enumerate().skip(first).take(count) {
             let [from, to] = sets.map(|set| &solution[set * side..][..side]);
             let costs = from.iter().zip(to).map(|(&i, &j)| self.cost(pair, sets, [i as usize, j as usize]));
             total = total

@@ -184,7 +184,7 @@ impl Member<'_> {
 
     fn focus(&self) -> Option<Scale> {
         let is_new = self.polished != Some(self.ledger.bill.total);
-        self.scale.focused(self.problem, &self.ledger.solution).filter(|_| is_new)
+        is_new.then(|| self.scale.focused(self.problem, &self.ledger.solution)).flatten()
     }
 
     fn restarts_left(&self) -> usize {

@@ -87,6 +87,13 @@ fn with_no_time_there_is_still_a_solution_and_a_bound() {
     );
 }
 
+/// The checker adds the same cost up by groups, on one thread.
+#[test]
+fn a_cost_of_many_terms_is_added_up_whole() {
+    let options = MultiOptions::default().control(Control::default().time_limit(Duration::ZERO));
+    assert!(solved(&computed(&views(200, 31, 2, 0)), &options).cost > 0.0);
+}
+
 #[test]
 fn cancelling_keeps_the_best_so_far() {
     let costs = stored(&uniform(5, 12, 1000, 0));
