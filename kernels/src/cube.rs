@@ -56,6 +56,21 @@ pub fn cube_sum<T: Numeric>(value: T, #[comptime] shape: CubeShape) -> T {
     sum
 }
 
+/// Adds `amount` to `counters[which]` once for the cube, and gives every unit what it held before.
+#[cube]
+pub fn cube_claim(
+    counters: &mut Array<Atomic<u32>>,
+    which: usize,
+    amount: u32,
+    #[comptime] shape: CubeShape,
+) -> u32 {
+    let mut before = 0u32;
+    if UNIT_POS == 0 {
+        before = counters[which].fetch_add(amount);
+    }
+    cube_max::<u32>(before, shape)
+}
+
 /// The sum of `value` over the units before this one.
 #[cube]
 pub fn cube_exclusive_sum(value: u32, #[comptime] shape: CubeShape) -> u32 {

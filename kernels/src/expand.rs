@@ -61,8 +61,12 @@ impl<K: Int> Expansion<K> {
         place - self.starts[owner]
     }
 
+    pub fn first(&self, owner: usize) -> u32 {
+        self.firsts[owner]
+    }
+
     pub fn edge(&self, owner: usize, place: u32) -> u32 {
-        self.firsts[owner] + self.before(owner, place)
+        self.first(owner) + self.before(owner, place)
     }
 
     pub fn key(&self, owner: usize) -> K {

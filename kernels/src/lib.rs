@@ -16,6 +16,7 @@ pub mod distances;
 pub mod elements;
 pub mod expand;
 pub mod grid;
+pub mod matching;
 pub mod multi_assign;
 pub mod pagerank;
 pub mod queue;

@@ -131,6 +131,18 @@ pub enum Error {
     #[non_exhaustive]
     CoordinateRange { position: Vec<usize>, value: f64, most: f64 },
 
+    #[error("the pattern is {}, but the graph is {}", sense(*pattern_is_directed), sense(!*pattern_is_directed))]
+    #[non_exhaustive]
+    Directions { pattern_is_directed: bool },
+
+    #[error("{wanted}, but the graph has none")]
+    #[non_exhaustive]
+    NoLabels { wanted: &'static str },
+
+    #[error("there are more mappings than 64 bits can count; count distinct subgraphs, or set a limit")]
+    #[non_exhaustive]
+    TooManyMappings,
+
     /// Another member of a [`Team`](crate::Team) failed, or the link to it did.
     #[error("rank {rank} failed: {reason}")]
     #[non_exhaustive]
@@ -155,6 +167,10 @@ fn bad_cost(value: f64) -> &'static str {
         _ if value < 0.0 => "only +inf forbids a pair when minimising",
         _ => "only -inf forbids a pair when maximising, and a computed cost must be finite",
     }
+}
+
+fn sense(is_directed: bool) -> &'static str {
+    if is_directed { "directed" } else { "undirected" }
 }
 
 fn bytes(count: u64) -> String {

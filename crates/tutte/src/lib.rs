@@ -31,6 +31,7 @@ mod error;
 mod graph;
 mod grid;
 pub mod kernel;
+mod matching;
 mod multi_assign;
 mod pagerank;
 mod primitives;
@@ -57,6 +58,10 @@ pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use grid::{Grid, Neighbours};
+pub use matching::{
+    Labels, MatchCount, MatchFlaw, MatchGraph, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
+    VertexMatches, check_matches, count_matches, count_matches_per_vertex, find_matches, stream_matches,
+};
 pub use multi_assign::{
     Milestone, MultiAssignment, MultiBound, MultiCosts, MultiFlaw, MultiOptions, MultiStatus, MultiStop,
     Share, Team, check_multi_assignment, multi_assign, multi_assign_in,

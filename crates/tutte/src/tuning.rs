@@ -183,6 +183,74 @@ impl Tuning {
     }
 }
 
+/// The most rounds in which a pattern vertex's candidates are narrowed by its neighbours'.
+pub(crate) const REGION_ROUNDS: usize = 8;
+
+/// Its neighbours look again if it has lost more than one candidate in so many.
+pub(crate) const REGION_WORTHY_PART: usize = 32;
+
+/// The shape of a backtracking search. The kernels' `Turns` explains `turn`, `supply`, `most` and `hunger`.
+#[derive(Clone, Copy)]
+pub(crate) struct MatchTuning {
+    pub units: usize,
+    /// The words of candidates that a unit tests at a time.
+    pub chunk: usize,
+    pub stacks: usize,
+    /// Large patterns have fewer stacks, to stay within this.
+    pub stack_bytes: u64,
+    pub turn: u32,
+    /// For each stack.
+    pub supply: u32,
+    pub most: u32,
+    pub hunger: u32,
+    /// Whether idle stacks take work from busy ones.
+    pub shares: bool,
+    /// The words of a seed, and the most seeds of one vertex.
+    pub piece: u32,
+    pub pieces: usize,
+    /// The rounds between two looks by the host.
+    pub rounds: u64,
+    /// The most bytes of a piece of listed matches.
+    pub list_bytes: u64,
+}
+
+impl MatchTuning {
+    pub fn new(device: &Device, balancing: bool) -> Self {
+        let Limits { units, plane, launch_budget, .. } = device.limits();
+        let gpu = Self {
+            units: plane.max(32).min(units),
+            chunk: 4,
+            stacks: 4096,
+            stack_bytes: 256 << 20,
+            turn: 192,
+            supply: 32,
+            most: 128,
+            hunger: 128,
+            shares: true,
+            piece: 32,
+            pieces: 64,
+            rounds: 16,
+            list_bytes: 32 << 20,
+        };
+        let mut tuning = if units == 1 {
+            let stacks = std::thread::available_parallelism().map_or(1, usize::from);
+            Self { stacks, turn: 1 << 14, supply: 32, piece: 1024, rounds: 4, list_bytes: 4 << 20, ..gpu }
+        } else if device.info().software {
+            // A step may run a bisection for each unit of its cost, and launches there must be short.
+            Self { units: 16, stacks: 16, turn: launch_budget as u32 / 8, most: 1, rounds: 4, ..gpu }
+        } else {
+            gpu
+        };
+        if balancing { tuning } else { Self { shares: false, hunger: 0, pieces: 1, ..tuning } }
+    }
+
+    /// For kernels that may take long over each vertex.
+    pub fn vertex_shape(device: &Device) -> CubeShape {
+        let CubeShape { units, plane, .. } = device.shape();
+        CubeShape::new(units, plane, if units == 1 { 1024 } else { 1 })
+    }
+}
+
 fn runs_on_the_host(device: &Device) -> bool {
     device.limits().units == 1 || device.info().software
 }

@@ -6,6 +6,8 @@ mod device;
 mod distances;
 mod graph;
 mod grid;
+mod matching;
+mod matching_input;
 mod memory;
 mod multi_assign;
 mod multi_assign_input;

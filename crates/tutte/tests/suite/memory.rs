@@ -3,10 +3,11 @@
 use std::process::Command;
 
 use tutte::{
-    AssignMethod, AssignOptions, CostMatrix, MatrixOptions, RouteMethod, RouteOptions, Tensor, assign,
-    distance_matrix, routes,
+    AssignMethod, AssignOptions, CostMatrix, MatchOptions, MatrixOptions, Pattern, RouteMethod, RouteOptions,
+    Tensor, assign, count_matches, distance_matrix, routes, stream_matches,
 };
 
+use crate::matching::{least_budget, prepared, skewed};
 use crate::routes::roads;
 use crate::support::{device, edge_tensor, graph_of, noise, vector};
 
@@ -69,6 +70,24 @@ fn an_assignment_takes_no_copy_of_its_costs() {
             let options = AssignOptions::default().method(method).maximize(true);
             let taken = scratch_of(|| assign(&matrix, &options).unwrap());
             assert!((1..=bytes / 4).contains(&taken), "{method:?} took {taken} bytes beside {bytes}");
+        }
+    });
+}
+
+#[test]
+fn matching_keeps_to_its_budget() {
+    alone("matching_keeps_to_its_budget", || {
+        let (graph, pattern) = (prepared(600, &skewed(600, 5000)), Pattern::diamond());
+        let within = |budget| MatchOptions::default().memory_budget(budget);
+        let stream = |budget| stream_matches(&graph, &pattern, &within(budget));
+        let of_stream =
+            |budget| scratch_of(|| stream(budget).unwrap().for_each(|piece| drop(piece.unwrap())));
+        let of_count = |budget| scratch_of(|| count_matches(&graph, &pattern, &within(budget)).unwrap());
+        assert!(of_stream(1 << 30) > 100_000 + SLACK);
+        for (budget, taken) in
+            [(100_000, of_stream(100_000)), (least_budget(stream), of_count(least_budget(stream)))]
+        {
+            assert!((1..=budget + SLACK).contains(&taken), "it took {taken} bytes of {budget}");
         }
     });
 }

@@ -1,0 +1,147 @@
+//! Subgraph matching, in the two phases of GPUSI (Yang and others, 2015).
+//!
+//! A *mapping* gives each vertex of the pattern its own vertex of the graph, so that every edge and label
+//! of the pattern is in the graph. The first phase explores the [region] of candidates. The second
+//! backtracks through it, each cube on its own stack, so memory does not grow with the partial matches.
+//! The [plan] is data, so a new pattern compiles nothing. The pattern's [symmetry] is broken by order
+//! constraints, which on vertices sorted by degree also orient a clique's edges. The last level is only
+//! counted, 32 candidates to a word.
+
+mod check;
+mod course;
+mod graph;
+mod options;
+mod pattern;
+mod plan;
+mod query;
+mod region;
+mod room;
+mod search;
+mod stream;
+mod symmetry;
+
+use tutte_kernels::elements;
+use tutte_kernels::matching::sink::Purpose;
+
+pub use self::check::{MatchFlaw, check_matches};
+use self::course::{Clock, Course, Start, Unfinished};
+pub use self::graph::{Labels, MatchGraph};
+pub use self::options::MatchOptions;
+pub use self::pattern::Pattern;
+pub use self::stream::{MatchStream, stream_matches};
+use crate::buffer::{Buffer, MAX_ELEMENTS};
+use crate::kernel::run;
+use crate::{ElementType, Error, Result, Tensor};
+
+/// Why a search for a pattern stopped. Only [`Complete`](Self::Complete) says that there are no more matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MatchStatus {
+    /// Every match was found.
+    Complete,
+    /// As many were found as the limit asks for. There may be more.
+    Limit,
+    /// The time limit passed.
+    TimeLimit,
+    /// The call was cancelled.
+    Cancelled,
+}
+
+/// How many matches there are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MatchCount {
+    /// The matches found. Unless the search was complete, there are at least so many.
+    pub count: u64,
+    /// Why it stopped.
+    pub status: MatchStatus,
+}
+
+/// How many matches each vertex is in.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct VertexMatches {
+    /// For each vertex of the graph, the matches found that use it.
+    pub counts: Tensor<u64>,
+    /// The matches found.
+    pub count: u64,
+    /// Why the search stopped.
+    pub status: MatchStatus,
+}
+
+/// A list of matches.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Matches {
+    /// `[matches, pattern's vertices]`: the graph's vertex for each vertex of the pattern. The order of the
+    /// rows may differ from run to run.
+    pub vertices: Tensor<u32>,
+    /// Why the search stopped.
+    pub status: MatchStatus,
+}
+
+/// Counts the matches of a pattern exactly, without storing them. An empty pattern has one.
+///
+/// ```
+/// use ndarray::array;
+/// use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, Pattern, Tensor, count_matches};
+///
+/// // A square with one diagonal.
+/// let edges = Tensor::from_ndarray(&Device::auto()?, &array![[0u32, 1, 2, 3, 0], [1, 2, 3, 0, 2]])?;
+/// let graph = MatchGraph::undirected(&Graph::from_edges(&edges, None)?, &Labels::default())?;
+/// let options = MatchOptions::default();
+/// assert_eq!(count_matches(&graph, &Pattern::triangle(), &options)?.count, 12);
+/// assert_eq!(count_matches(&graph, &Pattern::triangle(), &options.distinct(true))?.count, 2);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn count_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<MatchCount> {
+    match Start::new(graph, pattern, options, Purpose::Count)? {
+        Start::Settled(count) => Ok(count),
+        Start::Search(mut course) => course.count(),
+    }
+}
+
+/// Counts the matches that each vertex is in, such as its triangles. The options must set no limit on the
+/// matches, and the device must have u64.
+pub fn count_matches_per_vertex(
+    graph: &MatchGraph,
+    pattern: &Pattern,
+    options: &MatchOptions,
+) -> Result<VertexMatches> {
+    graph.device().require(ElementType::U64)?;
+    if let Some(limit) = options.limit {
+        let expected = "unset when counting for each vertex";
+        return Err(Error::Option { name: "the limit on matches", value: limit as f64, expected });
+    }
+    let (MatchCount { count, status }, counts) = match Start::new(graph, pattern, options, Purpose::Tally)? {
+        Start::Settled(count) => (count, Tensor::zeros(graph.device(), &[graph.vertex_count()])?),
+        // Without a factor, the count was zero or an error.
+        Start::Search(mut course) => {
+            (course.count()?, Tensor::vector(course.search.tallies(course.factor.unwrap_or(0))?))
+        }
+    };
+    Ok(VertexMatches { counts, count, status })
+}
+
+/// Lists the matches in one tensor: all, or as many as the limit says. Gathering them takes twice their
+/// memory; for more than fit, use [`stream_matches`].
+pub fn find_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<Matches> {
+    let (device, mut stream) = (graph.device(), stream_matches(graph, pattern, options)?);
+    let (mut pieces, mut len) = (Vec::new(), 0);
+    let status = loop {
+        if let Some(piece) = stream.next().transpose()? {
+            len += piece.len();
+            Error::at_most("listed vertices", len, MAX_ELEMENTS)?;
+            pieces.push(piece);
+        } else if let Some(status) = stream.status() {
+            break status;
+        }
+    };
+    let all = Buffer::indices(device, len)?;
+    let mut start = 0;
+    for piece in pieces.iter().map(Tensor::buffer) {
+        run!(device, piece.tiles(), elements::copy_to(piece.arg(), all.arg(), start, device.shape()))?;
+        start += piece.len();
+    }
+    Ok(Matches { vertices: Tensor::new(all, &[stream.listed() as usize, pattern.vertex_count()]), status })
+}

@@ -1,0 +1,56 @@
+//! How a search spends its memory budget. It is reckoned before anything is allocated.
+
+use tutte_kernels::matching::plan::{level, test};
+use tutte_kernels::matching::sink::Purpose;
+use tutte_kernels::matching::stack::{field, note};
+
+use super::query::Query;
+use super::region::Region;
+use super::{MatchGraph, MatchOptions};
+use crate::tuning::MatchTuning;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy)]
+pub(super) struct Room {
+    pub tuning: MatchTuning,
+    pub purpose: Purpose,
+    pub stacks: usize,
+    /// The words of a stack.
+    pub stride: usize,
+    /// The shape of the list.
+    pub rows: usize,
+    pub columns: usize,
+    /// The words of the vertices' counts.
+    pub tallies: usize,
+}
+
+impl Room {
+    pub fn new(graph: &MatchGraph, query: &Query, options: &MatchOptions, purpose: Purpose) -> Result<Self> {
+        let budget = match options.memory_budget {
+            Some(budget) => budget,
+            None => graph.device().available_memory()? / 2,
+        };
+        let tuning = MatchTuning::new(graph.device(), options.balancing);
+        let levels = query.len().max(2);
+        let tallies = if purpose == Purpose::Tally { 2 * (graph.vertex_count() + 1) } else { 0 };
+        let columns = if purpose == Purpose::List { query.len() } else { 0 };
+        // Beside its links, a pair of levels has at most three tests.
+        let tests = query.links.iter().map(Vec::len).sum::<usize>() + 3 * levels * levels / 2;
+        let roots = query.ranges.iter().map(|range| range.len()).max().unwrap_or(0);
+        // With the counters, and the sums of a scan's tiles.
+        let words = levels * level::LEN + tests * test::LEN + tallies + roots + roots / 256 + 256;
+
+        // Stacks that shared a cache line would slow a CPU's threads.
+        let stride = ((levels - 1) * field::len(tuning.chunk) * tuning.units).next_multiple_of(32);
+        // A match is in the list and, once copied, in a piece.
+        let (stack_bytes, row_bytes) = (4 * (stride + note::LEN) as u64, 2 * 4 * columns as u64);
+        let needed = Region::bytes(graph, query) + 4 * words as u64 + stack_bytes + row_bytes;
+        let spare = budget.checked_sub(needed).ok_or(Error::OverBudget { needed, budget })?;
+        let for_stacks = if columns > 0 { spare / 2 } else { spare }.min(tuning.stack_bytes);
+        let more_stacks = (for_stacks / stack_bytes).min(tuning.stacks as u64 - 1);
+        let for_rows = (spare - more_stacks * stack_bytes).min(2 * tuning.list_bytes);
+        let rows = for_rows.checked_div(row_bytes).map_or(0, |more| 1 + more);
+        let rows = rows.min(options.limit.unwrap_or(u64::MAX)) as usize;
+        Ok(Self { tuning, purpose, stacks: 1 + more_stacks as usize, stride, rows, columns, tallies })
+    }
+}

@@ -1,0 +1,181 @@
+//! The second phase: the stacks on the device, and the rounds that work through them.
+
+use tutte_kernels::matching::plan::SpaceLaunch;
+use tutte_kernels::matching::search::{self, TurnsLaunch};
+use tutte_kernels::matching::share::{self, DeskLaunch, counter};
+use tutte_kernels::matching::sink::{self, SinkLaunch};
+use tutte_kernels::matching::stack::{StacksLaunch, note};
+use tutte_kernels::{elements, tile::CubeShape};
+
+use super::MatchGraph;
+use super::plan::Plan;
+use super::room::Room;
+use crate::buffer::Buffer;
+use crate::kernel::{Portable, run};
+use crate::primitives::{View, exclusive_scan, read_one, zeros};
+use crate::tuning::MatchTuning;
+use crate::{Device, ElementType, Result};
+
+/// How a search stands after some rounds.
+pub(super) struct Standing {
+    /// The matches counted so far, unless they are listed.
+    pub counted: u64,
+    /// The matches in the list.
+    pub listed: usize,
+    pub seeds_taken: u32,
+    pub is_done: bool,
+}
+
+pub(super) struct Search {
+    graph: MatchGraph,
+    /// A handle whose cubes have the stacks' shape.
+    device: Device,
+    sets: Buffer,
+    table: Buffer,
+    levels: usize,
+    seeds: Buffer,
+    room: Room,
+    frames: Buffer,
+    notes: Buffer,
+    counters: Buffer,
+    tallies: Buffer,
+    list: Buffer,
+    pub rounds: u64,
+}
+
+impl Search {
+    pub fn new(graph: &MatchGraph, sets: Buffer, plan: &Plan, room: Room) -> Result<Self> {
+        let device = &graph.device().with_units(room.tuning.units);
+        let cleared = |len| zeros(graph.device(), ElementType::U32, len);
+        device.exclusive(|| {
+            let search = Self {
+                table: Buffer::from_slice(device, &plan.table)?,
+                seeds: Buffer::indices(graph.device(), plan.roots + 1)?,
+                frames: Buffer::indices(device, room.stacks * room.stride)?,
+                notes: cleared(room.stacks * note::LEN)?,
+                counters: cleared(counter::LEN)?,
+                tallies: cleared(room.tallies)?,
+                list: Buffer::indices(graph.device(), room.rows * room.columns)?,
+                graph: graph.clone(),
+                device: device.clone(),
+                levels: plan.levels,
+                rounds: 0,
+                sets,
+                room,
+            };
+            search.sow()?;
+            Ok(search)
+        })
+    }
+
+    /// Makes the queue of seeds, whose number must stay below 2³¹.
+    fn sow(&self) -> Result<()> {
+        let (device, seeds, piece) = (self.graph.device(), &self.seeds, self.room.tuning.piece);
+        let most = self.room.tuning.pieces.min((1 << 31) / seeds.len()) as u32;
+        let shape = MatchTuning::vertex_shape(device);
+        run!(
+            device,
+            shape.tiles(seeds.len()),
+            search::count_seeds(self.space(), self.stacks(), piece, most, seeds.arg(), shape)
+        )?;
+        exclusive_scan(seeds)
+    }
+
+    pub fn seed_count(&self) -> Result<u32> {
+        self.device.exclusive(|| Ok(read_one(&self.seeds, self.seeds.len() - 1)?.to_vec::<u32>()?[0]))
+    }
+
+    /// The rounds of the next batch: few at first if a limit may be near, and then more.
+    pub fn batch(&self, has_limit: bool) -> u64 {
+        let first = if has_limit { 1 } else { self.room.tuning.rounds / 2 };
+        self.rounds.clamp(first, self.room.tuning.rounds)
+    }
+
+    /// The most matches in the list.
+    pub fn list_rows(&self) -> usize {
+        self.room.rows
+    }
+
+    /// Runs so many rounds, which list no more than `capacity` matches in all.
+    pub fn advance(&mut self, rounds: u64, capacity: usize) -> Result<Standing> {
+        let (first, past) = (self.rounds, self.rounds + rounds);
+        let place = |round: u64| counter::ROUNDS[(round % 2) as usize];
+        let counters = self.device.exclusive(|| {
+            (first..past).try_for_each(|round| self.round(place(round), place(round + 1), capacity))?;
+            self.counters.to_vec::<u32>()
+        })?;
+        self.rounds = past;
+        Ok(Standing {
+            counted: u64::from(counters[counter::FOUND + 1]) << 32 | u64::from(counters[counter::FOUND]),
+            listed: capacity.min(counters[counter::LISTED] as usize),
+            seeds_taken: counters[counter::SEEDS],
+            is_done: counters[place(past - 1) + counter::IDLE] as usize == self.room.stacks,
+        })
+    }
+
+    fn round(&self, round: usize, next: usize, capacity: usize) -> Result<()> {
+        let Self { device, counters, room: Room { stacks, tuning, .. }, .. } = self;
+        let sink = SinkLaunch::new(
+            self.tallies.arg(),
+            self.list.arg(),
+            self.graph.order.arg(),
+            capacity as u32,
+            self.room.columns,
+            self.room.purpose,
+        );
+        let turns = TurnsLaunch::new(tuning.turn, tuning.supply * *stacks as u32, tuning.most, tuning.hunger);
+        let desk = DeskLaunch::new(counters.arg(), round);
+        run!(
+            device,
+            *stacks,
+            search::backtrack(self.space(), self.seeds.arg(), self.stacks(), desk, sink, turns, self.shape())
+        )?;
+        let shares = u32::from(tuning.shares);
+        run!(device, *stacks, share::share_work(self.stacks(), counters.arg(), round, next, shares))
+    }
+
+    /// Takes the first `rows` matches out of the list, which is then empty.
+    pub fn drain(&self, rows: usize) -> Result<Buffer> {
+        let device = self.graph.device();
+        device.exclusive(|| {
+            let zero = zeros(device, ElementType::U32, 1)?;
+            run!(
+                device,
+                1,
+                elements::copy_to(zero.arg(), self.counters.arg(), counter::LISTED, device.shape())
+            )?;
+            View::strided(&self.list, 0, rows * self.room.columns, 1).pack()
+        })
+    }
+
+    /// Each vertex's matches so far, times `factor`.
+    pub fn tallies(&self, factor: u64) -> Result<Buffer> {
+        let (device, order) = (self.graph.device(), &self.graph.order);
+        let counts = Buffer::new(device, ElementType::U64, order.len())?;
+        run!(
+            device,
+            counts.tiles(),
+            sink::read_tallies(self.tallies.arg(), order.arg(), factor, counts.arg(), device.shape())
+        )?;
+        Ok(counts)
+    }
+
+    fn shape(&self) -> CubeShape {
+        let CubeShape { units, plane, .. } = self.device.shape();
+        CubeShape::new(units, plane, self.room.tuning.chunk)
+    }
+
+    fn space(&self) -> SpaceLaunch<Portable> {
+        SpaceLaunch::new(self.graph.rows(), self.sets.arg(), self.table.arg(), self.levels)
+    }
+
+    fn stacks(&self) -> StacksLaunch<Portable> {
+        StacksLaunch::new(
+            self.frames.arg(),
+            self.notes.arg(),
+            self.room.stacks,
+            self.room.stride,
+            self.shape(),
+        )
+    }
+}

@@ -1,0 +1,97 @@
+//! Matches in pieces.
+
+use std::fmt;
+
+use tutte_kernels::matching::sink::Purpose;
+
+use super::{Course, MatchGraph, MatchOptions, MatchStatus, Pattern, Start};
+use crate::{Device, Result, Tensor};
+
+/// Lists the matches of a pattern in pieces, however many there are, within the memory budget.
+///
+/// Each piece is a `[matches, pattern's vertices]` tensor, and none is empty. The search stands still between
+/// pieces, but its time limit runs on. The order of the matches may differ from run to run.
+///
+/// ```
+/// use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, MatchStatus, Pattern, Tensor, stream_matches};
+///
+/// let edges = Tensor::from_shape(&Device::auto()?, &[2, 2], &[0u32, 1, /* to */ 1, 2])?;
+/// let graph = MatchGraph::directed(&Graph::from_edges(&edges, None)?, &Labels::default())?;
+/// let pattern = Pattern::directed(3, &[[2, 1], [1, 0]])?;
+/// let mut stream = stream_matches(&graph, &pattern, &MatchOptions::default())?;
+/// for piece in &mut stream {
+///     assert_eq!(piece?.to_vec()?, [2, 1, 0]);
+/// }
+/// assert_eq!((stream.listed(), stream.status()), (1, Some(MatchStatus::Complete)));
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn stream_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<MatchStream> {
+    let (course, owed, status) = match Start::new(graph, pattern, options, Purpose::List)? {
+        Start::Search(course) => (Some(course), 0, None),
+        Start::Settled(count) => (None, count.count as usize, Some(count.status)),
+    };
+    let (device, columns) = (graph.device().clone(), pattern.vertex_count());
+    Ok(MatchStream { course, owed, status, device, columns, listed: 0 })
+}
+
+/// An iterator over pieces of matches, from [`stream_matches`]. It ends after an error.
+pub struct MatchStream {
+    course: Option<Box<Course>>,
+    /// The empty pattern's one match, which needs no search.
+    owed: usize,
+    status: Option<MatchStatus>,
+    device: Device,
+    columns: usize,
+    listed: u64,
+}
+
+impl MatchStream {
+    /// The matches in the pieces so far.
+    pub fn listed(&self) -> u64 {
+        self.listed
+    }
+
+    /// Why the stream ended. It is none while there may be more, and after an error.
+    pub fn status(&self) -> Option<MatchStatus> {
+        self.status.filter(|_| self.owed == 0)
+    }
+
+    fn piece(&mut self) -> Result<Option<Tensor<u32>>> {
+        let Some(mut course) = self.course.take() else {
+            let rows = std::mem::take(&mut self.owed);
+            self.listed += rows as u64;
+            return (rows > 0).then(|| Tensor::zeros(&self.device, &[rows, self.columns])).transpose();
+        };
+        let wanted = course.limit.map_or(u64::MAX, |limit| limit - self.listed);
+        let capacity = wanted.min(course.search.list_rows() as u64) as usize;
+        // Whatever a batch has found is handed over, so rare matches do not wait for the list to fill.
+        let mut rows = 0;
+        while rows == 0 && self.status.is_none() {
+            self.status = course.clock.interruption();
+            if self.status.is_none() {
+                let standing = course.advance(capacity)?;
+                rows = standing.listed;
+                let at_limit = (rows as u64 == wanted).then_some(MatchStatus::Limit);
+                self.status = at_limit.or(standing.is_done.then_some(MatchStatus::Complete));
+            }
+        }
+        let piece = (rows > 0).then(|| course.search.drain(rows)).transpose()?;
+        self.listed += rows as u64;
+        self.course = self.status.is_none().then_some(course);
+        Ok(piece.map(|piece| Tensor::new(piece, &[rows, self.columns])))
+    }
+}
+
+impl Iterator for MatchStream {
+    type Item = Result<Tensor<u32>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.piece().inspect_err(|_| self.status = None).transpose()
+    }
+}
+
+impl fmt::Debug for MatchStream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "MatchStream({} listed, {:?})", self.listed, self.status())
+    }
+}
