@@ -2,7 +2,7 @@
 
 use crate::error::{ErrorKind, Fault};
 use crate::number::Number;
-use crate::{Ids, Weights};
+use crate::{Ids, Labelling, Weights};
 
 /// The most vertices that a file may have.
 pub const MAX_VERTICES: usize = i32::MAX as usize;
@@ -21,7 +21,9 @@ pub struct GraphData {
     /// Each edge's weight, if the file has weights and they were wanted.
     pub weights: Option<Weights>,
     /// Each vertex's label, in the `labelled` format.
-    pub labels: Option<Vec<u32>>,
+    pub labels: Option<Labelling>,
+    /// Each edge's label, in that format or from [`ReadOptions::label_column`](crate::ReadOptions::label_column).
+    pub edge_labels: Option<Labelling>,
     /// Whether the edges have directions.
     pub directed: bool,
     /// What the user should hear about the reading, such as a column of numbers that went unused.
@@ -35,6 +37,7 @@ impl GraphData {
             edges: Vec::new(),
             weights: weighted.then(Weights::new),
             labels: None,
+            edge_labels: None,
             directed: true,
             notes: Vec::new(),
         }
@@ -70,6 +73,9 @@ impl GraphData {
                 self.edges.push([to, from]);
                 if let Some(weights) = &mut self.weights {
                     weights.push(weights.get(edge));
+                }
+                if let Some(labels) = &mut self.edge_labels {
+                    labels.repeat(edge);
                 }
             }
         }

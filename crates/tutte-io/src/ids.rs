@@ -35,17 +35,20 @@ impl<'a> Id<'a> {
         if let Some(number) = Self::number(cell) {
             return Ok(Self::Number(number));
         }
-        let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.contains('\0')) else {
-            return Err(Fault::malformed(format!(
-                "{} is not UTF-8 text; save the file as UTF-8",
-                shown(cell)
-            )));
-        };
-        match text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') {
+        match cell_text(cell)? {
             "" => Err(Fault::malformed("a vertex's id is empty")),
             trimmed => Ok(Self::of_text(trimmed)),
         }
     }
+}
+
+/// A cell as text, without the spaces around it.
+#[inline]
+pub(crate) fn cell_text(cell: &[u8]) -> Result<&str, Fault> {
+    let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.contains('\0')) else {
+        return Err(Fault::malformed(format!("{} is not UTF-8 text; save the file as UTF-8", shown(cell))));
+    };
+    Ok(text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'))
 }
 
 /// Each vertex's id, and the way back.

@@ -9,7 +9,7 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// Options for reading a graph. The last four are for edge lists only.
+/// Options for reading a graph. All but the first two are for edge lists only.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
@@ -19,6 +19,10 @@ pub struct ReadOptions {
     pub unweighted: bool,
     /// The column of weights, by its name in the header or its position from 1.
     pub weight_column: Option<String>,
+    /// The column of the edges' labels, named in the same way.
+    pub label_column: Option<String>,
+    /// Reads a list without edges as a graph without vertices. By default it is an error.
+    pub allow_empty: bool,
     /// Whether there is a header row. By default it is recognised by its names.
     pub header: Option<bool>,
     /// What separates cells; a space stands for any run of spaces and tabs. By default the first rows decide.
@@ -30,6 +34,7 @@ pub struct ReadOptions {
 impl ReadOptions {
     pub(crate) fn names_columns(&self) -> bool {
         self.weight_column.is_some()
+            || self.label_column.is_some()
             || self.header.is_some()
             || self.delimiter.is_some()
             || self.decimal_mark.is_some()

@@ -21,6 +21,7 @@ pub(super) struct Columns {
     pub source: usize,
     pub target: usize,
     pub weight: Option<usize>,
+    pub label: Option<usize>,
     header: Option<Vec<Vec<u8>>>,
     /// The cells that the header or the first row has, and that any row may have.
     width: usize,
@@ -97,6 +98,7 @@ impl Columns {
             );
         }
         let mut columns = Self::below(delimiter, header, [source, target], weight);
+        columns.label = labels(options, header, true)?;
         columns.notes.extend(doubts::titles(&rows[..at]));
         if weight.is_none() && !options.unweighted {
             columns.notes.extend(doubts::unused_numbers(header, [source, target], &rows[at + 1..]));
@@ -110,6 +112,7 @@ impl Columns {
             source: 0,
             target: 1,
             weight: None,
+            label: None,
             header: None,
             width: rows.first().map_or(0, |row| row.cells.len()),
             widths: 2..=usize::MAX,
@@ -130,7 +133,10 @@ impl Columns {
             columns.notes.extend(doubts::titles(&rows[..1]));
             return Ok(columns);
         }
-        let is_header = options.header.map_or_else(|| heads_unnamed(first, rest), Ok)?;
+        let names_labels = labels(options, first, false).is_err() && labels(options, first, true).is_ok();
+        let is_header = options.header.or(names_labels.then_some(true));
+        let is_header = is_header.map_or_else(|| heads_unnamed(first, rest), Ok)?;
+        let label = labels(options, first, is_header)?;
         let model = if is_header { rest.first().unwrap_or(first) } else { first };
         let width = model.cells.len();
         columns.weight = match &options.weight_column {
@@ -143,7 +149,7 @@ impl Columns {
                 );
                 return ambiguous(model, found + "; choose the weights with --weight N, or say --unweighted");
             }
-            None => (width == 3).then_some(2),
+            None => (width == 3 && label != Some(2)).then_some(2),
         };
         if is_header {
             require_usual_order(first)?;
@@ -151,9 +157,11 @@ impl Columns {
         } else if options.header.is_none() {
             columns.notes.extend(doubts::unnamed_header(first, rest));
         }
+        columns.label = label;
         if !options.unweighted {
-            columns.widths = width.max(2)..=width.max(2);
-        } else if delimiter == Delimiter::Spaces && !is_header {
+            let may_lack_label = label.is_some() && columns.weight.is_none();
+            columns.widths = if may_lack_label { 2 } else { width.max(2) }..=width.max(2);
+        } else if delimiter == Delimiter::Spaces && !is_header && label.is_none() {
             columns.notes.extend(doubts::dropped_words(rows));
         }
         Ok(columns)
@@ -171,6 +179,7 @@ impl Columns {
             source,
             target,
             weight,
+            label: None,
             header: Some(header.cells.iter().map(|cell| cell.to_vec()).collect()),
             width: header.cells.len(),
             widths: needed..=header.cells.len().max(needed),
@@ -184,6 +193,7 @@ impl Columns {
     pub fn plain_width(&self) -> Option<usize> {
         let numeric_header = self.header.as_ref().is_some_and(|header| looks_numeric(&header[0]));
         let in_order = (self.source, self.target) == (0, 1)
+            && self.label.is_none()
             && self.weight.is_none_or(|column| column == 2 && self.width == 3);
         (in_order && !numeric_header && self.widths.contains(&self.width)).then_some(self.width)
     }
@@ -275,6 +285,10 @@ fn require_usual_order(header: &Row<'_>) -> Found<()> {
             column + 1
         ),
     )
+}
+
+fn labels(options: &ReadOptions, first: &Row<'_>, is_header: bool) -> Found<Option<usize>> {
+    options.label_column.as_ref().map(|column| chosen(column, first, is_header)).transpose()
 }
 
 /// The column that the user named or numbered.

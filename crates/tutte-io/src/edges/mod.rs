@@ -25,7 +25,7 @@ use crate::ids::{Id, Listed};
 use crate::number::Decimals;
 use crate::table::{BadRow, Delimiter, Rows};
 use crate::text::{Text, line_end};
-use crate::{DecimalMark, GraphData, Ids, ReadOptions};
+use crate::{DecimalMark, GraphData, Ids, Labelling, ReadOptions};
 
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -59,9 +59,11 @@ pub(crate) fn vertices_beside(path: &Path) -> Result<Option<Listed>> {
 pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOptions) -> Result<GraphData> {
     let Some(columns) = find_columns(text, options)? else {
         let no_edges = || text.file_error(ErrorKind::Truncated, "the file has no edges");
+        let listed = listed.or(options.allow_empty.then(Listed::default));
         return listed.map(|listed| GraphData::new(listed.into(), false)).ok_or_else(no_edges);
     };
     let mut graph = GraphData::new(Ids::range(0, 0), columns.weight.is_some());
+    graph.edge_labels = columns.label.map(|_| Labelling::default());
     let mut reader = Reader {
         closed: listed.is_some(),
         listed: listed.unwrap_or_default(),
@@ -104,7 +106,7 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
         format!("line {line} was skipped as a comment; quote a first cell that starts with # or %")
     }));
     graph.ids = listed.into();
-    if graph.ids.is_empty() {
+    if graph.ids.is_empty() && !options.allow_empty {
         return Err(text.file_error(ErrorKind::Truncated, "the file has a header but no edges"));
     }
     Ok(graph)
@@ -175,6 +177,9 @@ fn append(graph: &mut GraphData, pieces: Vec<Piece>) {
         graph.edges.extend(piece.edges);
         if let Some(weights) = &mut graph.weights {
             weights.append(piece.weights);
+        }
+        if let Some(labels) = &mut graph.edge_labels {
+            labels.append(&piece.labels);
         }
     }
 }

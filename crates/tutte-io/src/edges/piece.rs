@@ -8,7 +8,7 @@ use crate::error::Fault;
 use crate::ids::{Id, Listed};
 use crate::number::{Decimals, Number};
 use crate::table::{BadRow, Cell, Rows};
-use crate::{DecimalMark, Weights};
+use crate::{DecimalMark, Labelling, Weights};
 
 const BATCH_ROWS: usize = 32;
 
@@ -34,6 +34,7 @@ pub(super) struct Piece {
     pub gaps: Vec<Gap>,
     pub texts: IndexSet<Box<str>, RandomState>,
     pub weights: Weights,
+    pub labels: Labelling,
     pub decimals: Decimals,
     /// What was parsed: all, or what comes before the row that stopped it.
     pub bytes: usize,
@@ -54,6 +55,7 @@ impl Piece {
             gaps: Vec::new(),
             texts: IndexSet::default(),
             weights: Weights::U32(Vec::with_capacity(columns.weight.map_or(0, |_| room))),
+            labels: Labelling::default(),
             decimals: Decimals::new(mark),
             bytes: 0,
             lines: 0,
@@ -123,6 +125,9 @@ impl Piece {
         let ids = [Id::of_cell(&cells[columns.source])?, Id::of_cell(&cells[columns.target])?];
         if let Some(column) = columns.weight {
             self.weights.push(self.decimals.weight(cells.get(column).map_or(b"", |cell| cell), lines)?);
+        }
+        if let Some(column) = columns.label {
+            self.labels.push(cells.get(column).map_or(b"", |cell| cell))?;
         }
         self.add_edge(ids, known, lines);
         Ok(())

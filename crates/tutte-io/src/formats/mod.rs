@@ -2,6 +2,7 @@
 //! arrays grow with what the file really holds.
 
 pub(crate) mod dimacs;
+pub(crate) mod inline;
 pub(crate) mod labelled;
 pub(crate) mod lad;
 pub(crate) mod matrix_market;

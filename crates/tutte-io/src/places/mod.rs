@@ -1,11 +1,14 @@
-//! Files that refer to the vertices of a graph or a map that has been read: pairs, lists and coordinates.
+//! Files that refer to the vertices of a graph or a map that has been read: pairs, lists, coordinates
+//! and labels.
 
 mod coordinates;
+mod labels;
 mod pairs;
 
 use std::path::Path;
 
 pub use self::coordinates::{Positions, read_coordinates};
+pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};

@@ -32,7 +32,7 @@ fn each_format_reads_the_same_with_any_line_end_and_spacing() {
 #[test]
 fn labels_and_ids_are_kept() {
     let graph = parse("t 2 0\nv 1 8 0\nv 0 7 0\n", Labelled).unwrap();
-    assert_eq!((graph.labels, graph.directed), (Some(vec![7, 8]), false));
+    assert_eq!((crate::labels::named(graph.labels), graph.directed), ("7 8".to_owned(), false));
     let ids = parse("p sp 3 0\n", Dimacs).unwrap().ids;
     assert_eq!(["0", "1", "3", "4", "x"].map(|name| ids.find(name)), [None, Some(0), Some(2), None, None]);
 }
