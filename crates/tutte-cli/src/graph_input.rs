@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tutte::{Device, Element, ElementType, Graph, Tensor};
@@ -18,11 +18,11 @@ pub struct GraphInput {
     #[arg(help_heading = None)]
     pub graph: PathBuf,
     /// edges, mtx, dimacs, metis, labelled, lad or map, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<Format>().map_err(|error| error.cause))]
-    format: Option<Format>,
+    #[arg(long, value_name = "NAME", value_parser = format)]
+    pub format: Option<Format>,
     /// Make each listed edge go both ways
     #[arg(long)]
-    undirected: bool,
+    pub undirected: bool,
     /// Ignore weights
     #[arg(long)]
     unweighted: bool,
@@ -40,6 +40,10 @@ pub struct GraphInput {
     decimal: Option<DecimalMark>,
 }
 
+pub fn format(name: &str) -> Result<Format, String> {
+    name.parse::<Format>().map_err(|error| error.cause)
+}
+
 fn delimiter(name: &str) -> Result<char, &'static str> {
     match (name, name.parse::<char>()) {
         ("tab" | "\\t" | "\t", _) => Ok('\t'),
@@ -52,9 +56,22 @@ fn delimiter(name: &str) -> Result<char, &'static str> {
 impl GraphInput {
     pub fn read(&self, terminal: &Terminal) -> Result<GraphData> {
         let mut options = ReadOptions::default();
-        options.undirected = self.undirected;
         options.unweighted = self.unweighted;
         options.weight_column.clone_from(&self.weight);
+        self.read_with(options, terminal)
+    }
+
+    /// Reads no weights, but perhaps a column of labels.
+    pub fn read_labelled(&self, column: Option<&str>, terminal: &Terminal) -> Result<GraphData> {
+        ensure!(self.weight.is_none(), "weights play no part here; --edge-labels names a column of labels");
+        let mut options = ReadOptions::default();
+        options.unweighted = true;
+        options.label_column = column.map(str::to_owned);
+        self.read_with(options, terminal)
+    }
+
+    fn read_with(&self, mut options: ReadOptions, terminal: &Terminal) -> Result<GraphData> {
+        options.undirected = self.undirected;
         options.header = self.header;
         options.delimiter = self.delimiter;
         options.decimal_mark = self.decimal;

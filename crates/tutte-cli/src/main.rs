@@ -41,6 +41,8 @@ enum Command {
     Route(commands::route::Arguments),
     /// Find the distance from each of some sources to each of some targets
     Matrix(commands::matrix::Arguments),
+    /// Count or list the places where a pattern occurs in a graph
+    Match(commands::matching::Arguments),
     /// Pair a cost matrix's rows with its columns at the least total cost
     Assign(commands::assign::Arguments),
     /// Group the items of several sets, one from each, and prove how far from the least cost that is
@@ -75,6 +77,7 @@ fn main() -> ExitCode {
         Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),
         Command::Route(arguments) => commands::route::run(&arguments, &common, &terminal),
         Command::Matrix(arguments) => commands::matrix::run(&arguments, &common, &terminal),
+        Command::Match(arguments) => commands::matching::run(&arguments, &common, &terminal),
         Command::Assign(arguments) => commands::assign::run(&arguments, &common, &terminal),
         Command::MultiAssign(arguments) => commands::multi_assign::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod devices;
 pub mod distances;
 pub mod generate;
+pub mod matching;
 pub mod matrix;
 pub mod multi_assign;
 pub mod pagerank;

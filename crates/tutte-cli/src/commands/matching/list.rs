@@ -1,0 +1,141 @@
+//! Listing matches as they come: to standard output, to a file, or to both.
+
+use std::io::Write;
+
+use anyhow::{Context, Result, bail, ensure};
+use ndarray::Array2;
+use ndarray_npy::WriteNpyExt;
+use tutte::{MatchGraph, MatchOptions, MatchStatus, MatchStream, Pattern, stream_matches};
+use tutte_io::Ids;
+
+use super::Arguments;
+use crate::output::{OutputFile, print, table};
+use crate::per_vertex::Kind;
+use crate::terminal::{Terminal, printable};
+
+/// A list of up to so many vertices in all is sorted. A longer one goes out in sorted parts.
+const SORTED_VERTICES: usize = 1 << 22;
+
+/// A table's columns are aligned for so many rows at a time.
+const ALIGNED_ROWS: usize = 1 << 12;
+
+pub fn check_file(file: Option<&OutputFile<Kind>>, ids: &Ids) -> Result<()> {
+    if file.is_some_and(|file| matches!(file.kind, Kind::Npy))
+        && let Some(vertex) = (0..ids.len()).find(|&vertex| ids.number(vertex).is_none())
+    {
+        bail!("a .npy file cannot hold ids that are text, such as `{}`; write a .csv", ids.name(vertex));
+    }
+    Ok(())
+}
+
+pub struct Lister<'a> {
+    pub arguments: &'a Arguments,
+    pub json: bool,
+    pub names: &'a [String],
+    pub ids: &'a Ids,
+    pub terminal: &'a Terminal,
+}
+
+impl Lister<'_> {
+    /// With `--list --json` it opens the object, which the report then closes.
+    pub fn list(
+        &self,
+        graph: &MatchGraph,
+        pattern: &Pattern,
+        options: &MatchOptions,
+    ) -> Result<(u64, MatchStatus)> {
+        let mut stream = stream_matches(graph, pattern, options)?;
+        match &self.arguments.output {
+            None => self.each_part(&mut stream, |_| Ok(()))?,
+            Some(file) => {
+                let written = file.write(|output| {
+                    match file.kind {
+                        Kind::Csv => self.write_csv(&mut stream, output)?,
+                        Kind::Npy => self.write_npy(&mut stream, output)?,
+                    }
+                    ensure!(!self.terminal.was_interrupted(), "Ctrl-C cut the list short");
+                    Ok(())
+                });
+                self.terminal.unless_interrupted(Some(written)).transpose()?;
+            }
+        }
+        Ok((stream.listed(), stream.status().context("the list was cut short")?))
+    }
+
+    fn write_csv(&self, stream: &mut MatchStream, output: impl Write) -> Result<()> {
+        let mut writer = csv::Writer::from_writer(output);
+        writer.write_record(self.names)?;
+        self.each_part(stream, |rows| {
+            Ok(rows.iter().try_for_each(|row| writer.write_record(self.cells(row)))?)
+        })?;
+        Ok(writer.flush()?)
+    }
+
+    /// The header comes first and has the number of rows, so they all wait in memory.
+    fn write_npy(&self, stream: &mut MatchStream, output: impl Write) -> Result<()> {
+        let mut all: Vec<u64> = Vec::new();
+        self.each_part(stream, |rows| {
+            all.try_reserve(rows.len() * self.names.len()).context("memory ran out; a .csv needs none")?;
+            all.extend(rows.iter().copied().flatten().filter_map(|&vertex| self.ids.number(vertex as usize)));
+            Ok(())
+        })?;
+        Ok(Array2::from_shape_vec((stream.listed() as usize, self.names.len()), all)?.write_npy(output)?)
+    }
+
+    /// Hands the matches to `write` in sorted parts, and prints them if that was asked for.
+    fn each_part(
+        &self,
+        stream: &mut MatchStream,
+        mut write: impl FnMut(&[&[u32]]) -> Result<()>,
+    ) -> Result<()> {
+        let (width, mut part, mut given) = (self.names.len(), Vec::new(), 0);
+        loop {
+            if let Some(piece) = stream.next() {
+                part.extend(piece?.to_vec()?);
+            }
+            let is_last = stream.status().is_some();
+            if is_last || part.len() > SORTED_VERTICES {
+                let count = (stream.listed() - given) as usize;
+                let mut rows: Vec<_> = (0..count).map(|row| &part[row * width..][..width]).collect();
+                rows.sort_unstable();
+                write(&rows)?;
+                if self.arguments.list {
+                    self.print(&rows, given == 0)?;
+                }
+                given = stream.listed();
+                part.clear();
+            }
+            if is_last {
+                return Ok(());
+            }
+        }
+    }
+
+    fn print(&self, rows: &[&[u32]], is_first: bool) -> Result<()> {
+        self.terminal.clear();
+        print(|output| {
+            if self.json {
+                output.write_all(if is_first { b"{\"matches\":[" } else { b"" })?;
+                for (at, row) in rows.iter().enumerate() {
+                    output.write_all(if is_first && at == 0 { b"" } else { b"," })?;
+                    serde_json::to_writer(&mut *output, &self.cells(row).collect::<Vec<_>>())?;
+                }
+                return Ok(());
+            }
+            let mut header = is_first.then(|| self.names.iter().map(|name| printable(name)).collect());
+            for rows in rows.chunks(ALIGNED_ROWS) {
+                let rows = rows.iter().map(|row| self.cells(row).map(|id| printable(&id)).collect());
+                table(
+                    output,
+                    &"l".repeat(self.names.len()),
+                    &header.take().into_iter().chain(rows).collect::<Vec<_>>(),
+                )?;
+            }
+            Ok(())
+        })
+    }
+
+    fn cells(&self, row: &[u32]) -> impl Iterator<Item = String> {
+        row.iter().map(|&vertex| self.ids.name(vertex as usize))
+    }
+}
