@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are scipy and pandas. On a GPU they are cuSPARSE, host-to-device copies and
+On the CPU the peers are scipy, pandas and igraph. On a GPU they are cuSPARSE, host-to-device copies and
 torch-linear-assignment, through PyTorch. Those that are Rust crates are timed by `tutte-peers`,
-beside the command. A peer's PageRank scores and assignment totals are compared with Tutte's before
-its time is reported.
+beside the command. A peer's PageRank scores, assignment totals and counts are compared with
+Tutte's before its time is reported.
 """
 
 import argparse
@@ -32,6 +32,7 @@ ITERATIONS = 20
 RUNS = 5
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
 SIZES = {"tiny": (10, 10, 1, 32), "small": (20, 18, 64, 1024), "full": (22, 20, 512, 4096)}
+TRIANGLE_SCALES = {"tiny": 10, "small": 17, "full": 20}
 SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
 # The assignment workloads: problems, rows and columns of a batch; or a kind, and its small and full side.
 BATCHES = {
@@ -156,6 +157,24 @@ def torch_assignment(costs: NDArray[Any]) -> tuple[float, list[float]]:
     return seconds, (paid * (columns >= 0)).sum(1).tolist()
 
 
+def as_igraph(path: Path, scale: int) -> Any:
+    import igraph
+
+    edges = np.load(path)[:, :2].astype(np.int64)
+    return igraph.Graph(1 << scale, edges[edges[:, 0] < edges[:, 1]])
+
+
+def igraph_triangles(graph: Any) -> int:
+    """Its fastest count: a third of the closed pairs of edges, which lists nothing."""
+    degrees = np.array(graph.degree())
+    return round(float(graph.transitivity_undirected() * (degrees * (degrees - 1) // 2).sum() / 3))
+
+
+def igraph_mappings(graph: Any, labels: list[int], query: Any) -> int:
+    pattern = type(graph)(len(query["labels"]), query["edges"])
+    return int(graph.count_subisomorphisms_vf2(pattern, color1=labels, color2=query["labels"]))
+
+
 def read_with_pandas(path: Path) -> Any:
     table = pd.read_csv(path, sep=" ", header=None, dtype={0: np.int32, 1: np.int32, 2: np.float32})
     return scipy.sparse.csr_matrix((table[2].to_numpy(), (table[0].to_numpy(), table[1].to_numpy())))
@@ -226,10 +245,40 @@ class Comparison:
             side = {"tiny": 24, "small": small}.get(self.size, full)
             yield from self.assignment(name, kind, (1, side, side))
 
+    def ask_peers(self, job: str) -> Any:
+        peers = Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")
+        return json.loads(subprocess.check_output([peers, job, self.size]))
+
     def routes(self) -> Iterator[Row]:
-        peer = Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")
-        seconds = float(subprocess.check_output([peer, "routes-maze", self.size]))
-        yield from self.rows("routes-maze", "pathfinding A*, all cores", seconds)
+        yield from self.rows("routes-maze", "pathfinding A*, all cores", self.ask_peers("routes-maze"))
+
+    def require_count(self, theirs: int, scale: int, *flags: object) -> None:
+        graph = self.rmat(scale, "mtx")
+        ours = self.call("match", graph, "--undirected", *flags, "--device", self.devices[0])["count"]
+        if ours != theirs:
+            raise SystemExit(f"the peer counts {theirs} and Tutte {ours} with {flags}")
+
+    def matching(self) -> Iterator[Row]:
+        if self.on_gpu:
+            for workload in ("triangles-rmat20", "cliques4-rmat20", "labelled-rmat18"):
+                yield from self.rows(workload, None, None)
+            return
+        scale = TRIANGLE_SCALES[self.size]
+        graph = as_igraph(self.rmat(scale, "npy"), scale)
+        self.require_count(igraph_triangles(graph), scale, "--pattern", "triangle", "--distinct")
+        yield from self.rows("triangles-rmat20", "igraph", median_seconds(graph.transitivity_undirected, runs=3))
+
+        scale, made = self.ask_peers("queries")
+        graph, labels = as_igraph(self.rmat(scale, "npy"), scale), self.folder / "labels.txt"
+        labels.write_text("".join(f"{vertex} {label}\n" for vertex, label in enumerate(made["labels"], 1)))
+        started = time.perf_counter()
+        counts = [igraph_mappings(graph, made["labels"], query) for query in made["queries"]]
+        seconds = time.perf_counter() - started
+        for count, query in zip(counts, made["queries"], strict=True):
+            parts = [f"{vertex}:{label}" for vertex, label in enumerate(query["labels"])]
+            parts += [f"{first}-{second}" for first, second in query["edges"]]
+            self.require_count(count, scale, "--labels", labels, "--pattern", ",".join(parts))
+        yield from self.rows("labelled-rmat18", "igraph VF2", seconds)
 
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
@@ -260,7 +309,7 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a JSON file for the rows and Tutte's own reports")
-    groups = ["graphs", "routes", "assignments"]
+    groups = ["graphs", "routes", "assignments", "matching"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

@@ -1,9 +1,11 @@
 //! Tutte's benchmark workloads and their seeded generators, shared by `tutte bench` and `cargo bench`.
 
 mod costs;
+mod counts;
 mod generate;
 mod maze;
 mod measure;
+mod queries;
 mod views;
 mod workloads;
 
@@ -11,8 +13,9 @@ pub use costs::{CostKind, costs};
 pub use generate::{Generated, grid, rmat};
 pub use maze::maze;
 pub use measure::{Measurement, measure};
+pub use queries::{Queries, Query};
 pub use views::views;
-pub use workloads::{Prepared, Size, WORKLOADS, Workload, routes_peer};
+pub use workloads::{Prepared, Size, WORKLOADS, Workload, labelled_queries, routes_peer};
 
 /// The result of generating or running a workload.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

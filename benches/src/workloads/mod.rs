@@ -3,6 +3,7 @@
 mod assign;
 mod distances;
 mod load;
+mod matching;
 mod multi_assign;
 mod pagerank;
 mod read;
@@ -13,6 +14,8 @@ use std::collections::BTreeMap;
 
 use tutte::Device;
 
+use self::matching::Sought;
+pub use self::matching::labelled_queries;
 pub use self::routes::routes_peer;
 use crate::{CostKind, Result};
 
@@ -131,6 +134,46 @@ pub const WORKLOADS: &[Workload] = &[
         prepare: |device, size| assign::single(device, size, CostKind::Equal, 4096, 4096),
     },
     Workload { name: "multi-assign-500x500", unit: "solve", prepare: multi_assign::prepare },
+    Workload {
+        name: "triangles-rmat20",
+        unit: "count",
+        prepare: |device, size| matching::prepare(device, size, Sought::Triangles, true),
+    },
+    Workload {
+        name: "cliques4-rmat20",
+        unit: "count",
+        prepare: |device, size| matching::prepare(device, size, Sought::Cliques, true),
+    },
+    Workload {
+        name: "cycles4-rmat18",
+        unit: "count",
+        prepare: |device, size| matching::prepare(device, size, Sought::Cycles, true),
+    },
+    Workload {
+        name: "houses-rmat12",
+        unit: "count",
+        prepare: |device, size| matching::prepare(device, size, Sought::Houses, true),
+    },
+    Workload {
+        name: "labelled-rmat18",
+        unit: "batch",
+        prepare: |device, size| matching::prepare(device, size, Sought::Labelled, true),
+    },
+    Workload {
+        name: "cycles4-rmat18-unbalanced",
+        unit: "count",
+        prepare: |device, size| matching::prepare(device, size, Sought::Cycles, false),
+    },
+    Workload {
+        name: "houses-rmat12-unbalanced",
+        unit: "count",
+        prepare: |device, size| matching::prepare(device, size, Sought::Houses, false),
+    },
+    Workload {
+        name: "labelled-rmat18-unbalanced",
+        unit: "batch",
+        prepare: |device, size| matching::prepare(device, size, Sought::Labelled, false),
+    },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];

@@ -217,24 +217,31 @@ pub(crate) struct MatchTuning {
 impl MatchTuning {
     pub fn new(device: &Device, balancing: bool) -> Self {
         let Limits { units, plane, launch_budget, .. } = device.limits();
+        // On an H100, `cliques4-rmat20` takes 54 ms with these.
         let gpu = Self {
+            // 59 ms with 64.
             units: plane.max(32).min(units),
+            // 68 ms with 2, and 56 with 8.
             chunk: 4,
             stacks: 4096,
             stack_bytes: 256 << 20,
+            // `labelled-rmat18`: 38 ms, against 37 with 96 and 42 with 512.
             turn: 192,
             supply: 32,
             most: 128,
+            // `labelled-rmat18`: 62 ms with 32.
             hunger: 128,
             shares: true,
             piece: 32,
+            // `triangles-rmat20`: 6.1 ms, against 6.8 with 1.
             pieces: 64,
             rounds: 16,
             list_bytes: 32 << 20,
         };
-        let mut tuning = if units == 1 {
+        let tuning = if units == 1 {
             let stacks = std::thread::available_parallelism().map_or(1, usize::from);
-            Self { stacks, turn: 1 << 14, supply: 32, piece: 1024, rounds: 4, list_bytes: 4 << 20, ..gpu }
+            // Chunks of 8 words take a quarter less time than those of 4.
+            Self { stacks, chunk: 8, turn: 1 << 14, piece: 1024, rounds: 4, list_bytes: 4 << 20, ..gpu }
         } else if device.info().software {
             // A step may run a bisection for each unit of its cost, and launches there must be short.
             Self { units: 16, stacks: 16, turn: launch_budget as u32 / 8, most: 1, rounds: 4, ..gpu }
