@@ -1,14 +1,17 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are scipy, pandas and igraph. On a GPU they are cuSPARSE, host-to-device copies and
-torch-linear-assignment, through PyTorch. Those that are Rust crates are timed by `tutte-peers`,
-beside the command. A peer's PageRank scores, assignment totals and counts are compared with
-Tutte's before its time is reported.
+On the CPU the peers are scipy, pandas, igraph and OR-Tools. On a GPU they are cuSPARSE, host-to-device
+copies and torch-linear-assignment, through PyTorch. Those in Rust are timed by `tutte-peers`, beside the
+command. A peer's PageRank scores, totals, counts and profits are compared with Tutte's before its time is
+reported.
 """
 
 import argparse
+import contextlib
+import itertools
 import json
+import multiprocessing
 import shutil
 import statistics
 import subprocess
@@ -50,6 +53,15 @@ SINGLES = {
     "product1024": ("product", 512, 1024),
     "equal4096": ("equal", 4096, 4096),
 }
+
+KNAPSACK_SOLVERS = [
+    "DYNAMIC_PROGRAMMING",
+    "DIVIDE_AND_CONQUER",
+    "MULTIDIMENSION_BRANCH_AND_BOUND",
+    "MULTIDIMENSION_CP_SAT",
+    "MULTIDIMENSION_SCIP_MIP",
+]
+KNAPSACK_SECONDS = 6
 
 Scores = NDArray[np.float32]
 Ranker = Callable[[], Any]
@@ -175,6 +187,38 @@ def igraph_mappings(graph: Any, labels: list[int], query: Any) -> int:
     return int(graph.count_subisomorphisms_vf2(pattern, color1=labels, color2=query["labels"]))
 
 
+def read_knapsack(path: Path) -> tuple[str, list[int], list[int], int]:
+    """The format, the profits, the weights and the capacity of one of Pisinger's or Jooken's files."""
+    first, *rows = [[int(word) for word in line.split()] for line in path.read_text().strip().splitlines()]
+    profits, weights = ([row[column] for row in rows[: first[0]]] for column in (-2, -1))
+    return ("pisinger", profits, weights, first[1]) if first[1:] else ("jooken", profits, weights, rows[-1][0])
+
+
+def ortools_knapsack(solver: str, path: Path) -> tuple[float, int | None]:
+    """The seconds, and the profit if it is proven to be the best."""
+    from ortools.algorithms.python import knapsack_solver
+
+    _, profits, weights, capacity = read_knapsack(path)
+    peer = knapsack_solver.KnapsackSolver(getattr(knapsack_solver.SolverType, f"KNAPSACK_{solver}_SOLVER"), "")
+    started = time.perf_counter()
+    peer.init(profits, [weights], [capacity])
+    profit = peer.solve()
+    return time.perf_counter() - started, profit if peer.is_solution_optimal() else None
+
+
+def best_of_ortools(path: Path) -> tuple[float, int, str]:
+    """Each solver has its own process, because some heed no time limit."""
+    solved = []
+    for solver in KNAPSACK_SOLVERS:
+        with multiprocessing.Pool(1) as pool, contextlib.suppress(multiprocessing.TimeoutError):
+            seconds, profit = pool.apply_async(ortools_knapsack, (solver, path)).get(KNAPSACK_SECONDS)
+            if profit is not None:
+                solved.append((seconds, profit, solver))
+    if not solved:
+        raise SystemExit(f"no solver of OR-Tools ends within {KNAPSACK_SECONDS} s on {path}")
+    return min(solved)
+
+
 def read_with_pandas(path: Path) -> Any:
     table = pd.read_csv(path, sep=" ", header=None, dtype={0: np.int32, 1: np.int32, 2: np.float32})
     return scipy.sparse.csr_matrix((table[2].to_numpy(), (table[0].to_numpy(), table[1].to_numpy())))
@@ -280,6 +324,23 @@ class Comparison:
             self.require_count(count, scale, "--labels", labels, "--pattern", ",".join(parts))
         yield from self.rows("labelled-rmat18", "igraph VF2", seconds)
 
+    def subsets(self) -> Iterator[Row]:
+        yield from self.rows("subset-sum-54", "serial two-list", self.ask_peers("two-list"))
+        for workload in ("subset-sum-60", "subset-sum-66", "knapsack-4096x100"):
+            yield from self.rows(workload, None, None)
+
+    def knapsack(self, path: Path) -> Iterator[Row]:
+        """Each run is a new process, so Tutte's time has the loading of its kernels."""
+        seconds, profit, solver = (None, None, None) if self.on_gpu else best_of_ortools(path)
+        for device in self.devices:
+            words = ("knapsack", path, "--format", read_knapsack(path)[0], "--device", device)
+            answers = [self.call(*words) for _ in range(1 + RUNS)][1:]
+            self.details.append(answers[0])
+            if profit not in (None, answers[0]["profit"]):
+                raise SystemExit(f"the peer's profit is {profit} and Tutte's {answers[0]['profit']} for {path}")
+            ours = statistics.median(answer["seconds"]["solve"] for answer in answers)
+            yield Row(path.name, answers[0]["device"], ours, solver and f"OR-Tools {solver}", seconds)
+
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
@@ -309,9 +370,12 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a JSON file for the rows and Tutte's own reports")
-    groups = ["graphs", "routes", "assignments", "matching"]
+    groups = ["graphs", "routes", "assignments", "matching", "subsets"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
+    )
+    parser.add_argument(
+        "--knapsack", nargs="+", default=[], type=Path, help="instead, these files of Pisinger's or Jooken's"
     )
     arguments = parser.parse_args()
     devices = arguments.device or ["cpu"]
@@ -321,7 +385,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(arguments.bin, devices, size, Path(folder))
         print(f"{'workload':26} {'device':7} {'Tutte, ms':>10} {'peer, ms':>10} {'ratio':>6}  peer")
-        for row in (row for group in arguments.only or groups for row in getattr(comparison, group)()):
+        work = [comparison.knapsack(path) for path in arguments.knapsack]
+        work += [getattr(comparison, group)() for group in arguments.only or ([] if work else groups)]
+        for row in itertools.chain(*work):
             rows.append(asdict(row))
             line = f"{row.workload:26} {row.device:7} {1e3 * row.seconds:10.3f}"
             if row.peer_seconds:

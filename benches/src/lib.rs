@@ -15,7 +15,7 @@ pub use maze::maze;
 pub use measure::{Measurement, measure};
 pub use queries::{Queries, Query};
 pub use views::views;
-pub use workloads::{Prepared, Size, WORKLOADS, Workload, labelled_queries, routes_peer};
+pub use workloads::{Prepared, Size, WORKLOADS, Workload, labelled_queries, routes_peer, two_list_peer};
 
 /// The result of generating or running a workload.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -71,6 +71,15 @@ pub fn cube_claim(
     cube_max::<u32>(before, shape)
 }
 
+/// Adds to the 64-bit number whose low and high halves are at `at` and after it.
+#[cube]
+pub fn add_wide(halves: &mut Array<Atomic<u32>>, at: usize, low: u32, high: u32) {
+    let carried = high + u32::cast_from(halves[at].fetch_add(low) > u32::MAX - low);
+    if carried != 0 {
+        halves[at + 1].fetch_add(carried);
+    }
+}
+
 /// The sum of `value` over the units before this one.
 #[cube]
 pub fn cube_exclusive_sum(value: u32, #[comptime] shape: CubeShape) -> u32 {

@@ -1,14 +1,14 @@
-//! For `peers.py`: `tutte-peers routes-maze SIZE` times a peer that is a Rust crate, and
+//! For `peers.py`: `tutte-peers routes-maze|two-list SIZE` times a peer that is in Rust, and
 //! `tutte-peers queries SIZE` prints the labelled queries as JSON.
 
 use std::error::Error;
 use std::hint::black_box;
 use std::time::Instant;
 
-use tutte_bench::{Size, labelled_queries, routes_peer};
+use tutte_bench::{Size, labelled_queries, routes_peer, two_list_peer};
 
 const RUNS: usize = 3;
-const USAGE: &str = "usage: tutte-peers routes-maze|queries tiny|small|full";
+const USAGE: &str = "usage: tutte-peers routes-maze|two-list|queries tiny|small|full";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let words: Vec<_> = std::env::args().skip(1).collect();
@@ -22,20 +22,20 @@ fn main() -> Result<(), Box<dyn Error>> {
         _ => return Err(USAGE.into()),
     };
     match job.as_str() {
-        "routes-maze" => println!("{}", routes_seconds(size)?),
+        "routes-maze" => println!("{}", median_seconds(routes_peer(size)?)),
+        "two-list" => println!("{}", median_seconds(two_list_peer(size))),
         "queries" => println!("{}", serde_json::to_string(&labelled_queries(size)?)?),
         _ => return Err(USAGE.into()),
     }
     Ok(())
 }
 
-fn routes_seconds(size: Size) -> tutte_bench::Result<f64> {
-    let peer = routes_peer(size)?;
+fn median_seconds<T>(peer: impl Fn() -> T) -> f64 {
     let mut times = [(); RUNS].map(|()| {
         let started = Instant::now();
         black_box(peer());
         started.elapsed()
     });
     times.sort();
-    Ok(times[RUNS / 2].as_secs_f64())
+    times[RUNS / 2].as_secs_f64()
 }

@@ -2,6 +2,7 @@
 
 mod assign;
 mod distances;
+mod knapsack;
 mod load;
 mod matching;
 mod multi_assign;
@@ -14,6 +15,7 @@ use std::collections::BTreeMap;
 
 use tutte::Device;
 
+pub use self::knapsack::two_list_peer;
 use self::matching::Sought;
 pub use self::matching::labelled_queries;
 pub use self::routes::routes_peer;
@@ -174,6 +176,22 @@ pub const WORKLOADS: &[Workload] = &[
         unit: "batch",
         prepare: |device, size| matching::prepare(device, size, Sought::Labelled, false),
     },
+    Workload {
+        name: "subset-sum-54",
+        unit: "search",
+        prepare: |device, size| knapsack::subset(device, size, 54, None),
+    },
+    Workload {
+        name: "subset-sum-60",
+        unit: "search",
+        prepare: |device, size| knapsack::subset(device, size, 60, None),
+    },
+    Workload {
+        name: "subset-sum-66",
+        unit: "search",
+        prepare: |device, size| knapsack::subset(device, size, 66, Some(8 << 30)),
+    },
+    Workload { name: "knapsack-4096x100", unit: "batch", prepare: knapsack::batch },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];

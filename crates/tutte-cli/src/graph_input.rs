@@ -31,7 +31,7 @@ pub struct GraphInput {
     weight: Option<String>,
     /// Whether an edge list has a header row, where its names do not say
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    header: Option<bool>,
+    pub header: Option<bool>,
     /// What separates an edge list's cells: a character, tab or space
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     delimiter: Option<char>,

@@ -47,6 +47,10 @@ enum Command {
     Assign(commands::assign::Arguments),
     /// Group the items of several sets, one from each, and prove how far from the least cost that is
     MultiAssign(commands::multi_assign::Arguments),
+    /// Choose the most profitable items that fit a capacity
+    Knapsack(commands::knapsack::Arguments),
+    /// Find some of a list's numbers that add up to a target
+    SubsetSum(commands::subset_sum::Arguments),
     /// Write a seeded R-MAT graph, grid, maze, cost matrix or views of points
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers
@@ -80,6 +84,8 @@ fn main() -> ExitCode {
         Command::Match(arguments) => commands::matching::run(&arguments, &common, &terminal),
         Command::Assign(arguments) => commands::assign::run(&arguments, &common, &terminal),
         Command::MultiAssign(arguments) => commands::multi_assign::run(&arguments, &common, &terminal),
+        Command::Knapsack(arguments) => commands::knapsack::run(&arguments, &common, &terminal),
+        Command::SubsetSum(arguments) => commands::subset_sum::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };

@@ -41,6 +41,12 @@ pub fn print_json(answer: &impl Serialize) -> Result<()> {
     })
 }
 
+/// Prints an object with `opening` in place of its first brace, for fields that serde cannot write.
+pub fn print_json_after(opening: &str, answer: &impl Serialize) -> Result<()> {
+    let text = serde_json::to_string(answer)?;
+    print(|output| writeln!(output, "{opening}{}", &text[1..]))
+}
+
 /// Serialises the rows that a function makes as they come, so that a large answer is never held as text.
 pub struct Streamed<Rows>(pub Rows);
 

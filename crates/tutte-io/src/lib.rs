@@ -1,4 +1,4 @@
-//! Graph, map and cost files, to and from host arrays. This crate knows no device.
+//! Files of graphs, maps, costs and items, to and from host arrays. This crate knows no device.
 //!
 //! ```
 //! use tutte_io::{Format, ReadOptions, parse_graph};
@@ -18,6 +18,7 @@ mod format;
 mod formats;
 mod graph;
 mod ids;
+mod items;
 mod labelling;
 mod line;
 mod map;
@@ -40,6 +41,7 @@ pub use format::Format;
 pub use formats::inline::parse_inline;
 pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES};
 pub use ids::Ids;
+pub use items::{Amount, ItemData, ItemFormat, ItemOptions, MAX_ITEMS, Scaled, parse_items, read_items};
 pub use labelling::Labelling;
 pub use map::{MAX_CELLS, Map, parse_map, read_map};
 pub use options::{DecimalMark, ReadOptions};

@@ -1,5 +1,7 @@
 //! Numbers as files spell them.
 
+use std::borrow::Cow;
+
 use crate::DecimalMark;
 use crate::error::{ErrorKind, Fault, shown};
 
@@ -94,12 +96,17 @@ impl Decimals {
 
     /// The number, of any sign, if it is one.
     pub fn number(&mut self, word: &[u8], line: u64) -> Result<Option<Number>, Fault> {
+        Ok(self.with_point(word, line)?.and_then(|plain| parse(&plain)))
+    }
+
+    /// The word with a decimal point and no grouping, unless it cannot be a number.
+    pub fn with_point<'a>(&mut self, word: &'a [u8], line: u64) -> Result<Option<Cow<'a, [u8]>>, Fault> {
         if let Some(mark) = self.stated {
-            return Ok(ungrouped(word, mark).and_then(|plain| parse(&plain)));
+            return Ok(ungrouped(word, mark).map(Cow::Owned));
         }
         let mut marks = word.iter().enumerate().filter(|(_, byte)| b".,".contains(byte));
         let Some((at, &mark)) = marks.next() else {
-            return Ok(parse(word));
+            return Ok(Some(word.into()));
         };
         if marks.next().is_some() && looks_numeric(word) {
             let cause = format!(
@@ -113,9 +120,9 @@ impl Decimals {
             !is_grouped(&word[usize::from(b"+-".contains(&word[0]))..at], [&word[at + 1..]]);
         self.seen[comma].get_or_insert_with(|| (line, shown(word)));
         if mark == b'.' {
-            return Ok(parse(word));
+            return Ok(Some(word.into()));
         }
-        Ok(parse(&[&word[..at], b".", &word[at + 1..]].concat()))
+        Ok(Some([&word[..at], b".", &word[at + 1..]].concat().into()))
     }
 
     /// Adds what a later part of the column showed. Its lines count from `first_line`.

@@ -136,6 +136,12 @@ impl Buffer {
         Self { element, ..self }
     }
 
+    /// Its first `len` elements, in the same memory.
+    pub fn prefix(&self, len: usize) -> Self {
+        assert!(len <= self.len);
+        Self { len, ..self.clone() }
+    }
+
     /// The same memory as u32 words.
     pub fn words(&self) -> Result<Self> {
         let len = self.bytes().div_ceil(4) as usize;

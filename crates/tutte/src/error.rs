@@ -143,6 +143,15 @@ pub enum Error {
     #[non_exhaustive]
     TooManyMappings,
 
+    /// Items count from 0, and so do the problems of a batch.
+    #[error("the {what} of item {item}{} is negative", of_problem(*problem))]
+    #[non_exhaustive]
+    NegativeItem { what: &'static str, item: usize, problem: Option<usize> },
+
+    #[error("with the {what} of item {item}{}, the sum would overflow 63 bits", of_problem(*problem))]
+    #[non_exhaustive]
+    ItemOverflow { what: &'static str, item: usize, problem: Option<usize> },
+
     /// Another member of a [`Team`](crate::Team) failed, or the link to it did.
     #[error("rank {rank} failed: {reason}")]
     #[non_exhaustive]
@@ -167,6 +176,10 @@ fn bad_cost(value: f64) -> &'static str {
         _ if value < 0.0 => "only +inf forbids a pair when minimising",
         _ => "only -inf forbids a pair when maximising, and a computed cost must be finite",
     }
+}
+
+fn of_problem(problem: Option<usize>) -> String {
+    problem.map(|problem| format!(" of problem {problem}")).unwrap_or_default()
 }
 
 fn sense(is_directed: bool) -> &'static str {

@@ -31,12 +31,14 @@ mod error;
 mod graph;
 mod grid;
 pub mod kernel;
+mod knapsack;
 mod matching;
 mod multi_assign;
 mod pagerank;
 mod primitives;
 mod queue;
 mod routes;
+mod subset_sum;
 mod tensor;
 mod threads;
 mod tuning;
@@ -58,6 +60,11 @@ pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use grid::{Grid, Neighbours};
+pub use knapsack::{
+    BestProfits, Knapsack, KnapsackBatch, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
+    SubsetSumMethod, SubsetSumOptions, TableOptions, best_profits, check_knapsack, check_subset_sum,
+    knapsack, knapsack_batch,
+};
 pub use matching::{
     Labels, MatchCount, MatchFlaw, MatchGraph, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
     VertexMatches, check_matches, count_matches, count_matches_per_vertex, find_matches, stream_matches,
@@ -73,5 +80,6 @@ pub use routes::{
     Coordinates, DistanceMatrix, MatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod, RouteOptions,
     Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
+pub use subset_sum::{SubsetSum, SubsetSumStatus, subset_sum};
 pub use tensor::Tensor;
 pub use watch::SearchStatus;

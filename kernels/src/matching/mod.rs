@@ -41,12 +41,3 @@ pub fn nth_bit(mask: u32, nth: u32) -> u32 {
     }
     position
 }
-
-/// Adds to the 64-bit number whose low and high halves are at `at` and after it.
-#[cube]
-pub fn add_wide(halves: &mut Array<Atomic<u32>>, at: usize, low: u32, high: u32) {
-    let carried = high + u32::cast_from(halves[at].fetch_add(low) > NONE - low);
-    if carried != 0 {
-        halves[at + 1].fetch_add(carried);
-    }
-}

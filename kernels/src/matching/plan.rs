@@ -21,7 +21,10 @@ pub mod level {
     pub const COST: usize = 6;
     /// Its place in a listed match, or `NONE`.
     pub const COLUMN: usize = 7;
-    pub const LEN: usize = 8;
+    /// Not zero if later levels must take lesser vertices. It then tries its greatest candidates first,
+    /// since the least may leave a long search that cannot succeed.
+    pub const DESCENDS: usize = 8;
+    pub const LEN: usize = 9;
 }
 
 /// The fields of a test, and its kinds.

@@ -6,14 +6,14 @@
 
 use cubecl::prelude::*;
 
+use super::NONE;
 use super::plan::{Space, level};
 use super::share::{Desk, counter, finish_launch};
 use super::sift::{Chunk, Source, stored_vertex};
 use super::sink::{Purpose, Sink};
 use super::stack::{Stacks, Walk, field, note};
-use super::{NONE, add_wide};
 use crate::csr::row_of;
-use crate::cube::{cube_claim, cube_sum, sync_memory};
+use crate::cube::{add_wide, cube_claim, cube_sum, sync_memory};
 use crate::expand::{Expansion, Task};
 use crate::tile::{CubeShape, unit_items};
 
@@ -156,6 +156,7 @@ fn sift_chunks(
     let only_counts = frame + 2 == space.levels && comptime!(purpose != Purpose::List);
     let set = space.of(frame + 1, level::SET);
     let cost = space.of(frame + 1, level::COST);
+    let descends = space.of(frame + 1, level::DESCENDS) != 0;
     let end = stacks.end(stage);
     let mut cursor = stacks.cursor(stage);
     loop {
@@ -163,7 +164,8 @@ fn sift_chunks(
         let place = cursor + UNIT_POS;
         if place < end {
             let slot = all.owner(place);
-            let skipped = all.before(slot, place) * len;
+            let nth = all.before(slot, place);
+            let skipped = select(descends, (all.key(slot) - 1) / len - nth, nth) * len;
             let source = Source {
                 test: stacks.get(frame, field::TEST, slot),
                 first: all.first(slot) + skipped,
@@ -215,15 +217,18 @@ fn take_bits(
     let purpose = comptime!(sink.purpose);
     let stage = now.top - 1;
     let frame = stage as usize / 2;
-    let task = Task::<Words> { first: 0u32, count: stacks.own(frame, field::BITS), key: 0u32 };
+    let bits = stacks.own(frame, field::BITS);
+    let task = Task::<Words> { first: 0u32, count: bits, key: bits };
     let all = Expansion::<u32>::new(&task, shape);
     let cursor = stacks.cursor(stage);
     let mut taken = min(stacks.end(stage) - cursor, CUBE_DIM);
     let place = cursor + min(UNIT_POS, taken - 1);
     let unit = all.owner(place);
+    let before = all.before(unit, place);
+    let nth = select(space.of(frame + 1, level::DESCENDS) != 0, all.key(unit) - 1 - before, before);
     let mut walk = Walk {
         level: frame + 1,
-        vertex: stored_vertex(stacks, frame, unit, all.before(unit, place)),
+        vertex: stored_vertex(stacks, frame, unit, nth),
         parent: stacks.get(frame, field::SIFTED, unit),
     };
     if frame + 2 < space.levels {

@@ -2,10 +2,11 @@
 
 use cubecl::prelude::*;
 
+use super::NONE;
 use super::plan::{Space, level};
 use super::sift::Chunk;
 use super::stack::{Stacks, Walk};
-use super::{NONE, add_wide};
+use crate::cube::add_wide;
 use crate::tile::{CubeShape, unit_items};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

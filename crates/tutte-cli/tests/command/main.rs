@@ -3,6 +3,7 @@
 //! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
 
 mod assign;
+mod knapsack;
 mod matching;
 #[cfg(feature = "mpi")]
 mod mpi;

@@ -14,6 +14,8 @@ fn folder() -> Folder {
         ("loop.txt", "1 1\n1 2\n"),
         ("apart.txt", "a b\nc d\n"),
         ("empty.txt", ""),
+        ("drawn.txt", "a -> b\n"),
+        ("headed.csv", "payer,payee\nx,y\n"),
         ("line.graph", "2 1\n2\n1\n"),
         ("pay.csv", PAYMENTS),
         ("kinds.csv", "id,kind\nshop,firm\nbank,firm\nann,person\n"),
@@ -38,6 +40,7 @@ fn patterns_are_named_drawn_or_read() {
         ("triangle.txt --pattern a->b,b->c,a->c", 0),
         ("triangle.txt --pattern empty.txt", 1),
         ("square.txt --undirected --pattern apart.txt", 16),
+        ("square.txt --pattern headed.csv --pattern-header yes", 4),
         ("tail.txt --undirected --pattern path:2 --induced", 2),
         ("plain.graph --format labelled --pattern zeros.graph", 1),
         ("plain.graph --format labelled --pattern a:6-b", 1),
@@ -65,7 +68,7 @@ fn matches_are_listed_and_written() {
     assert!(
         folder
             .text("match tail.txt --pattern a->b->b --list")
-            .starts_with("a  b\n2  3\n\nFound 1 mapping on")
+            .starts_with("a  b\n2  3\n\nFound 1 mapping of a 2-vertex")
     );
     assert_eq!(folder.json("match tail.txt --pattern a->b->a --list")["matches"], json!([]));
     assert_eq!(folder.json("match tail.txt --pattern path:0 --list")["matches"], json!([[]]));
@@ -110,6 +113,10 @@ fn bad_input_is_named() {
         ("square.txt --undirected --pattern triangel", "no such file or name"),
         ("square.txt --undirected --pattern my-pattern.txt", "my-pattern.txt"),
         ("square.txt --pattern a:a->b --labels stranger.txt", "stranger.txt, line 2: there is no vertex `9`"),
+        ("square.txt --undirected --pattern cliqe:4", "no such file or name"),
+        ("square.txt --undirected --pattern tailed-triangle", "no such file or name"),
+        ("square.txt --pattern drawn.txt", "`->` is no vertex"),
+        ("square.txt --pattern a->b --edge-labels 2", "not its label"),
         ("square.txt --pattern a:x->b", "give them with --labels"),
         ("square.txt --pattern a-[x]->b", "give them with --edge-labels"),
         ("square.txt --pattern a->b --memory-budget 10", "memory budget"),

@@ -98,7 +98,7 @@ impl Columns {
             );
         }
         let mut columns = Self::below(delimiter, header, [source, target], weight);
-        columns.label = labels(options, header, true)?;
+        columns.set_label(labels(options, header, true)?, header)?;
         columns.notes.extend(doubts::titles(&rows[..at]));
         if weight.is_none() && !options.unweighted {
             columns.notes.extend(doubts::unused_numbers(header, [source, target], &rows[at + 1..]));
@@ -157,7 +157,7 @@ impl Columns {
         } else if options.header.is_none() {
             columns.notes.extend(doubts::unnamed_header(first, rest));
         }
-        columns.label = label;
+        columns.set_label(label, first)?;
         if !options.unweighted {
             let may_lack_label = label.is_some() && columns.weight.is_none();
             columns.widths = if may_lack_label { 2 } else { width.max(2) }..=width.max(2);
@@ -187,6 +187,17 @@ impl Columns {
             lines_before: header.end.1,
             notes: Vec::new(),
         }
+    }
+
+    fn set_label(&mut self, label: Option<usize>, first: &Row<'_>) -> Found<()> {
+        if let Some(column) = label.filter(|column| [self.source, self.target].contains(column)) {
+            return ambiguous(
+                first,
+                format!("column {} has an end of each edge, and not its label", column + 1),
+            );
+        }
+        self.label = label;
+        Ok(())
     }
 
     /// The cells of a row, if they are just the source, the target and perhaps a weight, in that order.

@@ -1,17 +1,16 @@
 //! A small graph on one line, such as `a:shop->b, b-[wire]->c`.
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::error::{Fault, Result, shown};
 use crate::ids::{Id, Listed};
 use crate::{GraphData, Labelling};
 
-/// What a name cannot have unless it is quoted.
-const MARKS: [char; 9] = [',', ';', ':', '<', '>', '-', '[', ']', '"'];
-
-/// Reads a graph that is written as chains of edges, between commas: `a->b->c, c->a`.
+/// Reads a graph that is written as chains of edges, between commas or on lines of their own: `a->b->c, c->a`.
 ///
 /// An edge is `-` or `--` if the graph is undirected, and otherwise `->`, `<-` or `<->`. `a:shop` gives a
-/// vertex a label, and `-[wire]->` an edge. A chain may be one vertex. Names and labels with spaces or those
-/// marks go in double quotes. Errors call the text `name`.
+/// vertex a label, and `-[wire]->` an edge. A chain may be one vertex. Names and labels with more than
+/// letters, digits and `_` go in double quotes. Errors call the text `name`.
 pub fn parse_inline(text: &str, name: &str) -> Result<GraphData> {
     let mut parser = Parser { rest: text, ..Parser::default() };
     parser.chains().map_err(|fault| fault.at(name, None))?;
@@ -38,8 +37,9 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn chains(&mut self) -> Result<(), Fault> {
         while !self.rest.trim().is_empty() {
+            self.rest = self.rest.trim_start();
             let mut from = self.vertex()?;
-            while !(self.take(",") || self.take(";") || self.rest.is_empty()) {
+            while !(self.take(",") || self.take(";") || self.take("\n") || self.rest.is_empty()) {
                 from = self.edge(from)?;
             }
         }
@@ -90,7 +90,9 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self, what: &str) -> Result<&'a str, Fault> {
         let is_quoted = self.take("\"");
-        let ends = |c: char| if is_quoted { c == '"' } else { c.is_whitespace() || MARKS.contains(&c) };
+        let ends = |c: char| {
+            if is_quoted { c == '"' } else { !(c.is_alphanumeric() || c == '_' || is_combining_mark(c)) }
+        };
         let (word, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
         if word.trim().is_empty() {
             return Err(self.expected(what));
@@ -104,7 +106,7 @@ impl<'a> Parser<'a> {
 
     /// Passes over spaces, and over `mark` if that comes next.
     fn take(&mut self, mark: &str) -> bool {
-        self.rest = self.rest.trim_start();
+        self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
         self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
 
@@ -114,7 +116,7 @@ impl<'a> Parser<'a> {
 
     fn expected(&self, what: &str) -> Fault {
         Fault::malformed(match self.rest {
-            "" => format!("{what} must come at the end"),
+            "" => format!("{what} must come at the end; a shell needs quotes around `>`"),
             rest => format!("{what} must come before {}", shown(rest.as_bytes())),
         })
     }

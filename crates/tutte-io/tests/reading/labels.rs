@@ -66,6 +66,7 @@ fn a_graph_can_be_written_on_one_line() {
     let read = |text| parse_inline(text, "pattern");
     assert_eq!(shown(read("a->b,b->c,a->c")), "a>b b>c a>c");
     assert_eq!(shown(read(" a --> b <- c ; c<->d, ")), "a>b c>b c>d d>c");
+    assert_eq!(shown(read("a -> b\r\n\nb -> é,\n")), "a>b b>é");
     assert_eq!(shown(read("a-b--c-c")), "a>b b>c c>c b>a c>b");
     let graph = read("x, a:shop-[wire]->b->\"c-1\" : \"big bank\", a:shop").unwrap();
     assert_eq!([named(graph.labels), named(graph.edge_labels)], ["_ shop _ big bank", "wire _"]);
@@ -75,6 +76,8 @@ fn a_graph_can_be_written_on_one_line() {
         ("a->", "a vertex must come at the end"),
         ("a b", "or a comma must come before `b`"),
         ("a-[x->b", "`]` must come before"),
+        ("a→b", "must come before `→b`"),
+        ("(a)->(b)", "a vertex must come before"),
         ("a:x,a:y", "two labels"),
         ("a-\"b", "a closing quote"),
     ] {

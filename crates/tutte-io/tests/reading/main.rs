@@ -4,6 +4,7 @@ mod costs;
 mod edges;
 mod files;
 mod formats;
+mod items;
 mod labels;
 mod places;
 mod properties;

@@ -165,6 +165,8 @@ impl MatchGraph {
         drop((edge_labels, places));
         let (bits, rows) = sort_pairs(bits, rows, (width * (label_count.unwrap_or(0) + 1) - 1) as u32)?;
         let [offsets, keys, masks, tables] = pack(&Csr::from_pairs(row_count, rows, bits, None)?)?;
+        // A process that ends while a launch runs can crash in the driver, and a count may need no read.
+        device.synchronize()?;
         Ok(Self { offsets, keys, masks, tables, order, ranges, edge_labels: label_count, directed })
     }
 }

@@ -57,30 +57,33 @@ impl Plan {
         let levels = order.len().max(2);
         let mut table = vec![0; levels * level::LEN];
         let extra = graph.vertex_count() as u32;
-        let mut set_level = |at: usize, set: usize, range: &Range<u32>, tests: &[[u32; test::LEN]], spare| {
-            let start = table.len() as u32;
-            table.extend(tests.as_flattened());
-            let end = table.len() as u32;
-            let tallies = purpose == Purpose::Tally && at + 1 == levels;
-            let fields = &mut table[at * level::LEN..];
-            fields[level::SET] = (set * graph.words()) as u32;
-            (fields[level::LOW], fields[level::PAST]) = (range.start, range.end);
-            (fields[level::TESTS], fields[level::TESTS_END]) = (start, end);
-            fields[level::SPARE] = spare as u32;
-            fields[level::COST] = (4 + tests.len() + at / 2 + spare / 8 + 16 * usize::from(tallies)) as u32;
-            fields[level::COLUMN] = if set < order.len() { set as u32 } else { NONE };
-        };
+        let mut set_level =
+            |at: usize, set: usize, range: &Range<u32>, tests: &[[u32; test::LEN]], orbit: usize| {
+                let start = table.len() as u32;
+                table.extend(tests.as_flattened());
+                let end = table.len() as u32;
+                let tallies = purpose == Purpose::Tally && at + 1 == levels;
+                let fields = &mut table[at * level::LEN..];
+                fields[level::SET] = (set * graph.words()) as u32;
+                (fields[level::LOW], fields[level::PAST]) = (range.start, range.end);
+                (fields[level::TESTS], fields[level::TESTS_END]) = (start, end);
+                // For fewer, finding the candidates to spare costs more than trying them.
+                let spare = if orbit > 4 { orbit - 1 } else { 0 };
+                fields[level::DESCENDS] = u32::from(orbit > 1);
+                fields[level::SPARE] = spare as u32;
+                fields[level::COST] =
+                    (4 + tests.len() + at / 2 + spare / 8 + 16 * usize::from(tallies)) as u32;
+                fields[level::COLUMN] = if set < order.len() { set as u32 } else { NONE };
+            };
         if let [only] = *order {
             // The kernels need two levels, so the extra vertex goes first.
-            set_level(0, 1, &(extra..extra + 1), &[], 0);
-            set_level(1, only, &query.ranges[only], &[], 0);
+            set_level(0, 1, &(extra..extra + 1), &[], 1);
+            set_level(1, only, &query.ranges[only], &[], 1);
             return Self { table, levels, roots: 1 };
         }
         for (at, &vertex) in order.iter().enumerate() {
-            // For fewer, finding the candidates to spare costs more than trying them.
-            let spare = Some(symmetry.orbits[at] - 1).filter(|&spare| spare >= 4).unwrap_or(0);
             let tests = tests(graph, query, &order[..=at], symmetry, induced);
-            set_level(at, vertex, &query.ranges[vertex], &tests, spare);
+            set_level(at, vertex, &query.ranges[vertex], &tests, symmetry.orbits[at]);
         }
         Self { table, levels, roots: query.ranges[order[0]].len() }
     }

@@ -12,7 +12,7 @@ use super::{Clock, MatchGraph, Unfinished};
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
-use crate::tuning::{MatchTuning, REGION_ROUNDS, REGION_WORTHY_PART};
+use crate::tuning::{REGION_ROUNDS, REGION_WORTHY_PART};
 use crate::{ElementType, Result};
 
 type Demand = [u32; demand::LEN];
@@ -91,7 +91,7 @@ impl Region {
     /// Drops the candidates that fail a demand on their vertex, and returns how many each vertex lost.
     fn narrow(&mut self, graph: &MatchGraph, query: &Query, demands: &[Vec<Demand>]) -> Result<Vec<u32>> {
         let (device, sets) = (graph.device(), &self.sets);
-        let shape = MatchTuning::vertex_shape(device);
+        let shape = device.tuning().uneven_shape(device);
         let dropped = device.exclusive(|| {
             let table = Buffer::from_slice(device, demands.concat().as_flattened())?;
             let dropped = zeros(device, ElementType::U32, query.len())?;

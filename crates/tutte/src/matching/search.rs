@@ -13,7 +13,6 @@ use super::room::Room;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::{View, exclusive_scan, read_one, zeros};
-use crate::tuning::MatchTuning;
 use crate::{Device, ElementType, Result};
 
 /// How a search stands after some rounds.
@@ -72,7 +71,7 @@ impl Search {
     fn sow(&self) -> Result<()> {
         let (device, seeds, piece) = (self.graph.device(), &self.seeds, self.room.tuning.piece);
         let most = self.room.tuning.pieces.min((1 << 31) / seeds.len()) as u32;
-        let shape = MatchTuning::vertex_shape(device);
+        let shape = device.tuning().uneven_shape(device);
         run!(
             device,
             shape.tiles(seeds.len()),

@@ -1,12 +1,14 @@
 //! The host side of the primitives that algorithms share. Each takes and returns device buffers.
 
 mod elements;
+mod merge;
 mod row_sums;
 mod scan;
 mod sort;
 mod validate;
 
 pub(crate) use elements::{View, copy, fill, filled, gather, invert, iota, read_one, total, zeros};
+pub(crate) use merge::Lists;
 pub(crate) use row_sums::{RowPlan, RowSums, Terms};
 pub(crate) use scan::{exclusive_scan, nonzero};
 pub(crate) use sort::sort_pairs;

@@ -239,6 +239,16 @@ fn the_largest_patterns_are_found() {
 }
 
 #[test]
+fn broken_symmetries_do_not_hide_an_easy_match() {
+    let graph = as_graph(&Pattern::clique(200).unwrap());
+    let triangles: Vec<_> = (0..45).map(|from| [from, from / 3 * 3 + (from + 1) % 3]).collect();
+    for pattern in [Pattern::undirected(45, &triangles), Pattern::cycle(40), Pattern::path(40)] {
+        let found = find_matches(&graph, &pattern.unwrap(), &distinct().limit(1)).unwrap();
+        assert_eq!(found.status, MatchStatus::Limit);
+    }
+}
+
+#[test]
 fn counts_pass_32_bits() {
     let leaves = if device().info().software { 300 } else { 3000 };
     let graph = prepared(leaves + 1, &(1..=leaves as u32).map(|leaf| [leaf, 0]).collect::<Vec<_>>());

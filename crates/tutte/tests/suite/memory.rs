@@ -3,13 +3,16 @@
 use std::process::Command;
 
 use tutte::{
-    AssignMethod, AssignOptions, CostMatrix, MatchOptions, MatrixOptions, Pattern, RouteMethod, RouteOptions,
-    Tensor, assign, count_matches, distance_matrix, routes, stream_matches,
+    AssignMethod, AssignOptions, CostMatrix, KnapsackMethod, KnapsackOptions, MatchOptions, MatrixOptions,
+    Pattern, RouteMethod, RouteOptions, SubsetSumOptions, Tensor, assign, count_matches, distance_matrix,
+    knapsack, routes, stream_matches, subset_sum,
 };
 
+use crate::knapsack::{hard, tight_budget};
 use crate::matching::{least_budget, prepared, skewed};
 use crate::routes::roads;
-use crate::support::{device, edge_tensor, graph_of, noise, vector};
+use crate::subset_sum::numbers;
+use crate::support::{device, edge_tensor, graph_of, has, noise, vector};
 
 /// What allocation may round a call's few small buffers up by.
 const SLACK: u64 = 4096;
@@ -88,6 +91,39 @@ fn matching_keeps_to_its_budget() {
             [(100_000, of_stream(100_000)), (least_budget(stream), of_count(least_budget(stream)))]
         {
             assert!((1..=budget + SLACK).contains(&taken), "it took {taken} bytes of {budget}");
+        }
+    });
+}
+
+#[test]
+fn knapsacks_and_subset_sums_keep_to_their_budget() {
+    alone("knapsacks_and_subset_sums_keep_to_their_budget", || {
+        if !has::<i64>(&device()) {
+            return;
+        }
+        let (items, numbers) = (hard(160, 200_000), numbers(30, 56));
+        let (profits, weights): (Vec<_>, Vec<_>) = items.iter().copied().unzip();
+        let (profits, weights, target) = (vector(&profits), vector(&weights), numbers[..15].iter().sum());
+        let numbers = vector(&numbers);
+        let of_knapsack = |method, budget| {
+            let options = KnapsackOptions::default().method(method).memory_budget(budget);
+            scratch_of(|| knapsack(&profits, &weights, 200_000, &options).unwrap())
+        };
+        let of_sum = |budget| {
+            scratch_of(|| {
+                subset_sum(&numbers, target, &SubsetSumOptions::default().memory_budget(budget)).unwrap()
+            })
+        };
+        for (scratch, budget) in [
+            (&of_sum as &dyn Fn(u64) -> u64, 100_000),
+            (&|budget| of_knapsack(KnapsackMethod::Table, budget), 2_700_000),
+            (&|budget| of_knapsack(KnapsackMethod::States, budget), tight_budget(&items, 200_000)),
+        ] {
+            let (free, taken) = (scratch(1 << 28), scratch(budget));
+            assert!(
+                free > budget && taken <= budget,
+                "it took {taken} bytes of {budget}, and {free} of plenty"
+            );
         }
     });
 }

@@ -1,21 +1,23 @@
 //! `tutte match`
 
-mod input;
 mod list;
 mod report;
+mod sought;
+mod target;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, PathBufValueParser, TypedValueParser};
 use tutte::{MatchOptions, count_matches, count_matches_per_vertex};
 use tutte_io::Format;
 
-use self::input::{Sought, Target};
 use self::list::Lister;
 use self::report::Report;
+use self::sought::Sought;
+use self::target::Target;
 use crate::graph_input::{GraphInput, format};
 use crate::output::{OutputFile, Seconds, timed};
 use crate::per_vertex::{KINDS, Kind, check_file};
@@ -66,6 +68,9 @@ pub struct Arguments {
     /// The format of the pattern's file, if that is not the graph's --format
     #[arg(long, value_name = "NAME", value_parser = format)]
     pattern_format: Option<Format>,
+    /// Whether a pattern that is an edge list has a header row, where its names do not say
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pattern_header: Option<bool>,
     #[command(flatten)]
     input: GraphInput,
 }

@@ -9,7 +9,7 @@ use tutte::{MatchGraph, MatchStatus};
 use tutte_io::Ids;
 
 use super::Arguments;
-use crate::output::{Seconds, print, table, write_csv};
+use crate::output::{Seconds, print, print_json_after, table, write_csv};
 use crate::per_vertex::{Kind, TABLE_ROWS, by_ascending_id};
 use crate::terminal::{Terminal, printable};
 
@@ -75,10 +75,9 @@ impl Report<'_> {
             _ => "cancelled",
         };
         let (count, pattern, device) = (self.count, self.names, self.graph.device().id());
-        let text = serde_json::to_string(&Answer { status, count, pattern, per_vertex, device, seconds })?;
         // A list has opened the object already.
         let opening = if self.arguments.list { "]," } else { "{" };
-        print(|output| writeln!(output, "{opening}{}", &text[1..]))
+        print_json_after(opening, &Answer { status, count, pattern, per_vertex, device, seconds })
     }
 
     fn print_table(&self, rows: &[Row]) -> Result<()> {
@@ -88,6 +87,7 @@ impl Report<'_> {
             (false, true) => "mapping",
             (false, false) => "mappings",
         };
+        let size = self.names.len();
         let ending = match self.status {
             MatchStatus::Complete => "",
             MatchStatus::Limit => "; that is the limit, and there may be more",
@@ -106,7 +106,12 @@ impl Report<'_> {
             if !rows.is_empty() || (self.arguments.list && self.count > 0) {
                 writeln!(output)?;
             }
-            writeln!(output, "Found {} {things} on {}{ending}.", self.count, self.graph.device().id())
+            writeln!(
+                output,
+                "Found {} {things} of a {size}-vertex pattern on {}{ending}.",
+                self.count,
+                self.graph.device().id()
+            )
         })
     }
 }

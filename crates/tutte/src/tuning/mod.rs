@@ -2,9 +2,14 @@
 //!
 //! GPU times are from an H200 and, unless they name a workload, for a PageRank iteration on R-MAT 22.
 
+mod knapsack;
+mod matching;
+
 use tutte_kernels::distances::near_far::SearchShape;
 use tutte_kernels::tile::CubeShape;
 
+pub(crate) use self::knapsack::KnapsackTuning;
+pub(crate) use self::matching::{MatchTuning, REGION_ROUNDS, REGION_WORTHY_PART};
 use crate::distances::Problem;
 use crate::{Device, Limits};
 
@@ -178,83 +183,28 @@ impl Tuning {
         SearchShape { cube, ring, ring_work, least_share, bucket_edges }
     }
 
+    /// For kernels that may take long over each item, so that a unit has only one. A tile is at most 256.
+    pub fn uneven_shape(&self, device: &Device) -> CubeShape {
+        let CubeShape { units, plane, .. } = device.shape();
+        CubeShape::new(units, plane, if units == 1 { 256 } else { 1 })
+    }
+
+    /// For a merge that keeps so many lists of i64 in shared memory, of which there are 32 KiB. An odd
+    /// number of items avoids bank conflicts.
+    pub fn merge_shape(&self, device: &Device, lists: usize) -> CubeShape {
+        let CubeShape { units, plane, .. } = device.shape();
+        let items = if units == 1 {
+            2048 / lists
+        } else if lists == 1 {
+            11
+        } else {
+            5
+        };
+        CubeShape::new(units, plane, items)
+    }
+
     pub fn sort_shape(&self, shape: CubeShape) -> CubeShape {
         CubeShape::new(shape.units, shape.plane, self.sort_items)
-    }
-}
-
-/// The most rounds in which a pattern vertex's candidates are narrowed by its neighbours'.
-pub(crate) const REGION_ROUNDS: usize = 8;
-
-/// Its neighbours look again if it has lost more than one candidate in so many.
-pub(crate) const REGION_WORTHY_PART: usize = 32;
-
-/// The shape of a backtracking search. The kernels' `Turns` explains `turn`, `supply`, `most` and `hunger`.
-#[derive(Clone, Copy)]
-pub(crate) struct MatchTuning {
-    pub units: usize,
-    /// The words of candidates that a unit tests at a time.
-    pub chunk: usize,
-    pub stacks: usize,
-    /// Large patterns have fewer stacks, to stay within this.
-    pub stack_bytes: u64,
-    pub turn: u32,
-    /// For each stack.
-    pub supply: u32,
-    pub most: u32,
-    pub hunger: u32,
-    /// Whether idle stacks take work from busy ones.
-    pub shares: bool,
-    /// The words of a seed, and the most seeds of one vertex.
-    pub piece: u32,
-    pub pieces: usize,
-    /// The rounds between two looks by the host.
-    pub rounds: u64,
-    /// The most bytes of a piece of listed matches.
-    pub list_bytes: u64,
-}
-
-impl MatchTuning {
-    pub fn new(device: &Device, balancing: bool) -> Self {
-        let Limits { units, plane, launch_budget, .. } = device.limits();
-        // On an H100, `cliques4-rmat20` takes 54 ms with these.
-        let gpu = Self {
-            // 59 ms with 64.
-            units: plane.max(32).min(units),
-            // 68 ms with 2, and 56 with 8.
-            chunk: 4,
-            stacks: 4096,
-            stack_bytes: 256 << 20,
-            // `labelled-rmat18`: 38 ms, against 37 with 96 and 42 with 512.
-            turn: 192,
-            supply: 32,
-            most: 128,
-            // `labelled-rmat18`: 62 ms with 32.
-            hunger: 128,
-            shares: true,
-            piece: 32,
-            // `triangles-rmat20`: 6.1 ms, against 6.8 with 1.
-            pieces: 64,
-            rounds: 16,
-            list_bytes: 32 << 20,
-        };
-        let tuning = if units == 1 {
-            let stacks = std::thread::available_parallelism().map_or(1, usize::from);
-            // Chunks of 8 words take a quarter less time than those of 4.
-            Self { stacks, chunk: 8, turn: 1 << 14, piece: 1024, rounds: 4, list_bytes: 4 << 20, ..gpu }
-        } else if device.info().software {
-            // A step may run a bisection for each unit of its cost, and launches there must be short.
-            Self { units: 16, stacks: 16, turn: launch_budget as u32 / 8, most: 1, rounds: 4, ..gpu }
-        } else {
-            gpu
-        };
-        if balancing { tuning } else { Self { shares: false, hunger: 0, pieces: 1, ..tuning } }
-    }
-
-    /// For kernels that may take long over each vertex.
-    pub fn vertex_shape(device: &Device) -> CubeShape {
-        let CubeShape { units, plane, .. } = device.shape();
-        CubeShape::new(units, plane, if units == 1 { 1024 } else { 1 })
     }
 }
 

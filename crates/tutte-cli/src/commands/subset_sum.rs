@@ -1,0 +1,109 @@
+//! `tutte subset-sum`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use tutte::{SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
+use tutte_io::{ItemFormat, ItemOptions};
+
+use super::knapsack::items::{Chosen, Flags, Items};
+use crate::Common;
+use crate::output::{Seconds, print_json, timed};
+use crate::terminal::Terminal;
+
+#[derive(Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Arguments {
+    /// A file with a number on each line, or a table; .gz is unpacked, and - is standard input
+    numbers: PathBuf,
+    /// What the chosen numbers must add up to
+    #[arg(long, value_name = "T")]
+    target: String,
+    /// How to search; all methods agree on whether there is a subset
+    #[arg(long, default_value = "auto")]
+    method: Method,
+    /// The name of a table's column of numbers
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Method {
+    Auto,
+    TwoList,
+    FourList,
+    Table,
+    States,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    status: &'static str,
+    #[serde(flatten)]
+    chosen: &'a Chosen<'a>,
+    method: &'static str,
+    device: &'a str,
+    seconds: Seconds,
+}
+
+pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    let Arguments { numbers: path, flags, .. } = arguments;
+    let target = flags.amount(&arguments.target, "--target")?;
+    let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
+    reading.weight_column.clone_from(&arguments.column);
+    let items =
+        timed(&mut seconds.read, || Items::read(path, Some(ItemFormat::Numbers), reading, flags, terminal))?;
+    let numbers = &items.data.weights;
+    let (units, is_exact) = target.in_units(numbers.decimals);
+
+    let device = timed(&mut seconds.upload, || items.open_device(&common.device, units, terminal))?;
+    let tensor = timed(&mut seconds.upload, || Tensor::from_slice(&device, &numbers.units))?;
+    let mut options =
+        flags.memory_budget.into_iter().fold(SubsetSumOptions::default(), SubsetSumOptions::memory_budget);
+    options = match arguments.method {
+        Method::Auto => options,
+        Method::TwoList => options.method(SubsetSumMethod::TwoList),
+        Method::FourList => options.method(SubsetSumMethod::FourList),
+        Method::Table => options.method(SubsetSumMethod::Table),
+        Method::States => options.method(SubsetSumMethod::States),
+    };
+    // No sum has more decimals than the numbers have.
+    let (status, places, method) = if is_exact || units == u64::MAX {
+        let search = |control| subset_sum(&tensor, units, &options.control(control));
+        let found = timed(&mut seconds.solve, || terminal.solve("searching", flags.time_limit, search));
+        let found = found.map_err(|error| items.explain(error))?;
+        (found.status, found.items.to_vec()?, found.method)
+    } else {
+        device.synchronize()?;
+        (SubsetSumStatus::None, Vec::new(), None)
+    };
+
+    let chosen = Chosen::new(&items, places, &[("number", numbers)]);
+    chosen.write(flags, terminal)?;
+    let (count, all) = (chosen.items.len(), numbers.units.len());
+    let (status, summary) = match status {
+        SubsetSumStatus::Found => {
+            ("found", format!("{count} of {all} numbers add up to {target}; other subsets may too"))
+        }
+        SubsetSumStatus::None => ("none", format!("No subset of the {all} numbers adds up to {target}")),
+        SubsetSumStatus::TimeLimit => {
+            ("time_limit", "The time limit passed; there may still be a subset".to_owned())
+        }
+        _ => ("cancelled", "Ctrl-C stopped the search; there may still be a subset".to_owned()),
+    };
+    let method = match method {
+        None => "presolve",
+        Some(SubsetSumMethod::TwoList) => "two-list",
+        Some(SubsetSumMethod::FourList) => "four-list",
+        Some(SubsetSumMethod::Table) => "table",
+        Some(_) => "states",
+    };
+    if common.json {
+        return print_json(&Answer { status, chosen: &chosen, method, device: device.id(), seconds });
+    }
+    chosen.print(&format!("{summary} ({method}, on {}).", device.id()))
+}

@@ -1,0 +1,79 @@
+//! `tutte knapsack` and `tutte subset-sum`
+
+use serde_json::json;
+
+use crate::Folder;
+
+fn folder() -> Folder {
+    Folder::with(&[
+        ("k.csv", "name,profit,weight\ntent,1,0.1\nstove,1,0.2\nboat,1.5,0.3\nrope,1.05,0.2\n"),
+        ("k.in", "3\n0 60 10\n1 100 20\n2 120 30\n50\n"),
+        ("long.csv", "profit,weight\n1234567890123456.78,1\n0.01,1\n"),
+        ("huge.csv", "profit,weight\n9000000000000000000,1\n\n9000000000000000000,1\n"),
+        ("n.txt", "3\n1000000000000000000\n9\n5\n"),
+        ("due.csv", "invoice;amount\nA;10,10\nB;0,2\nC;7\n"),
+    ])
+}
+
+#[test]
+fn every_method_packs_decimals_exactly() {
+    let folder = folder();
+    for method in ["auto", "two-list", "table", "states"] {
+        let answer =
+            folder.json(&format!("knapsack k.csv --capacity 0.35 --method {method} --output out.csv"));
+        let expected = json!(["optimal", 2.05, 0.3, 2.05, [0, 3], ["tent", "rope"]]);
+        assert_eq!(
+            json!(
+                ["status", "profit", "weight", "upper_bound", "items", "names"].map(|field| &answer[field])
+            ),
+            expected
+        );
+        assert_eq!(folder.read("out.csv"), "item,name,profit,weight\n0,tent,1.00,0.1\n3,rope,1.05,0.2\n");
+    }
+    assert!(folder.text("knapsack long.csv --capacity 2 --json").contains("\"profit\":1234567890123456.79,"));
+    assert!(
+        folder
+            .text("knapsack k.in --format jooken")
+            .contains("2 of 3 items bring 220 and weigh 50 of 50. That is optimal")
+    );
+    let stopped = folder.json("knapsack k.in --format jooken --time-limit 0");
+    assert_eq!(
+        json!([stopped["status"], stopped["profit"], stopped["upper_bound"]]),
+        json!(["time_limit", 160, 240])
+    );
+}
+
+#[test]
+fn a_subset_is_found_or_there_is_none() {
+    let folder = folder();
+    for (call, status, items) in [
+        ("n.txt --target 1000000000000000008", "found", json!([0, 1, 3])),
+        ("n.txt --target 0", "found", json!([])),
+        ("n.txt --target 13", "none", json!([])),
+        ("n.txt --target 8.5", "none", json!([])),
+        ("due.csv --target 10,3 --decimal comma --method four-list", "found", json!([0, 1])),
+    ] {
+        let answer = folder.json(&format!("subset-sum {call}"));
+        assert_eq!([&answer["status"], &answer["items"]], [&json!(status), &items], "{call}");
+    }
+    assert!(
+        folder
+            .text("subset-sum due.csv --target 7.2")
+            .starts_with("item  name  number\n   1  B        0.2\n")
+    );
+}
+
+#[test]
+fn bad_input_is_named() {
+    let folder = folder();
+    for (call, words) in [
+        ("knapsack k.csv", "give one with --capacity"),
+        ("knapsack k.in", "name one with --format"),
+        ("knapsack k.csv --capacity -1", "--capacity: the number `-1` is negative"),
+        ("knapsack k.csv --capacity 1 --weight mass", "no header names `mass`"),
+        ("knapsack huge.csv --capacity 1", "huge.csv, line 4: with the profit of item 1"),
+        ("subset-sum n.txt --target 1,5", "--decimal"),
+    ] {
+        folder.assert_fails(call, 1, words);
+    }
+}

@@ -1,0 +1,172 @@
+//! The items of a knapsack, and the numbers of a subset sum.
+
+mod amount;
+mod benchmarks;
+mod table;
+
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+pub use self::amount::{Amount, Scaled};
+use crate::DecimalMark;
+use crate::error::{Error, ErrorKind, Fault, Result};
+use crate::format::extension;
+use crate::number::Decimals;
+use crate::text::Text;
+
+/// The most items or numbers that a file may have.
+pub const MAX_ITEMS: usize = 100_000_000;
+
+/// A format of files of items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ItemFormat {
+    /// A table with columns of profits and weights.
+    Csv,
+    /// `n capacity`, then `profit weight` for each item, and perhaps a line of zeros and ones.
+    Pisinger,
+    /// `n`, then `id profit weight` for each item, and then the capacity.
+    Jooken,
+    /// A number on each line, or a table with a column of them. Each is its item's profit and weight.
+    Numbers,
+}
+
+impl FromStr for ItemFormat {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "csv" => Ok(Self::Csv),
+            "pisinger" => Ok(Self::Pisinger),
+            "jooken" => Ok(Self::Jooken),
+            "numbers" => Ok(Self::Numbers),
+            _ => Err(Fault(ErrorKind::Format, format!("the formats of items are {FORMATS}")).at(name, None)),
+        }
+    }
+}
+
+const FORMATS: &str = "csv, pisinger, jooken and numbers";
+
+/// Options for reading items.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ItemOptions {
+    /// The name of a table's column of profits, if that is not a usual one.
+    pub profit_column: Option<String>,
+    /// The same for the weights, or for the numbers.
+    pub weight_column: Option<String>,
+    /// The decimal mark; the other mark then groups thousands. By default the values decide.
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+/// Items as a file gave them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ItemData {
+    /// Each item's profit.
+    pub profits: Scaled,
+    /// Each item's weight. None is negative.
+    pub weights: Scaled,
+    /// The capacity, in a format that has one.
+    pub capacity: Option<Amount>,
+    /// Each item's name, if a table has a column of them.
+    pub names: Option<Vec<String>>,
+    /// Each item's line, from 1.
+    pub lines: Vec<u64>,
+    /// What the user should hear about the reading.
+    pub notes: Vec<String>,
+}
+
+/// Reads a file of items. Without a `format`, it must be a `.csv`, `.tsv` or `.txt` file or standard input, `-`.
+pub fn read_items(path: &Path, format: Option<ItemFormat>, options: &ItemOptions) -> Result<ItemData> {
+    let text = Text::open(path)?;
+    let is_table = path == "-" || ["csv", "tsv", "txt"].contains(&extension(&text.name).as_str());
+    let Some(format) = format.or(is_table.then_some(ItemFormat::Csv)) else {
+        let cause = format!("the extension does not say the format; name one with --format: {FORMATS}");
+        return Err(text.file_error(ErrorKind::Format, cause));
+    };
+    read(text, format, options)
+}
+
+/// Reads items from text. Errors call it `name`.
+pub fn parse_items(
+    input: impl Read,
+    name: &str,
+    format: ItemFormat,
+    options: &ItemOptions,
+) -> Result<ItemData> {
+    read(Text::new(input, name), format, options)
+}
+
+fn read(mut text: Text<'_>, format: ItemFormat, options: &ItemOptions) -> Result<ItemData> {
+    let mut found = Found {
+        are_numbers: format == ItemFormat::Numbers,
+        marks: Decimals::new(options.decimal_mark),
+        usual_mark: DecimalMark::Point,
+        amounts: Default::default(),
+        capacity: None,
+        names: None,
+        lines: Vec::new(),
+        notes: Vec::new(),
+    };
+    match format {
+        ItemFormat::Csv | ItemFormat::Numbers => table::read(&mut text, options, &mut found)?,
+        _ if options.profit_column.is_some() || options.weight_column.is_some() => {
+            return Err(text.file_error(ErrorKind::Format, "this format has no columns to choose from"));
+        }
+        _ => benchmarks::read(&mut text, format == ItemFormat::Jooken, &mut found)?,
+    }
+    found.finish().map_err(|(line, fault)| fault.at(&text.name, line))
+}
+
+/// The items so far.
+struct Found {
+    are_numbers: bool,
+    marks: Decimals,
+    usual_mark: DecimalMark,
+    /// The profits and the weights. Numbers are only the latter.
+    amounts: [Vec<Amount>; 2],
+    capacity: Option<Amount>,
+    names: Option<Vec<String>>,
+    lines: Vec<u64>,
+    notes: Vec<String>,
+}
+
+impl Found {
+    fn weight_name(&self) -> &'static str {
+        if self.are_numbers { "number" } else { "weight" }
+    }
+
+    fn push(&mut self, [profit, weight]: [&[u8]; 2], line: u64) -> Result<(), Fault> {
+        if self.lines.len() == MAX_ITEMS {
+            return Err(Fault(
+                ErrorKind::Limit,
+                format!("there are more than the limit of {MAX_ITEMS} items"),
+            ));
+        } else if !self.are_numbers {
+            self.amounts[0].push(Amount::read("profit", profit, line, &mut self.marks, true)?);
+        }
+        self.amounts[1].push(Amount::read(self.weight_name(), weight, line, &mut self.marks, false)?);
+        self.lines.push(line);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<ItemData, (u64, Fault)> {
+        let what = self.weight_name();
+        let Self {
+            are_numbers,
+            marks,
+            usual_mark,
+            amounts: [profits, weights],
+            capacity,
+            names,
+            lines,
+            notes,
+        } = self;
+        marks.verdict(usual_mark)?;
+        let weights = Scaled::new(what, &weights, &lines)?;
+        let profits = if are_numbers { weights.clone() } else { Scaled::new("profit", &profits, &lines)? };
+        Ok(ItemData { profits, weights, capacity, names, lines, notes })
+    }
+}

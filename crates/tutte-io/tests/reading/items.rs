@@ -1,0 +1,93 @@
+//! Items and numbers, with their decimals exact.
+
+use tutte_io::{Amount, DecimalMark, ErrorKind, ItemData, ItemFormat, ItemOptions, Result, parse_items};
+
+use crate::assert_refused;
+
+fn read(text: &str, format: ItemFormat) -> Result<ItemData> {
+    parse_items(text.as_bytes(), "input", format, &ItemOptions::default())
+}
+
+#[test]
+fn items_as_people_save_them_are_the_same_items() {
+    for (saved, format) in [
+        ("profit,weight\n1.5,2\n-3,0.25\n", ItemFormat::Csv),
+        (
+            "\u{feff}Packing list\r\n\r\nWeight (kg);Name;Value\r\n2,00;tent;1,50\r\n0,25; \"a;b\";-3",
+            ItemFormat::Csv,
+        ),
+        ("id\tcost\tweight\tprofit\r1\t9\t2e0\t15e-1\r2\t9\t.250\t-3.\r", ItemFormat::Csv),
+        ("1.5 2\n-3 0.25\n", ItemFormat::Csv),
+        ("2 7.5\r\n1.5 2\r\n-3 0.25\r\n1 0", ItemFormat::Pisinger),
+        ("2\n0 1.5 2\n1 -3 0.25\n7.5\n", ItemFormat::Jooken),
+    ] {
+        let data = read(saved, format).unwrap();
+        assert_eq!((data.profits.units, data.profits.decimals), (vec![15, -30], 1), "{saved}");
+        assert_eq!((data.weights.units, data.weights.decimals), (vec![200, 25], 2));
+        assert_eq!(
+            data.capacity.map(|capacity| capacity.in_units(2)),
+            (format != ItemFormat::Csv).then_some((750, true))
+        );
+        assert_eq!(data.notes.is_empty(), !saved.starts_with("1.5"));
+    }
+    assert_eq!(read("name,profit,weight\ntent,1,2\n", ItemFormat::Csv).unwrap().names.unwrap(), ["tent"]);
+    assert!(read("profit,weight\n", ItemFormat::Csv).unwrap().lines.is_empty());
+}
+
+#[test]
+fn numbers_as_people_save_them_are_the_same_numbers() {
+    for saved in [
+        "1200.5\n3\n",
+        "1200,50\r\n\r\n 3",
+        "Betrag\n1200,5\n3\n",
+        "Open invoices\nInvoice,Due,Amount (EUR)\nA-1,2026-01-05,1200.50\nA-2,2026-02-01,3\n",
+        "A-1,1200.5\nA-2,3\n",
+        "A-1;1200,5\nA-2;3\n",
+    ] {
+        let numbers = read(saved, ItemFormat::Numbers).unwrap().weights;
+        assert_eq!((numbers.units, numbers.decimals), (vec![12005, 30], 1), "{saved}");
+    }
+    let mut options = ItemOptions::default();
+    (options.decimal_mark, options.weight_column) = (Some(DecimalMark::Point), Some("Due".to_owned()));
+    let grouped = parse_items(&b"amount,due\n1,\"1,200.50\"\n"[..], "input", ItemFormat::Numbers, &options);
+    assert_eq!(grouped.unwrap().weights.units, [12005]);
+    assert_eq!(read("9223372036854775807\n", ItemFormat::Numbers).unwrap().weights.units, [i64::MAX]);
+}
+
+#[test]
+fn bad_items_are_placed() {
+    use ErrorKind::{Ambiguous, Limit, Malformed, Truncated, Weight};
+    use ItemFormat::{Csv, Jooken, Numbers, Pisinger};
+    for (text, format, kind, line, words) in [
+        ("profit,weight\n1,2\n3,-4\n", Csv, Weight, 3, "the weight `-4` is negative"),
+        ("profit,weight\nnan,2\n", Csv, Weight, 2, "is NaN"),
+        ("profit,weight\n1,inf\n", Csv, Weight, 2, "is infinite"),
+        ("profit,weight\n1,2\n1\n", Csv, Malformed, 3, "the weight is missing"),
+        ("profit,weight\n1,2,5\n", Csv, Malformed, 2, "more than 2 cells"),
+        ("joy,burden\n1,2\n", Csv, Malformed, 1, "a header must name `profit` and `weight`"),
+        ("value,cost,size\n1,2,3\n", Csv, Ambiguous, 1, "choose with --weight"),
+        ("1,234\n5\n", Numbers, Ambiguous, 1, "group thousands"),
+        ("5\n12O\n", Numbers, Malformed, 2, "the number `12O` is not a number"),
+        ("12O\n5\n", Numbers, Malformed, 1, "a line must be one number"),
+        ("1e18\n0.05\n", Numbers, Limit, 1, "the 2 decimals that line 2 needs"),
+        ("1e400\n", Numbers, Limit, 1, "too many digits"),
+        ("2 10\n1 2\n", Pisinger, Truncated, 2, "items"),
+        ("1 10\n1 2\n3 4\n", Pisinger, Malformed, 3, "items"),
+        ("1\n0 1 2\n", Jooken, Truncated, 2, "the capacity"),
+    ] {
+        assert_refused(read(text, format), kind, line, words);
+    }
+}
+
+#[test]
+fn an_amount_is_never_rounded_unawares() {
+    let amount = |text| Amount::parse(text, None, "flag");
+    assert_eq!(
+        ["0.30", "12e2", "0.00", "1e-3"].map(|text| amount(text).unwrap().to_string()),
+        ["0.3", "1200", "0", "0.001"]
+    );
+    assert_eq!(amount("0.35").unwrap().in_units(1), (3, false));
+    assert_eq!(amount("1e30").unwrap().in_units(20), (u64::MAX, false));
+    assert_refused(amount("1,5"), ErrorKind::Ambiguous, 0, "--decimal");
+    assert_refused(amount("-1"), ErrorKind::Weight, 0, "negative");
+}

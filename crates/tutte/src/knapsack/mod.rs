@@ -1,0 +1,160 @@
+//! The 0-1 knapsack: the most profitable items that fit a capacity, exactly.
+//!
+//! The host [presolves](presolve). The cost of a [table] or of [two lists](two_list) is then known beforehand,
+//! and that of the [states] is not, though it is mostly far less. So the default gives the states half the
+//! cost of the cheaper of the other two, which then takes over.
+
+mod batch;
+mod check;
+mod front;
+pub(crate) mod items;
+pub(crate) mod job;
+mod options;
+pub(crate) mod presolve;
+mod shelf;
+pub(crate) mod states;
+pub(crate) mod table;
+mod two_list;
+
+pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
+pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
+use self::items::{Given, Item, divisor, total_profit, total_weight};
+use self::job::{Job, Outcome, Stop};
+pub use self::options::{KnapsackMethod, KnapsackOptions, SubsetSumMethod, SubsetSumOptions, TableOptions};
+use self::presolve::{Best, Core, Problem};
+use crate::control::Interruption;
+use crate::{Index, Result, Tensor};
+
+/// How good an answer to a knapsack is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KnapsackStatus {
+    /// No choice brings more.
+    Optimal,
+    /// The time limit passed.
+    TimeLimit,
+    /// The call was cancelled.
+    Cancelled,
+}
+
+impl KnapsackStatus {
+    fn of(ending: Result<(), Interruption>) -> Self {
+        match ending {
+            Ok(()) => Self::Optimal,
+            Err(Interruption::TimeLimit) => Self::TimeLimit,
+            Err(Interruption::Cancelled) => Self::Cancelled,
+        }
+    }
+}
+
+/// A choice of items that fits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Knapsack {
+    /// The chosen items, ascending. Of several optimal choices, which one it is may depend on the method,
+    /// the budget and the device.
+    pub items: Tensor<u32>,
+    /// Their profit.
+    pub profit: u64,
+    /// Their weight.
+    pub weight: u64,
+    /// No choice brings more than this. It is the profit if that is optimal.
+    pub upper_bound: u64,
+    /// Whether it is.
+    pub status: KnapsackStatus,
+    /// The last method that ran, or none if the presolve was enough.
+    pub method: Option<KnapsackMethod>,
+}
+
+/// Chooses the items with the greatest total profit whose weights add up to at most `capacity`.
+///
+/// Weights must not be negative. An item whose profit is not positive is never chosen. The profits, and the
+/// weights, of the items that could be chosen must add up to less than 2⁶³ − 1. The device needs i64 and u64.
+///
+/// ```
+/// use tutte::{Device, KnapsackOptions, Tensor, knapsack};
+///
+/// let device = Device::auto()?;
+/// let profits = Tensor::from_slice(&device, &[60, 100, 120])?;
+/// let weights = Tensor::from_slice(&device, &[10, 20, 30])?;
+/// let best = knapsack(&profits, &weights, 50, &KnapsackOptions::default())?;
+/// assert_eq!((best.items.to_vec()?, best.profit), (vec![1, 2], 220));
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn knapsack<I: Index>(
+    profits: &Tensor<I>,
+    weights: &Tensor<I>,
+    capacity: u64,
+    options: &KnapsackOptions,
+) -> Result<Knapsack> {
+    let (job, given) =
+        (Job::new(profits.device(), &options.allowance)?, Given::new(profits, weights, false)?);
+    let useful = given.useful(0, capacity)?;
+    let all_fit = total_weight(&useful) as u64 <= capacity;
+    let (sure, mut open): (Vec<Item>, Vec<Item>) =
+        useful.into_iter().partition(|item| all_fit || item.weight == 0);
+    let mut chosen: Vec<u32> = sure.iter().map(|item| item.index).collect();
+    let (mut upper_bound, mut status, mut method) = (total_profit(&sure), KnapsackStatus::Optimal, None);
+    if !open.is_empty() {
+        // Common divisors shorten the table, and sharpen the bounds.
+        let weight_unit = divisor(open.iter().map(|item| item.weight));
+        let profit_unit = divisor(open.iter().map(|item| item.profit));
+        for item in &mut open {
+            (item.weight, item.profit) = (item.weight / weight_unit, item.profit / profit_unit);
+        }
+        let problem = Problem::new(open, capacity as i64 / weight_unit);
+        let mut best = problem.greedy();
+        let ending = Stop::interruption(solve(&job, &problem, options.method, &mut best, &mut method))?;
+        status = KnapsackStatus::of(ending.or_else(|why| if best.is_optimal() { Ok(()) } else { Err(why) }));
+        upper_bound += best.upper_bound * profit_unit;
+        chosen.extend(best.items);
+    }
+    chosen.sort_unstable();
+    let total = |side: usize| chosen.iter().map(|&item| given.get(0, item as usize)[side] as u64).sum();
+    let items = Tensor::from_slice(&job.device, &chosen)?;
+    Ok(Knapsack {
+        items,
+        profit: total(0),
+        weight: total(1),
+        upper_bound: upper_bound as u64,
+        status,
+        method,
+    })
+}
+
+fn solve(
+    job: &Job,
+    problem: &Problem,
+    asked: Option<KnapsackMethod>,
+    best: &mut Best,
+    used: &mut Option<KnapsackMethod>,
+) -> Outcome<()> {
+    let mut run = |method, core: Core, best: &mut Best, allowance| {
+        *used = Some(method);
+        let chosen = match method {
+            KnapsackMethod::States => return states::solve(job, problem, best, allowance),
+            KnapsackMethod::Table => table::solve(job, &core.free, core.capacity)?,
+            KnapsackMethod::TwoList => two_list::solve(job, &core.free, core.capacity)?,
+        };
+        core.settle(chosen, best);
+        Ok(())
+    };
+    if asked.is_none_or(|method| method == KnapsackMethod::States) {
+        problem.bound_by_count(job, best)?;
+    }
+    if let Some(method) = asked {
+        return run(method, problem.whole(), best, f64::INFINITY);
+    } else if best.is_optimal() {
+        return Ok(());
+    }
+    let core = problem.reduced(best);
+    let by_table = table::cost(job, &core.free, core.capacity).map(|cost| (KnapsackMethod::Table, cost));
+    let by_lists = two_list::cost(job, core.free.len()).map(|cost| (KnapsackMethod::TwoList, cost));
+    let Some((sure, cost)) = by_table.into_iter().chain(by_lists).min_by(|a, b| a.1.total_cmp(&b.1)) else {
+        return run(KnapsackMethod::States, core, best, f64::INFINITY);
+    };
+    match run(KnapsackMethod::States, core, best, cost / 2.0) {
+        Err(stop) if stop.leaves_hope() => run(sure, problem.reduced(best), best, f64::INFINITY),
+        ending => ending,
+    }
+}

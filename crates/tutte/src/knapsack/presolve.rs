@@ -1,0 +1,146 @@
+//! What sorting by ratio settles on the host: a first solution, upper bounds, and the items that they fix.
+
+use std::cmp::Reverse;
+
+use super::items::{Item, total_profit, total_weight};
+use super::job::{Job, Outcome};
+
+/// Items with positive weights and profits, each of which fits, and not all together.
+pub(crate) struct Problem {
+    /// From the best ratio of profit to weight to the worst.
+    pub items: Vec<Item>,
+    pub capacity: i64,
+    /// The *break item*, which is the first that does not fit after all before it.
+    pub split: usize,
+    /// The weight and the profit of those before it.
+    pub weight: i64,
+    pub profit: i64,
+}
+
+/// The best solution so far, by the caller's numbers of its items, and a bound on any other.
+pub(crate) struct Best {
+    pub items: Vec<u32>,
+    pub profit: i64,
+    pub upper_bound: i64,
+}
+
+impl Best {
+    pub fn offer(&mut self, items: &[Item]) {
+        if total_profit(items) > self.profit {
+            self.profit = total_profit(items);
+            self.items = items.iter().map(|item| item.index).collect();
+        }
+    }
+
+    pub fn is_optimal(&self) -> bool {
+        self.profit >= self.upper_bound
+    }
+}
+
+/// Sorts by the ratio of `profit − price` to weight, and returns the break item and the weight before it.
+fn sort(items: &mut [Item], price: i128, capacity: i64) -> (usize, i64) {
+    let cross = |a: &Item, b: &Item| (i128::from(a.profit) - price) * i128::from(b.weight);
+    items.sort_by(|a, b| cross(b, a).cmp(&cross(a, b)));
+    fitting(items.iter().take_while(|item| i128::from(item.profit) > price).map(|item| item.weight), capacity)
+}
+
+/// How many of the first values stay within `limit`, and their sum.
+fn fitting(values: impl Iterator<Item = i64>, limit: i64) -> (usize, i64) {
+    let sums = values.scan(0, |sum, value| {
+        *sum += value;
+        Some(*sum)
+    });
+    (1..).zip(sums.take_while(|&sum| sum <= limit)).last().unwrap_or((0, 0))
+}
+
+impl Problem {
+    pub fn new(mut items: Vec<Item>, capacity: i64) -> Self {
+        let (split, weight) = sort(&mut items, 0, capacity);
+        Self { profit: total_profit(&items[..split]), items, capacity, split, weight }
+    }
+
+    /// Takes each item in turn if it fits. The bound is Dantzig's, which takes part of the break item.
+    pub fn greedy(&self) -> Best {
+        let (mut room, edge) = (self.capacity, self.items[self.split]);
+        let fits = |item: &Item| (item.weight <= room).then(|| room -= item.weight).is_some();
+        let part =
+            i128::from(self.capacity - self.weight) * i128::from(edge.profit) / i128::from(edge.weight);
+        let mut best = Best { items: Vec::new(), profit: 0, upper_bound: self.profit + part as i64 };
+        best.offer(&self.items.iter().copied().filter(fits).collect::<Vec<_>>());
+        best
+    }
+
+    /// Whether a solution with the profit `wanted` may treat an item otherwise than the break solution does
+    /// (Dembo and Hammer, 1980).
+    pub fn may_flip(&self, at: usize, capacity: i64, wanted: i64) -> bool {
+        let (item, edge, sign) =
+            (self.items[at], self.items[self.split], if at < self.split { -1 } else { 1 });
+        let room = capacity - (self.weight + sign * item.weight);
+        let lack = wanted - (self.profit + sign * item.profit);
+        i128::from(room) * i128::from(edge.profit) >= i128::from(lack) * i128::from(edge.weight)
+    }
+
+    /// The items that any solution better than `best` has, and those that it may have.
+    pub fn reduced(&self, best: &Best) -> Core {
+        let (mut fixed, mut free) = (Vec::new(), Vec::new());
+        for (at, &item) in self.items.iter().enumerate() {
+            if self.may_flip(at, self.capacity, best.profit + 1) {
+                free.push(item);
+            } else if at < self.split {
+                fixed.push(item);
+            }
+        }
+        Core { capacity: self.capacity - total_weight(&fixed), fixed, free }
+    }
+
+    pub fn whole(&self) -> Core {
+        Core { fixed: Vec::new(), free: self.items.clone(), capacity: self.capacity }
+    }
+
+    /// Lowers the bound where the number of items is what binds, as with profits that are the weights plus
+    /// or minus a constant (Martello and Toth, 1997). Any price on an item gives a bound; it seeks the best.
+    pub fn bound_by_count(&self, job: &Job, best: &mut Best) -> Outcome<()> {
+        let mut items = self.items.clone();
+        let greatest =
+            items.iter().map(|item| item.profit.max(item.weight)).max().map_or(0, |most| most.min(1 << 62));
+        items.sort_unstable_by_key(|item| item.weight);
+        let (most, _) = fitting(items.iter().map(|item| item.weight), self.capacity);
+        items.sort_unstable_by_key(|item| Reverse(item.profit));
+        let (too_few, _) = fitting(items.iter().map(|item| item.profit), best.profit);
+        let (count, mut prices) = match self.split {
+            split if split == most => (most, 1..i128::from(greatest)),
+            split if split <= too_few => (too_few + 1, -i128::from(greatest)..0),
+            _ => return Ok(()),
+        };
+        while !prices.is_empty() && !best.is_optimal() {
+            job.look(0.0, 0)?;
+            let price = prices.start + (prices.end - prices.start) / 2;
+            let (split, weight) = sort(&mut items, price, self.capacity);
+            let edge = items.get(split).filter(|item| i128::from(item.profit) > price);
+            let room = i128::from(self.capacity - weight);
+            let part =
+                edge.map_or(0, |edge| room * (i128::from(edge.profit) - price) / i128::from(edge.weight));
+            let bound =
+                i128::from(total_profit(&items[..split])) + part + price * (count as i128 - split as i128);
+            best.upper_bound = bound.clamp(best.profit.into(), best.upper_bound.into()) as i64;
+            let has_too_many = split + usize::from(edge.is_some() && room > 0) > count;
+            prices = if has_too_many { price + 1..prices.end } else { prices.start..price };
+        }
+        Ok(())
+    }
+}
+
+/// What is left to decide, and the capacity for it.
+pub(crate) struct Core {
+    fixed: Vec<Item>,
+    pub free: Vec<Item>,
+    pub capacity: i64,
+}
+
+impl Core {
+    /// Ends the search, given the best choice of the free items.
+    pub fn settle(&self, chosen: Vec<Item>, best: &mut Best) {
+        best.offer(&[&self.fixed[..], &chosen].concat());
+        best.upper_bound = best.profit;
+    }
+}
