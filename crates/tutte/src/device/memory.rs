@@ -2,6 +2,7 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cubecl::server::Handle;
 
@@ -9,8 +10,10 @@ use super::driver::Queue;
 use super::{Backend, Device};
 use crate::{Error, Result};
 
-/// Freed buffers are kept for reuse until they exceed both the live ones and this part of the memory.
+/// Freed buffers are kept for reuse. They go when a large buffer is wanted that is not among them, if they
+/// exceed both the live ones and this part of the memory. On wgpu, new memory costs more than a pass over it.
 const IDLE_PART: u64 = 32;
+const LARGE: u64 = 1 << 20;
 
 /// What to assume for that where the driver does not tell the size of the memory.
 const MODEST_MEMORY: u64 = 8 << 30;
@@ -34,6 +37,27 @@ pub(super) struct Ledger {
     peak: AtomicU64,
     /// The size up to which the pool is known to have room.
     cleared: AtomicU64,
+    /// The size classes of the large buffers that are kept for reuse.
+    idle: Mutex<Vec<u64>>,
+}
+
+impl Ledger {
+    fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn free(&self, bytes: u64) {
+        self.live.fetch_sub(bytes, Relaxed);
+        if bytes >= LARGE {
+            self.idle().push(size_class(bytes));
+        }
+    }
+
+    /// Whether a kept buffer will serve.
+    fn reuse(&self, bytes: u64) -> bool {
+        let mut idle = self.idle();
+        idle.iter().position(|&size| size == size_class(bytes)).map(|at| idle.swap_remove(at)).is_some()
+    }
 }
 
 /// A buffer's memory, which counts as live until this is dropped.
@@ -63,7 +87,7 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         match &self.owner {
-            Owner::Tutte(ledger) => drop(ledger.live.fetch_sub(self.handle.size(), Relaxed)),
+            Owner::Tutte(ledger) => ledger.free(self.handle.size()),
             // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
             // with the device, for its next call.
             Owner::Other(device) => drop(device.synchronize()),
@@ -91,6 +115,7 @@ impl Device {
     /// Gives the freed buffers that are kept for reuse back to the driver.
     pub fn release_memory(&self) -> Result<()> {
         self.open.ledger.cleared.store(0, Relaxed);
+        self.open.ledger.idle().clear();
         self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
     }
 
@@ -105,11 +130,6 @@ impl Device {
             }
             let (mut reserved, in_use) = self.pool()?;
             let cleared = &self.open.ledger.cleared;
-            let idle_allowed = self.limits().memory.unwrap_or(MODEST_MEMORY) / IDLE_PART;
-            if reserved - in_use > idle_allowed.max(in_use).saturating_add(bytes) {
-                self.release_memory()?;
-                reserved = in_use;
-            }
             if reserved.saturating_add(bytes) <= cleared.load(Relaxed) {
                 return Ok(());
             }
@@ -124,6 +144,12 @@ impl Device {
             cleared.store(reserved.saturating_add(free.min(bytes.saturating_add(UNCHECKED_GROWTH))), Relaxed);
             Ok(())
         })
+    }
+
+    fn limit_idle_memory(&self, wanted: u64) -> Result<()> {
+        let (reserved, in_use) = self.pool()?;
+        let allowed = in_use.max(self.limits().memory.unwrap_or(MODEST_MEMORY) / IDLE_PART);
+        if reserved - in_use > allowed.saturating_add(wanted) { self.release_memory() } else { Ok(()) }
     }
 
     /// The bytes that could be allocated now.
@@ -164,6 +190,9 @@ impl Device {
         }
         let size = size_class(bytes).min(largest);
         self.exclusive(|| {
+            if bytes >= LARGE && !self.open.ledger.reuse(bytes) {
+                self.limit_idle_memory(size)?;
+            }
             self.require_memory(size)?;
             // An allocation is queued too, as is the upload that may follow it.
             self.open.busy.store(true, Release);

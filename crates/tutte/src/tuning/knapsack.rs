@@ -54,13 +54,13 @@ const GPU: KnapsackTuning = KnapsackTuning {
     choice_bytes: 1 << 30,
     wave_row_bytes: 16 << 20,
     inner_numbers: 22,
-    piece_log: 22,
+    piece_log: 24,
     join_items: 4,
-    row_cost: 1e6,
-    step_cost: 5e7,
+    row_cost: 5e5,
+    step_cost: 1e7,
     state_cost: 25.0,
-    sum_cost: 15.0,
-    joined_sum_cost: 30.0,
+    sum_cost: 11.0,
+    joined_sum_cost: 18.0,
 };
 
 impl KnapsackTuning {
