@@ -125,6 +125,12 @@ impl Decimals {
         Ok(Some([&word[..at], b".", &word[at + 1..]].concat().into()))
     }
 
+    /// The mark that was stated, or else one that a value had.
+    pub fn mark(&self) -> Option<DecimalMark> {
+        let mut marks = [DecimalMark::Point, DecimalMark::Comma].into_iter().zip(&self.seen);
+        self.stated.or_else(|| marks.find_map(|(mark, seen)| seen.as_ref().map(|_| mark)))
+    }
+
     /// Adds what a later part of the column showed. Its lines count from `first_line`.
     pub fn merge(&mut self, later: Self, first_line: u64) {
         for (mark, witness) in later.seen.into_iter().enumerate() {
@@ -156,7 +162,7 @@ impl Decimals {
 }
 
 /// Whether these are the groups of a number in thousands: 1 to 999, then three digits each.
-fn is_grouped<'a>(first: &[u8], rest: impl IntoIterator<Item = &'a [u8]>) -> bool {
+pub(crate) fn is_grouped<'a>(first: &[u8], rest: impl IntoIterator<Item = &'a [u8]>) -> bool {
     let leads = first.len() <= 3 && digits(first).is_some() && first[0] != b'0';
     leads && rest.into_iter().all(|group| group.len() == 3 && digits(group).is_some())
 }

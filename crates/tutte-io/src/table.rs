@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 
 use crate::error::Fault;
+use crate::number::looks_numeric;
 use crate::plain::plain_row;
 use crate::text::{Text, after_break, line_end};
 
@@ -75,6 +76,19 @@ pub(crate) fn each_row_of(
     Ok(())
 }
 
+/// Whether the text starts with a header behind a `#`, as NumPy's `savetxt` writes one: known names, and a
+/// word for each number of the next line.
+pub(crate) fn has_commented_header(text: &[u8], is_known: impl Fn(&[Cell<'_>]) -> bool) -> bool {
+    fn words(line: &[u8]) -> Vec<Cell<'_>> {
+        line.split(|byte| b",;|\t ".contains(byte)).filter(|word| !word.is_empty()).map(Cell::from).collect()
+    }
+    let Some(text) = text.strip_prefix(b"#") else { return false };
+    let mut lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).map(words);
+    lines.next().zip(lines.next()).is_some_and(|(names, row)| {
+        is_known(&names) && names.len() == row.len() && row.iter().all(|word| looks_numeric(word))
+    })
+}
+
 /// A cursor over rows. It passes over comments (`#`, `%`) and rows whose cells are all empty.
 #[derive(Clone)]
 pub(crate) struct Rows<'a> {
@@ -83,6 +97,7 @@ pub(crate) struct Rows<'a> {
     /// The bytes that end an unquoted cell.
     stops: [bool; 256],
     keeps_empty_cells: bool,
+    keeps_marked_rows: bool,
     /// The bytes and the lines that have been passed.
     pub position: usize,
     pub lines: u64,
@@ -106,6 +121,7 @@ impl<'a> Rows<'a> {
             delimiter,
             stops,
             keeps_empty_cells: false,
+            keeps_marked_rows: false,
             position: 0,
             lines: 0,
             row_position: 0,
@@ -114,9 +130,14 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// For a table in which an empty cell means something: only lines with no delimiter are blank.
+    /// For a table that must lose no row: a comment has a space after its mark, or no delimiter.
+    pub fn with_marked_rows(text: &'a [u8], delimiter: Delimiter) -> Self {
+        Self { keeps_marked_rows: true, ..Self::new(text, delimiter) }
+    }
+
+    /// The same for a table in which an empty cell means something: only lines with no delimiter are blank.
     pub fn with_empty_cells(text: &'a [u8], delimiter: Delimiter) -> Self {
-        Self { keeps_empty_cells: delimiter != Delimiter::Spaces, ..Self::new(text, delimiter) }
+        Self { keeps_empty_cells: delimiter != Delimiter::Spaces, ..Self::with_marked_rows(text, delimiter) }
     }
 
     /// Puts the next row in `cells`, without its empty cells at the end, and says whether there was one.
@@ -178,7 +199,7 @@ impl<'a> Rows<'a> {
     /// Whether the mark of a comment is part of a cell: a spreadsheet's `#,source,target`, or in a matrix
     /// `#N/A,1,2`, since a row that is lost there renumbers the others.
     fn starts_a_cell(&self, at: usize) -> bool {
-        if let (true, Delimiter::Byte(byte)) = (self.keeps_empty_cells, self.delimiter) {
+        if let (true, Delimiter::Byte(byte)) = (self.keeps_marked_rows, self.delimiter) {
             let rest = &self.text[at + 1..line_end(self.text, at).0];
             return !rest.starts_with(b" ") && rest.contains(&byte);
         }

@@ -52,12 +52,12 @@ struct Answer<'a> {
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let Arguments { numbers: path, flags, .. } = arguments;
-    let target = flags.amount(&arguments.target, "--target")?;
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
     reading.weight_column.clone_from(&arguments.column);
     let items =
         timed(&mut seconds.read, || Items::read(path, Some(ItemFormat::Numbers), reading, flags, terminal))?;
     let numbers = &items.data.weights;
+    let target = items.data.amount(&arguments.target, "--target")?;
     let (units, is_exact) = target.in_units(numbers.decimals);
 
     let device = timed(&mut seconds.upload, || items.open_device(&common.device, units, terminal))?;

@@ -51,7 +51,7 @@ fn a_subset_is_found_or_there_is_none() {
         ("n.txt --target 0", "found", json!([])),
         ("n.txt --target 13", "none", json!([])),
         ("n.txt --target 8.5", "none", json!([])),
-        ("due.csv --target 10,3 --decimal comma --method four-list", "found", json!([0, 1])),
+        ("due.csv --target 10,3 --method four-list", "found", json!([0, 1])),
     ] {
         let answer = folder.json(&format!("subset-sum {call}"));
         assert_eq!([&answer["status"], &answer["items"]], [&json!(status), &items], "{call}");
@@ -70,9 +70,10 @@ fn bad_input_is_named() {
         ("knapsack k.csv", "give one with --capacity"),
         ("knapsack k.in", "name one with --format"),
         ("knapsack k.csv --capacity -1", "--capacity: the number `-1` is negative"),
-        ("knapsack k.csv --capacity 1 --weight mass", "no header names `mass`"),
+        ("knapsack k.csv --capacity 1 --weight mass", "no header names both `profit` and `mass`"),
         ("knapsack huge.csv --capacity 1", "huge.csv, line 4: with the profit of item 1"),
         ("subset-sum n.txt --target 1,5", "--decimal"),
+        ("subset-sum due.csv --target 1.500", "may have decimals or group thousands"),
     ] {
         folder.assert_fails(call, 1, words);
     }

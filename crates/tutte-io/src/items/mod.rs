@@ -2,6 +2,7 @@
 
 mod amount;
 mod benchmarks;
+mod columns;
 mod table;
 
 use std::io::Read;
@@ -10,9 +11,9 @@ use std::str::FromStr;
 
 pub use self::amount::{Amount, Scaled};
 use crate::DecimalMark;
-use crate::error::{Error, ErrorKind, Fault, Result};
+use crate::error::{Error, ErrorKind, Fault, Result, shown};
 use crate::format::extension;
-use crate::number::Decimals;
+use crate::number::{Decimals, is_grouped};
 use crate::text::Text;
 
 /// The most items or numbers that a file may have.
@@ -76,6 +77,30 @@ pub struct ItemData {
     pub lines: Vec<u64>,
     /// What the user should hear about the reading.
     pub notes: Vec<String>,
+    stated_mark: Option<DecimalMark>,
+    has_decimal_commas: bool,
+}
+
+impl ItemData {
+    /// Reads a capacity or a target that was typed for this file, and so may have its decimal commas. Errors
+    /// call it `name`.
+    pub fn amount(&self, text: &str, name: &str) -> Result<Amount> {
+        if self.stated_mark.is_some() || !self.has_decimal_commas {
+            return Amount::parse(text, self.stated_mark, name);
+        }
+        let word = text.as_bytes();
+        if text
+            .split_once(['.', ','])
+            .is_some_and(|(first, rest)| is_grouped(first.as_bytes(), [rest.as_bytes()]))
+        {
+            let cause = format!(
+                "{} may have decimals or group thousands; say --decimal point or --decimal comma",
+                shown(word)
+            );
+            return Err(Fault(ErrorKind::Ambiguous, cause).at(name, None));
+        }
+        Amount::parse(text, text.contains(',').then_some(DecimalMark::Comma), name)
+    }
 }
 
 /// Reads a file of items. Without a `format`, it must be a `.csv`, `.tsv` or `.txt` file or standard input, `-`.
@@ -117,7 +142,7 @@ fn read(mut text: Text<'_>, format: ItemFormat, options: &ItemOptions) -> Result
         }
         _ => benchmarks::read(&mut text, format == ItemFormat::Jooken, &mut found)?,
     }
-    found.finish().map_err(|(line, fault)| fault.at(&text.name, line))
+    found.finish(options.decimal_mark).map_err(|(line, fault)| fault.at(&text.name, line))
 }
 
 /// The items so far.
@@ -152,7 +177,7 @@ impl Found {
         Ok(())
     }
 
-    fn finish(self) -> Result<ItemData, (u64, Fault)> {
+    fn finish(self, stated_mark: Option<DecimalMark>) -> Result<ItemData, (u64, Fault)> {
         let what = self.weight_name();
         let Self {
             are_numbers,
@@ -162,11 +187,15 @@ impl Found {
             capacity,
             names,
             lines,
-            notes,
+            mut notes,
         } = self;
+        if lines.is_empty() {
+            notes.push("there are no items".to_owned());
+        }
+        let has_decimal_commas = marks.mark().unwrap_or(usual_mark) == DecimalMark::Comma;
         marks.verdict(usual_mark)?;
         let weights = Scaled::new(what, &weights, &lines)?;
         let profits = if are_numbers { weights.clone() } else { Scaled::new("profit", &profits, &lines)? };
-        Ok(ItemData { profits, weights, capacity, names, lines, notes })
+        Ok(ItemData { profits, weights, capacity, names, lines, notes, stated_mark, has_decimal_commas })
     }
 }

@@ -1,85 +1,129 @@
 //! A table with an item or a number on each line.
 
+use super::columns::{Columns, by_name, by_position};
 use super::{Found, ItemOptions};
 use crate::DecimalMark;
-use crate::edges::{listing, names};
+use crate::edges::listing;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::cell_text;
 use crate::number::looks_numeric;
 use crate::places::{WHOLE_SENSE, open_table};
-use crate::table::{Cell, Delimiter, Rows, each_row_of};
+use crate::table::{Cell, Delimiter, Rows, each_row_of, has_commented_header};
 use crate::text::Text;
 
-/// The names of a column. The first wins over the others, of which there must be only one.
-const PROFIT: &[&str] = &["profit", "value", "benefit", "utility", "gain"];
-const WEIGHT: &[&str] = &["weight", "cost", "size", "volume"];
-const NUMBER: &[&str] = &["amount", "value", "number", "total", "sum", "weight"];
-
-/// Here the first that a header has wins.
-const NAME: &[&str] = &["name", "item", "label", "invoice", "id"];
-
-#[derive(Clone, Copy)]
-struct Columns {
-    /// Of the profit and the weight, which for numbers are one.
-    amounts: [usize; 2],
-    name: Option<usize>,
-    width: usize,
+pub(super) fn read(text: &mut Text<'_>, options: &ItemOptions, found: &mut Found) -> Result<()> {
+    let (delimiter, mut columns) = open(text, options, found)?;
+    let (has_header, mut has_comma, mut marked) = (columns.is_some(), false, None);
+    each_row_of(
+        text,
+        |block| Rows::with_marked_rows(block, delimiter),
+        |cells, line| {
+            if columns.is_none() {
+                columns = by_position(cells, found.are_numbers);
+            }
+            let Some(columns) = &columns else {
+                return title(cells, found);
+            };
+            if !has_header {
+                require_clear_commas(cells, delimiter)?;
+            }
+            has_comma |= columns.width == 1 && cells[0].contains(&b',');
+            marked = marked.or(matches!(cells[0].first(), Some(b'#' | b'%')).then_some(line));
+            item(cells, columns, line, found)
+        },
+    )?;
+    found.notes.extend(marked.map(|line| {
+        format!("line {line} and others like it were read as items; a comment has a space after its # or %")
+    }));
+    if !has_header && !found.are_numbers && !found.lines.is_empty() {
+        found.notes.push("there is no header, so each profit is taken to come before its weight".to_owned());
+    } else if !has_header && has_comma && options.decimal_mark.is_none() {
+        found
+            .notes
+            .push("commas were read as decimal marks; if they separate columns, add a header".to_owned());
+    }
+    Ok(())
 }
 
-pub(super) fn read(text: &mut Text<'_>, options: &ItemOptions, found: &mut Found) -> Result<()> {
+/// Reads the header, if there is one.
+fn open(
+    text: &mut Text<'_>,
+    options: &ItemOptions,
+    found: &mut Found,
+) -> Result<(Delimiter, Option<Columns>)> {
     let are_numbers = found.are_numbers;
+    if has_commented_header(text.block()?, |cells| by_name(cells, options, are_numbers).is_some()) {
+        text.consume(1, 0);
+    }
     let sense = |cells: &[Cell<'_>]| match by_position(cells, are_numbers) {
         Some(_) => WHOLE_SENSE,
         None => cells.iter().filter(|cell| looks_numeric(cell)).count().min(2),
     };
     let (delimiter, header) = open_table(text, sense, |cells| by_name(cells, options, are_numbers))?;
     let header = header.transpose().map_err(|fault| fault.at(&text.name, text.lines))?;
-    if let (None, Some(column)) = (header, options.profit_column.as_ref().or(options.weight_column.as_ref()))
-    {
-        let rest = if are_numbers { "" } else { " beside the other of profit and weight" };
-        return Err(text.file_error(
-            ErrorKind::Malformed,
-            format!("no header names {}{rest}", shown(column.as_bytes())),
-        ));
+    if header.is_none() && (options.profit_column.is_some() || options.weight_column.is_some()) {
+        let [profit, weight] = [(&options.profit_column, "profit"), (&options.weight_column, "weight")]
+            .map(|(asked, usual)| shown(asked.as_deref().unwrap_or(usual).as_bytes()));
+        let wanted = if are_numbers { weight } else { format!("both {profit} and {weight}") };
+        return Err(text.file_error(ErrorKind::Malformed, format!("no header names {wanted}")));
     }
+    let guess = header.as_ref().and_then(|columns| columns.guess.as_ref());
+    found
+        .notes
+        .extend(guess.map(|column| format!("the numbers are those under {column}; --column picks others")));
     if delimiter == Delimiter::Byte(b';') {
         found.usual_mark = DecimalMark::Comma;
     }
-    let (mut columns, mut has_comma) = (header, false);
-    each_row_of(
-        text,
-        |block| Rows::new(block, delimiter),
-        |cells, line| {
-            columns = columns.or_else(|| by_position(cells, are_numbers));
-            let Some(Columns { amounts, name, width }) = columns else {
-                return title(cells, found);
-            };
-            if cells.len() > width {
-                return Err(Fault::malformed(format!(
-                    "the row has more than {width} cells: {}",
-                    listing(cells)
-                )));
-            }
-            let cell = |column: usize| cells.get(column).map_or(&b""[..], |cell| cell);
-            has_comma |= width == 1 && cell(0).contains(&b',');
-            if let Some(name) = name {
-                let name = cell_text(cell(name))?;
-                if ["total", "sum"].contains(&names::plain(name.as_bytes()).as_str()) {
-                    found.notes.push(format!("line {line}, {}, was read as an item", shown(name.as_bytes())));
-                }
-                found.names.get_or_insert_default().push(name.to_owned());
-            }
-            found.push(amounts.map(cell), line)
-        },
-    )?;
-    if header.is_none() && !are_numbers && !found.lines.is_empty() {
-        found.notes.push("there is no header, so each profit is taken to come before its weight".to_owned());
-    } else if header.is_none() && has_comma && options.decimal_mark.is_none() {
-        found
-            .notes
-            .push("commas were read as decimal marks; if they separate columns, add a header".to_owned());
+    Ok((delimiter, header))
+}
+
+fn item(cells: &[Cell<'_>], columns: &Columns, line: u64, found: &mut Found) -> Result<(), Fault> {
+    let Columns { amounts, name, width, .. } = *columns;
+    if cells.len() > width {
+        return Err(Fault::malformed(format!("the row has more than {width} cells: {}", listing(cells))));
     }
-    Ok(())
+    let cell = |column: usize| cells.get(column).map_or(&b""[..], |cell| cell);
+    if let Some(name) = name {
+        found.names.get_or_insert_default().push(cell_text(cell(name))?.to_owned());
+    }
+    if let Some(label) = cells.iter().find(|cell| says_total(cell)) {
+        found.notes.push(format!("line {line}, {}, was read as an item", shown(label)));
+    }
+    found.push(amounts.map(cell), line)
+}
+
+fn says_total(cell: &[u8]) -> bool {
+    let last = cell.strip_suffix(b":").unwrap_or(cell).rsplit(|&byte| byte == b' ').next().unwrap_or(cell);
+    ["total", "subtotal", "sum"].iter().any(|word| last.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// With no header, `Rent 12,50` could be cut at its space or at its comma, and `3,5,7` is no one number.
+fn require_clear_commas(cells: &[Cell<'_>], delimiter: Delimiter) -> Result<(), Fault> {
+    let ends_in_a_number = |name: &[u8]| {
+        let name = String::from_utf8_lossy(name);
+        let last =
+            name.rsplit(' ').next().unwrap_or_default().trim_start_matches(|c: char| !c.is_alphanumeric());
+        !name.starts_with('#') && looks_numeric(last.as_bytes())
+    };
+    let is_a_list = |cell: &[u8]| {
+        let mut groups = cell.split(|&byte| byte == b',');
+        groups.nth(1).is_some_and(|second| second.len() != 3) && groups.next().is_some()
+    };
+    match cells {
+        [only] if is_a_list(only) => {
+            Err(Fault::malformed(format!("put one number on each line; this is {}", shown(only))))
+        }
+        [name, _, ..]
+            if delimiter == Delimiter::Byte(b',') && !looks_numeric(name) && ends_in_a_number(name) =>
+        {
+            let cause = format!(
+                "the comma after {} may be within an amount; leave only the amount, or add a header",
+                shown(name)
+            );
+            Err(Fault(ErrorKind::Ambiguous, cause))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Passes over one cell of words above the first item. Any other row there is a fault.
@@ -99,58 +143,4 @@ fn title(cells: &[Cell<'_>], found: &mut Found) -> Result<(), Fault> {
             listing(cells)
         ))),
     }
-}
-
-/// The columns of a row that is just its amounts, perhaps after a name.
-fn by_position(cells: &[Cell<'_>], are_numbers: bool) -> Option<Columns> {
-    let first = usize::from(!looks_numeric(cells.first()?));
-    let is_plain = cells.len() == first + 2 - usize::from(are_numbers)
-        && cells[first..].iter().all(|cell| looks_numeric(cell));
-    is_plain.then(|| Columns {
-        amounts: [first, cells.len() - 1],
-        name: first.checked_sub(1),
-        width: cells.len(),
-    })
-}
-
-/// The columns, if the row is a header.
-fn by_name(cells: &[Cell<'_>], options: &ItemOptions, are_numbers: bool) -> Option<Result<Columns, Fault>> {
-    let find = |asked: &Option<String>, known: &[&str], flag: &str| {
-        let is_asked = |asked: &String, cell: &[u8]| {
-            String::from_utf8_lossy(cell).to_lowercase() == asked.trim().to_lowercase()
-        };
-        let columns = match asked {
-            Some(asked) => (0..cells.len()).filter(|&column| is_asked(asked, &cells[column])).collect(),
-            None => Some(names::named(cells, &known[..1]))
-                .filter(|best| !best.is_empty())
-                .unwrap_or_else(|| names::named(cells, known)),
-        };
-        match columns[..] {
-            [] => None,
-            [column] => Some(Ok(column)),
-            [a, b, ..] => {
-                let [a, b] = [a, b].map(|column| shown(&cells[column]));
-                Some(Err(Fault(
-                    ErrorKind::Ambiguous,
-                    format!("both {a} and {b} could be meant; choose with {flag}"),
-                )))
-            }
-        }
-    };
-    let [profit, weight] = match are_numbers {
-        true => [(); 2].map(|()| find(&options.weight_column, NUMBER, "--column")),
-        false => [
-            find(&options.profit_column, PROFIT, "--profit"),
-            find(&options.weight_column, WEIGHT, "--weight"),
-        ],
-    };
-    let (profit, weight) = (profit?, weight?);
-    Some(profit.and_then(|profit| {
-        let amounts = [profit, weight?];
-        let name = NAME
-            .iter()
-            .flat_map(|name| names::named(cells, &[name]))
-            .find(|column| !amounts.contains(column));
-        Ok(Columns { amounts, name, width: cells.len() })
-    }))
 }

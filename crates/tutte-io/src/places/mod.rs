@@ -71,16 +71,18 @@ pub(crate) fn open_table<H>(
     let find_header = |delimiter: Delimiter| {
         let rows = sample(block, delimiter);
         let mut above_data = rows.iter().take(TITLE_ROWS).take_while(|row| sense(&row.cells) < WHOLE_SENSE);
-        above_data.find_map(|row| Some((header(&row.cells)?, row.end)))
+        above_data.find_map(|row| Some((header(&row.cells)?, row.end, row.cells.len())))
     };
     let score = |&delimiter: &Delimiter| {
         let rows: usize = sample(block, delimiter).iter().map(|row| sense(&row.cells)).sum();
-        rows + find_header(delimiter).map_or(0, |_| WHOLE_SENSE)
+        let width = find_header(delimiter).map_or(0, |(_, _, width)| width);
+        // A header of several cells settles it, except at spaces, which any title has.
+        (width > 1 && delimiter != Delimiter::Spaces, rows + width.min(1) * WHOLE_SENSE)
     };
     // Of equals, the last is taken.
     let candidates = [Delimiter::Spaces].into_iter().chain(b",|;\t".map(Delimiter::Byte));
     let delimiter = candidates.max_by_key(score).unwrap_or(Delimiter::Spaces);
-    let (header, end) = find_header(delimiter).unzip();
+    let (header, end) = find_header(delimiter).map(|(header, end, _)| (header, end)).unzip();
     let (bytes, lines) = end.unwrap_or_default();
     text.consume(bytes, lines);
     Ok((delimiter, header))

@@ -33,19 +33,6 @@ pub(super) fn is_known_header(cells: &[Cell<'_>]) -> bool {
     cells.len() > 1 && !(names::named(cells, SET).is_empty() && names::named(cells, &["x"]).is_empty())
 }
 
-/// Whether the text starts with a header behind a `#`, as NumPy's `savetxt` writes one: a known name, and a
-/// word for each number of the next line.
-pub(super) fn has_commented_header(text: &[u8]) -> bool {
-    fn words(line: &[u8]) -> Vec<Cell<'_>> {
-        line.split(|byte| b",;|\t ".contains(byte)).filter(|word| !word.is_empty()).map(Cell::from).collect()
-    }
-    let Some(text) = text.strip_prefix(b"#") else { return false };
-    let mut lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).map(words);
-    lines.next().zip(lines.next()).is_some_and(|(names, row)| {
-        is_known_header(&names) && names.len() == row.len() && row.iter().all(|word| looks_numeric(word))
-    })
-}
-
 impl Columns {
     pub fn in_order(cells: &[Cell<'_>]) -> Result<Self, Fault> {
         let (width, row, mut notes) = (cells.len(), listing(cells), Vec::new());

@@ -2,13 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::columns::{Columns, has_commented_header, is_known_header, sense};
+use super::columns::{Columns, is_known_header, sense};
 use super::{MAX_COORDINATES, SetData, SetOptions};
 use crate::edges::listing;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::{Decimals, looks_numeric, parse};
 use crate::places::open_table;
-use crate::table::{Delimiter, Rows, each_row_of};
+use crate::table::{Delimiter, Rows, each_row_of, has_commented_header};
 use crate::text::Text;
 use crate::{CostValues, DecimalMark};
 
@@ -19,7 +19,7 @@ struct Set {
 }
 
 pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData> {
-    if has_commented_header(text.block()?) {
+    if has_commented_header(text.block()?, is_known_header) {
         text.consume(1, 0);
     }
     let (delimiter, mut header) =

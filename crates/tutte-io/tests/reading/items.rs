@@ -18,6 +18,7 @@ fn items_as_people_save_them_are_the_same_items() {
         ),
         ("id\tcost\tweight\tprofit\r1\t9\t2e0\t15e-1\r2\t9\t.250\t-3.\r", ItemFormat::Csv),
         ("1.5 2\n-3 0.25\n", ItemFormat::Csv),
+        ("# weight,profit\n2,1.5\n# a comment, too\n0.25,-3\n", ItemFormat::Csv),
         ("2 7.5\r\n1.5 2\r\n-3 0.25\r\n1 0", ItemFormat::Pisinger),
         ("2\n0 1.5 2\n1 -3 0.25\n7.5\n", ItemFormat::Jooken),
     ] {
@@ -42,6 +43,8 @@ fn numbers_as_people_save_them_are_the_same_numbers() {
         "Betrag\n1200,5\n3\n",
         "Open invoices\nInvoice,Due,Amount (EUR)\nA-1,2026-01-05,1200.50\nA-2,2026-02-01,3\n",
         "A-1,1200.5\nA-2,3\n",
+        "invoice,amount\n1001,1200.5\n1002,3\n",
+        "invoice,amount\n#1001,1200.5\n#1002,3\n",
         "A-1;1200,5\nA-2;3\n",
     ] {
         let numbers = read(saved, ItemFormat::Numbers).unwrap().weights;
@@ -52,6 +55,19 @@ fn numbers_as_people_save_them_are_the_same_numbers() {
     let grouped = parse_items(&b"amount,due\n1,\"1,200.50\"\n"[..], "input", ItemFormat::Numbers, &options);
     assert_eq!(grouped.unwrap().weights.units, [12005]);
     assert_eq!(read("9223372036854775807\n", ItemFormat::Numbers).unwrap().weights.units, [i64::MAX]);
+}
+
+#[test]
+fn doubtful_readings_are_noted() {
+    for (text, words) in [
+        ("Number,Date,Balance\n1001,2024-01-01,50\n", "those under `Number`"),
+        ("description,amount\nrent,5\nGrand Total,5\n", "line 3, `Grand Total`"),
+        ("invoice,amount\n#1,5\n", "line 2 and others like it"),
+        ("", "no items"),
+    ] {
+        let notes = read(text, ItemFormat::Numbers).unwrap().notes;
+        assert!(notes.len() == 1 && notes[0].contains(words), "{notes:?}");
+    }
 }
 
 #[test]
@@ -70,6 +86,9 @@ fn bad_items_are_placed() {
         ("5\n12O\n", Numbers, Malformed, 2, "the number `12O` is not a number"),
         ("12O\n5\n", Numbers, Malformed, 1, "a line must be one number"),
         ("1e18\n0.05\n", Numbers, Limit, 1, "the 2 decimals that line 2 needs"),
+        ("3,5,7,9\n", Numbers, Malformed, 1, "put one number on each line"),
+        ("€12,50\n€7,25\n", Numbers, Ambiguous, 1, "may be within an amount"),
+        ("Rent 1200,50\n", Numbers, Ambiguous, 1, "may be within an amount"),
         ("1e400\n", Numbers, Limit, 1, "too many digits"),
         ("2 10\n1 2\n", Pisinger, Truncated, 2, "items"),
         ("1 10\n1 2\n3 4\n", Pisinger, Malformed, 3, "items"),

@@ -10,7 +10,7 @@ use ndarray::Array1;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{Device, ElementType, Error};
-use tutte_io::{Amount, DecimalMark, ItemData, ItemFormat, ItemOptions, Scaled, read_items};
+use tutte_io::{DecimalMark, ItemData, ItemFormat, ItemOptions, Scaled, read_items};
 
 use crate::output::{OutputFile, print, table, write_csv};
 use crate::per_vertex::{KINDS, Kind};
@@ -22,7 +22,7 @@ const TABLE_ROWS: usize = 100;
 
 #[derive(Args)]
 pub struct Flags {
-    /// Stop after so long, with the best answer so far
+    /// Stop after so long; a knapsack then has the best choice so far
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     pub time_limit: Option<Duration>,
     /// The most device memory to take, such as 8GiB
@@ -34,12 +34,6 @@ pub struct Flags {
     /// Write the chosen items to a .csv file, or their places from 0 to a .npy file
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
-}
-
-impl Flags {
-    pub fn amount(&self, text: &str, flag: &str) -> Result<Amount> {
-        Ok(Amount::parse(text, self.decimal, flag)?)
-    }
 }
 
 pub struct Items<'a> {

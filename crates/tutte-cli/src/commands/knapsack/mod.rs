@@ -59,13 +59,14 @@ struct Answer<'a> {
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let Arguments { flags, .. } = arguments;
-    let capacity = arguments.capacity.as_deref().map(|text| flags.amount(text, "--capacity")).transpose()?;
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
     (reading.profit_column, reading.weight_column) = (arguments.profit.clone(), arguments.weight.clone());
     let items = timed(&mut seconds.read, || {
         Items::read(&arguments.items, arguments.format, reading, flags, terminal)
     })?;
     let (profits, weights) = (&items.data.profits, &items.data.weights);
+    let capacity =
+        arguments.capacity.as_deref().map(|text| items.data.amount(text, "--capacity")).transpose()?;
     let capacity = capacity.or(items.data.capacity).with_context(|| {
         format!(
             "{}: a table has no capacity; give one with --capacity, or name another --format",

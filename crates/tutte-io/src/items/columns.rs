@@ -1,0 +1,86 @@
+//! Which columns of a table hold the amounts and the names.
+
+use super::ItemOptions;
+use crate::edges::names;
+use crate::error::{ErrorKind, Fault, shown};
+use crate::number::looks_numeric;
+use crate::table::Cell;
+
+/// The names of a column. The first wins over the others, of which there must be only one.
+const PROFIT: &[&str] = &["profit", "value", "benefit", "utility", "gain"];
+const WEIGHT: &[&str] = &["weight", "cost", "size", "volume"];
+const NUMBER: &[&str] = &["amount", "value", "number", "total", "sum", "weight"];
+
+/// Here the first that a header has wins.
+const NAME: &[&str] = &["name", "item", "label", "invoice", "id"];
+
+pub(super) struct Columns {
+    /// Of the profit and the weight, which for numbers are one.
+    pub amounts: [usize; 2],
+    pub name: Option<usize>,
+    pub width: usize,
+    /// The name of a column of numbers that was taken for want of a better one.
+    pub guess: Option<String>,
+}
+
+/// The columns of a row that is just its amounts, perhaps after a name.
+pub(super) fn by_position(cells: &[Cell<'_>], are_numbers: bool) -> Option<Columns> {
+    let first = usize::from(!looks_numeric(cells.first()?));
+    let is_plain = cells.len() == first + 2 - usize::from(are_numbers)
+        && cells[first..].iter().all(|cell| looks_numeric(cell));
+    is_plain.then(|| Columns {
+        amounts: [first, cells.len() - 1],
+        name: first.checked_sub(1),
+        width: cells.len(),
+        guess: None,
+    })
+}
+
+/// The columns, if the row is a header.
+pub(super) fn by_name(
+    cells: &[Cell<'_>],
+    options: &ItemOptions,
+    are_numbers: bool,
+) -> Option<Result<Columns, Fault>> {
+    let find = |asked: &Option<String>, known: &[&str], flag: &str| {
+        let is_asked = |asked: &String, cell: &[u8]| {
+            String::from_utf8_lossy(cell).to_lowercase() == asked.trim().to_lowercase()
+        };
+        let columns = match asked {
+            Some(asked) => (0..cells.len()).filter(|&column| is_asked(asked, &cells[column])).collect(),
+            None => Some(names::named(cells, &known[..1]))
+                .filter(|best| !best.is_empty())
+                .unwrap_or_else(|| names::named(cells, known)),
+        };
+        match columns[..] {
+            [] => None,
+            [column] => Some(Ok(column)),
+            [a, b, ..] => {
+                let [a, b] = [a, b].map(|column| shown(&cells[column]));
+                Some(Err(Fault(
+                    ErrorKind::Ambiguous,
+                    format!("both {a} and {b} could be meant; choose with {flag}"),
+                )))
+            }
+        }
+    };
+    let [profit, weight] = match are_numbers {
+        true => [(); 2].map(|()| find(&options.weight_column, NUMBER, "--column")),
+        false => [
+            find(&options.profit_column, PROFIT, "--profit"),
+            find(&options.weight_column, WEIGHT, "--weight"),
+        ],
+    };
+    let (profit, weight) = (profit?, weight?);
+    Some(profit.and_then(|profit| {
+        let amounts = [profit, weight?];
+        let name = NAME
+            .iter()
+            .flat_map(|name| names::named(cells, &[name]))
+            .find(|column| !amounts.contains(column));
+        let is_sure = options.weight_column.is_some() || !names::named(cells, &NUMBER[..1]).is_empty();
+        let has_others = cells.len() > 1 + usize::from(name.is_some());
+        let guess = (are_numbers && has_others && !is_sure).then(|| shown(&cells[profit]));
+        Ok(Columns { amounts, name, width: cells.len(), guess })
+    }))
+}
