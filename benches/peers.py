@@ -191,7 +191,9 @@ def read_knapsack(path: Path) -> tuple[str, list[int], list[int], int]:
     """The format, the profits, the weights and the capacity of one of Pisinger's or Jooken's files."""
     first, *rows = [[int(word) for word in line.split()] for line in path.read_text().strip().splitlines()]
     profits, weights = ([row[column] for row in rows[: first[0]]] for column in (-2, -1))
-    return ("pisinger", profits, weights, first[1]) if first[1:] else ("jooken", profits, weights, rows[-1][0])
+    return (
+        ("pisinger", profits, weights, first[1]) if first[1:] else ("jooken", profits, weights, rows[-1][0])
+    )
 
 
 def ortools_knapsack(solver: str, path: Path) -> tuple[float, int | None]:
@@ -199,23 +201,29 @@ def ortools_knapsack(solver: str, path: Path) -> tuple[float, int | None]:
     from ortools.algorithms.python import knapsack_solver
 
     _, profits, weights, capacity = read_knapsack(path)
-    peer = knapsack_solver.KnapsackSolver(getattr(knapsack_solver.SolverType, f"KNAPSACK_{solver}_SOLVER"), "")
+    peer = knapsack_solver.KnapsackSolver(
+        getattr(knapsack_solver.SolverType, f"KNAPSACK_{solver}_SOLVER"), ""
+    )
     started = time.perf_counter()
     peer.init(profits, [weights], [capacity])
     profit = peer.solve()
     return time.perf_counter() - started, profit if peer.is_solution_optimal() else None
 
 
-def best_of_ortools(path: Path) -> tuple[float, int, str]:
-    """Each solver has its own process, because some heed no time limit."""
+def best_of_ortools(path: Path, optimum: int) -> tuple[float, str]:
+    """The fastest solver that proves the optimum. Each has its own process, as some heed no time limit."""
     solved = []
     for solver in KNAPSACK_SOLVERS:
         with multiprocessing.Pool(1) as pool, contextlib.suppress(multiprocessing.TimeoutError):
             seconds, profit = pool.apply_async(ortools_knapsack, (solver, path)).get(KNAPSACK_SECONDS)
-            if profit is not None:
-                solved.append((seconds, profit, solver))
+            if profit == optimum:
+                solved.append((seconds, f"OR-Tools {solver}"))
+            elif profit is not None and profit > optimum:
+                raise SystemExit(f"{solver} finds {profit} and Tutte {optimum} for {path}")
+            elif profit is not None:
+                print(f"{solver} stops at {profit}, short of {optimum}, after {seconds:.3f} s")
     if not solved:
-        raise SystemExit(f"no solver of OR-Tools ends within {KNAPSACK_SECONDS} s on {path}")
+        raise SystemExit(f"no solver of OR-Tools proves {optimum} within {KNAPSACK_SECONDS} s for {path}")
     return min(solved)
 
 
@@ -310,7 +318,9 @@ class Comparison:
         scale = TRIANGLE_SCALES[self.size]
         graph = as_igraph(self.rmat(scale, "npy"), scale)
         self.require_count(igraph_triangles(graph), scale, "--pattern", "triangle", "--distinct")
-        yield from self.rows("triangles-rmat20", "igraph", median_seconds(graph.transitivity_undirected, runs=3))
+        yield from self.rows(
+            "triangles-rmat20", "igraph", median_seconds(graph.transitivity_undirected, runs=3)
+        )
 
         scale, made = self.ask_peers("queries")
         graph, labels = as_igraph(self.rmat(scale, "npy"), scale), self.folder / "labels.txt"
@@ -331,15 +341,13 @@ class Comparison:
 
     def knapsack(self, path: Path) -> Iterator[Row]:
         """Each run is a new process, so Tutte's time has the loading of its kernels."""
-        seconds, profit, solver = (None, None, None) if self.on_gpu else best_of_ortools(path)
         for device in self.devices:
             words = ("knapsack", path, "--format", read_knapsack(path)[0], "--device", device)
             answers = [self.call(*words) for _ in range(1 + RUNS)][1:]
             self.details.append(answers[0])
-            if profit not in (None, answers[0]["profit"]):
-                raise SystemExit(f"the peer's profit is {profit} and Tutte's {answers[0]['profit']} for {path}")
+            seconds, peer = (None, None) if self.on_gpu else best_of_ortools(path, answers[0]["profit"])
             ours = statistics.median(answer["seconds"]["solve"] for answer in answers)
-            yield Row(path.name, answers[0]["device"], ours, solver and f"OR-Tools {solver}", seconds)
+            yield Row(path.name, answers[0]["device"], ours, peer, seconds)
 
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
