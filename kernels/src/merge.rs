@@ -28,7 +28,7 @@ impl Lists {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub fn total(&self) -> usize {
         self.first.len() + self.second.len()
     }
 }
@@ -37,7 +37,7 @@ impl Lists {
 #[cube(launch_unchecked)]
 pub fn cut_lists(lists: &Lists, tile: usize, cuts: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for cut in unit_items(cuts.len(), shape) {
-        let before = min(cut * tile, lists.len());
+        let before = min(cut * tile, lists.total());
         let mut low = before - min(before, lists.second.len());
         let mut high = min(before, lists.first.len());
         while low < high {
@@ -68,7 +68,7 @@ impl Blocks {
             first,
             first_len: cuts[CUBE_POS + 1] as usize - first,
             second: CUBE_POS * tile - first,
-            len: min(tile, lists.len() - CUBE_POS * tile),
+            len: min(tile, lists.total() - CUBE_POS * tile),
         }
     }
 

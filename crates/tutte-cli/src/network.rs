@@ -25,6 +25,7 @@ pub struct BatchFlags {
 }
 
 /// On the host.
+#[allow(clippy::large_enum_variant, reason = "there is one in a run")]
 pub enum Terrain {
     Graph(GraphData),
     Map(Map),

@@ -36,7 +36,7 @@ pub struct Bound {
     /// What all those items together could make up for.
     pub least_profit: i64,
     pub most_weight: i64,
-    /// Whether the products in [`admits`](Self::admits) may pass 63 bits.
+    /// Whether the products in `admits` may pass 63 bits.
     #[cube(comptime)]
     pub is_wide: bool,
 }

@@ -69,6 +69,7 @@ fn copy_field(stacks: &mut Stacks, giver: usize, frame: usize, which: usize) {
 /// Deals the idle stacks out to the offers in turn, if `shares` is not zero, and clears the next round's
 /// counters. A giver changes only its range, which takers do not copy.
 #[cube(launch_unchecked)]
+#[allow(clippy::manual_range_contains, reason = "a kernel has no `contains`")]
 pub fn share_work(stacks: &mut Stacks, counters: &mut Array<u32>, round: usize, next: usize, shares: u32) {
     let fields = comptime!(field::len(stacks.shape.items));
     if ABSOLUTE_POS == 0 {
