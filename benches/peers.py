@@ -197,17 +197,22 @@ def read_knapsack(path: Path) -> tuple[str, list[int], list[int], int]:
 
 
 def ortools_knapsack(solver: str, path: Path) -> tuple[float, int | None]:
-    """The seconds, and the profit if it is proven to be the best."""
+    """The seconds, of one run if that is long, and the profit if it is proven to be the best."""
     from ortools.algorithms.python import knapsack_solver
 
     _, profits, weights, capacity = read_knapsack(path)
-    peer = knapsack_solver.KnapsackSolver(
-        getattr(knapsack_solver.SolverType, f"KNAPSACK_{solver}_SOLVER"), ""
-    )
+
+    def solve() -> int | None:
+        kind = getattr(knapsack_solver.SolverType, f"KNAPSACK_{solver}_SOLVER")
+        peer = knapsack_solver.KnapsackSolver(kind, "")
+        peer.init(profits, [weights], [capacity])
+        profit = int(peer.solve())
+        return profit if peer.is_solution_optimal() else None
+
     started = time.perf_counter()
-    peer.init(profits, [weights], [capacity])
-    profit = peer.solve()
-    return time.perf_counter() - started, profit if peer.is_solution_optimal() else None
+    profit = solve()
+    seconds = time.perf_counter() - started
+    return median_seconds(solve) if seconds < 0.3 else seconds, profit
 
 
 def best_of_ortools(path: Path, optimum: int) -> tuple[float, str]:
@@ -340,14 +345,16 @@ class Comparison:
             yield from self.rows(workload, None, None)
 
     def knapsack(self, path: Path) -> Iterator[Row]:
-        """Each run is a new process, so Tutte's time has the loading of its kernels."""
+        """Repeated solves, and then the first solve of a new process, which loads its kernels."""
         for device in self.devices:
-            words = ("knapsack", path, "--format", read_knapsack(path)[0], "--device", device)
-            answers = [self.call(*words) for _ in range(1 + RUNS)][1:]
-            self.details.append(answers[0])
+            words = (path, "--format", read_knapsack(path)[0], "--device", device)
+            report = self.call("bench", "--knapsack", *words)
+            answers = [self.call("knapsack", *words) for _ in range(RUNS)]
+            self.details += [report, answers[0]]
             seconds, peer = (None, None) if self.on_gpu else best_of_ortools(path, answers[0]["profit"])
-            ours = statistics.median(answer["seconds"]["solve"] for answer in answers)
-            yield Row(path.name, answers[0]["device"], ours, peer, seconds)
+            yield Row(path.name, report["device"], report["results"][0]["seconds"], peer, seconds)
+            first = statistics.median(answer["seconds"]["solve"] for answer in answers)
+            yield Row("  in a new process", report["device"], first, None, None)
 
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]

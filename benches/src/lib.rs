@@ -12,7 +12,7 @@ mod workloads;
 pub use costs::{CostKind, costs};
 pub use generate::{Generated, grid, rmat};
 pub use maze::maze;
-pub use measure::{Measurement, measure};
+pub use measure::{Measurement, measure, measure_knapsack};
 pub use queries::{Queries, Query};
 pub use views::views;
 pub use workloads::{Prepared, Size, WORKLOADS, Workload, labelled_queries, routes_peer, two_list_peer};

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use tutte::Device;
 
-use crate::{Result, Size, Workload};
+use crate::workloads::given_knapsack;
+use crate::{Prepared, Result, Size, Workload};
 
 /// Runs go on until they have taken this long, within the numbers below.
 const ENOUGH: Duration = Duration::from_secs(1);
@@ -53,9 +54,30 @@ pub(crate) fn timed<T>(device: &Device, task: impl FnOnce() -> Result<T>) -> Res
 
 /// Prepares, times and checks one workload. Nothing else should be using the device.
 pub fn measure(workload: &Workload, device: &Device, size: Size) -> Result<Measurement> {
+    measure_by(workload.name, workload.unit, device, size, || workload.prepare(device, size))
+}
+
+/// The same for a knapsack of your own. The check proves that the choice is valid, but not that it is the best.
+pub fn measure_knapsack(
+    profits: &[i64],
+    weights: &[i64],
+    capacity: u64,
+    device: &Device,
+    size: Size,
+) -> Result<Measurement> {
+    measure_by("knapsack", "solve", device, size, || given_knapsack(device, profits, weights, capacity))
+}
+
+fn measure_by(
+    workload: &'static str,
+    unit: &'static str,
+    device: &Device,
+    size: Size,
+    prepare: impl FnOnce() -> Result<Prepared>,
+) -> Result<Measurement> {
     device.release_memory()?;
     device.reset_peak_memory();
-    let mut prepared = workload.prepare(device, size)?;
+    let mut prepared = prepare()?;
     if !prepared.is_long {
         prepared.run()?;
         let started = Instant::now();
@@ -74,9 +96,9 @@ pub fn measure(workload: &Workload, device: &Device, size: Size) -> Result<Measu
     let solving = device.memory_use().peak;
     times.sort_by(f64::total_cmp);
     Ok(Measurement {
-        workload: workload.name,
+        workload,
         seconds: times[times.len() / 2],
-        unit: workload.unit,
+        unit,
         fastest: times[0],
         slowest: times[times.len() - 1],
         runs: times.len(),

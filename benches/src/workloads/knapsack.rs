@@ -1,7 +1,8 @@
-//! Subset sums that have no solution, so that all of the work is done, and a batch of small knapsacks.
+//! Subset sums that have no solution, so that all of the work is done; a batch of small knapsacks;
+//! and a knapsack that the user gives.
 
 use tutte::{
-    Device, KnapsackBatch, SubsetSumOptions, SubsetSumStatus, TableOptions, Tensor, knapsack_batch,
+    Device, Knapsack, KnapsackBatch, KnapsackOptions, KnapsackStatus, knapsack, SubsetSumOptions, SubsetSumStatus, TableOptions, Tensor, knapsack_batch,
     subset_sum,
 };
 
@@ -134,6 +135,33 @@ pub(super) fn batch(device: &Device, size: Size) -> Result<Prepared> {
     let tensors = [profits?, weights?, Tensor::from_slice(device, &vec![CAPACITY as u32; problems])?];
     let input = format!("{problems} × {ITEMS} items, capacity {CAPACITY}");
     Ok(Prepared::new(device, Batch { tensors, answer: None }, input, (8 * problems * ITEMS) as u64))
+}
+
+struct Given {
+    profits: Tensor<i64>,
+    weights: Tensor<i64>,
+    capacity: u64,
+    answer: Option<Knapsack>,
+}
+
+impl Job for Given {
+    fn run(&mut self) -> Result<()> {
+        self.answer = Some(knapsack(&self.profits, &self.weights, self.capacity, &KnapsackOptions::default())?);
+        Ok(())
+    }
+
+    fn check(&self) -> Result<bool> {
+        let Some(answer) = self.answer.as_ref().filter(|answer| answer.status == KnapsackStatus::Optimal) else {
+            return Ok(false);
+        };
+        Ok(tutte::check_knapsack(&self.profits, &self.weights, self.capacity, answer)?.is_none())
+    }
+}
+
+pub(crate) fn given(device: &Device, profits: &[i64], weights: &[i64], capacity: u64) -> Result<Prepared> {
+    let (input, bytes) = (format!("{} items, capacity {capacity}", profits.len()), 16 * profits.len() as u64);
+    let (profits, weights) = (Tensor::from_slice(device, profits)?, Tensor::from_slice(device, weights)?);
+    Ok(Prepared::new(device, Given { profits, weights, capacity, answer: None }, input, bytes))
 }
 
 #[test]

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 use tutte::Device;
 
+pub(crate) use self::knapsack::given as given_knapsack;
 pub use self::knapsack::two_list_peer;
 use self::matching::Sought;
 pub use self::matching::labelled_queries;

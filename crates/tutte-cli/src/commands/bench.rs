@@ -1,11 +1,14 @@
 //! `tutte bench`
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use tutte::{Backend, Error};
-use tutte_bench::{Measurement, Size, WORKLOADS, measure};
+use tutte_bench::{Measurement, Size, WORKLOADS, measure, measure_knapsack};
+use tutte_io::{ItemFormat, ItemOptions, read_items};
 
 use crate::output::{print, print_json, table};
 use crate::terminal::Terminal;
@@ -19,6 +22,12 @@ pub struct Arguments {
     /// The inputs' size; by default full on a GPU and small on the CPU
     #[arg(long)]
     size: Option<SizeName>,
+    /// Time these knapsack files, which state their capacities, in place of the workloads
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "workloads")]
+    knapsack: Vec<PathBuf>,
+    /// pisinger or jooken, where their extension does not say
+    #[arg(long, value_name = "NAME", requires = "knapsack", value_parser = super::knapsack::format)]
+    format: Option<ItemFormat>,
 }
 
 #[derive(Clone, Copy, ValueEnum, serde::Serialize)]
@@ -39,7 +48,14 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         SizeName::Full => Size::Full,
     };
     let (mut results, mut skipped) = (Vec::new(), Vec::new());
-    for workload in WORKLOADS {
+    for path in &arguments.knapsack {
+        terminal.stage(&path.to_string_lossy());
+        let items = read_items(path, arguments.format, &ItemOptions::default())?;
+        let capacity = items.capacity.with_context(|| format!("{}: it states no capacity", path.display()))?;
+        let (room, _) = capacity.in_units(items.weights.decimals);
+        results.push(measure_knapsack(&items.profits.units, &items.weights.units, room, &device, size)?);
+    }
+    for workload in WORKLOADS.iter().filter(|_| arguments.knapsack.is_empty()) {
         if !arguments.workloads.is_empty() && !arguments.workloads.iter().any(|name| name == workload.name) {
             continue;
         }

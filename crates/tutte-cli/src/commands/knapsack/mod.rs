@@ -27,7 +27,7 @@ pub struct Arguments {
     #[arg(long, default_value = "auto")]
     method: Method,
     /// csv, pisinger, jooken or numbers, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<ItemFormat>().map_err(|error| error.cause))]
+    #[arg(long, value_name = "NAME", value_parser = format)]
     format: Option<ItemFormat>,
     /// The name of a table's column of profits
     #[arg(long, value_name = "COLUMN")]
@@ -37,6 +37,10 @@ pub struct Arguments {
     weight: Option<String>,
     #[command(flatten)]
     flags: Flags,
+}
+
+pub fn format(name: &str) -> Result<ItemFormat, String> {
+    name.parse::<ItemFormat>().map_err(|error| error.cause)
 }
 
 #[derive(Clone, Copy, ValueEnum)]
