@@ -21,7 +21,7 @@ pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
 use self::items::{Given, Item, divisor, total_profit, total_weight};
 use self::job::{Job, Outcome, Stop};
 pub use self::options::{KnapsackMethod, KnapsackOptions, SubsetSumMethod, SubsetSumOptions, TableOptions};
-use self::presolve::{Best, Core, Problem};
+use self::presolve::{Best, Core, Problem, drop_dominated};
 use crate::control::Interruption;
 use crate::{Index, Result, Tensor};
 
@@ -89,7 +89,10 @@ pub fn knapsack<I: Index>(
 ) -> Result<Knapsack> {
     let (job, given) =
         (Job::new(profits.device(), &options.allowance)?, Given::new(profits, weights, false)?);
-    let useful = given.useful(0, capacity)?;
+    let mut useful = given.useful(0, capacity)?;
+    if options.method.is_none() {
+        drop_dominated(&mut useful, capacity);
+    }
     let all_fit = total_weight(&useful) as u64 <= capacity;
     let (sure, mut open): (Vec<Item>, Vec<Item>) =
         useful.into_iter().partition(|item| all_fit || item.weight == 0);

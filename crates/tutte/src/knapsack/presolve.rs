@@ -1,6 +1,7 @@
-//! What sorting by ratio settles on the host: a first solution, upper bounds, and the items that they fix.
+//! What sorting settles on the host: a first solution, upper bounds, and the items that they fix.
 
 use std::cmp::Reverse;
+use std::iter::successors;
 
 use super::items::{Item, total_profit, total_weight};
 use super::job::{Job, Outcome};
@@ -51,6 +52,27 @@ fn fitting(values: impl Iterator<Item = i64>, limit: i64) -> (usize, i64) {
         Some(*sum)
     });
     (1..).zip(sums.take_while(|&sum| sum <= limit)).last().unwrap_or((0, 0))
+}
+
+/// Leaves out each item that does not fit beside all that are as light and as profitable. Some best choice takes
+/// an item only together with those, since an exchange for one of them loses nothing.
+pub(crate) fn drop_dominated(items: &mut Vec<Item>, capacity: u64) {
+    let mut profits: Vec<_> = items.iter().map(|item| Reverse(item.profit)).collect();
+    profits.sort_unstable();
+    profits.dedup();
+    items.sort_by_key(|item| (item.weight, Reverse(item.profit)));
+    // A Fenwick tree of the weights so far, from the greatest profit down.
+    let mut tree = vec![0; profits.len()];
+    items.retain(|item| {
+        let rank = profits.partition_point(|profit| profit.0 > item.profit);
+        for node in
+            successors(Some(rank), |node| Some(node | (node + 1))).take_while(|&node| node < profits.len())
+        {
+            tree[node] += item.weight as u64;
+        }
+        successors(Some(rank), |node| (node & (node + 1)).checked_sub(1)).map(|node| tree[node]).sum::<u64>()
+            <= capacity
+    });
 }
 
 impl Problem {
