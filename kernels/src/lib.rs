@@ -16,6 +16,7 @@ pub mod distances;
 pub mod elements;
 pub mod expand;
 pub mod grid;
+pub mod join;
 pub mod knapsack;
 pub mod matching;
 pub mod merge;

@@ -2,8 +2,8 @@
 //! and a knapsack that the user gives.
 
 use tutte::{
-    Device, Knapsack, KnapsackBatch, KnapsackOptions, KnapsackStatus, knapsack, SubsetSumOptions, SubsetSumStatus, TableOptions, Tensor, knapsack_batch,
-    subset_sum,
+    Device, Knapsack, KnapsackBatch, KnapsackOptions, KnapsackStatus, SubsetSumOptions, SubsetSumStatus,
+    TableOptions, Tensor, knapsack, knapsack_batch, subset_sum,
 };
 
 use super::{Job, Prepared, SEED, Size};
@@ -146,12 +146,14 @@ struct Given {
 
 impl Job for Given {
     fn run(&mut self) -> Result<()> {
-        self.answer = Some(knapsack(&self.profits, &self.weights, self.capacity, &KnapsackOptions::default())?);
+        self.answer =
+            Some(knapsack(&self.profits, &self.weights, self.capacity, &KnapsackOptions::default())?);
         Ok(())
     }
 
     fn check(&self) -> Result<bool> {
-        let Some(answer) = self.answer.as_ref().filter(|answer| answer.status == KnapsackStatus::Optimal) else {
+        let Some(answer) = self.answer.as_ref().filter(|answer| answer.status == KnapsackStatus::Optimal)
+        else {
             return Ok(false);
         };
         Ok(tutte::check_knapsack(&self.profits, &self.weights, self.capacity, answer)?.is_none())

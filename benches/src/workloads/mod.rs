@@ -2,6 +2,7 @@
 
 mod assign;
 mod distances;
+mod join;
 mod knapsack;
 mod load;
 mod matching;
@@ -14,7 +15,9 @@ mod upload;
 use std::collections::BTreeMap;
 
 use tutte::Device;
+use tutte::JoinMethod::{Cmd, SortMerge};
 
+use self::join::Spread;
 pub(crate) use self::knapsack::given as given_knapsack;
 pub use self::knapsack::two_list_peer;
 use self::matching::Sought;
@@ -193,6 +196,56 @@ pub const WORKLOADS: &[Workload] = &[
         prepare: |device, size| knapsack::subset(device, size, 66, Some(8 << 30)),
     },
     Workload { name: "knapsack-4096x100", unit: "batch", prepare: knapsack::batch },
+    Workload {
+        name: "join-64m",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Uniform, None, None),
+    },
+    Workload {
+        name: "join-64m-sort-merge",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Uniform, Some(SortMerge), None),
+    },
+    Workload {
+        name: "join-64m-cmd",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Uniform, Some(Cmd), None),
+    },
+    Workload {
+        name: "join-skewed",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Skewed, None, None),
+    },
+    Workload {
+        name: "join-skewed-sort-merge",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Skewed, Some(SortMerge), None),
+    },
+    Workload {
+        name: "join-skewed-cmd",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Skewed, Some(Cmd), None),
+    },
+    Workload {
+        name: "join-apart",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Apart, None, None),
+    },
+    Workload {
+        name: "join-apart-sort-merge",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Apart, Some(SortMerge), None),
+    },
+    Workload {
+        name: "join-apart-cmd",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Apart, Some(Cmd), None),
+    },
+    Workload {
+        name: "join-64m-over-budget",
+        unit: "join",
+        prepare: |device, size| join::prepare(device, size, Spread::Uniform, None, Some(4)),
+    },
     Workload { name: "upload", unit: "upload", prepare: upload::prepare },
     Workload { name: "read-edges", unit: "file", prepare: read::prepare },
 ];

@@ -152,6 +152,19 @@ pub enum Error {
     #[non_exhaustive]
     ItemOverflow { what: &'static str, item: usize, problem: Option<usize> },
 
+    #[error("the left keys have {left} columns, but the right keys have {right}")]
+    #[non_exhaustive]
+    KeyColumns { left: usize, right: usize },
+
+    #[error("the join has {rows} rows, too many to hold at once, so stream or count them: {reason}")]
+    #[non_exhaustive]
+    JoinTooLarge { rows: u64, reason: String },
+
+    /// Options that cannot go together.
+    #[error("{what}")]
+    #[non_exhaustive]
+    Conflict { what: &'static str },
+
     /// Another member of a [`Team`](crate::Team) failed, or the link to it did.
     #[error("rank {rank} failed: {reason}")]
     #[non_exhaustive]

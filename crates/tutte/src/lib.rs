@@ -30,6 +30,7 @@ mod element;
 mod error;
 mod graph;
 mod grid;
+mod join;
 pub mod kernel;
 mod knapsack;
 mod matching;
@@ -60,6 +61,10 @@ pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::Graph;
 pub use grid::{Grid, Neighbours};
+pub use join::{
+    JoinCount, JoinFlaw, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, JoinStream, Joined, Keys,
+    NO_ROW, check_join, count_join, gather, join, stream_join,
+};
 pub use knapsack::{
     BestProfits, Knapsack, KnapsackBatch, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
     SubsetSumMethod, SubsetSumOptions, TableOptions, best_profits, check_knapsack, check_subset_sum,

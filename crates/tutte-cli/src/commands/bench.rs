@@ -51,7 +51,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     for path in &arguments.knapsack {
         terminal.stage(&path.to_string_lossy());
         let items = read_items(path, arguments.format, &ItemOptions::default())?;
-        let capacity = items.capacity.with_context(|| format!("{}: it states no capacity", path.display()))?;
+        let capacity =
+            items.capacity.with_context(|| format!("{}: it states no capacity", path.display()))?;
         let (room, _) = capacity.in_units(items.weights.decimals);
         results.push(measure_knapsack(&items.profits.units, &items.weights.units, room, &device, size)?);
     }

@@ -2,12 +2,14 @@
 //!
 //! GPU times are from an H200 and, unless they name a workload, for a PageRank iteration on R-MAT 22.
 
+mod join;
 mod knapsack;
 mod matching;
 
 use tutte_kernels::distances::near_far::SearchShape;
 use tutte_kernels::tile::CubeShape;
 
+pub(crate) use self::join::JoinTuning;
 pub(crate) use self::knapsack::KnapsackTuning;
 pub(crate) use self::matching::{MatchTuning, REGION_ROUNDS, REGION_WORTHY_PART};
 use crate::distances::Problem;

@@ -6,6 +6,8 @@ mod device;
 mod distances;
 mod graph;
 mod grid;
+mod join;
+mod join_input;
 mod knapsack;
 mod matching;
 mod matching_input;

@@ -3,9 +3,10 @@
 use std::process::Command;
 
 use tutte::{
-    AssignMethod, AssignOptions, CostMatrix, KnapsackMethod, KnapsackOptions, MatchOptions, MatrixOptions,
-    Pattern, RouteMethod, RouteOptions, SubsetSumOptions, Tensor, assign, count_matches, distance_matrix,
-    knapsack, routes, stream_matches, subset_sum,
+    AssignMethod, AssignOptions, CostMatrix, JoinKind, JoinMethod, JoinOptions, Keys, KnapsackMethod,
+    KnapsackOptions, MatchOptions, MatrixOptions, Pattern, RouteMethod, RouteOptions, SubsetSumOptions,
+    Tensor, assign, count_matches, distance_matrix, knapsack, routes, stream_join, stream_matches,
+    subset_sum,
 };
 
 use crate::knapsack::{hard, tight_budget};
@@ -124,6 +125,34 @@ fn knapsacks_and_subset_sums_keep_to_their_budget() {
                 free > budget && taken <= budget,
                 "it took {taken} bytes of {budget}, and {free} of plenty"
             );
+        }
+    });
+}
+
+#[test]
+fn joins_keep_to_their_budget() {
+    alone("joins_keep_to_their_budget", || {
+        let rows = 60_000;
+        let column = |salt, limit| vector(&(0..rows).map(|row| noise(row + salt, limit)).collect::<Vec<_>>());
+        let narrow = [0, rows].map(|salt| Keys::new(&column(salt, rows)).unwrap());
+        // Every bucket of these is crowded, which takes the most memory.
+        let wide = [(0, 1), (rows, 2000)].map(|(salt, sparse)| {
+            let keys = Keys::new(&column(salt, 15 * sparse)).unwrap().and(&column(salt + 1, 15)).unwrap();
+            keys.valid(&column(salt + 2, 50 - usize::from(salt == 0) * 10)).unwrap()
+        });
+        // The first budget is a quarter of the keys' bytes.
+        for (keys, budget, method) in [
+            (&narrow, 120_000, JoinMethod::Cmd),
+            (&wide, 400_000, JoinMethod::Cmd),
+            (&wide, 8_900_000, JoinMethod::Hash),
+        ] {
+            let options = JoinOptions::default().kind(JoinKind::Full).memory_budget(budget);
+            let taken = scratch_of(|| {
+                let stream = stream_join(&keys[0], &keys[1], &options).unwrap();
+                assert_eq!(stream.method(), method);
+                assert!(stream.map(|piece| piece.unwrap().left.len()).sum::<usize>() > rows);
+            });
+            assert!(taken <= budget, "it took {taken} bytes of {budget}");
         }
     });
 }

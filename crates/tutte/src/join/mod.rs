@@ -1,0 +1,184 @@
+//! Joins of two tables on equal keys, as lists of row numbers.
+//!
+//! Keys are [coded](coding) as 32-bit words. [Hashing](hash) or [sorting](sort_merge) then finds each row's
+//! [run](runs) of partners, and [CMD](cmd) does so for a batch of cells at a time. The runs are counted in 64 bits
+//! before any output is made, and any range of it can be written, which is how it streams.
+
+mod check;
+mod cmd;
+mod coding;
+mod cursor;
+mod grid;
+mod hash;
+mod index;
+mod job;
+mod keys;
+mod options;
+mod part;
+mod payload;
+mod room;
+mod runs;
+mod sort_merge;
+
+use std::fmt;
+
+pub use self::check::{JoinFlaw, check_join};
+use self::cursor::Cursor;
+use self::job::{Outcome, Stop};
+pub use self::keys::Keys;
+pub use self::options::{JoinKind, JoinMethod, JoinOptions};
+pub use self::payload::gather;
+use crate::buffer::Buffer;
+use crate::{Error, Result, Tensor};
+
+/// In place of a row, beside one that has no partner.
+pub const NO_ROW: u32 = tutte_kernels::join::NO_ROW;
+
+/// The most rows in a piece of a stream.
+const STREAM_ROWS: u64 = 1 << 22;
+
+/// Whether a join ran to its end. If not, its rows are right, but there may be more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JoinStatus {
+    /// There are no more rows.
+    Complete,
+    /// The time limit passed.
+    TimeLimit,
+    /// The call was cancelled.
+    Cancelled,
+}
+
+/// Rows of a join, on the keys' device. Each is a row of the left table and one of the right, from 0.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct JoinRows {
+    /// The left rows, with [`NO_ROW`] beside a right row that has no partner.
+    pub left: Tensor<u32>,
+    /// The same for the right. It is empty for a semi or an anti join.
+    pub right: Tensor<u32>,
+}
+
+impl JoinRows {
+    fn new(output: [Buffer; 2], rows: usize) -> Self {
+        let [left, right] = output.map(|side| Tensor::vector(side.prefix(rows.min(side.len()))));
+        Self { left, right }
+    }
+}
+
+/// The answer to a join.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Joined {
+    /// The pairs come first, in their [method's](JoinMethod) order; then the left rows that stand alone,
+    /// ascending; then the right ones. [`JoinOptions::ordered`] asks for another order.
+    pub rows: JoinRows,
+    /// Whether those are all.
+    pub status: JoinStatus,
+    /// The method that ran.
+    pub method: JoinMethod,
+}
+
+/// The size of a join.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct JoinCount {
+    /// Its rows, or those counted so far.
+    pub rows: u64,
+    /// Whether those are all.
+    pub status: JoinStatus,
+    /// The method that ran.
+    pub method: JoinMethod,
+}
+
+/// Joins two tables on equal keys. An answer that does not fit the device is refused with its count of rows;
+/// [`stream_join`] gives any answer in pieces.
+///
+/// ```
+/// use tutte::{Device, JoinKind, JoinOptions, Keys, NO_ROW, Tensor, join};
+///
+/// let device = Device::auto()?;
+/// let orders = Keys::new(&Tensor::from_slice(&device, &[7, 9, 7])?)?;
+/// let customers = Keys::new(&Tensor::from_slice(&device, &[8, 7])?)?;
+/// let rows = join(&orders, &customers, &JoinOptions::default().kind(JoinKind::Left).ordered(true))?.rows;
+/// assert_eq!((rows.left.to_vec()?, rows.right.to_vec()?), (vec![0, 1, 2], vec![1, NO_ROW, 1]));
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<Joined> {
+    let mut cursor = Cursor::new(left, right, options)?;
+    let mut output = cursor.output(0)?;
+    let mut fill = || -> Outcome<()> {
+        let rows = cursor.count_ahead()?;
+        output = cursor.output(rows as usize).map_err(|error| match error {
+            Error::Device { .. } => error,
+            _ => Error::JoinTooLarge { rows, reason: error.to_string() },
+        })?;
+        while let Some(ahead) = cursor.ahead()? {
+            cursor.advance(ahead.min(cursor.piece_rows()), Some((&output, cursor.passed as usize)))?;
+        }
+        Ok(())
+    };
+    let status = Stop::status(fill())?;
+    Ok(Joined { rows: JoinRows::new(output, cursor.passed as usize), status, method: cursor.method })
+}
+
+/// Counts the rows of a join without making them.
+pub fn count_join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<JoinCount> {
+    let mut cursor = Cursor::new(left, right, &options.clone().ordered(false))?;
+    let status = Stop::status(cursor.skip_all())?;
+    Ok(JoinCount { rows: cursor.passed, status, method: cursor.method })
+}
+
+/// The rows of [`join`], in the same order, in pieces that are made as they are asked for.
+pub fn stream_join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<JoinStream> {
+    Ok(JoinStream { cursor: Cursor::new(left, right, options)?, status: None, has_ended: false })
+}
+
+/// An iterator over a join's rows, in pieces that are not empty. It ends after an error.
+pub struct JoinStream {
+    cursor: Cursor,
+    status: Option<JoinStatus>,
+    has_ended: bool,
+}
+
+impl JoinStream {
+    /// Why the pieces ended, if they have, and not by an error.
+    pub fn status(&self) -> Option<JoinStatus> {
+        self.status
+    }
+
+    /// The method that runs.
+    pub fn method(&self) -> JoinMethod {
+        self.cursor.method
+    }
+
+    fn piece(&mut self) -> Result<Option<JoinRows>> {
+        let ahead = match self.cursor.ahead() {
+            Ok(Some(ahead)) => ahead,
+            ending => {
+                self.status = Some(Stop::status(ending.map(drop))?);
+                return Ok(None);
+            }
+        };
+        let rows = ahead.min(self.cursor.piece_rows()).min(STREAM_ROWS);
+        let output = self.cursor.output(rows as usize)?;
+        self.cursor.advance(rows, Some((&output, 0)))?;
+        Ok(Some(JoinRows::new(output, rows as usize)))
+    }
+}
+
+impl Iterator for JoinStream {
+    type Item = Result<JoinRows>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let piece = if self.has_ended { None } else { self.piece().transpose() };
+        self.has_ended = !matches!(piece, Some(Ok(_)));
+        piece
+    }
+}
+
+impl fmt::Debug for JoinStream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "JoinStream({:?}, after {} rows)", self.method(), self.cursor.passed)
+    }
+}

@@ -1,0 +1,105 @@
+//! What a caller can ask of a join.
+
+use crate::{Control, Device};
+
+/// Which rows a join gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JoinKind {
+    /// Each pair of a left and a right row with equal keys.
+    #[default]
+    Inner,
+    /// Those, and each left row that has no partner.
+    Left,
+    /// Those, and each right row that has no partner.
+    Right,
+    /// Those, and the rows of both sides that have none.
+    Full,
+    /// Each left row that has a partner, once.
+    Semi,
+    /// Each left row that has none.
+    Anti,
+}
+
+impl JoinKind {
+    pub(super) fn has_pairs(self) -> bool {
+        !matches!(self, Self::Semi | Self::Anti)
+    }
+
+    /// If rows of this side are listed on their own, whether they are those that have partners.
+    pub(super) fn singles(self, side: usize) -> Option<bool> {
+        match (self, side) {
+            (Self::Semi, 0) => Some(true),
+            (Self::Left | Self::Full | Self::Anti, 0) | (Self::Right | Self::Full, 1) => Some(false),
+            _ => None,
+        }
+    }
+}
+
+/// How to join. All methods give the same rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JoinMethod {
+    /// Partitions both tables by a hash of the key. Pairs come in no set order.
+    Hash,
+    /// Sorts both tables. Pairs come by key, then by left row, then by right row.
+    SortMerge,
+    /// Cuts both tables into cells by ranges of keys, drops the cells that cannot match, and joins the rest in
+    /// batches that fit the budget, on one device or several. Pairs come in no set order.
+    Cmd,
+}
+
+/// Options for [`join`](crate::join()), [`count_join`](crate::count_join()) and
+/// [`stream_join`](crate::stream_join()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct JoinOptions {
+    pub(super) kind: JoinKind,
+    pub(super) method: Option<JoinMethod>,
+    pub(super) is_ordered: bool,
+    pub(super) devices: Vec<Device>,
+    pub(super) memory_budget: Option<u64>,
+    pub(super) control: Control,
+}
+
+impl JoinOptions {
+    /// Sets which rows to give. The default is an inner join.
+    #[must_use]
+    pub fn kind(self, kind: JoinKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// Sets the method. The default is hashing, and CMD where that does not fit the budget or there are
+    /// [`devices`](Self::devices).
+    #[must_use]
+    pub fn method(self, method: JoinMethod) -> Self {
+        Self { method: Some(method), ..self }
+    }
+
+    /// Gives the rows by left row and then by right row, with the right rows that have no partner last. That
+    /// is the same on every device. CMD cannot do it, so a join that does not fit the budget is then refused.
+    #[must_use]
+    pub fn ordered(self, is_ordered: bool) -> Self {
+        Self { is_ordered, ..self }
+    }
+
+    /// Has these devices join the cells, by CMD. The keys' own device cuts the tables and gets the answer, so keys
+    /// on the CPU may be larger than any GPU's memory.
+    #[must_use]
+    pub fn devices(self, devices: &[Device]) -> Self {
+        Self { devices: devices.to_vec(), ..self }
+    }
+
+    /// The most bytes that the call may take on each device, beside the keys and the whole answer of
+    /// [`join`](crate::join()). By default it is half of the free memory.
+    #[must_use]
+    pub fn memory_budget(self, bytes: u64) -> Self {
+        Self { memory_budget: Some(bytes), ..self }
+    }
+
+    /// Sets a time limit, cancellation and a progress callback.
+    #[must_use]
+    pub fn control(self, control: Control) -> Self {
+        Self { control, ..self }
+    }
+}
