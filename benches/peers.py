@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are scipy, pandas, igraph and OR-Tools. On a GPU they are cuSPARSE, host-to-device
-copies and torch-linear-assignment, through PyTorch. Those in Rust are timed by `tutte-peers`, beside the
+On the CPU the peers are scipy, pandas, igraph, OR-Tools and Polars. On a GPU they are cuSPARSE,
+host-to-device copies, a sort and search, and torch-linear-assignment, through PyTorch. Those in Rust are timed by `tutte-peers`, beside the
 command. A peer's PageRank scores, totals, counts and profits are compared with Tutte's before its time is
 reported.
 """
@@ -36,6 +36,7 @@ RUNS = 5
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
 SIZES = {"tiny": (10, 10, 1, 32), "small": (20, 18, 64, 1024), "full": (22, 20, 512, 4096)}
 TRIANGLE_SCALES = {"tiny": 10, "small": 17, "full": 20}
+JOIN_BITS = {"tiny": 16, "small": 23, "full": 26}
 SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
 # The assignment workloads: problems, rows and columns of a batch; or a kind, and its small and full side.
 BATCHES = {
@@ -64,6 +65,7 @@ KNAPSACK_SOLVERS = [
 KNAPSACK_SECONDS = 6
 
 Scores = NDArray[np.float32]
+Keys = NDArray[np.uint32]
 Ranker = Callable[[], Any]
 
 
@@ -232,6 +234,38 @@ def best_of_ortools(path: Path, optimum: int) -> tuple[float, str]:
     return min(solved)
 
 
+def shuffled(numbers: Keys, bits: int, salt: int) -> Keys:
+    """The permutation that makes the keys of `join-64m`."""
+    for _ in range(3):
+        numbers = ((numbers + np.uint32(salt)) * np.uint32(0x9E3779B1)) & np.uint32((1 << bits) - 1)
+        numbers ^= numbers >> np.uint32(bits // 2)
+    return numbers
+
+
+def polars_join(left: NDArray[np.int32], right: NDArray[np.int32]) -> Callable[[], Any]:
+    import polars as pl
+
+    lefts, rights = (
+        pl.DataFrame({"key": keys}).with_row_index(name) for keys, name in ((left, "left"), (right, "right"))
+    )
+    return lambda: lefts.lazy().join(rights.lazy(), on="key").select("left", "right").collect()["right"]
+
+
+def torch_join(left: NDArray[np.int32], right: NDArray[np.int32]) -> Callable[[], Any]:
+    """Each left row's one partner. It does not look for repeated or missing keys, as a whole join must."""
+    import torch
+
+    lefts, rights = torch.from_numpy(left).cuda(), torch.from_numpy(right).cuda()
+
+    def partners() -> Any:
+        keys, rows = torch.sort(rights)
+        found = rows[torch.searchsorted(keys, lefts)]
+        torch.cuda.synchronize()
+        return found
+
+    return partners
+
+
 def read_with_pandas(path: Path) -> Any:
     table = pd.read_csv(path, sep=" ", header=None, dtype={0: np.int32, 1: np.int32, 2: np.float32})
     return scipy.sparse.csr_matrix((table[2].to_numpy(), (table[0].to_numpy(), table[1].to_numpy())))
@@ -356,6 +390,16 @@ class Comparison:
             first = statistics.median(answer["seconds"]["solve"] for answer in answers)
             yield Row("  in a new process", report["device"], first, None, None)
 
+    def joins(self) -> Iterator[Row]:
+        bits = JOIN_BITS[self.size]
+        rows = np.arange(1 << bits, dtype=np.uint32)
+        left, right = (shuffled(shuffled(rows, bits, side), 32, 3).view(np.int32) for side in (1, 2))
+        peer = (torch_join if self.on_gpu else polars_join)(left, right)
+        if len(peer()) != len(rows):
+            raise SystemExit("the peer does not match each row once")
+        yield from self.rows("join-64m", "PyTorch sort and search" if self.on_gpu else "Polars", median_seconds(peer))
+        yield from self.rows("join-skewed", None, None)
+
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
@@ -385,7 +429,7 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a JSON file for the rows and Tutte's own reports")
-    groups = ["graphs", "routes", "assignments", "matching", "subsets"]
+    groups = ["graphs", "routes", "assignments", "matching", "subsets", "joins"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

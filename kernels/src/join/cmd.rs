@@ -28,9 +28,14 @@ impl Axis {
         let start = row as usize * keys.width + self.first;
         let mut low = 0usize;
         let mut high = self.intervals() - 1;
+        let lead = keys.words[start];
         while low < high {
             let middle = (low + high) / 2;
-            let is_past = compare(&self.cuts, middle * self.width, &keys.words, start, self.width) <= 0;
+            let cut = self.cuts[middle * self.width];
+            let mut is_past = cut <= lead;
+            if cut == lead {
+                is_past = compare(&self.cuts, middle * self.width, &keys.words, start, self.width) <= 0;
+            }
             low = select(is_past, middle + 1, low);
             high = select(is_past, high, middle);
         }
