@@ -5,12 +5,14 @@
 use cubecl::prelude::*;
 
 use super::{keep_best, widened};
-use crate::cube::cube_exclusive_sum;
+use crate::cube::{cube_exclusive_sum, cube_sum};
 use crate::merge::{Blocks, Lists, Run, first_from};
 use crate::tile::CubeShape;
 
 /// Marks a pick as a state that takes the step.
 const SHIFTED: u32 = 1 << 31;
+/// No pick is this.
+const DROPPED: u32 = u32::MAX;
 
 /// The fields of a step's summary.
 pub mod summary {
@@ -94,28 +96,45 @@ pub fn sift_states(
     let blocks = Blocks::of_cube(weights, cuts, shape);
     let keys = blocks.stage(weights, weights.beyond, shape);
     let gains = blocks.stage(profits, -profits.beyond, shape);
-    let mut own = SharedMemory::<u32>::new(comptime!(shape.tile()));
     sync_cube();
+    let is_gpu = comptime!(shape.units > 1);
+    let mut own = Array::<u32>::new(shape.items);
     let mut run = Run::of_unit(&blocks, &keys, shape);
-    let start = UNIT_POS as usize * shape.items;
+    let steps = Run::steps(&blocks, shape);
+    let start = CUBE_POS * comptime!(shape.tile());
     let mut kept = 0usize;
     let mut greatest = max(gains[run.first - 1], gains[run.second - 1]);
-    for _step in 0..Run::steps(&blocks, shape) {
-        let is_second = run.is_at_second();
-        let first_profit = gains[run.first];
-        let second_profit = gains[run.second];
-        let profit = select(is_second, second_profit, first_profit);
-        let is_beaten =
-            profit <= greatest || (run.first_key == run.second_key && second_profit > first_profit);
-        own[start + kept] =
-            select(is_second, run.second_place(&blocks) as u32 | SHIFTED, run.first_place(&blocks) as u32);
-        kept += usize::cast_from(!is_beaten && bound.admits(min(run.first_key, run.second_key), profit));
-        greatest = max(greatest, profit);
-        run.advance(&keys);
+    #[unroll(is_gpu)]
+    for step in 0..shape.items {
+        own[step] = DROPPED;
+        if step < steps {
+            let is_second = run.is_at_second();
+            let first_profit = gains[run.first];
+            let second_profit = gains[run.second];
+            let profit = select(is_second, second_profit, first_profit);
+            let is_beaten = profit <= greatest || (run.first_key == run.second_key && second_profit > first_profit);
+            let stays = !is_beaten && bound.admits(min(run.first_key, run.second_key), profit);
+            let pick = select(is_second, run.second_place(&blocks) as u32 | SHIFTED, run.first_place(&blocks) as u32);
+            if is_gpu {
+                own[step] = select(stays, pick, DROPPED);
+            } else {
+                picks[start + kept] = pick;
+            }
+            kept += usize::cast_from(stays);
+            greatest = max(greatest, profit);
+            run.advance(&keys);
+        }
     }
     let before = cube_exclusive_sum(kept as u32, shape) as usize;
-    for i in 0..kept {
-        picks[CUBE_POS * comptime!(shape.tile()) + before + i] = own[start + i];
+    if is_gpu {
+        let mut place = start + before;
+        #[unroll]
+        for step in 0..shape.items {
+            if own[step] != DROPPED {
+                picks[place] = own[step];
+                place += 1;
+            }
+        }
     }
     if UNIT_POS == CUBE_DIM - 1 {
         counts[CUBE_POS] = (before + kept) as u32;
@@ -139,6 +158,9 @@ pub struct Step {
     pub weight: i64,
     pub profit: i64,
     pub bit: u32,
+    /// A state fits if its weight is below `past`, and fits with the step if it is below `shifted_past`.
+    pub past: i64,
+    pub shifted_past: i64,
 }
 
 #[cube]
@@ -149,50 +171,60 @@ impl Step {
     }
 }
 
-/// Summarises a step whose counts have been scanned. A state fits if its weight is below `past`, and fits with
-/// the step if it is below `shifted_past`. One unit does it.
-#[cube(launch_unchecked)]
-pub fn sum_up_step(
-    states: &States,
-    step: &Step,
-    past: i64,
-    shifted_past: i64,
-    offsets: &Array<u32>,
-    summaries: &mut Array<i64>,
-) {
-    if ABSOLUTE_POS == 0 {
-        summaries[summary::COUNT] = widened(offsets[offsets.len() - 1]);
-        summaries[summary::PROFIT] = -1i64;
-        #[unroll]
-        for side in 0..2u32 {
-            let is_taken = side == 1;
-            let weight = select(is_taken, step.weight, 0i64);
-            let fitting = first_from(&states.weights, select(is_taken, shifted_past, past));
-            let last = max(fitting, 1) - 1;
-            let profit = states.profits[last] + select(is_taken, step.profit, 0i64);
-            if fitting > 0 && profit > summaries[summary::PROFIT] {
-                summaries[summary::PROFIT] = profit;
-                summaries[summary::WEIGHT] = states.weights[last] + weight;
-                summaries[summary::MASK] = widened(step.mask(states.masks[last], is_taken));
-            }
+#[cube]
+fn sum_up_step(states: &States, step: &Step, count: usize, summaries: &mut Array<i64>) {
+    summaries[summary::COUNT] = widened(count as u32);
+    summaries[summary::PROFIT] = -1i64;
+    #[unroll]
+    for side in 0..2u32 {
+        let is_taken = side == 1;
+        let weight = select(is_taken, step.weight, 0i64);
+        let fitting = first_from(&states.weights, select(is_taken, step.shifted_past, step.past));
+        let last = max(fitting, 1) - 1;
+        let profit = states.profits[last] + select(is_taken, step.profit, 0i64);
+        if fitting > 0 && profit > summaries[summary::PROFIT] {
+            summaries[summary::PROFIT] = profit;
+            summaries[summary::WEIGHT] = states.weights[last] + weight;
+            summaries[summary::MASK] = widened(step.mask(states.masks[last], is_taken));
         }
     }
 }
 
-/// Writes the states that each tile picked.
+/// Writes the states that each tile picked, as far as `next` has room. There is one more cube, which summarises
+/// the step. `counts` has been scanned if it is longer than a tile; adding up so few spares a launch.
 #[cube(launch_unchecked)]
 pub fn place_states(
     states: &States,
     step: &Step,
     picks: &Array<u32>,
-    offsets: &Array<u32>,
+    counts: &Array<u32>,
     next: &mut States,
+    summaries: &mut Array<i64>,
     #[comptime] shape: CubeShape,
 ) {
-    if CUBE_POS + 1 < offsets.len() {
-        let start = offsets[CUBE_POS] as usize;
-        for i in range_stepped(UNIT_POS as usize, offsets[CUBE_POS + 1] as usize - start, shape.units) {
-            let pick = picks[CUBE_POS * comptime!(shape.tile()) + i];
+    if CUBE_POS >= counts.len() {
+        terminate!();
+    }
+    let tile = comptime!(shape.tile());
+    let tiles = counts.len() - 1;
+    // The summary takes the longest, so it starts first.
+    let own = select(CUBE_POS == 0, tiles, CUBE_POS - 1);
+    let mut start = counts[own] as usize;
+    let mut len = counts[min(own + 1, tiles)] as usize - start;
+    if counts.len() <= tile {
+        let mut before = 0u32;
+        for earlier in range_stepped(UNIT_POS as usize, own, shape.units) {
+            before += counts[earlier];
+        }
+        len = start;
+        start = cube_sum::<u32>(before, shape) as usize;
+    }
+    if ABSOLUTE_POS == 0 {
+        sum_up_step(states, step, start, summaries);
+    }
+    if start + len <= next.masks.len() {
+        for i in range_stepped(UNIT_POS as usize, len, shape.units) {
+            let pick = picks[own * tile + i];
             let from = (pick & (SHIFTED - 1)) as usize;
             let weight = states.weights[from];
             let profit = states.profits[from];

@@ -176,26 +176,30 @@ impl<'a> Front<'a> {
                     shape
                 )
             )?;
-            exclusive_scan(&offsets)?;
-            let bit = 1 << (self.steps.len() % STRETCH);
-            let (shift, sums) =
-                (|| StepLaunch::new(step.weight, step.profit, bit), self.job.amounts(summary::LEN)?);
+            if offsets.len() > shape.tile() {
+                exclusive_scan(&offsets)?;
+            }
+            let (bit, sums) = (1 << (self.steps.len() % STRETCH), self.job.amounts(summary::LEN)?);
             let [past, shifted_past] =
                 [0, step.weight].map(|weight| (bound.capacity + 1).saturating_sub(weight));
-            run!(
-                device,
-                1,
-                states::sum_up_step(now.arg(), shift(), past, shifted_past, offsets.arg(), sums.arg())
-            )?;
+            let place = |next: &List| {
+                let shift = StepLaunch::new(step.weight, step.profit, bit, past, shifted_past);
+                run!(
+                    device,
+                    tiles + 1,
+                    states::place_states(now.arg(), shift, picks.arg(), offsets.arg(), next.arg(), sums.arg(), shape)
+                )
+            };
+            // The count comes with the states, and the spare list mostly has room for it.
+            let mut next = self.list_for(1)?;
+            place(&next)?;
             let sums = sums.to_vec::<i64>()?;
-
             let count = sums[summary::COUNT] as usize;
-            let next = self.list_for(count)?;
-            run!(
-                device,
-                tiles,
-                states::place_states(now.arg(), shift(), picks.arg(), offsets.arg(), next.arg(), shape)
-            )?;
+            if count > next.masks.len() {
+                drop(next);
+                next = self.list_for(count)?;
+                place(&next)?;
+            }
             (self.spare, self.len) = (Some(std::mem::replace(&mut self.list, next)), count);
             self.steps.push(step);
             let (weight, profit, mask) =
@@ -279,7 +283,7 @@ impl<'a> Front<'a> {
         if let Some(spare) = self.spare.take().filter(|spare| spare.masks.len() >= len) {
             return Ok(spare);
         }
-        let (len, job) = (self.ample(len, STATE_BYTES)?, self.job);
+        let (len, job) = (self.ample(len, STATE_BYTES)?.min(MOST_STATES), self.job);
         Ok(List {
             weights: job.amounts(len)?,
             profits: job.amounts(len)?,
