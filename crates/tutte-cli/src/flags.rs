@@ -28,3 +28,12 @@ pub fn decimal_mark() -> impl TypedValueParser<Value = DecimalMark> {
     PossibleValuesParser::new(["point", "comma"])
         .map(|name| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point })
 }
+
+pub fn delimiter(name: &str) -> Result<char, &'static str> {
+    match (name, name.parse::<char>()) {
+        ("tab" | "\\t" | "\t", _) => Ok('\t'),
+        ("space" | " ", _) => Ok(' '),
+        (_, Ok(mark)) if mark.is_ascii_punctuation() && mark != '"' => Ok(mark),
+        _ => Err("use one punctuation mark, tab or space"),
+    }
+}

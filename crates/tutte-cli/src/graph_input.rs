@@ -8,7 +8,7 @@ use clap::builder::BoolishValueParser;
 use tutte::{Device, Element, ElementType, Graph, Tensor};
 use tutte_io::{DecimalMark, Format, GraphData, Map, Places, ReadOptions, Weights, read_graph, read_map};
 
-use crate::flags::decimal_mark;
+use crate::flags::{decimal_mark, delimiter};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -17,7 +17,7 @@ pub struct GraphInput {
     /// The graph's file; .gz is unpacked, and - is standard input
     #[arg(help_heading = None)]
     pub graph: PathBuf,
-    /// edges, mtx, dimacs, metis, labelled, lad or map, where the extension does not say
+    /// edges, parquet, mtx, dimacs, metis, labelled, lad or map, where the extension does not say
     #[arg(long, value_name = "NAME", value_parser = format)]
     pub format: Option<Format>,
     /// Make each listed edge go both ways
@@ -42,15 +42,6 @@ pub struct GraphInput {
 
 pub fn format(name: &str) -> Result<Format, String> {
     name.parse::<Format>().map_err(|error| error.cause)
-}
-
-fn delimiter(name: &str) -> Result<char, &'static str> {
-    match (name, name.parse::<char>()) {
-        ("tab" | "\\t" | "\t", _) => Ok('\t'),
-        ("space" | " ", _) => Ok(' '),
-        (_, Ok(mark)) if mark.is_ascii_punctuation() && mark != '"' => Ok(mark),
-        _ => Err("use one punctuation mark, tab or space"),
-    }
 }
 
 impl GraphInput {

@@ -10,6 +10,7 @@ mod network;
 mod output;
 mod per_vertex;
 mod picture;
+mod rows;
 mod terminal;
 
 use std::io::ErrorKind;
@@ -51,6 +52,8 @@ enum Command {
     Knapsack(commands::knapsack::Arguments),
     /// Find some of a list's numbers that add up to a target
     SubsetSum(commands::subset_sum::Arguments),
+    /// Join two tables, in CSV or Parquet, on equal keys
+    Join(commands::join::Arguments),
     /// Write a seeded R-MAT graph, grid, maze, cost matrix or views of points
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers
@@ -86,6 +89,7 @@ fn main() -> ExitCode {
         Command::MultiAssign(arguments) => commands::multi_assign::run(&arguments, &common, &terminal),
         Command::Knapsack(arguments) => commands::knapsack::run(&arguments, &common, &terminal),
         Command::SubsetSum(arguments) => commands::subset_sum::run(&arguments, &common, &terminal),
+        Command::Join(arguments) => commands::join::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };

@@ -56,17 +56,6 @@ impl<Rows: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<Rows>
     }
 }
 
-pub fn write_csv(
-    output: impl Write,
-    columns: &[&str],
-    mut rows: impl Iterator<Item: Serialize>,
-) -> Result<()> {
-    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
-    writer.write_record(columns)?;
-    rows.try_for_each(|row| writer.serialize(row))?;
-    Ok(writer.flush()?)
-}
-
 /// Prints rows in columns, each aligned as the first letter of its place in `align` says: `l` or `r`.
 pub fn table(output: &mut dyn Write, align: &str, rows: &[Vec<String>]) -> io::Result<()> {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
@@ -89,6 +78,16 @@ pub fn discard_unfinished() {
         let _ = std::fs::remove_file(path);
     }
 }
+
+/// The kinds of file that an answer can go to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Csv,
+    Parquet,
+    Npy,
+}
+
+pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("parquet", Kind::Parquet), ("npy", Kind::Npy)];
 
 /// A file to write, and the kind that its extension stands for.
 #[derive(Clone)]

@@ -4,19 +4,11 @@ use anyhow::{Result, bail};
 use ndarray::Array1;
 use tutte_io::Ids;
 
-use crate::output::OutputFile;
+use crate::output::{Kind, OutputFile};
 use crate::terminal::Terminal;
 
 /// The vertices that a table shows unless `--top` says.
 pub const TABLE_ROWS: usize = 20;
-
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Csv,
-    Npy,
-}
-
-pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("npy", Kind::Npy)];
 
 /// An array has no room for ids, so only their order can say whose each value is.
 pub fn check_file(file: Option<&OutputFile<Kind>>, ids: &Ids, terminal: &Terminal) -> Result<()> {

@@ -24,9 +24,11 @@ pub enum Format {
     Lad,
     /// A Moving AI grid.
     Map,
+    /// An edge list in Apache Parquet.
+    Parquet,
 }
 
-const FORMATS: [(Format, &str, &[&str]); 7] = [
+const FORMATS: [(Format, &str, &[&str]); 8] = [
     (Format::Edges, "edges", &["txt", "csv", "tsv", "e", "edges"]),
     (Format::MatrixMarket, "mtx", &["mtx"]),
     (Format::Dimacs, "dimacs", &["gr"]),
@@ -34,6 +36,7 @@ const FORMATS: [(Format, &str, &[&str]); 7] = [
     (Format::Labelled, "labelled", &[]),
     (Format::Lad, "lad", &["lad"]),
     (Format::Map, "map", &["map"]),
+    (Format::Parquet, "parquet", &["parquet"]),
 ];
 
 fn names() -> String {
@@ -48,6 +51,11 @@ pub(crate) fn extension(name: &str) -> String {
 }
 
 impl Format {
+    /// Whether it is a table, in which options can choose columns.
+    pub fn has_columns(self) -> bool {
+        matches!(self, Self::Edges | Self::Parquet)
+    }
+
     /// The format that a file's extension stands for. Standard input, `-`, is an edge list.
     pub fn of_path(path: &Path) -> Result<Self> {
         let name = path.to_string_lossy();

@@ -1,4 +1,4 @@
-//! Files of graphs, maps, costs and items, to and from host arrays. This crate knows no device.
+//! Files of graphs, maps, costs, items and tables, to and from host arrays. This crate knows no device.
 //!
 //! ```
 //! use tutte_io::{Format, ReadOptions, parse_graph};
@@ -11,6 +11,7 @@
 //! # Ok::<(), tutte_io::Error>(())
 //! ```
 
+mod columnar;
 mod costs;
 mod edges;
 mod error;
@@ -26,6 +27,7 @@ mod number;
 mod options;
 mod places;
 mod plain;
+mod records;
 mod sets;
 mod table;
 mod text;
@@ -35,6 +37,7 @@ mod write;
 use std::io::Read;
 use std::path::Path;
 
+pub use columnar::{CellType, ParquetWriter};
 pub use costs::{CostData, CostFormat, CostOptions, CostValues, MAX_COSTS, parse_costs, read_costs};
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
@@ -46,42 +49,51 @@ pub use labelling::Labelling;
 pub use map::{MAX_CELLS, Map, parse_map, read_map};
 pub use options::{DecimalMark, ReadOptions};
 pub use places::{MAX_LISTED, Places, Positions, read_coordinates, read_labels, read_pairs, read_vertices};
+pub use records::{
+    JoinedColumns, JoinedWriter, KeyWords, MAX_TABLE_ROWS, Table, TableFormat, TableKeys, TableOptions,
+    key_words, parse_table, read_table,
+};
 pub use sets::{MAX_COORDINATES, SetData, SetFormat, SetOptions, parse_sets, read_sets};
-pub use text::MAX_LINE_BYTES;
+pub use text::{MAX_LINE_BYTES, MAX_TABLE_BYTES};
 pub use weights::Weights;
 pub use write::{Layout, write_graph};
 
+use crate::error::Fault;
 use crate::ids::Listed;
 use crate::text::Text;
 
 /// Reads a graph file. Without a `format` its extension decides. `.gz` is unpacked, `-` is standard
 /// input, and a `.v` file beside a `.e` file lists the vertices.
 pub fn read_graph(path: &Path, format: Option<Format>, options: &ReadOptions) -> Result<GraphData> {
-    let text = Text::open(path)?;
+    let (input, name) = text::open(path)?;
     let format = format.map_or_else(|| Format::of_path(path), Ok)?;
     let listed = if format == Format::Edges { edges::vertices_beside(path)? } else { None };
-    read(text, format, listed, options)
+    read(input, &name, format, listed, options)
 }
 
-/// Reads a graph from UTF-8 text, or UTF-16 with a byte-order mark. Errors call it `name`.
+/// Reads a graph from Parquet, UTF-8 text, or UTF-16 with a byte-order mark. Errors call it `name`.
 pub fn parse_graph(input: impl Read, name: &str, format: Format, options: &ReadOptions) -> Result<GraphData> {
-    read(Text::new(input, name), format, None, options)
+    read(input, name, format, None, options)
 }
 
 fn read(
-    mut text: Text<'_>,
+    mut input: impl Read,
+    name: &str,
     format: Format,
     listed: Option<Listed>,
     options: &ReadOptions,
 ) -> Result<GraphData> {
-    if format != Format::Edges && options.names_columns() {
-        return Err(text.file_error(
-            ErrorKind::Format,
-            format!("options about columns and cells do not apply to `{format}`"),
-        ));
+    if !format.has_columns() && options.names_columns() {
+        let cause = format!("options about columns and cells do not apply to `{format}`");
+        return Err(Fault(ErrorKind::Format, cause).at(name, None));
     }
+    let mut text = Text::new(&mut input, name);
     let mut graph = match format {
         Format::Edges => edges::read(&mut text, listed, options),
+        Format::Parquet => {
+            drop(text);
+            columnar::edges::read(input, options).map_err(|fault| fault.at(name, None))
+        }
         Format::MatrixMarket => formats::matrix_market::read(&mut text, options),
         Format::Dimacs => formats::dimacs::read(&mut text, options),
         Format::Metis => formats::metis::read(&mut text, options),

@@ -14,6 +14,9 @@ use crate::line::Line;
 /// The longest line, which an adjacency list of twenty million neighbours stays within.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
 
+/// The largest file, once unpacked, of those that are read whole: tables to join, and Parquet.
+pub const MAX_TABLE_BYTES: u64 = 64 << 30;
+
 const BLOCK_BYTES: usize = 4 << 20;
 
 /// Where the line that starts at `from` ends, and where the next one starts.
@@ -41,6 +44,32 @@ pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read>, String)> {
     Ok((if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) }, name))
 }
 
+/// UTF-8, from that or from UTF-16 with a byte-order mark.
+pub(crate) fn decoded(input: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
+}
+
+pub(crate) fn read_whole(input: impl Read) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    input.take(MAX_TABLE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| read_fault(&error))?;
+    if bytes.len() as u64 > MAX_TABLE_BYTES {
+        return Err(Fault(
+            ErrorKind::Limit,
+            format!("it is larger than the limit of {} GiB", MAX_TABLE_BYTES >> 30),
+        ));
+    }
+    Ok(bytes)
+}
+
+fn read_fault(error: &io::Error) -> Fault {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof => {
+            Fault(ErrorKind::Truncated, "the compressed file is truncated".to_owned())
+        }
+        _ => Fault(ErrorKind::Io, error.to_string()),
+    }
+}
+
 pub(crate) struct Text<'a> {
     input: Box<dyn Read + 'a>,
     pub name: String,
@@ -55,10 +84,8 @@ pub(crate) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(input: impl Read + 'a, name: &str) -> Self {
-        let input =
-            Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input));
         Self {
-            input,
+            input: Box::new(decoded(input)),
             name: name.to_owned(),
             buffer: Vec::new(),
             start: 0,
@@ -92,7 +119,7 @@ impl<'a> Text<'a> {
                 return Err(Fault(ErrorKind::Limit, cause).at(&self.name, self.lines + 1));
             }
             let read = self.input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut self.buffer);
-            self.finished = read.map_err(|error| self.read_error(&error))? < BLOCK_BYTES;
+            self.finished = read.map_err(|error| read_fault(&error).at(&self.name, None))? < BLOCK_BYTES;
             // A CR at the very end may be half of a CRLF.
             let fresh = &self.buffer[searched..];
             let last_break = memrchr2(b'\n', b'\r', fresh.strip_suffix(b"\r").unwrap_or(fresh));
@@ -129,15 +156,6 @@ impl<'a> Text<'a> {
             if !skipped {
                 return Ok(Some(Line::new(&self.buffer[start..start + length], &self.name, self.lines)));
             }
-        }
-    }
-
-    fn read_error(&self, error: &io::Error) -> Error {
-        match error.kind() {
-            io::ErrorKind::UnexpectedEof => {
-                self.file_error(ErrorKind::Truncated, "the compressed file is truncated")
-            }
-            _ => self.file_error(ErrorKind::Io, error.to_string()),
         }
     }
 

@@ -112,9 +112,14 @@ pub fn sift_states(
             let first_profit = gains[run.first];
             let second_profit = gains[run.second];
             let profit = select(is_second, second_profit, first_profit);
-            let is_beaten = profit <= greatest || (run.first_key == run.second_key && second_profit > first_profit);
+            let is_beaten =
+                profit <= greatest || (run.first_key == run.second_key && second_profit > first_profit);
             let stays = !is_beaten && bound.admits(min(run.first_key, run.second_key), profit);
-            let pick = select(is_second, run.second_place(&blocks) as u32 | SHIFTED, run.first_place(&blocks) as u32);
+            let pick = select(
+                is_second,
+                run.second_place(&blocks) as u32 | SHIFTED,
+                run.first_place(&blocks) as u32,
+            );
             if is_gpu {
                 own[step] = select(stays, pick, DROPPED);
             } else {

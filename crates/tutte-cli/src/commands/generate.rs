@@ -7,16 +7,19 @@ use ndarray::{Array3, ArrayView2};
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
 use tutte_bench::CostKind;
+use tutte_io::CellType::Whole;
 use tutte_io::{CostValues, Layout, Map, write_graph};
 
 use crate::flags::number;
-use crate::output::{OutputFile, print, print_json};
+use crate::output::{self, OutputFile, print, print_json};
+use crate::rows::write_rows;
 use crate::terminal::Terminal;
 use crate::{Common, devices};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     Text(Layout),
+    Parquet,
     Npy,
     Map,
 }
@@ -28,6 +31,7 @@ const FORMS: &[(&str, Form)] = &[
     ("csv", Form::Text(Layout::Csv)),
     ("mtx", Form::Text(Layout::MatrixMarket)),
     ("gr", Form::Text(Layout::Dimacs)),
+    ("parquet", Form::Parquet),
     ("npy", Form::Npy),
     ("map", Form::Map),
 ];
@@ -39,7 +43,7 @@ pub struct Arguments {
     /// The same seed gives the same graph everywhere
     #[arg(long, global = true, default_value_t = 1, value_name = "N")]
     seed: u64,
-    /// A .txt, .edges, .tsv, .csv, .mtx, .gr or .npy file, or for a maze a .map; without it, the edge list or the map is printed
+    /// A .txt, .edges, .tsv, .csv, .mtx, .gr, .parquet or .npy file, or for a maze a .map; without it, the edge list or the map is printed
     #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, FORMS)))]
     output: Option<OutputFile<Form>>,
 }
@@ -154,6 +158,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         terminal.stage("writing");
         file.write(|output| match file.kind {
             Form::Text(layout) => Ok(write_graph(output, layout, vertices, &graph.edges)?),
+            Form::Parquet => {
+                let columns = ["source", "target", "weight"].map(|name| (name, Whole));
+                write_rows(output::Kind::Parquet, output, &columns, graph.edges.iter())
+            }
             _ => Ok(ArrayView2::from(&graph.edges[..]).write_npy(output)?),
         })?;
     }

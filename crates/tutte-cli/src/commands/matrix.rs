@@ -9,6 +9,7 @@ use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{DistanceMatrix, MatrixOptions, SearchStatus, Tensor, distance_matrix};
+use tutte_io::CellType::Text;
 use tutte_io::{Places, read_vertices};
 
 use crate::Common;
@@ -16,8 +17,9 @@ use crate::costs::{Cost, Limits, Search, status_name};
 use crate::graph_input::GraphInput;
 use crate::method::Method;
 use crate::network::{BatchFlags, Terrain, Uploaded};
-use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, timed, write_csv};
-use crate::per_vertex::{KINDS, Kind, TABLE_ROWS};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, Streamed, print, print_json, table, timed};
+use crate::per_vertex::TABLE_ROWS;
+use crate::rows::{cell_type, write_rows};
 use crate::terminal::{Terminal, printable};
 
 /// The targets that a table shows.
@@ -38,7 +40,7 @@ pub struct Arguments {
     /// A file with a target on each line
     #[arg(long, value_name = "FILE", conflicts_with = "to")]
     targets: Option<PathBuf>,
-    /// Write the matrix to a .csv file, or a .npy file, where no way is the type's greatest value or infinity
+    /// Write the matrix to a .csv or .parquet file, or a .npy file, where no way is the type's greatest value or infinity
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
@@ -130,10 +132,11 @@ impl Matrix<'_> {
             ));
         }
         if let Some(file) = self.terminal.unless_interrupted(self.arguments.output.as_ref()) {
-            let columns: Vec<&str> = ["from"].into_iter().chain(targets.iter().map(String::as_str)).collect();
+            let to_each = targets.iter().map(|target| (target.as_str(), cell_type::<D>()));
+            let columns: Vec<_> = [("from", Text)].into_iter().chain(to_each).collect();
             file.write(|output| match file.kind {
                 Kind::Npy => Ok(distances.write_npy(output)?),
-                Kind::Csv => write_csv(output, &columns, sources.iter().zip(rows())),
+                kind => write_rows(kind, output, &columns, sources.iter().zip(rows())),
             })?;
         }
         self.terminal.clear();

@@ -5,6 +5,7 @@ pub mod bench;
 pub mod devices;
 pub mod distances;
 pub mod generate;
+pub mod join;
 pub mod knapsack;
 pub mod matching;
 pub mod matrix;

@@ -144,6 +144,8 @@ fn other_format(start: &[u8]) -> Option<&'static str> {
     };
     if start.starts_with(b"\x1f\x8b") {
         Some("the input is compressed; give it a name that ends in .gz, or unpack it")
+    } else if start.starts_with(b"PAR1\x15") {
+        Some("this is a Parquet file; say --format parquet")
     } else if start
         .trim_ascii_start()
         .get(..14)

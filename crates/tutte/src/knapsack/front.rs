@@ -187,7 +187,15 @@ impl<'a> Front<'a> {
                 run!(
                     device,
                     tiles + 1,
-                    states::place_states(now.arg(), shift, picks.arg(), offsets.arg(), next.arg(), sums.arg(), shape)
+                    states::place_states(
+                        now.arg(),
+                        shift,
+                        picks.arg(),
+                        offsets.arg(),
+                        next.arg(),
+                        sums.arg(),
+                        shape
+                    )
                 )
             };
             // The count comes with the states, and the spare list mostly has room for it.

@@ -14,8 +14,7 @@ use tutte_io::{CostData, CostFormat, CostOptions, CostValues, DecimalMark, read_
 use self::report::{Amount, Matched};
 use crate::flags::{decimal_mark, number, seconds};
 use crate::method::MethodFlag;
-use crate::output::{OutputFile, Seconds, timed};
-use crate::per_vertex::{KINDS, Kind};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
 
@@ -39,7 +38,7 @@ pub struct Arguments {
     /// Stop solving after this long, with the pairs made so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
-    /// Write the pairs to a .csv file, or each row's column to a .npy file, where -1 is none
+    /// Write the pairs to a .csv or .parquet file, or each row's column to a .npy file, where -1 is none
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     /// csv, npy or orlib, where the extension does not say

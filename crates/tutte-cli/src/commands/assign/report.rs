@@ -7,17 +7,19 @@ use anyhow::Result;
 use ndarray::ArrayViewD;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{AssignMethod, AssignStatus, Assignment, Device, Total};
+use tutte::{AssignMethod, AssignStatus, Assignment, Device, Element, Total};
+use tutte_io::CellType::{Text, Whole};
 use tutte_io::CostData;
 
 use crate::method::Method;
-use crate::output::{OutputFile, Seconds, print, print_json, table, write_csv};
-use crate::per_vertex::{Kind, TABLE_ROWS};
+use crate::output::{Kind, OutputFile, Seconds, print, print_json, table};
+use crate::per_vertex::TABLE_ROWS;
+use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
 
 /// A type of costs that the command can read and give.
-pub trait Amount: Copy + Display + FromStr + Serialize {}
-impl<T: Copy + Display + FromStr + Serialize> Amount for T {}
+pub trait Amount: Element + Display + FromStr + Serialize {}
+impl<T: Element + Display + FromStr + Serialize> Amount for T {}
 
 pub struct Matched<'a, W, D> {
     data: &'a CostData,
@@ -192,7 +194,18 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
                 let shape = &self.data.shape[..self.data.shape.len() - 1];
                 Ok(ArrayViewD::from_shape(shape, &self.column_of_row)?.write_npy(output)?)
             }
-            Kind::Csv => write_csv(output, self.columns(), self.rows()),
+            kind => {
+                let [row, column] =
+                    self.data.labels.each_ref().map(|labels| if labels.is_some() { Text } else { Whole });
+                let types =
+                    [Whole, row, column, cell_type::<W>()].into_iter().skip(usize::from(!self.is_batch()));
+                write_rows(
+                    kind,
+                    output,
+                    &self.columns().iter().copied().zip(types).collect::<Vec<_>>(),
+                    self.rows(),
+                )
+            }
         })
     }
 }

@@ -11,8 +11,8 @@ use tutte_io::{Ids, Places};
 use self::report::Reached;
 use crate::costs::{Cost, Counting, Limits, Search};
 use crate::graph_input::{GraphInput, upload};
-use crate::output::{OutputFile, Seconds, timed};
-use crate::per_vertex::{KINDS, Kind, TABLE_ROWS, check_file};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
 
@@ -31,7 +31,7 @@ pub struct Arguments {
     /// Print only the K nearest vertices; by default a table has 20, and JSON all that were reached
     #[arg(long, value_name = "K")]
     top: Option<usize>,
-    /// Write all that were reached to a .csv file (nearest first), or every distance to a .npy file (by ascending id)
+    /// Write all that were reached to a .csv or .parquet file (nearest first), or every distance to a .npy file (by ascending id)
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]

@@ -4,11 +4,13 @@ use anyhow::Result;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{DistanceMethod, Distances, Graph, NO_VERTEX, SearchStatus, Tensor};
+use tutte_io::CellType::Text;
 use tutte_io::Ids;
 
 use crate::costs::{Cost, status_name};
-use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
-use crate::per_vertex::{Kind, by_ascending_id};
+use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::per_vertex::by_ascending_id;
+use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
 
 pub struct Reached<D> {
@@ -114,7 +116,11 @@ impl<D: Cost> Reached<D> {
     pub fn write(&self, file: &OutputFile<Kind>, ids: &Ids) -> Result<()> {
         file.write(|output| match file.kind {
             Kind::Npy => Ok(by_ascending_id(&self.distances, ids).write_npy(output)?),
-            Kind::Csv => write_csv(output, &COLUMNS, self.rows(ids, usize::MAX)),
+            kind => {
+                let columns: Vec<_> = COLUMNS.into_iter().zip([Text, cell_type::<D>(), Text]).collect();
+                let rows = self.rows(ids, usize::MAX).map(|row| (row.vertex, row.distance, row.predecessor));
+                write_rows(kind, output, &columns, rows)
+            }
         })
     }
 }

@@ -10,10 +10,11 @@ use ndarray::Array1;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{Device, ElementType, Error};
+use tutte_io::CellType::{Decimal, Text, Whole};
 use tutte_io::{DecimalMark, ItemData, ItemFormat, ItemOptions, Scaled, read_items};
 
-use crate::output::{OutputFile, print, table, write_csv};
-use crate::per_vertex::{KINDS, Kind};
+use crate::output::{KINDS, Kind, OutputFile, print, table};
+use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
 use crate::{devices, flags};
 
@@ -31,7 +32,7 @@ pub struct Flags {
     /// The decimal mark, in the file and in flags, where the values do not say
     #[arg(long, value_name = "MARK", value_parser = flags::decimal_mark())]
     decimal: Option<DecimalMark>,
-    /// Write the chosen items to a .csv file, or their places from 0 to a .npy file
+    /// Write the chosen items to a .csv or .parquet file, or their places from 0 to a .npy file
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
 }
@@ -99,7 +100,19 @@ impl<'a> Chosen<'a> {
         if let Some(file) = terminal.unless_interrupted(flags.output.as_ref()) {
             file.write(|output| match file.kind {
                 Kind::Npy => Ok(Array1::from(self.items.clone()).write_npy(output)?),
-                Kind::Csv => write_csv(output, &self.header(), self.rows()),
+                kind => {
+                    let amounts = self.columns.iter().map(|(_, column)| match column.decimals {
+                        0 => Whole,
+                        decimals => Decimal(decimals),
+                    });
+                    let types = [Whole].into_iter().chain(self.names.as_ref().map(|_| Text)).chain(amounts);
+                    write_rows(
+                        kind,
+                        output,
+                        &self.header().into_iter().zip(types).collect::<Vec<_>>(),
+                        self.rows(),
+                    )
+                }
             })?;
         }
         terminal.clear();

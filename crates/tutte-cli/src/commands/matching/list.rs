@@ -9,9 +9,10 @@ use tutte::{MatchGraph, MatchOptions, MatchStatus, MatchStream, Pattern, stream_
 use tutte_io::Ids;
 
 use super::Arguments;
-use crate::output::{OutputFile, print, table};
-use crate::per_vertex::Kind;
+use crate::output::{Kind, OutputFile, print, table};
+use crate::rows::RowWriter;
 use crate::terminal::{Terminal, printable};
+use tutte_io::CellType::Text;
 
 /// A list of up to so many vertices in all is sorted. A longer one goes out in sorted parts.
 const SORTED_VERTICES: usize = 1 << 22;
@@ -50,8 +51,8 @@ impl Lister<'_> {
             Some(file) => {
                 let written = file.write(|output| {
                     match file.kind {
-                        Kind::Csv => self.write_csv(&mut stream, output)?,
                         Kind::Npy => self.write_npy(&mut stream, output)?,
+                        kind => self.write_rows(&mut stream, kind, output)?,
                     }
                     ensure!(!self.terminal.was_interrupted(), "Ctrl-C cut the list short");
                     Ok(())
@@ -62,13 +63,13 @@ impl Lister<'_> {
         Ok((stream.listed(), stream.status().context("the list was cut short")?))
     }
 
-    fn write_csv(&self, stream: &mut MatchStream, output: impl Write) -> Result<()> {
-        let mut writer = csv::Writer::from_writer(output);
-        writer.write_record(self.names)?;
+    fn write_rows(&self, stream: &mut MatchStream, kind: Kind, output: impl Write + Send) -> Result<()> {
+        let columns: Vec<_> = self.names.iter().map(|name| (name.as_str(), Text)).collect();
+        let mut writer = RowWriter::new(kind, output, &columns)?;
         self.each_part(stream, |rows| {
-            Ok(rows.iter().try_for_each(|row| writer.write_record(self.cells(row)))?)
+            rows.iter().try_for_each(|row| writer.write(self.cells(row).collect::<Vec<_>>()))
         })?;
-        Ok(writer.flush()?)
+        writer.finish()
     }
 
     /// The header comes first and has the number of rows, so they all wait in memory.

@@ -19,8 +19,8 @@ use self::report::Report;
 use self::sought::Sought;
 use self::target::Target;
 use crate::graph_input::{GraphInput, format};
-use crate::output::{OutputFile, Seconds, timed};
-use crate::per_vertex::{KINDS, Kind, check_file};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::per_vertex::check_file;
 use crate::terminal::Terminal;
 use crate::{Common, devices, flags};
 
@@ -47,7 +47,7 @@ pub struct Arguments {
     /// Print only the K vertices in the most matches; by default a table has 20, and JSON all that are in any
     #[arg(long, value_name = "K", requires = "per_vertex")]
     top: Option<usize>,
-    /// Write the matches, or the counts of --per-vertex, to a .csv or .npy file
+    /// Write the matches, or the counts of --per-vertex, to a .csv, .parquet or .npy file
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     /// Stop after so long, with the matches found so far

@@ -9,9 +9,11 @@ use tutte::{MatchGraph, MatchStatus};
 use tutte_io::Ids;
 
 use super::Arguments;
-use crate::output::{Seconds, print, print_json_after, table, write_csv};
-use crate::per_vertex::{Kind, TABLE_ROWS, by_ascending_id};
+use crate::output::{Kind, Seconds, print, print_json_after, table};
+use crate::per_vertex::{TABLE_ROWS, by_ascending_id};
+use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
+use tutte_io::CellType::{Text, Unsigned};
 
 const COLUMNS: [&str; 2] = ["vertex", "count"];
 
@@ -49,7 +51,10 @@ impl Report<'_> {
         {
             file.write(|output| match file.kind {
                 Kind::Npy => Ok(by_ascending_id(counts, self.ids).write_npy(output)?),
-                Kind::Csv => write_csv(output, &COLUMNS, self.rows(counts)),
+                kind => {
+                    let columns: Vec<_> = COLUMNS.into_iter().zip([Text, Unsigned]).collect();
+                    write_rows(kind, output, &columns, self.rows(counts).map(|row| (row.vertex, row.count)))
+                }
             })?;
         }
         terminal.clear();

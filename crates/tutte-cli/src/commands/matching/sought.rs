@@ -128,7 +128,7 @@ fn read_file(arguments: &Arguments, path: &Path) -> Result<GraphData> {
     let mut options = ReadOptions::default();
     (options.undirected, options.unweighted, options.allow_empty) = (arguments.input.undirected, true, true);
     options.header = arguments.pattern_header;
-    if format.or(Format::of_path(path).ok()) != Some(Format::Edges) {
+    if !format.or(Format::of_path(path).ok()).is_some_and(Format::has_columns) {
         return Ok(read_graph(path, format, &options)?);
     }
     options.label_column.clone_from(&arguments.edge_labels);

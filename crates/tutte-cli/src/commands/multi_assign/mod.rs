@@ -18,8 +18,7 @@ use tutte_io::{DecimalMark, SetFormat};
 use self::input::{Costs, Input};
 use self::report::{Amount, Grouped};
 use crate::flags::{bytes, decimal_mark, number, seconds};
-use crate::output::{OutputFile, timed};
-use crate::per_vertex::{KINDS, Kind};
+use crate::output::{KINDS, Kind, OutputFile, timed};
 use crate::picture::{PICTURES, Picture};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
@@ -71,7 +70,7 @@ pub struct Arguments {
     /// Share the work between the ranks of an MPI job; rank 0 gives the answer
     #[arg(long, conflicts_with = "also_on")]
     mpi: bool,
-    /// Write the groups to a .csv file, or to a .npy file, where -1 is none
+    /// Write the groups to a .csv or .parquet file, or to a .npy file, where -1 is none
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     /// Draw the cost and the bound over time, to a .png or .svg file

@@ -10,9 +10,11 @@ use serde_json::{Value, json};
 use tutte::{MultiAssignment, MultiStatus, MultiStop, Total};
 
 use super::input::Input;
-use crate::output::{OutputFile, Seconds, print, print_json, table, write_csv};
-use crate::per_vertex::{Kind, TABLE_ROWS};
+use crate::output::{Kind, OutputFile, Seconds, print, print_json, table};
+use crate::per_vertex::TABLE_ROWS;
+use crate::rows::write_rows;
 use crate::terminal::printable;
+use tutte_io::CellType::{Text, Whole};
 
 const TABLE_SETS: usize = 12;
 
@@ -177,8 +179,14 @@ impl<'a, D: Amount> Grouped<'a, D> {
     pub fn write(&self, file: &OutputFile<Kind>) -> Result<()> {
         file.write(|output| match file.kind {
             Kind::Npy => Ok(self.groups.write_npy(output)?),
-            Kind::Csv => {
-                write_csv(output, &self.header().iter().map(String::as_str).collect::<Vec<_>>(), self.rows())
+            kind => {
+                let (names, cells) = (self.header(), if self.input.labels.is_some() { Text } else { Whole });
+                write_rows(
+                    kind,
+                    output,
+                    &names.iter().map(|name| (name.as_str(), cells)).collect::<Vec<_>>(),
+                    self.rows(),
+                )
             }
         })
     }

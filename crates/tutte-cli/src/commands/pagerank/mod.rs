@@ -13,8 +13,8 @@ use tutte_io::{Ids, Places};
 use self::report::Ranking;
 use crate::flags::{number, seconds};
 use crate::graph_input::{GraphInput, upload};
-use crate::output::{OutputFile, Seconds, timed};
-use crate::per_vertex::{KINDS, Kind, TABLE_ROWS, check_file};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
 
@@ -36,7 +36,7 @@ pub struct Arguments {
     /// Print only the K highest scores; by default a table has 20, and JSON all
     #[arg(long, value_name = "K")]
     top: Option<usize>,
-    /// Write all scores to a .csv file (highest first) or a .npy file (by ascending id)
+    /// Write all scores to a .csv or .parquet file (highest first) or a .npy file (by ascending id)
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     /// Stop solving after this long, with the best scores so far

@@ -4,10 +4,12 @@ use anyhow::Result;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{ElementType, Graph, PageRankStatus};
+use tutte_io::CellType::{Real, Text};
 use tutte_io::Ids;
 
-use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
-use crate::per_vertex::{Kind, by_ascending_id};
+use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::per_vertex::by_ascending_id;
+use crate::rows::write_rows;
 use crate::terminal::printable;
 
 pub struct Ranking {
@@ -119,7 +121,10 @@ impl Ranking {
         file.write(|output| match (file.kind, self.float) {
             (Kind::Npy, ElementType::F64) => Ok(by_id().write_npy(output)?),
             (Kind::Npy, _) => Ok(by_id().mapv(|score| score as f32).write_npy(output)?),
-            (Kind::Csv, _) => write_csv(output, &["vertex", "score"], self.scored(ids)),
+            (kind, _) => {
+                let rows = self.scored(ids).map(|row| (row.vertex, row.score));
+                write_rows(kind, output, &[("vertex", Text), ("score", Real)], rows)
+            }
         })
     }
 }

@@ -17,8 +17,7 @@ use crate::Common;
 use crate::costs::{Cost, Limits, Search};
 use crate::graph_input::GraphInput;
 use crate::network::{BatchFlags, Terrain, Uploaded};
-use crate::output::{OutputFile, Seconds, timed};
-use crate::per_vertex::{KINDS, Kind};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::picture::{PICTURES, Picture};
 use crate::terminal::Terminal;
 
@@ -46,7 +45,7 @@ pub struct Arguments {
     /// Draw the map, or the graph by its coordinates, and the paths in a .png or .svg file
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
     plot: Option<OutputFile<Picture>>,
-    /// Write the routes to a .csv file, or their costs to a .npy file, where no route is the type's greatest value or infinity
+    /// Write the routes to a .csv or .parquet file, or their costs to a .npy file, where no route is the type's greatest value or infinity
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]

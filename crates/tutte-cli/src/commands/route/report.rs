@@ -5,12 +5,14 @@ use ndarray::ArrayView1;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte::{Device, Paths, RouteMethod, Routes, SearchStatus};
+use tutte_io::CellType::Text;
 use tutte_io::Places;
 
 use crate::costs::{Cost, status_name};
 use crate::method::Method;
-use crate::output::{OutputFile, Seconds, Streamed, print, print_json, table, write_csv};
-use crate::per_vertex::{Kind, TABLE_ROWS};
+use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::per_vertex::TABLE_ROWS;
+use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
 
 /// The vertices that a table of several routes shows at each end of a long path.
@@ -117,7 +119,15 @@ impl<'a, D: Cost> Found<'a, D> {
         let spell = |path: Vec<String>| serde_json::Value::from(path).to_string();
         file.write(|output| match file.kind {
             Kind::Npy => Ok(ArrayView1::from(&self.costs).write_npy(output)?),
-            Kind::Csv => write_csv(output, &COLUMNS, self.rows(spell)),
+            kind => {
+                let columns: Vec<_> = COLUMNS.into_iter().zip([Text, Text, cell_type::<D>(), Text]).collect();
+                write_rows(
+                    kind,
+                    output,
+                    &columns,
+                    self.rows(spell).map(|row| (row.from, row.to, row.cost, row.path)),
+                )
+            }
         })
     }
 }

@@ -1,0 +1,195 @@
+//! `tutte join`
+
+mod tables;
+mod write;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use serde::Serialize;
+use tutte::{
+    Device, Error, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Keys, Tensor, count_join,
+    stream_join,
+};
+use tutte_io::KeyWords;
+
+use self::tables::{Input, Tables};
+use crate::output::{KINDS, Kind, OutputFile, Seconds, print, print_json, timed};
+use crate::terminal::Terminal;
+use crate::{Common, devices, flags};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Which rows to give
+    #[arg(long, default_value = "inner")]
+    how: How,
+    /// Count the rows without making them
+    #[arg(long, conflicts_with = "output")]
+    count: bool,
+    /// How to join; all methods give the same rows, and all but cmd give them in the left table's order
+    #[arg(long, default_value = "auto")]
+    method: Method,
+    /// The most memory to take on each device, beside the keys, such as 8GiB; a larger join runs by cmd
+    #[arg(long, value_name = "SIZE", value_parser = flags::bytes)]
+    memory_budget: Option<u64>,
+    /// Share the work between --device and these, by cmd
+    #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_name)]
+    also_on: Vec<String>,
+    /// Stop after so long, with the rows so far
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
+    time_limit: Option<Duration>,
+    /// Write the rows to a .csv or .parquet file, or their places from 0 to a .npy file, where -1 is none
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    output: Option<OutputFile<Kind>>,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum How {
+    /// Each pair of rows with equal keys
+    Inner,
+    /// Those, and the left rows that have no partner
+    Left,
+    /// Those, and the right rows that have no partner
+    Right,
+    /// Those, and the rows of both tables that have none
+    #[value(alias = "outer")]
+    Full,
+    /// The left rows that have a partner
+    Semi,
+    /// The left rows that have none
+    Anti,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    Auto,
+    Hash,
+    SortMerge,
+    Cmd,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    status: &'static str,
+    rows: u64,
+    method: &'static str,
+    device: &'a str,
+    seconds: Seconds,
+}
+
+impl Arguments {
+    fn options(&self) -> JoinOptions {
+        let options = JoinOptions::default().kind(match self.how {
+            How::Inner => JoinKind::Inner,
+            How::Left => JoinKind::Left,
+            How::Right => JoinKind::Right,
+            How::Full => JoinKind::Full,
+            How::Semi => JoinKind::Semi,
+            How::Anti => JoinKind::Anti,
+        });
+        let options = self.memory_budget.into_iter().fold(options, JoinOptions::memory_budget);
+        match self.method {
+            Method::Auto => options,
+            Method::Hash => options.method(JoinMethod::Hash),
+            Method::SortMerge => options.method(JoinMethod::SortMerge),
+            Method::Cmd => options.method(JoinMethod::Cmd),
+        }
+    }
+
+    fn has_right_columns(&self) -> bool {
+        !matches!(self.how, How::Semi | How::Anti)
+    }
+
+    /// In the left table's order, unless CMD is asked for or needed.
+    fn stream(
+        &self,
+        [left, right]: &[Keys; 2],
+        options: JoinOptions,
+        terminal: &Terminal,
+    ) -> tutte::Result<JoinStream> {
+        match stream_join(left, right, &options.clone().ordered(true)) {
+            Err(Error::Conflict { .. } | Error::OverBudget { .. } | Error::BufferTooLarge { .. }) => {
+                let stream = stream_join(left, right, &options)?;
+                if self.method == Method::Auto {
+                    terminal.warn("the join runs in batches, so its rows are not in the left table's order");
+                }
+                Ok(stream)
+            }
+            ordered => ordered,
+        }
+    }
+}
+
+fn upload(device: &Device, sides: &[KeyWords; 2]) -> tutte::Result<[Keys; 2]> {
+    let side = |words: &KeyWords| {
+        let mut keys = Keys::new(&Tensor::from_slice(device, &words.columns[0])?)?;
+        for column in &words.columns[1..] {
+            keys = keys.and(&Tensor::from_slice(device, column)?)?;
+        }
+        words.valid.iter().try_fold(keys, |keys, valid| keys.valid(&Tensor::from_slice(device, valid)?))
+    };
+    Ok([side(&sides[0])?, side(&sides[1])?])
+}
+
+pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
+    let mut seconds = Seconds::default();
+    let (tables, words) = timed(&mut seconds.read, || Tables::read(&arguments.input, terminal))?;
+    let (devices, keys) = timed(&mut seconds.upload, || {
+        let names = std::iter::once(&common.device).chain(&arguments.also_on);
+        let devices =
+            names.map(|name| devices::open(name, tables.rows(), terminal)).collect::<Result<Vec<_>>>()?;
+        let keys = match upload(&devices[0], &words) {
+            Err(Error::OutOfMemory { .. } | Error::BufferTooLarge { .. }) if cfg!(feature = "cpu") => {
+                terminal.warn(&format!(
+                    "the keys do not fit {}, so the CPU cuts them into batches for it",
+                    devices[0].id()
+                ));
+                upload(&Device::cpu()?, &words)
+            }
+            keys => keys,
+        };
+        anyhow::Ok((devices, keys?))
+    })?;
+    drop(words);
+
+    let prints_rows = arguments.output.is_none() && !arguments.count && !common.json;
+    let (rows, status, method) = timed(&mut seconds.solve, || {
+        terminal.solve("joining", arguments.time_limit, |control| {
+            let options = arguments.options().devices(&devices).control(control);
+            if !prints_rows && arguments.output.is_none() {
+                let count = count_join(&keys[0], &keys[1], &options)?;
+                return Ok((count.rows, count.status, count.method));
+            }
+            let mut stream = arguments.stream(&keys, options, terminal)?;
+            let rows = write::give(&mut stream, &tables, arguments, terminal)?;
+            anyhow::Ok((rows, stream.status().unwrap_or(JoinStatus::Cancelled), stream.method()))
+        })
+    })?;
+    if status != JoinStatus::Complete {
+        terminal.warn(&format!("the join stopped early, after {rows} rows; there may be more"));
+    }
+    terminal.clear();
+    let status = match status {
+        JoinStatus::Complete => "complete",
+        JoinStatus::TimeLimit => "time_limit",
+        _ => "cancelled",
+    };
+    let method = match method {
+        JoinMethod::Hash => "hash",
+        JoinMethod::SortMerge => "sort-merge",
+        _ => "cmd",
+    };
+    let device = devices[0].id();
+    match () {
+        () if common.json => print_json(&Answer { status, rows, method, device, seconds }),
+        () if prints_rows => Ok(()),
+        () => print(|output| {
+            writeln!(output, "{rows} row{} ({method}, on {device})", if rows == 1 { "" } else { "s" })
+        }),
+    }
+}

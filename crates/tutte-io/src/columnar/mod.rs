@@ -1,0 +1,100 @@
+//! Parquet files, through the `parquet` crate. No public item shows its types or Arrow's.
+
+pub(crate) mod edges;
+mod write;
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use bytes::Bytes;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+
+pub use self::write::{CellType, ParquetWriter};
+pub(crate) use self::write::{Sink, io_error};
+use crate::error::{ErrorKind, Fault};
+use crate::text::read_whole;
+
+const BATCH_ROWS: usize = 1 << 16;
+
+pub(crate) struct File {
+    bytes: Bytes,
+    metadata: ArrowReaderMetadata,
+}
+
+/// The decoders panic on some damaged files.
+fn guarded<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
+    let decoded = catch_unwind(AssertUnwindSafe(|| decode().map_err(|error| error.to_string())));
+    let decoded = decoded.unwrap_or_else(|_| Err("it is damaged".to_owned()));
+    decoded.map_err(|cause| Fault::malformed(format!("it cannot be read as Parquet: {cause}")))
+}
+
+/// One type for each kind of value, with room for a column of any size.
+fn plain(stored: &DataType) -> DataType {
+    match stored {
+        DataType::Dictionary(_, values) => plain(values),
+        DataType::Utf8 | DataType::Utf8View => DataType::LargeUtf8,
+        DataType::Binary | DataType::BinaryView => DataType::LargeBinary,
+        other => other.clone(),
+    }
+}
+
+impl File {
+    /// Refuses one of more than `most_rows`.
+    pub fn new(input: impl Read, most_rows: usize) -> Result<Self, Fault> {
+        let bytes = Bytes::from(read_whole(input)?);
+        let metadata = guarded(|| {
+            let stored = ArrowReaderMetadata::load(&bytes, ArrowReaderOptions::new())?;
+            let fields = stored
+                .schema()
+                .fields()
+                .iter()
+                .map(|field| Field::clone(field).with_data_type(plain(field.data_type())));
+            let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+            ArrowReaderMetadata::try_new(
+                stored.metadata().clone(),
+                ArrowReaderOptions::new().with_schema(schema),
+            )
+        })?;
+        match metadata.metadata().file_metadata().num_rows() {
+            rows if rows > most_rows as i64 => {
+                Err(Fault(ErrorKind::Limit, format!("its {rows} rows are past the limit of {most_rows}")))
+            }
+            _ => Ok(Self { bytes, metadata }),
+        }
+    }
+
+    pub fn schema(&self) -> &SchemaRef {
+        self.metadata.schema()
+    }
+
+    /// Gives `take` the rows of these columns, which ascend, a batch at a time.
+    pub fn each_batch(
+        &self,
+        columns: impl IntoIterator<Item = usize>,
+        mut take: impl FnMut(RecordBatch) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(self.bytes.clone(), self.metadata.clone());
+        let wanted = ProjectionMask::roots(builder.parquet_schema(), columns);
+        let mut reader = guarded(|| builder.with_projection(wanted).with_batch_size(BATCH_ROWS).build())?;
+        while let Some(batch) = guarded(|| reader.next().transpose())? {
+            take(batch)?;
+        }
+        Ok(())
+    }
+}
+
+/// A column's type as a message names it.
+pub(crate) fn type_name(stored: &DataType) -> String {
+    match stored {
+        DataType::LargeUtf8 => "text".to_owned(),
+        DataType::LargeBinary => "binary".to_owned(),
+        other => other.to_string(),
+    }
+}

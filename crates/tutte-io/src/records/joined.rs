@@ -1,0 +1,197 @@
+//! Writes the rows of a join as they come, with every cell as it was.
+
+use std::io::{self, Write};
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_schema::Field;
+use arrow_select::take::take;
+use arrow_select::zip::zip;
+
+use super::Table;
+use crate::Result;
+use crate::columnar::{Sink, io_error};
+
+/// The most rows, and about the most bytes of text, that are gathered at a time.
+const BATCH_ROWS: usize = 1 << 13;
+const BATCH_BYTES: usize = 256 << 20;
+
+struct Column<'a> {
+    field: Field,
+    side: usize,
+    values: &'a ArrayRef,
+    /// The right table's key, where it shares this column with the left's.
+    shared: Option<&'a ArrayRef>,
+}
+
+/// The columns of a join's output: the left table's, and then the right's.
+pub struct JoinedColumns<'a> {
+    columns: Vec<Column<'a>>,
+    rows: [usize; 2],
+    has_header: bool,
+}
+
+impl<'a> JoinedColumns<'a> {
+    /// Without `right` there are only the left columns. A right column whose name is taken gets `_right`.
+    /// Each pair in `shared` that has one type becomes one column, which has the left cell where there is a left row.
+    pub fn new(left: &'a Table, right: Option<&'a Table>, shared: &[[usize; 2]]) -> Result<Self> {
+        let of_table = |table: &'a Table, side: usize| {
+            let fields =
+                table.cells.schema_ref().fields().iter().map(|field| Field::clone(field).with_nullable(true));
+            fields.zip(table.cells.columns()).map(move |(field, values)| Column {
+                field,
+                side,
+                values,
+                shared: None,
+            })
+        };
+        let mut columns: Vec<_> = of_table(left, 0).collect();
+        let mut names: foldhash::HashSet<String> = left.names.iter().cloned().collect();
+        for &[own, other] in shared {
+            left.require_column(own)?;
+            right.map(|right| right.require_column(other)).transpose()?;
+        }
+        for (place, column) in right.into_iter().flat_map(|right| of_table(right, 1)).enumerate() {
+            let is_same = |own: usize| columns[own].field.data_type() == column.field.data_type();
+            if let Some(&[own, _]) = shared.iter().find(|&&[own, other]| other == place && is_same(own)) {
+                columns[own].shared = Some(column.values);
+                continue;
+            }
+            let (wanted, mut name) = (column.field.name(), column.field.name().clone());
+            for tries in 1.. {
+                if (name == *wanted || right.is_none_or(|right| !right.names.contains(&name)))
+                    && names.insert(name.clone())
+                {
+                    break;
+                }
+                name = if tries == 1 { format!("{wanted}_right") } else { format!("{wanted}_right{tries}") };
+            }
+            columns.push(Column { field: column.field.with_name(name), ..column });
+        }
+        let has_header = left.has_header || right.is_some_and(|right| right.has_header);
+        Ok(Self { columns, rows: [left.rows(), right.map_or(0, Table::rows)], has_header })
+    }
+
+    fn batch_rows(&self) -> usize {
+        let longest = |values: &ArrayRef| {
+            let offsets = values.as_string_opt::<i64>().map(|texts| texts.offsets());
+            offsets.or(values.as_binary_opt::<i64>().map(|bytes| bytes.offsets()))?.lengths().max()
+        };
+        let row_bytes: usize =
+            self.columns.iter().map(|column| 8 + longest(column.values).unwrap_or(0)).sum();
+        (BATCH_BYTES / row_bytes.max(1)).clamp(1, BATCH_ROWS)
+    }
+
+    fn gather(&self, rows: [&[u32]; 2]) -> io::Result<Vec<ArrayRef>> {
+        let [left, right]: [UInt32Array; 2] = [0, 1].map(|side| {
+            let row = |at: usize| rows[side].get(at).copied().filter(|&row| (row as usize) < self.rows[side]);
+            (0..rows[0].len()).map(row).collect()
+        });
+        let column = |column: &Column<'_>| {
+            let taken = take(column.values, [&left, &right][column.side], None)?;
+            match column.shared.zip(left.nulls()) {
+                None => Ok(taken),
+                Some((other, has_left)) => zip(
+                    &BooleanArray::new(has_left.inner().clone(), None),
+                    &taken,
+                    &take(other, &right, None)?,
+                ),
+            }
+        };
+        self.columns.iter().map(column).collect::<Result<_, _>>().map_err(io_error)
+    }
+}
+
+enum Output<W: Write + Send> {
+    Csv { writer: csv::Writer<W>, null: String, spell: Option<fn(&str) -> String> },
+    Parquet(Sink<W>),
+}
+
+/// Writes a join's rows as CSV or Parquet.
+pub struct JoinedWriter<'a, W: Write + Send> {
+    columns: JoinedColumns<'a>,
+    batch_rows: usize,
+    output: Box<Output<W>>,
+}
+
+/// Keeps the kind of a failed write, such as a closed pipe.
+fn csv_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io_error(format!("{other:?}")),
+    }
+}
+
+impl<'a, W: Write + Send> JoinedWriter<'a, W> {
+    /// Writes `null` for a null, and a header unless neither table had one. `spell` may change each cell's text,
+    /// as for a terminal.
+    pub fn csv(
+        output: W,
+        columns: JoinedColumns<'a>,
+        null: &str,
+        spell: Option<fn(&str) -> String>,
+    ) -> io::Result<Self> {
+        let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output);
+        if columns.has_header {
+            let names =
+                columns.columns.iter().map(|column| spell.unwrap_or(str::to_owned)(column.field.name()));
+            writer.write_record(names).map_err(csv_error)?;
+        }
+        Ok(Self::new(columns, Output::Csv { writer, null: null.to_owned(), spell }))
+    }
+
+    /// Columns keep their types, and a CSV's are text.
+    pub fn parquet(output: W, columns: JoinedColumns<'a>) -> io::Result<Self> {
+        let sink = Sink::new(output, columns.columns.iter().map(|column| column.field.clone()).collect())?;
+        Ok(Self::new(columns, Output::Parquet(sink)))
+    }
+
+    fn new(columns: JoinedColumns<'a>, output: Output<W>) -> Self {
+        Self { batch_rows: columns.batch_rows(), columns, output: Box::new(output) }
+    }
+
+    /// Adds a row for each of `left`, beside the one of `right` at its place. A row that its table lacks is all null.
+    pub fn write(&mut self, left: &[u32], right: &[u32]) -> io::Result<()> {
+        let mut rights = right.chunks(self.batch_rows);
+        for left in left.chunks(self.batch_rows) {
+            let batch = self.columns.gather([left, rights.next().unwrap_or_default()])?;
+            match &mut *self.output {
+                Output::Parquet(sink) => sink.write(batch)?,
+                Output::Csv { writer, null, spell } => write_csv(writer, &batch, left.len(), null, *spell)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends the file.
+    pub fn finish(self) -> io::Result<()> {
+        match *self.output {
+            Output::Csv { mut writer, .. } => writer.flush(),
+            Output::Parquet(sink) => sink.finish(),
+        }
+    }
+}
+
+fn write_csv(
+    writer: &mut csv::Writer<impl Write>,
+    batch: &[ArrayRef],
+    rows: usize,
+    null: &str,
+    spell: Option<fn(&str) -> String>,
+) -> io::Result<()> {
+    let style = FormatOptions::default().with_null(null);
+    let columns = batch.iter().map(|values| ArrayFormatter::try_new(values, &style));
+    let (columns, mut cell) = (columns.collect::<Result<Vec<_>, _>>().map_err(io_error)?, String::new());
+    for row in 0..rows {
+        for column in &columns {
+            cell.clear();
+            column.value(row).write(&mut cell).map_err(io_error)?;
+            writer
+                .write_field(spell.map(|spell| spell(&cell)).as_ref().unwrap_or(&cell))
+                .map_err(csv_error)?;
+        }
+        writer.write_record(None::<&[u8]>).map_err(csv_error)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! Tables of any columns, read whole and kept as they were, for joins.
+
+mod delimited;
+mod dialect;
+mod joined;
+mod keys;
+
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+use arrow_array::RecordBatch;
+use arrow_select::concat::concat_batches;
+
+pub use self::joined::{JoinedColumns, JoinedWriter};
+pub use self::keys::{KeyWords, TableKeys, key_words};
+use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::format::extension;
+use crate::{columnar, text};
+
+/// The most rows that a table may have.
+pub const MAX_TABLE_ROWS: usize = 2_000_000_000;
+
+/// The columns that a message lists.
+const LISTED_COLUMNS: usize = 60;
+
+/// A format of tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TableFormat {
+    /// Text, with commas, semicolons, tabs or bars between the cells.
+    Csv,
+    /// Apache Parquet.
+    Parquet,
+}
+
+impl FromStr for TableFormat {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "csv" => Ok(Self::Csv),
+            "parquet" => Ok(Self::Parquet),
+            _ => Err(Fault(ErrorKind::Format, "the formats of tables are csv and parquet".to_owned())
+                .at(name, None)),
+        }
+    }
+}
+
+/// How to read a CSV table. Parquet needs none of it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TableOptions {
+    /// Whether the first row is data. The columns are then called `1`, `2` and so on.
+    pub no_header: bool,
+    /// The text of a null cell. By default it is empty.
+    pub null: String,
+    /// What separates cells. By default the first rows decide.
+    pub delimiter: Option<char>,
+    /// Whether quotes are plain characters, as in many files with tabs.
+    pub literal_quotes: bool,
+    /// Names that the header is known to have, by which it is found below a title.
+    pub expected: Vec<String>,
+}
+
+/// A table in memory.
+#[derive(Clone, Debug)]
+pub struct Table {
+    file: String,
+    names: Vec<String>,
+    has_header: bool,
+    cells: RecordBatch,
+    /// For a table of text: what stands for a null, and each row's line.
+    text: Option<(String, Vec<u64>)>,
+    notes: Vec<String>,
+}
+
+impl Table {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.cells.num_rows()
+    }
+
+    /// The columns' names.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// What the user should hear about the reading.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The place from 0 of a column, given its name or its position from 1. Case and spaces around a name count
+    /// only between columns that are otherwise alike.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        find_column(&self.names, name).map_err(|Fault(kind, cause)| {
+            let numbered = format!(
+                "there is no column {}; they are numbered 1 to {}",
+                shown(name.as_bytes()),
+                self.names.len()
+            );
+            Fault(kind, if self.has_header { cause } else { numbered }).at(&self.file, None)
+        })
+    }
+
+    fn require_column(&self, place: usize) -> Result<()> {
+        let cause = || format!("there is no column at {place}, from 0; there are {}", self.names.len());
+        if place < self.names.len() {
+            Ok(())
+        } else {
+            Err(Fault(ErrorKind::OutOfRange, cause()).at(&self.file, None))
+        }
+    }
+}
+
+fn is_called(name: &str, wanted: &str) -> bool {
+    name.trim().trim_matches('"').to_lowercase() == wanted.trim().to_lowercase()
+}
+
+pub(crate) fn find_column(names: &[String], wanted: &str) -> Result<usize, Fault> {
+    let those = |is_it: fn(&str, &str) -> bool| {
+        (0..names.len()).filter(move |&at| is_it(&names[at], wanted)).collect()
+    };
+    let position = wanted.trim().parse::<usize>().ok().and_then(|position| position.checked_sub(1));
+    let found: [Vec<usize>; 3] = [
+        those(|name, wanted| name == wanted),
+        those(is_called),
+        position.into_iter().filter(|&at| at < names.len()).collect(),
+    ];
+    let wanted = shown(wanted.as_bytes());
+    match found.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+        Some(&[only]) => Ok(only),
+        Some(&[first, second, ..]) => {
+            let cause = format!(
+                "both column {} and column {} are called {wanted}; give a position",
+                first + 1,
+                second + 1
+            );
+            Err(Fault(ErrorKind::Ambiguous, cause))
+        }
+        _ => {
+            let known: Vec<_> =
+                names.iter().take(LISTED_COLUMNS).map(|name| shown(name.as_bytes())).collect();
+            let more = if names.len() > known.len() {
+                format!(" and {} more", names.len() - known.len())
+            } else {
+                String::new()
+            };
+            Err(Fault::malformed(format!(
+                "there is no column {wanted}; the columns are {}{more}",
+                known.join(", ")
+            )))
+        }
+    }
+}
+
+/// Reads a table. `format` is for a file whose extension is none of `.csv`, `.tsv` and `.parquet`; without it,
+/// a `.txt` file and standard input, `-`, are CSV. `.gz` is unpacked.
+pub fn read_table(path: &Path, format: Option<TableFormat>, options: &TableOptions) -> Result<Table> {
+    let (input, name) = text::open(path)?;
+    let format = match extension(&name).as_str() {
+        "csv" | "tsv" => Some(TableFormat::Csv),
+        "parquet" => Some(TableFormat::Parquet),
+        other => format.or((other == "txt" || path == "-").then_some(TableFormat::Csv)),
+    };
+    let unknown = "the extension does not say the format; name one with --format: csv, parquet";
+    let format = format.ok_or_else(|| Fault(ErrorKind::Format, unknown.to_owned()).at(&name, None))?;
+    parse_table(input, &name, format, options)
+}
+
+/// Reads a table from the bytes of a file. Errors call it `name`.
+pub fn parse_table(
+    input: impl Read,
+    name: &str,
+    format: TableFormat,
+    options: &TableOptions,
+) -> Result<Table> {
+    match format {
+        TableFormat::Csv => delimited::read(input, name, options),
+        TableFormat::Parquet => read_parquet(input, name).map_err(|fault| fault.at(name, None)),
+    }
+}
+
+fn read_parquet(input: impl Read, name: &str) -> Result<Table, Fault> {
+    let (file, mut batches) = (columnar::File::new(input, MAX_TABLE_ROWS)?, Vec::new());
+    let names: Vec<String> = file.schema().fields().iter().map(|field| field.name().clone()).collect();
+    file.each_batch(0..names.len(), |batch| {
+        batches.push(batch);
+        Ok(())
+    })?;
+    let cells = concat_batches(file.schema(), &batches)
+        .map_err(|error| Fault(ErrorKind::Limit, error.to_string()))?;
+    Ok(Table { file: name.to_owned(), names, has_header: true, cells, text: None, notes: Vec::new() })
+}
