@@ -242,28 +242,29 @@ def shuffled(numbers: Keys, bits: int, salt: int) -> Keys:
     return numbers
 
 
-def polars_join(left: NDArray[np.int32], right: NDArray[np.int32]) -> Callable[[], Any]:
+def polars_joins(left: NDArray[np.int32], right: NDArray[np.int32]) -> list[Callable[[], Any]]:
     import polars as pl
 
     lefts, rights = (
         pl.DataFrame({"key": keys}).with_row_index(name) for keys, name in ((left, "left"), (right, "right"))
     )
-    return lambda: lefts.lazy().join(rights.lazy(), on="key").select("left", "right").collect()["right"]
+    query = lefts.lazy().join(rights.lazy(), on="key").select("left", "right")
+    return [lambda: query.collect(engine="in-memory"), lambda: query.collect(engine="streaming")]
 
 
-def torch_join(left: NDArray[np.int32], right: NDArray[np.int32]) -> Callable[[], Any]:
+def torch_joins(left: NDArray[np.int32], right: NDArray[np.int32]) -> list[Callable[[], Any]]:
     """Each left row's one partner. It does not look for repeated or missing keys, as a whole join must."""
     import torch
 
     lefts, rights = torch.from_numpy(left).cuda(), torch.from_numpy(right).cuda()
 
-    def partners() -> Any:
+    def partners(sorts_both: bool) -> Any:
         keys, rows = torch.sort(rights)
-        found = rows[torch.searchsorted(keys, lefts)]
+        found = rows[torch.searchsorted(keys, torch.sort(lefts)[0] if sorts_both else lefts, out_int32=True)]
         torch.cuda.synchronize()
         return found
 
-    return partners
+    return [lambda: partners(False), lambda: partners(True)]
 
 
 def read_with_pandas(path: Path) -> Any:
@@ -394,10 +395,11 @@ class Comparison:
         bits = JOIN_BITS[self.size]
         rows = np.arange(1 << bits, dtype=np.uint32)
         left, right = (shuffled(shuffled(rows, bits, side), 32, 3).view(np.int32) for side in (1, 2))
-        peer = (torch_join if self.on_gpu else polars_join)(left, right)
-        if len(peer()) != len(rows):
+        ways = (torch_joins if self.on_gpu else polars_joins)(left, right)
+        if any(len(way()) != len(rows) for way in ways):
             raise SystemExit("the peer does not match each row once")
-        yield from self.rows("join-64m", "PyTorch sort and search" if self.on_gpu else "Polars", median_seconds(peer))
+        peer = "PyTorch sort and search" if self.on_gpu else "Polars"
+        yield from self.rows("join-64m", peer, min(map(median_seconds, ways)))
         yield from self.rows("join-skewed", None, None)
 
     def graphs(self) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 //! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
 
 mod assign;
+mod join;
 mod knapsack;
 mod matching;
 #[cfg(feature = "mpi")]
@@ -228,7 +229,7 @@ fn bad_input_exits_with_1_and_a_wrong_call_with_2() {
     folder.assert_fails("pagerank bell.txt", 1, "`\u{fffd}\u{fffd}[2J`");
     folder.assert_fails("pagerank ok.txt --personalize 9", 1, "no vertex `9`");
     folder.assert_fails("pagerank ok.txt --device cuda:99", 1, "is not available");
-    folder.assert_fails("pagerank ok.txt --output out.doc", 2, ".csv, .npy");
+    folder.assert_fails("pagerank ok.txt --output out.doc", 2, ".csv, .parquet, .npy");
     folder.assert_fails("pagerank ok.txt --output none/out.csv", 1, "cannot be written");
     folder.assert_fails("generate rmat --scale 40", 1, "the limits are");
     for flags in [

@@ -57,22 +57,23 @@ impl Dialect {
         let mut dialect = Self { delimiter, has_quotes: !options.literal_quotes, titles: 0 };
         let rows = dialect.reader(text).into_byte_records().flatten().take(SAMPLE_ROWS);
         let rows: Vec<_> = rows.filter(|row| filled(row) > 0).collect();
-        let has_names = |row: &ByteRecord| {
-            options
-                .expected
-                .iter()
-                .all(|name| row.iter().any(|cell| is_called(&String::from_utf8_lossy(cell), name)))
-        };
+        let names = if options.no_header { &[][..] } else { &options.expected };
         let is_header = |&at: &usize| {
-            let is_title =
-                |row: &ByteRecord| filled(row) < filled(&rows[at]) || row.as_slice().starts_with(b"sep=");
-            has_names(&rows[at]) && rows[..at].iter().all(is_title)
+            let has =
+                |name: &String| rows[at].iter().any(|cell| is_called(&String::from_utf8_lossy(cell), name));
+            let is_title = |row: &ByteRecord| {
+                let is_likely =
+                    !names.is_empty() || row[0].starts_with(b"#") || (filled(row) == 1 && !options.no_header);
+                row[0].starts_with(b"sep=") || (is_likely && filled(row) < filled(&rows[at]))
+            };
+            !rows[at][0].starts_with(b"sep=") && names.iter().all(has) && rows[..at].iter().all(is_title)
         };
-        let header = (0..rows.len().min(TITLE_ROWS)).find(is_header).filter(|_| !options.no_header);
+        let is_even = |&at: &usize| rows.iter().skip(at).all(|row| row.len() == rows[at].len());
+        let mut headers = (0..rows.len().min(TITLE_ROWS)).filter(is_header);
+        let header = headers.clone().find(is_even).or_else(|| headers.next());
         dialect.titles = header.unwrap_or(0);
-        let widths: Vec<_> = rows.iter().skip(dialect.titles).map(ByteRecord::len).collect();
-        let is_even = widths.iter().all(|&width| width == widths[0]);
-        (dialect, [header.is_some(), widths.first().is_some_and(|&width| width > 1), is_even])
+        let has_several = rows.get(dialect.titles).is_some_and(|row| row.len() > 1);
+        (dialect, [header.is_some(), has_several, is_even(&dialect.titles)])
     }
 
     pub fn reader(self, text: &[u8]) -> Reader<&[u8]> {

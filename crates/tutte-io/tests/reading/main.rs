@@ -9,6 +9,7 @@ mod labels;
 mod places;
 mod properties;
 mod sets;
+mod tables;
 
 use tutte_io::{ErrorKind, Format, GraphData, ReadOptions, Result, parse_graph};
 

@@ -1,0 +1,218 @@
+//! Tables to join and their keys, and edge lists in Parquet.
+
+use std::sync::Arc;
+
+use arrow_array::types::{Int8Type, Int32Type};
+use arrow_array::{
+    ArrayRef, BooleanArray, Date32Array, Decimal128Array, DictionaryArray, Float32Array, Float64Array,
+    Int8Array, Int64Array, ListArray, RecordBatch, StringArray, TimestampMillisecondArray, UInt64Array,
+};
+use parquet::arrow::ArrowWriter;
+use proptest::prelude::*;
+use tutte_io::ErrorKind::{Ambiguous, Malformed, Truncated, Weight};
+use tutte_io::{
+    ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat, TableOptions, key_words,
+    parse_table,
+};
+
+use crate::{assert_refused, parse, shown};
+
+fn csv_with(text: impl AsRef<[u8]>, change: impl FnOnce(&mut TableOptions)) -> Result<Table> {
+    let mut options = TableOptions::default();
+    options.expected = vec!["key".to_owned()];
+    change(&mut options);
+    parse_table(text.as_ref(), "input.csv", TableFormat::Csv, &options)
+}
+
+fn csv(text: impl AsRef<[u8]>) -> Result<Table> {
+    csv_with(text, |_| {})
+}
+
+fn parquet(columns: &[(&str, ArrayRef)]) -> Vec<u8> {
+    let batch = RecordBatch::try_from_iter(columns.iter().cloned()).unwrap();
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    writer.into_inner().unwrap()
+}
+
+fn from_parquet(bytes: &[u8]) -> Result<Table> {
+    parse_table(bytes, "input.parquet", TableFormat::Parquet, &TableOptions::default())
+}
+
+fn typed(column: impl arrow_array::Array + 'static) -> Table {
+    from_parquet(&parquet(&[("key", Arc::new(column))])).unwrap()
+}
+
+fn texts(cells: &str) -> Table {
+    csv(format!("key\n{}", cells.replace(' ', "\n"))).unwrap()
+}
+
+fn as_csv(table: &Table) -> String {
+    let (mut text, columns) = (Vec::new(), JoinedColumns::new(table, None, &[]).unwrap());
+    let mut writer = JoinedWriter::csv(&mut text, columns, "", None).unwrap();
+    writer.write(&(0..table.rows() as u32).collect::<Vec<_>>(), &[]).unwrap();
+    writer.finish().unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+/// The pairs of rows whose first columns are equal.
+fn equal(left: &Table, right: &Table) -> Result<Vec<[usize; 2]>> {
+    let sides = key_words([left, right], &[[0, 0]], false)?.sides;
+    let key = |side: usize, row: usize| {
+        let is_valid = sides[side].valid.as_ref().is_none_or(|valid| valid[row] != 0);
+        is_valid.then(|| sides[side].columns.iter().map(|words| words[row]).collect::<Vec<_>>())
+    };
+    let pairs = (0..left.rows()).flat_map(|a| (0..right.rows()).map(move |b| [a, b]));
+    Ok(pairs.filter(|&[a, b]| key(0, a).is_some() && key(0, a) == key(1, b)).collect())
+}
+
+#[test]
+fn tables_as_people_save_them_read_as_the_clean_one() {
+    let clean = "key,price\nä,\"1,5\"\n,2\n";
+    let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(as_csv(&csv(utf16).unwrap()), clean);
+    for saved in [
+        "\u{feff}key,price\r\n\"ä\",\"1,5\"\r\n\r\n,2",
+        "key;price\rä;1,5\r;2\r;\r",
+        "sep=;\nkey;price\nä;1,5;\n;2;\n",
+        "Prices by key,\n,\nkey,price\nä,\"1,5\"\n  \n,2\n",
+        "key\tprice\nä\t1,5\n\t2\n",
+    ] {
+        assert_eq!(as_csv(&csv(saved).unwrap()), clean, "{saved:?}");
+    }
+    let spaced = csv("Key , price\n a ,1\n \"b\",2\n01,3\n ,4\n").unwrap();
+    assert_eq!((spaced.column("key"), spaced.column("PRICE"), spaced.column("2")), (Ok(0), Ok(1), Ok(1)));
+    assert_eq!(equal(&spaced, &texts("b a 1 \"\"")).unwrap(), [[0, 1], [1, 0]]);
+    let literal = csv_with("key\tb\n\"Al\" Y\t\"\n", |options| options.literal_quotes = true).unwrap();
+    assert_eq!(as_csv(&literal), "key,b\n\"\"\"Al\"\" Y\",\"\"\"\"\n");
+}
+
+#[test]
+fn bad_tables_give_the_line_and_the_cause() {
+    assert_refused(csv(""), Truncated, 0, "empty");
+    assert_refused(
+        csv("key,b\r\n\r\n1,\"x\r\ny\"\r\n2\r\n"),
+        Malformed,
+        5,
+        "has 1 cell, but the header has 2",
+    );
+    assert_refused(csv("key,b\r1,2\r1,2,3"), Malformed, 3, "has 3 cells");
+    assert_refused(csv("key,b\n1,\"x\n2,y\n"), Malformed, 2, "never closed");
+    assert_refused(csv("key,b\n1,\"x\"y\n"), Malformed, 2, "follows a closing quote");
+    assert_refused(csv(b"key\nZ\xfcrich\n"), Malformed, 2, "not UTF-8");
+    assert_refused(csv_with("1,5;2\n", |options| options.no_header = true), Ambiguous, 0, "--delimiter");
+    assert_refused(csv("key,key\n").unwrap().column("key"), Ambiguous, 0, "both column 1 and column 2");
+    assert_refused(from_parquet(b"key\n1\n"), Malformed, 0, "cannot be read as Parquet");
+}
+
+#[test]
+fn keys_compare_by_value_and_nothing_is_rounded_into_a_match() {
+    let whole = typed(Int64Array::from(vec![Some(1), None, Some(-1), Some((1 << 53) + 1)]));
+    let cents = typed(Decimal128Array::from(vec![100, 101]).with_precision_and_scale(9, 2).unwrap());
+    let reals = typed(Float64Array::from(vec![2f64.powi(53), 1.0, f64::NAN, -0.0]));
+    let (days, stamps) = (
+        typed(Date32Array::from(vec![1, 400_000])),
+        TimestampMillisecondArray::from(vec![86_400_001, 86_400_000]),
+    );
+    let words: DictionaryArray<Int8Type> = ["b", "a"].into_iter().collect();
+    for (left, right, pairs) in [
+        (&whole, &typed(Int8Array::from(vec![-1, 0])), vec![[2, 0]]),
+        (&whole, &typed(UInt64Array::from(vec![u64::MAX, 1])), vec![[0, 1]]),
+        (&whole, &texts("01 9007199254740992 9007199254740993"), vec![[0, 0], [3, 2]]),
+        (&whole, &texts("1.0 1.4 99999999999999999999"), vec![[0, 0]]),
+        (&whole, &cents, vec![[0, 0]]),
+        (&whole, &reals, vec![[0, 1]]),
+        (&texts("1.005 1.010"), &cents, vec![[1, 1]]),
+        (&reals, &texts("NaN 0"), vec![[2, 0], [3, 1]]),
+        (&typed(Float32Array::from(vec![0.1])), &texts("0.1"), vec![[0, 0]]),
+        (&days, &typed(stamps.clone()), vec![[0, 1]]),
+        (&days, &texts("1970-01-02T09:00:00 1970-01-02 3065-03-01"), vec![[0, 1], [1, 2]]),
+        (&typed(stamps.clone().with_timezone("UTC")), &texts("1970-01-02T01:00:00+01:00"), vec![[1, 0]]),
+        (&typed(BooleanArray::from(vec![false, true])), &texts("TRUE"), vec![[1, 0]]),
+        (&typed(words), &texts("a"), vec![[1, 0]]),
+    ] {
+        assert_eq!(equal(left, right).unwrap(), pairs, "{} with {}", as_csv(left), as_csv(right));
+    }
+    for bad in ["x1", "-", "."] {
+        assert_refused(
+            equal(&whole, &texts(&format!("1 {bad}"))),
+            Malformed,
+            3,
+            "`key` of input.parquet, which is Int64",
+        );
+    }
+    let refused =
+        |left: &Table, right: &Table, words| assert_refused(equal(left, right), ErrorKind::Format, 0, words);
+    refused(&typed(StringArray::from(vec!["1"])), &whole, "which is text, cannot be compared with `key`");
+    refused(&days, &typed(stamps.with_timezone("UTC")), "which is Date32");
+}
+
+#[test]
+fn parquet_cells_keep_their_types_through_a_join() {
+    let lists = ListArray::from_iter_primitive::<Int32Type, _, _>([Some([Some(1), None]), None]);
+    let table = from_parquet(&parquet(&[
+        ("key", Arc::new(Date32Array::from(vec![0, 1]))),
+        ("list", Arc::new(lists)),
+    ]))
+    .unwrap();
+    let mut bytes = Vec::new();
+    let columns = JoinedColumns::new(&table, Some(&table), &[[0, 0]]).unwrap();
+    let mut writer = JoinedWriter::parquet(&mut bytes, columns).unwrap();
+    writer.write(&[1, u32::MAX], &[u32::MAX, 0]).unwrap();
+    writer.finish().unwrap();
+    let back = from_parquet(&bytes).unwrap();
+    assert_eq!(as_csv(&back), "key,list,list_right\n1970-01-02,,\n1970-01-01,,\"[1, ]\"\n");
+    assert_eq!(equal(&back, &table).unwrap(), [[0, 1], [1, 0]]);
+}
+
+#[test]
+fn an_edge_list_in_parquet_has_its_columns_by_name_or_in_order() {
+    let ids: ArrayRef = Arc::new(Int64Array::from(vec![7, 8]));
+    let reals = |second: Option<f64>| Arc::new(Float64Array::from(vec![Some(8.0), second])) as ArrayRef;
+    let read = |columns: &[(&str, ArrayRef)]| parse(parquet(columns), Format::Parquet);
+    assert_eq!(
+        shown(read(&[("Cost", reals(Some(0.5))), ("dst", reals(Some(9.0))), ("src", ids.clone())])),
+        "7>8:8 8>9:0.5"
+    );
+    assert_eq!(
+        shown(read(&[("u", ids.clone()), ("v", Arc::new(StringArray::from(vec!["a", "7"])))])),
+        "7>a 8>7"
+    );
+    assert_refused(
+        read(&[("u", ids.clone()), ("v", reals(None))]),
+        Malformed,
+        0,
+        "in row 2, a vertex's id is empty",
+    );
+    assert_refused(
+        read(&[("u", ids.clone()), ("v", ids.clone()), ("w", reals(Some(-1.0)))]),
+        Weight,
+        0,
+        "negative",
+    );
+    assert_refused(read(&[("target", ids.clone()), ("page", ids)]), Ambiguous, 0, "source and target");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_cells_come_out_as_they_went_in(rows in proptest::collection::vec(("[a-c]", "[a ,;\"\r\né#]{0,6}"), 0..8)) {
+        let mut writer = ::csv::Writer::from_writer(Vec::new());
+        writer.write_record(["key", "cell"]).unwrap();
+        rows.iter().for_each(|(key, cell)| writer.write_record([key, cell]).unwrap());
+        let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
+        prop_assert_eq!(as_csv(&csv(&text).unwrap()), text);
+    }
+
+    #[test]
+    fn a_damaged_parquet_file_is_read_or_refused_by_name(place: proptest::sample::Index, byte: u8) {
+        let mut bytes = parquet(&[("key", Arc::new(StringArray::from(vec![Some("a"), None, Some("b")])))]);
+        let place = place.index(bytes.len());
+        bytes[place] = byte;
+        match from_parquet(&bytes) {
+            Ok(table) => prop_assert!(table.rows() <= 3),
+            Err(error) => prop_assert_eq!(error.file, "input.parquet"),
+        }
+    }
+}
