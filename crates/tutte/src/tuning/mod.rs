@@ -192,7 +192,8 @@ impl Tuning {
     }
 
     /// For a merge that keeps so many lists of i64 in shared memory, of which there are 32 KiB. An odd
-    /// number of items avoids bank conflicts.
+    /// number of items avoids bank conflicts. Hard knapsacks take 4% longer with 3 than with 5 on CUDA, and up to
+    /// 7% less on wgpu.
     pub fn merge_shape(&self, device: &Device, lists: usize) -> CubeShape {
         let CubeShape { units, plane, .. } = device.shape();
         let items = if units == 1 {
