@@ -3,9 +3,10 @@
 use std::io::Read;
 
 use arrow_array::Array;
+use arrow_array::cast::AsArray;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 
-use super::{File, type_name};
+use super::{File, textual, type_name};
 use crate::edges::names::{self, SOURCE, TARGET, WEIGHT, named};
 use crate::error::{ErrorKind, Fault, shown};
 use crate::ids::{Id, Listed};
@@ -57,7 +58,9 @@ pub(crate) fn read(input: impl Read, options: &ReadOptions) -> Result<GraphData,
     }
     let file = File::new(input, MAX_EDGES)?;
     let fields = file.schema().fields();
-    let names: Vec<String> = fields.iter().map(|field| field.name().clone()).collect();
+    // pandas stores its rows' numbers in the last columns.
+    let names = fields.iter().map(|field| field.name().clone());
+    let names: Vec<String> = names.take_while(|name| !name.starts_with("__index_level_")).collect();
     let roles = choose(&names, options)?;
     let mut used: Vec<usize> = roles.into_iter().flatten().collect();
     used.sort_unstable();
@@ -66,7 +69,7 @@ pub(crate) fn read(input: impl Read, options: &ReadOptions) -> Result<GraphData,
         used.iter().map(|&column| &fields[column]).find(|field| field.data_type().is_nested())
     {
         let (name, stored) = (shown(nested.name().as_bytes()), type_name(nested.data_type()));
-        return Err(Fault::malformed(format!("the column {name} is {stored}, and not single values")));
+        return Err(Fault::malformed(format!("the column {name} is {stored}")));
     }
 
     let (mut graph, mut listed) = (GraphData::new(Ids::range(0, 0), roles[2].is_some()), Listed::default());
@@ -74,39 +77,66 @@ pub(crate) fn read(input: impl Read, options: &ReadOptions) -> Result<GraphData,
     let mut texts: [String; 4] = Default::default();
     file.each_batch(used.clone(), |batch| {
         let unreadable = |error: arrow_schema::ArrowError| Fault::malformed(error.to_string());
+        let values: Vec<_> = used
+            .iter()
+            .zip(batch.columns())
+            .map(|(&column, values)| textual(&fields[column], values))
+            .collect();
         let mut columns = Vec::new();
         for (role, column) in roles.into_iter().enumerate().filter_map(|(role, column)| Some((role, column?)))
         {
-            let values = batch.column(used.partition_point(|&earlier| earlier < column));
+            let values = &values[used.partition_point(|&earlier| earlier < column)];
+            if values.as_binary_opt::<i64>().is_some() {
+                return Err(Fault::malformed(format!(
+                    "the column {} is not UTF-8 text",
+                    shown(names[column].as_bytes())
+                )));
+            }
             let cells = ArrayFormatter::try_new(values, &FormatOptions::default()).map_err(unreadable)?;
-            columns.push((role, values.data_type().is_floating(), cells));
+            columns.push((role, values.data_type().is_floating() && role != 2, cells));
         }
         (0..batch.num_rows()).try_for_each(|row| {
-            for (role, is_floating, cells) in &columns {
-                let text = &mut texts[*role];
-                text.clear();
-                cells.value(row).write(text).map_err(unreadable)?;
-                // Data frames turn whole ids into floats.
-                if *is_floating && *role != 2 && text.ends_with(".0") {
-                    text.truncate(text.len() - 2);
-                }
-            }
             let edge = graph.edges.len() + 1;
-            add(&mut graph, &mut listed, &texts)
-                .map_err(|Fault(kind, cause)| Fault(kind, format!("in row {edge}, {cause}")))
+            let read = columns.iter().try_for_each(|(role, is_float_id, cells)| {
+                texts[*role].clear();
+                cells.value(row).write(&mut texts[*role]).map_err(unreadable)?;
+                if *is_float_id { as_id(&mut texts[*role]) } else { Ok(()) }
+            });
+            let added = read.and_then(|()| add(&mut graph, &mut listed, &texts));
+            added.map_err(|Fault(kind, cause)| Fault(kind, format!("in row {edge}, {cause}")))
         })
     })?;
     if graph.edges.is_empty() && !options.allow_empty {
         return Err(Fault(ErrorKind::Truncated, "the file has no edges".to_owned()));
     }
     let unused =
-        (0..fields.len()).find(|column| !used.contains(column) && fields[*column].data_type().is_numeric());
+        (0..names.len()).find(|column| !used.contains(column) && fields[*column].data_type().is_numeric());
     if let Some(column) = unused.filter(|_| roles[2].is_none() && !options.unweighted) {
         let name = shown(names[column].as_bytes());
         graph.notes.push(format!("the column {name} is not used; --weight would make it the weights"));
     }
+    if let Some(name) = roles[2].map(|column| names[column].as_bytes())
+        && options.weight_column.is_none()
+        && named(&[name.into()], WEIGHT).is_empty()
+    {
+        graph.notes.push(format!(
+            "the column {} was taken for the weights; --unweighted would leave it out",
+            shown(name)
+        ));
+    }
     graph.ids = listed.into();
     Ok(graph)
+}
+
+/// Data frames turn whole ids into floats.
+fn as_id(float: &mut String) -> Result<(), Fault> {
+    if float.contains(char::is_alphabetic) {
+        return Err(Fault::malformed(format!(
+            "the float {float} cannot be an id; store ids as integers or text"
+        )));
+    }
+    float.truncate(float.strip_suffix(".0").unwrap_or(float).len());
+    Ok(())
 }
 
 fn add(

@@ -1,6 +1,7 @@
 //! Parquet files, through the `parquet` crate. No public item shows its types or Arrow's.
 
 pub(crate) mod edges;
+mod types;
 mod write;
 
 use std::io::Read;
@@ -8,13 +9,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_schema::SchemaRef;
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
 
+pub(crate) use self::types::{is_uuid, textual, type_name};
 pub use self::write::{CellType, ParquetWriter};
 pub(crate) use self::write::{Sink, io_error};
 use crate::error::{ErrorKind, Fault};
@@ -34,28 +36,13 @@ fn guarded<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, F
     decoded.map_err(|cause| Fault::malformed(format!("it cannot be read as Parquet: {cause}")))
 }
 
-/// One type for each kind of value, with room for a column of any size.
-fn plain(stored: &DataType) -> DataType {
-    match stored {
-        DataType::Dictionary(_, values) => plain(values),
-        DataType::Utf8 | DataType::Utf8View => DataType::LargeUtf8,
-        DataType::Binary | DataType::BinaryView => DataType::LargeBinary,
-        other => other.clone(),
-    }
-}
-
 impl File {
     /// Refuses one of more than `most_rows`.
     pub fn new(input: impl Read, most_rows: usize) -> Result<Self, Fault> {
         let bytes = Bytes::from(read_whole(input)?);
         let metadata = guarded(|| {
             let stored = ArrowReaderMetadata::load(&bytes, ArrowReaderOptions::new())?;
-            let fields = stored
-                .schema()
-                .fields()
-                .iter()
-                .map(|field| Field::clone(field).with_data_type(plain(field.data_type())));
-            let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+            let schema = Arc::new(types::plain_schema(stored.schema(), stored.metadata().file_metadata()));
             ArrowReaderMetadata::try_new(
                 stored.metadata().clone(),
                 ArrowReaderOptions::new().with_schema(schema),
@@ -87,14 +74,5 @@ impl File {
             take(batch)?;
         }
         Ok(())
-    }
-}
-
-/// A column's type as a message names it.
-pub(crate) fn type_name(stored: &DataType) -> String {
-    match stored {
-        DataType::LargeUtf8 => "text".to_owned(),
-        DataType::LargeBinary => "binary".to_owned(),
-        other => other.to_string(),
     }
 }

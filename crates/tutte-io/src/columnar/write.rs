@@ -26,8 +26,21 @@ pub(crate) struct Sink<W: Write + Send> {
 }
 
 impl<W: Write + Send> Sink<W> {
+    /// Readers refuse columns of one name, so a repeat gets a number.
     pub fn new(output: W, fields: Vec<Field>) -> io::Result<Self> {
-        let schema = Arc::new(Schema::new(fields));
+        let mut repeats: foldhash::HashMap<String, usize> =
+            fields.iter().map(|field| (field.name().clone(), 0)).collect();
+        let unique = |field: Field| loop {
+            let count = repeats.entry(field.name().clone()).or_default();
+            *count += 1;
+            let (is_first, numbered) = (*count == 1, format!("{}_{count}", field.name()));
+            if is_first {
+                break field;
+            } else if !repeats.contains_key(&numbered) {
+                break field.with_name(numbered);
+            }
+        };
+        let schema = Arc::new(Schema::new(fields.into_iter().map(unique).collect::<Vec<_>>()));
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
         Ok(Self {
             writer: ArrowWriter::try_new(output, schema.clone(), Some(properties)).map_err(io_error)?,
@@ -71,7 +84,7 @@ pub struct ParquetWriter<W: Write + Send> {
 }
 
 impl<W: Write + Send> ParquetWriter<W> {
-    /// Starts a file whose columns have these names and types.
+    /// Starts a file whose columns have these names and types. A name that repeats gets `_2`, `_3` and so on.
     pub fn new(output: W, columns: &[(&str, CellType)]) -> io::Result<Self> {
         let field = |&(name, cells): &(&str, CellType)| {
             let stored = match cells {

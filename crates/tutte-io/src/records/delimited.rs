@@ -54,7 +54,14 @@ pub(super) fn read(input: impl Read, file: &str, options: &TableOptions) -> Resu
         let before = row.position().map_or(0, |position| position.byte() as usize);
         let start = before + text[before..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
         (line, counted) = (line + line_breaks(&text[counted..start]), start);
-        rows.add(&row, line).map_err(|fault| fault.at(file, line))?;
+        let after_row =
+            if before > 0 && text[before - 1..].starts_with(b"\r\n") { before + 1 } else { before };
+        let blank_lines =
+            if rows.names.len() == 1 { line_breaks(&text[after_row.min(start)..start]) } else { 0 };
+        (line - blank_lines..line)
+            .try_for_each(|line| rows.add(&vec![""].into(), line, false))
+            .map_err(|fault| fault.at(file, line))?;
+        rows.add(&row, line, text.get(start) == Some(&b'"')).map_err(|fault| fault.at(file, line))?;
     }
     rows.finish(file).map_err(|fault| fault.at(file, None))
 }
@@ -71,19 +78,20 @@ struct Rows<'a> {
     names: Vec<String>,
     columns: Vec<LargeStringBuilder>,
     lines: Vec<u64>,
-    /// The lines that have delimiters and nothing else.
+    /// The lines that were skipped, but could be rows of empty cells.
     blank: Vec<u64>,
     notes: Vec<String>,
 }
 
 impl Rows<'_> {
-    fn add(&mut self, row: &ByteRecord, line: u64) -> Result<(), Fault> {
+    fn add(&mut self, row: &ByteRecord, line: u64, is_quoted: bool) -> Result<(), Fault> {
         let (width, null) = (self.names.len(), &self.options.null);
         if row.iter().all(|cell| cell.trim_ascii().is_empty()) {
             // `""` is how programs write a lone empty cell. Beside another mark for nulls, empty cells are values.
-            let is_data = row.len() == width && if width == 1 { row[0].is_empty() } else { !null.is_empty() };
-            if !is_data {
-                self.blank.extend((row.len() > 1 && width > 0).then_some(line));
+            let is_meant =
+                self.options.keep_empty_rows || if width == 1 { is_quoted } else { !null.is_empty() };
+            if row.len() != width || !is_meant {
+                self.blank.extend((row.len() == width).then_some(line));
                 return Ok(());
             }
         } else if self.titles > 0 {
@@ -94,7 +102,7 @@ impl Rows<'_> {
             return Ok(());
         } else if width == 0 {
             self.start(row)?;
-            return if self.options.no_header { self.add(row, line) } else { Ok(()) };
+            return if self.options.no_header { self.add(row, line, is_quoted) } else { Ok(()) };
         }
         if row.len() < width || row.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
             let model = if self.options.no_header { "the first" } else { "the header" };
@@ -134,7 +142,7 @@ impl Rows<'_> {
         let cells = cells
             .map_err(|_| Fault(ErrorKind::Truncated, "the file is empty, so it has no columns".to_owned()))?;
         self.notes.extend(self.blank.first().map(|line| {
-            format!("rows of empty cells were skipped: {}, the first on line {line}", self.blank.len())
+            format!("rows of empty cells were skipped: {}, the first on line {line}; --keep-empty-rows would keep them", self.blank.len())
         }));
         let (has_header, text) = (!self.options.no_header, Some((self.options.null.clone(), self.lines)));
         Ok(Table { file: file.to_owned(), names: self.names, has_header, cells, text, notes: self.notes })

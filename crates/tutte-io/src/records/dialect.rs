@@ -71,7 +71,9 @@ impl Dialect {
         let is_even = |&at: &usize| rows.iter().skip(at).all(|row| row.len() == rows[at].len());
         let mut headers = (0..rows.len().min(TITLE_ROWS)).filter(is_header);
         let header = headers.clone().find(is_even).or_else(|| headers.next());
-        dialect.titles = header.unwrap_or(0);
+        // With a name mistyped, the message should list the real header's.
+        let widest = || (0..rows.len().min(TITLE_ROWS)).find(|&at| filled(&rows[at]) > 1).filter(is_even);
+        dialect.titles = header.or_else(widest).unwrap_or(0);
         let has_several = rows.get(dialect.titles).is_some_and(|row| row.len() > 1);
         (dialect, [header.is_some(), has_several, is_even(&dialect.titles)])
     }

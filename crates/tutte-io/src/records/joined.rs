@@ -11,35 +11,40 @@ use arrow_select::zip::zip;
 
 use super::Table;
 use crate::Result;
-use crate::columnar::{Sink, io_error};
+use crate::columnar::{Sink, io_error, textual};
 
 /// The most rows, and about the most bytes of text, that are gathered at a time.
 const BATCH_ROWS: usize = 1 << 13;
 const BATCH_BYTES: usize = 256 << 20;
 
-struct Column<'a> {
+struct Column {
     field: Field,
     side: usize,
-    values: &'a ArrayRef,
+    values: ArrayRef,
     /// The right table's key, where it shares this column with the left's.
-    shared: Option<&'a ArrayRef>,
+    shared: Option<ArrayRef>,
 }
 
 /// The columns of a join's output: the left table's, and then the right's.
-pub struct JoinedColumns<'a> {
-    columns: Vec<Column<'a>>,
+pub struct JoinedColumns {
+    columns: Vec<Column>,
     rows: [usize; 2],
     has_header: bool,
 }
 
-impl<'a> JoinedColumns<'a> {
+impl JoinedColumns {
     /// Without `right` there are only the left columns. A right column whose name is taken gets `_right`.
     /// Each pair in `shared` that has one type becomes one column, which has the left cell where there is a left row.
-    pub fn new(left: &'a Table, right: Option<&'a Table>, shared: &[[usize; 2]]) -> Result<Self> {
-        let of_table = |table: &'a Table, side: usize| {
-            let fields =
-                table.cells.schema_ref().fields().iter().map(|field| Field::clone(field).with_nullable(true));
-            fields.zip(table.cells.columns()).map(move |(field, values)| Column {
+    pub fn new(left: &Table, right: Option<&Table>, shared: &[[usize; 2]]) -> Result<Self> {
+        let of_table = |table: &Table, side: usize| {
+            let fields: Vec<_> = table
+                .cells
+                .schema_ref()
+                .fields()
+                .iter()
+                .map(|field| Field::clone(field).with_nullable(true))
+                .collect();
+            fields.into_iter().zip(table.cells.columns().to_vec()).map(move |(field, values)| Column {
                 field,
                 side,
                 values,
@@ -79,7 +84,7 @@ impl<'a> JoinedColumns<'a> {
             offsets.or(values.as_binary_opt::<i64>().map(|bytes| bytes.offsets()))?.lengths().max()
         };
         let row_bytes: usize =
-            self.columns.iter().map(|column| 8 + longest(column.values).unwrap_or(0)).sum();
+            self.columns.iter().map(|column| 8 + longest(&column.values).unwrap_or(0)).sum();
         (BATCH_BYTES / row_bytes.max(1)).clamp(1, BATCH_ROWS)
     }
 
@@ -88,9 +93,9 @@ impl<'a> JoinedColumns<'a> {
             let row = |at: usize| rows[side].get(at).copied().filter(|&row| (row as usize) < self.rows[side]);
             (0..rows[0].len()).map(row).collect()
         });
-        let column = |column: &Column<'_>| {
-            let taken = take(column.values, [&left, &right][column.side], None)?;
-            match column.shared.zip(left.nulls()) {
+        let column = |column: &Column| {
+            let taken = take(&column.values, [&left, &right][column.side], None)?;
+            match column.shared.as_ref().zip(left.nulls()) {
                 None => Ok(taken),
                 Some((other, has_left)) => zip(
                     &BooleanArray::new(has_left.inner().clone(), None),
@@ -109,8 +114,8 @@ enum Output<W: Write + Send> {
 }
 
 /// Writes a join's rows as CSV or Parquet.
-pub struct JoinedWriter<'a, W: Write + Send> {
-    columns: JoinedColumns<'a>,
+pub struct JoinedWriter<W: Write + Send> {
+    columns: JoinedColumns,
     batch_rows: usize,
     output: Box<Output<W>>,
 }
@@ -123,15 +128,21 @@ fn csv_error(error: csv::Error) -> io::Error {
     }
 }
 
-impl<'a, W: Write + Send> JoinedWriter<'a, W> {
+impl<W: Write + Send> JoinedWriter<W> {
     /// Writes `null` for a null, and a header unless neither table had one. `spell` may change each cell's text,
     /// as for a terminal.
     pub fn csv(
         output: W,
-        columns: JoinedColumns<'a>,
+        mut columns: JoinedColumns,
         null: &str,
         spell: Option<fn(&str) -> String>,
     ) -> io::Result<Self> {
+        for Column { field, values, shared, .. } in &mut columns.columns {
+            let spelled = (textual(field, values), shared.as_ref().map(|shared| textual(field, shared)));
+            if spelled.1.as_ref().is_none_or(|shared| shared.data_type() == spelled.0.data_type()) {
+                (*values, *shared) = spelled;
+            }
+        }
         let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output);
         if columns.has_header {
             let names =
@@ -141,13 +152,13 @@ impl<'a, W: Write + Send> JoinedWriter<'a, W> {
         Ok(Self::new(columns, Output::Csv { writer, null: null.to_owned(), spell }))
     }
 
-    /// Columns keep their types, and a CSV's are text.
-    pub fn parquet(output: W, columns: JoinedColumns<'a>) -> io::Result<Self> {
+    /// Columns keep their types, but for categories, which become their values. A CSV's are text.
+    pub fn parquet(output: W, columns: JoinedColumns) -> io::Result<Self> {
         let sink = Sink::new(output, columns.columns.iter().map(|column| column.field.clone()).collect())?;
         Ok(Self::new(columns, Output::Parquet(sink)))
     }
 
-    fn new(columns: JoinedColumns<'a>, output: Output<W>) -> Self {
+    fn new(columns: JoinedColumns, output: Output<W>) -> Self {
         Self { batch_rows: columns.batch_rows(), columns, output: Box::new(output) }
     }
 
@@ -158,7 +169,9 @@ impl<'a, W: Write + Send> JoinedWriter<'a, W> {
             let batch = self.columns.gather([left, rights.next().unwrap_or_default()])?;
             match &mut *self.output {
                 Output::Parquet(sink) => sink.write(batch)?,
-                Output::Csv { writer, null, spell } => write_csv(writer, &batch, left.len(), null, *spell)?,
+                Output::Csv { writer, null, spell } => {
+                    write_csv(writer, &self.columns, &batch, null, *spell)?
+                }
             }
         }
         Ok(())
@@ -175,18 +188,20 @@ impl<'a, W: Write + Send> JoinedWriter<'a, W> {
 
 fn write_csv(
     writer: &mut csv::Writer<impl Write>,
+    named: &JoinedColumns,
     batch: &[ArrayRef],
-    rows: usize,
     null: &str,
     spell: Option<fn(&str) -> String>,
 ) -> io::Result<()> {
     let style = FormatOptions::default().with_null(null);
     let columns = batch.iter().map(|values| ArrayFormatter::try_new(values, &style));
     let (columns, mut cell) = (columns.collect::<Result<Vec<_>, _>>().map_err(io_error)?, String::new());
-    for row in 0..rows {
-        for column in &columns {
+    for row in 0..batch.first().map_or(0, |values| values.len()) {
+        for (column, Column { field, .. }) in columns.iter().zip(&named.columns) {
             cell.clear();
-            column.value(row).write(&mut cell).map_err(io_error)?;
+            column.value(row).write(&mut cell).map_err(|error| {
+                io_error(format!("a cell of `{}` cannot be written as text: {error}", field.name()))
+            })?;
             writer
                 .write_field(spell.map(|spell| spell(&cell)).as_ref().unwrap_or(&cell))
                 .map_err(csv_error)?;

@@ -13,7 +13,7 @@ use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, TimeUnit};
 use foldhash::HashMap;
 
 use super::Table;
-use crate::columnar::type_name;
+use crate::columnar::{is_uuid, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
 
 /// The decimals that text may have when it is read as an exact number.
@@ -42,6 +42,7 @@ pub struct TableKeys {
 /// Values of one class can be compared.
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
+    Text,
     Bytes,
     Whole,
     Decimal(i8),
@@ -56,7 +57,8 @@ enum Class {
 fn class_of(stored: &DataType) -> Option<Class> {
     use DataType::*;
     Some(match *stored {
-        LargeUtf8 | LargeBinary | FixedSizeBinary(_) => Class::Bytes,
+        LargeUtf8 => Class::Text,
+        LargeBinary | FixedSizeBinary(_) => Class::Bytes,
         Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 => Class::Whole,
         UInt64 => Class::Decimal(0),
         Decimal32(_, scale) | Decimal64(_, scale) | Decimal128(_, scale) | Decimal256(_, scale) => {
@@ -88,7 +90,8 @@ fn unit_of(stored: &DataType) -> i128 {
     }
 }
 
-/// The types to try for text that is compared with `stored`. They are wide, so that nothing is rounded into a match.
+/// The types to try for text that is compared with `stored`. But for floats they are wider, so that
+/// 1.005 is not rounded to match 1.01.
 fn readings(stored: &DataType) -> Vec<DataType> {
     let exact = DataType::Decimal256(DECIMAL256_MAX_PRECISION, TEXT_DECIMALS);
     let stamps = |zone: &Option<Arc<str>>| {
@@ -123,6 +126,18 @@ impl Column<'_> {
             self.table.file,
             type_name(self.table.cells.column(self.place).data_type())
         )
+    }
+
+    /// Beside text, UUIDs and bytes become text too.
+    fn spell_for(&mut self, other: &mut Self) {
+        let field = self.table.cells.schema_ref().field(self.place);
+        if let Some(texts) = other.values.as_string_opt::<i64>() {
+            self.values = textual(field, &self.values);
+            if is_uuid(field) {
+                other.values =
+                    Arc::new(texts.iter().map(|id| id.map(str::to_lowercase)).collect::<LargeStringArray>());
+            }
+        }
     }
 
     /// Takes the spaces from around text, and then any quotes that those kept from being read. Returns a note.
@@ -232,7 +247,7 @@ fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
         _ if types.contains(&&DataType::Null) => {
             [left, right].map(|column| vec![vec![0; column.values.len()]])
         }
-        [Some(Bytes), Some(Bytes)] => {
+        [Some(Text), Some(Text)] | [Some(Bytes), Some(Bytes)] => {
             numbered(both(DataType::LargeBinary)?.each_ref().map(|side| side.as_binary::<i64>().iter()))
         }
         [Some(Whole), Some(Whole)] => both(DataType::Int64)?.map(|side| {
@@ -271,6 +286,13 @@ pub fn key_words(tables: [&Table; 2], pairs: &[[usize; 2]], keep_spaces: bool) -
             })
         };
         let mut columns = [column(0)?, column(1)?];
+        if let Some(nested) = columns.iter().find(|column| column.values.data_type().is_nested()) {
+            let cause = format!("{} is a list or a structure, which cannot be a key", nested.name());
+            return Err(Fault(ErrorKind::Format, cause).at(&nested.table.file, None));
+        }
+        let [left, right] = &mut columns;
+        left.spell_for(right);
+        right.spell_for(left);
         if !keep_spaces && tables.iter().any(|table| table.text.is_some()) {
             notes.extend(columns.iter_mut().filter_map(Column::trim));
         }

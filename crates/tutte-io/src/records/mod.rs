@@ -16,7 +16,7 @@ pub use self::joined::{JoinedColumns, JoinedWriter};
 pub use self::keys::{KeyWords, TableKeys, key_words};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
 use crate::format::extension;
-use crate::{columnar, text};
+use crate::{MAX_TABLE_BYTES, columnar, text};
 
 /// The most rows that a table may have.
 pub const MAX_TABLE_ROWS: usize = 2_000_000_000;
@@ -59,6 +59,8 @@ pub struct TableOptions {
     pub delimiter: Option<char>,
     /// Whether quotes are plain characters, as in many files with tabs.
     pub literal_quotes: bool,
+    /// Whether a row of empty cells, or a blank line within a table of one column, is a row. By default it is skipped.
+    pub keep_empty_rows: bool,
     /// Names that the header is known to have, by which it is found below a title.
     pub expected: Vec<String>,
 }
@@ -185,9 +187,20 @@ pub fn parse_table(
 fn read_parquet(input: impl Read, name: &str) -> Result<Table, Fault> {
     let (file, mut batches) = (columnar::File::new(input, MAX_TABLE_ROWS)?, Vec::new());
     let names: Vec<String> = file.schema().fields().iter().map(|field| field.name().clone()).collect();
+    let mut bytes = 0;
     file.each_batch(0..names.len(), |batch| {
+        bytes += batch.get_array_memory_size();
         batches.push(batch);
-        Ok(())
+        // Arrow aborts when memory runs out, so ask first for what putting the batches together will take.
+        let has_room = bytes as u64 <= MAX_TABLE_BYTES && Vec::<u8>::new().try_reserve_exact(bytes).is_ok();
+        let cause = || {
+            format!(
+                "it unpacks to over {} MiB, which is past the memory or the limit of {} GiB",
+                bytes >> 20,
+                MAX_TABLE_BYTES >> 30
+            )
+        };
+        if has_room { Ok(()) } else { Err(Fault(ErrorKind::Limit, cause())) }
     })?;
     let cells = concat_batches(file.schema(), &batches)
         .map_err(|error| Fault(ErrorKind::Limit, error.to_string()))?;

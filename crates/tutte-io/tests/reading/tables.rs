@@ -8,6 +8,9 @@ use arrow_array::{
     Int8Array, Int64Array, ListArray, RecordBatch, StringArray, TimestampMillisecondArray, UInt64Array,
 };
 use parquet::arrow::ArrowWriter;
+use parquet::column::writer::ColumnWriter;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
 use tutte_io::ErrorKind::{Ambiguous, Malformed, Truncated, Weight};
 use tutte_io::{
@@ -88,6 +91,45 @@ fn tables_as_people_save_them_read_as_the_clean_one() {
 }
 
 #[test]
+fn rows_that_may_be_empty_ones_are_noted_or_kept() {
+    for (text, skipped, kept) in [("key\r\na\r\n\r\n\" \"\r\n\r\n", 2, 3), ("key,b\n\n,\na,1\n", 1, 2)] {
+        let table = csv(text).unwrap();
+        assert!(
+            table.rows() == skipped && table.notes()[0].contains("skipped: 1, the first on line 3"),
+            "{table:?}"
+        );
+        assert_eq!(csv_with(text, |options| options.keep_empty_rows = true).unwrap().rows(), kept);
+    }
+}
+
+#[test]
+fn old_time_stamps_and_uuids_read_as_their_writers_meant() {
+    let schema = "message m { required fixed_len_byte_array(16) id (UUID); required int96 until; required binary word; }";
+    let schema = Arc::new(parse_message_type(schema).unwrap());
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    while let Some(mut column) = group.next_column().unwrap() {
+        match column.untyped() {
+            ColumnWriter::FixedLenByteArrayColumnWriter(ids) => {
+                ids.write_batch(&[vec![0xab; 16].into()], None, None)
+            }
+            ColumnWriter::Int96ColumnWriter(stamps) => {
+                stamps.write_batch(&[vec![0, 0, 5_373_484].into()], None, None)
+            }
+            ColumnWriter::ByteArrayColumnWriter(words) => words.write_batch(&["a".into()], None, None),
+            _ => unreachable!(),
+        }
+        .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    let (table, id) =
+        (from_parquet(&file.into_inner().unwrap()).unwrap(), "abababab-abab-abab-abab-abababababab");
+    assert_eq!(as_csv(&table), format!("id,until,word\n{id},9999-12-31T00:00:00,a\n"));
+    assert_eq!(equal(&table, &texts(&id.to_uppercase())).unwrap(), [[0, 0]]);
+}
+
+#[test]
 fn bad_tables_give_the_line_and_the_cause() {
     assert_refused(csv(""), Truncated, 0, "empty");
     assert_refused(
@@ -102,6 +144,7 @@ fn bad_tables_give_the_line_and_the_cause() {
     assert_refused(csv(b"key\nZ\xfcrich\n"), Malformed, 2, "not UTF-8");
     assert_refused(csv_with("1,5;2\n", |options| options.no_header = true), Ambiguous, 0, "--delimiter");
     assert_refused(csv("key,key\n").unwrap().column("key"), Ambiguous, 0, "both column 1 and column 2");
+    assert_refused(csv("Report\nk,v\n1,2").unwrap().column("key"), Malformed, 0, "are `k`, `v`");
     assert_refused(from_parquet(b"key\n1\n"), Malformed, 0, "cannot be read as Parquet");
 }
 
@@ -189,6 +232,16 @@ fn an_edge_list_in_parquet_has_its_columns_by_name_or_in_order() {
         Weight,
         0,
         "negative",
+    );
+    assert_eq!(
+        shown(read(&[("u", ids.clone()), ("v", ids.clone()), ("__index_level_0__", ids.clone())])),
+        "7>7 8>8"
+    );
+    assert_refused(
+        read(&[("u", ids.clone()), ("v", reals(Some(f64::NAN)))]),
+        Malformed,
+        0,
+        "NaN cannot be an id",
     );
     assert_refused(read(&[("target", ids.clone()), ("page", ids)]), Ambiguous, 0, "source and target");
 }

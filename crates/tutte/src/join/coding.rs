@@ -1,7 +1,6 @@
 //! How the keys of both tables become rows of 32-bit words. Words that never vary are left out, so small
 //! numbers in 64-bit columns cost no more than 32-bit ones.
 
-use std::iter::StepBy;
 use std::ops::Range;
 
 use tutte_kernels::join::keys::{self, KeysLaunch, WordLaunch};
@@ -40,8 +39,7 @@ pub(super) struct Selection {
 
 impl Selection {
     pub fn new(rows: Range<usize>, step: usize) -> Self {
-        let stepped: StepBy<_> = rows.clone().step_by(step);
-        Self { start: rows.start, step, len: stepped.len() }
+        Self { start: rows.start, step, len: rows.len().div_ceil(step) }
     }
 }
 

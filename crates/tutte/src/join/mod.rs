@@ -34,8 +34,7 @@ use crate::{Error, Result, Tensor};
 /// In place of a row, beside one that has no partner.
 pub const NO_ROW: u32 = tutte_kernels::join::NO_ROW;
 
-/// The most rows in a piece of a stream.
-const STREAM_ROWS: u64 = 1 << 22;
+const STREAM_ROWS: usize = 1 << 22;
 
 /// Whether a join ran to its end. If not, its rows are right, but there may be more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,12 +130,14 @@ pub fn count_join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<Jo
 
 /// The rows of [`join`], in the same order, in pieces that are made as they are asked for.
 pub fn stream_join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<JoinStream> {
-    Ok(JoinStream { cursor: Cursor::new(left, right, options)?, status: None, has_ended: false })
+    let piece_rows = options.piece_rows.unwrap_or(STREAM_ROWS).max(1) as u64;
+    Ok(JoinStream { cursor: Cursor::new(left, right, options)?, piece_rows, status: None, has_ended: false })
 }
 
 /// An iterator over a join's rows, in pieces that are not empty. It ends after an error.
 pub struct JoinStream {
     cursor: Cursor,
+    piece_rows: u64,
     status: Option<JoinStatus>,
     has_ended: bool,
 }
@@ -160,7 +161,7 @@ impl JoinStream {
                 return Ok(None);
             }
         };
-        let rows = ahead.min(self.cursor.piece_rows()).min(STREAM_ROWS);
+        let rows = ahead.min(self.cursor.piece_rows()).min(self.piece_rows);
         let output = self.cursor.output(rows as usize)?;
         self.cursor.advance(rows, Some((&output, 0)))?;
         Ok(Some(JoinRows::new(output, rows as usize)))

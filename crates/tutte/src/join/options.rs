@@ -59,6 +59,7 @@ pub struct JoinOptions {
     pub(super) is_ordered: bool,
     pub(super) devices: Vec<Device>,
     pub(super) memory_budget: Option<u64>,
+    pub(super) piece_rows: Option<usize>,
     pub(super) control: Control,
 }
 
@@ -95,6 +96,12 @@ impl JoinOptions {
     #[must_use]
     pub fn memory_budget(self, bytes: u64) -> Self {
         Self { memory_budget: Some(bytes), ..self }
+    }
+
+    /// The most rows in a piece of a stream, if the budget allows them. The default is 4,194,304, and 0 counts as 1.
+    #[must_use]
+    pub fn piece_rows(self, rows: usize) -> Self {
+        Self { piece_rows: Some(rows), ..self }
     }
 
     /// Sets a time limit, cancellation and a progress callback.

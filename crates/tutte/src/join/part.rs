@@ -35,7 +35,7 @@ impl Held {
 }
 
 pub(super) enum Part {
-    Pairs(Pairs),
+    Pairs(Box<Pairs>),
     /// Rows of one side that stand alone.
     Singles {
         side: usize,

@@ -85,7 +85,7 @@ impl Runs {
         Ok(self)
     }
 
-    pub fn counted(self) -> Result<Pairs> {
+    pub fn counted(self) -> Result<Box<Pairs>> {
         let (device, tiles) = (self.device(), self.counts.tiles());
         let totals = Buffer::indices(device, 2 * tiles)?;
         run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), device.shape()))?;
@@ -93,7 +93,7 @@ impl Runs {
         for &[high, low] in totals.to_vec::<u32>()?.as_chunks().0 {
             offsets.push(offsets[offsets.len() - 1] + (u64::from(high) << LOW_BITS) + u64::from(low));
         }
-        Ok(Pairs { runs: self, offsets })
+        Ok(Box::new(Pairs { runs: self, offsets }))
     }
 }
 

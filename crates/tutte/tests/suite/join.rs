@@ -184,7 +184,7 @@ fn a_count_passes_32_bits_and_such_a_join_streams_but_is_not_held() {
         assert_eq!(count_join(&same, &same, &JoinOptions::default().method(method)).unwrap().rows, rows);
     }
     assert_refused(join(&same, &same, &JoinOptions::default()), "has 4299031489 rows");
-    let options = JoinOptions::default().ordered(true).memory_budget(1 << 25);
+    let options = JoinOptions::default().ordered(true).piece_rows(1 << 17);
     let pieces =
         stream_join(&same, &same, &options).unwrap().take(3).flat_map(|piece| listed(&piece.unwrap()));
     assert!(pieces.eq((0..3 << 17).map(|at| (at / 65_567, at % 65_567))));

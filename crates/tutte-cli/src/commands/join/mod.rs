@@ -20,6 +20,9 @@ use crate::output::{KINDS, Kind, OutputFile, Seconds, print, print_json, timed};
 use crate::terminal::Terminal;
 use crate::{Common, devices, flags};
 
+/// The rows that are written between two looks at the clock.
+const PIECE_ROWS: usize = 1 << 15;
+
 #[derive(Args)]
 pub struct Arguments {
     /// Which rows to give
@@ -83,7 +86,7 @@ struct Answer<'a> {
 
 impl Arguments {
     fn options(&self) -> JoinOptions {
-        let options = JoinOptions::default().kind(match self.how {
+        let options = JoinOptions::default().piece_rows(PIECE_ROWS).kind(match self.how {
             How::Inner => JoinKind::Inner,
             How::Left => JoinKind::Left,
             How::Right => JoinKind::Right,

@@ -54,6 +54,9 @@ pub struct Input {
     /// Spaces around a CSV's keys are part of them
     #[arg(long)]
     keep_spaces: bool,
+    /// A CSV's rows of empty cells are rows, and so are blank lines within a table of one column
+    #[arg(long)]
+    keep_empty_rows: bool,
 }
 
 pub struct Tables {
@@ -85,6 +88,7 @@ impl Input {
         let mut options = TableOptions::default();
         (options.no_header, options.literal_quotes) = (self.no_header, self.literal_quotes);
         (options.null, options.delimiter) = (self.null.clone(), self.delimiter);
+        options.keep_empty_rows = self.keep_empty_rows;
         options.expected =
             split(keys).filter(|name| name.parse::<usize>().is_err()).map(str::to_owned).collect();
         terminal.stage(&format!("reading {}", path.display()));
@@ -130,7 +134,7 @@ impl Tables {
         self.sides.iter().map(Table::rows).sum()
     }
 
-    pub fn columns(&self, with_right: bool) -> Result<JoinedColumns<'_>> {
+    pub fn columns(&self, with_right: bool) -> Result<JoinedColumns> {
         Ok(JoinedColumns::new(&self.sides[0], with_right.then_some(&self.sides[1]), &self.shared)?)
     }
 }

@@ -44,7 +44,7 @@ pub fn give(
 
 fn write_table(
     stream: &mut JoinStream,
-    mut writer: JoinedWriter<'_, impl Write + Send>,
+    mut writer: JoinedWriter<impl Write + Send>,
     rows: &mut u64,
 ) -> Result<()> {
     for piece in stream {
