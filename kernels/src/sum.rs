@@ -44,11 +44,22 @@ impl<F: Float> Sum<F> {
     /// Gives each unit the sum over its aligned group of `lanes` units. `lanes` is a power of two,
     /// the same in the whole cube, and at most `most`.
     pub fn join(&mut self, lanes: usize, #[comptime] most: usize, #[comptime] shape: CubeShape) {
+        self.join_spaced(lanes, most, 1usize, shape);
+    }
+
+    /// The same for units that are `spacing` apart.
+    fn join_spaced(
+        &mut self,
+        lanes: usize,
+        #[comptime] most: usize,
+        #[comptime] spacing: usize,
+        #[comptime] shape: CubeShape,
+    ) {
         let mut slots = SharedMemory::<F>::new(shape.units);
         #[unroll]
         for step in 0..comptime!(most.ilog2() as usize) {
-            let mask = comptime!(1usize << step);
-            if lanes > mask {
+            let mask = comptime!(spacing << step);
+            if lanes > comptime!(1usize << step) {
                 let high = exchange::<F>(&mut slots, self.high, mask, shape);
                 self.low += exchange::<F>(&mut slots, self.low, mask, shape);
                 self.add_few(high);
@@ -63,6 +74,60 @@ impl<F: Float> Sum<F> {
 
     pub fn value(&self) -> F {
         self.high + self.low
+    }
+}
+
+/// cubecl takes the argument in `Sum::<f32> { … }` for the name of a type parameter.
+type Single = f32;
+
+/// A vector of [`Sum`]s. cubecl's vectors are no `Float`.
+#[derive(CubeType)]
+pub struct Sums<N: Size> {
+    high: Vector<f32, N>,
+    low: Vector<f32, N>,
+}
+
+#[cube]
+impl<N: Size> Sums<N> {
+    pub fn zero() -> Sums<N> {
+        Sums::<N> { high: Vector::new(0.0), low: Vector::new(0.0) }
+    }
+
+    pub fn add_few(&mut self, term: Vector<f32, N>) {
+        let total = Vector::abs(self.high + term);
+        self.low += min(self.high, term) - Vector::abs(total - max(self.high, term));
+        self.high = total;
+    }
+
+    pub fn add(&mut self, term: Vector<f32, N>) {
+        self.add_few(term);
+        let total = Vector::abs(self.high + self.low);
+        self.low -= max(total - self.high, -self.high);
+        self.high = total;
+    }
+
+    pub fn value(&self) -> Vector<f32, N> {
+        self.high + self.low
+    }
+
+    /// The value over a group of `lanes` units that are `spacing` apart.
+    pub fn joined(
+        &self,
+        lanes: usize,
+        #[comptime] most: usize,
+        #[comptime] spacing: usize,
+        #[comptime] shape: CubeShape,
+    ) -> Vector<f32, N> {
+        let mut total = self.value();
+        if comptime!(most > 1) {
+            #[unroll]
+            for lane in 0..N::value() {
+                let mut sum = Sum::<Single> { high: self.high[lane], low: self.low[lane] };
+                sum.join_spaced(lanes, most, spacing, shape);
+                total[lane] = sum.value();
+            }
+        }
+        total
     }
 }
 

@@ -70,8 +70,12 @@ impl Control {
 
     /// For a silent part of a call that began at `started`. It never stops before the call must.
     pub(crate) fn rest(&self, started: Instant) -> Self {
-        let time_limit = self.time_limit.map(|limit| limit.saturating_sub(started.elapsed()));
-        Self { time_limit, ..self.without_progress() }
+        self.without_progress().since(started)
+    }
+
+    /// The same for its last part, which reports.
+    pub(crate) fn since(self, started: Instant) -> Self {
+        Self { time_limit: self.time_limit.map(|limit| limit.saturating_sub(started.elapsed())), ..self }
     }
 
     pub(crate) fn report(&self, fraction: f64, steps: u64) {

@@ -2,13 +2,15 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Device, Result};
 
 /// One value of each type. Clones share them.
 #[derive(Clone, Default)]
-pub(crate) struct Derived(Arc<Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>>);
+pub(crate) struct Derived(Arc<Mutex<Values>>);
+
+type Values = HashMap<TypeId, Arc<dyn Any + Send + Sync>>;
 
 impl Derived {
     /// The value of type `T`, made on first use. Holding the device keeps two threads from both making it.
@@ -17,19 +19,26 @@ impl Derived {
         device: &Device,
         make: impl FnOnce() -> Result<T> + Send,
     ) -> Result<Arc<T>> {
-        let values = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = || values().get(&TypeId::of::<T>()).cloned().and_then(|value| value.downcast().ok());
-        if let Some(value) = known() {
+        if let Some(value) = self.known() {
             return Ok(value);
         }
         device.exclusive(|| {
-            if let Some(value) = known() {
+            if let Some(value) = self.known() {
                 return Ok(value);
             }
             let value = Arc::new(make()?);
-            values().insert(TypeId::of::<T>(), value.clone());
+            self.values().insert(TypeId::of::<T>(), value.clone());
             Ok(value)
         })
+    }
+
+    /// The value of type `T`, if it has been made.
+    pub fn known<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.values().get(&TypeId::of::<T>()).cloned()?.downcast().ok()
+    }
+
+    fn values(&self) -> MutexGuard<'_, Values> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether one is a clone of the other.

@@ -152,6 +152,14 @@ pub enum Error {
     #[non_exhaustive]
     ItemOverflow { what: &'static str, item: usize, problem: Option<usize> },
 
+    #[error("edge {position}, from {from} to {to}, cannot be deleted: the graph does not have it")]
+    #[non_exhaustive]
+    NoSuchEdge { position: usize, from: u32, to: u32 },
+
+    #[error("seed set {set} has no seeds, or their weights add up to zero")]
+    #[non_exhaustive]
+    NoSeedWeight { set: usize },
+
     #[error("the left keys have {left} columns, but the right keys have {right}")]
     #[non_exhaustive]
     KeyColumns { left: usize, right: usize },

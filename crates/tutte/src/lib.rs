@@ -79,7 +79,9 @@ pub use multi_assign::{
     Share, Team, check_multi_assignment, multi_assign, multi_assign_in,
 };
 pub use pagerank::{
-    PageRank, PageRankCheck, PageRankOptions, PageRankStatus, check_pagerank, pagerank, pagerank_f64,
+    Estimate, LocalMethod, LocalOptions, LocalPageRank, PageRank, PageRankBatch, PageRankBatchOptions,
+    PageRankCheck, PageRankOptions, PageRankStatus, Seeds, WalkStrategy, check_pagerank, local_pagerank,
+    pagerank, pagerank_batch, pagerank_f64,
 };
 pub use routes::{
     Coordinates, DistanceMatrix, MatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod, RouteOptions,

@@ -2,7 +2,8 @@
 
 use cubecl::prelude::*;
 
-use super::{mixed, row_at};
+use super::row_at;
+use crate::random::mixed;
 use crate::tile::{CubeShape, unit_items};
 use crate::validate::report;
 

@@ -9,6 +9,8 @@ pub mod search;
 
 use cubecl::prelude::*;
 
+use crate::random::mixed;
+
 /// In place of a row, beside one that has no partner.
 pub const NO_ROW: u32 = u32::MAX;
 
@@ -20,14 +22,6 @@ fn row_at(rows: &Array<u32>, place: usize) -> u32 {
         row = rows[place];
     }
     row
-}
-
-/// A bijection that spreads each bit over all others: Wellons's `lowbias32`.
-#[cube]
-fn mixed(word: u32) -> u32 {
-    let first = (word ^ (word >> 16)) * 0x7feb_352du32;
-    let second = (first ^ (first >> 15)) * 0x846c_a68bu32;
-    second ^ (second >> 16)
 }
 
 /// Rows, each with a *lead*: one word that orders keys before their other words do.

@@ -3,6 +3,7 @@
 use tutte_kernels::csr;
 
 use super::{Csr, Graph};
+use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::{View, check_offsets, gather, nonzero, read_indices, read_weights};
 use crate::{Error, Result};
@@ -13,11 +14,23 @@ fn wrong_shape<T>(what: &'static str, view: &View, expected: &str) -> Result<T> 
     Err(Error::Shape { what, expected: expected.to_owned(), found: view.shape.clone() })
 }
 
-pub(super) fn from_edges(edges: &View, weights: Option<&View>, vertices: Option<usize>) -> Result<Csr> {
-    let device = edges.buffer.device();
+fn edge_count(edges: &View) -> Result<usize> {
     let [2, count] = edges.shape[..] else {
         return wrong_shape("the edge tensor", edges, "[2, edges]: a row of sources and a row of targets");
     };
+    Ok(count)
+}
+
+/// The sources and the targets, each below `limit`, and one more than the greatest.
+pub(super) fn read_ends(edges: &View, limit: usize) -> Result<([Buffer; 2], usize)> {
+    edge_count(edges)?;
+    let (sources, past_sources) = read_indices("the source of edge", &edges.row(0), limit)?;
+    let (targets, past_targets) = read_indices("the target of edge", &edges.row(1), limit)?;
+    Ok(([sources, targets], past_sources.max(past_targets)))
+}
+
+pub(super) fn from_edges(edges: &View, weights: Option<&View>, vertices: Option<usize>) -> Result<Csr> {
+    let (device, count) = (edges.buffer.device(), edge_count(edges)?);
     weights.map(|weights| weights.require_vector("the weight tensor", device, count)).transpose()?;
     let limit = vertices.unwrap_or(Graph::MAX_VERTICES);
     Error::at_most("vertices", limit, Graph::MAX_VERTICES)?;
@@ -26,15 +39,9 @@ pub(super) fn from_edges(edges: &View, weights: Option<&View>, vertices: Option<
 
     device.exclusive(|| {
         device.require_memory(Csr::bytes_to_build(vertices.unwrap_or(0), count, weight) + copied_weights)?;
-        let (sources, past_sources) = read_indices("the source of edge", &edges.row(0), limit)?;
-        let (targets, past_targets) = read_indices("the target of edge", &edges.row(1), limit)?;
+        let ([sources, targets], past) = read_ends(edges, limit)?;
         let weights = weights.map(|weights| read_weights(WEIGHT, weights)).transpose()?;
-        Csr::from_pairs(
-            vertices.unwrap_or(past_sources.max(past_targets)),
-            sources,
-            targets,
-            weights.as_ref(),
-        )
+        Csr::from_pairs(vertices.unwrap_or(past), sources, targets, weights.as_ref())
     })
 }
 

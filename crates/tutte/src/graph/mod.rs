@@ -2,6 +2,7 @@
 
 mod build;
 mod csr;
+mod edit;
 
 use std::any::Any;
 use std::fmt;

@@ -45,13 +45,7 @@ pub(super) fn bytes_to_prepare(
 fn prepare(csr: &Csr, float: ElementType) -> Result<Layout> {
     let weight = csr.weights.as_ref().map(Buffer::element);
     csr.device().require_memory(bytes_to_prepare(csr.vertices(), csr.edges(), weight, float))?;
-    let range = WeightRange::of(float);
-    let weights = csr.weights.as_ref().map(|weights| range.cast(weights)).transpose()?;
-    let csr = Csr { weights, ..csr.clone() };
-    let out_weights = match &csr.weights {
-        Some(weights) => out_weights(&csr, weights, range)?,
-        None => range.cast(&csr.out_degrees()?)?,
-    };
+    let (csr, out_weights) = with_out_weights(csr, float)?;
     let by_degree = DegreeOrder::new(&csr.in_degrees()?, csr.edges())?;
     let relabelled = csr.relabelled(&by_degree)?;
     drop(csr);
@@ -65,11 +59,23 @@ fn prepare(csr: &Csr, float: ElementType) -> Result<Layout> {
     })
 }
 
+/// The graph with its weights as `float`, and each vertex's total.
+pub(super) fn with_out_weights(csr: &Csr, float: ElementType) -> Result<(Csr, Buffer)> {
+    let range = WeightRange::of(float);
+    let weights = csr.weights.as_ref().map(|weights| range.cast(weights)).transpose()?;
+    let csr = Csr { weights, ..csr.clone() };
+    let out_weights = match &csr.weights {
+        Some(weights) => out_weights(&csr, weights, range)?,
+        None => range.cast(&csr.out_degrees()?)?,
+    };
+    Ok((csr, out_weights))
+}
+
 fn out_weights(csr: &Csr, weights: &Buffer, range: WeightRange) -> Result<Buffer> {
     let by_degree = DegreeOrder::new(&csr.out_degrees()?, csr.edges())?;
     let (offsets, origins) = csr.rows_in_order(&by_degree.order)?;
     let plan = RowPlan::new(&offsets)?;
-    let sums = plan.allocate(weights.element())?;
+    let sums = plan.allocate(weights.element(), 1)?;
     let terms = Terms { values: &gather(weights, &origins)?, columns: None, weights: None };
     plan.sum(&terms, &zeros(csr.device(), weights.element(), 1)?, &sums)?;
     let totals = sums.scattered(&by_degree.order)?;

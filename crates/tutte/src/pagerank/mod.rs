@@ -7,16 +7,23 @@
 //! is summed apart and joins the jumps. The stop is decided on the device, from a bound that counts
 //! rounding ([`bound`]), so the host queues many steps for each look.
 
+mod batch;
 mod bound;
 mod check;
 mod layout;
+mod local;
 mod options;
+mod seeds;
 mod solve;
+mod wave;
 
 use std::time::Instant;
 
+pub use self::batch::{PageRankBatch, PageRankBatchOptions, pagerank_batch};
 pub use self::check::{PageRankCheck, check_pagerank};
+pub use self::local::{Estimate, LocalMethod, LocalOptions, LocalPageRank, WalkStrategy, local_pagerank};
 pub use self::options::PageRankOptions;
+pub use self::seeds::Seeds;
 use self::solve::Solver;
 use crate::control::Interruption;
 use crate::{Element, ElementType, Graph, Result, Tensor};
@@ -45,7 +52,7 @@ pub struct PageRank<F: Element = f32> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PageRankStatus {
-    /// The error bound is within the tolerance.
+    /// The error bound is within the tolerance, or the intervals are as narrow as was asked.
     Converged,
     /// The allowed number of steps was taken.
     IterationLimit,
@@ -110,7 +117,7 @@ fn iterate<F: Element>(graph: &Graph, options: &PageRankOptions) -> Result<PageR
     let layout = layout::of::<F>(graph)?;
     let solver = device.exclusive(|| Solver::new(&layout, options))?;
 
-    let limit = options.iterations.unwrap_or(options.max_iterations);
+    let limit = options.step_limit();
     let most = if options.iterations.is_some() { FIXED_STEPS_PER_LOOK } else { STEPS_PER_LOOK };
     let work = (graph.edge_count() + graph.vertex_count()) as u64;
     let batch = (device.tuning().edges_per_look / work).clamp(1, most);

@@ -85,6 +85,10 @@ impl PageRankOptions {
         self.iterations.is_some() || bound.goal <= self.tolerance
     }
 
+    pub(super) fn step_limit(&self) -> u64 {
+        self.iterations.unwrap_or(self.max_iterations)
+    }
+
     pub(super) fn validate(&self, graph: &Graph) -> Result<()> {
         if !(0.0..1.0).contains(&self.damping) {
             return Err(Error::Option {

@@ -80,7 +80,7 @@ impl<'a> Solver<'a> {
             jumps,
             ranks: zeros(device, float, vertices)?,
             shares: zeros(device, float, vertices)?,
-            pulled: layout.plan.allocate(float)?,
+            pulled: layout.plan.allocate(float, 1)?,
             partials: Buffer::new(device, float, 2 * layout.places.tiles())?,
             state,
         };

@@ -1,6 +1,7 @@
 //! Plans and launches the sums of [`tutte_kernels::row_sums`].
 
-use cubecl::prelude::Float;
+use cubecl::prelude::{ArrayArg, Float, Size};
+use tutte_kernels::pagerank::batch::{self, BatchShape, PulledLaunch};
 use tutte_kernels::row_sums::{self, BATCH, RowSumsLaunch, Term, TermsLaunch, most_lanes};
 use tutte_kernels::sum::FEW;
 
@@ -50,6 +51,13 @@ impl RowSums {
     /// Sums that all read as zero, whatever the buffers hold.
     pub fn zero_arg<F: Float>(&self) -> RowSumsLaunch<F, Portable> {
         RowSumsLaunch::new(self.hubs.empty_arg(), self.rest.empty_arg(), 0)
+    }
+
+    /// The sums of a batch's columns; or, if `is_zero`, sums that all read as zero.
+    pub fn batch_arg<N: Size>(&self, is_zero: bool) -> PulledLaunch<N, Portable> {
+        let [hubs, rest] =
+            [&self.hubs, &self.rest].map(|sums| if is_zero { sums.empty_arg() } else { sums.arg() });
+        PulledLaunch::new(hubs, rest, self.pieces)
     }
 
     /// A vector with row `i`'s sum at `order[i]`.
@@ -104,8 +112,14 @@ impl RowPlan {
         })
     }
 
-    pub fn allocate(&self, float: ElementType) -> Result<RowSums> {
-        let room = |level: &Level| Buffer::new(level.offsets.device(), float, level.offsets.len() - 1);
+    /// The sums that one column takes.
+    pub fn sums(&self) -> usize {
+        self.rows.offsets.len() + self.hubs.offsets.len() - 2
+    }
+
+    pub fn allocate(&self, float: ElementType, columns: usize) -> Result<RowSums> {
+        let room =
+            |level: &Level| Buffer::new(level.offsets.device(), float, (level.offsets.len() - 1) * columns);
         Ok(RowSums { hubs: room(&self.hubs)?, rest: room(&self.rows)?, pieces: self.pieces })
     }
 
@@ -115,11 +129,39 @@ impl RowPlan {
         self.rows.sum(terms, halt, &sums.rest)?;
         self.hubs.sum(&Terms { values: &sums.rest, columns: None, weights: None }, halt, &sums.hubs)
     }
+
+    /// The same for f32 values that are columns side by side, in vectors of `lanes`.
+    pub fn sum_batch(
+        &self,
+        terms: &Terms<'_>,
+        lanes: usize,
+        shape: BatchShape,
+        sums: &RowSums,
+    ) -> Result<()> {
+        let pieces = Terms { values: &sums.rest, columns: None, weights: None };
+        [(&self.rows, terms, &sums.rest), (&self.hubs, &pieces, &sums.hubs)].into_iter().try_for_each(
+            |(level, terms, sums)| {
+                let ([values, columns, weights], kind) = level.args(terms);
+                let terms = batch::TermsLaunch::new(values, columns, weights, kind, shape.vectors);
+                run!(
+                    sums.device(),
+                    level.tasks.len() / 2,
+                    batch::sum_batch_rows(
+                        lanes,
+                        level.tasks.arg(),
+                        level.offsets.arg(),
+                        terms,
+                        sums.arg(),
+                        shape
+                    )
+                )
+            },
+        )
+    }
 }
 
 impl Level {
-    fn sum(&self, terms: &Terms<'_>, halt: &Buffer, sums: &Buffer) -> Result<()> {
-        let device = sums.device();
+    fn args(&self, terms: &Terms<'_>) -> ([ArrayArg<Portable>; 3], Term) {
         let kind = match (terms.columns, terms.weights) {
             (None, _) => Term::Value,
             (Some(_), None) => Term::Gathered,
@@ -127,7 +169,12 @@ impl Level {
         };
         let columns = terms.columns.map_or_else(|| self.offsets.empty_arg(), Buffer::arg);
         let weights = terms.weights.map_or_else(|| terms.values.empty_arg(), Buffer::arg);
-        let terms = TermsLaunch::new(terms.values.arg(), columns, weights);
+        ([terms.values.arg(), columns, weights], kind)
+    }
+
+    fn sum(&self, terms: &Terms<'_>, halt: &Buffer, sums: &Buffer) -> Result<()> {
+        let (device, ([values, columns, weights], kind)) = (sums.device(), self.args(terms));
+        let terms = TermsLaunch::new(values, columns, weights);
         run!(
             device,
             self.tasks.len() / 2,

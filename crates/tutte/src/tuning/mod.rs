@@ -5,6 +5,7 @@
 mod join;
 mod knapsack;
 mod matching;
+mod pagerank;
 
 use tutte_kernels::distances::near_far::SearchShape;
 use tutte_kernels::tile::CubeShape;
@@ -12,6 +13,7 @@ use tutte_kernels::tile::CubeShape;
 pub(crate) use self::join::JoinTuning;
 pub(crate) use self::knapsack::KnapsackTuning;
 pub(crate) use self::matching::{MatchTuning, REGION_ROUNDS, REGION_WORTHY_PART};
+pub(crate) use self::pagerank::RankTuning;
 use crate::distances::Problem;
 use crate::{Device, Limits};
 

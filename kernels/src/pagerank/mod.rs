@@ -1,5 +1,9 @@
 //! The part of a PageRank step that follows the sums over in-edges ([`crate::row_sums`]).
 
+pub mod batch;
+pub mod push;
+pub mod walks;
+
 use cubecl::prelude::*;
 
 use crate::cube::cube_sum;
@@ -95,7 +99,7 @@ pub struct Bound {
     pub goal: InputScalar,
 }
 
-/// Adds up the tiles and updates the state, in one cube. Step 0 only placed the starting ranks.
+/// Adds up the tiles and updates the state, in one cube for each column. Step 0 only placed the starting ranks.
 #[cube(launch_unchecked)]
 pub fn finish_step<F: Float>(
     partials: &Array<F>,
@@ -107,25 +111,27 @@ pub fn finish_step<F: Float>(
     #[comptime] shape: CubeShape,
     #[define(F)] _float: StorageType,
 ) {
+    let tiles = partials.len() / 2 / (state.len() / state::LEN);
+    let own = CUBE_POS * state::LEN;
     let mut dangling = Sum::<F>::zero();
     let mut change = Sum::<F>::zero();
-    for tile in range_stepped(UNIT_POS as usize, partials.len() / 2, shape.units) {
+    for tile in range_stepped(CUBE_POS * tiles + UNIT_POS as usize, (CUBE_POS + 1) * tiles, shape.units) {
         dangling.add(partials[2 * tile]);
         change.add(partials[2 * tile + 1]);
     }
     dangling.join_cube(shape);
     change.join_cube(shape);
-    if UNIT_POS == 0 && state[state::HALT] == F::new(0.0) {
-        state[state::JUMPING] = teleport.get::<F>() + damping.get::<F>() * dangling.value();
-        state[state::STEP] = F::cast_from(step);
+    if UNIT_POS == 0 && state[own + state::HALT] == F::new(0.0) {
+        state[own + state::JUMPING] = teleport.get::<F>() + damping.get::<F>() * dangling.value();
+        state[own + state::STEP] = F::cast_from(step);
         if step > 0 {
             let contraction = bound.contraction.get::<F>();
             let rounding = bound.rounding.get::<F>();
             let from_change = (contraction * change.value() + rounding) * bound.gain.get::<F>();
-            let error = min(from_change, contraction * state[state::ERROR] + rounding);
-            state[state::ERROR] = error;
+            let error = min(from_change, contraction * state[own + state::ERROR] + rounding);
+            state[own + state::ERROR] = error;
             if error <= bound.goal.get::<F>() {
-                state[state::HALT] = F::new(1.0);
+                state[own + state::HALT] = F::new(1.0);
             }
         }
     }

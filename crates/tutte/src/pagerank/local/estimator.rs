@@ -1,0 +1,153 @@
+//! Scores by walks.
+//!
+//! Let a walk from the jumps' landing end at a dangling vertex, and otherwise go on with probability d. With y(v) its
+//! expected visits to v, times 1 − d, a score is y(v) ÷ S, where S is the sum of all y. S is known unless an edge
+//! leads to a dangling vertex. It is then estimated first, with a small part of the error and of the risk.
+
+use tutte_kernels::pagerank::walks::{VISITS, WALKS};
+
+use super::job::{Job, Outcome};
+use super::push::Push;
+use super::walks::{Goal, Walks};
+use super::{Estimate, WalkStrategy};
+
+/// S's part of the relative error, and of the risk that an interval misses.
+const TOTAL_PART: f64 = 1.0 / 8.0;
+
+/// Walks may cost this many times the pushes so far, or these batches, before a deeper push is the better buy.
+const WALKS_PER_PUSH: f64 = 4.0;
+const FREE_BATCHES: f64 = 64.0;
+
+pub(super) struct Estimator<'a> {
+    pub job: Job<'a>,
+    vertices: &'a [u32],
+    /// Each vertex's y, and S.
+    visits: Vec<Estimate>,
+    total: Estimate,
+}
+
+impl<'a> Estimator<'a> {
+    pub fn new(job: Job<'a>, vertices: &'a [u32]) -> Self {
+        let jump = 1.0 - job.damping();
+        let least = if job.landing.weights.is_none() { jump / job.landing.total } else { 0.0 };
+        let visits = vec![Estimate { score: least, low: least, high: 1.0 }; vertices.len()];
+        Self { job, vertices, visits, total: Estimate { score: 1.0, low: jump, high: 1.0 } }
+    }
+
+    /// What rounding in f32 may do to a score, as a part of it.
+    fn rounding(&self) -> f64 {
+        1e-5 + 5e-7 / (1.0 - self.job.damping())
+    }
+
+    /// The scores, as far as they are known.
+    pub fn estimates(&self) -> Vec<Estimate> {
+        let (total, rounding) = (self.total, self.rounding());
+        let score = |visits: &Estimate| {
+            let high = (visits.high / total.low * (1.0 + rounding)).min(1.0);
+            let low = (visits.low / total.high * (1.0 - rounding)).min(high);
+            Estimate { score: (visits.score / total.score).max(low).min(high), low, high }
+        };
+        self.visits.iter().map(score).collect()
+    }
+
+    pub fn run(&mut self) -> Outcome<()> {
+        let (options, rounding) = (self.job.options, self.rounding());
+        // The factor by which the lower end may fall short. An accuracy near the rounding cannot be had.
+        let room = (1.0 + options.relative_error.max(2.0 * rounding)) * (1.0 - 1.01 * rounding);
+        let risk = self.find_total(1.0 - options.confidence, TOTAL_PART * (room - 1.0))?;
+        let Estimate { score, low, high } = self.total;
+        let walks = Walks::new(&self.job, risk, 1.0 - (high / score).max(score / low) / room);
+        let is_backward = self.job.terrain.is_bounded
+            && self.job.landing.weights.is_none()
+            && options.uses(WalkStrategy::UniformTransitions);
+        let most = if is_backward { self.job.tuning.walk_cubes } else { Push::width(&self.job)? };
+        let width = self.vertices.len().div_ceil(self.vertices.len().div_ceil(most));
+        for first in (0..self.vertices.len()).step_by(width) {
+            self.job.progress = first as f64 / self.vertices.len() as f64;
+            let targets = &self.vertices[first..self.vertices.len().min(first + width)];
+            if is_backward {
+                self.walk_backward(first, targets, walks)
+            } else {
+                self.push_and_walk(first, targets, walks)
+            }?;
+        }
+        Ok(())
+    }
+
+    /// Returns the risk that is left.
+    fn find_total(&mut self, risk: f64, relative: f64) -> Outcome<f64> {
+        let (landing, damping) = (&self.job.landing, self.job.damping());
+        if !self.job.terrain.has_dead_ends || landing.live_share == 0.0 {
+            self.total = Estimate::around(1.0 - damping * (1.0 - landing.live_share), 0.0);
+            return Ok(risk);
+        }
+        let [known, factor] =
+            [1.0 - landing.walked_share, landing.walked_share].map(|share| share * (1.0 - damping));
+        let goal = Goal { name: [VISITS, 0], subject: VISITS, scale: 1.0, known, factor };
+        Walks::new(&self.job, TOTAL_PART * risk, relative).take(&mut self.job, &[goal], |_, total| {
+            self.total = Estimate { low: total.low.max(1.0 - damping).min(total.score), ..total };
+        })?;
+        Ok((1.0 - TOTAL_PART) * risk)
+    }
+
+    /// A walk back from v has the weight in-degree(v) ÷ out-degree(u), or less, when it is at u.
+    fn walk_backward(&mut self, first: usize, targets: &[u32], walks: Walks<'_>) -> Outcome<()> {
+        let (terrain, damping) = (&self.job.terrain, self.job.damping());
+        let (degrees, known) = (
+            terrain.device().exclusive(|| terrain.in_degrees(targets))?,
+            (1.0 - damping) / self.job.landing.total,
+        );
+        let goal = |(&target, degree): (&u32, u32)| {
+            let degree = f64::from(degree);
+            Goal {
+                name: [target, 0],
+                subject: target,
+                scale: degree.recip(),
+                known,
+                factor: known * damping * degree,
+            }
+        };
+        let goals: Vec<_> = targets.iter().zip(degrees).map(goal).collect();
+        Walks { is_backward: true, ..walks }
+            .take(&mut self.job, &goals, |at, visits| self.visits[first + at] = visits)
+            .map(drop)
+    }
+
+    /// After a push, y(v) is what is known plus the sum of y(u) × residual(u), which forward walks sample (Lofgren and
+    /// others, 2016). Smaller residuals take fewer walks, so the push goes on until both cost about the same.
+    fn push_and_walk(&mut self, first: usize, targets: &[u32], walks: Walks<'_>) -> Outcome<()> {
+        let (device, job) = (&self.job.terrain.device().clone(), &mut self.job);
+        let (mut push, mut is_open) =
+            (device.exclusive(|| Push::new(job, targets))?, vec![true; targets.len()]);
+        let (jump, mut pushes_each) = (1.0 - job.damping(), 0.0);
+        for depth in 1.. {
+            let open: Vec<usize> = (0..targets.len()).filter(|&column| is_open[column]).collect();
+            if open.is_empty() {
+                break;
+            }
+            let before = job.work.pushes;
+            let level = push.deepen(job, &is_open)?;
+            pushes_each += (job.work.pushes - before) as f64 / open.len() as f64;
+            let goal = |&column: &usize| {
+                let [known, greatest] = level[column];
+                let factor = jump * job.landing.walked_share * greatest;
+                // The y add up to at most 1, so this holds without any walk.
+                self.visits[first + column] = Estimate { score: known, low: known, high: known + greatest };
+                Goal {
+                    name: [targets[column], depth],
+                    subject: column as u32,
+                    scale: greatest.recip(),
+                    known,
+                    factor,
+                }
+            };
+            let goals: Vec<_> = open.iter().map(goal).collect();
+            let worthy = FREE_BATCHES + WALKS_PER_PUSH * pushes_each * jump / WALKS as f64;
+            let most_batches = if push.can_deepen() { worthy } else { f64::INFINITY };
+            let walks = Walks { residuals: Some(&push.residuals), most_batches, ..walks };
+            let are_narrow = walks.take(job, &goals, |at, visits| self.visits[first + open[at]] = visits)?;
+            open.iter().zip(are_narrow).for_each(|(&column, is_narrow)| is_open[column] = !is_narrow);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! The PageRank of a few vertices, each with a confidence interval, by Markov chain Monte Carlo.
+//!
+//! Where no vertex has more edges in than out, as in an undirected graph, [walks] go backward from each vertex and
+//! touch only its surroundings. Elsewhere their weights could grow without bound, so a [push] goes backward and the
+//! walks go forward. The [estimator] has the algebra, and [interval] the statistics.
+
+mod estimator;
+mod full;
+mod interval;
+mod job;
+mod landing;
+mod options;
+mod push;
+mod sobol;
+mod terrain;
+mod walks;
+
+use std::time::Instant;
+
+use self::estimator::Estimator;
+use self::job::{Job, Stop, Work};
+use self::options::MOST_DAMPING;
+pub use self::options::{LocalMethod, LocalOptions, WalkStrategy};
+use crate::primitives::read_indices;
+use crate::{Error, Graph, Index, PageRankStatus, Result, Tensor};
+
+/// A vertex's score, and an interval that holds the true one as often as was asked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The best guess.
+    pub score: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// Its upper end.
+    pub high: f64,
+}
+
+/// The scores of some vertices.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LocalPageRank {
+    /// One for each vertex, in the order asked. The intervals hold whatever the status.
+    pub estimates: Vec<Estimate>,
+    /// `Converged` if each score is within the relative error, or within 10⁻¹², of every value in its interval.
+    pub status: PageRankStatus,
+    /// The method that gave the estimates.
+    pub method: LocalMethod,
+    /// The walks that were taken.
+    pub walks: u64,
+    /// The edges that were pushed along.
+    pub pushes: u64,
+}
+
+/// Estimates what [`pagerank`](crate::pagerank()) gives for some vertices, without ranking the rest.
+///
+/// The first call prepares the graph, which keeps the result: its transpose. Graphs that are
+/// [made from it](Graph::with_edges) inherit that.
+///
+/// ```
+/// use tutte::{Device, Graph, LocalMethod, LocalOptions, Tensor, local_pagerank};
+///
+/// // 0 → 1, whose score is 0.6 at this damping.
+/// let device = Device::auto()?;
+/// let graph = Graph::from_edges(&Tensor::from_shape(&device, &[2, 1], &[0u32, 1])?, None)?;
+/// let options = LocalOptions::default().damping(0.5).relative_error(0.01).method(LocalMethod::Walks);
+/// let found = local_pagerank(&graph, &Tensor::from_slice(&device, &[1u32])?, &options)?;
+/// assert!((found.estimates[0].score - 0.6).abs() < 0.006);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn local_pagerank<I: Index>(
+    graph: &Graph,
+    vertices: &Tensor<I>,
+    options: &LocalOptions,
+) -> Result<LocalPageRank> {
+    let started = Instant::now();
+    options.validate(graph)?;
+    vertices.view().require_vector("the list of vertices", graph.device(), vertices.len())?;
+    let (on_device, _) = read_indices("the vertex at", &vertices.view(), graph.vertex_count())?;
+    let vertices = on_device.to_vec::<u32>()?;
+    let finish = |(estimates, stopped): (Vec<Estimate>, PageRankStatus), method, work: Work| {
+        let status = match stopped {
+            _ if estimates.iter().all(|estimate| estimate.is_within(options.relative_error)) => {
+                PageRankStatus::Converged
+            }
+            PageRankStatus::Converged => PageRankStatus::PrecisionLimit,
+            other => other,
+        };
+        LocalPageRank { estimates, status, method, walks: work.walks, pushes: work.pushes }
+    };
+    let mut work = Work::default();
+    if vertices.is_empty() {
+        return Ok(finish(
+            (Vec::new(), PageRankStatus::Converged),
+            options.method.unwrap_or(LocalMethod::Walks),
+            work,
+        ));
+    }
+
+    // By default the walks may cost as much as the full solve, which then takes over.
+    let may_walk = options.method != Some(LocalMethod::Full) && options.ranking.damping <= MOST_DAMPING;
+    let allowance = if options.method.is_some() { f64::INFINITY } else { full::cost(graph, options) };
+    let is_hopeful = vertices.len() as f64 * full::least_cost_of_walks(options) < allowance;
+    if may_walk && is_hopeful {
+        match walk(graph, &vertices, options, allowance, started, &mut work) {
+            Ok(Some(found)) => return Ok(finish(found, LocalMethod::Walks, work)),
+            Ok(None) => {}
+            Err(Error::OutWeight { .. } | Error::OverBudget { .. }) if options.method.is_none() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let solved = finish(full::solve(graph, &on_device, options, started)?, LocalMethod::Full, work);
+    // A device without f64 cannot bound small scores.
+    if may_walk
+        && solved.status == PageRankStatus::PrecisionLimit
+        && !graph.device().supports(crate::ElementType::F64)
+    {
+        let found = walk(graph, &vertices, options, f64::INFINITY, started, &mut work)?;
+        return Ok(found.map_or(solved, |found| finish(found, LocalMethod::Walks, work)));
+    }
+    Ok(solved)
+}
+
+/// Gives nothing if the allowance runs out.
+fn walk(
+    graph: &Graph,
+    vertices: &[u32],
+    options: &LocalOptions,
+    allowance: f64,
+    started: Instant,
+    work: &mut Work,
+) -> Result<Option<(Vec<Estimate>, PageRankStatus)>> {
+    let mut estimator = Estimator::new(Job::new(graph, options, allowance, started)?, vertices);
+    estimator.job.work = *work;
+    let ending = estimator.run();
+    *work = estimator.job.work;
+    match ending {
+        Ok(()) => Ok(Some((estimator.estimates(), PageRankStatus::Converged))),
+        Err(Stop::Interrupted(status)) => Ok(Some((estimator.estimates(), status))),
+        Err(Stop::Spent) => Ok(None),
+        Err(Stop::Failed(error)) => Err(error),
+    }
+}

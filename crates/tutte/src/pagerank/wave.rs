@@ -1,0 +1,168 @@
+//! The vectors of a wave of personalised PageRanks, and the launches that advance them.
+
+use tutte_kernels::pagerank::batch::{self, BatchShape, ColumnsLaunch};
+use tutte_kernels::pagerank::{self, state};
+
+use super::PageRankOptions;
+use super::bound::{Bound, START};
+use super::layout::Layout;
+use crate::buffer::{Buffer, MAX_ELEMENTS};
+use crate::kernel::run;
+use crate::primitives::{RowSums, Terms, fill};
+use crate::tuning::RankTuning;
+use crate::{Device, ElementType, Error, Result};
+
+const WIDTHS: [usize; 3] = [32, 16, 8];
+
+/// What choosing the highest scores takes for each vertex, and the small buffers.
+const SORT_BYTES: u64 = 24;
+const FIXED_BYTES: u64 = 32 << 10;
+
+pub(super) struct Wave<'a> {
+    layout: &'a Layout,
+    damping: f64,
+    /// It never halts, since the host waits for the slowest column.
+    bound: Bound,
+    /// The lanes of a vector.
+    lanes: usize,
+    shape: BatchShape,
+    ranks: Buffer,
+    shares: Buffer,
+    landing: Buffer,
+    pulled: RowSums,
+    partials: Buffer,
+    states: Buffer,
+}
+
+impl<'a> Wave<'a> {
+    /// The widest that the sets can use and the budget holds.
+    pub fn new(layout: &'a Layout, options: &PageRankOptions, sets: usize, budget: u64) -> Result<Self> {
+        let (device, vertices, rows) = (layout.places.device(), layout.places.len(), layout.plan.sums());
+        let RankTuning { batch_lanes, batch_cube, .. } = RankTuning::new(device);
+        // A sixteenth more for the partial sums, and another for the rounding of sizes.
+        let bytes = |width: usize| {
+            (4 * (width * (3 * vertices + rows)) as u64 + SORT_BYTES * vertices as u64) * 9 / 8 + FIXED_BYTES
+        };
+        let longest = (device.limits().largest_buffer / 4).min(MAX_ELEMENTS as u64) as usize;
+        let suits = |&width: &usize| {
+            bytes(width) <= budget && width * vertices.max(rows) <= longest && width < 2 * sets
+        };
+        let width = WIDTHS.into_iter().find(suits).unwrap_or(WIDTHS[2]);
+        if bytes(width) > budget {
+            return Err(Error::OverBudget { needed: bytes(width), budget });
+        }
+        let lanes = batch_lanes.min(width);
+        let shape = BatchShape { cube: batch_cube, vectors: width / lanes };
+        let slots = vertices.div_ceil(shape.groups() * shape.cube.items) * shape.groups();
+        let floats = |len: usize| Buffer::new(device, ElementType::F32, len * width);
+        let mut bound = Bound::new(device, ElementType::F32, true, options);
+        bound.goal = -1.0;
+        Ok(Self {
+            layout,
+            damping: options.damping,
+            bound,
+            lanes,
+            shape,
+            ranks: floats(vertices)?,
+            shares: floats(vertices)?,
+            landing: floats(vertices)?,
+            pulled: layout.plan.allocate(ElementType::F32, width)?,
+            partials: floats(2 * slots)?,
+            states: floats(state::LEN)?,
+        })
+    }
+
+    pub fn device(&self) -> &Device {
+        self.ranks.device()
+    }
+
+    pub fn width(&self) -> usize {
+        self.lanes * self.shape.vectors
+    }
+
+    /// Starts afresh, with a step in which all rank jumps to the seeds.
+    pub fn start(&self, seeds: &[u32]) -> Result<()> {
+        let (device, places, landing) = (self.device(), &self.layout.places, self.landing.words()?);
+        [&self.ranks, &self.shares, &self.landing]
+            .into_iter()
+            .try_for_each(|floats| fill(&floats.words()?, 0))?;
+        let (tiles, seeds) = (device.shape().tiles(seeds.len() / 3), Buffer::from_slice(device, seeds)?);
+        run!(
+            device,
+            tiles,
+            batch::place_seeds(seeds.arg(), places.arg(), self.width(), landing.arg(), device.shape())
+        )?;
+        let mut first = [0.0; state::LEN];
+        (first[state::JUMPING], first[state::ERROR]) = (1.0, START as f32);
+        let (first, states) =
+            (Buffer::from_slice(device, &first.repeat(self.width()))?.words()?, self.states.words()?);
+        run!(
+            device,
+            first.tiles(),
+            tutte_kernels::elements::copy_to(first.arg(), states.arg(), 0, device.shape())
+        )?;
+        self.update(0)
+    }
+
+    /// Takes a step, and returns each column's error bound.
+    pub fn step(&self) -> Result<Vec<f64>> {
+        let Layout { plan, sources, weights, .. } = self.layout;
+        let terms = Terms { values: &self.shares, columns: Some(sources), weights: weights.as_ref() };
+        plan.sum_batch(&terms, self.lanes, self.shape, &self.pulled)?;
+        self.update(1)?;
+        Ok(self.states.to_f64()?.into_iter().skip(state::ERROR).step_by(state::LEN).collect())
+    }
+
+    fn update(&self, step: u32) -> Result<()> {
+        let Self { ranks, shares, landing, partials, states, shape, .. } = self;
+        let (device, float) = (self.device(), ElementType::F32);
+        let columns =
+            ColumnsLaunch::new(ranks.arg(), shares.arg(), landing.arg(), self.layout.out_weights.arg());
+        let (pulled, cubes) =
+            (self.pulled.batch_arg(step == 0), partials.len() / (2 * self.width() * shape.groups()));
+        run!(
+            device,
+            cubes,
+            batch::update_batch(
+                self.lanes,
+                pulled,
+                self.damping as f32,
+                states.arg(),
+                columns,
+                partials.arg(),
+                *shape
+            )
+        )?;
+        let (damping, teleport) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
+        run!(
+            device,
+            self.width(),
+            pagerank::finish_step(
+                partials.arg(),
+                damping,
+                teleport,
+                self.bound.arg(),
+                step,
+                states.arg(),
+                device.shape(),
+                float.storage()
+            )
+        )
+    }
+
+    /// Writes the first `count` columns as rows of scores, from `start` on.
+    pub fn write_rows(&self, count: usize, rows: &Buffer, start: usize) -> Result<()> {
+        let (device, places) = (self.device(), &self.layout.places);
+        let shape = device.tuning().uneven_shape(device);
+        run!(
+            device,
+            shape.tiles(places.len()),
+            batch::part_columns(self.ranks.arg(), places.arg(), count, rows.arg(), start, shape)
+        )
+    }
+
+    /// Those rows, in memory that the next start takes back.
+    pub fn rows(&self, count: usize) -> Result<Buffer> {
+        self.write_rows(count, &self.shares, 0).map(|()| self.shares.prefix(count * self.layout.places.len()))
+    }
+}
