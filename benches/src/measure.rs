@@ -38,6 +38,8 @@ pub struct Measurement {
     pub checked: bool,
     /// The seconds of each cost that is paid once.
     pub once: BTreeMap<&'static str, f64>,
+    /// The seconds of other ways to the same end, such as with a strategy turned off.
+    pub beside: BTreeMap<String, f64>,
     /// Bytes on the device: the `input`, and the peaks while `preparing` and while `solving`.
     pub bytes: BTreeMap<&'static str, u64>,
     /// For an answer with a bound: its `gap`, and the bound's `gain` over the pairwise one, as fractions.
@@ -50,6 +52,14 @@ pub(crate) fn timed<T>(device: &Device, task: impl FnOnce() -> Result<T>) -> Res
     let value = task()?;
     device.synchronize()?;
     Ok((value, started.elapsed().as_secs_f64()))
+}
+
+/// The median of three runs, after one that compiles, for what is timed beside a workload.
+pub(crate) fn median_seconds<T>(device: &Device, task: impl Fn() -> tutte::Result<T>) -> Result<f64> {
+    let runs = (0..4).map(|_| timed(device, || Ok(task().map(drop)?)).map(|((), seconds)| seconds));
+    let mut times = runs.collect::<Result<Vec<_>>>()?.split_off(1);
+    times.sort_by(f64::total_cmp);
+    Ok(times[1])
 }
 
 /// Prepares, times and checks one workload. Nothing else should be using the device.
@@ -107,5 +117,6 @@ fn measure_by(
         quality: prepared.quality(),
         input: prepared.input,
         once: prepared.once,
+        beside: prepared.beside,
     })
 }

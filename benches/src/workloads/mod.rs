@@ -5,6 +5,7 @@ mod distances;
 mod join;
 mod knapsack;
 mod load;
+mod local;
 mod matching;
 mod multi_assign;
 mod pagerank;
@@ -71,6 +72,17 @@ pub const WORKLOADS: &[Workload] = &[
         name: "pagerank-weighted-rmat22",
         unit: "iteration",
         prepare: |device, size| pagerank::prepare(device, size, true),
+    },
+    Workload { name: "personalized-rmat20", unit: "batch", prepare: local::batch },
+    Workload {
+        name: "local-pagerank-rmat24",
+        unit: "batch",
+        prepare: |device, size| local::few(device, size, false),
+    },
+    Workload {
+        name: "local-pagerank-directed24",
+        unit: "batch",
+        prepare: |device, size| local::few(device, size, true),
     },
     Workload {
         name: "bfs-rmat22",
@@ -279,6 +291,7 @@ pub struct Prepared {
     pub(crate) input: String,
     pub(crate) input_bytes: u64,
     pub(crate) once: BTreeMap<&'static str, f64>,
+    pub(crate) beside: BTreeMap<String, f64>,
 }
 
 impl Prepared {
@@ -291,6 +304,7 @@ impl Prepared {
             input,
             input_bytes,
             once: BTreeMap::new(),
+            beside: BTreeMap::new(),
         }
     }
 

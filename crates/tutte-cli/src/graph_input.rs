@@ -37,7 +37,7 @@ pub struct GraphInput {
     delimiter: Option<char>,
     /// The decimal mark of an edge list's weights, where the values do not say
     #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
-    decimal: Option<DecimalMark>,
+    pub decimal: Option<DecimalMark>,
 }
 
 pub fn format(name: &str) -> Result<Format, String> {

@@ -36,6 +36,8 @@ enum Command {
     Devices,
     /// Rank a graph's vertices by PageRank
     Pagerank(commands::pagerank::Arguments),
+    /// Estimate a few vertices' PageRank, each with a confidence interval
+    LocalPagerank(commands::pagerank::local::Arguments),
     /// Find each vertex's distance from the nearest of some sources
     Distances(commands::distances::Arguments),
     /// Find the shortest route between two vertices, or for many pairs
@@ -81,6 +83,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Devices => commands::devices::run(&common),
         Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
+        Command::LocalPagerank(arguments) => commands::pagerank::local::run(&arguments, &common, &terminal),
         Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),
         Command::Route(arguments) => commands::route::run(&arguments, &common, &terminal),
         Command::Matrix(arguments) => commands::matrix::run(&arguments, &common, &terminal),

@@ -48,7 +48,10 @@ pub use items::{Amount, ItemData, ItemFormat, ItemOptions, MAX_ITEMS, Scaled, pa
 pub use labelling::Labelling;
 pub use map::{MAX_CELLS, Map, parse_map, read_map};
 pub use options::{DecimalMark, ReadOptions};
-pub use places::{MAX_LISTED, Places, Positions, read_coordinates, read_labels, read_pairs, read_vertices};
+pub use places::{
+    MAX_LISTED, Places, Positions, SeedData, read_coordinates, read_labels, read_pairs, read_seeds,
+    read_vertices,
+};
 pub use records::{
     JoinedColumns, JoinedWriter, KeyWords, MAX_TABLE_ROWS, Table, TableFormat, TableKeys, TableOptions,
     key_words, parse_table, read_table,

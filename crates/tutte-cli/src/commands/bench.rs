@@ -99,6 +99,11 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
                 let peak = result.bytes.get("solving").map_or(0, |bytes| bytes >> 20);
                 writeln!(output, "{}: {}peak memory {peak} MiB", result.workload, parts.collect::<String>())?;
             }
+            for (result, (way, seconds)) in
+                results.iter().flat_map(|result| result.beside.iter().map(move |way| (result, way)))
+            {
+                writeln!(output, "{}, {way}: {:.3} ms", result.workload, 1e3 * seconds)?;
+            }
             skipped
                 .iter()
                 .try_for_each(|(workload, reason)| writeln!(output, "{workload} was skipped: {reason}"))

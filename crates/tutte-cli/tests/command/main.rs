@@ -10,6 +10,7 @@ mod matching;
 mod mpi;
 mod multi_assign;
 mod route;
+mod seeds;
 
 use std::fs;
 use std::io::Write;

@@ -1,15 +1,17 @@
-//! Files that refer to the vertices of a graph or a map that has been read: pairs, lists, coordinates
-//! and labels.
+//! Files that refer to the vertices of a graph or a map that has been read: pairs, lists, coordinates,
+//! labels and seeds.
 
 mod coordinates;
 mod labels;
 mod pairs;
+mod seeds;
 
 use std::path::Path;
 
 pub use self::coordinates::{Positions, read_coordinates};
 pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
+pub use self::seeds::{SeedData, read_seeds};
 use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::Id;

@@ -1,17 +1,25 @@
 //! `tutte pagerank`
 
+pub mod local;
 mod report;
+mod seeds;
+mod sets;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use tutte::{Element, ElementType, Error, Graph, PageRank, PageRankOptions, Tensor, pagerank, pagerank_f64};
-use tutte_io::{Ids, Places};
+use tutte::{
+    Element, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
+    pagerank_batch, pagerank_f64,
+};
+use tutte_io::{Ids, Labelling};
 
 use self::report::Ranking;
-use crate::flags::{number, seconds};
+use self::seeds::{Landing, SeedFlags};
+use self::sets::Rankings;
+use crate::flags::{bytes, number, seconds};
 use crate::graph_input::{GraphInput, upload};
 use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
@@ -22,7 +30,7 @@ use crate::{Common, devices};
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
     /// The probability of following an edge, at least 0 and below 1
-    #[arg(long, value_name = "D", default_value_t = 0.85, value_parser = number(|d| (0.0..1.0).contains(&d), "at least 0 and below 1"))]
+    #[arg(long, value_name = "D", default_value_t = 0.85, value_parser = damping)]
     damping: f64,
     /// Stop once the scores' total (L1) error is sure to be within this
     #[arg(long, value_name = "T", default_value = "1e-5", value_parser = number(|t| t > 0.0, "positive"))]
@@ -30,9 +38,8 @@ pub struct Arguments {
     /// Take exactly this many power steps from equal scores
     #[arg(long, value_name = "N", conflicts_with = "tolerance")]
     iterations: Option<u64>,
-    /// Make every jump land on this vertex; repeat it for several
-    #[arg(long, value_name = "ID")]
-    personalize: Vec<String>,
+    #[command(flatten)]
+    seeds: SeedFlags,
     /// Print only the K highest scores; by default a table has 20, and JSON all
     #[arg(long, value_name = "K")]
     top: Option<usize>,
@@ -42,8 +49,25 @@ pub struct Arguments {
     /// Stop solving after this long, with the best scores so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
+    /// The most device memory for the sets of --personalize-file, such as 8GiB
+    #[arg(long, value_name = "SIZE", requires = "personalize_file", value_parser = bytes)]
+    memory_budget: Option<u64>,
     #[command(flatten)]
     input: GraphInput,
+}
+
+/// The vertices that a table shows for each set of seeds.
+const SET_ROWS: usize = 5;
+
+fn damping(text: &str) -> Result<f64, String> {
+    number(|damping| (0.0..1.0).contains(&damping), "at least 0 and below 1")(text)
+}
+
+impl Arguments {
+    fn options(&self) -> PageRankOptions {
+        let options = PageRankOptions::default().damping(self.damping).tolerance(self.tolerance);
+        self.iterations.into_iter().fold(options, PageRankOptions::iterations)
+    }
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
@@ -52,10 +76,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let mut seconds = Seconds::default();
     let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
     let (ids, edges, weights) = (data.ids, data.edges, data.weights);
-    let seeds = arguments.personalize.iter().map(|name| {
-        arguments.input.vertex(Places::Graph(&ids), "--personalize", name).map(|seed| seed as usize)
-    });
-    let seeds = seeds.collect::<Result<Vec<_>>>()?;
+    let landing = arguments.seeds.read(&arguments.input, &ids)?;
     let in_file = || arguments.input.graph.display().to_string();
 
     check_file(file, &ids, terminal).with_context(in_file)?;
@@ -66,7 +87,21 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     device.require_memory(needed).with_context(in_file)?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
-    let mut ranking = timed(&mut seconds.solve, || solve(&graph, &seeds, arguments, terminal))
+    if let Some(sets) = &landing.sets {
+        let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { SET_ROWS });
+        let rankings = timed(&mut seconds.solve, || {
+            solve_sets(&graph, &landing, sets, &ids, printed, arguments, terminal)
+        });
+        let rankings = rankings.map_err(|error| named(error, &ids)).with_context(in_file)?;
+        terminal.unless_interrupted(file).map(|file| rankings.write(file)).transpose()?;
+        terminal.clear();
+        return if common.json {
+            rankings.print_json(&graph, printed, seconds)
+        } else {
+            rankings.print_table(&graph, printed)
+        };
+    }
+    let mut ranking = timed(&mut seconds.solve, || solve(&graph, &landing, arguments, terminal))
         .map_err(|error| named(error, &ids))
         .with_context(in_file)?;
 
@@ -84,19 +119,16 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 /// Solves in f32, or in f64 where the tolerance or the weights need it and the device has it.
 fn solve(
     graph: &Graph,
-    seeds: &[usize],
+    landing: &Landing,
     arguments: &Arguments,
     terminal: &Terminal,
 ) -> tutte::Result<Ranking> {
-    let mut options = PageRankOptions::default().damping(arguments.damping).tolerance(arguments.tolerance);
-    if let Some(iterations) = arguments.iterations {
-        options = options.iterations(iterations);
-    }
-    if !seeds.is_empty() {
-        let mut landing = vec![0u32; graph.vertex_count()];
-        seeds.iter().for_each(|&seed| landing[seed] = 1);
-        options = options.personalization(&Tensor::from_slice(graph.device(), &landing)?);
-    }
+    let options = landing.personalize(
+        graph,
+        arguments.options(),
+        PageRankOptions::personalization,
+        PageRankOptions::personalization,
+    )?;
     terminal.solve("ranking", arguments.time_limit, |control| {
         let options = options.control(control);
         let has_f64 = graph.device().supports(ElementType::F64);
@@ -108,6 +140,31 @@ fn solve(
         }
         download(&pagerank_f64(graph, &options)?)
     })
+}
+
+/// A file of rows has as many of each set as `--top` says, and an array has all.
+fn solve_sets<'a>(
+    graph: &Graph,
+    landing: &Landing,
+    sets: &'a Labelling,
+    ids: &'a Ids,
+    printed: usize,
+    arguments: &Arguments,
+    terminal: &Terminal,
+) -> tutte::Result<Rankings<'a>> {
+    let top = match &arguments.output {
+        None => printed,
+        Some(file) => arguments.top.filter(|_| file.kind != Kind::Npy).unwrap_or(usize::MAX),
+    };
+    let options = arguments
+        .memory_budget
+        .into_iter()
+        .fold(PageRankBatchOptions::default().top(top), PageRankBatchOptions::memory_budget);
+    let seeds = landing.in_sets(sets, graph.device())?;
+    let batch = terminal.solve("ranking", arguments.time_limit, |control| {
+        pagerank_batch(graph, &seeds, &options.each(arguments.options().control(control)))
+    })?;
+    Rankings::new(batch, sets.names().collect(), ids)
 }
 
 fn download<F: Element + Into<f64>>(ranks: &PageRank<F>) -> tutte::Result<Ranking> {

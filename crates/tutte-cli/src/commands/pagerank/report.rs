@@ -23,9 +23,9 @@ pub struct Ranking {
 }
 
 #[derive(Serialize)]
-struct Scored {
-    vertex: String,
-    score: f64,
+pub struct Scored {
+    pub vertex: String,
+    pub score: f64,
 }
 
 #[derive(Serialize)]
@@ -69,19 +69,9 @@ impl Ranking {
             .map(|&vertex| Scored { vertex: ids.name(vertex as usize), score: self.scores[vertex as usize] })
     }
 
-    fn status(&self) -> (&'static str, &'static str) {
-        match self.status {
-            PageRankStatus::Converged => ("converged", "converged"),
-            PageRankStatus::PrecisionLimit => ("precision_limit", "reached the limit of its precision"),
-            PageRankStatus::TimeLimit => ("time_limit", "stopped at the time limit"),
-            PageRankStatus::Cancelled => ("cancelled", "was cancelled"),
-            _ => ("iteration_limit", "stopped"),
-        }
-    }
-
     pub fn print_json(&self, graph: &Graph, ids: &Ids, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: self.status().0,
+            status: status_words(self.status).0,
             iterations: self.iterations,
             error_bound: self.error_bound,
             precision: self.float.to_string(),
@@ -110,7 +100,7 @@ impl Ranking {
             writeln!(
                 output,
                 "PageRank {} after {} iterations; total error at most {bound:.1e}",
-                self.status().1,
+                status_words(self.status).1,
                 self.iterations
             )
         })
@@ -130,7 +120,18 @@ impl Ranking {
 }
 
 /// A bound to two significant digits, still a bound.
-fn rounded_up(bound: f64) -> f64 {
+pub fn rounded_up(bound: f64) -> f64 {
     let step = 10f64.powf(bound.log10().floor() - 1.0);
     if bound > 0.0 { (bound / step).ceil() * step } else { 0.0 }
+}
+
+/// For JSON, and for a sentence.
+pub fn status_words(status: PageRankStatus) -> (&'static str, &'static str) {
+    match status {
+        PageRankStatus::Converged => ("converged", "converged"),
+        PageRankStatus::PrecisionLimit => ("precision_limit", "reached the limit of its precision"),
+        PageRankStatus::TimeLimit => ("time_limit", "stopped at the time limit"),
+        PageRankStatus::Cancelled => ("cancelled", "was cancelled"),
+        _ => ("iteration_limit", "stopped"),
+    }
 }
