@@ -134,7 +134,8 @@ fn intervals_hold_the_score_as_often_as_they_claim() {
 fn each_strategy_can_be_turned_off() {
     let (some, even) = ([0, 9, 120, 299], vec![1.0; 300]);
     for web in [Web::skewed(300, 300, 500).undirected(), Web::skewed(300, 100, 1500).weighted()] {
-        let (graph, exact, options) = (web.graph(), web.exact(0.85, &even), walks().confidence(0.9999).relative_error(0.03));
+        let (graph, exact, options) =
+            (web.graph(), web.exact(0.85, &even), walks().confidence(0.9999).relative_error(0.03));
         let all = estimate(&graph, &some, &options);
         for strategy in [VarianceAware, Reordering, LowDiscrepancy, UniformTransitions] {
             let found = estimate(&graph, &some, &options.clone().without(strategy));
