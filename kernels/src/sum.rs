@@ -102,7 +102,8 @@ impl<N: Size> Sums<N> {
     pub fn add(&mut self, term: Vector<f32, N>) {
         self.add_few(term);
         let total = Vector::abs(self.high + self.low);
-        self.low -= max(total - self.high, -self.high);
+        // CUDA and HIP have no unary minus for a vector.
+        self.low -= max(total - self.high, Vector::new(0.0) - self.high);
         self.high = total;
     }
 
