@@ -1,21 +1,24 @@
 //! Tutte's benchmark workloads and their seeded generators, shared by `tutte bench` and `cargo bench`.
 
+mod bandwidth;
 mod costs;
 mod counts;
 mod generate;
 mod maze;
 mod measure;
 mod queries;
+mod size;
 mod views;
 mod workloads;
 
 pub use costs::{CostKind, costs};
 pub use generate::{Generated, grid, rmat};
 pub use maze::maze;
-pub use measure::{Measurement, measure, measure_knapsack};
+pub use measure::{Bench, Measurement};
 pub use queries::{Queries, Query};
+pub use size::Size;
 pub use views::views;
-pub use workloads::{Prepared, Size, WORKLOADS, Workload, labelled_queries, routes_peer, two_list_peer};
+pub use workloads::{Prepared, WORKLOADS, Workload, labelled_queries, routes_peer, two_list_peer};
 
 /// The result of generating or running a workload.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,4 +39,22 @@ pub enum Error {
     /// A generated file could not be written.
     #[error("a temporary file could not be written: {0}")]
     Write(#[from] std::io::Error),
+}
+
+impl Error {
+    /// Whether the machine is too small for the workload or lacks one of its types, which is no fault.
+    pub fn is_beyond_the_device(&self) -> bool {
+        use tutte::Error::{BufferTooLarge, OutOfMemory, OverBudget, UnsupportedMethod, UnsupportedType};
+        matches!(
+            self,
+            Self::TooLarge(_)
+                | Self::Library(
+                    OutOfMemory { .. }
+                        | BufferTooLarge { .. }
+                        | OverBudget { .. }
+                        | UnsupportedType { .. }
+                        | UnsupportedMethod { .. }
+                )
+        )
+    }
 }

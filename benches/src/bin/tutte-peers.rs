@@ -16,9 +16,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err(USAGE.into());
     };
     let size = match size.as_str() {
-        "tiny" => Size::Tiny,
-        "small" => Size::Small,
-        "full" => Size::Full,
+        "tiny" => Size::TINY,
+        "small" => Size::SMALL,
+        "full" => Size::FULL,
         _ => return Err(USAGE.into()),
     };
     match job.as_str() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tutte::{AssignOptions, Assignment, Cost, CostMatrix, Device, Tensor, assign, check_assignment};
 use tutte_io::CostValues;
 
-use super::{Job, Prepared, SEED, Size};
+use super::{Input, Job, Prepared, SEED, Size};
 use crate::measure::timed;
 use crate::{CostKind, Result, costs};
 
@@ -35,11 +35,9 @@ fn load<W: Cost>(device: &Device, shape: [usize; 3], values: &[W], kind: CostKin
     // The kernels depend on the shape and the range, so compiling is what a first solve takes longer.
     let [first, second] = [(); 2].map(|()| timed(device, || job.run()));
     let once = BTreeMap::from([("upload", upload), ("compile", (first?.1 - second?.1).max(0.0))]);
-    let input = format!("{} × {} × {}, {kind:?}", shape[0], shape[1], shape[2]).to_lowercase();
-    Ok(Prepared {
-        once,
-        ..Prepared::new(device, Solve { answer: None, ..job }, input, size_of_val(values) as u64)
-    })
+    let words = format!("{} × {} × {}, {kind:?}", shape[0], shape[1], shape[2]).to_lowercase();
+    let input = Input { words, bytes: size_of_val(values) as u64, work: (values.len() as u64, "costs") };
+    Ok(Prepared { once, ..Prepared::new(device, Solve { answer: None, ..job }, input) })
 }
 
 fn prepare(device: &Device, kind: CostKind, shape: [usize; 3]) -> Result<Prepared> {
@@ -52,11 +50,8 @@ fn prepare(device: &Device, kind: CostKind, shape: [usize; 3]) -> Result<Prepare
 }
 
 pub(super) fn batch(device: &Device, size: Size, [problems, rows, columns]: [usize; 3]) -> Result<Prepared> {
-    prepare(
-        device,
-        CostKind::Uniform,
-        size.pick([2, rows / 8, columns / 8], [problems / 2, rows, columns], [problems, rows, columns]),
-    )
+    let (problems, part) = (size.root(1, [2, problems / 2, problems]), size.pick(8, 1, 1));
+    prepare(device, CostKind::Uniform, [problems, rows / part, columns / part])
 }
 
 pub(super) fn single(
@@ -66,6 +61,6 @@ pub(super) fn single(
     small: usize,
     full: usize,
 ) -> Result<Prepared> {
-    let side = size.pick(24, small, full);
+    let side = size.root(2, [24, small, full]);
     prepare(device, kind, [1, side, side])
 }

@@ -2,9 +2,9 @@
 
 use tutte::{Device, Distance, DistanceOptions, Distances, Graph, Tensor, check_distances, distances};
 
-use super::load::load;
+use super::load::{described, load, shared_rmat};
 use super::{Job, Prepared, SEED, Size};
-use crate::{Generated, Result, grid, rmat};
+use crate::{Generated, Result, grid};
 
 struct Search {
     graph: Graph,
@@ -36,17 +36,17 @@ fn prepare(device: &Device, name: &str, input: &Generated, weighted: bool) -> Re
     let first_call =
         |graph: &Graph| Ok(distances::<u32, _>(graph, &no_sources, &DistanceOptions::default()).map(drop)?);
     let (graph, once) = load(device, input, weighted, first_call)?;
-    let (description, bytes) = (format!("{name}, {} edges", graph.edge_count()), graph.bytes());
+    let description = described(name, &graph);
     let job = Search { graph, source: Tensor::from_slice(device, &input.edges[0][..1])?, answer: None };
-    Ok(Prepared { once, ..Prepared::new(device, job, description, bytes) })
+    Ok(Prepared { once, ..Prepared::new(device, job, description) })
 }
 
 pub(super) fn on_rmat(device: &Device, size: Size, weighted: bool) -> Result<Prepared> {
-    let scale = size.pick(10, 20, 22);
-    prepare(device, &format!("R-MAT {scale}"), &rmat(scale, 16, SEED)?, weighted)
+    let scale = size.bits([10, 19, 22]);
+    prepare(device, &format!("R-MAT {scale}"), &*shared_rmat(scale)?, weighted)
 }
 
 pub(super) fn on_grid(device: &Device, size: Size) -> Result<Prepared> {
-    let side = size.pick(32, 1024, 4096);
+    let side = size.root(2, [32, 1024, 4096]) as u32;
     prepare(device, &format!("grid {side} × {side}"), &grid(side, side, SEED)?, true)
 }

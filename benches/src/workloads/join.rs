@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use tutte::{Device, JoinMethod, JoinOptions, Joined, Keys, Tensor, join};
 
-use super::{Job, Prepared, Size};
+use super::{Input, Job, Prepared, Size};
 use crate::Result;
 use crate::measure::timed;
 
@@ -71,6 +71,11 @@ impl Job for Join {
             pairs.par_iter().all(|&(left, right)| key(0, left).is_some() && key(0, left) == key(1, right));
         Ok(are_equal && pairs.len() == self.rows && pairs.is_sorted_by(|a, b| a < b))
     }
+
+    /// The keys read, and the pairs written.
+    fn traffic(&self) -> Option<u64> {
+        Some(8 * (self.columns[0].len() + self.rows) as u64)
+    }
 }
 
 /// With `share`, the budget is that part of the keys' bytes.
@@ -81,14 +86,15 @@ pub(super) fn prepare(
     method: Option<JoinMethod>,
     share: Option<u64>,
 ) -> Result<Prepared> {
-    let bits = size.pick(16, 23, 26);
+    let bits = size.bits([16, 22, 26]);
     let ((columns, rows), bytes) = (tables(spread, bits), 8 << bits);
     let upload = |side: usize| Keys::new(&Tensor::from_slice(device, &columns[side])?);
     let (keys, seconds) = timed(device, || Ok([upload(0)?, upload(1)?]))?;
     let options = method.into_iter().fold(JoinOptions::default(), JoinOptions::method);
     let options = share.map(|share| bytes / share).into_iter().fold(options, JoinOptions::memory_budget);
     let job = Join { columns, keys, rows, options, answer: None };
-    let mut prepared = Prepared::new(device, job, format!("2^{bits} × 2^{bits} rows"), bytes);
+    let input = Input { words: format!("2^{bits} × 2^{bits} rows"), bytes, work: (2 << bits, "rows") };
+    let mut prepared = Prepared::new(device, job, input);
     prepared.once.insert("upload", seconds);
     Ok(prepared)
 }

@@ -1,12 +1,27 @@
 //! Puts a generated graph on a device, and times what is paid once.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tutte::{Device, Graph, Tensor};
 
-use super::SEED;
+use super::{Input, SEED};
 use crate::measure::timed;
 use crate::{Generated, Result, rmat};
+
+/// The workloads' R-MAT graph. The last is kept, since generating it takes longer than most of what is timed.
+pub(super) fn shared_rmat(scale: u32) -> Result<Arc<Generated>> {
+    static LAST: Mutex<Option<Arc<Generated>>> = Mutex::new(None);
+    let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+    let kept = last.take().filter(|graph| graph.vertices == 1 << scale);
+    Ok(last.insert(kept.map_or_else(|| rmat(scale, 16, SEED).map(Arc::new), Ok)?).clone())
+}
+
+/// A graph as a workload's input, whose work is its edges.
+pub(super) fn described(name: &str, graph: &Graph) -> Input {
+    let edges = graph.edge_count() as u64;
+    Input { words: format!("{name}, {edges} edges"), bytes: graph.bytes(), work: (edges, "edges") }
+}
 
 /// Returns the graph and the seconds of each cost. `first_call` makes the algorithm prepare a graph.
 pub(super) fn load(

@@ -1,16 +1,18 @@
 //! The PageRank of a few vertices, and of a batch of seed sets, on R-MAT graphs.
 
+use std::sync::Arc;
+
 use tutte::WalkStrategy::{LowDiscrepancy, Reordering, UniformTransitions, VarianceAware};
 use tutte::{
     Device, Graph, LocalMethod, LocalOptions, LocalPageRank, PageRankBatch, PageRankBatchOptions,
     PageRankOptions, PageRankStatus, Seeds, Tensor, local_pagerank, pagerank, pagerank_batch,
 };
 
-use super::load::load;
-use super::{Job, Prepared, SEED, Size};
+use super::load::{described, load, shared_rmat};
+use super::{Input, Job, Prepared, SEED, Size};
 use crate::generate::random;
 use crate::measure::median_seconds;
-use crate::{Result, rmat};
+use crate::{Generated, Result};
 
 const VERTICES: usize = 16;
 const SETS: usize = 32;
@@ -27,6 +29,7 @@ fn with_edges(graph: &Graph, count: usize) -> Result<Vec<u32>> {
         .collect())
 }
 
+#[derive(Clone)]
 struct Local {
     graph: Graph,
     vertices: Tensor<u32>,
@@ -57,36 +60,47 @@ impl Job for Local {
 }
 
 /// In the directed graph, each edge goes one way or the other.
-pub(super) fn few(device: &Device, size: Size, is_directed: bool) -> Result<Prepared> {
-    let scale = size.pick(10, 20, 24);
-    let mut input = rmat(scale, 16, SEED)?;
+fn local(device: &Device, size: Size, is_directed: bool) -> Result<(Local, Prepared)> {
+    let scale = size.bits([10, 18, 24]);
+    let mut input = shared_rmat(scale)?;
     if is_directed {
-        input.edges = (0..)
-            .zip(input.edges.chunks(2))
-            .map(|(pair, ways)| ways[random(!SEED, pair) as usize % 2])
-            .collect();
+        let edges =
+            (0..).zip(input.edges.chunks(2)).map(|(pair, ways)| ways[random(!SEED, pair) as usize % 2]);
+        input = Arc::new(Generated { vertices: input.vertices, edges: edges.collect() });
     }
     let options = LocalOptions::default().method(LocalMethod::Walks);
     let first_call =
         |graph: &Graph| Ok(local_pagerank(graph, &Tensor::from_slice(device, &[0])?, &options).map(drop)?);
     let (graph, once) = load(device, &input, false, first_call)?;
     let vertices = Tensor::from_slice(device, &with_edges(&graph, VERTICES)?)?;
+    let name = format!("{VERTICES} vertices of R-MAT {scale}");
+    let input = Input { work: (VERTICES as u64, "vertices"), ..described(&name, &graph) };
+    let job = Local { graph, vertices, options, answer: None };
+    Ok((job.clone(), Prepared { once, ..Prepared::new(device, job, input) }))
+}
 
+/// Beside it, four iterations of the whole graph's PageRank.
+pub(super) fn few(device: &Device, size: Size, is_directed: bool) -> Result<Prepared> {
+    let (Local { graph, .. }, prepared) = local(device, size, is_directed)?;
     let steps = PageRankOptions::default().iterations(20);
-    let mut beside =
-        vec![("four iterations".to_owned(), median_seconds(device, || pagerank(&graph, &steps))? / 5.0)];
+    let seconds = median_seconds(device, || pagerank(&graph, &steps))? / 5.0;
+    Ok(Prepared { beside: [("four iterations".to_owned(), seconds)].into(), ..prepared })
+}
+
+/// Beside it, the same at two accuracies with each strategy turned off.
+pub(super) fn strategies(device: &Device, size: Size, is_directed: bool) -> Result<Prepared> {
+    let (Local { graph, vertices, options, .. }, mut prepared) = local(device, size, is_directed)?;
     for error in [0.1, 0.02].into_iter().take(size.pick(1, 2, 2)) {
         let all = options.clone().relative_error(error);
         let lesser = [VarianceAware, Reordering, LowDiscrepancy, UniformTransitions]
             .map(|strategy| (format!("±{error} without {strategy:?}"), all.clone().without(strategy)));
         for (name, options) in [(format!("±{error}"), all)].into_iter().chain(lesser) {
-            beside.push((name, median_seconds(device, || local_pagerank(&graph, &vertices, &options))?));
+            prepared
+                .beside
+                .insert(name, median_seconds(device, || local_pagerank(&graph, &vertices, &options))?);
         }
     }
-    let (input, bytes) =
-        (format!("{VERTICES} vertices of R-MAT {scale}, {} edges", graph.edge_count()), graph.bytes());
-    let job = Local { graph, vertices, options, answer: None };
-    Ok(Prepared { once, beside: beside.into_iter().collect(), ..Prepared::new(device, job, input, bytes) })
+    Ok(prepared)
 }
 
 struct Batch {
@@ -125,10 +139,10 @@ impl Job for Batch {
 }
 
 pub(super) fn batch(device: &Device, size: Size) -> Result<Prepared> {
-    let scale = size.pick(10, 17, 20);
+    let scale = size.bits([10, 17, 20]);
     let first_call =
         |graph: &Graph| Ok(pagerank(graph, &PageRankOptions::default().iterations(1)).map(drop)?);
-    let (graph, once) = load(device, &rmat(scale, 16, SEED)?, false, first_call)?;
+    let (graph, once) = load(device, &*shared_rmat(scale)?, false, first_call)?;
     let vertices = with_edges(&graph, SETS * SEEDS_EACH)?;
     let pairs: Vec<u32> =
         (0..vertices.len()).map(|seed| (seed / SEEDS_EACH) as u32).chain(vertices.iter().copied()).collect();
@@ -149,12 +163,12 @@ pub(super) fn batch(device: &Device, size: Size) -> Result<Prepared> {
         ),
         ("top 10", median_seconds(device, || pagerank_batch(&graph, &seeds, &top))?),
     ];
-    let (input, bytes) =
-        (format!("{SETS} sets on R-MAT {scale}, {} edges", graph.edge_count()), graph.bytes());
+    let input =
+        Input { work: (SETS as u64, "sets"), ..described(&format!("{SETS} sets on R-MAT {scale}"), &graph) };
     let beside = beside.map(|(name, seconds)| (name.to_owned(), seconds)).into();
     Ok(Prepared {
         once,
         beside,
-        ..Prepared::new(device, Batch { graph, seeds, singles, answer: None }, input, bytes)
+        ..Prepared::new(device, Batch { graph, seeds, singles, answer: None }, input)
     })
 }

@@ -2,11 +2,11 @@
 
 use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, Pattern, Tensor, count_matches};
 
-use super::load::load;
-use super::{Job, Prepared, SEED, Size};
+use super::load::{described, load, shared_rmat};
+use super::{Input, Job, Prepared, SEED, Size};
+use crate::Result;
 use crate::counts::{self, Lists};
 use crate::queries::{Queries, queries};
-use crate::{Result, rmat};
 
 /// What to count.
 #[derive(Clone, Copy)]
@@ -21,11 +21,11 @@ pub(super) enum Sought {
 impl Sought {
     fn scale(self, size: Size) -> u32 {
         match self {
-            Self::Triangles => size.pick(10, 17, 20),
-            Self::Cliques => size.pick(9, 15, 20),
-            Self::Cycles => size.pick(8, 13, 18),
-            Self::Houses => size.pick(6, 9, 12),
-            Self::Labelled => size.pick(8, 13, 18),
+            Self::Triangles => size.bits([10, 17, 20]),
+            Self::Cliques => size.bits([9, 15, 20]),
+            Self::Cycles => size.bits([8, 13, 18]),
+            Self::Houses => size.bits([6, 9, 12]),
+            Self::Labelled => size.bits([8, 13, 18]),
         }
     }
 }
@@ -57,15 +57,15 @@ fn queries_on(lists: &Lists, size: Size) -> Queries {
 /// The R-MAT scale, the labels and the queries of the labelled workload, for its peer.
 pub fn labelled_queries(size: Size) -> Result<(u32, Queries)> {
     let scale = Sought::Labelled.scale(size);
-    Ok((scale, queries_on(&counts::lists(&rmat(scale, 16, SEED)?), size)))
+    Ok((scale, queries_on(&counts::lists(&*shared_rmat(scale)?), size)))
 }
 
 pub(super) fn prepare(device: &Device, size: Size, sought: Sought, balancing: bool) -> Result<Prepared> {
     let scale = sought.scale(size);
-    let input = rmat(scale, 16, SEED)?;
+    let input = shared_rmat(scale)?;
     let first_call = |graph: &Graph| Ok(MatchGraph::undirected(graph, &Labels::default()).map(drop)?);
     let ((graph, once), lists) = (load(device, &input, false, first_call)?, counts::lists(&input));
-    let mut description = format!("R-MAT {scale}, {} edges", graph.edge_count());
+    let mut description = described(&format!("R-MAT {scale}"), &graph);
     let (mut labels, mut options) = (Labels::default(), MatchOptions::default().distinct(true));
     let (patterns, expected): (_, Box<dyn Fn() -> Vec<u64>>) = match sought {
         Sought::Triangles => (vec![Pattern::triangle()], Box::new(move || vec![counts::cliques(&lists)[0]])),
@@ -80,7 +80,7 @@ pub(super) fn prepare(device: &Device, size: Size, sought: Sought, balancing: bo
             let Queries { labels: own, queries } = queries_on(&lists, size);
             (labels, options) =
                 (labels.vertices(&Tensor::from_slice(device, &own)?), options.distinct(false));
-            description += &format!(", {} queries", queries.len());
+            description.words += &format!(", {} queries", queries.len());
             let patterns = queries.iter().map(|query| {
                 Pattern::undirected(query.labels.len(), &query.edges)?
                     .vertex_labels(query.labels.iter().copied())
@@ -92,7 +92,7 @@ pub(super) fn prepare(device: &Device, size: Size, sought: Sought, balancing: bo
         }
     };
     let (graph, options) = (MatchGraph::undirected(&graph, &labels)?, options.balancing(balancing));
-    let bytes = graph.bytes();
+    let description = Input { bytes: graph.bytes(), ..description };
     let job = Counting { graph, patterns, options, expected, answer: Vec::new() };
-    Ok(Prepared { once, ..Prepared::new(device, job, description, bytes) })
+    Ok(Prepared { once, ..Prepared::new(device, job, description) })
 }

@@ -2,6 +2,7 @@
 
 mod assign;
 mod distances;
+mod job;
 mod join;
 mod knapsack;
 mod load;
@@ -11,321 +12,107 @@ mod multi_assign;
 mod pagerank;
 mod read;
 mod routes;
+mod subset_sum;
 mod upload;
-
-use std::collections::BTreeMap;
 
 use tutte::Device;
 use tutte::JoinMethod::{Cmd, SortMerge};
 
-use self::join::Spread;
+pub use self::job::Prepared;
+use self::job::{Input, Job};
+use self::join::Spread::{Apart, Skewed, Uniform};
 pub(crate) use self::knapsack::given as given_knapsack;
-pub use self::knapsack::two_list_peer;
-use self::matching::Sought;
+use self::matching::Sought::{Cliques, Cycles, Houses, Labelled, Triangles};
 pub use self::matching::labelled_queries;
 pub use self::routes::routes_peer;
-use crate::{CostKind, Result};
+pub use self::subset_sum::two_list_peer;
+use crate::CostKind::{Equal, Euclidean, LowRank, Product, Whole};
+use crate::{Result, Size};
 
 /// The seed of every workload's input. `tutte generate` has the same default, so peers get the same graphs.
 const SEED: u64 = 1;
 
-/// How large the inputs are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Size {
-    /// For a quick check that everything runs.
-    Tiny,
-    /// For a CPU.
-    Small,
-    /// For a large GPU. The workloads are named for this size.
-    Full,
-}
-
-impl Size {
-    pub(crate) fn pick<T>(self, tiny: T, small: T, full: T) -> T {
-        match self {
-            Self::Tiny => tiny,
-            Self::Small => small,
-            Self::Full => full,
-        }
-    }
-}
+type Prepare = fn(&Device, Size) -> Result<Prepared>;
 
 /// Something to time.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Workload {
     /// Its name in `tutte bench`.
     pub name: &'static str,
     /// What one unit of its time is.
     pub unit: &'static str,
-    prepare: fn(&Device, Size) -> Result<Prepared>,
+    /// Whether it is a variant, a harder case or a study, which runs only when asked for.
+    pub is_extra: bool,
+    prepare: Prepare,
 }
 
-/// Every workload.
+const fn usual(name: &'static str, unit: &'static str, prepare: Prepare) -> Workload {
+    Workload { name, unit, is_extra: false, prepare }
+}
+
+const fn extra(name: &'static str, unit: &'static str, prepare: Prepare) -> Workload {
+    Workload { name, unit, is_extra: true, prepare }
+}
+
+/// Every workload. Those that share a graph are neighbours, so that it is generated once.
 pub const WORKLOADS: &[Workload] = &[
-    Workload {
-        name: "pagerank-rmat22",
-        unit: "iteration",
-        prepare: |device, size| pagerank::prepare(device, size, false),
-    },
-    Workload {
-        name: "pagerank-weighted-rmat22",
-        unit: "iteration",
-        prepare: |device, size| pagerank::prepare(device, size, true),
-    },
-    Workload { name: "personalized-rmat20", unit: "batch", prepare: local::batch },
-    Workload {
-        name: "local-pagerank-rmat24",
-        unit: "batch",
-        prepare: |device, size| local::few(device, size, false),
-    },
-    Workload {
-        name: "local-pagerank-directed24",
-        unit: "batch",
-        prepare: |device, size| local::few(device, size, true),
-    },
-    Workload {
-        name: "bfs-rmat22",
-        unit: "search",
-        prepare: |device, size| distances::on_rmat(device, size, false),
-    },
-    Workload {
-        name: "sssp-rmat22",
-        unit: "search",
-        prepare: |device, size| distances::on_rmat(device, size, true),
-    },
-    Workload { name: "sssp-grid", unit: "search", prepare: distances::on_grid },
-    Workload { name: "routes-maze", unit: "batch", prepare: routes::prepare },
-    Workload {
-        name: "assign-208x300",
-        unit: "batch",
-        prepare: |device, size| assign::batch(device, size, [208, 300, 300]),
-    },
-    Workload {
-        name: "assign-4096x128",
-        unit: "batch",
-        prepare: |device, size| assign::batch(device, size, [4096, 128, 128]),
-    },
-    Workload {
-        name: "assign-16384x32",
-        unit: "batch",
-        prepare: |device, size| assign::batch(device, size, [16384, 32, 32]),
-    },
-    Workload {
-        name: "assign-256x512",
-        unit: "batch",
-        prepare: |device, size| assign::batch(device, size, [256, 512, 512]),
-    },
-    Workload {
-        name: "assign-96x900x50",
-        unit: "batch",
-        prepare: |device, size| assign::batch(device, size, [96, 900, 50]),
-    },
-    Workload {
-        name: "assign-uniform4096",
-        unit: "solve",
-        prepare: |device, size| assign::single(device, size, CostKind::Whole, 2048, 4096),
-    },
-    Workload {
-        name: "assign-uniform16384",
-        unit: "solve",
-        prepare: |device, size| assign::single(device, size, CostKind::Whole, 4096, 16384),
-    },
-    Workload {
-        name: "assign-euclid4096",
-        unit: "solve",
-        prepare: |device, size| assign::single(device, size, CostKind::Euclidean, 2048, 4096),
-    },
-    Workload {
-        name: "assign-lowrank2048",
-        unit: "solve",
-        prepare: |device, size| assign::single(device, size, CostKind::LowRank, 1024, 2048),
-    },
-    Workload {
-        name: "assign-product1024",
-        unit: "solve",
-        prepare: |device, size| assign::single(device, size, CostKind::Product, 512, 1024),
-    },
-    Workload {
-        name: "assign-equal4096",
-        unit: "solve",
-        prepare: |device, size| assign::single(device, size, CostKind::Equal, 4096, 4096),
-    },
-    Workload { name: "multi-assign-500x500", unit: "solve", prepare: multi_assign::prepare },
-    Workload {
-        name: "triangles-rmat20",
-        unit: "count",
-        prepare: |device, size| matching::prepare(device, size, Sought::Triangles, true),
-    },
-    Workload {
-        name: "cliques4-rmat20",
-        unit: "count",
-        prepare: |device, size| matching::prepare(device, size, Sought::Cliques, true),
-    },
-    Workload {
-        name: "cycles4-rmat18",
-        unit: "count",
-        prepare: |device, size| matching::prepare(device, size, Sought::Cycles, true),
-    },
-    Workload {
-        name: "houses-rmat12",
-        unit: "count",
-        prepare: |device, size| matching::prepare(device, size, Sought::Houses, true),
-    },
-    Workload {
-        name: "labelled-rmat18",
-        unit: "batch",
-        prepare: |device, size| matching::prepare(device, size, Sought::Labelled, true),
-    },
-    Workload {
-        name: "cycles4-rmat18-unbalanced",
-        unit: "count",
-        prepare: |device, size| matching::prepare(device, size, Sought::Cycles, false),
-    },
-    Workload {
-        name: "houses-rmat12-unbalanced",
-        unit: "count",
-        prepare: |device, size| matching::prepare(device, size, Sought::Houses, false),
-    },
-    Workload {
-        name: "labelled-rmat18-unbalanced",
-        unit: "batch",
-        prepare: |device, size| matching::prepare(device, size, Sought::Labelled, false),
-    },
-    Workload {
-        name: "subset-sum-54",
-        unit: "search",
-        prepare: |device, size| knapsack::subset(device, size, 54, None),
-    },
-    Workload {
-        name: "subset-sum-60",
-        unit: "search",
-        prepare: |device, size| knapsack::subset(device, size, 60, None),
-    },
-    Workload {
-        name: "subset-sum-66",
-        unit: "search",
-        prepare: |device, size| knapsack::subset(device, size, 66, Some(8 << 30)),
-    },
-    Workload { name: "knapsack-4096x100", unit: "batch", prepare: knapsack::batch },
-    Workload {
-        name: "join-64m",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Uniform, None, None),
-    },
-    Workload {
-        name: "join-64m-sort-merge",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Uniform, Some(SortMerge), None),
-    },
-    Workload {
-        name: "join-64m-cmd",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Uniform, Some(Cmd), None),
-    },
-    Workload {
-        name: "join-skewed",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Skewed, None, None),
-    },
-    Workload {
-        name: "join-skewed-sort-merge",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Skewed, Some(SortMerge), None),
-    },
-    Workload {
-        name: "join-skewed-cmd",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Skewed, Some(Cmd), None),
-    },
-    Workload {
-        name: "join-apart",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Apart, None, None),
-    },
-    Workload {
-        name: "join-apart-sort-merge",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Apart, Some(SortMerge), None),
-    },
-    Workload {
-        name: "join-apart-cmd",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Apart, Some(Cmd), None),
-    },
-    Workload {
-        name: "join-64m-over-budget",
-        unit: "join",
-        prepare: |device, size| join::prepare(device, size, Spread::Uniform, None, Some(4)),
-    },
-    Workload { name: "upload", unit: "upload", prepare: upload::prepare },
-    Workload { name: "read-edges", unit: "file", prepare: read::prepare },
+    usual("local-pagerank-rmat24", "batch", |on, size| local::few(on, size, false)),
+    extra("local-pagerank-rmat24-strategies", "batch", |on, size| local::strategies(on, size, false)),
+    usual("local-pagerank-directed24", "batch", |on, size| local::few(on, size, true)),
+    extra("local-pagerank-directed24-strategies", "batch", |on, size| local::strategies(on, size, true)),
+    usual("pagerank-rmat22", "iteration", |on, size| pagerank::prepare(on, size, false)),
+    extra("pagerank-weighted-rmat22", "iteration", |on, size| pagerank::prepare(on, size, true)),
+    usual("bfs-rmat22", "search", |on, size| distances::on_rmat(on, size, false)),
+    usual("sssp-rmat22", "search", |on, size| distances::on_rmat(on, size, true)),
+    usual("sssp-grid", "search", distances::on_grid),
+    usual("routes-maze", "batch", routes::prepare),
+    usual("assign-208x300", "batch", |on, size| assign::batch(on, size, [208, 300, 300])),
+    usual("assign-4096x128", "batch", |on, size| assign::batch(on, size, [4096, 128, 128])),
+    usual("assign-16384x32", "batch", |on, size| assign::batch(on, size, [16384, 32, 32])),
+    usual("assign-256x512", "batch", |on, size| assign::batch(on, size, [256, 512, 512])),
+    usual("assign-96x900x50", "batch", |on, size| assign::batch(on, size, [96, 900, 50])),
+    usual("assign-uniform4096", "solve", |on, size| assign::single(on, size, Whole, 2048, 4096)),
+    usual("assign-uniform16384", "solve", |on, size| assign::single(on, size, Whole, 4096, 16384)),
+    usual("assign-euclid4096", "solve", |on, size| assign::single(on, size, Euclidean, 2048, 4096)),
+    extra("assign-lowrank2048", "solve", |on, size| assign::single(on, size, LowRank, 1024, 2048)),
+    extra("assign-product1024", "solve", |on, size| assign::single(on, size, Product, 512, 1024)),
+    extra("assign-equal4096", "solve", |on, size| assign::single(on, size, Equal, 4096, 4096)),
+    usual("multi-assign-500x500", "solve", multi_assign::prepare),
+    extra("personalized-rmat20", "batch", local::batch),
+    usual("triangles-rmat20", "count", |on, size| matching::prepare(on, size, Triangles, true)),
+    usual("cliques4-rmat20", "count", |on, size| matching::prepare(on, size, Cliques, true)),
+    usual("labelled-rmat18", "batch", |on, size| matching::prepare(on, size, Labelled, true)),
+    extra("labelled-rmat18-unbalanced", "batch", |on, size| matching::prepare(on, size, Labelled, false)),
+    extra("cycles4-rmat18", "count", |on, size| matching::prepare(on, size, Cycles, true)),
+    extra("cycles4-rmat18-unbalanced", "count", |on, size| matching::prepare(on, size, Cycles, false)),
+    extra("houses-rmat12", "count", |on, size| matching::prepare(on, size, Houses, true)),
+    extra("houses-rmat12-unbalanced", "count", |on, size| matching::prepare(on, size, Houses, false)),
+    usual("subset-sum-54", "search", |on, size| subset_sum::prepare(on, size, 54, None)),
+    usual("subset-sum-60", "search", |on, size| subset_sum::prepare(on, size, 60, None)),
+    extra("subset-sum-66", "search", |on, size| subset_sum::prepare(on, size, 66, Some(8 << 30))),
+    usual("knapsack-groups", "solve", knapsack::groups),
+    extra("knapsack-4096x100", "batch", knapsack::batch),
+    usual("join-64m", "join", |on, size| join::prepare(on, size, Uniform, None, None)),
+    extra("join-64m-sort-merge", "join", |on, size| join::prepare(on, size, Uniform, Some(SortMerge), None)),
+    extra("join-64m-cmd", "join", |on, size| join::prepare(on, size, Uniform, Some(Cmd), None)),
+    extra("join-64m-over-budget", "join", |on, size| join::prepare(on, size, Uniform, None, Some(4))),
+    usual("join-skewed", "join", |on, size| join::prepare(on, size, Skewed, None, None)),
+    extra("join-skewed-sort-merge", "join", |on, size| {
+        join::prepare(on, size, Skewed, Some(SortMerge), None)
+    }),
+    extra("join-skewed-cmd", "join", |on, size| join::prepare(on, size, Skewed, Some(Cmd), None)),
+    extra("join-apart", "join", |on, size| join::prepare(on, size, Apart, None, None)),
+    extra("join-apart-sort-merge", "join", |on, size| join::prepare(on, size, Apart, Some(SortMerge), None)),
+    extra("join-apart-cmd", "join", |on, size| join::prepare(on, size, Apart, Some(Cmd), None)),
+    usual("upload", "upload", upload::prepare),
+    usual("read-edges", "file", read::prepare),
 ];
 
 impl Workload {
     /// Generates the input and puts it on the device.
     pub fn prepare(&self, device: &Device, size: Size) -> Result<Prepared> {
         (self.prepare)(device, size)
-    }
-}
-
-trait Job {
-    /// Solves, and keeps the answer in place of the last.
-    fn run(&mut self) -> Result<()>;
-    /// Whether there is an answer and it is right.
-    fn check(&self) -> Result<bool>;
-    /// How good the last answer is, where it need not be the best.
-    fn quality(&self) -> BTreeMap<&'static str, f64> {
-        BTreeMap::new()
-    }
-}
-
-/// A workload that is ready to run.
-pub struct Prepared {
-    job: Box<dyn Job>,
-    device: Device,
-    /// The units in one run.
-    pub(crate) units: u32,
-    /// Whether a run takes so long that one is enough. Its kernels have then been compiled.
-    pub(crate) is_long: bool,
-    pub(crate) input: String,
-    pub(crate) input_bytes: u64,
-    pub(crate) once: BTreeMap<&'static str, f64>,
-    pub(crate) beside: BTreeMap<String, f64>,
-}
-
-impl Prepared {
-    fn new(device: &Device, job: impl Job + 'static, input: String, input_bytes: u64) -> Self {
-        Self {
-            job: Box::new(job),
-            device: device.clone(),
-            units: 1,
-            is_long: false,
-            input,
-            input_bytes,
-            once: BTreeMap::new(),
-            beside: BTreeMap::new(),
-        }
-    }
-
-    /// The units, such as iterations, that one run does.
-    pub fn units(&self) -> u32 {
-        self.units
-    }
-
-    /// Runs once and waits for the device.
-    pub fn run(&mut self) -> Result<()> {
-        self.job.run()?;
-        Ok(self.device.synchronize()?)
-    }
-
-    /// Whether the last run's answer is right.
-    pub fn check(&self) -> Result<bool> {
-        self.job.check()
-    }
-
-    pub(crate) fn quality(&self) -> BTreeMap<&'static str, f64> {
-        self.job.quality()
     }
 }
 
@@ -338,7 +125,7 @@ mod tests {
         let device =
             Device::open(&std::env::var("TUTTE_DEVICE").unwrap_or_else(|_| "cpu".to_owned())).unwrap();
         for workload in WORKLOADS {
-            let mut prepared = workload.prepare(&device, Size::Tiny).unwrap();
+            let mut prepared = workload.prepare(&device, Size::TINY).unwrap();
             assert!(!prepared.check().unwrap(), "{}", workload.name);
             prepared.run().unwrap();
             assert!(prepared.check().unwrap(), "{}", workload.name);

@@ -8,7 +8,7 @@ use tutte::{
     multi_assign,
 };
 
-use super::{Job, Prepared, SEED, Size};
+use super::{Input, Job, Prepared, SEED, Size};
 use crate::measure::timed;
 use crate::{Result, views};
 
@@ -53,7 +53,7 @@ fn load(device: &Device, sets: usize, items: usize) -> Result<MultiCosts<f32>> {
 }
 
 pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
-    let side = size.pick(6, 50, 500);
+    let side = size.root(4, [6, 50, 500]);
     // Four sets of the same size launch the same kernels.
     let few = load(device, 4, side)?;
     let ((), compile) = timed(device, || {
@@ -62,8 +62,9 @@ pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
             .into_iter()
             .try_for_each(|bound| Ok(multi_assign(&few, &brief(bound)).map(drop)?))
     })?;
-    let (job, input) =
-        (Solve { costs: load(device, side, side)?, answer: None }, format!("{side} views of {side} points"));
+    let (job, points) = (Solve { costs: load(device, side, side)?, answer: None }, (side * side) as u64);
+    let work = (points * (points - side as u64) / 2, "variables");
+    let input = Input { words: format!("{side} views of {side} points"), bytes: 8 * points, work };
     let once = BTreeMap::from([("compile", compile)]);
-    Ok(Prepared { once, is_long: true, ..Prepared::new(device, job, input, 8 * (side * side) as u64) })
+    Ok(Prepared { once, is_long: true, ..Prepared::new(device, job, input) })
 }

@@ -2,9 +2,9 @@
 
 use tutte::{Device, Graph, PageRank, PageRankOptions, check_pagerank, pagerank};
 
-use super::load::load;
-use super::{Job, Prepared, SEED, Size};
-use crate::{Result, rmat};
+use super::load::{described, load, shared_rmat};
+use super::{Job, Prepared, Size};
+use crate::Result;
 
 /// The iterations of one run. Its time also holds the start and the return to the graph's own order.
 const ITERATIONS: u32 = 20;
@@ -34,15 +34,20 @@ impl Job for Ranking {
             && check.agrees_with(answer.error_bound)
             && check.least_error < ERROR_AFTER_RUN)
     }
+
+    /// The graph, and each score read and written.
+    fn traffic(&self) -> Option<u64> {
+        Some(self.graph.bytes() + 8 * self.graph.vertex_count() as u64)
+    }
 }
 
 pub(super) fn prepare(device: &Device, size: Size, weighted: bool) -> Result<Prepared> {
-    let scale = size.pick(10, 20, 22);
+    let scale = size.bits([10, 19, 22]);
     let first_call =
         |graph: &Graph| Ok(pagerank(graph, &PageRankOptions::default().iterations(1)).map(drop)?);
-    let (graph, once) = load(device, &rmat(scale, 16, SEED)?, weighted, first_call)?;
-    let (input, bytes) = (format!("R-MAT {scale}, {} edges", graph.edge_count()), graph.bytes());
+    let (graph, once) = load(device, &*shared_rmat(scale)?, weighted, first_call)?;
+    let input = described(&format!("R-MAT {scale}"), &graph);
     let job =
         Ranking { graph, options: PageRankOptions::default().iterations(ITERATIONS.into()), answer: None };
-    Ok(Prepared { units: ITERATIONS, once, ..Prepared::new(device, job, input, bytes) })
+    Ok(Prepared { units: ITERATIONS, once, ..Prepared::new(device, job, input) })
 }

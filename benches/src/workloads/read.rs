@@ -6,7 +6,7 @@ use tempfile::NamedTempFile;
 use tutte::{Device, Graph, Tensor};
 use tutte_io::{Format, Ids, Layout, ReadOptions, Weights, read_graph, write_graph};
 
-use super::{Job, Prepared, SEED, Size};
+use super::{Input, Job, Prepared, SEED, Size};
 use crate::{Result, rmat};
 
 struct Reading {
@@ -52,17 +52,16 @@ impl Job for Reading {
 }
 
 pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
-    let scale = size.pick(10, 18, 20);
+    let scale = size.bits([10, 17, 20]);
     let mut input = rmat(scale, 16, SEED)?;
     let file = NamedTempFile::new()?;
     write_graph(BufWriter::new(&file), Layout::Spaces, input.vertices, &input.edges)?;
     input.edges.sort_unstable();
-    let description = format!("R-MAT {scale}, {} lines", input.edges.len());
-    let bytes = 8 * input.edges.len() as u64 + 4 * input.vertices as u64;
+    let (lines, bytes) = (input.edges.len() as u64, 8 * input.edges.len() as u64 + 4 * input.vertices as u64);
+    let job = Reading { device: device.clone(), file, written: input.edges, answer: None };
     Ok(Prepared::new(
         device,
-        Reading { device: device.clone(), file, written: input.edges, answer: None },
-        description,
-        bytes,
+        job,
+        Input { words: format!("R-MAT {scale}, {lines} lines"), bytes, work: (lines, "lines") },
     ))
 }

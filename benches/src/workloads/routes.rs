@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use tutte::{Device, Grid, Neighbours, RouteOptions, Routes, Tensor, routes};
 use tutte_io::Map;
 
-use super::{Job, Prepared, SEED, Size};
+use super::{Input, Job, Prepared, SEED, Size};
 use crate::Result;
 use crate::maze::{maze, random_pairs};
 use crate::measure::timed;
@@ -29,7 +29,7 @@ struct Question {
 
 impl Question {
     fn new(size: Size) -> Result<Self> {
-        let (side, count) = size.pick((32, 20), (512, 200), (512, 10_000));
+        let (side, count) = (size.root(2, [32, 512, 512]) as _, size.pick(20, 200, 10_000));
         let map = maze(side, side, 4, SEED)?;
         let ways = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
         let side = side as i32;
@@ -127,13 +127,11 @@ pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
         timed(device, || Ok(routes::<f32, _>(&build(&small)?, &warm_up, &RouteOptions::default())?))?;
     let (grid, built) = timed(device, || build(map))?;
 
-    let input = format!("{} pairs, maze {} × {}", pairs.len(), map.width(), map.height());
-    let (pairs, bytes) = (ask(pairs)?.transposed(), 4 * map.open().len() as u64);
+    let words = format!("{} pairs, maze {} × {}", pairs.len(), map.width(), map.height());
+    let input = Input { words, bytes: 4 * map.open().len() as u64, work: (pairs.len() as u64, "routes") };
+    let pairs = ask(pairs)?.transposed();
     let once = BTreeMap::from([("compile", compile), ("build", built)]);
-    Ok(Prepared {
-        once,
-        ..Prepared::new(device, Batch { question, grid, pairs, answer: None }, input, bytes)
-    })
+    Ok(Prepared { once, ..Prepared::new(device, Batch { question, grid, pairs, answer: None }, input) })
 }
 
 /// A task in which the `pathfinding` crate's A* answers the workload's pairs, on all cores.

@@ -2,7 +2,7 @@
 
 use tutte::{Device, Tensor};
 
-use super::{Job, Prepared, Size};
+use super::{Input, Job, Prepared, Size};
 use crate::Result;
 
 struct Upload {
@@ -27,7 +27,8 @@ impl Job for Upload {
 }
 
 pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
-    let mebibytes: u32 = size.pick(1, 64, 512);
+    let mebibytes = size.root(1, [1, 64, 512]) as u32;
+    let bytes = u64::from(mebibytes) << 20;
     let job = Upload { device: device.clone(), values: (0..mebibytes << 18).collect(), tensor: None };
-    Ok(Prepared::new(device, job, format!("{mebibytes} MiB"), u64::from(mebibytes) << 20))
+    Ok(Prepared::new(device, job, Input { words: format!("{mebibytes} MiB"), bytes, work: (bytes, "bytes") }))
 }

@@ -12,12 +12,16 @@ use crate::terminal::Terminal;
 /// With fewer edges than this, the CPU has finished before a GPU has started.
 const GPU_WORTHY_EDGES: usize = 1 << 24;
 
+/// The name for every real device, which only `bench` takes.
+pub const ALL: &str = "all";
+
 /// Checks the spelling of `--device`, so that a wrong call fails before any file is read.
 pub fn parse_name(name: &str) -> Result<String, String> {
     let name = name.trim().to_lowercase();
     let (backend, index) = name.split_once(':').unwrap_or((&name, "0"));
     match name.as_str() {
         "" | "auto" => Ok("auto".to_owned()),
+        ALL => Ok(name),
         _ if Backend::ALL.iter().any(|known| known.to_string() == backend)
             && index.parse::<usize>().is_ok() =>
         {

@@ -16,7 +16,7 @@ mod terminal;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::terminal::{INTERRUPTED, Terminal, printable};
 
@@ -58,7 +58,7 @@ enum Command {
     Join(commands::join::Arguments),
     /// Write a seeded R-MAT graph, grid, maze, cost matrix or views of points
     Generate(commands::generate::Arguments),
-    /// Time the benchmark workloads and check their answers
+    /// Time the benchmark workloads and check their answers, or compare such reports
     Bench(commands::bench::Arguments),
 }
 
@@ -66,7 +66,7 @@ enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Everywhere")]
 struct Common {
-    /// auto, cpu, cuda[:N], rocm[:N] or wgpu[:N]; auto is the best real GPU, but the CPU for small input
+    /// auto, cpu, cuda[:N], rocm[:N] or wgpu[:N]; auto is the best real GPU, but the CPU for small input; bench also takes all
     #[arg(long, global = true, env = "TUTTE_DEVICE", default_value = "auto", value_parser = devices::parse_name)]
     device: String,
     /// Print one JSON object instead of a table
@@ -79,6 +79,9 @@ struct Common {
 
 fn main() -> ExitCode {
     let Call { command, common } = Call::parse();
+    if common.device == devices::ALL && !matches!(command, Command::Bench(_) | Command::Devices) {
+        Call::command().error(clap::error::ErrorKind::InvalidValue, "only bench takes --device all").exit();
+    }
     let terminal = Terminal::new(common.quiet);
     let outcome = match command {
         Command::Devices => commands::devices::run(&common),

@@ -53,7 +53,7 @@ pub use assign::{
     assign, check_assignment,
 };
 pub use control::{Cancel, Control, Progress};
-pub use device::{Backend, Device, DeviceInfo, Limits, MemoryUse};
+pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};
 pub use distances::{
     Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, check_distances, distances,
 };

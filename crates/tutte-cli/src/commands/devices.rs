@@ -18,7 +18,7 @@ pub fn run(common: &Common) -> Result<()> {
     }
     if common.json {
         let devices = devices.iter().map(|info| {
-            json!({"id": info.id, "name": info.name, "backend": info.backend.to_string(), "software": info.software})
+            json!({"id": info.id, "name": info.name, "backend": info.backend.to_string(), "driver": info.driver, "software": info.software})
         });
         let missing = missing.iter().map(|(backend, reason)| json!({"backend": backend, "reason": reason}));
         return print_json(

@@ -3,6 +3,7 @@
 //! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
 
 mod assign;
+mod bench;
 mod join;
 mod knapsack;
 mod matching;
@@ -312,7 +313,7 @@ fn ctrl_c_ends_with_130_and_leaves_the_output_file() {
 }
 
 #[test]
-fn devices_and_bench_report_their_fields() {
+fn devices_reports_its_fields() {
     let folder = Folder::with(&[]);
     let devices = folder.json("devices");
     assert!(
@@ -322,11 +323,4 @@ fn devices_and_bench_report_their_fields() {
             .iter()
             .any(|row| row["id"] == "cpu" && row["backend"] == "cpu" && row["name"].is_string())
     );
-    let report = folder.json("bench upload pagerank-rmat22 --size tiny");
-    let results = report["results"].as_array().unwrap();
-    assert!(
-        results.len() == 2
-            && results.iter().all(|row| row["checked"] == true && row["seconds"].as_f64() > Some(0.0))
-    );
-    folder.assert_fails("bench nothing", 2, "pagerank-rmat22");
 }

@@ -17,6 +17,7 @@ fn probe() -> Outcome<Vec<Adapter>> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Ok(vec![Adapter {
         name: format!("{} processor, {cores} threads", std::env::consts::ARCH),
+        driver: "Cranelift".to_owned(),
         software: false,
     }])
 }

@@ -37,8 +37,13 @@ fn probe() -> Outcome<Vec<Adapter>> {
                 .to_owned(),
         );
     }
-    let adapter =
-        |index| Ok(Adapter { name: result::device::get_name(result::device::get(index)?)?, software: false });
+    let mut version = 0;
+    // SAFETY: the driver is loaded, and writes one integer.
+    unsafe { cudarc::driver::sys::cuDriverGetVersion(&mut version) }.result().map_err(reason)?;
+    let adapter = |index| {
+        let driver = format!("NVIDIA, for CUDA {}.{}", version / 1000, version % 1000 / 10);
+        Ok(Adapter { name: result::device::get_name(result::device::get(index)?)?, driver, software: false })
+    };
     (0..count).map(adapter).collect::<Result<_, _>>().map_err(reason)
 }
 

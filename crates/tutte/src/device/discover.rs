@@ -36,6 +36,8 @@ pub struct DeviceInfo {
     pub name: String,
     /// How it is reached.
     pub backend: Backend,
+    /// Its driver and that driver's version, in words for people.
+    pub driver: String,
     /// Whether it is a GPU emulated on the CPU, which is good only for tests.
     pub software: bool,
 }
@@ -54,9 +56,9 @@ impl Backend {
     pub fn devices(self) -> Result<Vec<DeviceInfo>> {
         let adapters = self.provider().and_then(|provider| guarded(provider.probe));
         let adapters = adapters.map_err(|reason| Error::Unavailable { device: self.to_string(), reason })?;
-        let describe = |(index, Adapter { name, software })| {
+        let describe = |(index, Adapter { name, driver, software })| {
             let id = if self == Self::Cpu { self.to_string() } else { format!("{self}:{index}") };
-            DeviceInfo { id, name, backend: self, software }
+            DeviceInfo { id, name, backend: self, driver, software }
         };
         Ok(adapters.into_iter().enumerate().map(describe).collect())
     }
@@ -179,6 +181,7 @@ impl Device {
             variants: Mutex::default(),
             lenders: Mutex::default(),
             ledger: Default::default(),
+            counters: Default::default(),
             busy: Default::default(),
             broken: OnceLock::new(),
         };

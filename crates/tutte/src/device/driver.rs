@@ -17,6 +17,7 @@ pub(super) type Outcome<T> = Result<T, String>;
 
 /// A device as probing finds it.
 pub(super) struct Adapter {
+    pub driver: String,
     pub name: String,
     pub software: bool,
 }

@@ -21,6 +21,7 @@ impl Device {
             return Ok(());
         }
         let count = self.grid(cubes)?;
+        self.open.counters.launches.fetch_add(1, Ordering::Relaxed);
         self.exclusive(|| {
             self.open.busy.store(true, Ordering::Release);
             record(&self.open.portable, count, CubeDim::new_1d(self.shape().units as u32));

@@ -232,6 +232,7 @@ impl Device {
         if bytes.is_empty() {
             return Ok(());
         }
+        self.open.counters.reads.fetch_add(1, Relaxed);
         self.wait_by(|driver| driver.download(&source.handle, bytes))
     }
 }

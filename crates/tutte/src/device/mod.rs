@@ -1,5 +1,6 @@
 //! Devices. Only this module names a runtime.
 
+mod activity;
 #[cfg(feature = "cpu")]
 mod cpu;
 #[cfg(feature = "cuda")]
@@ -29,6 +30,8 @@ use cubecl::prelude::{ComputeClient, KernelDefinition, KernelId};
 use cubecl::stream_id::StreamId;
 use tutte_kernels::tile::CubeShape;
 
+pub use self::activity::Activity;
+use self::activity::Counters;
 pub use self::discover::{Backend, DeviceInfo};
 use self::driver::{Driver, guarded};
 pub(crate) use self::memory::Allocation;
@@ -74,6 +77,7 @@ struct Open {
     /// The streams of others whose buffers it has borrowed.
     lenders: Mutex<Vec<StreamId>>,
     ledger: Ledger,
+    counters: Counters,
     /// Whether work has been queued since the device was last waited for.
     busy: AtomicBool,
     /// A failure that came to light after its launch had returned. Nobody can say whose data it

@@ -32,12 +32,15 @@ fn probe() -> Outcome<Vec<Adapter>> {
     if status != hip::HIP_SUCCESS || count == 0 {
         return Err("ROCm sees no card; install the amdgpu driver and join the `render` group".to_owned());
     }
+    let mut version = 0;
+    // SAFETY: as above.
+    check("hipDriverGetVersion", unsafe { hip::hipDriverGetVersion(&mut version) })?;
     let adapter = |index| {
         let mut name = [0u8; 256];
         // SAFETY: HIP writes at most the length given, which leaves a final zero.
         check("hipDeviceGetName", unsafe { hip::hipDeviceGetName(name.as_mut_ptr().cast(), 255, index) })?;
         let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Adapter { name, software: false })
+        Ok(Adapter { name, driver: format!("HIP {version}"), software: false })
     };
     (0..count).map(adapter).collect()
 }

@@ -54,6 +54,7 @@ fn described(adapter: &wgpu::Adapter) -> Adapter {
     let info = adapter.get_info();
     Adapter {
         name: format!("{} ({:?})", info.name, info.backend),
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
         software: info.device_type == DeviceType::Cpu,
     }
 }
@@ -118,10 +119,10 @@ pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<
         limits.max_storage_buffer_binding_size == largest
             && limits.max_compute_workgroup_storage_size as usize == shared
     });
-    let Adapter { name, software } =
-        adapter.map_or(Adapter { name: "an unknown adapter".to_owned(), software: true }, described);
+    let unknown = Adapter { name: "an unknown adapter".to_owned(), driver: String::new(), software: true };
+    let Adapter { name, driver, software } = adapter.map_or(unknown, described);
     let opened = opened(Wgpu { client, copier: None, reports: Arc::default() }, device, adapter);
-    Ok((DeviceInfo { id: id.to_owned(), name, backend: Backend::Wgpu, software }, opened))
+    Ok((DeviceInfo { id: id.to_owned(), name, backend: Backend::Wgpu, driver, software }, opened))
 }
 
 /// The largest device-local heap. wgpu does not tell it, but Vulkan does.

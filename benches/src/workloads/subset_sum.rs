@@ -1,0 +1,93 @@
+//! Subset sums that have no solution, so that all of the work is done.
+
+use tutte::{Device, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
+
+use super::{Input, Job, Prepared, SEED, Size};
+use crate::Result;
+use crate::generate::random;
+
+/// Numbers of 56 bits, and half their sum. No subset has it, for a reason that no solver is told: all numbers
+/// but the first are multiples of 3, and the target leaves the remainder that the first cannot.
+fn unsolvable(count: usize) -> (Vec<u64>, u64) {
+    let mut numbers: Vec<u64> = (0..count as u64).map(|place| (random(SEED, place) >> 8) / 3 * 3).collect();
+    numbers[0] += 1;
+    let target = numbers.iter().sum::<u64>() / 6 * 3 + 2;
+    (numbers, target)
+}
+
+/// A serial two-list search, on the input of `subset-sum-54`. It returns whether there is a subset.
+pub fn two_list_peer(size: Size) -> impl Fn() -> bool {
+    let (numbers, target) = unsolvable(scaled(size, 54));
+    move || {
+        let [first, second] = <[&[u64]; 2]>::from(numbers.split_at(numbers.len() / 2)).map(sorted_sums);
+        let (mut low, mut high) = (0, second.len());
+        while low < first.len() && high > 0 && first[low] + second[high - 1] != target {
+            let is_short = first[low] + second[high - 1] < target;
+            (low, high) = (low + usize::from(is_short), high - usize::from(!is_short));
+        }
+        low < first.len() && high > 0
+    }
+}
+
+/// Merges in place, from the greatest sum down, with no branch on the data.
+fn sorted_sums(numbers: &[u64]) -> Vec<u64> {
+    let mut sums = vec![0; 1 << numbers.len()];
+    for (done, number) in numbers.iter().enumerate() {
+        let (mut without, mut with) = (1usize << done, 1usize << done);
+        while with > 0 {
+            let (plain, raised) = (sums[without - 1], sums[with - 1] + number);
+            sums[without + with - 1] = plain.max(raised);
+            (without, with) = (without - usize::from(plain > raised), with - usize::from(plain <= raised));
+        }
+    }
+    sums
+}
+
+/// Two more numbers double the work.
+fn scaled(size: Size, count: u32) -> usize {
+    2 * size.bits([count / 2 - 17, count / 4 + 9, count / 2]) as usize
+}
+
+struct Search {
+    numbers: Tensor<u64>,
+    target: u64,
+    /// One that a third of the numbers add up to.
+    reachable: u64,
+    options: SubsetSumOptions,
+    status: Option<SubsetSumStatus>,
+}
+
+impl Job for Search {
+    fn run(&mut self) -> Result<()> {
+        self.status = Some(subset_sum(&self.numbers, self.target, &self.options)?.status);
+        Ok(())
+    }
+
+    /// A solver that found nothing, ever, must not pass.
+    fn check(&self) -> Result<bool> {
+        let found = subset_sum(&self.numbers, self.reachable, &self.options)?;
+        let is_right = tutte::check_subset_sum(&self.numbers, self.reachable, &found)?.is_none();
+        Ok(self.status == Some(SubsetSumStatus::None) && found.status == SubsetSumStatus::Found && is_right)
+    }
+}
+
+pub(super) fn prepare(device: &Device, size: Size, count: u32, budget: Option<u64>) -> Result<Prepared> {
+    let (numbers, target) = unsolvable(scaled(size, count));
+    let budget = budget.map(|bytes| size.pick(bytes >> 16, bytes >> 8, bytes));
+    let job = Search {
+        numbers: Tensor::from_slice(device, &numbers)?,
+        reachable: numbers.iter().step_by(3).sum(),
+        options: budget.into_iter().fold(SubsetSumOptions::default(), SubsetSumOptions::memory_budget),
+        status: None,
+        target,
+    };
+    let within = budget.map(|bytes| format!(", within {bytes} bytes")).unwrap_or_default();
+    let (count, words) = (numbers.len() as u64, format!("{} numbers{within}", numbers.len()));
+    Ok(Prepared::new(device, job, Input { words, bytes: 8 * count, work: (2 << (count / 2), "sums") }))
+}
+
+#[test]
+fn the_peer_sorts_every_sum_and_finds_no_subset() {
+    assert_eq!(sorted_sums(&[5, 1, 3]), [0, 1, 3, 4, 5, 6, 8, 9]);
+    assert!(!two_list_peer(Size::TINY)());
+}
