@@ -53,6 +53,9 @@ pub(crate) fn weight(word: &[u8]) -> Result<Number, Fault> {
     digits(word).map_or_else(|| checked(parse(word), word), |whole| Ok(Number::Whole(whole as i64)))
 }
 
+/// What ends the message about an edge's weight.
+pub(crate) const WEIGHT_ADVICE: &str = "; --unweighted ignores weights";
+
 fn checked(number: Option<Number>, word: &[u8]) -> Result<Number, Fault> {
     let (kind, problem) = match number.map(|number| (number, number.real())) {
         None if word.is_empty() => (ErrorKind::Malformed, "is missing"),
@@ -63,7 +66,7 @@ fn checked(number: Option<Number>, word: &[u8]) -> Result<Number, Fault> {
         Some((number, _)) => return Ok(number),
     };
     let word = if word.is_empty() { String::new() } else { shown(word) + " " };
-    Err(Fault(kind, format!("the weight {word}{problem}; --unweighted ignores weights")))
+    Err(Fault(kind, format!("the weight {word}{problem}{WEIGHT_ADVICE}")))
 }
 
 /// A value that bears on what a mark means, and its line.

@@ -64,6 +64,10 @@ impl Control {
         self
     }
 
+    pub(crate) fn has_time_limit(&self) -> bool {
+        self.time_limit.is_some_and(|limit| limit < Duration::MAX)
+    }
+
     pub(crate) fn without_progress(&self) -> Self {
         Self { progress: None, ..self.clone() }
     }

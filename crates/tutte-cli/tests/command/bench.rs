@@ -28,7 +28,9 @@ fn a_report_names_its_setting_and_fills_each_result() {
     assert!(number("launches") >= 1.0 && number("reads") > 0.0 && number("bandwidth_share") > 0.0);
     let edges = (number("throughput") * number("seconds")).round();
     assert_eq!(ranking["input"], format!("R-MAT 10, {edges} edges"));
-    assert!(report["results"][1]["workload"] == "upload" && report["results"][1]["bandwidth_share"].is_null());
+    assert!(
+        report["results"][1]["workload"] == "upload" && report["results"][1]["bandwidth_share"].is_null()
+    );
     assert_eq!(folder.json("bench compare own.json own.json")["columns"][1]["mean"], 1.0);
 }
 
@@ -37,7 +39,10 @@ fn shrinking_changes_the_input_and_all_leaves_out_software() {
     let folder = Folder::with(&[]);
     let report = folder.json("bench sssp-grid --size small --shrink 256 --device all");
     let devices = report["devices"].as_array().unwrap();
-    assert!(devices.iter().any(|device| device["id"] == "cpu") && devices.iter().all(|device| device["software"] == false));
+    assert!(
+        devices.iter().any(|device| device["id"] == "cpu")
+            && devices.iter().all(|device| device["software"] == false)
+    );
     assert_eq!(report["results"].as_array().unwrap().len(), devices.len());
     assert_eq!(report["results"][0]["input"], "grid 64 × 64, 16128 edges");
     folder.assert_fails("bench nothing", 2, "pagerank-rmat22");
@@ -48,11 +53,18 @@ fn shrinking_changes_the_input_and_all_leaves_out_software() {
 
 #[test]
 fn only_right_answers_to_the_same_input_are_compared() {
-    let base = report("Old", &[("a", "small", 0.4), ("b", "small", 1.0), ("c", "small", 1.0), ("wrong", "small", 1.0)]);
-    let other = report("<New>\u{1b}", &[("b", "small", 0.5), ("a", "small", 0.05), ("c", "full", 9.0), ("wrong", "small", 0.1)]);
+    let base = report(
+        "Old",
+        &[("a", "small", 0.4), ("b", "small", 1.0), ("c", "small", 1.0), ("wrong", "small", 1.0)],
+    );
+    let other = report(
+        "<New>\u{1b}",
+        &[("b", "small", 0.5), ("a", "small", 0.05), ("c", "full", 9.0), ("wrong", "small", 0.1)],
+    );
     let folder = Folder::with(&[("base.json", &base), ("other.json", &format!("\u{feff}{other}\r\n"))]);
     let found = folder.json("bench compare base.json other.json --plot chart.png");
-    let ratios: Vec<_> = found["rows"].as_array().unwrap().iter().map(|row| row["ratios"][1].as_f64()).collect();
+    let ratios: Vec<_> =
+        found["rows"].as_array().unwrap().iter().map(|row| row["ratios"][1].as_f64()).collect();
     assert_eq!(ratios, [Some(0.125), Some(0.5), None, None]);
     assert!((found["columns"][1]["mean"].as_f64().unwrap() - 0.25).abs() < 1e-12);
     assert!(std::fs::read(folder.0.path().join("chart.png")).unwrap().starts_with(b"\x89PNG"));
@@ -67,7 +79,9 @@ fn only_right_answers_to_the_same_input_are_compared() {
 fn the_first_version_of_a_report_opens_whole() {
     let found = Folder::with(&[("old.json", FIRST_VERSION)]).json("bench compare old.json old.json");
     let stored: Value = serde_json::from_str(FIRST_VERSION).unwrap();
-    let times = |rows: &Value, place| rows.as_array().unwrap().iter().map(|row| row.pointer(place).unwrap().clone()).collect::<Vec<_>>();
+    let times = |rows: &Value, place| {
+        rows.as_array().unwrap().iter().map(|row| row.pointer(place).unwrap().clone()).collect::<Vec<_>>()
+    };
     assert_eq!(times(&found["rows"], "/seconds/0"), times(&stored["results"], "/seconds"));
 }
 
@@ -85,7 +99,11 @@ fn what_cannot_be_compared_is_named() {
         (report("Card", &[("a", "full", 1.0)]), "the same --size"),
         (" ".repeat(17 << 20), "at most 16 MiB"),
     ] {
-        Folder::with(&[("good.json", &good), ("other.json", &other)]).assert_fails("bench compare good.json other.json", 1, words);
+        Folder::with(&[("good.json", &good), ("other.json", &other)]).assert_fails(
+            "bench compare good.json other.json",
+            1,
+            words,
+        );
     }
     Folder::with(&[("good.json", &good)]).assert_fails("bench compare good.json", 1, "two reports");
 }

@@ -68,6 +68,8 @@ fn bad_seeds_and_accuracies_are_named() {
         ("zero.txt", "x a 1\ny b 0\n"),
         ("unknown.txt", "a\nd\n"),
         ("extra.csv", "vertex,rating\na,5\n"),
+        ("typo.txt", "1,2\n2,1\n99,2\n"),
+        ("gap.txt", "a,\nb,2\nc,1\n"),
         ("two.txt", "x a\ny b\n"),
     ]);
     for (call, code, words) in [
@@ -75,6 +77,8 @@ fn bad_seeds_and_accuracies_are_named() {
         ("pagerank ring.txt --personalize-file unknown.txt", 1, "line 2: there is no vertex `d`"),
         ("pagerank ring.txt --personalize-file extra.csv", 1, "none of `set`, `vertex` and `weight`"),
         ("pagerank numbers.txt --personalize-file numbers.txt", 1, "`set vertex` or `vertex weight`"),
+        ("pagerank numbers.txt --personalize-file typo.txt", 1, "`set vertex` or `vertex weight`"),
+        ("pagerank ring.txt --personalize-file gap.txt", 1, "line 1: each row needs 2"),
         ("local-pagerank ring.txt --vertex d", 1, "there is no vertex `d`"),
         ("local-pagerank ring.txt --vertex a --personalize-file two.txt", 1, "one set of seeds"),
         ("local-pagerank ring.txt --vertex a --relative-error 1", 2, "above 0 and below 1"),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Places, VERTEX, WHOLE_SENSE, open_table, partial_sense, push_within_limit, unless_empty};
 use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result};
-use crate::number::{Decimals, looks_numeric};
+use crate::number::{Decimals, WEIGHT_ADVICE, looks_numeric};
 use crate::table::{Cell, Delimiter, Rows, each_row_of};
 use crate::text::Text;
 use crate::{DecimalMark, Ids, Labelling};
@@ -50,16 +50,23 @@ impl Columns {
             && self.weight.is_none_or(|weight| looks_numeric(&cells[weight]))
     }
 
-    /// The layout that suits the most of the first rows.
+    /// The layout of the first rows. It is no vote, since one unknown vertex would then tip a file into the other.
     fn of_rows(text: &[u8], delimiter: Delimiter, places: Places<'_>) -> Result<Self, Fault> {
         let rows = sample(text, delimiter);
-        let suited = |columns: &Self| rows.iter().filter(|row| columns.suit(&row.cells, places)).count();
-        match rows.first().map_or(1, |row| row.cells.len()) {
-            2 if suited(&WEIGHTED) == suited(&IN_SETS) && suited(&IN_SETS) > 0 => Err(Fault(
+        let could_be = |columns: Self| rows.iter().any(|row| columns.suit(&row.cells, places));
+        let has_fraction = rows.iter().any(|row| {
+            let cells = &row.cells;
+            WEIGHTED.suit(cells, places)
+                && !IN_SETS.suit(cells, places)
+                && cells[1].iter().any(|byte| b".,".contains(byte))
+        });
+        let as_wide = |width: &usize| rows.iter().filter(|row| row.cells.len() == *width).count();
+        match rows.iter().rev().map(|row| row.cells.len()).max_by_key(as_wide).unwrap_or(1) {
+            2 if could_be(WEIGHTED) && could_be(IN_SETS) && !has_fraction => Err(Fault(
                 ErrorKind::Ambiguous,
                 "the rows could be `set vertex` or `vertex weight`; add a header with those names".to_owned(),
             )),
-            2 if suited(&WEIGHTED) > suited(&IN_SETS) => Ok(WEIGHTED),
+            2 if could_be(WEIGHTED) => Ok(WEIGHTED),
             2 => Ok(IN_SETS),
             1 => Ok(ALONE),
             _ => Ok(WEIGHTED_IN_SETS),
@@ -98,7 +105,9 @@ pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> 
                 )));
             }
             sets.iter_mut().zip(columns.set).try_for_each(|(sets, set)| sets.push(&cells[set]))?;
-            let weight = columns.weight.map(|weight| decimals.weight(&cells[weight], line)).transpose()?;
+            let weight = columns.weight.map(|weight| decimals.weight(&cells[weight], line)).transpose();
+            let weight =
+                weight.map_err(|Fault(kind, cause)| Fault(kind, cause.replace(WEIGHT_ADVICE, "")))?;
             push_within_limit(
                 &mut seeds,
                 (places.of_cell(&cells[columns.vertex])?, weight.map_or(1.0, |weight| weight.real())),

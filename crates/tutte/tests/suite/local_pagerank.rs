@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tutte::LocalMethod::{Full, Walks};
 use tutte::WalkStrategy::{LowDiscrepancy, Reordering, UniformTransitions, VarianceAware};
-use tutte::{Control, Estimate, Graph, LocalOptions, LocalPageRank, PageRankStatus, local_pagerank};
+use tutte::{Cancel, Control, Estimate, Graph, LocalOptions, LocalPageRank, PageRankStatus, local_pagerank};
 
 use crate::support::{assert_refused, graph_of, noise, vector};
 
@@ -212,6 +212,32 @@ fn an_accuracy_that_is_not_reached_gives_a_wider_interval_and_says_why() {
     }
     let found = estimate(&graph_of(2, &[], None), &[0], &walks().relative_error(1e-9));
     assert!(found.status == PageRankStatus::PrecisionLimit && holds(&found.estimates[0], 0.5));
+}
+
+#[test]
+fn under_a_time_limit_every_vertex_gets_a_coarse_score_first() {
+    let (web, some) = (Web::skewed(300, 200, 1500), [0, 40, 120, 250]);
+    let (graph, limited) = (web.graph(), Control::default().time_limit(Duration::from_secs(3600)));
+    let options = walks().confidence(0.9999).relative_error(0.02);
+    let (plain, whole) = (
+        estimate(&graph, &some, &options),
+        estimate(&graph, &some, &options.clone().control(limited.clone())),
+    );
+    assert_eq!(plain.estimates, whole.estimates);
+
+    // It stops where the last pass would begin.
+    let (cancel, coarse) = (Cancel::default(), whole.walks - plain.walks);
+    let control = limited.cancel(&cancel).progress(move |progress| {
+        if progress.steps >= coarse {
+            cancel.cancel();
+        }
+    });
+    let found = estimate(&graph, &some, &options.control(control));
+    assert_eq!(
+        (found.status, misses(&found, &some, &web.exact(0.85, &[1.0; 300]))),
+        (PageRankStatus::Cancelled, 0)
+    );
+    assert!(found.estimates.iter().all(|own| own.high < 1.2 * own.low), "{found:?}");
 }
 
 #[test]

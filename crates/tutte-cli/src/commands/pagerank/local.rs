@@ -188,7 +188,11 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let percent = |part: f64| (100.0 * part) as f32;
     print(|output| {
         table(output, "lrrr", &lines)?;
+        let is_relative = |row: &Row| row.high - row.low <= 2.0 * arguments.relative_error * row.high;
         match status {
+            PageRankStatus::Converged if !rows.iter().all(is_relative) => {
+                write!(output, "\nwithin {}% or 1e-12", percent(arguments.relative_error))
+            }
             PageRankStatus::Converged => write!(output, "\nwithin {}%", percent(arguments.relative_error)),
             _ => write!(output, "\nwider than asked, as it {}", status_words(status).1),
         }?;

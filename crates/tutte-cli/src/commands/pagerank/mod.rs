@@ -35,7 +35,7 @@ pub struct Arguments {
     /// Stop once the scores' total (L1) error is sure to be within this
     #[arg(long, value_name = "T", default_value = "1e-5", value_parser = number(|t| t > 0.0, "positive"))]
     tolerance: f64,
-    /// Take exactly this many power steps from equal scores
+    /// Take exactly this many power steps from equal scores; sets of seeds start from their seeds
     #[arg(long, value_name = "N", conflicts_with = "tolerance")]
     iterations: Option<u64>,
     #[command(flatten)]

@@ -112,6 +112,9 @@ impl<'a> Rankings<'a> {
                 (self.error_bounds.len().min(TABLE_SETS), self.names.len(), graph.device().id());
             let (ending, bound) = (status_words(self.status).1, rounded_up(self.error_bound()));
             writeln!(output, "\n{shown} of {all} sets; on {device}")?;
+            if self.error_bounds.len() < all {
+                writeln!(output, "Only the first {} sets were ranked", self.error_bounds.len())?;
+            }
             writeln!(
                 output,
                 "PageRank {ending} after {} iterations; each set's total error at most {bound:.1e}",

@@ -2,17 +2,27 @@
 //!
 //! Let a walk from the jumps' landing end at a dangling vertex, and otherwise go on with probability d. With y(v) its
 //! expected visits to v, times 1 − d, a score is y(v) ÷ S, where S is the sum of all y. S is known unless an edge
-//! leads to a dangling vertex. It is then estimated first, with a small part of the error and of the risk.
+//! leads to a dangling vertex. It is then estimated first, with a part of the error and of the risk.
 
 use tutte_kernels::pagerank::walks::{VISITS, WALKS};
 
+use super::interval::NEGLIGIBLE;
 use super::job::{Job, Outcome};
 use super::push::Push;
 use super::walks::{Goal, Walks};
 use super::{Estimate, WalkStrategy};
 
-/// S's part of the relative error, and of the risk that an interval misses.
-const TOTAL_PART: f64 = 1.0 / 8.0;
+/// S's part of the risk that an interval misses, and the parts of the relative error that it may get.
+const TOTAL_RISK: f64 = 1.0 / 8.0;
+const TOTAL_PARTS: [f64; 4] = [0.125, 0.25, 0.5, 0.75];
+
+/// A vertex takes about this many steps and pushes, times √edges ÷ its relative error. It was 25 to 47 on directed
+/// R-MAT 20, and S costs up to twice its estimate.
+const VERTEX_COST: f64 = 15.0;
+
+/// Under a time limit, passes this many times less accurate come first, from no more than this error.
+const COARSER: f64 = 4.0;
+const COARSEST: f64 = 0.5;
 
 /// Walks may cost this many times the pushes so far, or these batches, before a deeper push is the better buy.
 const WALKS_PER_PUSH: f64 = 4.0;
@@ -24,14 +34,24 @@ pub(super) struct Estimator<'a> {
     /// Each vertex's y, and S.
     visits: Vec<Estimate>,
     total: Estimate,
+    /// The scores by the last whole pass, if there has been one.
+    earlier: Vec<Estimate>,
 }
 
 impl<'a> Estimator<'a> {
     pub fn new(job: Job<'a>, vertices: &'a [u32]) -> Self {
+        let (visits, total) = Self::unknown(&job, vertices.len());
+        Self { job, vertices, visits, total, earlier: Vec::new() }
+    }
+
+    /// The y and S before any work.
+    fn unknown(job: &Job<'_>, count: usize) -> (Vec<Estimate>, Estimate) {
         let jump = 1.0 - job.damping();
         let least = if job.landing.weights.is_none() { jump / job.landing.total } else { 0.0 };
-        let visits = vec![Estimate { score: least, low: least, high: 1.0 }; vertices.len()];
-        Self { job, vertices, visits, total: Estimate { score: 1.0, low: jump, high: 1.0 } }
+        (
+            vec![Estimate { score: least, low: least, high: 1.0 }; count],
+            Estimate { score: 1.0, low: jump, high: 1.0 },
+        )
     }
 
     /// What rounding in f32 may do to a score, as a part of it.
@@ -43,18 +63,56 @@ impl<'a> Estimator<'a> {
     pub fn estimates(&self) -> Vec<Estimate> {
         let (total, rounding) = (self.total, self.rounding());
         let score = |visits: &Estimate| {
-            let high = (visits.high / total.low * (1.0 + rounding)).min(1.0);
+            // A push rounds its residuals down, by far less than what is negligible.
+            let high = (visits.high / total.low * (1.0 + rounding) + NEGLIGIBLE / 8.0).min(1.0);
             let low = (visits.low / total.high * (1.0 - rounding)).min(high);
             Estimate { score: (visits.score / total.score).max(low).min(high), low, high }
         };
-        self.visits.iter().map(score).collect()
+        let mut scores: Vec<_> = self.visits.iter().map(score).collect();
+        for (own, earlier) in scores.iter_mut().zip(&self.earlier) {
+            if earlier.high - earlier.low < own.high - own.low {
+                *own = *earlier;
+            }
+        }
+        scores
     }
 
+    /// The last pass takes nothing from the others, so a time limit that is not reached changes no score.
     pub fn run(&mut self) -> Outcome<()> {
+        let (options, wanted) =
+            (self.job.options, self.job.options.relative_error.max(2.0 * self.rounding()));
+        let passes = if options.ranking.control.has_time_limit() {
+            (COARSEST / wanted).log(COARSER) as i32
+        } else {
+            0
+        };
+        let allowance = self.job.allowance;
+        for coarseness in (1..=passes).rev() {
+            self.pass(wanted * COARSER.powi(coarseness), false)?;
+            self.earlier = self.estimates();
+            ((self.visits, self.total), self.job.allowance) =
+                (Self::unknown(&self.job, self.vertices.len()), allowance);
+        }
+        self.pass(wanted, true).map(|()| self.earlier.clear())
+    }
+
+    /// The part of the error for S that seems to cost least in all.
+    fn total_part(&self, error: f64) -> f64 {
+        let pushing =
+            VERTEX_COST * self.vertices.len() as f64 * (self.job.terrain.incoming.edges() as f64).sqrt();
+        let cost = |part: f64| {
+            (part * error).powi(-2) / (1.0 - self.job.damping()) + pushing / ((1.0 - part) * error)
+        };
+        TOTAL_PARTS
+            .into_iter()
+            .fold(TOTAL_PARTS[0], |best, part| if cost(part) < cost(best) { part } else { best })
+    }
+
+    fn pass(&mut self, error: f64, is_last: bool) -> Outcome<()> {
         let (options, rounding) = (self.job.options, self.rounding());
         // The factor by which the lower end may fall short. An accuracy near the rounding cannot be had.
-        let room = (1.0 + options.relative_error.max(2.0 * rounding)) * (1.0 - 1.01 * rounding);
-        let risk = self.find_total(1.0 - options.confidence, TOTAL_PART * (room - 1.0))?;
+        let room = (1.0 + error) * (1.0 - 1.01 * rounding);
+        let risk = self.find_total(1.0 - options.confidence, self.total_part(error) * (room - 1.0))?;
         let Estimate { score, low, high } = self.total;
         let walks = Walks::new(&self.job, risk, 1.0 - (high / score).max(score / low) / room);
         let is_backward = self.job.terrain.is_bounded
@@ -63,7 +121,7 @@ impl<'a> Estimator<'a> {
         let most = if is_backward { self.job.tuning.walk_cubes } else { Push::width(&self.job)? };
         let width = self.vertices.len().div_ceil(self.vertices.len().div_ceil(most));
         for first in (0..self.vertices.len()).step_by(width) {
-            self.job.progress = first as f64 / self.vertices.len() as f64;
+            self.job.progress = if is_last { first as f64 / self.vertices.len() as f64 } else { 0.0 };
             let targets = &self.vertices[first..self.vertices.len().min(first + width)];
             if is_backward {
                 self.walk_backward(first, targets, walks)
@@ -84,10 +142,10 @@ impl<'a> Estimator<'a> {
         let [known, factor] =
             [1.0 - landing.walked_share, landing.walked_share].map(|share| share * (1.0 - damping));
         let goal = Goal { name: [VISITS, 0], subject: VISITS, scale: 1.0, known, factor };
-        Walks::new(&self.job, TOTAL_PART * risk, relative).take(&mut self.job, &[goal], |_, total| {
+        Walks::new(&self.job, TOTAL_RISK * risk, relative).take(&mut self.job, &[goal], |_, total| {
             self.total = Estimate { low: total.low.max(1.0 - damping).min(total.score), ..total };
         })?;
-        Ok((1.0 - TOTAL_PART) * risk)
+        Ok((1.0 - TOTAL_RISK) * risk)
     }
 
     /// A walk back from v has the weight in-degree(v) ÷ out-degree(u), or less, when it is at u.
