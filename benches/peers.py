@@ -19,7 +19,7 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,9 @@ DAMPING = 0.85
 ITERATIONS = 20
 RUNS = 5
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
-SIZES = {"tiny": (10, 10, 1, 32), "small": (20, 18, 64, 1024), "full": (22, 20, 512, 4096)}
+SIZES = {"tiny": (10, 10, 1, 32), "small": (19, 17, 64, 1024), "full": (22, 20, 512, 4096)}
 TRIANGLE_SCALES = {"tiny": 10, "small": 17, "full": 20}
-JOIN_BITS = {"tiny": 16, "small": 23, "full": 26}
+JOIN_BITS = {"tiny": 16, "small": 22, "full": 26}
 SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
 # The assignment workloads: problems, rows and columns of a batch; or a kind, and its small and full side.
 BATCHES = {
@@ -276,7 +276,20 @@ class Comparison:
     def __init__(self, tutte: str, devices: list[str], size: str, folder: Path) -> None:
         self.tutte, self.devices, self.size, self.folder = tutte, devices, size, folder
         self.on_gpu = devices != ["cpu"]
-        self.details: list[Any] = []
+        self.report: dict[str, Any] = {}
+
+    def keep(self, report: Any, peer: str | None, peer_seconds: float | None) -> None:
+        """Add one of Tutte's reports to the whole, in which the peers are the first device."""
+        if not self.report:
+            peers = {"id": "peer", "name": "the peers, timed in the same run"}
+            self.report = report | {"device": "all", "devices": [peers], "results": []}
+        (device,), (result,), results = report["devices"], report["results"], self.report["results"]
+        if all(known["id"] != device["id"] for known in self.report["devices"]):
+            self.report["devices"].append(device)
+        if peer and all(known["workload"] != result["workload"] for known in results):
+            same = {name: result[name] for name in ("workload", "input", "unit", "checked")}
+            results.append(same | {"device": "peer", "peer": peer, "seconds": peer_seconds})
+        results.append(result)
 
     def call(self, *words: object) -> Any:
         done = subprocess.run([self.tutte, *map(str, words), "--json"], stdout=subprocess.PIPE, check=True)
@@ -290,8 +303,8 @@ class Comparison:
 
     def rows(self, workload: str, peer: str | None, peer_seconds: float | None) -> Iterator[Row]:
         for device in self.devices:
-            report = self.call("bench", workload, "--size", self.size, "--device", device)
-            self.details.append(report)
+            report = self.call("bench", workload, "--size", self.size, "--device", device, "--runs", RUNS)
+            self.keep(report, peer, peer_seconds)
             yield Row(workload, report["device"], report["results"][0]["seconds"], peer, peer_seconds)
 
     def ranker(self, scale: int, weighted: bool) -> tuple[Ranker, Callable[[], Scores]]:
@@ -376,7 +389,7 @@ class Comparison:
 
     def subsets(self) -> Iterator[Row]:
         yield from self.rows("subset-sum-54", "serial two-list", self.ask_peers("two-list"))
-        for workload in ("subset-sum-60", "subset-sum-66", "knapsack-4096x100"):
+        for workload in ("subset-sum-60", "subset-sum-66", "knapsack-groups", "knapsack-4096x100"):
             yield from self.rows(workload, None, None)
 
     def knapsack(self, path: Path) -> Iterator[Row]:
@@ -385,8 +398,8 @@ class Comparison:
             words = (path, "--format", read_knapsack(path)[0], "--device", device)
             report = self.call("bench", "--knapsack", *words)
             answers = [self.call("knapsack", *words) for _ in range(RUNS)]
-            self.details += [report, answers[0]]
             seconds, peer = (None, None) if self.on_gpu else best_of_ortools(path, answers[0]["profit"])
+            self.keep(report, peer, seconds)
             yield Row(path.name, report["device"], report["results"][0]["seconds"], peer, seconds)
             first = statistics.median(answer["seconds"]["solve"] for answer in answers)
             yield Row("  in a new process", report["device"], first, None, None)
@@ -430,7 +443,7 @@ def main() -> None:
     parser.add_argument("--bin", default="target/release/tutte", help="the tutte command")
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
-    parser.add_argument("--output", type=Path, help="a JSON file for the rows and Tutte's own reports")
+    parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
     groups = ["graphs", "routes", "assignments", "matching", "subsets", "joins"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
@@ -442,20 +455,18 @@ def main() -> None:
     devices = arguments.device or ["cpu"]
     size = arguments.size or ("small" if devices == ["cpu"] else "full")
 
-    rows = []
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(arguments.bin, devices, size, Path(folder))
         print(f"{'workload':26} {'device':7} {'Tutte, ms':>10} {'peer, ms':>10} {'ratio':>6}  peer")
         work = [comparison.knapsack(path) for path in arguments.knapsack]
         work += [getattr(comparison, group)() for group in arguments.only or ([] if work else groups)]
         for row in itertools.chain(*work):
-            rows.append(asdict(row))
             line = f"{row.workload:26} {row.device:7} {1e3 * row.seconds:10.3f}"
             if row.peer_seconds:
                 line += f" {1e3 * row.peer_seconds:10.3f} {row.seconds / row.peer_seconds:6.2f}  {row.peer}"
             print(line, flush=True)
     if arguments.output:
-        arguments.output.write_text(json.dumps({"rows": rows, "reports": comparison.details}, indent=1))
+        arguments.output.write_text(json.dumps(comparison.report, indent=1))
 
 
 if __name__ == "__main__":
