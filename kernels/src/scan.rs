@@ -17,25 +17,50 @@ pub fn total_tiles(values: &Array<u32>, totals: &mut Array<u32>, #[comptime] sha
     }
 }
 
+const BANKS: usize = 32;
+
+/// A place in shared memory, with gaps so that neighbouring units' runs start in different banks.
+#[cube]
+fn spaced(place: usize) -> usize {
+    place + place / BANKS
+}
+
 /// Scans in place. `starts` holds the scanned totals of the tiles, or nothing if there is one tile.
 #[cube(launch_unchecked)]
 pub fn scan_tiles(values: &mut Array<u32>, starts: &Array<u32>, #[comptime] shape: CubeShape) {
     let run = unit_run(values.len(), shape);
     let mut before = 0u32;
-    if comptime!(shape.units > 1) {
+    if CUBE_POS < starts.len() {
+        before = starts[CUBE_POS];
+    }
+    if comptime!(shape.units == 1) {
+        for i in run.start..run.end {
+            let value = values[i];
+            values[i] = before;
+            before += value;
+        }
+    } else {
+        // Units load and store side by side, but add runs. So the tile passes through shared memory.
+        let mut tile = SharedMemory::<u32>::new(comptime!(shape.tile() + shape.tile() / BANKS));
+        let first = CUBE_POS * comptime!(shape.tile());
+        for i in unit_items(values.len(), shape) {
+            tile[spaced(i - first)] = values[i];
+        }
+        sync_cube();
         let mut own = 0u32;
         for i in run.start..run.end {
-            own += values[i];
+            own += tile[spaced(i - first)];
         }
-        before = cube_exclusive_sum(own, shape);
-    }
-    if CUBE_POS < starts.len() {
-        before += starts[CUBE_POS];
-    }
-    for i in run.start..run.end {
-        let value = values[i];
-        values[i] = before;
-        before += value;
+        before += cube_exclusive_sum(own, shape);
+        for i in run.start..run.end {
+            let value = tile[spaced(i - first)];
+            tile[spaced(i - first)] = before;
+            before += value;
+        }
+        sync_cube();
+        for i in unit_items(values.len(), shape) {
+            values[i] = tile[spaced(i - first)];
+        }
     }
 }
 

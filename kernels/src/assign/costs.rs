@@ -49,6 +49,25 @@ fn places(start: usize, row: usize, column: usize, flipped: bool) -> Places {
     Places { start, row: select(flipped, column, row), column: select(flipped, row, column) }
 }
 
+#[cube]
+impl Problem {
+    pub fn transposed(&self) -> Problem {
+        Problem {
+            rows: self.columns,
+            columns: self.rows,
+            first_row: self.first_column,
+            first_column: self.first_row,
+            values: places(self.values.start, self.values.row, self.values.column, true),
+            bits: places(self.bits.start, self.bits.row, self.bits.column, true),
+        }
+    }
+
+    /// Whether a row's costs are nearer to each other in memory than a column's.
+    pub fn lies_by_rows(&self) -> bool {
+        self.values.column < self.values.row
+    }
+}
+
 /// Lane `index` of a vector. An index that is not constant would move the vector out of its registers.
 #[cube]
 pub fn lane<T: Numeric, N: Size>(vector: Vector<T, N>, index: usize) -> T {

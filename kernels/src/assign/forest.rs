@@ -1,7 +1,7 @@
 //! Many augmenting paths at once, on the whole device, for one large problem.
 //!
 //! This is the Hungarian method with a forest (as in Date and Nagi, 2016), but grown by Bellman and
-//! Ford's rounds, so that a round takes every column that changed and not only the nearest. A *phase*
+//! Ford's rounds, so that a round takes many of the columns that changed and not only the nearest. A *phase*
 //! finds each row's distance to the nearest free column, adds it to the duals, which makes the whole
 //! forest tight, and matches one free row in each tree. The search runs backwards, from the free
 //! columns, so that their duals stay zero as a rectangle needs.
@@ -11,20 +11,23 @@
 
 use cubecl::prelude::*;
 
-use super::costs::{Costs, Problem, cost};
+use super::costs::{Costs, Problem};
+use super::relax::relax;
 use super::{DROPPED, Exit, FREE, Matching};
-use crate::cube::{Least, cube_max};
+use crate::cube::cube_max;
 use crate::tile::{CubeShape, unit_share};
 
 /// The places in the state that one launch leaves for the next.
 pub mod state {
     pub const STEP: usize = 0;
     pub const PHASE: usize = 1;
-    /// The columns whose distance fell.
+    /// The columns to scan.
     pub const FRONTIER: usize = 2;
     /// The rows that were free as the phase began.
     pub const FREE_ROWS: usize = 3;
-    pub const LEN: usize = 4;
+    /// Not zero if a row waits.
+    pub const WAITS: usize = 4;
+    pub const LEN: usize = 5;
 }
 
 pub mod step {
@@ -35,13 +38,10 @@ pub mod step {
     pub const DONE: u32 = 4;
 }
 
-/// The columns that a unit takes at a time, so that their loads overlap.
-const OVERLAPPED: usize = 8;
-
 /// Where a row's path goes on if not to a column: out, at the price of the limit.
 const OUT: i32 = -1;
 
-/// The arrays have a place for each of the longer side, and two where they hold two lists.
+/// The arrays have a place for each of the longer side, in each of their lists.
 #[derive(CubeLaunch, CubeType)]
 pub struct Forest<T: Numeric> {
     /// For each row: its distance, the column that its path goes to, and if it is free the end of that.
@@ -50,8 +50,10 @@ pub struct Forest<T: Numeric> {
     pub ends: Array<u32>,
     /// For each end, a column or a row's way out, the least free row that leads to it.
     pub claims: Array<Atomic<u32>>,
-    /// The frontiers of even and odd launches: columns, and their distances.
+    /// The frontiers of even and odd launches; then for each row whether it waits after them.
     pub columns: Array<u32>,
+    /// For each column, its distance when it was last in such a frontier during this phase; then for each
+    /// row its distance, if that has fallen and is yet to be scanned. All else is far.
     pub reaches: Array<T>,
     /// What a phase adds to the duals of rows with no path, and the sum of that over the phases.
     pub caps: Array<T>,
@@ -70,23 +72,37 @@ pub struct Growth {
     pub most_drift: InputScalar,
     /// Not zero to swap rows and columns in every other phase, which only a full square matching allows.
     pub alternates: u32,
+    /// A frontier that lies across memory is swept, with all other columns, if it is over this part of them.
+    pub swept_part: usize,
+    /// The rows of a cube's sample that are to join the frontier in a round.
+    pub admitted: u32,
     #[cube(comptime)]
     pub exit: Exit,
-    /// The rows of a cube in a round. Its other units share out the frontier.
+    /// The rows of a cube in a round. A unit takes a vector of them, and a slice of the frontier.
     #[cube(comptime)]
     pub rows: usize,
+    #[cube(comptime)]
+    pub lanes: usize,
+    /// The columns that a unit takes at a time, so that their loads overlap.
+    #[cube(comptime)]
+    pub overlapped: usize,
 }
 
 #[cube]
 impl<T: Numeric> Forest<T> {
-    fn frontier(&self, round: u32) -> usize {
+    pub(super) fn frontier(&self, round: u32) -> usize {
         (round as usize & 1) * self.distances.len()
     }
 
-    fn push(&mut self, column: usize, distance: T) {
-        let place = self.frontier(self.round + 1) + self.next[state::FRONTIER].fetch_add(1u32) as usize;
+    pub(super) fn fallen(&self, round: u32) -> usize {
+        self.frontier(round) + 2 * self.distances.len()
+    }
+
+    pub(super) fn push(&mut self, column: usize, distance: T) {
+        let start = self.frontier(self.round + 1);
+        let place = start + self.next[state::FRONTIER].fetch_add(1u32) as usize;
         self.columns[place] = column as u32;
-        self.reaches[place] = distance;
+        self.reaches[start + column] = distance;
     }
 }
 
@@ -94,8 +110,13 @@ impl<T: Numeric> Forest<T> {
 fn seed<T: Numeric>(problem: &Problem, growth: &Growth, matching: &Matching<T>, forest: &mut Forest<T>) {
     for column in unit_share(problem.columns) {
         forest.claims[column].store(u32::MAX);
+        let side = forest.frontier(forest.round);
+        forest.reaches[side + column] = growth.far.get::<T>();
         if matching.mates[problem.first_column + column] < 0 {
             forest.push(column, T::from_int(0));
+        } else if comptime!(growth.exit != Exit::AtLimit) {
+            let other = forest.frontier(forest.round + 1);
+            forest.reaches[other + column] = growth.far.get::<T>();
         }
     }
     for row in unit_share(problem.rows) {
@@ -110,64 +131,12 @@ fn seed<T: Numeric>(problem: &Problem, growth: &Growth, matching: &Matching<T>, 
         }
         forest.distances[row] = distance;
         forest.links[row] = OUT;
+        let place = forest.fallen(forest.round + 1) + row;
+        forest.reaches[place] = growth.far.get::<T>();
+        forest.columns[place] = 0u32;
         forest.claims[problem.columns + row].store(u32::MAX);
         if mate == FREE {
             forest.next[state::FREE_ROWS].fetch_add(1u32);
-        }
-    }
-}
-
-/// Offers every row the frontier's columns. Of equal offers a row takes the first column from its own
-/// number on, so that ties spread the rows out.
-#[cube]
-fn relax<W: Numeric, T: Numeric, N: Size>(
-    costs: &Costs<W, N>,
-    problem: &Problem,
-    growth: &Growth,
-    matching: &Matching<T>,
-    forest: &mut Forest<T>,
-    #[comptime] shape: CubeShape,
-) {
-    let rows = comptime!(growth.rows);
-    let slices = comptime!(shape.units / rows);
-    let far = growth.far.get::<T>();
-    let own = CUBE_POS * rows + UNIT_POS as usize % rows;
-    let row = min(own, problem.rows - 1);
-    let mate = matching.mates[problem.first_row + row];
-    let dual = matching.duals[problem.first_row + row];
-    // Rounding must not make a cycle negative. No path runs through a free row, whose dual may be anything.
-    let floor = select(mate >= 0, T::from_int(0), T::from_int(0) - far);
-    let start = forest.frontier(forest.round);
-    let count = forest.now[state::FRONTIER] as usize;
-    let mut best = Least::<T> { value: growth.far.get::<T>(), tag: 0i32 };
-    for first in range_stepped(UNIT_POS as usize / rows, count, comptime!(OVERLAPPED * slices)) {
-        #[unroll]
-        for more in 0..OVERLAPPED {
-            let entry = start + min(first + more * slices, count - 1);
-            let column = forest.columns[entry] as usize;
-            let given = cost::<W, T, N>(costs, problem, row, column, far);
-            let slack = max(given - matching.duals[problem.first_column + column] - dual, floor);
-            let turn = select(column < row, column + problem.columns, column);
-            best.take(select(given < far, slack + forest.reaches[entry], far), turn as i32);
-        }
-    }
-
-    let mut values = SharedMemory::<T>::new(shape.units);
-    let mut tags = SharedMemory::<i32>::new(shape.units);
-    values[UNIT_POS as usize] = best.value;
-    tags[UNIT_POS as usize] = best.tag;
-    sync_cube();
-    if (UNIT_POS as usize) < rows && own < problem.rows && mate != DROPPED {
-        for slice in 1..slices {
-            best.take(values[UNIT_POS as usize + slice * rows], tags[UNIT_POS as usize + slice * rows]);
-        }
-        if best.value < forest.distances[row] {
-            let turn = best.tag as usize;
-            forest.distances[row] = best.value;
-            forest.links[row] = select(turn < problem.columns, turn, turn - problem.columns) as i32;
-            if mate >= 0 {
-                forest.push(mate as usize, best.value);
-            }
         }
     }
 }
@@ -264,7 +233,7 @@ pub fn grow_forest<W: Numeric, T: Numeric, N: Size>(
         seed::<T>(&problem, growth, matching, forest);
         then = step::RELAX;
     } else if now == step::RELAX && free_rows > 0 {
-        if forest.now[state::FRONTIER] > 0 {
+        if forest.now[state::FRONTIER] + forest.now[state::WAITS] > 0 {
             relax::<W, T, N>(costs, &problem, growth, matching, forest, shape);
             then = step::RELAX;
         } else if CUBE_POS == 0 {

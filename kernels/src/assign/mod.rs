@@ -10,6 +10,7 @@ pub mod ends;
 pub mod forest;
 pub mod measures;
 pub mod paths;
+mod relax;
 pub mod survey;
 
 use cubecl::prelude::*;

@@ -4,11 +4,13 @@
 //! order as the floats do when none is negative. So one atomic minimum serves every type.
 
 pub mod edges;
+mod filing;
 pub mod frontier;
 pub mod guide;
 pub mod mask;
 pub mod near_far;
 pub mod predecessors;
+mod pull;
 
 use cubecl::prelude::*;
 

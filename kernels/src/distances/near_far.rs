@@ -15,13 +15,14 @@
 
 use cubecl::prelude::*;
 
-use super::edges::Edges;
+use super::filing::{Filing, Outbox, file_far, send};
 use super::frontier::{Frontier, PIECE, Ring, state};
-use super::guide::{Estimate, Point, aim_at, is_past, rank};
+use super::guide::{Estimate, aim_at, is_past, rank};
+use super::pull::pull;
 use super::{Course, Length, extend, halved};
 use crate::cube::{cube_max, cube_sum};
 use crate::expand::{Expansion, Task};
-use crate::queue::device::{DeviceQueue, Pile};
+use crate::queue::device::DeviceQueue;
 use crate::tile::{CubeShape, unit_items, unit_share};
 
 /// A breadth-first search takes one level at a time for this long, so as not to step past the
@@ -41,6 +42,10 @@ pub struct SearchShape {
     /// The threshold's step doubles after a bucket with fewer edges than the first, and halves
     /// after one with more than the second.
     pub bucket_edges: (u32, u32),
+    /// The vertices that a cube gathers for the far pile.
+    pub outbox: usize,
+    /// The in-edges that a unit looks along at a time, so that their loads overlap: at first, and after that.
+    pub pulled_at_once: (usize, usize),
 }
 
 /// The reversed edges. Without `targets`, the search never pulls.
@@ -57,26 +62,6 @@ pub struct Incoming {
 pub struct Goal {
     pub vertex: u32,
     pub pair: u32,
-}
-
-/// What a unit needs to file a vertex, and what it has seen of the far pile.
-#[derive(CubeType)]
-struct Filing<K: Int> {
-    threshold: K,
-    too_far: K,
-    limit: K,
-    aim: Point,
-    pile: Pile,
-    far_least: K,
-    far_edges: u32,
-}
-
-#[cube]
-fn file_far<K: Int>(vertex: u32, edges: &Edges<K>, queue: &mut DeviceQueue<K>, filing: &mut Filing<K>) {
-    queue.push_far(&filing.pile, K::new(0), vertex);
-    if comptime!(edges.length == Length::Hop) {
-        filing.far_edges += edges.row(vertex).count;
-    }
 }
 
 /// How far two estimates for one vertex may differ, should a compiler round otherwise in two places.
@@ -244,48 +229,6 @@ fn split<K: Int, F: Float>(course: &Course<K>, frontier: &mut Frontier<K>, filin
     }
 }
 
-/// A bottom-up step, or the `pieces` of long rows that one left. A vertex gets the threshold as its key
-/// if an in-edge comes from the level before, whose keys were all written by earlier launches.
-#[cube]
-fn pull<K: Int>(
-    pieces: usize,
-    incoming: &Incoming,
-    edges: &Edges<K>,
-    frontier: &mut Frontier<K>,
-    filing: &mut Filing<K>,
-) {
-    for entry in unit_share(select(pieces > 0, pieces, frontier.keys.len())) {
-        let mut vertex = entry as u32;
-        let place = frontier.pieces_start(frontier.queue.round) + 2 * entry;
-        if pieces > 0 {
-            vertex = frontier.queue.items[place];
-        }
-        if frontier.keys[vertex as usize] > filing.too_far {
-            let mut first = incoming.offsets[vertex as usize] as usize;
-            if pieces > 0 {
-                first = frontier.queue.items[place + 1] as usize;
-            }
-            let end = incoming.offsets[vertex as usize + 1] as usize;
-            let mut found = false;
-            for edge in first..min(first + PIECE, end) {
-                if frontier.keys[incoming.targets[edge] as usize] < filing.threshold {
-                    found = true;
-                    break;
-                }
-            }
-            if found {
-                let earlier = frontier.atomic_keys[vertex as usize].fetch_min(filing.threshold);
-                if earlier > filing.too_far {
-                    filing.far_least = !filing.threshold;
-                    file_far::<K>(vertex, edges, &mut frontier.queue, filing);
-                }
-            } else if pieces == 0 && end > first + PIECE {
-                frontier.push_pieces(vertex, first + PIECE, end);
-            }
-        }
-    }
-}
-
 #[cube]
 fn adapted<K: Int, F: Float>(
     queue: &DeviceQueue<K>,
@@ -346,6 +289,7 @@ pub fn search_step<K: Int, F: Float>(
         limit: course.ceilings.limit.get::<K>(),
         aim: aim_at(&course.guide, goal.pair, goal.vertex),
         pile: frontier.queue.pile(rises),
+        outbox: Outbox::new(shape.outbox),
         far_least: K::new(0),
         far_edges: 0u32,
     };
@@ -360,12 +304,13 @@ pub fn search_step<K: Int, F: Float>(
         relax::<K, F>(near, pieces, course, frontier, &mut filing, shape);
     } else if pulls || resumes_pull {
         if comptime!(length == Length::Hop) {
-            pull::<K>(pieces, incoming, &course.edges, frontier, &mut filing);
+            pull::<K>(pieces, incoming, &course.edges, frontier, &mut filing, shape);
         }
     } else if rises {
         split::<K, F>(course, frontier, &mut filing);
     }
 
+    send::<K>(&filing.outbox, &mut frontier.queue, &filing.pile);
     let far_least = cube_max::<K>(filing.far_least, shape.cube);
     if UNIT_POS == 0 && far_least > K::new(0) {
         frontier.queue.note_waiting(!far_least);

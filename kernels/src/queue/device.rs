@@ -103,7 +103,16 @@ impl<K: Int> DeviceQueue<K> {
 
     /// The caller must also pass the key, or a lesser one, to [`note_waiting`](Self::note_waiting).
     pub(crate) fn push_far(&mut self, pile: &Pile, key: K, item: u32) {
-        let index = usize::cast_from(self.next[state::FAR_ADDED].fetch_add(K::new(1)));
+        let index = self.reserve_far(1u32);
+        self.place_far(pile, index as usize, key, item);
+    }
+
+    /// The first index of so many pushes, which [`place_far`](Self::place_far) must complete.
+    pub(crate) fn reserve_far(&mut self, count: u32) -> u32 {
+        u32::cast_from(self.next[state::FAR_ADDED].fetch_add(K::cast_from(count)))
+    }
+
+    pub(crate) fn place_far(&mut self, pile: &Pile, index: usize, key: K, item: u32) {
         self.write(pile.end + index, index < pile.room, key, item);
     }
 

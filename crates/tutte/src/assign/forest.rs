@@ -7,6 +7,7 @@ use super::solve::Solver;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
+use crate::tuning::ForestTuning;
 use crate::watch::Watch;
 use crate::{ElementType, Error, Result, SearchStatus};
 
@@ -23,7 +24,8 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
     let (device, work, size) = (stack.device(), terms.work, stack.size(problem));
     let (shorter, longer) = (size[0].min(size[1]), size[0].max(size[1]));
     let shape = device.shape();
-    let rows = device.tuning().forest_rows(shape.units);
+    let ForestTuning { rows, lanes, overlapped, swept_part, admitted } =
+        device.tuning().forest_shape(shape.units, shorter);
     let most = shape.units / rows * device.limits().launch_budget as usize;
     Error::at_most("rows or columns for the whole-device method", longer, most)?;
     if shorter == 0 {
@@ -33,8 +35,8 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
     let (numbers, indices, states) = device.exclusive(|| {
         let (costs, whole) = (|len| Buffer::new(device, work, len), |len| Buffer::indices(device, len));
         let state = || zeros(device, ElementType::U32, state::LEN);
-        let numbers = [costs(longer)?, costs(2 * longer)?, zeros(device, work, 2)?];
-        let indices = [whole(longer)?, whole(longer)?, whole(2 * longer)?, whole(2 * longer)?];
+        let numbers = [costs(longer)?, costs(4 * longer)?, zeros(device, work, 2)?];
+        let indices = [whole(longer)?, whole(longer)?, whole(2 * longer)?, whole(4 * longer)?];
         Result::Ok((numbers, indices, [state()?, state()?, state()?]))
     })?;
     let state_of = |round: u32| &states[round as usize % 3];
@@ -45,8 +47,7 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
         let forest = ForestLaunch::new(
             distances, links, ends, claims, columns, reaches, caps, now, next, spare, round,
         );
-        // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` three times,
-        // and `assign-euclid4096` a third slower.
+        // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` four times.
         let alternates = terms.exit == Exit::Never && shorter == longer;
         let drift = work.scalar(terms.most_drift);
         let growth = GrowthLaunch::new(
@@ -55,14 +56,18 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
             terms.limit.scalar(work),
             drift,
             alternates.into(),
+            swept_part,
+            admitted,
             terms.exit,
             rows,
+            lanes,
+            overlapped,
         );
         let types = [stack.view.buffer.storage(), work.storage()];
         run!(
             device,
             shorter.div_ceil(rows),
-            forest::grow_forest(1, stack.arg(*sight), growth, solver.matching(), forest, shape, types)
+            forest::grow_forest(lanes, stack.arg(*sight), growth, solver.matching(), forest, shape, types)
         )
     };
 

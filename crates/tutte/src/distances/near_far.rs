@@ -18,8 +18,8 @@ use crate::{ElementType, Result};
 /// With fewer edges a vertex, a bottom-up step saves too little to pay for the reversed edges.
 const PULL_DEGREE: usize = 8;
 
-/// A level is pulled if more than this part of all edges leave it.
-const PULL_PART: usize = 32;
+/// A level is pulled if more than this part of all edges leave it. On R-MAT 22, 8 to 32 are within a tenth or so.
+const PULL_PART: usize = 16;
 
 /// The rounds before the host first looks, which a small-world graph's search seldom exceeds by
 /// much, and the most between two looks.

@@ -6,7 +6,7 @@ use tutte_kernels::{elements, validate};
 use super::{View, read_one, zeros};
 use crate::buffer::Buffer;
 use crate::kernel::run;
-use crate::{Device, ElementType, Error, Result};
+use crate::{Device, ElementType, Error, Index, Result, Tensor};
 
 /// What a checking kernel found.
 struct Findings {
@@ -116,6 +116,19 @@ pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Res
         _ => bad.to_f64()?[0] as i128,
     };
     Err(Error::OutOfRange { what, position, value, limit: limit as u64 })
+}
+
+/// The same for the few that the host needs, in one read and no launch.
+pub(crate) fn indices_on_host<I: Index>(
+    what: &'static str,
+    indices: &Tensor<I>,
+    limit: usize,
+) -> Result<Vec<u32>> {
+    let checked = |(position, index): (usize, I)| match index.into() {
+        value if (0..limit as i128).contains(&value) => Ok(value as u32),
+        value => Err(Error::OutOfRange { what, position, value, limit: limit as u64 }),
+    };
+    indices.to_vec()?.into_iter().enumerate().map(checked).collect()
 }
 
 /// Copies a vector or a matrix of weights, none of which may be negative, infinite or NaN.

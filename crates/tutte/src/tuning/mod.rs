@@ -39,6 +39,7 @@ pub(crate) struct Tuning {
     ring_work: u32,
     least_share: usize,
     bucket_edges: (u32, u32),
+    pulled_at_once: (usize, usize),
     /// The searches that it takes to fill the device with a cube each.
     wave_cubes: usize,
     /// A wave has more searches than that for as long as their slots stay within this.
@@ -47,6 +48,15 @@ pub(crate) struct Tuning {
     pub wave_budget: u64,
     /// For each unit, the edges below which a search's bucket is thin.
     wave_thin: u32,
+}
+
+/// The kernels' [`Growth`](tutte_kernels::assign::forest::Growth) explains these.
+pub(crate) struct ForestTuning {
+    pub rows: usize,
+    pub lanes: usize,
+    pub overlapped: usize,
+    pub swept_part: usize,
+    pub admitted: u32,
 }
 
 const CPU: Tuning = Tuning {
@@ -65,6 +75,7 @@ const CPU: Tuning = Tuning {
     least_share: 64,
     // From 2^14 to 2^17 makes no clear difference.
     bucket_edges: (1 << 15, 1 << 20),
+    pulled_at_once: (2, 2),
     // For each thread.
     wave_cubes: 8,
     wave_bytes: 16 << 20,
@@ -93,6 +104,8 @@ const GPU: Tuning = Tuning {
     least_share: 16,
     // `sssp-rmat22`: 7.0 ms, against 7.8 from 2^18 and 9.2 from 2^16.
     bucket_edges: (1 << 20, 1 << 24),
+    // `bfs-rmat22`: a tenth to a quarter faster than one at a time. From 4 to 16 for the rest makes no clear difference.
+    pulled_at_once: (4, 8),
     // `routes-maze`: 154 ms, as with all 10,000 at once, against 226 with 2,000.
     wave_cubes: 4096,
     wave_bytes: 1 << 30,
@@ -165,10 +178,19 @@ impl Tuning {
         device.limits().units > 1 && problems * 768 <= rows
     }
 
-    /// The rows of a cube in a round of the forest.
-    pub fn forest_rows(&self, units: usize) -> usize {
-        // `assign-uniform4096`: 16 ms, against 17 with 8 and 19 with 4.
-        units.min(16)
+    /// For a forest over so many rows.
+    pub fn forest_shape(&self, units: usize, rows: usize) -> ForestTuning {
+        ForestTuning {
+            // `assign-uniform4096`: 14 ms, against 14 with 8 and 16 with 32.
+            rows: units.min(16),
+            lanes: units.min(4),
+            // Within a tenth of 2.
+            overlapped: 4,
+            // `assign-euclid4096`: 109 ms, against 147 with 16 and 183 with 32.
+            swept_part: 8,
+            // About 128 rows a round. `assign-uniform16384`: 133 ms, against 130 with 64 and 373 with all.
+            admitted: (128 * units).div_ceil(rows.max(1)) as u32,
+        }
     }
 
     /// The bytes of the matrices that a multidimensional assignment makes and solves at a time: enough to
@@ -183,8 +205,10 @@ impl Tuning {
     }
 
     pub fn search_shape(&self, cube: CubeShape) -> SearchShape {
-        let Self { ring, ring_work, least_share, bucket_edges, .. } = *self;
-        SearchShape { cube, ring, ring_work, least_share, bucket_edges }
+        let Self { ring, ring_work, least_share, bucket_edges, pulled_at_once, .. } = *self;
+        // `sssp-rmat22`: 4.0 ms, against 5.9 with none. It shrinks with a cube, as shared memory does.
+        let outbox = if cube.units == 1 { 2048 } else { 8 * cube.units };
+        SearchShape { cube, ring, ring_work, least_share, bucket_edges, outbox, pulled_at_once }
     }
 
     /// For kernels that may take long over each item, so that a unit has only one. A tile is at most 256.

@@ -201,6 +201,22 @@ fn larger_problems_of_every_kind_are_proved_by_their_duals() {
 }
 
 /// The sum of i × j is least when the rows meet the columns in reverse. The forest gives up on it.
+/// Large enough that far rows wait for their turn, with sides that leave a vector of rows partly empty.
+#[test]
+fn the_whole_device_is_exact_in_either_layout() {
+    let whole = AssignOptions::default().method(AssignMethod::WholeDevice);
+    for (rows, columns) in [(402, 402), (397, 420)] {
+        let costs: Vec<_> = (0..rows * columns).map(|pair| noise(pair, 100_000) as i32).collect();
+        let stored = Tensor::from_shape(&observed_device(), &[rows, columns], &costs).unwrap();
+        if !has::<i64>(stored.device()) {
+            return;
+        }
+        let totals = [stored.transposed(), stored]
+            .map(|costs| proved(&CostMatrix::new(&costs).unwrap(), &whole).costs.to_vec().unwrap());
+        assert_eq!(totals[0], totals[1]);
+    }
+}
+
 #[test]
 fn a_long_solve_resumes_and_is_exact() {
     let side = if device().info().software { 60 } else { 400 };

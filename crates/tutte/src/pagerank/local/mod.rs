@@ -21,7 +21,8 @@ use self::estimator::Estimator;
 use self::job::{Job, Stop, Work};
 use self::options::MOST_DAMPING;
 pub use self::options::{LocalMethod, LocalOptions, WalkStrategy};
-use crate::primitives::read_indices;
+use crate::buffer::Buffer;
+use crate::primitives::indices_on_host;
 use crate::{Error, Graph, Index, PageRankStatus, Result, Tensor};
 
 /// A vertex's score, and an interval that holds the true one as often as was asked.
@@ -76,8 +77,7 @@ pub fn local_pagerank<I: Index>(
     let started = Instant::now();
     options.validate(graph)?;
     vertices.view().require_vector("the list of vertices", graph.device(), vertices.len())?;
-    let (on_device, _) = read_indices("the vertex at", &vertices.view(), graph.vertex_count())?;
-    let vertices = on_device.to_vec::<u32>()?;
+    let vertices = indices_on_host("the vertex at", vertices, graph.vertex_count())?;
     let finish = |(estimates, stopped): (Vec<Estimate>, PageRankStatus), method, work: Work| {
         let status = match stopped {
             _ if estimates.iter().all(|estimate| estimate.is_within(options.relative_error)) => {
@@ -109,7 +109,11 @@ pub fn local_pagerank<I: Index>(
             Err(error) => return Err(error),
         }
     }
-    let solved = finish(full::solve(graph, &on_device, options, started)?, LocalMethod::Full, work);
+    let solved = finish(
+        full::solve(graph, &Buffer::from_slice(graph.device(), &vertices)?, options, started)?,
+        LocalMethod::Full,
+        work,
+    );
     // A device without f64 cannot bound small scores.
     if may_walk
         && solved.status == PageRankStatus::PrecisionLimit

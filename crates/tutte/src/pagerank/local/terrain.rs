@@ -6,6 +6,7 @@ use std::sync::Arc;
 use tutte_kernels::pagerank::push::{self, IncomingLaunch, SlotsLaunch};
 use tutte_kernels::pagerank::walks::{EdgesLaunch, Way};
 
+use super::sobol::SEQUENCE;
 use crate::buffer::Buffer;
 use crate::graph::Csr;
 use crate::kernel::{Portable, run};
@@ -25,6 +26,8 @@ pub(super) struct Terrain {
     pub is_bounded: bool,
     /// Whether any edge leads to a dangling vertex.
     pub has_dead_ends: bool,
+    /// The low-discrepancy sequence, which is here so that it is uploaded once.
+    pub sequence: Buffer,
 }
 
 impl Terrain {
@@ -60,6 +63,7 @@ impl Terrain {
             let (is_bounded, has_dead_ends) = (heaviest.is_none() && found[0] == 0, found[1] != 0);
             Ok(Self {
                 live: nonzero(&out_weights)?,
+                sequence: Buffer::from_slice(device, &SEQUENCE[..])?,
                 outgoing,
                 incoming,
                 out_weights,

@@ -4,12 +4,11 @@ use tutte_kernels::pagerank::walks::{self, KEPT, REPORT, RuleLaunch, SLICE, WALK
 
 use super::interval::{Confidence, LEAST_BATCHES, NEGLIGIBLE, Tally};
 use super::job::{Job, Outcome};
-use super::sobol::SEQUENCE;
 use super::{Estimate, WalkStrategy};
+use crate::ElementType;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
-use crate::{ElementType, Error};
 
 /// A cube aims at this part of the reach that is allowed, so that the host seldom has to launch again.
 const AIM: f64 = 0.9;
@@ -83,13 +82,12 @@ impl<'a> Walks<'a> {
         let busy = if self.most_batches.is_finite() { self.most_batches / BATCHES_PER_CUBE } else { 0.0 };
         let fine = (0.5 / self.relative).powi(2) / BATCHES_PER_CUBE;
         let cubes = (job.tuning.walk_cubes / goals.len()).clamp(1, FEW_CUBES.max(busy.max(fine) as usize));
-        let sequence = if job.options.uses(WalkStrategy::LowDiscrepancy) { &SEQUENCE[..] } else { &[] };
-        let (sequence, kept) = device.exclusive(|| {
-            Ok::<_, Error>((
-                Buffer::from_slice(device, sequence)?,
-                zeros(device, ElementType::U32, KEPT * cubes * goals.len())?,
-            ))
-        })?;
+        // Where the batches that should do fit the device side by side, a first launch takes just one in each cube.
+        let likely = (2 * LEAST_BATCHES).max((fine * BATCHES_PER_CUBE) as usize);
+        let is_brief = is_aware
+            && self.most_batches.is_infinite()
+            && likely.saturating_mul(goals.len()) <= job.tuning.walk_cubes;
+        let (cubes, mut kept) = (if is_brief { likely } else { cubes }, None);
         let mut tallies = vec![Tally::default(); goals.len()];
         loop {
             let mut needs = Vec::new();
@@ -107,6 +105,7 @@ impl<'a> Walks<'a> {
             let batches = |at: usize| match tallies[at].count {
                 _ if goals[at].factor == 0.0 || (is_aware && !is_open(&needs[at])) => 0.0,
                 count if !is_aware => count.max(LEAST_BATCHES as f64),
+                0.0 if is_brief => cubes as f64,
                 // Before spending more, see whether the goal is within reach.
                 0.0 => (self.most_batches / PROBING_PART).max(LEAST_BATCHES as f64),
                 count => (self.most_batches - count).max(1.0),
@@ -116,7 +115,7 @@ impl<'a> Walks<'a> {
                     self.words(job, &goals[at], tallies[at], (batches(at) / cubes as f64).ceil() as u32)
                 })
                 .collect();
-            let reports = device.exclusive(|| self.launch(job, &words, cubes, &sequence, &kept))?;
+            let reports = device.exclusive(|| self.launch(job, &words, cubes, &mut kept))?;
             for (cube, &[count, mean, squares, slices]) in reports.as_chunks::<REPORT>().0.iter().enumerate()
             {
                 tallies[cube / cubes].merge(Tally { count, mean, squares });
@@ -149,13 +148,21 @@ impl<'a> Walks<'a> {
         job: &Job<'_>,
         words: &[u32],
         cubes: usize,
-        sequence: &Buffer,
-        kept: &Buffer,
+        kept: &mut Option<Buffer>,
     ) -> crate::Result<Vec<f64>> {
         let (terrain, device) = (&job.terrain, job.terrain.device());
         let (shape, all) = (device.shape(), words.len() / goal::LEN * cubes);
         let (goals, reports) =
             (Buffer::from_slice(device, words)?, Buffer::new(device, ElementType::F32, REPORT * all)?);
+        let kept = match kept {
+            Some(kept) => kept,
+            None => kept.insert(zeros(device, ElementType::U32, KEPT * all)?),
+        };
+        let sequence = if job.options.uses(WalkStrategy::LowDiscrepancy) {
+            terrain.sequence.arg()
+        } else {
+            terrain.sequence.empty_arg()
+        };
         let rule = RuleLaunch::new(
             cubes,
             LEAST_BATCHES.div_ceil(cubes).max(2) as u32,
@@ -172,7 +179,7 @@ impl<'a> Walks<'a> {
                 job.landing.starts_arg(),
                 terrain.slots_arg(job.is_reordered),
                 self.residuals.map_or_else(|| goals.empty_arg(), Buffer::arg),
-                sequence.arg(),
+                sequence,
                 goals.arg(),
                 rule,
                 kept.arg(),
