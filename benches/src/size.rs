@@ -29,6 +29,14 @@ impl Size {
     /// For a large GPU. The workloads are named for this size.
     pub const FULL: Self = Self { class: Class::Full, ..Self::TINY };
 
+    /// Each of those with its name.
+    pub const NAMED: [(&str, Self); 3] = [("tiny", Self::TINY), ("small", Self::SMALL), ("full", Self::FULL)];
+
+    /// The size with one of those names.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.into_iter().find_map(|(known, size)| (known == name).then_some(size))
+    }
+
     /// Full for a GPU, and small for the CPU or a GPU that it emulates.
     pub fn suiting(device: &Device) -> Self {
         if device.info().backend == Backend::Cpu || device.info().software { Self::SMALL } else { Self::FULL }
@@ -57,11 +65,8 @@ impl Size {
 
     /// The base 2 logarithm of a number to which the work is proportional.
     pub(crate) fn bits(self, [tiny, small, full]: [u32; 3]) -> u32 {
-        self.pick(tiny, small, full).saturating_sub(self.halvings()).max(tiny)
-    }
-
-    pub(crate) fn halvings(self) -> u32 {
-        f64::from(self.shrink.get()).log2().round() as u32
+        let halvings = f64::from(self.shrink.get()).log2().round() as u32;
+        self.pick(tiny, small, full).saturating_sub(halvings).max(tiny)
     }
 }
 

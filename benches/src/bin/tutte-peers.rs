@@ -3,11 +3,13 @@
 
 use std::error::Error;
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tutte_bench::{Size, labelled_queries, routes_peer, two_list_peer};
 
 const RUNS: usize = 3;
+/// A peer that takes longer is run once.
+const LONG_RUN: Duration = Duration::from_secs(4);
 const USAGE: &str = "usage: tutte-peers routes-maze|two-list|queries tiny|small|full";
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -15,12 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [job, size] = &words[..] else {
         return Err(USAGE.into());
     };
-    let size = match size.as_str() {
-        "tiny" => Size::TINY,
-        "small" => Size::SMALL,
-        "full" => Size::FULL,
-        _ => return Err(USAGE.into()),
-    };
+    let size = Size::named(size).ok_or(USAGE)?;
     match job.as_str() {
         "routes-maze" => println!("{}", median_seconds(routes_peer(size)?)),
         "two-list" => println!("{}", median_seconds(two_list_peer(size))),
@@ -31,11 +28,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn median_seconds<T>(peer: impl Fn() -> T) -> f64 {
-    let mut times = [(); RUNS].map(|()| {
+    let mut times = Vec::new();
+    while times.len() < RUNS && times.first().is_none_or(|&first| first < LONG_RUN) {
         let started = Instant::now();
         black_box(peer());
-        started.elapsed()
-    });
+        times.push(started.elapsed());
+    }
     times.sort();
-    times[RUNS / 2].as_secs_f64()
+    times[times.len() / 2].as_secs_f64()
 }

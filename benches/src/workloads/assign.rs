@@ -31,13 +31,10 @@ impl<W: Cost> Job for Solve<W> {
 
 fn load<W: Cost>(device: &Device, shape: [usize; 3], values: &[W], kind: CostKind) -> Result<Prepared> {
     let (costs, upload) = timed(device, || Ok(Tensor::from_shape(device, &shape, values)?))?;
-    let mut job = Solve { costs, answer: None };
-    // The kernels depend on the shape and the range, so compiling is what a first solve takes longer.
-    let [first, second] = [(); 2].map(|()| timed(device, || job.run()));
-    let once = BTreeMap::from([("upload", upload), ("compile", (first?.1 - second?.1).max(0.0))]);
+    let once = BTreeMap::from([("upload", upload)]);
     let words = format!("{} × {} × {}, {kind:?}", shape[0], shape[1], shape[2]).to_lowercase();
     let input = Input { words, bytes: size_of_val(values) as u64, work: (values.len() as u64, "costs") };
-    Ok(Prepared { once, ..Prepared::new(device, Solve { answer: None, ..job }, input) })
+    Ok(Prepared { once, ..Prepared::new(device, Solve { costs, answer: None }, input) })
 }
 
 fn prepare(device: &Device, kind: CostKind, shape: [usize; 3]) -> Result<Prepared> {

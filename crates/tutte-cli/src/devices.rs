@@ -2,6 +2,10 @@
 
 use std::path::PathBuf;
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use anyhow::Result;
 use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig, cache::CacheConfig};
@@ -11,6 +15,11 @@ use crate::terminal::Terminal;
 
 /// With fewer edges than this, the CPU has finished before a GPU has started.
 const GPU_WORTHY_EDGES: usize = 1 << 24;
+
+/// Input that takes longer than this to read is likely to be worth a GPU.
+const LONG_READ: Duration = Duration::from_millis(500);
+
+static IS_CHOSEN: AtomicBool = AtomicBool::new(false);
 
 /// The name for every real device, which only `bench` takes.
 pub const ALL: &str = "all";
@@ -33,9 +42,29 @@ pub fn parse_name(name: &str) -> Result<String, String> {
 
 /// The device to do `edges` worth of work on.
 pub fn open(name: &str, edges: usize, terminal: &Terminal) -> Result<Device> {
+    IS_CHOSEN.store(true, Ordering::Relaxed);
     let small = name == "auto" && edges < GPU_WORTHY_EDGES && cfg!(feature = "cpu");
     configure();
     Ok(warn_if_software(Device::open(if small { "cpu" } else { name })?, terminal))
+}
+
+/// Runs a command, and starts its GPU while it reads: at once if that is named, and for `auto` once the
+/// reading proves long. Which device is used does not depend on this.
+pub fn while_starting<T>(name: &str, command: impl FnOnce() -> T) -> T {
+    let patience = if name == "auto" { LONG_READ } else { Duration::ZERO };
+    thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        // Any failure here comes again when the command opens the device, and is reported then.
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
+            if ended.recv_timeout(patience) == Err(RecvTimeoutError::Timeout)
+                && !IS_CHOSEN.load(Ordering::Relaxed)
+            {
+                configure();
+                drop(Device::open(name));
+            }
+        });
+        command()
+    })
 }
 
 pub fn warn_if_software(device: Device, terminal: &Terminal) -> Device {

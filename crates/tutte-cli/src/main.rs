@@ -83,7 +83,12 @@ fn main() -> ExitCode {
         Call::command().error(clap::error::ErrorKind::InvalidValue, "only bench takes --device all").exit();
     }
     let terminal = Terminal::new(common.quiet);
-    let outcome = match command {
+    // `bench` times the start, and a rank of `multi-assign` is dealt its device.
+    let starts_early = !matches!(
+        command,
+        Command::Devices | Command::Generate(_) | Command::Bench(_) | Command::MultiAssign(_)
+    );
+    let run = || match command {
         Command::Devices => commands::devices::run(&common),
         Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
         Command::LocalPagerank(arguments) => commands::pagerank::local::run(&arguments, &common, &terminal),
@@ -99,6 +104,7 @@ fn main() -> ExitCode {
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
     };
+    let outcome = if starts_early { devices::while_starting(&common.device, run) } else { run() };
     terminal.clear();
     match outcome {
         Ok(()) if terminal.was_interrupted() => ExitCode::from(INTERRUPTED),

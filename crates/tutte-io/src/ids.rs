@@ -22,7 +22,7 @@ pub(crate) enum Id<'a> {
 
 impl<'a> Id<'a> {
     #[inline]
-    fn number(cell: &[u8]) -> Option<u64> {
+    pub fn number(cell: &[u8]) -> Option<u64> {
         digits(cell).filter(|_| cell[0] != b'0' || cell.len() == 1)
     }
 

@@ -47,14 +47,18 @@ pub(crate) fn looks_numeric(word: &[u8]) -> bool {
     parse(&plain).is_some()
 }
 
-/// A weight with a decimal point: finite and not negative.
+/// An edge's weight with a decimal point: finite and not negative.
 #[inline]
 pub(crate) fn weight(word: &[u8]) -> Result<Number, Fault> {
-    digits(word).map_or_else(|| checked(parse(word), word), |whole| Ok(Number::Whole(whole as i64)))
+    digits(word).map_or_else(
+        || checked(parse(word), word).map_err(of_an_edge),
+        |whole| Ok(Number::Whole(whole as i64)),
+    )
 }
 
-/// What ends the message about an edge's weight.
-pub(crate) const WEIGHT_ADVICE: &str = "; --unweighted ignores weights";
+fn of_an_edge(Fault(kind, cause): Fault) -> Fault {
+    Fault(kind, cause + "; --unweighted ignores weights")
+}
 
 fn checked(number: Option<Number>, word: &[u8]) -> Result<Number, Fault> {
     let (kind, problem) = match number.map(|number| (number, number.real())) {
@@ -66,7 +70,7 @@ fn checked(number: Option<Number>, word: &[u8]) -> Result<Number, Fault> {
         Some((number, _)) => return Ok(number),
     };
     let word = if word.is_empty() { String::new() } else { shown(word) + " " };
-    Err(Fault(kind, format!("the weight {word}{problem}{WEIGHT_ADVICE}")))
+    Err(Fault(kind, format!("the weight {word}{problem}")))
 }
 
 /// A value that bears on what a mark means, and its line.
@@ -89,12 +93,17 @@ impl Decimals {
         Self { stated, ..Self::default() }
     }
 
+    /// An edge's weight.
     #[inline]
     pub fn weight(&mut self, word: &[u8], line: u64) -> Result<Number, Fault> {
         match digits(word) {
             Some(whole) => Ok(Number::Whole(whole as i64)),
-            None => checked(self.number(word, line)?, word),
+            None => checked(self.number(word, line)?, word).map_err(of_an_edge),
         }
+    }
+
+    pub fn seed_weight(&mut self, word: &[u8], line: u64) -> Result<Number, Fault> {
+        checked(self.number(word, line)?, word)
     }
 
     /// The number, of any sign, if it is one.

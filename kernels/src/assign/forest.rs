@@ -81,8 +81,6 @@ pub struct Growth {
     /// The rows of a cube in a round. A unit takes a vector of them, and a slice of the frontier.
     #[cube(comptime)]
     pub rows: usize,
-    #[cube(comptime)]
-    pub lanes: usize,
     /// The columns that a unit takes at a time, so that their loads overlap.
     #[cube(comptime)]
     pub overlapped: usize,

@@ -71,7 +71,7 @@ pub(super) fn relax<W: Numeric, T: Numeric, N: Size>(
     forest: &mut Forest<T>,
     #[comptime] shape: CubeShape,
 ) {
-    let lanes = comptime!(growth.lanes);
+    let lanes = N::value().comptime();
     let groups = comptime!(growth.rows / lanes);
     let slices = comptime!(shape.units / groups);
     let unit = UNIT_POS as usize;

@@ -18,7 +18,11 @@ fn elements<T: ViewElement + Copy, U>(
     convert: impl Fn(T) -> U,
 ) -> Result<Option<Shaped<U>>, Fault> {
     match ArrayViewD::<T>::view_npy(bytes) {
-        Ok(array) => Ok(Some((array.shape().to_vec(), array.iter().copied().map(convert).collect()))),
+        Ok(array) => {
+            let by_rows = array.as_standard_layout();
+            let all = by_rows.as_slice().expect("the standard layout is one slice");
+            Ok(Some((array.shape().to_vec(), all.iter().copied().map(convert).collect())))
+        }
         Err(ViewNpyError::WrongDescriptor(_)) => Ok(None),
         Err(error @ ViewNpyError::MissingBytes(_)) => {
             Err(Fault(ErrorKind::Truncated, format!("the file is truncated: {error}")))
@@ -79,7 +83,7 @@ fn take_forbidden<F: Copy + Default + Into<f64>>(
     options: &CostOptions,
 ) -> Result<Vec<u32>, Fault> {
     let mut forbidden = Vec::new();
-    for (place, cost) in costs.iter_mut().enumerate() {
+    for (place, cost) in costs.iter_mut().enumerate().filter(|(_, cost)| !(**cost).into().is_finite()) {
         let refused = |problem| {
             let position: Vec<_> = (0..shape.len())
                 .map(|axis| place / shape[axis + 1..].iter().product::<usize>() % shape[axis])

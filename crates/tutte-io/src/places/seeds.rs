@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Places, VERTEX, WHOLE_SENSE, open_table, partial_sense, push_within_limit, unless_empty};
 use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result};
-use crate::number::{Decimals, WEIGHT_ADVICE, looks_numeric};
+use crate::number::{Decimals, looks_numeric};
 use crate::table::{Cell, Delimiter, Rows, each_row_of};
 use crate::text::Text;
 use crate::{DecimalMark, Ids, Labelling};
@@ -105,9 +105,8 @@ pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> 
                 )));
             }
             sets.iter_mut().zip(columns.set).try_for_each(|(sets, set)| sets.push(&cells[set]))?;
-            let weight = columns.weight.map(|weight| decimals.weight(&cells[weight], line)).transpose();
             let weight =
-                weight.map_err(|Fault(kind, cause)| Fault(kind, cause.replace(WEIGHT_ADVICE, "")))?;
+                columns.weight.map(|weight| decimals.seed_weight(&cells[weight], line)).transpose()?;
             push_within_limit(
                 &mut seeds,
                 (places.of_cell(&cells[columns.vertex])?, weight.map_or(1.0, |weight| weight.real())),

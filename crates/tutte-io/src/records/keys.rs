@@ -1,13 +1,13 @@
 //! Turns the key columns of two tables into 32-bit words that are equal just where the keys are.
 //!
-//! Integers keep their bits. Any other value gets its number in a dictionary that both tables share.
+//! Integers keep their bits, and so do plain numerals. Any other value gets its number in a dictionary that both tables share.
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal256Type, Float64Type, Int64Type, UInt64Type};
-use arrow_array::{Array, ArrayRef, LargeStringArray};
+use arrow_array::{Array, ArrayRef, LargeBinaryArray, LargeStringArray};
 use arrow_cast::cast;
 use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, TimeUnit};
 use foldhash::HashMap;
@@ -15,6 +15,7 @@ use foldhash::HashMap;
 use super::Table;
 use crate::columnar::{is_uuid, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::ids::Id;
 
 /// The decimals that text may have when it is read as an exact number.
 const TEXT_DECIMALS: i8 = 38;
@@ -236,6 +237,11 @@ fn numbered<Value: Hash + Eq>(sides: [impl ExactSizeIterator<Item = Value>; 2]) 
     words
 }
 
+/// The cells' numbers, if each fits a word and is spelled in the one plain way, so that no dictionary is needed.
+fn numerals(cells: &LargeBinaryArray) -> Option<Vec<u32>> {
+    cells.iter().map(|cell| cell.map_or(Some(0), |cell| Id::number(cell)?.try_into().ok())).collect()
+}
+
 fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
     use Class::*;
     let both = |to: DataType| Ok::<_, Error>([left.cast(&to)?, right.cast(&to)?]);
@@ -248,7 +254,10 @@ fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
             [left, right].map(|column| vec![vec![0; column.values.len()]])
         }
         [Some(Text), Some(Text)] | [Some(Bytes), Some(Bytes)] => {
-            numbered(both(DataType::LargeBinary)?.each_ref().map(|side| side.as_binary::<i64>().iter()))
+            let sides = both(DataType::LargeBinary)?;
+            let [left, right] = sides.each_ref().map(|side| side.as_binary::<i64>());
+            let plain = numerals(left).and_then(|left| Some([vec![left], vec![numerals(right)?]]));
+            plain.unwrap_or_else(|| numbered([left.iter(), right.iter()]))
         }
         [Some(Whole), Some(Whole)] => both(DataType::Int64)?.map(|side| {
             let values = side.as_primitive::<Int64Type>().values();

@@ -269,3 +269,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn numerals_compare_as_text() {
+    let left = csv("key\n0\n7\n\"\"\n4294967295\n").unwrap();
+    for (keys, pairs) in [
+        ("7\n\"\"\n0\n4294967295", vec![[0, 2], [1, 0], [3, 3]]),
+        ("07\n+7\n7.0\n7\n-0", vec![[1, 3]]),
+        ("4294967296\n4294967303\n7", vec![[1, 2]]),
+    ] {
+        assert_eq!(equal(&left, &csv(format!("key\n{keys}\n")).unwrap()).unwrap(), pairs, "{keys}");
+    }
+}

@@ -60,7 +60,6 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
             admitted,
             terms.exit,
             rows,
-            lanes,
             overlapped,
         );
         let types = [stack.view.buffer.storage(), work.storage()];

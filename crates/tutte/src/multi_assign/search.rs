@@ -26,8 +26,9 @@ pub(super) fn batch_size(sets: usize, side: usize) -> usize {
     ((1 << 22) / (sets * side).pow(2).max(1)).clamp(1, 128)
 }
 
+/// On files of 3 or 4 sets of 10 to 30, four times the most takes twice as long and gains up to 1%.
 pub(super) fn usual_restarts(sets: usize, side: usize) -> usize {
-    ((1 << 25) / (sets * side).pow(2).max(1)).clamp(4, 1024)
+    ((1 << 25) / (sets * side).pow(2).max(1)).clamp(4, 256)
 }
 
 /// The solution that puts the items with one number together.

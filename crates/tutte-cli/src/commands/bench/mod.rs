@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Subcommand, ValueEnum};
-use tutte::Device;
+use clap::{Args, Subcommand};
+use tutte::Backend;
 use tutte_bench::{Bench, Measurement, Size, WORKLOADS, Workload};
 use tutte_io::{ItemFormat, ItemOptions, read_items};
 
@@ -33,8 +33,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "workloads")]
     extras: bool,
     /// The inputs' size; by default full on a GPU and small on the CPU
-    #[arg(long)]
-    size: Option<SizeName>,
+    #[arg(long, value_parser = PossibleValuesParser::new(Size::NAMED.map(|(name, _)| name)).try_map(|name| Size::named(&name).ok_or("no such size")))]
+    size: Option<Size>,
     /// Give each workload N times less work, to see how time and memory grow
     #[arg(long, value_name = "N", default_value = "1")]
     shrink: NonZeroU32,
@@ -56,13 +56,6 @@ pub struct Arguments {
 enum Other {
     /// Print the ratios of the times in some reports, and draw them
     Compare(compare::Arguments),
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum SizeName {
-    Tiny,
-    Small,
-    Full,
 }
 
 type Task<'a> = (String, Box<dyn Fn(&Bench) -> tutte_bench::Result<Measurement> + 'a>);
@@ -92,14 +85,7 @@ impl Arguments {
         terminal.stage(name);
         let mut start = 0.0;
         let device = timed(&mut start, || devices::open(name, usize::MAX, terminal))?;
-        let size = self.size.map_or_else(
-            || Size::suiting(&device),
-            |name| match name {
-                SizeName::Tiny => Size::TINY,
-                SizeName::Small => Size::SMALL,
-                SizeName::Full => Size::FULL,
-            },
-        );
+        let size = self.size.unwrap_or_else(|| Size::suiting(&device));
         Ok((self.runs.into_iter().fold(Bench::new(&device, size.shrunk(self.shrink))?, Bench::runs), start))
     }
 
@@ -112,7 +98,12 @@ impl Arguments {
             return Ok((report, vec![bench]));
         }
         let (mut report, mut benches) = (Report::new(name), Vec::new());
-        for info in Device::list() {
+        let found = Backend::ALL.iter().flat_map(|backend| {
+            let mut loading = 0.0;
+            let infos = timed(&mut loading, || backend.devices().unwrap_or_default());
+            infos.into_iter().map(move |info| (info, loading))
+        });
+        for (info, loading) in found {
             let omission = |reason| Omission { workload: None, device: info.id.clone(), reason };
             match (!info.software).then(|| self.bench(&info.id, terminal)) {
                 None => {
@@ -120,7 +111,7 @@ impl Arguments {
                 }
                 Some(Err(error)) => report.failed.push(omission(format!("{error:#}"))),
                 Some(Ok((bench, start))) => {
-                    report.describe(&bench, start);
+                    report.describe(&bench, loading + start);
                     benches.push(bench);
                 }
             }
