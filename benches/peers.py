@@ -303,9 +303,26 @@ class Comparison:
 
     def rows(self, workload: str, peer: str | None, peer_seconds: float | None) -> Iterator[Row]:
         for device in self.devices:
-            report = self.call("bench", workload, "--size", self.size, "--device", device, "--runs", RUNS)
+            words = [self.tutte, "bench", workload, "--size", self.size, "--device", device, "--json"]
+            done = subprocess.run([*words, "--runs", str(RUNS)], stdout=subprocess.PIPE)
+            report = json.loads(done.stdout)
+            if report["skipped"]:
+                print(f"{workload:26} {report['device']:7} skipped: {report['skipped'][0]['reason']}")
+                continue
+            done.check_returncode()
             self.keep(report, peer, peer_seconds)
             yield Row(workload, report["device"], report["results"][0]["seconds"], peer, peer_seconds)
+
+    def alone(self, *workloads: str) -> Iterator[Row]:
+        """Those for which no package has a peer."""
+        for workload in workloads:
+            yield from self.rows(workload, None, None)
+
+    def local(self) -> Iterator[Row]:
+        return self.alone("local-pagerank-rmat24", "local-pagerank-directed24")
+
+    def multi(self) -> Iterator[Row]:
+        return self.alone("multi-assign-500x500")
 
     def ranker(self, scale: int, weighted: bool) -> tuple[Ranker, Callable[[], Scores]]:
         """The peer's timed loop on an R-MAT graph, and a way to get its scores."""
@@ -365,8 +382,7 @@ class Comparison:
 
     def matching(self) -> Iterator[Row]:
         if self.on_gpu:
-            for workload in ("triangles-rmat20", "cliques4-rmat20", "labelled-rmat18"):
-                yield from self.rows(workload, None, None)
+            yield from self.alone("triangles-rmat20", "cliques4-rmat20", "labelled-rmat18")
             return
         scale = TRIANGLE_SCALES[self.size]
         graph = as_igraph(self.rmat(scale, "npy"), scale)
@@ -386,11 +402,11 @@ class Comparison:
             parts += [f"{first}-{second}" for first, second in query["edges"]]
             self.require_count(count, scale, "--labels", labels, "--pattern", ",".join(parts))
         yield from self.rows("labelled-rmat18", "igraph VF2", seconds)
+        yield from self.alone("cliques4-rmat20")
 
     def subsets(self) -> Iterator[Row]:
         yield from self.rows("subset-sum-54", "serial two-list", self.ask_peers("two-list"))
-        for workload in ("subset-sum-60", "subset-sum-66", "knapsack-groups", "knapsack-4096x100"):
-            yield from self.rows(workload, None, None)
+        yield from self.alone("subset-sum-60", "subset-sum-66", "knapsack-groups", "knapsack-4096x100")
 
     def knapsack(self, path: Path) -> Iterator[Row]:
         """Repeated solves, and then the first solve of a new process, which loads its kernels."""
@@ -413,7 +429,7 @@ class Comparison:
             raise SystemExit("the peer does not match each row once")
         peer = "PyTorch sort and search" if self.on_gpu else "Polars"
         yield from self.rows("join-64m", peer, min(map(median_seconds, ways)))
-        yield from self.rows("join-skewed", None, None)
+        yield from self.alone("join-skewed")
 
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
@@ -423,9 +439,9 @@ class Comparison:
             yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
         if self.on_gpu:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
-            for workload in ("bfs-rmat22", "sssp-rmat22", "sssp-grid"):
-                yield from self.rows(workload, None, None)
+            yield from self.alone("bfs-rmat22", "sssp-rmat22", "sssp-grid", "read-edges")
             return
+        yield from self.alone("upload", "bfs-rmat22")
         grid = self.folder / "grid.npy"
         self.call("generate", "grid", "--width", side, "--output", grid)
         for workload, graph in (("sssp-rmat22", self.rmat(rank_scale, "npy")), ("sssp-grid", grid)):
@@ -444,7 +460,7 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
-    groups = ["graphs", "routes", "assignments", "matching", "subsets", "joins"]
+    groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

@@ -142,17 +142,27 @@ pub fn cost_vector<W: Numeric, T: Numeric, N: Size>(
     let lanes = N::value();
     let first = index * lanes;
     let start = problem.values.start + row * problem.values.row;
-    let lies_flat = problem.values.column == 1 && start.is_multiple_of(lanes) && costs.vectors.len() > 0;
     let mut values = Vector::<T, N>::new(filler);
-    if comptime!(lanes == 1 || costs.masked) || !lies_flat || first + lanes > problem.columns {
+    if comptime!(lanes == 1 || costs.masked) || problem.values.column != 1 || first + lanes > problem.columns
+    {
         #[unroll]
         for offset in 0..lanes {
             values[offset] =
                 cost::<W, T, N>(costs, problem, row, min(first + offset, problem.columns - 1), filler);
         }
     } else {
-        let stored = Vector::<T, N>::cast_from(costs.vectors[start / lanes + index]);
-        values = if comptime!(costs.negated) { Vector::<T, N>::new(T::from_int(0)) - stored } else { stored };
+        if start.is_multiple_of(lanes) && costs.vectors.len() > 0 {
+            values = Vector::<T, N>::cast_from(costs.vectors[start / lanes + index]);
+        } else {
+            // Most rows are not aligned unless their length is a multiple of the lanes.
+            #[unroll]
+            for offset in 0..lanes {
+                values[offset] = T::cast_from(costs.values[start + first + offset]);
+            }
+        }
+        if comptime!(costs.negated) {
+            values = Vector::<T, N>::new(T::from_int(0)) - values;
+        }
     }
     values
 }

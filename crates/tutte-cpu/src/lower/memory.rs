@@ -31,6 +31,12 @@ fn is_global(array: Variable) -> bool {
     matches!(array.kind, VariableKind::GlobalInputArray(_) | VariableKind::GlobalOutputArray(_))
 }
 
+/// The lane of a vector that a constant names. Cranelift would not see that the other lanes stay as they are.
+fn fixed_lane(list: Variable, index: Variable) -> Option<usize> {
+    let lane = constant_bits(index.as_const()?, U64) as usize;
+    (!list.is_array() && lane < list.vector_size()).then_some(lane)
+}
+
 impl Lowering<'_> {
     /// Stores a scope's constant arrays, which like the code live as long as the process.
     pub(super) fn constant_arrays(&mut self, scope: &Scope) -> Result<()> {
@@ -148,7 +154,11 @@ impl Lowering<'_> {
     pub(super) fn index(&mut self, operator: &IndexOperator, out: Variable) -> Result<()> {
         let IndexOperator { list, index, vector_size, .. } = *operator;
         let elem = list.elem_type();
-        if !list.is_array() {
+        if let Some(lane) = fixed_lane(list, index) {
+            let pack = self.read(list)?;
+            let value = self.lane(&pack, lane);
+            return self.write_scalar(out, elem, value);
+        } else if !list.is_array() {
             let (lanes, chosen) = self.lanes_and_choice(list, index)?;
             let picks = lanes.iter().zip(chosen);
             let value = picks.fold(lanes[0], |value, (&lane, chosen)| self.pick(chosen, lane, value));
@@ -167,7 +177,11 @@ impl Lowering<'_> {
     pub(super) fn index_assign(&mut self, operator: &IndexAssignOperator, list: Variable) -> Result<()> {
         let IndexAssignOperator { index, value, vector_size, .. } = *operator;
         let elem = list.elem_type();
-        if !list.is_array() {
+        if let Some(lane) = fixed_lane(list, index) {
+            let (mut pack, value) = (self.read(list)?, self.read_scalar(value, elem)?);
+            self.set_lane(&mut pack, lane, value);
+            return self.write(list, pack);
+        } else if !list.is_array() {
             let value = self.read_scalar(value, elem)?;
             let (lanes, chosen) = self.lanes_and_choice(list, index)?;
             let lanes =
@@ -182,7 +196,7 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// A vector's lanes, and for each whether `index` names it. With a constant index all but one fold away.
+    /// A vector's lanes, and for each whether `index` names it.
     fn lanes_and_choice(&mut self, vector: Variable, index: Variable) -> Result<(Vec<Value>, Vec<Value>)> {
         let pack = self.read(vector)?;
         let index = self.read_scalar(index, U64)?;

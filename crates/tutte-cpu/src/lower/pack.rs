@@ -90,21 +90,27 @@ impl Lowering<'_> {
         if ty.is_vector() { self.builder.ins().splat(ty, lane) } else { lane }
     }
 
-    pub(super) fn split(&mut self, pack: &Pack) -> Vec<Value> {
+    pub(super) fn lane(&mut self, pack: &Pack, lane: usize) -> Value {
         if !pack.is_simd() {
-            return pack.parts.clone();
+            return pack.parts[lane];
         }
         let each = pack.lanes / pack.parts.len();
-        (0..pack.lanes)
-            .map(|lane| {
-                let value = self.builder.ins().extractlane(pack.parts[lane / each], (lane % each) as u8);
-                if pack.elem.is_bool() {
-                    self.builder.ins().icmp_imm_u(IntCC::NotEqual, value, 0)
-                } else {
-                    value
-                }
-            })
-            .collect()
+        let value = self.builder.ins().extractlane(pack.parts[lane / each], (lane % each) as u8);
+        if pack.elem.is_bool() { self.builder.ins().icmp_imm_u(IntCC::NotEqual, value, 0) } else { value }
+    }
+
+    pub(super) fn set_lane(&mut self, pack: &mut Pack, lane: usize, value: Value) {
+        let each = pack.lanes / pack.parts.len();
+        pack.parts[lane / each] = if pack.is_simd() {
+            let value = self.as_simd_lane(pack.elem, value);
+            self.builder.ins().insertlane(pack.parts[lane / each], value, (lane % each) as u8)
+        } else {
+            value
+        };
+    }
+
+    pub(super) fn split(&mut self, pack: &Pack) -> Vec<Value> {
+        (0..pack.lanes).map(|lane| self.lane(pack, lane)).collect()
     }
 
     pub(super) fn join(&mut self, elem: ElemType, lanes: Vec<Value>) -> Result<Pack> {
