@@ -12,9 +12,7 @@ use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig, cache::C
 use tutte::{Backend, Device};
 
 use crate::terminal::Terminal;
-
-/// With fewer edges than this, the CPU has finished before a GPU has started.
-const GPU_WORTHY_EDGES: usize = 1 << 24;
+use crate::work::Work;
 
 /// Input that takes longer than this to read is likely to be worth a GPU.
 const LONG_READ: Duration = Duration::from_millis(500);
@@ -40,10 +38,11 @@ pub fn parse_name(name: &str) -> Result<String, String> {
     }
 }
 
-/// The device to do `edges` worth of work on.
-pub fn open(name: &str, edges: usize, terminal: &Terminal) -> Result<Device> {
+/// The device to do this work on.
+pub fn open(name: &str, work: Work, terminal: &Terminal) -> Result<Device> {
     IS_CHOSEN.store(true, Ordering::Relaxed);
-    let small = name == "auto" && edges < GPU_WORTHY_EDGES && cfg!(feature = "cpu");
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let small = name == "auto" && !work.repays_a_gpu(threads) && cfg!(feature = "cpu");
     configure();
     Ok(warn_if_software(Device::open(if small { "cpu" } else { name })?, terminal))
 }

@@ -12,6 +12,7 @@ mod per_vertex;
 mod picture;
 mod rows;
 mod terminal;
+mod work;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;

@@ -10,9 +10,7 @@ use crate::devices;
 use crate::graph_input::{GraphInput, upload};
 use crate::method::MethodFlag;
 use crate::terminal::Terminal;
-
-/// A search seldom visits every edge, and reads no file, so it counts as this part of them.
-const SEARCH_PART: usize = 16;
+use crate::work::Work;
 
 #[derive(Args)]
 pub struct BatchFlags {
@@ -62,9 +60,7 @@ impl Terrain {
     /// Opens a device that suits so many searches. A graph's edges leave the host.
     pub fn upload(&mut self, device: &str, searches: usize, terminal: &Terminal) -> Result<Uploaded> {
         terminal.stage("building the graph");
-        let open = |edges: usize| {
-            devices::open(device, edges.max(edges.saturating_mul(searches) / SEARCH_PART), terminal)
-        };
+        let open = |edges: usize| devices::open(device, Work::searching(edges, searches), terminal);
         Ok(match self {
             Self::Graph(data) => {
                 let (edges, weights) = (std::mem::take(&mut data.edges), data.weights.take());

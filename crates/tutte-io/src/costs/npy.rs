@@ -1,60 +1,69 @@
 //! NumPy arrays of costs.
 
-use std::io::Read;
+use std::fmt::Display;
+use std::io::{ErrorKind::UnexpectedEof, Read};
 
-use ndarray::ArrayViewD;
-use ndarray_npy::{ViewElement, ViewNpyError, ViewNpyExt};
+use ndarray::{ArrayView, ShapeBuilder};
+use ndarray_npy::npy::header::{Header, ReadHeaderError};
+use ndarray_npy::{ReadDataError, ReadableElement};
 
 use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids};
 use crate::error::{ErrorKind, Fault};
 
-/// A shape, and the elements row by row.
-type Shaped<T> = (Vec<usize>, Vec<T>);
+/// The elements that are read, or searched, at a time.
+const PIECE: usize = 1 << 15;
 
-/// The array, if its elements are of type `T`. Viewing the bytes, and not
-/// reading by the header, takes no memory on the header's word.
-fn elements<T: ViewElement + Copy, U>(
-    bytes: &[u8],
-    convert: impl Fn(T) -> U,
-) -> Result<Option<Shaped<U>>, Fault> {
-    match ArrayViewD::<T>::view_npy(bytes) {
-        Ok(array) => {
-            let by_rows = array.as_standard_layout();
-            let all = by_rows.as_slice().expect("the standard layout is one slice");
-            Ok(Some((array.shape().to_vec(), all.iter().copied().map(convert).collect())))
-        }
-        Err(ViewNpyError::WrongDescriptor(_)) => Ok(None),
-        Err(error @ ViewNpyError::MissingBytes(_)) => {
-            Err(Fault(ErrorKind::Truncated, format!("the file is truncated: {error}")))
-        }
-        Err(error) => {
-            Err(Fault::malformed(format!("it is not an array that can be read: {:.200}", error.to_string())))
+fn unreadable(error: impl Display) -> Fault {
+    Fault::malformed(format!("it is not an array that can be read: {:.200}", error.to_string()))
+}
+
+fn truncated() -> Fault {
+    Fault(ErrorKind::Truncated, "the file is truncated".to_owned())
+}
+
+/// The elements row by row, if they are of type `T`. Reading in pieces takes no memory on the header's word.
+fn elements<T: ReadableElement, U: Copy + From<T>>(
+    input: &mut impl Read,
+    header: &Header,
+) -> Result<Option<Vec<U>>, Fault> {
+    let (count, mut all) = (header.shape.iter().product::<usize>(), Vec::new());
+    loop {
+        // The last piece is read to the end, where further bytes are an error.
+        let len = PIECE.min(count - all.len());
+        let is_last = all.len() + len == count;
+        let piece = input.take((len * size_of::<T>() + usize::from(is_last)) as u64);
+        let piece = match T::read_to_end_exact_vec(piece, &header.type_descriptor, len) {
+            Ok(piece) => piece,
+            Err(ReadDataError::WrongDescriptor(_)) => return Ok(None),
+            Err(ReadDataError::MissingData) => return Err(truncated()),
+            Err(ReadDataError::Io(error)) => return Err(Fault(ErrorKind::Io, error.to_string())),
+            Err(ReadDataError::ExtraBytes(_)) => {
+                return Err(unreadable("there are bytes after its last element"));
+            }
+            Err(error) => return Err(unreadable(error)),
+        };
+        all.try_reserve(len).map_err(|_| Fault(ErrorKind::Limit, "it does not fit in memory".to_owned()))?;
+        all.extend(piece.into_iter().map(U::from));
+        if is_last {
+            break;
         }
     }
+    if header.layout.is_fortran() {
+        let by_columns = ArrayView::from_shape(header.shape.clone().f(), &all).map_err(unreadable)?;
+        all = by_columns.iter().copied().collect();
+    }
+    Ok(Some(all))
 }
 
 /// The shape, of two or three axes, and the numbers as they are.
-pub(crate) fn array(input: impl Read) -> Result<(Vec<usize>, CostValues), Fault> {
-    let mut bytes = Vec::new();
-    input
-        .take(8 * MAX_COSTS as u64 + (1 << 16))
-        .read_to_end(&mut bytes)
-        .map_err(|error| Fault(ErrorKind::Io, error.to_string()))?;
-    let mut found = None;
-    macro_rules! try_types {
-        ($($stored:ty => $kind:ident),*) => {$(
-            if let Some((shape, all)) = elements(&bytes, |cost: $stored| cost.into())? {
-                found = Some((shape, CostValues::$kind(all)));
-            }
-        )*};
-    }
-    try_types!(f32 => F32, f64 => F64, i32 => I32, i64 => I64, u32 => I64, i16 => I32, u16 => I32, i8 => I32, u8 => I32, bool => I32);
-    let Some((shape, values)) = found else {
-        return Err(Fault(
-            ErrorKind::Format,
-            "the array's type must be float32, float64, bool, or a whole type but uint64".to_owned(),
-        ));
-    };
+pub(crate) fn array(mut input: impl Read) -> Result<(Vec<usize>, CostValues), Fault> {
+    let header = Header::from_reader(&mut input).map_err(|error| match error {
+        ReadHeaderError::Io(error) if error.kind() != UnexpectedEof => {
+            Fault(ErrorKind::Io, error.to_string())
+        }
+        other => unreadable(other),
+    })?;
+    let shape = &header.shape;
     if !(2..=3).contains(&shape.len())
         || shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1))) > MAX_COSTS
     {
@@ -63,7 +72,18 @@ pub(crate) fn array(input: impl Read) -> Result<(Vec<usize>, CostValues), Fault>
         );
         return Err(Fault(ErrorKind::Format, cause));
     }
-    Ok((shape, values))
+    macro_rules! try_types {
+        ($($stored:ty => $kind:ident),*) => {$(
+            if let Some(all) = elements::<$stored, _>(&mut input, &header)? {
+                return Ok((header.shape, CostValues::$kind(all)));
+            }
+        )*};
+    }
+    try_types!(f32 => F32, f64 => F64, i32 => I32, i64 => I64, u32 => I64, i16 => I32, u16 => I32, i8 => I32, u8 => I32, bool => I32);
+    Err(Fault(
+        ErrorKind::Format,
+        "the array's type must be float32, float64, bool, or a whole type but uint64".to_owned(),
+    ))
 }
 
 pub(super) fn read(input: impl Read, options: &CostOptions) -> Result<CostData, Fault> {
@@ -83,7 +103,11 @@ fn take_forbidden<F: Copy + Default + Into<f64>>(
     options: &CostOptions,
 ) -> Result<Vec<u32>, Fault> {
     let mut forbidden = Vec::new();
-    for (place, cost) in costs.iter_mut().enumerate().filter(|(_, cost)| !(**cost).into().is_finite()) {
+    // This test has no early exit, so that it runs on vectors.
+    let is_finite = |piece: &[F]| piece.iter().fold(true, |all, &cost| all & cost.into().is_finite());
+    let pieces =
+        (0usize..).step_by(PIECE).zip(costs.chunks_mut(PIECE)).filter(|(_, piece)| !is_finite(piece));
+    for (place, cost) in pieces.flat_map(|(first, piece)| (first..).zip(piece)) {
         let refused = |problem| {
             let position: Vec<_> = (0..shape.len())
                 .map(|axis| place / shape[axis + 1..].iter().product::<usize>() % shape[axis])

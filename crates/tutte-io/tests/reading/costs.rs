@@ -105,6 +105,25 @@ fn arrays_of_any_order_and_type() {
     assert_refused(npy(&array![[1u64]], 0), ErrorKind::Format, 0, "uint64");
 }
 
+#[test]
+fn a_long_array_is_read_whole_and_ends_where_its_header_says() {
+    for columns in [32_767, 32_768, 32_769] {
+        let mut costs =
+            Array3::from_shape_fn((1, 2, columns), |(_, row, column)| (row * columns + column) as f32);
+        costs[[0, 1, columns - 1]] = f32::INFINITY;
+        let (data, last) = (npy(&costs, 0).unwrap(), 2 * columns as u32 - 1);
+        let expected = (0..last).map(|place| place as f32).chain([0.0]).collect();
+        assert_eq!((data.values, data.forbidden), (CostValues::F32(expected), vec![last]));
+        assert_refused(npy(&costs, 1), ErrorKind::Truncated, 0, "truncated");
+
+        let mut bytes = Vec::new();
+        costs.write_npy(&mut bytes).unwrap();
+        bytes.push(0);
+        let longer = parse_costs(&bytes[..], "c.npy", CostFormat::Npy, &CostOptions::default());
+        assert_refused(longer, ErrorKind::Malformed, 0, "after its last element");
+    }
+}
+
 proptest! {
     #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

@@ -16,6 +16,7 @@ use crate::flags::{decimal_mark, number, seconds};
 use crate::method::MethodFlag;
 use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]
@@ -72,9 +73,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, arguments.format, &options))?;
     data.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", arguments.costs.display())));
 
-    // A solve passes over the costs a few times, as a search does over edges.
     let device =
-        timed(&mut seconds.upload, || devices::open(&common.device, data.shape.iter().product(), terminal))?;
+        timed(&mut seconds.upload, || devices::open(&common.device, Work::assigning(&data.shape), terminal))?;
     let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
     let job = Job { arguments, common, terminal, device: &device, data: &data, seconds };
     job.in_its_type(values).with_context(|| arguments.costs.display().to_string())?

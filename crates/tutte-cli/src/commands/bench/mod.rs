@@ -19,6 +19,7 @@ use tutte_io::{ItemFormat, ItemOptions, read_items};
 use self::report::{Omission, Report};
 use crate::output::{OutputFile, print, print_json, timed};
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]
@@ -84,7 +85,7 @@ impl Arguments {
     fn bench(&self, name: &str, terminal: &Terminal) -> Result<(Bench, f64)> {
         terminal.stage(name);
         let mut start = 0.0;
-        let device = timed(&mut start, || devices::open(name, usize::MAX, terminal))?;
+        let device = timed(&mut start, || devices::open(name, Work::ENDLESS, terminal))?;
         let size = self.size.unwrap_or_else(|| Size::suiting(&device));
         Ok((self.runs.into_iter().fold(Bench::new(&device, size.shrunk(self.shrink))?, Bench::runs), start))
     }

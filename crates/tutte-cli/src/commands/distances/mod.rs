@@ -14,6 +14,7 @@ use crate::graph_input::{GraphInput, upload};
 use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]
@@ -62,10 +63,11 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
     terminal.stage("building the graph");
     let device = timed(&mut seconds.upload, || {
-        let device = devices::open(&common.device, edges.len(), terminal)?;
+        let work = Work::searching(edges.len(), 1);
+        let device = devices::open(&common.device, work, terminal)?;
         // wgpu would need the mask method, which on a road network is far slower than the CPU.
         let unfit = common.device == "auto" && counting != Counting::Narrow && !device.limits().wide_atomics;
-        if unfit && cfg!(feature = "cpu") { devices::open("cpu", edges.len(), terminal) } else { Ok(device) }
+        if unfit && cfg!(feature = "cpu") { devices::open("cpu", work, terminal) } else { Ok(device) }
     })?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;

@@ -18,6 +18,7 @@ use tutte_io::KeyWords;
 use self::tables::{Input, Tables};
 use crate::output::{KINDS, Kind, OutputFile, Seconds, print, print_json, timed};
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices, flags};
 
 /// The rows that are written between two looks at the clock.
@@ -144,8 +145,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (tables, words) = timed(&mut seconds.read, || Tables::read(&arguments.input, terminal))?;
     let (devices, keys) = timed(&mut seconds.upload, || {
         let names = std::iter::once(&common.device).chain(&arguments.also_on);
-        let devices =
-            names.map(|name| devices::open(name, tables.rows(), terminal)).collect::<Result<Vec<_>>>()?;
+        let devices = names
+            .map(|name| devices::open(name, Work::joining(tables.rows()), terminal))
+            .collect::<Result<Vec<_>>>()?;
         let keys = match upload(&devices[0], &words) {
             Err(Error::OutOfMemory { .. } | Error::BufferTooLarge { .. }) if cfg!(feature = "cpu") => {
                 terminal.warn(&format!(

@@ -16,6 +16,7 @@ use tutte_io::{DecimalMark, ItemData, ItemFormat, ItemOptions, Scaled, read_item
 use crate::output::{KINDS, Kind, OutputFile, print, table};
 use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
+use crate::work::Work;
 use crate::{devices, flags};
 
 /// The rows that a table shows.
@@ -58,13 +59,11 @@ impl<'a> Items<'a> {
         Ok(Self { path, data })
     }
 
-    /// `auto` goes by the lesser of a table's cells and two lists' sums. Either is far quicker than an edge.
     pub fn open_device(&self, name: &str, capacity: u64, terminal: &Terminal) -> Result<Device> {
-        let count = self.data.lines.len();
-        let work = (count as f64 * capacity as f64 / 128.0).min(2f64.powf(count as f64 / 2.0) / 2.0);
-        let device = devices::open(name, work as usize, terminal)?;
+        let work = Work::packing(self.data.lines.len(), capacity);
+        let device = devices::open(name, work, terminal)?;
         let unfit = name == "auto" && !device.supports(ElementType::I64) && cfg!(feature = "cpu");
-        if unfit { devices::open("cpu", 0, terminal) } else { Ok(device) }
+        if unfit { devices::open("cpu", work, terminal) } else { Ok(device) }
     }
 
     /// Adds the file and, for a fault of one item, its line.

@@ -22,6 +22,7 @@ use crate::graph_input::{GraphInput, format};
 use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::per_vertex::check_file;
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices, flags};
 
 #[derive(Args)]
@@ -90,8 +91,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
     terminal.stage("building the graph");
     let graph = timed(&mut seconds.upload, || {
-        // An edge takes longer here than in a search, and the longer the larger the pattern is.
-        let work = target.edge_count() << (3 * sought.pattern.vertex_count().saturating_sub(2)).min(6);
+        let work = Work::matching(target.edge_count(), sought.pattern.vertex_count());
         target.upload(&devices::open(&common.device, work, terminal)?).with_context(in_file)
     })?;
     let (pattern, ids) = (&sought.pattern, &target.ids);

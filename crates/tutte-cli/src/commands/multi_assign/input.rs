@@ -34,9 +34,7 @@ impl Input {
 
         let [count, items, _] = data.shape;
         let pairs = if data.are_points { count.saturating_mul(count) / 2 } else { count };
-        // The bound passes over each cost many times, where other commands pass over an edge a few.
-        let device =
-            timed(&mut seconds.upload, || open(pairs.saturating_mul(items * items).saturating_mul(64)))?;
+        let device = timed(&mut seconds.upload, || open(pairs.saturating_mul(items * items)))?;
         let costs = timed(&mut seconds.upload, || costs(&mut data, arguments, &device))
             .with_context(|| file.to_string())?;
         let set_names = data.sets.map(|sets| sets.into_iter().map(|(name, _)| name).collect());

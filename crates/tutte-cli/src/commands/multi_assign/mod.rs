@@ -21,6 +21,7 @@ use crate::flags::{bytes, decimal_mark, number, seconds};
 use crate::output::{KINDS, Kind, OutputFile, timed};
 use crate::picture::{PICTURES, Picture};
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]
@@ -127,11 +128,16 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     }
     arguments.require_writable()?;
     // Whoever names further devices has enough work for a GPU.
-    let work = |costs: usize| if arguments.also_on.is_empty() { costs } else { usize::MAX };
+    let work =
+        |costs: usize| if arguments.also_on.is_empty() { Work::grouping(costs) } else { Work::ENDLESS };
     let (mut input, costs) = Input::read(call, |costs| devices::open(&common.device, work(costs), terminal))?;
     input.notes.iter().for_each(|note| terminal.warn(note));
     let helpers: Vec<Device> = timed(&mut input.seconds.upload, || {
-        arguments.also_on.iter().map(|name| devices::open(name, usize::MAX, terminal)).collect::<Result<_>>()
+        arguments
+            .also_on
+            .iter()
+            .map(|name| devices::open(name, Work::ENDLESS, terminal))
+            .collect::<Result<_>>()
     })?;
     call.solve(input, &costs, arguments.options().also_on(&helpers), None)
 }

@@ -21,6 +21,7 @@ use crate::graph_input::{GraphInput, upload};
 use crate::output::{KINDS, Kind, OutputFile, Seconds, print, print_json, table, timed};
 use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
+use crate::work::Work;
 use crate::{Common, devices};
 
 const COLUMNS: [&str; 4] = ["vertex", "score", "low", "high"];
@@ -141,7 +142,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     terminal.stage("building the graph");
     let graph = timed(&mut seconds.upload, || {
         upload(
-            &devices::open(&common.device, data.edges.len(), terminal)?,
+            &devices::open(&common.device, Work::ranking(data.edges.len(), 1), terminal)?,
             ids.len(),
             data.edges,
             data.weights,

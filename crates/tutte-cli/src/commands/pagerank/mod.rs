@@ -24,6 +24,7 @@ use crate::graph_input::{GraphInput, upload};
 use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::terminal::Terminal;
+use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]
@@ -82,7 +83,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     check_file(file, &ids, terminal).with_context(in_file)?;
 
     terminal.stage("building the graph");
-    let device = timed(&mut seconds.upload, || devices::open(&common.device, edges.len(), terminal))?;
+    let work = Work::ranking(edges.len(), landing.sets.as_ref().map_or(1, |sets| sets.names().len()));
+    let device = timed(&mut seconds.upload, || devices::open(&common.device, work, terminal))?;
     let needed = PageRank::peak_memory(ids.len(), edges.len(), weights.is_some(), ElementType::F32);
     device.require_memory(needed).with_context(in_file)?;
     let graph =
