@@ -29,6 +29,9 @@ const STALLED_LOG: u32 = 20;
 /// a CPU they take about as long, and a second start gained 0.01%.
 const ROUNDS_A_START: usize = 8;
 
+/// On small input the search follows the bound's matchings once in so many rounds. It costs more than a round.
+const ROUNDS_A_FOLLOW: usize = 6;
+
 /// What the bounds and the search work with.
 #[derive(Clone, Copy)]
 pub(super) struct Work<'a> {
@@ -228,7 +231,10 @@ impl Member<'_> {
                         (round.is_power_of_two() && round >= ROUNDS_A_START)
                             || (round > 0 && last == Some(round))
                     }
-                    false => round.is_power_of_two() || (round > 0 && self.search.is_small()),
+                    false => {
+                        round.is_power_of_two()
+                            || (round > 0 && self.search.is_small() && round.is_multiple_of(ROUNDS_A_FOLLOW))
+                    }
                 };
                 if let Some(mates) = mates.filter(|_| is_due && self.ledger.gap() > options.gap) {
                     self.search.follow(work, crew, &mates)?;
