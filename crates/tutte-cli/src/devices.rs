@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
 
 use anyhow::Result;
 use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig, cache::CacheConfig};
@@ -13,11 +10,6 @@ use tutte::{Backend, Device};
 
 use crate::terminal::Terminal;
 use crate::work::Work;
-
-/// Input that takes longer than this to read is likely to be worth a GPU.
-const LONG_READ: Duration = Duration::from_millis(500);
-
-static IS_CHOSEN: AtomicBool = AtomicBool::new(false);
 
 /// The name for every real device, which only `bench` takes.
 pub const ALL: &str = "all";
@@ -40,28 +32,21 @@ pub fn parse_name(name: &str) -> Result<String, String> {
 
 /// The device to do this work on.
 pub fn open(name: &str, work: Work, terminal: &Terminal) -> Result<Device> {
-    IS_CHOSEN.store(true, Ordering::Relaxed);
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let small = name == "auto" && !work.repays_a_gpu(threads) && cfg!(feature = "cpu");
     configure();
     Ok(warn_if_software(Device::open(if small { "cpu" } else { name })?, terminal))
 }
 
-/// Runs a command, and starts its GPU while it reads: at once if that is named, and for `auto` once the
-/// reading proves long. Which device is used does not depend on this.
+/// Runs a command, and starts a GPU that is named while it reads. `auto` must wait to see the input's size.
 pub fn while_starting<T>(name: &str, command: impl FnOnce() -> T) -> T {
-    let patience = if name == "auto" { LONG_READ } else { Duration::ZERO };
+    if ["auto", "cpu"].contains(&name) {
+        return command();
+    }
+    configure();
     thread::scope(|scope| {
-        let (_running, ended) = mpsc::channel::<()>();
         // Any failure here comes again when the command opens the device, and is reported then.
-        let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            if ended.recv_timeout(patience) == Err(RecvTimeoutError::Timeout)
-                && !IS_CHOSEN.load(Ordering::Relaxed)
-            {
-                configure();
-                drop(Device::open(name));
-            }
-        });
+        let _ = thread::Builder::new().spawn_scoped(scope, || drop(Device::open(name)));
         command()
     })
 }

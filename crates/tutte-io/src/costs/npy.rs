@@ -1,7 +1,7 @@
 //! NumPy arrays of costs.
 
 use std::fmt::Display;
-use std::io::{ErrorKind::UnexpectedEof, Read};
+use std::io::Read;
 
 use ndarray::{ArrayView, ShapeBuilder};
 use ndarray_npy::npy::header::{Header, ReadHeaderError};
@@ -13,12 +13,44 @@ use crate::error::{ErrorKind, Fault};
 /// The elements that are read, or searched, at a time.
 const PIECE: usize = 1 << 15;
 
+/// An array of numbers has two in its header, and one of records has more.
+const MOST_BRACKETS: usize = 6;
+
 fn unreadable(error: impl Display) -> Fault {
     Fault::malformed(format!("it is not an array that can be read: {:.200}", error.to_string()))
 }
 
 fn truncated() -> Fault {
     Fault(ErrorKind::Truncated, "the file is truncated".to_owned())
+}
+
+fn wrong_type() -> Fault {
+    let cause = "the array's type must be float32, float64, bool, or a whole type but uint64";
+    Fault(ErrorKind::Format, cause.to_owned())
+}
+
+/// The parser allocates whatever length the file states, and takes twice as long for each nested bracket.
+/// So it gets only a header as short and flat as that of an array of numbers.
+fn header(input: &mut impl Read) -> Result<Header, Fault> {
+    let mut bytes = Vec::new();
+    let mut read = |len: u64, bytes: &mut Vec<u8>| {
+        input.take(len).read_to_end(bytes).map_err(|error| Fault(ErrorKind::Io, error.to_string()))
+    };
+    read(10, &mut bytes)?;
+    if let Some(&[version, _, low, high]) = bytes.strip_prefix(b"\x93NUMPY") {
+        // From version 2 the length has two more bytes.
+        let more = if version > 1 { 2 } else { 0 };
+        read(more + u64::from(u16::from_le_bytes([low, high])), &mut bytes)?;
+        if bytes[10..].iter().take(more as usize).any(|&byte| byte != 0) {
+            return Err(unreadable("its header is longer than 64 KiB"));
+        } else if bytes[10..].iter().filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
+            return Err(wrong_type());
+        }
+    }
+    Header::from_reader(&mut &bytes[..]).map_err(|error| match error {
+        ReadHeaderError::Io(_) => truncated(),
+        other => unreadable(other),
+    })
 }
 
 /// The elements row by row, if they are of type `T`. Reading in pieces takes no memory on the header's word.
@@ -57,12 +89,7 @@ fn elements<T: ReadableElement, U: Copy + From<T>>(
 
 /// The shape, of two or three axes, and the numbers as they are.
 pub(crate) fn array(mut input: impl Read) -> Result<(Vec<usize>, CostValues), Fault> {
-    let header = Header::from_reader(&mut input).map_err(|error| match error {
-        ReadHeaderError::Io(error) if error.kind() != UnexpectedEof => {
-            Fault(ErrorKind::Io, error.to_string())
-        }
-        other => unreadable(other),
-    })?;
+    let header = header(&mut input)?;
     let shape = &header.shape;
     if !(2..=3).contains(&shape.len())
         || shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1))) > MAX_COSTS
@@ -80,10 +107,7 @@ pub(crate) fn array(mut input: impl Read) -> Result<(Vec<usize>, CostValues), Fa
         )*};
     }
     try_types!(f32 => F32, f64 => F64, i32 => I32, i64 => I64, u32 => I64, i16 => I32, u16 => I32, i8 => I32, u8 => I32, bool => I32);
-    Err(Fault(
-        ErrorKind::Format,
-        "the array's type must be float32, float64, bool, or a whole type but uint64".to_owned(),
-    ))
+    Err(wrong_type())
 }
 
 pub(super) fn read(input: impl Read, options: &CostOptions) -> Result<CostData, Fault> {

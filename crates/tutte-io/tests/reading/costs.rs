@@ -124,6 +124,16 @@ fn a_long_array_is_read_whole_and_ends_where_its_header_says() {
     }
 }
 
+#[test]
+fn a_damaged_header_is_refused_before_it_is_parsed() {
+    let read = |bytes: &[u8]| parse_costs(bytes, "c.npy", CostFormat::Npy, &CostOptions::default());
+    assert_refused(read(b""), ErrorKind::Truncated, 0, "truncated");
+    assert_refused(read(b"\x93NUMPY\x01\0\x76\0{'descr'"), ErrorKind::Truncated, 0, "truncated");
+    assert_refused(read(b"\x93NUMPY\x02\0\xff\xff\xff\xff{"), ErrorKind::Malformed, 0, "longer than 64 KiB");
+    let nested = [b"\x93NUMPY\x01\0\x41\0".as_slice(), &[b'['; 64], b"\n"].concat();
+    assert_refused(read(&nested), ErrorKind::Format, 0, "float32");
+}
+
 proptest! {
     #![proptest_config(Config { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

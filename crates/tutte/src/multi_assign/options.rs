@@ -55,7 +55,7 @@ impl MultiOptions {
     }
 
     /// Sets how often the search starts afresh. By default that is from 4 times for a large problem to
-    /// 1,024 for a small one.
+    /// 256 for a small one.
     #[must_use]
     pub fn restarts(self, restarts: usize) -> Self {
         Self { restarts: Some(restarts), ..self }

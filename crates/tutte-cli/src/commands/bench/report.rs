@@ -156,7 +156,10 @@ fn row(result: &Measurement) -> Vec<String> {
         printable(&result.workload),
         milliseconds(result.seconds),
         result.unit.to_owned(),
-        format!("{:.0}%", 100.0 * (result.slowest - result.fastest) / result.seconds),
+        match result.runs {
+            1 => String::new(),
+            _ => format!("{:.0}%", 100.0 * (result.slowest - result.fastest) / result.seconds),
+        },
         format!("{rate}{} {}", ["", "k", "M", "G", "T"][thousands], result.counting),
         result.bandwidth_share.map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default(),
         result.bytes.get("solving").map_or(0, |bytes| bytes.div_ceil(1 << 20)).to_string(),

@@ -53,7 +53,7 @@ pub struct Arguments {
     /// Give the bound N rounds; by default it goes on until it stalls
     #[arg(long, value_name = "N")]
     rounds: Option<usize>,
-    /// Start the search afresh N times; by default from 4 for large input to 1024 for small
+    /// Start the search afresh N times; by default from 4 for large input to 256 for small
     #[arg(long, value_name = "N")]
     restarts: Option<usize>,
     /// Seed the restarts
