@@ -1,5 +1,6 @@
 //! What is wrong with a file, and where.
 
+use std::collections::TryReserveError;
 use std::fmt;
 
 /// The result of reading a file.
@@ -37,7 +38,7 @@ pub enum ErrorKind {
     Weight,
     /// The file can be read in two ways, and an option must say which.
     Ambiguous,
-    /// A size is past a stated limit.
+    /// A size is past a stated limit, or past the memory.
     Limit,
 }
 
@@ -61,8 +62,18 @@ impl Fault {
         Self(ErrorKind::Malformed, cause.into())
     }
 
+    pub fn no_memory() -> Self {
+        Self(ErrorKind::Limit, "memory ran out".to_owned())
+    }
+
     pub fn at(self, file: &str, line: impl Into<Option<u64>>) -> Error {
         Error { file: file.to_owned(), line: line.into(), kind: self.0, cause: self.1 }
+    }
+}
+
+impl From<TryReserveError> for Fault {
+    fn from(_: TryReserveError) -> Self {
+        Self::no_memory()
     }
 }
 

@@ -48,9 +48,12 @@ impl GraphData {
         if self.edges.len() + more > MAX_EDGES {
             return Err(Fault(ErrorKind::Limit, format!("there are more than {MAX_EDGES} edges")));
         }
-        let for_weights = self.weights.as_mut().map_or(Ok(()), |weights| weights.try_reserve(more));
-        let ran_out = |edges| Fault(ErrorKind::Limit, format!("memory ran out after {edges} edges"));
-        for_weights.and_then(|()| self.edges.try_reserve(more)).map_err(|_| ran_out(self.edges.len()))
+        self.try_reserve(more)
+    }
+
+    fn try_reserve(&mut self, more: usize) -> Result<(), Fault> {
+        self.weights.as_mut().map(|weights| weights.try_reserve(more)).transpose()?;
+        Ok(self.edges.try_reserve(more)?)
     }
 
     pub(crate) fn push(&mut self, edge: [u32; 2], weight: Option<Number>) -> Result<(), Fault> {
@@ -63,10 +66,11 @@ impl GraphData {
     }
 
     /// Adds the reverse of each edge but the loops, unless the graph is undirected already.
-    pub(crate) fn mirror(&mut self) {
+    pub(crate) fn mirror(&mut self) -> Result<(), Fault> {
         if !std::mem::take(&mut self.directed) {
-            return;
+            return Ok(());
         }
+        self.try_reserve(self.edges.len())?;
         for edge in 0..self.edges.len() {
             let [from, to] = self.edges[edge];
             if from != to {
@@ -79,5 +83,6 @@ impl GraphData {
                 }
             }
         }
+        Ok(())
     }
 }

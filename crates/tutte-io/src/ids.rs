@@ -3,10 +3,12 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{ErrorKind, Fault, shown};
+use crate::error::{ErrorKind, Fault};
 use crate::graph::MAX_VERTICES;
 use crate::number::digits;
+use crate::table::cell_text;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -42,13 +44,9 @@ impl<'a> Id<'a> {
     }
 }
 
-/// A cell as text, without the spaces around it.
-#[inline]
-pub(crate) fn cell_text(cell: &[u8]) -> Result<&str, Fault> {
-    let Some(text) = str::from_utf8(cell).ok().filter(|text| !text.contains('\0')) else {
-        return Err(Fault::malformed(format!("{} is not UTF-8 text; save the file as UTF-8", shown(cell))));
-    };
-    Ok(text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'))
+/// What is left of an id without its case, its spacing, a final stop and the way that its letters are encoded.
+pub(crate) fn loosely(id: &str) -> String {
+    id.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).filter(|c| !c.is_whitespace()).collect()
 }
 
 /// Each vertex's id, and the way back.
@@ -105,12 +103,14 @@ impl Listed {
             return Err(Fault(ErrorKind::Limit, format!("there are more than {MAX_VERTICES} vertices")));
         }
         let vertex = self.keys.len() as u32;
+        self.keys.try_reserve(1)?;
         match id {
             Id::Number(number) => {
                 self.keys.push(number);
                 self.add_number(number, vertex);
             }
             Id::Text(text) => {
+                self.texts.try_reserve(1).map_err(|_| Fault::no_memory())?;
                 self.keys.push(TEXT | self.texts.len() as u64);
                 self.texts.insert(text.into());
                 self.text_vertices.push(vertex);

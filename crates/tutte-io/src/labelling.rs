@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::error::Fault;
-use crate::ids::cell_text;
+use crate::table::cell_text;
 
 /// A label, or none, for each vertex or each edge. Labels are text, numbered as they first appear.
 #[derive(Clone, Debug, Default)]

@@ -26,9 +26,9 @@ mod map;
 mod number;
 mod options;
 mod places;
-mod plain;
 mod records;
 mod sets;
+mod source;
 mod table;
 mod text;
 mod weights;
@@ -57,7 +57,9 @@ pub use records::{
     key_words, parse_table, read_table,
 };
 pub use sets::{MAX_COORDINATES, SetData, SetFormat, SetOptions, parse_sets, read_sets};
-pub use text::{MAX_LINE_BYTES, MAX_TABLE_BYTES};
+pub use source::MAX_TABLE_BYTES;
+pub use table::MAX_ROW_CELLS;
+pub use text::MAX_LINE_BYTES;
 pub use weights::Weights;
 pub use write::{Layout, write_graph};
 
@@ -68,8 +70,7 @@ use crate::text::Text;
 /// Reads a graph file. Without a `format` its extension decides. `.gz` is unpacked, `-` is standard
 /// input, and a `.v` file beside a `.e` file lists the vertices.
 pub fn read_graph(path: &Path, format: Option<Format>, options: &ReadOptions) -> Result<GraphData> {
-    let (input, name) = text::open(path)?;
-    let format = format.map_or_else(|| Format::of_path(path), Ok)?;
+    let (input, name, format) = format::GRAPH_FORMATS.open(path, format)?;
     let listed = if format == Format::Edges { edges::vertices_beside(path)? } else { None };
     read(input, &name, format, listed, options)
 }
@@ -105,7 +106,7 @@ fn read(
         Format::Map => map::read(&mut text)?.to_graph(options).map_err(|fault| fault.at(&text.name, None)),
     }?;
     if options.undirected {
-        graph.mirror();
+        graph.mirror().map_err(|fault| fault.at(name, None))?;
     }
     Ok(graph)
 }

@@ -158,7 +158,7 @@ impl Map {
                 }
             }
         }
-        graph.mirror();
+        graph.mirror()?;
         Ok(graph)
     }
 }

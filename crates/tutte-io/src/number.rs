@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::DecimalMark;
-use crate::error::{ErrorKind, Fault, shown};
+use crate::error::{ErrorKind, Fault, Result, shown};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Number {
@@ -152,8 +152,8 @@ impl Decimals {
         }
     }
 
-    /// The line and cause of an ambiguity. `usual` is the mark that the file's delimiter suggests.
-    pub fn verdict(self, usual: DecimalMark) -> Result<(), (u64, Fault)> {
+    /// Refuses an ambiguity. `usual` is the mark that the file's delimiter suggests.
+    pub fn verdict(self, usual: DecimalMark, file: &str) -> Result<()> {
         let unusual = usize::from(usual == DecimalMark::Point);
         let (line, problem) = match &self.seen {
             [Some((_, point)), Some((line, comma))] => {
@@ -166,10 +166,8 @@ impl Decimals {
                 _ => return Ok(()),
             },
         };
-        Err((
-            *line,
-            Fault(ErrorKind::Ambiguous, format!("{problem}; say --decimal point or --decimal comma")),
-        ))
+        Err(Fault(ErrorKind::Ambiguous, format!("{problem}; say --decimal point or --decimal comma"))
+            .at(file, *line))
     }
 }
 

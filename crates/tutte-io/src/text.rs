@@ -1,21 +1,18 @@
 //! A file as blocks of whole lines. A line ends in LF, CRLF or a bare CR.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 use memchr::{memchr2, memrchr2};
 
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::line::Line;
+use crate::source::open;
 
-/// The longest line, which an adjacency list of twenty million neighbours stays within.
+/// The longest line, which an adjacency list of twenty million neighbours stays within. A run of blank lines
+/// and comments may be as long.
 pub const MAX_LINE_BYTES: usize = 256 << 20;
-
-/// The largest file, once unpacked, of those that are read whole: tables to join, and Parquet.
-pub const MAX_TABLE_BYTES: u64 = 64 << 30;
 
 const BLOCK_BYTES: usize = 4 << 20;
 
@@ -33,42 +30,18 @@ pub(crate) fn after_break(text: &[u8], at: usize) -> usize {
     at + if text[at..].starts_with(b"\r\n") { 2 } else { 1 }
 }
 
-/// A file's bytes, unpacked if it ends in `.gz`, and its name. `-` is standard input.
-pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read>, String)> {
-    if path == Path::new("-") {
-        return Ok((Box::new(io::stdin()), "standard input".to_owned()));
-    }
-    let name = path.to_string_lossy().into_owned();
-    let file = File::open(path).map_err(|error| Fault(ErrorKind::Io, error.to_string()).at(&name, None))?;
-    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    Ok((if is_packed { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) }, name))
-}
-
-/// UTF-8, from that or from UTF-16 with a byte-order mark.
-pub(crate) fn decoded(input: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)
-}
-
-pub(crate) fn read_whole(input: impl Read) -> Result<Vec<u8>, Fault> {
-    let mut bytes = Vec::new();
-    input.take(MAX_TABLE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| read_fault(&error))?;
-    if bytes.len() as u64 > MAX_TABLE_BYTES {
-        return Err(Fault(
-            ErrorKind::Limit,
-            format!("it is larger than the limit of {} GiB", MAX_TABLE_BYTES >> 30),
-        ));
-    }
-    Ok(bytes)
-}
-
-fn read_fault(error: &io::Error) -> Fault {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => {
-            Fault(ErrorKind::Truncated, "the compressed file is truncated".to_owned())
-        }
-        _ => Fault(ErrorKind::Io, error.to_string()),
-    }
-}
+/// How files that are not text begin, and what to do with them.
+const OTHER_FORMATS: [(&[u8], &str); 6] = [
+    (b"\x1f\x8b", "the input is compressed; give it a name that ends in .gz, or unpack it"),
+    (b"\x28\xb5\x2f\xfd", "the input is compressed with zstd; unpack it"),
+    (b"PK\x03\x04", "this is a zip archive or a spreadsheet; unpack it, or save it as CSV"),
+    (b"\xd0\xcf\x11\xe0", "this is an Office document; save it as CSV"),
+    (
+        b"PAR1\x15",
+        "this is a Parquet file; where that is read, end its name in .parquet or say --format parquet",
+    ),
+    (b"\x93NUMPY", "this is a NumPy array; where that is read, end its name in .npy or say --format npy"),
+];
 
 pub(crate) struct Text<'a> {
     input: Box<dyn Read + 'a>,
@@ -78,19 +51,23 @@ pub(crate) struct Text<'a> {
     start: usize,
     whole: usize,
     finished: bool,
+    /// The bytes of blank lines and comments since the last content.
+    idle: usize,
     /// The lines consumed so far.
     pub lines: u64,
 }
 
 impl<'a> Text<'a> {
+    /// `input` is UTF-8, or UTF-16 with a byte-order mark.
     pub fn new(input: impl Read + 'a, name: &str) -> Self {
         Self {
-            input: Box::new(decoded(input)),
+            input: Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input)),
             name: name.to_owned(),
             buffer: Vec::new(),
             start: 0,
             whole: 0,
             finished: false,
+            idle: 0,
             lines: 0,
         }
     }
@@ -119,7 +96,12 @@ impl<'a> Text<'a> {
                 return Err(Fault(ErrorKind::Limit, cause).at(&self.name, self.lines + 1));
             }
             let read = self.input.by_ref().take(BLOCK_BYTES as u64).read_to_end(&mut self.buffer);
-            self.finished = read.map_err(|error| read_fault(&error).at(&self.name, None))? < BLOCK_BYTES;
+            self.finished = read.map_err(|error| Fault::from(error).at(&self.name, None))? < BLOCK_BYTES;
+            if let Some((_, cause)) =
+                OTHER_FORMATS.iter().find(|(start, _)| self.lines == 0 && self.buffer.starts_with(start))
+            {
+                return Err(self.file_error(ErrorKind::Format, *cause));
+            }
             // A CR at the very end may be half of a CRLF.
             let fresh = &self.buffer[searched..];
             let last_break = memrchr2(b'\n', b'\r', fresh.strip_suffix(b"\r").unwrap_or(fresh));
@@ -137,6 +119,19 @@ impl<'a> Text<'a> {
         self.lines += lines;
     }
 
+    /// Consumes lines, and refuses too long a run of those without content.
+    #[inline]
+    pub fn pass(&mut self, bytes: usize, lines: u64, has_content: bool) -> Result<()> {
+        self.consume(bytes, lines);
+        self.idle = if has_content { 0 } else { self.idle + bytes };
+        if self.idle > MAX_LINE_BYTES {
+            let cause =
+                format!("blank lines and comments run on past the limit of {} MiB", MAX_LINE_BYTES >> 20);
+            return Err(Fault(ErrorKind::Limit, cause).at(&self.name, self.lines));
+        }
+        Ok(())
+    }
+
     /// The next line that is neither blank nor a comment, which starts with one of `marks`.
     pub fn content(&mut self, marks: &[u8]) -> Result<Option<Line<'_>>> {
         self.line_unless(|first| first.is_none_or(|first| marks.contains(&first)))
@@ -152,7 +147,7 @@ impl<'a> Text<'a> {
             let (length, next) = line_end(block, 0);
             let skipped = skip(block[..length].trim_ascii_start().first().copied());
             let start = self.start;
-            self.consume(next, 1);
+            self.pass(next, 1, !skipped)?;
             if !skipped {
                 return Ok(Some(Line::new(&self.buffer[start..start + length], &self.name, self.lines)));
             }

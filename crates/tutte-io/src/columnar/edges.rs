@@ -7,38 +7,31 @@ use arrow_array::cast::AsArray;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 
 use super::{File, textual, type_name};
-use crate::edges::names::{self, SOURCE, TARGET, WEIGHT, named};
 use crate::error::{ErrorKind, Fault, shown};
 use crate::ids::{Id, Listed};
-use crate::records::find_column;
-use crate::table::Cell;
+use crate::table::names::{self, SOURCE, TARGET, WEIGHT, named};
+use crate::table::{Cell, listing};
 use crate::{GraphData, Ids, Labelling, MAX_EDGES, ReadOptions, number};
 
 /// The columns of the source, the target, the weight and the label.
 fn choose(names: &[String], options: &ReadOptions) -> Result<[Option<usize>; 4], Fault> {
     let header: Vec<Cell<'_>> = names.iter().map(|name| name.as_bytes().into()).collect();
     let ambiguous = |cause: String| Fault(ErrorKind::Ambiguous, cause);
-    let only = |columns: &[usize], role: &str| match *columns {
-        [a, b, ..] => Err(ambiguous(format!(
-            "both {} and {} could be the {role}",
-            shown(&header[a]),
-            shown(&header[b])
-        ))),
-        _ => Ok(columns.first().copied()),
-    };
-    let label = options.label_column.as_ref().map(|name| find_column(names, name)).transpose()?;
+    let only = |columns: &[usize], role, remedy| names::only(&header, columns, role, remedy);
+    let label = options.label_column.as_ref().map(|name| names::chosen(names, true, name)).transpose()?;
     let is_in_order = named(&header, SOURCE).iter().all(|&at| at == 0)
         && named(&header, TARGET).iter().all(|&at| at == 1)
         && named(&header, WEIGHT).iter().all(|&at| at > 1);
     let (ends, weights) = match names::ends(&header) {
-        Some([sources, targets]) => {
-            ([only(&sources, "source")?, only(&targets, "target")?], named(&header, WEIGHT))
-        }
+        Some([sources, targets]) => (
+            [only(&sources, "source", "rename one")?, only(&targets, "target", "rename one")?],
+            named(&header, WEIGHT),
+        ),
         None if is_in_order && (2..=3).contains(&names.len()) => {
             ([Some(0), Some(1)], (2..names.len()).filter(|&at| Some(at) != label).collect())
         }
         None => {
-            let columns = crate::edges::listing(&header);
+            let columns = listing(&header);
             return Err(ambiguous(format!(
                 "the columns are {columns}; call an edge's ends source and target"
             )));
@@ -46,8 +39,8 @@ fn choose(names: &[String], options: &ReadOptions) -> Result<[Option<usize>; 4],
     };
     let weight = match &options.weight_column {
         _ if options.unweighted => None,
-        Some(name) => Some(find_column(names, name)?),
-        None => only(&weights, "weight; choose with --weight")?,
+        Some(name) => Some(names::chosen(names, true, name)?),
+        None => only(&weights, "weight", "choose with --weight")?,
     };
     Ok([ends[0], ends[1], weight, label])
 }

@@ -20,7 +20,7 @@ pub(crate) use self::types::{is_uuid, textual, type_name};
 pub use self::write::{CellType, ParquetWriter};
 pub(crate) use self::write::{Sink, io_error};
 use crate::error::{ErrorKind, Fault};
-use crate::text::read_whole;
+use crate::source::read_whole;
 
 const BATCH_ROWS: usize = 1 << 16;
 

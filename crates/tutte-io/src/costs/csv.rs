@@ -1,65 +1,60 @@
 //! A cost matrix as a table. An empty cell forbids its pair, and labels may stand above and to the left.
 
-use super::layout::{Layout, delimiter, is_blank, layout, sample};
+use super::layout::{Layout, delimiter, dialect, layout};
 use super::{CostData, CostOptions, CostValues};
-use crate::DecimalMark;
-use crate::edges::names;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::Decimals;
-use crate::table::{Cell, Delimiter, Rows, each_row_of};
+use crate::table::{Cell, cell_text, each_row, filled, names, sample};
 use crate::text::Text;
 
 pub(super) fn read(text: &mut Text<'_>, options: &CostOptions) -> Result<CostData> {
     let (name, mut data) = (text.name.clone(), CostData::new(CostValues::I32(Vec::new())));
     let block = text.block()?;
-    let delimiter = delimiter(block, &name);
-    let rows = sample(block, delimiter);
+    let dialect = dialect(delimiter(block, &name));
+    let rows = sample(block, dialect);
     if rows.is_empty() {
+        // The first row may be one that cannot be split.
+        each_row(text, dialect, |_, _| Ok(()))?;
         return Err(Fault(ErrorKind::Truncated, "the file has no costs".to_owned()).at(&name, None));
     }
     let Layout { title_lines, row_labels, column_labels } =
         layout(&rows, options, &mut data.notes).map_err(|(lines, fault)| fault.at(&name, lines + 1))?;
 
-    let label = |cell: &Cell<'_>| String::from_utf8_lossy(cell).into_owned();
+    let label = |cell: &Cell<'_>| cell_text(cell).map(str::to_owned);
     let (mut decimals, mut width, mut height, mut blank) =
         (Decimals::new(options.decimal_mark), None, 0, None);
     let mut empty_columns = usize::MAX;
     let (mut row_names, mut column_names) = (Vec::new(), None::<Vec<String>>);
-    each_row_of(
-        text,
-        |block| Rows::with_empty_cells(block, delimiter),
-        |cells, line| {
-            if line <= title_lines {
-                return Ok(());
-            }
-            empty_columns = empty_columns.min(cells.iter().rev().take_while(|cell| cell.is_empty()).count());
-            if is_blank(cells) {
-                blank.get_or_insert(line);
-                return Ok(());
-            } else if column_labels && column_names.is_none() {
-                column_names = Some(cells.iter().map(label).collect());
-                return Ok(());
-            } else if let Some(empty) = blank.take().filter(|_| !row_labels) {
-                let cause = format!(
-                    "line {empty}, above this one, has only empty cells; remove it, or write `inf` in a row that is all forbidden"
-                );
-                return Err(Fault(ErrorKind::Ambiguous, cause));
-            }
-            let (own_label, costs) = cells.split_at(usize::from(row_labels));
-            let expected = *width.get_or_insert(costs.len());
-            if costs.len() != expected {
-                return Err(Fault::malformed(format!(
-                    "the row has {} costs, but the first has {expected}",
-                    costs.len()
-                )));
-            }
-            row_names.extend(own_label.iter().map(label));
-            height += 1;
-            costs.iter().try_for_each(|cell| data.push(decimals.number(cell, line)?, cell, options))
-        },
-    )?;
-    let usual = if delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
-    decimals.verdict(usual).map_err(|(line, fault)| fault.at(&name, line))?;
+    each_row(text, dialect, |cells, line| {
+        if line <= title_lines {
+            return Ok(());
+        }
+        empty_columns = empty_columns.min(cells.iter().rev().take_while(|cell| cell.is_empty()).count());
+        if filled(cells) == 0 {
+            blank.get_or_insert(line);
+            return Ok(());
+        } else if column_labels && column_names.is_none() {
+            column_names = Some(cells.iter().map(label).collect::<Result<_, _>>()?);
+            return Ok(());
+        } else if let Some(empty) = blank.take().filter(|_| !row_labels) {
+            let cause = format!(
+                "line {empty}, above this one, has only empty cells; remove it, or write `inf` in a row that is all forbidden"
+            );
+            return Err(Fault(ErrorKind::Ambiguous, cause));
+        }
+        let (own_label, costs) = cells.split_at(usize::from(row_labels));
+        let expected = *width.get_or_insert(costs.len());
+        if costs.len() != expected {
+            return Err(Fault::malformed(format!(
+                "the row has {} costs, but the first has {expected}",
+                costs.len()
+            )));
+        }
+        row_names.extend(own_label.first().map(label).transpose()?);
+        height += 1;
+        costs.iter().try_for_each(|cell| data.push(decimals.number(cell, line)?, cell, options))
+    })?;
+    decimals.verdict(dialect.delimiter.usual_mark(), &name)?;
 
     let mut width =
         width.ok_or_else(|| text.file_error(ErrorKind::Truncated, "the file has labels but no costs"))?;

@@ -3,14 +3,10 @@
 use std::collections::HashSet;
 
 use super::CostOptions;
-use crate::edges::{listing, names};
 use crate::error::{ErrorKind, Fault, shown};
 use crate::format::extension;
 use crate::number::{digits, looks_numeric};
-use crate::table::{Cell, Delimiter, Rows};
-
-/// The rows that decide the delimiter and the labels.
-const SAMPLE_ROWS: usize = 50;
+use crate::table::{Cell, Comments, Delimiter, Dialect, Keeps, Row, filled, listing, names, sample};
 
 const SAY_LABELS: &str = "say which with --labels none, rows, columns or both";
 
@@ -28,28 +24,19 @@ fn is_label(cell: &[u8]) -> bool {
     starts_as_text && !is_missing && !looks_numeric(cell)
 }
 
-pub(super) fn is_blank(cells: &[Cell<'_>]) -> bool {
-    cells.iter().all(|cell| cell.is_empty())
-}
-
-/// The first rows that are not blank, each with the lines before it.
-pub(super) fn sample(text: &[u8], delimiter: Delimiter) -> Vec<(Vec<Cell<'_>>, u64)> {
-    let mut rows = Rows::with_empty_cells(text, delimiter);
-    let row = || {
-        let mut cells = Vec::new();
-        rows.next(&mut cells).ok()?.then_some((cells, rows.row_lines))
-    };
-    std::iter::from_fn(row).filter(|(cells, _)| !is_blank(cells)).take(SAMPLE_ROWS).collect()
+/// An empty cell forbids a pair, and a row that is lost renumbers the others.
+pub(super) fn dialect(delimiter: Delimiter) -> Dialect<'static> {
+    Dialect { keeps: Keeps::EmptyCells, ..Comments::Spaced.with(delimiter) }
 }
 
 /// The first delimiter that splits most rows. Spaces win over commas where those are inside numbers.
 pub(super) fn delimiter(text: &[u8], file: &str) -> Delimiter {
     let splits_most = |delimiter: Delimiter, numbers_only: bool| {
-        let rows = sample(text, delimiter);
+        let rows = sample(text, dialect(delimiter));
         let is_number =
             |cell: &Cell<'_>| looks_numeric(cell) && !cell.starts_with(b",") && !cell.ends_with(b",");
         let split = |cells: &[Cell<'_>]| cells.len() > 1 && (!numbers_only || cells.iter().all(is_number));
-        2 * rows.iter().filter(|(cells, _)| split(cells)).count() > rows.len()
+        2 * rows.iter().filter(|row| split(&row.cells)).count() > rows.len()
     };
     let words = extension(file) != "csv" && splits_most(Delimiter::Spaces, true);
     let marks = b"\t;|,".iter().filter(|&&mark| mark != b',' || !words).map(|&mark| Delimiter::Byte(mark));
@@ -82,15 +69,14 @@ pub(super) struct Layout {
 
 /// `rows` is a [`sample`], and not empty. A fault comes with the lines before its row.
 pub(super) fn layout(
-    rows: &[(Vec<Cell<'_>>, u64)],
+    rows: &[Row<'_>],
     options: &CostOptions,
     notes: &mut Vec<String>,
 ) -> Result<Layout, (u64, Fault)> {
     // A title is one cell of text, and no row's label.
-    let filled = |cells: &[Cell<'_>]| cells.iter().filter(|cell| !cell.is_empty()).count();
     let is_title = |at: usize| {
-        let (cells, last) = (&rows[at].0, &rows[rows.len() - 1].0);
-        let heads = |(below, _): &(Vec<Cell<'_>>, u64)| below.iter().skip(1).any(|cell| is_label(cell));
+        let (cells, last) = (&rows[at].cells, &rows[rows.len() - 1].cells);
+        let heads = |below: &Row<'_>| below.cells.iter().skip(1).any(|cell| is_label(cell));
         let is_apart = cells.len() < last.len()
             || (last.len() > 1 && !is_label(&last[0]))
             || cells[0].starts_with(b"sep=");
@@ -99,10 +85,8 @@ pub(super) fn layout(
             && rows.get(at + 1).is_some_and(|below| is_apart || heads(below))
     };
     let titles = (0..rows.len()).take_while(|&at| is_title(at)).count();
-    notes.extend(
-        rows[..titles].iter().map(|(cells, _)| format!("{} was skipped as a title", shown(&cells[0]))),
-    );
-    let ((first, before), rest) = (&rows[titles], &rows[titles + 1..]);
+    notes.extend(rows[..titles].iter().map(|row| format!("{} was skipped as a title", shown(&row.cells[0]))));
+    let (Row { cells: first, lines: before, .. }, rest) = (&rows[titles], &rows[titles + 1..]);
     let found = |row_labels, column_labels| Layout {
         title_lines: if titles > 0 || column_labels { *before } else { 0 },
         row_labels,
@@ -113,7 +97,7 @@ pub(super) fn layout(
     }
 
     let (top, left): (Vec<_>, Vec<_>) =
-        (first.iter().collect(), rows[titles..].iter().map(|(cells, _)| &cells[0]).collect());
+        (first.iter().collect(), rows[titles..].iter().map(|row| &row.cells[0]).collect());
     let mostly_text = |cells: &[&Cell<'_>]| {
         2 * cells.iter().filter(|cell| is_label(cell)).count()
             > cells.iter().filter(|cell| !cell.is_empty()).count()
@@ -122,15 +106,14 @@ pub(super) fn layout(
     // Above a column of row labels, a header has nothing, a word for them, or one cell fewer.
     let has_corner = column_labels
         && (first[0].is_empty()
-            || rest[0].0.len() == first.len() + 1
+            || rest[0].cells.len() == first.len() + 1
             || ROW_NAMES.contains(&names::plain(&first[0]).as_str()));
     let row_labels = has_corner || mostly_text(&left[usize::from(column_labels)..]);
 
     let doubt = |what: String| {
         Err((*before, Fault(ErrorKind::Ambiguous, format!("{what} could be labels or costs; {SAY_LABELS}"))))
     };
-    let empty_cells =
-        rows[titles..].iter().flat_map(|(cells, _)| cells).filter(|cell| cell.is_empty()).count();
+    let empty_cells = rows[titles..].iter().flat_map(|row| &row.cells).filter(|cell| cell.is_empty()).count();
     let is_bare_corner = first[0].is_empty() && (row_labels || empty_cells == 1 || counts(&top[1..]));
     let top_is_doubtful = match column_labels {
         true => are_doubtful(&top),

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use crate::DecimalMark;
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
-use crate::format::extension;
+use crate::format::Formats;
 use crate::number::{Number, overflowed};
 use crate::text::Text;
 
@@ -29,17 +29,17 @@ pub enum CostFormat {
     OrLibrary,
 }
 
+const FORMATS: Formats<CostFormat> = Formats(&[
+    (CostFormat::Csv, "csv", &["csv", "tsv", "txt", "-"]),
+    (CostFormat::Npy, "npy", &["npy"]),
+    (CostFormat::OrLibrary, "orlib", &[]),
+]);
+
 impl FromStr for CostFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "csv" => Ok(Self::Csv),
-            "npy" => Ok(Self::Npy),
-            "orlib" => Ok(Self::OrLibrary),
-            _ => Err(Fault(ErrorKind::Format, "the formats of costs are csv, npy and orlib".to_owned())
-                .at(name, None)),
-        }
+        FORMATS.named(name)
     }
 }
 
@@ -86,7 +86,13 @@ impl CostValues {
         }
     }
 
-    pub(crate) fn push(&mut self, cost: Number) {
+    pub(crate) fn push(&mut self, cost: Number) -> Result<(), Fault> {
+        match self {
+            Self::I32(all) => all.try_reserve(1),
+            Self::I64(all) => all.try_reserve(1),
+            Self::F32(all) => all.try_reserve(1),
+            Self::F64(all) => all.try_reserve(1),
+        }?;
         match (&mut *self, cost) {
             (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => all.push(cost as i32),
             (Self::I32(all), Number::Whole(cost)) => {
@@ -96,9 +102,10 @@ impl CostValues {
             (Self::F64(all), cost) => all.push(cost.real()),
             (_, cost) => {
                 *self = Self::F64(std::mem::replace(self, Self::I32(Vec::new())).into_reals());
-                self.push(cost);
+                self.push(cost)?;
             }
         }
+        Ok(())
     }
 }
 
@@ -160,9 +167,11 @@ impl CostData {
             return Err(refused("is too large"));
         }
         let forbids = forbids(number.real(), options).map_err(refused)?;
-        self.forbidden.extend(forbids.then_some(place as u32));
-        self.values.push(if forbids { Number::Whole(0) } else { number });
-        Ok(())
+        if forbids {
+            self.forbidden.try_reserve(1)?;
+            self.forbidden.push(place as u32);
+        }
+        self.values.push(if forbids { Number::Whole(0) } else { number })
     }
 }
 
@@ -179,17 +188,7 @@ fn forbids(cost: f64, options: &CostOptions) -> Result<bool, &'static str> {
 
 /// Reads a file of costs. Without a `format` its extension decides, and standard input, `-`, is CSV.
 pub fn read_costs(path: &Path, format: Option<CostFormat>, options: &CostOptions) -> Result<CostData> {
-    let (input, name) = crate::text::open(path)?;
-    let format = match (format, extension(&name).as_str()) {
-        (Some(format), _) => format,
-        (_, "npy") => CostFormat::Npy,
-        (_, "csv" | "tsv" | "txt") => CostFormat::Csv,
-        _ if path == Path::new("-") => CostFormat::Csv,
-        _ => {
-            let cause = "the extension does not say the format; name one with --format: csv, npy, orlib";
-            return Err(Fault(ErrorKind::Format, cause.to_owned()).at(&name, None));
-        }
-    };
+    let (input, name, format) = FORMATS.open(path, format)?;
     parse_costs(input, &name, format, options)
 }
 

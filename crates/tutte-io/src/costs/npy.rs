@@ -33,9 +33,7 @@ fn wrong_type() -> Fault {
 /// So it gets only a header as short and flat as that of an array of numbers.
 fn header(input: &mut impl Read) -> Result<Header, Fault> {
     let mut bytes = Vec::new();
-    let mut read = |len: u64, bytes: &mut Vec<u8>| {
-        input.take(len).read_to_end(bytes).map_err(|error| Fault(ErrorKind::Io, error.to_string()))
-    };
+    let mut read = |len: u64, bytes: &mut Vec<u8>| input.take(len).read_to_end(bytes).map_err(Fault::from);
     read(10, &mut bytes)?;
     if let Some(&[version, _, low, high]) = bytes.strip_prefix(b"\x93NUMPY") {
         // From version 2 the length has two more bytes.
@@ -68,13 +66,13 @@ fn elements<T: ReadableElement, U: Copy + From<T>>(
             Ok(piece) => piece,
             Err(ReadDataError::WrongDescriptor(_)) => return Ok(None),
             Err(ReadDataError::MissingData) => return Err(truncated()),
-            Err(ReadDataError::Io(error)) => return Err(Fault(ErrorKind::Io, error.to_string())),
+            Err(ReadDataError::Io(error)) => return Err(error.into()),
             Err(ReadDataError::ExtraBytes(_)) => {
                 return Err(unreadable("there are bytes after its last element"));
             }
             Err(error) => return Err(unreadable(error)),
         };
-        all.try_reserve(len).map_err(|_| Fault(ErrorKind::Limit, "it does not fit in memory".to_owned()))?;
+        all.try_reserve(len)?;
         all.extend(piece.into_iter().map(U::from));
         if is_last {
             break;

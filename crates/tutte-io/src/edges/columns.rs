@@ -1,15 +1,12 @@
 //! Finds an edge list's header, if it has one, and the columns to read.
 
-use super::delimiter::{Row, candidates, guess, sample};
+use super::delimiter::{candidates, guess};
 use super::doubts;
-use super::names::{self, SOURCE, TARGET, WEIGHT, named};
 use crate::ReadOptions;
 use crate::error::{ErrorKind, Fault, shown};
 use crate::number::looks_numeric;
-use crate::table::{Cell, Delimiter};
-
-/// How far down a header is looked for.
-const TITLE_ROWS: usize = 20;
+use crate::table::names::{self, SOURCE, TARGET, WEIGHT, named};
+use crate::table::{Cell, Delimiter, Row, TITLE_ROWS, listing, sample};
 
 const SAY_HEADER: &str = "say --header yes or --header no";
 
@@ -30,10 +27,6 @@ pub(super) struct Columns {
     pub bytes_before: usize,
     pub lines_before: u64,
     pub notes: Vec<String>,
-}
-
-pub(crate) fn listing(cells: &[Cell<'_>]) -> String {
-    cells.iter().take(12).map(|cell| shown(cell)).collect::<Vec<_>>().join(", ")
 }
 
 pub(super) fn ambiguous<T>(row: &Row<'_>, cause: String) -> Found<T> {
@@ -68,12 +61,8 @@ impl Columns {
         options: &ReadOptions,
     ) -> Found<Self> {
         let header = &rows[at];
-        let only = |columns: &[usize], role: &str, remedy: &str| match *columns {
-            [a, b, ..] => {
-                let [a, b] = [a, b].map(|column| shown(&header.cells[column]));
-                ambiguous(header, format!("both {a} and {b} could be the {role}; {remedy}"))
-            }
-            _ => Ok(columns.first().copied()),
+        let only = |columns: &[usize], role, remedy| {
+            names::only(&header.cells, columns, role, remedy).map_err(|fault| (header.lines, fault))
         };
         let source = only(&ends[0], "source", "rename one")?.unwrap_or(0);
         let target = only(&ends[1], "target", "rename one")?.unwrap_or(1);
@@ -302,21 +291,6 @@ fn labels(options: &ReadOptions, first: &Row<'_>, is_header: bool) -> Found<Opti
     options.label_column.as_ref().map(|column| chosen(column, first, is_header)).transpose()
 }
 
-/// The column that the user named or numbered.
 fn chosen(column: &str, first: &Row<'_>, is_header: bool) -> Found<usize> {
-    let same = |cell: &Cell<'_>| String::from_utf8_lossy(cell).to_lowercase() == column.trim().to_lowercase();
-    let by_name = first.cells.iter().position(same).filter(|_| is_header);
-    let by_position =
-        column.parse::<usize>().ok().filter(|position| (1..=first.cells.len()).contains(position));
-    by_name.or(by_position.map(|position| position - 1)).ok_or_else(|| {
-        let known =
-            if is_header { listing(&first.cells) } else { format!("numbered 1 to {}", first.cells.len()) };
-        (
-            first.lines,
-            Fault::malformed(format!(
-                "there is no column {}; the columns are {known}",
-                shown(column.as_bytes())
-            )),
-        )
-    })
+    names::chosen(&first.cells, is_header, column).map_err(|fault| (first.lines, fault))
 }

@@ -1,52 +1,15 @@
 //! Guesses the delimiter of an edge list from its first rows.
 
-use super::columns::{Found, ambiguous, listing};
+use super::columns::{Found, ambiguous};
 use crate::ReadOptions;
-use crate::error::{ErrorKind, Fault};
+use crate::error::Fault;
 use crate::format::extension;
 use crate::number::looks_numeric;
-use crate::table::{Cell, Delimiter, Rows};
-
-/// The rows that decide the delimiter and the columns.
-const SAMPLE_ROWS: usize = 200;
-
-/// One of the first rows.
-pub(crate) struct Row<'a> {
-    pub cells: Vec<Cell<'a>>,
-    /// The lines before it.
-    pub lines: u64,
-    /// The bytes and the lines up to its end.
-    pub end: (usize, u64),
-}
-
-impl Row<'_> {
-    pub fn is_numeric(&self, column: usize) -> bool {
-        self.cells.get(column).is_some_and(|cell| looks_numeric(cell))
-    }
-}
+use crate::table::{Delimiter, listing, sample};
 
 /// The delimiters that the file may have, in the order in which they are believed.
 pub(super) fn candidates(file: &str, options: &ReadOptions) -> Result<Vec<Delimiter>, Fault> {
-    let of = |&byte: &u8| if byte == b' ' { Delimiter::Spaces } else { Delimiter::Byte(byte) };
-    match options.delimiter {
-        Some(stated @ ('\t' | ' '..='~')) if !stated.is_alphanumeric() && stated != '"' => {
-            Ok(vec![of(&(stated as u8))])
-        }
-        Some(stated) => Err(Fault(ErrorKind::Format, format!("{stated:?} cannot be a delimiter"))),
-        None if extension(file) == "csv" => Ok(b";,\t| ".iter().map(of).collect()),
-        None => Ok(b"\t;|, ".iter().map(of).collect()),
-    }
-}
-
-/// The first rows, up to one that this delimiter cannot split.
-pub(crate) fn sample(text: &[u8], delimiter: Delimiter) -> Vec<Row<'_>> {
-    let mut rows = Rows::new(text, delimiter);
-    let row = || {
-        let mut cells = Vec::new();
-        let found = rows.next(&mut cells).unwrap_or(false);
-        found.then_some(Row { cells, lines: rows.row_lines, end: (rows.position, rows.lines) })
-    };
-    std::iter::from_fn(row).take(SAMPLE_ROWS).collect()
+    Delimiter::candidates(options.delimiter, if extension(file) == "csv" { b";,\t| " } else { b"\t;|, " })
 }
 
 /// The delimiter of rows that have no header to go by.

@@ -1,14 +1,12 @@
 //! Readings that are valid but may not be what the file's author meant. Each becomes a note.
 
 use foldhash::HashMap;
-use unicode_normalization::UnicodeNormalization;
 
-use super::columns::listing;
-use super::delimiter::Row;
-use super::names::{SOURCE, TARGET, named, plain};
 use crate::error::shown;
-use crate::ids::Listed;
+use crate::ids::{Listed, loosely};
 use crate::number::{digits, looks_numeric};
+use crate::table::names::{SOURCE, TARGET, named, plain};
+use crate::table::{Row, listing};
 
 /// How many text ids are looked at. Slips of typing are a matter of small files.
 const COMPARED_IDS: usize = 50_000;
@@ -73,11 +71,8 @@ pub(super) fn odd_id(listed: &Listed) -> Option<String> {
 /// Two ids that differ only in case, spacing, a final stop or the way that a letter is encoded.
 pub(super) fn lookalikes(listed: &Listed) -> Option<String> {
     let mut seen = HashMap::default();
-    let (first, second) = listed.texts().take(COMPARED_IDS).find_map(|text| {
-        let letters =
-            text.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).filter(|c| !c.is_whitespace());
-        Some((seen.insert(letters.collect::<String>(), text)?, text))
-    })?;
+    let (first, second) =
+        listed.texts().take(COMPARED_IDS).find_map(|text| Some((seen.insert(loosely(text), text)?, text)))?;
     Some(format!(
         "{} and {} look alike but are spelled differently, so they are two vertices",
         shown(first.as_bytes()),

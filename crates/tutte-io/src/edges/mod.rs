@@ -6,7 +6,6 @@
 mod columns;
 mod delimiter;
 mod doubts;
-pub(crate) mod names;
 mod piece;
 
 use std::path::Path;
@@ -15,24 +14,21 @@ use memchr::memchr;
 use rayon::prelude::*;
 
 use self::columns::Columns;
-pub(crate) use self::columns::listing;
-use self::delimiter::Row;
-pub(crate) use self::delimiter::sample;
 use self::piece::{Piece, Stranger};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::format::extension;
 use crate::ids::{Id, Listed};
 use crate::number::Decimals;
-use crate::table::{BadRow, Delimiter, Rows};
+use crate::source::is_packed;
+use crate::table::{Delimiter, Row, Rows, names, sample, seek_closing_quote};
 use crate::text::{Text, line_end};
-use crate::{DecimalMark, GraphData, Ids, Labelling, ReadOptions};
+use crate::{GraphData, Ids, Labelling, ReadOptions};
 
 const PIECE_BYTES: usize = 256 << 10;
 
 /// The vertices in the `.v` file beside a `.e` file, if there is one.
 pub(crate) fn vertices_beside(path: &Path) -> Result<Option<Listed>> {
-    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let unpacked = if is_packed { path.with_extension("") } else { path.into() };
+    let unpacked = if is_packed(path) { path.with_extension("") } else { path.into() };
     let mut beside =
         ["v", "v.gz", "V", "V.GZ"].into_iter().map(|extension| unpacked.with_extension(extension));
     let Some(path) = beside.find(|path| path.exists()).filter(|_| extension(&path.to_string_lossy()) == "e")
@@ -87,19 +83,16 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
             reader.settle(piece, first_line + lines).map_err(|(line, fault)| fault.at(&name, line))?;
             (bytes, lines) = (bytes + piece.bytes, lines + piece.lines);
         }
-        graph
-            .reserve(pieces.iter().map(|piece| piece.edges.len()).sum())
-            .map_err(|fault| fault.at(&name, first_line))?;
-        text.consume(bytes, lines);
-        if pieces.iter().any(|piece| piece.unclosed) && !text.extend()? {
-            return Err(Fault::from(BadRow::Unclosed).at(&name, text.lines + 1));
+        let edges = pieces.iter().map(|piece| piece.edges.len()).sum();
+        graph.reserve(edges).map_err(|fault| fault.at(&name, first_line))?;
+        text.pass(bytes, lines, edges > 0)?;
+        if pieces.iter().any(|piece| piece.unclosed) {
+            seek_closing_quote(text, columns.delimiter.into())?;
         }
     }
 
     let Reader { listed, decimals, row_like_comment, .. } = reader;
-    let usual =
-        if columns.delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
-    decimals.verdict(usual).map_err(|(line, fault)| fault.at(&name, line))?;
+    decimals.verdict(columns.delimiter.usual_mark(), &name)?;
     graph.notes = columns.notes;
     graph.notes.extend(doubts::odd_id(&listed).into_iter().chain(doubts::lookalikes(&listed)));
     graph.notes.extend(row_like_comment.map(|line| {
@@ -121,13 +114,13 @@ fn find_columns(text: &mut Text<'_>, options: &ReadOptions) -> Result<Option<Col
         if let Some(cause) = other_format(block) {
             return Err(Fault(ErrorKind::Format, cause.to_owned()).at(&name, None));
         }
-        let mut rows = Rows::new(block, Delimiter::Spaces);
+        let mut rows = Rows::new(block, Delimiter::Spaces.into());
         if matches!(rows.next(&mut Vec::new()), Ok(false)) {
             let (bytes, lines) = (rows.position, rows.lines);
             if bytes == 0 {
                 return Ok(None);
             }
-            text.consume(bytes, lines);
+            text.pass(bytes, lines, false)?;
             continue;
         }
         let found = Columns::find(block, &name, options)
@@ -142,14 +135,7 @@ fn other_format(start: &[u8]) -> Option<&'static str> {
     let is_problem_line = |row: &Row<'_>| {
         row.cells.len() == 4 && *row.cells[0] == *b"p" && row.is_numeric(2) && row.is_numeric(3)
     };
-    if start.starts_with(b"\x1f\x8b") {
-        Some("the input is compressed; give it a name that ends in .gz, or unpack it")
-    } else if start.starts_with(b"PAR1\x15") {
-        Some("this is a Parquet file; say --format parquet")
-    } else if start
-        .trim_ascii_start()
-        .get(..14)
-        .is_some_and(|banner| banner.eq_ignore_ascii_case(b"%%MatrixMarket"))
+    if start.trim_ascii_start().get(..14).is_some_and(|banner| banner.eq_ignore_ascii_case(b"%%MatrixMarket"))
     {
         Some("this is a Matrix Market file; say --format mtx")
     } else {

@@ -63,7 +63,7 @@ impl Piece {
             unclosed: false,
             row_like_comment: None,
         };
-        let (mut rows, mut cells) = (Rows::new(text, columns.delimiter), Vec::new());
+        let (mut rows, mut cells) = (Rows::new(text, columns.delimiter.into()), Vec::new());
         let plain_width = columns.plain_width();
         (piece.bytes, piece.lines) = loop {
             match plain_width {
@@ -83,7 +83,7 @@ impl Piece {
                     Err(fault) => piece.fault = Some(fault),
                 },
                 Err(BadRow::Unclosed) => piece.unclosed = true,
-                Err(bad) => piece.fault = Some(bad.into()),
+                Err(bad) => piece.fault = Some(bad.fault(columns.delimiter.into())),
             }
             break (rows.row_position, rows.row_lines);
         };

@@ -45,7 +45,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
     }
     text.require_all("edges", graph.edges.len(), edges)?;
     if !arcs {
-        graph.mirror();
+        graph.mirror().map_err(|fault| fault.at(&text.name, None))?;
     }
     Ok(graph)
 }

@@ -19,7 +19,7 @@ pub fn parse_inline(text: &str, name: &str) -> Result<GraphData> {
     (graph.edges, graph.labels, graph.edge_labels) =
         (edges, labels.unless_blank(), edge_labels.unless_blank());
     if directed != Some(true) {
-        graph.mirror();
+        graph.mirror().map_err(|fault| fault.at(name, None))?;
     }
     Ok(graph)
 }

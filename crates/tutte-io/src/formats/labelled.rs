@@ -55,6 +55,6 @@ pub(crate) fn read(text: &mut Text<'_>) -> Result<GraphData> {
         labelling.set(vertex as usize, &label.to_string());
     }
     (graph.labels, graph.edge_labels) = (Some(labelling), edge_labels.unless_blank());
-    graph.mirror();
+    graph.mirror().map_err(|fault| fault.at(&text.name, None))?;
     Ok(graph)
 }

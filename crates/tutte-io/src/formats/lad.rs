@@ -33,6 +33,6 @@ pub(crate) fn read(text: &mut Text<'_>) -> Result<GraphData> {
     text.require_all("vertices", listed, vertices)?;
     graph.edges.sort_unstable();
     graph.edges.dedup();
-    graph.mirror();
+    graph.mirror().map_err(|fault| fault.at(&text.name, None))?;
     Ok(graph)
 }

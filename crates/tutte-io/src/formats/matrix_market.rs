@@ -84,7 +84,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
     }
     text.require_all("entries", graph.edges.len(), entries)?;
     if symmetric {
-        graph.mirror();
+        graph.mirror().map_err(|fault| fault.at(&text.name, None))?;
     }
     Ok(graph)
 }

@@ -45,10 +45,10 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
     let mut graph = GraphData::new(Ids::range(1, vertices), edge_weights && !options.unweighted);
     graph.directed = false;
     let mut lines = Vec::new();
-    while let Some(mut line) = text.line_unless(|first| first == Some(b'%'))? {
-        if line.is_done() && (lines.len() == vertices || leading > 0) {
-            continue;
-        }
+    let skips_blanks = |found: usize| found == vertices || leading > 0;
+    while let Some(mut line) =
+        text.line_unless(|first| first.map_or(skips_blanks(lines.len()), |first| first == b'%'))?
+    {
         line.require_room("lines of neighbours (an empty one counts)", lines.len(), vertices)?;
         (0..leading).try_for_each(|_| line.whole("the vertex's weight").map(drop))?;
         while !line.is_done() {
@@ -56,6 +56,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
             let weight = if edge_weights { line.weight(!options.unweighted)? } else { None };
             graph.push([lines.len() as u32, neighbour], weight).map_err(|fault| line.place(fault))?;
         }
+        lines.try_reserve(1).map_err(|error| line.place(error.into()))?;
         lines.push(line.number);
     }
 

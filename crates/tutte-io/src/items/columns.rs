@@ -1,10 +1,9 @@
 //! Which columns of a table hold the amounts and the names.
 
 use super::ItemOptions;
-use crate::edges::names;
-use crate::error::{ErrorKind, Fault, shown};
+use crate::error::{Fault, shown};
 use crate::number::looks_numeric;
-use crate::table::Cell;
+use crate::table::{Cell, names};
 
 /// The names of a column. The first wins over the others, of which there must be only one.
 const PROFIT: &[&str] = &["profit", "value", "benefit", "utility", "gain"];
@@ -42,33 +41,22 @@ pub(super) fn by_name(
     options: &ItemOptions,
     are_numbers: bool,
 ) -> Option<Result<Columns, Fault>> {
-    let find = |asked: &Option<String>, known: &[&str], flag: &str| {
-        let is_asked = |asked: &String, cell: &[u8]| {
-            String::from_utf8_lossy(cell).to_lowercase() == asked.trim().to_lowercase()
-        };
-        let columns = match asked {
-            Some(asked) => (0..cells.len()).filter(|&column| is_asked(asked, &cells[column])).collect(),
+    let find = |asked: &Option<String>, known: &[&str], role: &str, flag: &str| {
+        let columns: Vec<_> = match asked {
+            Some(asked) => {
+                (0..cells.len()).filter(|&column| names::is_called(&cells[column], asked)).collect()
+            }
             None => Some(names::named(cells, &known[..1]))
                 .filter(|best| !best.is_empty())
                 .unwrap_or_else(|| names::named(cells, known)),
         };
-        match columns[..] {
-            [] => None,
-            [column] => Some(Ok(column)),
-            [a, b, ..] => {
-                let [a, b] = [a, b].map(|column| shown(&cells[column]));
-                Some(Err(Fault(
-                    ErrorKind::Ambiguous,
-                    format!("both {a} and {b} could be meant; choose with {flag}"),
-                )))
-            }
-        }
+        names::only(cells, &columns, role, &format!("choose with {flag}")).transpose()
     };
     let [profit, weight] = match are_numbers {
-        true => [(); 2].map(|()| find(&options.weight_column, NUMBER, "--column")),
+        true => [(); 2].map(|()| find(&options.weight_column, NUMBER, "number", "--column")),
         false => [
-            find(&options.profit_column, PROFIT, "--profit"),
-            find(&options.weight_column, WEIGHT, "--weight"),
+            find(&options.profit_column, PROFIT, "profit", "--profit"),
+            find(&options.weight_column, WEIGHT, "weight", "--weight"),
         ],
     };
     let (profit, weight) = (profit?, weight?);

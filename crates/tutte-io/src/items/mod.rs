@@ -12,7 +12,7 @@ use std::str::FromStr;
 pub use self::amount::{Amount, Scaled};
 use crate::DecimalMark;
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
-use crate::format::extension;
+use crate::format::Formats;
 use crate::number::{Decimals, is_grouped};
 use crate::text::Text;
 
@@ -33,21 +33,20 @@ pub enum ItemFormat {
     Numbers,
 }
 
+const FORMATS: Formats<ItemFormat> = Formats(&[
+    (ItemFormat::Csv, "csv", &["csv", "tsv", "txt", "-"]),
+    (ItemFormat::Pisinger, "pisinger", &[]),
+    (ItemFormat::Jooken, "jooken", &[]),
+    (ItemFormat::Numbers, "numbers", &[]),
+]);
+
 impl FromStr for ItemFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "csv" => Ok(Self::Csv),
-            "pisinger" => Ok(Self::Pisinger),
-            "jooken" => Ok(Self::Jooken),
-            "numbers" => Ok(Self::Numbers),
-            _ => Err(Fault(ErrorKind::Format, format!("the formats of items are {FORMATS}")).at(name, None)),
-        }
+        FORMATS.named(name)
     }
 }
-
-const FORMATS: &str = "csv, pisinger, jooken and numbers";
 
 /// Options for reading items.
 #[derive(Clone, Debug, Default)]
@@ -105,13 +104,8 @@ impl ItemData {
 
 /// Reads a file of items. Without a `format`, it must be a `.csv`, `.tsv` or `.txt` file or standard input, `-`.
 pub fn read_items(path: &Path, format: Option<ItemFormat>, options: &ItemOptions) -> Result<ItemData> {
-    let text = Text::open(path)?;
-    let is_table = path == "-" || ["csv", "tsv", "txt"].contains(&extension(&text.name).as_str());
-    let Some(format) = format.or(is_table.then_some(ItemFormat::Csv)) else {
-        let cause = format!("the extension does not say the format; name one with --format: {FORMATS}");
-        return Err(text.file_error(ErrorKind::Format, cause));
-    };
-    read(text, format, options)
+    let (input, name, format) = FORMATS.open(path, format)?;
+    parse_items(input, &name, format, options)
 }
 
 /// Reads items from text. Errors call it `name`.
@@ -142,7 +136,7 @@ fn read(mut text: Text<'_>, format: ItemFormat, options: &ItemOptions) -> Result
         }
         _ => benchmarks::read(&mut text, format == ItemFormat::Jooken, &mut found)?,
     }
-    found.finish(options.decimal_mark).map_err(|(line, fault)| fault.at(&text.name, line))
+    found.finish(options.decimal_mark, &text.name)
 }
 
 /// The items so far.
@@ -169,7 +163,11 @@ impl Found {
                 ErrorKind::Limit,
                 format!("there are more than the limit of {MAX_ITEMS} items"),
             ));
-        } else if !self.are_numbers {
+        }
+        self.lines.try_reserve(1)?;
+        self.amounts[1].try_reserve(1)?;
+        if !self.are_numbers {
+            self.amounts[0].try_reserve(1)?;
             self.amounts[0].push(Amount::read("profit", profit, line, &mut self.marks, true)?);
         }
         self.amounts[1].push(Amount::read(self.weight_name(), weight, line, &mut self.marks, false)?);
@@ -177,7 +175,7 @@ impl Found {
         Ok(())
     }
 
-    fn finish(self, stated_mark: Option<DecimalMark>) -> Result<ItemData, (u64, Fault)> {
+    fn finish(self, stated_mark: Option<DecimalMark>, file: &str) -> Result<ItemData> {
         let what = self.weight_name();
         let Self {
             are_numbers,
@@ -193,9 +191,11 @@ impl Found {
             notes.push("there are no items".to_owned());
         }
         let has_decimal_commas = marks.mark().unwrap_or(usual_mark) == DecimalMark::Comma;
-        marks.verdict(usual_mark)?;
-        let weights = Scaled::new(what, &weights, &lines)?;
-        let profits = if are_numbers { weights.clone() } else { Scaled::new("profit", &profits, &lines)? };
+        marks.verdict(usual_mark, file)?;
+        let scaled =
+            |what, amounts| Scaled::new(what, amounts, &lines).map_err(|(line, fault)| fault.at(file, line));
+        let weights = scaled(what, &weights)?;
+        let profits = if are_numbers { weights.clone() } else { scaled("profit", &profits)? };
         Ok(ItemData { profits, weights, capacity, names, lines, notes, stated_mark, has_decimal_commas })
     }
 }

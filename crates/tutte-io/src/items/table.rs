@@ -2,36 +2,33 @@
 
 use super::columns::{Columns, by_name, by_position};
 use super::{Found, ItemOptions};
-use crate::DecimalMark;
-use crate::edges::listing;
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::cell_text;
 use crate::number::looks_numeric;
-use crate::places::{WHOLE_SENSE, open_table};
-use crate::table::{Cell, Delimiter, Rows, each_row_of, has_commented_header};
+use crate::table::{
+    Cell, Comments, Delimiter, WHOLE_SENSE, cell_text, each_row, has_commented_header, listing, open_table,
+};
 use crate::text::Text;
+
+/// A ledger may have a subtotal on every page.
+const MOST_NOTES: usize = 20;
 
 pub(super) fn read(text: &mut Text<'_>, options: &ItemOptions, found: &mut Found) -> Result<()> {
     let (delimiter, mut columns) = open(text, options, found)?;
     let (has_header, mut has_comma, mut marked) = (columns.is_some(), false, None);
-    each_row_of(
-        text,
-        |block| Rows::with_marked_rows(block, delimiter),
-        |cells, line| {
-            if columns.is_none() {
-                columns = by_position(cells, found.are_numbers);
-            }
-            let Some(columns) = &columns else {
-                return title(cells, found);
-            };
-            if !has_header {
-                require_clear_commas(cells, delimiter)?;
-            }
-            has_comma |= columns.width == 1 && cells[0].contains(&b',');
-            marked = marked.or(matches!(cells[0].first(), Some(b'#' | b'%')).then_some(line));
-            item(cells, columns, line, found)
-        },
-    )?;
+    each_row(text, Comments::Spaced.with(delimiter), |cells, line| {
+        if columns.is_none() {
+            columns = by_position(cells, found.are_numbers);
+        }
+        let Some(columns) = &columns else {
+            return title(cells, found);
+        };
+        if !has_header {
+            require_clear_commas(cells, delimiter)?;
+        }
+        has_comma |= columns.width == 1 && cells[0].contains(&b',');
+        marked = marked.or(matches!(cells[0].first(), Some(b'#' | b'%')).then_some(line));
+        item(cells, columns, line, found)
+    })?;
     found.notes.extend(marked.map(|line| {
         format!("line {line} and others like it were read as items; a comment has a space after its # or %")
     }));
@@ -59,7 +56,8 @@ fn open(
         Some(_) => WHOLE_SENSE,
         None => cells.iter().filter(|cell| looks_numeric(cell)).count().min(2),
     };
-    let (delimiter, header) = open_table(text, sense, |cells| by_name(cells, options, are_numbers))?;
+    let (dialect, header) =
+        open_table(text, Comments::All, sense, |cells| by_name(cells, options, are_numbers))?;
     let header = header.transpose().map_err(|fault| fault.at(&text.name, text.lines))?;
     if header.is_none() && (options.profit_column.is_some() || options.weight_column.is_some()) {
         let [profit, weight] = [(&options.profit_column, "profit"), (&options.weight_column, "weight")]
@@ -71,10 +69,8 @@ fn open(
     found
         .notes
         .extend(guess.map(|column| format!("the numbers are those under {column}; --column picks others")));
-    if delimiter == Delimiter::Byte(b';') {
-        found.usual_mark = DecimalMark::Comma;
-    }
-    Ok((delimiter, header))
+    found.usual_mark = dialect.delimiter.usual_mark();
+    Ok((dialect.delimiter, header))
 }
 
 fn item(cells: &[Cell<'_>], columns: &Columns, line: u64, found: &mut Found) -> Result<(), Fault> {
@@ -86,7 +82,8 @@ fn item(cells: &[Cell<'_>], columns: &Columns, line: u64, found: &mut Found) -> 
     if let Some(name) = name {
         found.names.get_or_insert_default().push(cell_text(cell(name))?.to_owned());
     }
-    if let Some(label) = cells.iter().find(|cell| says_total(cell)) {
+    if let Some(label) = cells.iter().find(|cell| says_total(cell)).filter(|_| found.notes.len() < MOST_NOTES)
+    {
         found.notes.push(format!("line {line}, {}, was read as an item", shown(label)));
     }
     found.push(amounts.map(cell), line)

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, WHOLE_SENSE, open_table, partial_sense};
+use super::{Places, VERTEX, partial_sense};
 use crate::Ids;
-use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::format::extension;
-use crate::table::{Cell, Delimiter, each_row};
+use crate::table::{Cell, Comments, Delimiter, WHOLE_SENSE, each_row, listing, names, open_table, sample};
 use crate::text::Text;
 
 const LONGITUDE: &[&str] = &["lon", "lng", "long", "longitude"];
@@ -94,15 +93,12 @@ fn dimacs(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<()> {
 
 /// The columns of the id and the two coordinates, and whether those are longitudes and latitudes.
 fn header(cells: &[Cell<'_>]) -> Option<([usize; 3], bool)> {
-    let first = |names: &[&str]| names::named(cells, names).first().copied();
+    let first = |names: &[&str]| names::first(cells, names);
     let (x, y, lon_lat) = match (first(LONGITUDE), first(LATITUDE)) {
         (Some(x), Some(y)) => (x, y, true),
         _ => (first(&["x"])?, first(&["y"])?, false),
     };
-    let id = VERTEX
-        .iter()
-        .find_map(|name| first(&[name]))
-        .or_else(|| (0..cells.len()).find(|at| ![x, y].contains(at)))?;
+    let id = first(VERTEX).or_else(|| (0..cells.len()).find(|at| ![x, y].contains(at)))?;
     Some(([id, x, y], lon_lat))
 }
 
@@ -111,8 +107,9 @@ fn table(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<bool> {
         [_, x, y] if coordinate(x).and(coordinate(y)).is_ok() => WHOLE_SENSE,
         _ => partial_sense(cells, Places::Graph(found.ids)),
     };
-    let (delimiter, named) = open_table(text, sense, header)?;
-    each_row(text, delimiter, |cells| {
+    let is_vertex = Places::Graph(found.ids).knows();
+    let (dialect, named) = open_table(text, Comments::Unless(&is_vertex), sense, header)?;
+    each_row(text, dialect, |cells, _| {
         let columns = named.map(|(columns, _)| columns).or((cells.len() == 3).then_some([0, 1, 2]));
         let Some([Some(id), Some(x), Some(y)]) =
             columns.map(|columns| columns.map(|column| cells.get(column)))

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, WHOLE_SENSE, open_table, partial_sense};
-use crate::edges::{listing, names};
+use super::{Places, VERTEX, partial_sense};
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::cell_text;
-use crate::table::{Cell, each_row};
+use crate::table::{Cell, Comments, WHOLE_SENSE, cell_text, each_row, listing, names, open_table};
 use crate::text::Text;
 use crate::{Ids, Labelling};
 
@@ -21,9 +19,10 @@ pub fn read_labels(path: &Path, ids: &Ids) -> Result<Labelling> {
         [id, _] if places.of_cell(id).is_ok() => WHOLE_SENSE,
         _ => partial_sense(cells, places),
     };
-    let (delimiter, named) = open_table(&mut text, sense, header)?;
+    let is_vertex = places.knows();
+    let (dialect, named) = open_table(&mut text, Comments::Unless(&is_vertex), sense, header)?;
     let (mut labelling, mut rows) = (Labelling::blank(ids.len()), 0);
-    each_row(&mut text, delimiter, |cells| {
+    each_row(&mut text, dialect, |cells, _| {
         let ([id, label], width) = named.unwrap_or(([0, 1], 2));
         if cells.len() > width || cells.len() <= id {
             let expected = match named {
@@ -50,7 +49,7 @@ pub fn read_labels(path: &Path, ids: &Ids) -> Result<Labelling> {
 
 /// The columns of the id and the label, and how many columns there are.
 fn header(cells: &[Cell<'_>]) -> Option<([usize; 2], usize)> {
-    let id = VERTEX.iter().find_map(|name| names::named(cells, &[name]).first().copied());
+    let id = names::first(cells, VERTEX);
     let label =
         [&["label"], KINDS].iter().map(|known| names::named(cells, known)).find(|found| !found.is_empty());
     let columns = match (id, label.as_deref(), cells.len()) {

@@ -12,10 +12,9 @@ pub use self::coordinates::{Positions, read_coordinates};
 pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 pub use self::seeds::{SeedData, read_seeds};
-use crate::edges::{listing, names, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::Id;
-use crate::table::{Cell, Delimiter, each_row};
+use crate::table::{Cell, Comments, WHOLE_SENSE, each_row, listing, names, open_table};
 use crate::text::Text;
 use crate::{Ids, Map};
 
@@ -49,6 +48,11 @@ impl Places<'_> {
         }
     }
 
+    /// Whether a cell is a vertex. A line that starts with one such as `#rust` is no comment.
+    fn knows(self) -> impl Fn(&[u8]) -> bool {
+        move |cell| self.of_cell(cell).is_ok()
+    }
+
     fn of_cell(self, cell: &[u8]) -> Result<u32, Fault> {
         let unknown = || Fault(ErrorKind::OutOfRange, format!("there is no vertex {}", shown(cell)));
         let vertex = match self {
@@ -58,39 +62,6 @@ impl Places<'_> {
         Ok(vertex? as u32)
     }
 }
-
-/// The rows of a title that may come before a header.
-const TITLE_ROWS: usize = 10;
-
-/// Picks the delimiter by which the first rows make the most sense, and passes over a `header` and any
-/// title above it. `sense` is [`WHOLE_SENSE`] for a row that can be read with no header.
-pub(crate) fn open_table<H>(
-    text: &mut Text<'_>,
-    sense: impl Fn(&[Cell<'_>]) -> usize,
-    header: impl Fn(&[Cell<'_>]) -> Option<H>,
-) -> Result<(Delimiter, Option<H>)> {
-    let block = text.block()?;
-    let find_header = |delimiter: Delimiter| {
-        let rows = sample(block, delimiter);
-        let mut above_data = rows.iter().take(TITLE_ROWS).take_while(|row| sense(&row.cells) < WHOLE_SENSE);
-        above_data.find_map(|row| Some((header(&row.cells)?, row.end, row.cells.len())))
-    };
-    let score = |&delimiter: &Delimiter| {
-        let rows: usize = sample(block, delimiter).iter().map(|row| sense(&row.cells)).sum();
-        let width = find_header(delimiter).map_or(0, |(_, _, width)| width);
-        // A header of several cells settles it, except at spaces, which any title has.
-        (width > 1 && delimiter != Delimiter::Spaces, rows + width.min(1) * WHOLE_SENSE)
-    };
-    // Of equals, the last is taken.
-    let candidates = [Delimiter::Spaces].into_iter().chain(b",|;\t".map(Delimiter::Byte));
-    let delimiter = candidates.max_by_key(score).unwrap_or(Delimiter::Spaces);
-    let (header, end) = find_header(delimiter).map(|(header, end, _)| (header, end)).unzip();
-    let (bytes, lines) = end.unwrap_or_default();
-    text.consume(bytes, lines);
-    Ok((delimiter, header))
-}
-
-pub(crate) const WHOLE_SENSE: usize = 8;
 
 /// The sense of a row that is not wholly readable: some for being split, and more for naming vertices.
 fn partial_sense(cells: &[Cell<'_>], places: Places<'_>) -> usize {
@@ -102,6 +73,7 @@ fn push_within_limit<T>(list: &mut Vec<T>, value: T) -> Result<(), Fault> {
     if list.len() == MAX_LISTED {
         return Err(Fault(ErrorKind::Limit, format!("the file lists more than the limit of {MAX_LISTED}")));
     }
+    list.try_reserve(1)?;
     list.push(value);
     Ok(())
 }
@@ -136,8 +108,9 @@ pub fn read_vertices(path: &Path, places: Places<'_>) -> Result<Vec<u32>> {
             .map(Some),
     };
     let (mut text, mut vertices) = (Text::open(path)?, Vec::new());
-    let (delimiter, column) = open_table(&mut text, sense, header)?;
-    each_row(&mut text, delimiter, |cells| {
+    let is_vertex = places.knows();
+    let (dialect, column) = open_table(&mut text, Comments::Unless(&is_vertex), sense, header)?;
+    each_row(&mut text, dialect, |cells, _| {
         push_within_limit(&mut vertices, vertex(cells, column.flatten())?)
     })?;
     unless_empty(vertices, &text, "vertices")

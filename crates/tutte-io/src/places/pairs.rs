@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::{Places, WHOLE_SENSE, open_table, partial_sense, push_within_limit, unless_empty};
-use crate::edges::{listing, names, sample};
+use super::{Places, partial_sense, push_within_limit, unless_empty};
 use crate::error::{Fault, Result};
 use crate::format::extension;
-use crate::table::{Cell, Delimiter, each_row};
+use crate::table::{Cell, Comments, Delimiter, WHOLE_SENSE, each_row, listing, names, open_table, sample};
 use crate::text::Text;
 
 /// Reads `from to` on each line, a table whose header names those columns, or a Moving AI scenario.
@@ -120,8 +119,10 @@ fn table(text: &mut Text<'_>, places: Places<'_>) -> Result<Vec<[u32; 2]>> {
     let sense = |cells: &[Cell<'_>]| {
         pair(cells, None, places).map_or_else(|_| partial_sense(cells, places), |_| WHOLE_SENSE)
     };
-    let (delimiter, named) = open_table(text, sense, |cells| header(cells, places))?;
+    let is_vertex = places.knows();
+    let (dialect, named) =
+        open_table(text, Comments::Unless(&is_vertex), sense, |cells| header(cells, places))?;
     let mut pairs = Vec::new();
-    each_row(text, delimiter, |cells| push_within_limit(&mut pairs, pair(cells, named, places)?))?;
+    each_row(text, dialect, |cells, _| push_within_limit(&mut pairs, pair(cells, named, places)?))?;
     Ok(pairs)
 }

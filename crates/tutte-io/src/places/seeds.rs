@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, WHOLE_SENSE, open_table, partial_sense, push_within_limit, unless_empty};
-use crate::edges::{listing, names, sample};
+use super::{Places, VERTEX, partial_sense, push_within_limit, unless_empty};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::number::{Decimals, looks_numeric};
-use crate::table::{Cell, Delimiter, Rows, each_row_of};
+use crate::table::{Cell, Comments, Dialect, WHOLE_SENSE, each_row, listing, names, open_table, sample};
 use crate::text::Text;
 use crate::{DecimalMark, Ids, Labelling};
 
@@ -38,8 +37,7 @@ const WEIGHTED_IN_SETS: Columns = Columns { weight: Some(2), width: 3, ..IN_SETS
 
 impl Columns {
     fn of_header(cells: &[Cell<'_>]) -> Option<Self> {
-        let first =
-            |known: &[&str]| known.iter().find_map(|name| names::named(cells, &[name]).first().copied());
+        let first = |known: &[&str]| names::first(cells, known);
         let vertex = first(&VERTEX[1..3]).or_else(|| first(SEED)).or_else(|| first(VERTEX))?;
         Some(Self { set: first(SET), vertex, weight: first(&["weight"]), width: cells.len() })
     }
@@ -51,8 +49,8 @@ impl Columns {
     }
 
     /// The layout of the first rows. It is no vote, since one unknown vertex would then tip a file into the other.
-    fn of_rows(text: &[u8], delimiter: Delimiter, places: Places<'_>) -> Result<Self, Fault> {
-        let rows = sample(text, delimiter);
+    fn of_rows(text: &[u8], dialect: Dialect<'_>, places: Places<'_>) -> Result<Self, Fault> {
+        let rows = sample(text, dialect);
         let could_be = |columns: Self| rows.iter().any(|row| columns.suit(&row.cells, places));
         let has_fraction = rows.iter().any(|row| {
             let cells = &row.cells;
@@ -82,7 +80,9 @@ pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> 
             [ALONE, WEIGHTED, IN_SETS, WEIGHTED_IN_SETS].iter().any(|columns| columns.suit(cells, places));
         if is_seed { WHOLE_SENSE } else { partial_sense(cells, places) }
     };
-    let ((delimiter, named), name) = (open_table(&mut text, sense, Columns::of_header)?, text.name.clone());
+    let (is_vertex, name) = (places.knows(), text.name.clone());
+    let (mut dialect, named) =
+        open_table(&mut text, Comments::Unless(&is_vertex), sense, Columns::of_header)?;
     let columns = match named {
         Some(named) if 1 + named.set.iter().chain(&named.weight).count() < named.width => {
             let cause =
@@ -90,30 +90,28 @@ pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> 
             return Err(Fault(ErrorKind::Ambiguous, cause.to_owned()).at(&name, text.lines));
         }
         Some(named) => named,
-        None => Columns::of_rows(text.block()?, delimiter, places).map_err(|fault| fault.at(&name, None))?,
+        None => Columns::of_rows(text.block()?, dialect, places).map_err(|fault| fault.at(&name, None))?,
     };
     let (mut seeds, mut sets, mut decimals) =
         (Vec::new(), columns.set.map(|_| Labelling::default()), Decimals::new(decimal_mark));
-    each_row_of(
-        &mut text,
-        |block| Rows::with_marked_rows(block, delimiter),
-        |cells, line| {
-            if cells.len() != columns.width || cells.iter().any(|cell| cell.is_empty()) {
-                let (width, row) = (columns.width, listing(cells));
-                return Err(Fault::malformed(format!(
-                    "each row needs {width} of `[set] vertex [weight]`; this is {row}"
-                )));
-            }
-            sets.iter_mut().zip(columns.set).try_for_each(|(sets, set)| sets.push(&cells[set]))?;
-            let weight =
-                columns.weight.map(|weight| decimals.seed_weight(&cells[weight], line)).transpose()?;
-            push_within_limit(
-                &mut seeds,
-                (places.of_cell(&cells[columns.vertex])?, weight.map_or(1.0, |weight| weight.real())),
-            )
-        },
-    )?;
-    let usual = if delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
-    decimals.verdict(usual).map_err(|(line, fault)| fault.at(&name, line))?;
+    if columns.vertex > 0 {
+        // A set may be called `#1`.
+        dialect.comments = Comments::Spaced;
+    }
+    each_row(&mut text, dialect, |cells, line| {
+        if cells.len() != columns.width || cells.iter().any(|cell| cell.is_empty()) {
+            let (width, row) = (columns.width, listing(cells));
+            return Err(Fault::malformed(format!(
+                "each row needs {width} of `[set] vertex [weight]`; this is {row}"
+            )));
+        }
+        sets.iter_mut().zip(columns.set).try_for_each(|(sets, set)| sets.push(&cells[set]))?;
+        let weight = columns.weight.map(|weight| decimals.seed_weight(&cells[weight], line)).transpose()?;
+        push_within_limit(
+            &mut seeds,
+            (places.of_cell(&cells[columns.vertex])?, weight.map_or(1.0, |weight| weight.real())),
+        )
+    })?;
+    decimals.verdict(dialect.delimiter.usual_mark(), &name)?;
     Ok(SeedData { seeds: unless_empty(seeds, &text, "seeds")?, sets })
 }

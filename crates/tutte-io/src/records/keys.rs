@@ -12,7 +12,7 @@ use arrow_cast::cast;
 use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, TimeUnit};
 use foldhash::HashMap;
 
-use super::Table;
+use super::{Table, lookalikes};
 use crate::columnar::{is_uuid, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
 use crate::ids::Id;
@@ -141,7 +141,7 @@ impl Column<'_> {
         }
     }
 
-    /// Takes the spaces from around text, and then any quotes that those kept from being read. Returns a note.
+    /// Takes the spaces from around text. Returns a note.
     fn trim(&mut self) -> Option<String> {
         let texts = self.values.as_string_opt::<i64>()?;
         let padded = texts.iter().flatten().find(|cell| cell.trim() != *cell)?;
@@ -151,12 +151,7 @@ impl Column<'_> {
             shown(padded.as_bytes())
         );
         let null = self.table.text.as_ref().map(|(null, _)| null.as_str());
-        let trimmed = texts.iter().map(|cell| {
-            let (cell, bare) = (cell?, cell?.trim());
-            let quoted = bare.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-            Some(quoted.filter(|_| null.is_some() && !cell.starts_with('"')).unwrap_or(bare))
-                .filter(|&bare| Some(bare) != null)
-        });
+        let trimmed = texts.iter().map(|cell| Some(cell?.trim()).filter(|&bare| Some(bare) != null));
         self.values = Arc::new(trimmed.collect::<LargeStringArray>());
         Some(note)
     }
@@ -182,7 +177,7 @@ impl Column<'_> {
                 shown(texts.value(row).as_bytes()),
                 other.described()
             );
-            Err(Fault::malformed(cause).at(&self.table.file, lines[row]))
+            Err(Fault::malformed(cause).at(&self.table.file, lines.of(row)))
         })
     }
 
@@ -306,6 +301,9 @@ pub fn key_words(tables: [&Table; 2], pairs: &[[usize; 2]], keep_spaces: bool) -
             notes.extend(columns.iter_mut().filter_map(Column::trim));
         }
         let [left, right] = &mut columns;
+        if let Some((left, right)) = left.values.as_string_opt().zip(right.values.as_string_opt()) {
+            notes.extend(lookalikes::note(left, right));
+        }
         left.parse_as(right)?;
         right.parse_as(left)?;
         for ((side, words), column) in sides.iter_mut().zip(words(&columns)?).zip(&columns) {

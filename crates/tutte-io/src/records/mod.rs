@@ -1,9 +1,10 @@
 //! Tables of any columns, read whole and kept as they were, for joins.
 
 mod delimited;
-mod dialect;
 mod joined;
 mod keys;
+mod layout;
+mod lookalikes;
 
 use std::io::Read;
 use std::path::Path;
@@ -14,15 +15,14 @@ use arrow_select::concat::concat_batches;
 
 pub use self::joined::{JoinedColumns, JoinedWriter};
 pub use self::keys::{KeyWords, TableKeys, key_words};
-use crate::error::{Error, ErrorKind, Fault, Result, shown};
-use crate::format::extension;
-use crate::{MAX_TABLE_BYTES, columnar, text};
+use crate::error::{Error, ErrorKind, Fault, Result};
+use crate::format::{Formats, extension};
+use crate::table::names;
+use crate::text::Text;
+use crate::{MAX_TABLE_BYTES, columnar};
 
 /// The most rows that a table may have.
 pub const MAX_TABLE_ROWS: usize = 2_000_000_000;
-
-/// The columns that a message lists.
-const LISTED_COLUMNS: usize = 60;
 
 /// A format of tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,16 +34,16 @@ pub enum TableFormat {
     Parquet,
 }
 
+const FORMATS: Formats<TableFormat> = Formats(&[
+    (TableFormat::Csv, "csv", &["csv", "tsv", "txt", "-"]),
+    (TableFormat::Parquet, "parquet", &["parquet"]),
+]);
+
 impl FromStr for TableFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "csv" => Ok(Self::Csv),
-            "parquet" => Ok(Self::Parquet),
-            _ => Err(Fault(ErrorKind::Format, "the formats of tables are csv and parquet".to_owned())
-                .at(name, None)),
-        }
+        FORMATS.named(name)
     }
 }
 
@@ -72,8 +72,8 @@ pub struct Table {
     names: Vec<String>,
     has_header: bool,
     cells: RecordBatch,
-    /// For a table of text: what stands for a null, and each row's line.
-    text: Option<(String, Vec<u64>)>,
+    /// For a table of text: what stands for a null, and where its rows are.
+    text: Option<(String, delimited::Lines)>,
     notes: Vec<String>,
 }
 
@@ -96,14 +96,7 @@ impl Table {
     /// The place from 0 of a column, given its name or its position from 1. Case and spaces around a name count
     /// only between columns that are otherwise alike.
     pub fn column(&self, name: &str) -> Result<usize> {
-        find_column(&self.names, name).map_err(|Fault(kind, cause)| {
-            let numbered = format!(
-                "there is no column {}; they are numbered 1 to {}",
-                shown(name.as_bytes()),
-                self.names.len()
-            );
-            Fault(kind, if self.has_header { cause } else { numbered }).at(&self.file, None)
-        })
+        names::chosen(&self.names, self.has_header, name).map_err(|fault| fault.at(&self.file, None))
     }
 
     fn require_column(&self, place: usize) -> Result<()> {
@@ -116,58 +109,12 @@ impl Table {
     }
 }
 
-fn is_called(name: &str, wanted: &str) -> bool {
-    name.trim().trim_matches('"').to_lowercase() == wanted.trim().to_lowercase()
-}
-
-pub(crate) fn find_column(names: &[String], wanted: &str) -> Result<usize, Fault> {
-    let those = |is_it: fn(&str, &str) -> bool| {
-        (0..names.len()).filter(move |&at| is_it(&names[at], wanted)).collect()
-    };
-    let position = wanted.trim().parse::<usize>().ok().and_then(|position| position.checked_sub(1));
-    let found: [Vec<usize>; 3] = [
-        those(|name, wanted| name == wanted),
-        those(is_called),
-        position.into_iter().filter(|&at| at < names.len()).collect(),
-    ];
-    let wanted = shown(wanted.as_bytes());
-    match found.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
-        Some(&[only]) => Ok(only),
-        Some(&[first, second, ..]) => {
-            let cause = format!(
-                "both column {} and column {} are called {wanted}; give a position",
-                first + 1,
-                second + 1
-            );
-            Err(Fault(ErrorKind::Ambiguous, cause))
-        }
-        _ => {
-            let known: Vec<_> =
-                names.iter().take(LISTED_COLUMNS).map(|name| shown(name.as_bytes())).collect();
-            let more = if names.len() > known.len() {
-                format!(" and {} more", names.len() - known.len())
-            } else {
-                String::new()
-            };
-            Err(Fault::malformed(format!(
-                "there is no column {wanted}; the columns are {}{more}",
-                known.join(", ")
-            )))
-        }
-    }
-}
-
 /// Reads a table. `format` is for a file whose extension is none of `.csv`, `.tsv` and `.parquet`; without it,
 /// a `.txt` file and standard input, `-`, are CSV. `.gz` is unpacked.
 pub fn read_table(path: &Path, format: Option<TableFormat>, options: &TableOptions) -> Result<Table> {
-    let (input, name) = text::open(path)?;
-    let format = match extension(&name).as_str() {
-        "csv" | "tsv" => Some(TableFormat::Csv),
-        "parquet" => Some(TableFormat::Parquet),
-        other => format.or((other == "txt" || path == "-").then_some(TableFormat::Csv)),
-    };
-    let unknown = "the extension does not say the format; name one with --format: csv, parquet";
-    let format = format.ok_or_else(|| Fault(ErrorKind::Format, unknown.to_owned()).at(&name, None))?;
+    // Two tables share one `--format`, so a telling extension wins over it.
+    let is_telling = ["csv", "tsv", "parquet"].contains(&extension(&path.to_string_lossy()).as_str());
+    let (input, name, format) = FORMATS.open(path, format.filter(|_| !is_telling))?;
     parse_table(input, &name, format, options)
 }
 
@@ -179,7 +126,7 @@ pub fn parse_table(
     options: &TableOptions,
 ) -> Result<Table> {
     match format {
-        TableFormat::Csv => delimited::read(input, name, options),
+        TableFormat::Csv => delimited::read(&mut Text::new(input, name), options),
         TableFormat::Parquet => read_parquet(input, name).map_err(|fault| fault.at(name, None)),
     }
 }

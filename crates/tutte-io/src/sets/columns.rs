@@ -1,10 +1,8 @@
 //! What each column of a table of points is for. A guess that could change the answer gets a note.
 
-use crate::edges::{listing, names};
 use crate::error::{Fault, Result, shown};
 use crate::number::looks_numeric;
-use crate::places::WHOLE_SENSE;
-use crate::table::Cell;
+use crate::table::{Cell, WHOLE_SENSE, listing, names};
 
 const SET: &[&str] = &["set", "frame", "view", "sensor", "camera", "scan", "time"];
 const LABEL: &[&str] = &["id", "name", "label", "item"];
@@ -53,8 +51,7 @@ impl Columns {
 
     /// A data frame's index is passed over: it has no name, or the one that pandas makes up for it.
     pub fn named(cells: &[Cell<'_>]) -> Result<Self, Fault> {
-        let first =
-            |names: &[&str]| names.iter().find_map(|name| names::named(cells, &[name]).first().copied());
+        let first = |known: &[&str]| names::first(cells, known);
         let (label, mut axes): (_, Vec<_>) =
             (first(LABEL), AXES.iter().filter_map(|axis| first(&[axis])).collect());
         let is_index = |column: usize| cells[column].is_empty() || cells[column].starts_with(b"Unnamed: ");

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 use crate::costs::npy;
 use crate::error::{Error, ErrorKind, Fault, Result};
-use crate::format::extension;
+use crate::format::Formats;
 use crate::text::Text;
 use crate::{CostValues, DecimalMark};
 
@@ -29,17 +29,17 @@ pub enum SetFormat {
     Csv,
 }
 
+const FORMATS: Formats<SetFormat> = Formats(&[
+    (SetFormat::Pairwise, "pairwise", &[]),
+    (SetFormat::Npy, "npy", &["npy"]),
+    (SetFormat::Csv, "csv", &["csv", "tsv"]),
+]);
+
 impl FromStr for SetFormat {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name.to_lowercase().as_str() {
-            "pairwise" => Ok(Self::Pairwise),
-            "npy" => Ok(Self::Npy),
-            "csv" => Ok(Self::Csv),
-            _ => Err(Fault(ErrorKind::Format, "the formats of sets are pairwise, npy and csv".to_owned())
-                .at(name, None)),
-        }
+        FORMATS.named(name)
     }
 }
 
@@ -79,16 +79,7 @@ impl SetData {
 
 /// Reads a file of sets. Without a `format` its extension decides.
 pub fn read_sets(path: &Path, format: Option<SetFormat>, options: &SetOptions) -> Result<SetData> {
-    let (input, name) = crate::text::open(path)?;
-    let format = match (format, extension(&name).as_str()) {
-        (Some(format), _) => format,
-        (_, "npy") => SetFormat::Npy,
-        (_, "csv" | "tsv") => SetFormat::Csv,
-        _ => {
-            let cause = "the extension does not say the format; name one with --format: pairwise, npy, or csv for points";
-            return Err(Fault(ErrorKind::Format, cause.to_owned()).at(&name, None));
-        }
-    };
+    let (input, name, format) = FORMATS.open(path, format)?;
     parse_sets(input, &name, format, options)
 }
 

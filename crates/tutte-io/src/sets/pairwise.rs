@@ -20,7 +20,7 @@ pub(super) fn read(text: &mut Text<'_>) -> Result<SetData> {
         let declared = shape.map_or(0, |shape| shape.iter().product());
         while let Some(word) = line.word() {
             line.require_room("costs", values.len(), declared)?;
-            values.push(cost(word).map_err(|fault| line.place(fault))?);
+            cost(word).and_then(|cost| values.push(cost)).map_err(|fault| line.place(fault))?;
         }
     }
     let sets = sets.ok_or_else(|| text.truncated("the number of sets"))?;

@@ -4,13 +4,11 @@ use indexmap::IndexMap;
 
 use super::columns::{Columns, is_known_header, sense};
 use super::{MAX_COORDINATES, SetData, SetOptions};
-use crate::edges::listing;
+use crate::CostValues;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::{Decimals, looks_numeric, parse};
-use crate::places::open_table;
-use crate::table::{Delimiter, Rows, each_row_of, has_commented_header};
+use crate::table::{Comments, cell_text, each_row, has_commented_header, listing, open_table};
 use crate::text::Text;
-use crate::{CostValues, DecimalMark};
 
 #[derive(Default)]
 struct Set {
@@ -22,45 +20,40 @@ pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData>
     if has_commented_header(text.block()?, is_known_header) {
         text.consume(1, 0);
     }
-    let (delimiter, mut header) =
-        open_table(text, sense, |cells| is_known_header(cells).then(|| Columns::named(cells)))?;
+    let (dialect, mut header) = open_table(text, Comments::Spaced, sense, |cells| {
+        is_known_header(cells).then(|| Columns::named(cells))
+    })?;
     let (mut decimals, mut sets) = (Decimals::new(options.decimal_mark), IndexMap::<String, Set>::new());
     let mut count = 0;
-    each_row_of(
-        text,
-        |block| Rows::new(block, delimiter),
-        |cells, line| {
-            if header.is_none() && !cells[1..].iter().any(|cell| looks_numeric(cell)) && cells.len() > 1 {
-                header = Some(Columns::named(cells));
-                return Ok(());
-            }
-            let columns =
-                header.get_or_insert_with(|| Columns::in_order(cells)).as_ref().map_err(Fault::clone)?;
-            if cells.len() > columns.width || cells.len() <= columns.axes.last().map_or(0, |&last| last) {
-                let cause = format!(
-                    "the row must have {} cells, as the first has; this is {}",
-                    columns.width,
-                    listing(cells)
-                );
-                return Err(Fault::malformed(cause));
-            }
-            count += columns.axes.len();
-            require_room(count)?;
-            let word = |column: usize| {
-                String::from_utf8_lossy(cells.get(column).map_or(&[], |cell| cell)).into_owned()
-            };
-            let name = Some(word(columns.set)).filter(|name| !name.is_empty());
-            let set =
-                sets.entry(name.ok_or_else(|| Fault::malformed("the point's set is missing"))?).or_default();
-            set.labels.extend(columns.label.map(word));
-            for &axis in &columns.axes {
-                set.coordinates.push(coordinate(&cells[axis], line, &mut decimals)?);
-            }
-            Ok(())
-        },
-    )?;
-    let usual = if delimiter == Delimiter::Byte(b';') { DecimalMark::Comma } else { DecimalMark::Point };
-    decimals.verdict(usual).map_err(|(line, fault)| fault.at(&text.name, line))?;
+    each_row(text, dialect, |cells, line| {
+        if header.is_none() && !cells[1..].iter().any(|cell| looks_numeric(cell)) && cells.len() > 1 {
+            header = Some(Columns::named(cells));
+            return Ok(());
+        }
+        let columns =
+            header.get_or_insert_with(|| Columns::in_order(cells)).as_ref().map_err(Fault::clone)?;
+        if cells.len() > columns.width || cells.len() <= columns.axes.last().map_or(0, |&last| last) {
+            let cause = format!(
+                "the row must have {} cells, as the first has; this is {}",
+                columns.width,
+                listing(cells)
+            );
+            return Err(Fault::malformed(cause));
+        }
+        count += columns.axes.len();
+        require_room(count)?;
+        let word = |column: usize| cell_text(cells.get(column).map_or(&[], |cell| cell)).map(str::to_owned);
+        let name = Some(word(columns.set)?).filter(|name| !name.is_empty());
+        let set =
+            sets.entry(name.ok_or_else(|| Fault::malformed("the point's set is missing"))?).or_default();
+        set.labels.extend(columns.label.map(word).transpose()?);
+        set.coordinates.try_reserve(columns.axes.len())?;
+        for &axis in &columns.axes {
+            set.coordinates.push(coordinate(&cells[axis], line, &mut decimals)?);
+        }
+        Ok(())
+    })?;
+    decimals.verdict(dialect.delimiter.usual_mark(), &text.name)?;
     match header {
         Some(Ok(columns)) if sets.len() >= 2 => {
             padded(sets, &columns).map_err(|fault| fault.at(&text.name, None))

@@ -1,8 +1,8 @@
 //! The shortcut for a short row of plain numbers. A loop over bytes would mispredict the end of most
 //! numbers, so this finds all the ends at once and converts eight digits at a time.
 
+use super::Delimiter;
 use crate::number::digits;
-use crate::table::Delimiter;
 
 /// A row must end within this many bytes.
 const WINDOW: usize = 32;
