@@ -65,7 +65,7 @@ KNAPSACK_SOLVERS = [
 KNAPSACK_SECONDS = 6
 
 Scores = NDArray[np.float32]
-Keys = NDArray[np.uint32]
+JoinKeys = NDArray[np.uint32]
 Ranker = Callable[[], Any]
 
 
@@ -234,7 +234,7 @@ def best_of_ortools(path: Path, optimum: int) -> tuple[float, str]:
     return min(solved)
 
 
-def shuffled(numbers: Keys, bits: int, salt: int) -> Keys:
+def shuffled(numbers: JoinKeys, bits: int, salt: int) -> JoinKeys:
     """The permutation that makes the keys of `join-64m`."""
     for _ in range(3):
         numbers = ((numbers + np.uint32(salt)) * np.uint32(0x9E3779B1)) & np.uint32((1 << bits) - 1)

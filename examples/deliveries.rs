@@ -5,7 +5,7 @@
 use std::error::Error;
 
 use ndarray::Array2;
-use tutte::{Device, Grid, MatrixOptions, Neighbours, RouteOptions, Tensor, distance_matrix, routes};
+use tutte::{Device, DistanceMatrixOptions, Grid, Neighbours, RouteOptions, Tensor, distance_matrix, routes};
 
 /// `#` is a shelf, `~` a wet floor that takes four times as long, `D` the dock and other letters stops.
 const FLOOR: &str = include_str!("data/warehouse.txt");
@@ -32,7 +32,7 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
     // From the dock, always go to the nearest stop that is left, and then back.
     let all = Tensor::from_slice(device, &stops)?;
     let apart: Array2<f32> =
-        distance_matrix(&grid, &all, &all, &MatrixOptions::default())?.distances.to_ndarray()?;
+        distance_matrix(&grid, &all, &all, &DistanceMatrixOptions::default())?.distances.to_ndarray()?;
     let mut order: Vec<usize> = (0..STOPS.len()).collect();
     for next in 1..order.len() {
         let here = order[next - 1];

@@ -5,7 +5,9 @@
 use std::error::Error;
 use std::fmt::Write;
 
-use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, Pattern, Tensor, count_matches, find_matches};
+use tutte::{
+    Device, Graph, MatchGraph, MatchLabels, MatchOptions, Pattern, Tensor, count_matches, find_matches,
+};
 use tutte_io::{Format, ReadOptions, parse_graph};
 
 /// Made-up payments. An account's name starts with its kind.
@@ -31,7 +33,7 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
     // Edge labels travel as the graph's weights.
     let edges = Tensor::from_shape(device, &[data.edges.len(), 2], data.edges.as_flattened())?.transposed();
     let graph = Graph::from_weighted_edges(&edges, &Tensor::from_slice(device, methods.labels())?, None)?;
-    let labels = Labels::default().vertices(&Tensor::from_slice(device, &kinds)?).edges_from_weights();
+    let labels = MatchLabels::default().vertices(&Tensor::from_slice(device, &kinds)?).edges_from_weights();
     let graph = MatchGraph::directed(&graph, &labels)?;
 
     // Any ring of three could start at each of its accounts, so count each once.

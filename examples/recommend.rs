@@ -6,8 +6,8 @@ use std::error::Error;
 use std::fmt::Write;
 
 use tutte::{
-    Device, Graph, LocalMethod, LocalOptions, PageRankBatchOptions, Seeds, Tensor, local_pagerank,
-    pagerank_batch,
+    Device, Graph, LocalPageRankMethod, LocalPageRankOptions, PageRankBatchOptions, Seeds, Tensor,
+    local_pagerank, pagerank_batch,
 };
 use tutte_io::{Format, ReadOptions, parse_graph};
 
@@ -47,7 +47,7 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
 
     // One book's standing needs no ranking of the others, before or after a change.
     let (card, book) = (find("107")?, find("Flatland")?);
-    let options = LocalOptions::default().relative_error(0.01).method(LocalMethod::Walks);
+    let options = LocalPageRankOptions::default().relative_error(0.01).method(LocalPageRankMethod::Walks);
     let changed = graph.with_edges(&pairs(&[[card, book], [book, card]])?, None)?;
     for (when, graph) in [("now", &graph), ("with one more loan", &changed)] {
         let score =

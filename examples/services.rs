@@ -5,7 +5,9 @@
 use std::error::Error;
 use std::fmt::Write;
 
-use tutte::{Device, Graph, JoinKind, JoinOptions, Keys, PageRankOptions, Tensor, gather, join, pagerank};
+use tutte::{
+    Device, Graph, JoinKeys, JoinKind, JoinOptions, PageRankOptions, Tensor, gather_rows, join, pagerank,
+};
 
 const PUBLISHES: &str = include_str!("data/publishes.csv");
 const SUBSCRIBES: &str = include_str!("data/subscribes.csv");
@@ -36,11 +38,14 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
     let mut names = [Vec::new(), Vec::new()];
     let [publishers, published] = read(device, PUBLISHES, &mut names)?;
     let [readers, wanted] = read(device, SUBSCRIBES, &mut names)?;
-    let ([services, topics], keys) = (names, [Keys::new(&wanted)?, Keys::new(&published)?]);
+    let ([services, topics], keys) = (names, [JoinKeys::new(&wanted)?, JoinKeys::new(&published)?]);
 
     // Each pair of rows with one topic is an edge from a reader to a publisher.
     let pairs = join(&keys[0], &keys[1], &JoinOptions::default())?.rows;
-    let ends = [gather(&readers, &pairs.left, 0)?.to_vec()?, gather(&publishers, &pairs.right, 0)?.to_vec()?];
+    let ends = [
+        gather_rows(&readers, &pairs.left, 0)?.to_vec()?,
+        gather_rows(&publishers, &pairs.right, 0)?.to_vec()?,
+    ];
     let edges = Tensor::from_shape(device, &[2, pairs.left.len()], &ends.concat())?;
     let graph = Graph::from_edges(&edges, Some(services.len()))?;
     let scores = pagerank(&graph, &PageRankOptions::default())?.scores.to_vec()?;
@@ -55,7 +60,7 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
     for (title, own, column) in [("Nothing publishes", 0, &wanted), ("Nothing reads", 1, &published)] {
         let rows = join(&keys[own], &keys[1 - own], &lone)?.rows.left;
         let found: Vec<_> =
-            gather(column, &rows, 0)?.to_vec()?.iter().map(|&topic| &*topics[topic as usize]).collect();
+            gather_rows(column, &rows, 0)?.to_vec()?.iter().map(|&topic| &*topics[topic as usize]).collect();
         writeln!(text, "{title}: {}", found.join(", "))?;
     }
     Ok(text)

@@ -15,10 +15,15 @@ pub use costs::{CostKind, costs};
 pub use generate::{Generated, grid, rmat};
 pub use maze::maze;
 pub use measure::{Bench, Measurement};
-pub use queries::{Queries, Query};
 pub use size::Size;
 pub use views::views;
-pub use workloads::{Prepared, WORKLOADS, Workload, labelled_queries, routes_peer, two_list_peer};
+pub use workloads::{WORKLOADS, Workload};
+// For this package's own `cargo bench` and `tutte-peers`. They are no part of its interface.
+#[doc(hidden)]
+pub use {
+    queries::{Queries, Query},
+    workloads::{Prepared, labelled_queries, routes_peer, two_list_peer},
+};
 
 /// The result of generating or running a workload.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,6 +35,9 @@ pub enum Error {
     /// The graph asked for is past the limits of a graph, or of memory.
     #[error("{0}")]
     TooLarge(String),
+    /// What was asked for cannot be made at any size.
+    #[error("{0}")]
+    Invalid(String),
     /// The library refused or failed.
     #[error(transparent)]
     Library(#[from] tutte::Error),

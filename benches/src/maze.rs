@@ -15,7 +15,8 @@ pub fn maze(width: u32, height: u32, corridor: u32, seed: u64) -> Result<Map> {
     let (width, height, pitch) = (width as usize, height as usize, corridor as usize + 1);
     let wrong_size = || {
         let rule = format!("a maze has 2 × 2 to {MAX_CELLS} cells, and corridors at least 1 wide");
-        Error::TooLarge(format!("{rule}; this would be {width} × {height}, with corridors of {corridor}"))
+        let kind = if width * height > MAX_CELLS { Error::TooLarge } else { Error::Invalid };
+        kind(format!("{rule}; this would be {width} × {height}, with corridors of {corridor}"))
     };
     if width.min(height).min(pitch) < 2 || width * height > MAX_CELLS {
         return Err(wrong_size());

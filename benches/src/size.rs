@@ -30,11 +30,11 @@ impl Size {
     pub const FULL: Self = Self { class: Class::Full, ..Self::TINY };
 
     /// Each of those with its name.
-    pub const NAMED: [(&str, Self); 3] = [("tiny", Self::TINY), ("small", Self::SMALL), ("full", Self::FULL)];
+    pub const NAMED: &[(&str, Self)] = &[("tiny", Self::TINY), ("small", Self::SMALL), ("full", Self::FULL)];
 
     /// The size with one of those names.
     pub fn named(name: &str) -> Option<Self> {
-        Self::NAMED.into_iter().find_map(|(known, size)| (known == name).then_some(size))
+        Self::NAMED.iter().find_map(|&(known, size)| (known == name).then_some(size))
     }
 
     /// Full for a GPU, and small for the CPU or a GPU that it emulates.

@@ -7,7 +7,7 @@ use crate::tile::{CubeShape, unit_items};
 /// The row that holds `edge`, which is `from` or a later one. It gallops and then bisects, so the
 /// cost is logarithmic in the rows skipped, whether they are short or empty.
 #[cube]
-pub fn row_of(offsets: &Array<u32>, from: usize, edge: u32) -> usize {
+pub(crate) fn row_of(offsets: &Array<u32>, from: usize, edge: u32) -> usize {
     let mut low = from;
     if offsets[low + 1] <= edge {
         let rows = offsets.len() - 1;

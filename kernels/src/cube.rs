@@ -15,7 +15,7 @@ pub fn sync_memory() {
 
 /// The `value` of the unit at `UNIT_POS ^ mask`. `slots` has a place for each unit.
 #[cube]
-pub fn exchange<T: Numeric>(
+pub(crate) fn exchange<T: Numeric>(
     slots: &mut SharedMemory<T>,
     value: T,
     #[comptime] mask: usize,
@@ -58,7 +58,7 @@ pub fn cube_sum<T: Numeric>(value: T, #[comptime] shape: CubeShape) -> T {
 
 /// Adds `amount` to `counters[which]` once for the cube, and gives every unit what it held before.
 #[cube]
-pub fn cube_claim(
+pub(crate) fn cube_claim(
     counters: &mut Array<Atomic<u32>>,
     which: usize,
     amount: u32,
@@ -73,7 +73,7 @@ pub fn cube_claim(
 
 /// Adds to the 64-bit number whose low and high halves are at `at` and after it.
 #[cube]
-pub fn add_wide(halves: &mut Array<Atomic<u32>>, at: usize, low: u32, high: u32) {
+pub(crate) fn add_wide(halves: &mut Array<Atomic<u32>>, at: usize, low: u32, high: u32) {
     let carried = high + u32::cast_from(halves[at].fetch_add(low) > u32::MAX - low);
     if carried != 0 {
         halves[at + 1].fetch_add(carried);
@@ -117,7 +117,7 @@ impl<T: Numeric> Least<T> {
 
 /// The least in the cube, for every unit. A few planes are joined in one exchange, and not step by step.
 #[cube]
-pub fn cube_least<T: Numeric>(own: &Least<T>, #[comptime] shape: CubeShape) -> Least<T> {
+pub(crate) fn cube_least<T: Numeric>(own: &Least<T>, #[comptime] shape: CubeShape) -> Least<T> {
     let mut values = SharedMemory::<T>::new(shape.units);
     let mut tags = SharedMemory::<i32>::new(shape.units);
     let group = comptime!(shape.plane.max(shape.units / 8));

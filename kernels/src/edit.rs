@@ -43,6 +43,7 @@ pub fn append_rows<T: Numeric>(
     }
 }
 
+/// A graph's rows, without weights.
 #[derive(CubeLaunch, CubeType)]
 pub struct Rows {
     pub offsets: Array<u32>,
@@ -64,6 +65,7 @@ pub fn flag_survivors(
         let place = find_edge(doomed, row, graph.targets[edge]);
         survives[edge] = u32::cast_from(place == doomed.targets.len());
         if place < doomed.targets.len() {
+            // Parallel edges race to write the same word.
             is_met[place] = 1u32;
         }
     }

@@ -12,6 +12,7 @@ pub fn sequence(output: &mut Array<u32>, #[comptime] shape: CubeShape) {
     }
 }
 
+/// Gives every element this value.
 #[cube(launch_unchecked)]
 pub fn fill<T: Int>(
     output: &mut Array<T>,

@@ -181,7 +181,7 @@ impl Run {
 
 /// The first place in an ascending list whose value is at least `least`, or its length.
 #[cube]
-pub fn first_from(list: &Array<i64>, least: i64) -> usize {
+pub(crate) fn first_from(list: &Array<i64>, least: i64) -> usize {
     let mut low = 0usize;
     let mut high = list.len();
     while low < high {

@@ -139,7 +139,7 @@ pub struct RowSums<F: Float> {
 }
 
 #[cube]
-pub fn row_sum<F: Float>(sums: &RowSums<F>, row: usize) -> F {
+pub(crate) fn row_sum<F: Float>(sums: &RowSums<F>, row: usize) -> F {
     let mut sum = F::new(0.0);
     if row < sums.hubs.len() {
         sum = sums.hubs[row];

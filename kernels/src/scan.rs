@@ -3,8 +3,9 @@
 use cubecl::prelude::*;
 
 use crate::cube::{cube_exclusive_sum, cube_sum};
-use crate::tile::{CubeShape, unit_items, unit_run};
+use crate::tile::{BANKS, CubeShape, spaced, unit_items, unit_run};
 
+/// Adds up each tile.
 #[cube(launch_unchecked)]
 pub fn total_tiles(values: &Array<u32>, totals: &mut Array<u32>, #[comptime] shape: CubeShape) {
     let mut own = 0u32;
@@ -15,14 +16,6 @@ pub fn total_tiles(values: &Array<u32>, totals: &mut Array<u32>, #[comptime] sha
     if UNIT_POS == 0 && CUBE_POS < totals.len() {
         totals[CUBE_POS] = total;
     }
-}
-
-const BANKS: usize = 32;
-
-/// A place in shared memory, with gaps so that neighbouring units' runs start in different banks.
-#[cube]
-fn spaced(place: usize) -> usize {
-    place + place / BANKS
 }
 
 /// Scans in place. `starts` holds the scanned totals of the tiles, or nothing if there is one tile.

@@ -6,7 +6,7 @@
 use cubecl::prelude::*;
 
 use crate::cube::cube_exclusive_sum;
-use crate::tile::{CubeShape, unit_items, unit_run};
+use crate::tile::{CubeShape, spaced, unit_items, unit_run};
 
 /// Keys and the values that travel with them.
 #[derive(CubeLaunch, CubeType)]
@@ -20,12 +20,7 @@ fn digit_of(key: u32, shift: u32, #[comptime] digits: usize) -> usize {
     (key >> shift) as usize & comptime!(digits - 1)
 }
 
-/// Skips a word in every 32, so that units that each walk a run of counters use different banks.
-#[cube]
-fn padded(index: usize) -> usize {
-    index + (index >> 5)
-}
-
+/// Counts each tile's keys by their digit at `shift`.
 #[cube(launch_unchecked)]
 pub fn count_digits(
     keys: &Array<u32>,
@@ -51,6 +46,7 @@ pub fn count_digits(
     }
 }
 
+/// Moves each tile's pairs, in order, to where the scanned `table` puts their digit.
 #[cube(launch_unchecked)]
 pub fn scatter_digits(
     input: &Pairs,
@@ -101,34 +97,34 @@ fn scatter_through_shared(
     let mut values = SharedMemory::<u32>::new(tile);
 
     for digit in 0..digits {
-        ranks[padded(digit * shape.units + unit)] = 0u32;
+        ranks[spaced(digit * shape.units + unit)] = 0u32;
     }
     for i in run.start..run.end {
         let digit = digit_of(input.keys[i], shift, digits);
-        ranks[padded(digit * shape.units + unit)] += 1u32;
+        ranks[spaced(digit * shape.units + unit)] += 1u32;
     }
     sync_cube();
 
     let mut own = 0u32;
     for k in 0..digits {
-        own += ranks[padded(unit * digits + k)];
+        own += ranks[spaced(unit * digits + k)];
     }
     let mut before = cube_exclusive_sum(own, shape);
     for k in 0..digits {
-        let count = ranks[padded(unit * digits + k)];
-        ranks[padded(unit * digits + k)] = before;
+        let count = ranks[spaced(unit * digits + k)];
+        ranks[spaced(unit * digits + k)] = before;
         before += count;
     }
     sync_cube();
     // From here `places` turns a rank in the tile into a place in the output. It may wrap.
     for digit in range_stepped(unit, digits, shape.units) {
-        places[digit] -= ranks[padded(digit * shape.units)];
+        places[digit] -= ranks[spaced(digit * shape.units)];
     }
     sync_cube();
 
     for i in run.start..run.end {
         let key = input.keys[i];
-        let counter = padded(digit_of(key, shift, digits) * shape.units + unit);
+        let counter = spaced(digit_of(key, shift, digits) * shape.units + unit);
         let rank = ranks[counter];
         ranks[counter] = rank + 1;
         keys[rank as usize] = key;

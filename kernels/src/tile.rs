@@ -40,7 +40,7 @@ pub struct Span {
 
 /// This unit's part of an array of `len` items, as one run. Use it where order matters.
 #[cube]
-pub fn unit_run(len: usize, #[comptime] shape: CubeShape) -> Span {
+pub(crate) fn unit_run(len: usize, #[comptime] shape: CubeShape) -> Span {
     let start = CUBE_POS * comptime!(shape.tile()) + UNIT_POS as usize * shape.items;
     Span { start, end: min(start + shape.items, len) }
 }
@@ -96,4 +96,12 @@ pub mod unit_share {
         let (span, units) = (share_stride::expand(scope, len), units::expand(scope));
         range_stepped::expand(scope, span.start, span.end, units)
     }
+}
+
+pub(crate) const BANKS: usize = 32;
+
+/// A place in shared memory, with gaps so that neighbouring units' runs start in different banks.
+#[cube]
+pub(crate) fn spaced(place: usize) -> usize {
+    place + place / BANKS
 }

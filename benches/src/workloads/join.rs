@@ -1,7 +1,7 @@
 //! Inner joins of two tables of i32 keys, which are spread over all 32 bits and come in no order.
 
 use rayon::prelude::*;
-use tutte::{Device, JoinMethod, JoinOptions, Joined, Keys, Tensor, join};
+use tutte::{Device, JoinKeys, JoinMethod, JoinOptions, Joined, Tensor, join};
 
 use super::{Input, Job, Prepared, Size};
 use crate::Result;
@@ -46,7 +46,7 @@ fn tables(spread: Spread, bits: u32) -> ([Vec<i32>; 2], usize) {
 
 struct Join {
     columns: [Vec<i32>; 2],
-    keys: [Keys; 2],
+    keys: [JoinKeys; 2],
     rows: usize,
     options: JoinOptions,
     answer: Option<Joined>,
@@ -88,7 +88,7 @@ pub(super) fn prepare(
 ) -> Result<Prepared> {
     let bits = size.bits([16, 22, 26]);
     let ((columns, rows), bytes) = (tables(spread, bits), 8 << bits);
-    let upload = |side: usize| Keys::new(&Tensor::from_slice(device, &columns[side])?);
+    let upload = |side: usize| JoinKeys::new(&Tensor::from_slice(device, &columns[side])?);
     let (keys, seconds) = timed(device, || Ok([upload(0)?, upload(1)?]))?;
     let options = method.into_iter().fold(JoinOptions::default(), JoinOptions::method);
     let options = share.map(|share| bytes / share).into_iter().fold(options, JoinOptions::memory_budget);

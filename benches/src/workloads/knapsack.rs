@@ -1,7 +1,7 @@
 //! A batch of small knapsacks, a hard one, and one that the user gives.
 
 use tutte::{
-    Device, Knapsack, KnapsackBatch, KnapsackOptions, KnapsackStatus, TableOptions, Tensor, knapsack,
+    Device, Knapsack, KnapsackBatch, KnapsackOptions, KnapsackStatus, KnapsackTableOptions, Tensor, knapsack,
     knapsack_batch,
 };
 
@@ -36,7 +36,7 @@ impl Job for Batch {
     fn run(&mut self) -> Result<()> {
         let [profits, weights, capacities] = &self.tensors;
         self.answer = None;
-        self.answer = Some(knapsack_batch(profits, weights, capacities, &TableOptions::default())?);
+        self.answer = Some(knapsack_batch(profits, weights, capacities, &KnapsackTableOptions::default())?);
         Ok(())
     }
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use tutte::WalkStrategy::{LowDiscrepancy, Reordering, UniformTransitions, VarianceAware};
 use tutte::{
-    Device, Graph, LocalMethod, LocalOptions, LocalPageRank, PageRankBatch, PageRankBatchOptions,
-    PageRankOptions, PageRankStatus, Seeds, Tensor, local_pagerank, pagerank, pagerank_batch,
+    Device, Graph, LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, PageRankBatch,
+    PageRankBatchOptions, PageRankOptions, PageRankStatus, Seeds, Tensor, local_pagerank, pagerank,
+    pagerank_batch,
 };
 
 use super::load::{described, load, shared_rmat};
@@ -33,7 +34,7 @@ fn with_edges(graph: &Graph, count: usize) -> Result<Vec<u32>> {
 struct Local {
     graph: Graph,
     vertices: Tensor<u32>,
-    options: LocalOptions,
+    options: LocalPageRankOptions,
     answer: Option<LocalPageRank>,
 }
 
@@ -49,7 +50,7 @@ impl Job for Local {
             return Ok(false);
         };
         let all = pagerank(&self.graph, &PageRankOptions::default().iterations(120))?.scores;
-        let scores = tutte::gather(&all, &self.vertices, 0.0)?.to_vec()?;
+        let scores = tutte::gather_rows(&all, &self.vertices, 0.0)?.to_vec()?;
         let holding = answer
             .estimates
             .iter()
@@ -68,7 +69,7 @@ fn local(device: &Device, size: Size, is_directed: bool) -> Result<(Local, Prepa
             (0..).zip(input.edges.chunks(2)).map(|(pair, ways)| ways[random(!SEED, pair) as usize % 2]);
         input = Arc::new(Generated { vertices: input.vertices, edges: edges.collect() });
     }
-    let options = LocalOptions::default().method(LocalMethod::Walks);
+    let options = LocalPageRankOptions::default().method(LocalPageRankMethod::Walks);
     let first_call =
         |graph: &Graph| Ok(local_pagerank(graph, &Tensor::from_slice(device, &[0])?, &options).map(drop)?);
     let (graph, once) = load(device, &input, false, first_call)?;

@@ -1,6 +1,6 @@
 //! Counts of patterns in R-MAT graphs, checked against programs that count them another way.
 
-use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, Pattern, Tensor, count_matches};
+use tutte::{Device, Graph, MatchGraph, MatchLabels, MatchOptions, Pattern, Tensor, count_matches};
 
 use super::load::{described, load, shared_rmat};
 use super::{Input, Job, Prepared, SEED, Size};
@@ -63,10 +63,10 @@ pub fn labelled_queries(size: Size) -> Result<(u32, Queries)> {
 pub(super) fn prepare(device: &Device, size: Size, sought: Sought, balancing: bool) -> Result<Prepared> {
     let scale = sought.scale(size);
     let input = shared_rmat(scale)?;
-    let first_call = |graph: &Graph| Ok(MatchGraph::undirected(graph, &Labels::default()).map(drop)?);
+    let first_call = |graph: &Graph| Ok(MatchGraph::undirected(graph, &MatchLabels::default()).map(drop)?);
     let ((graph, once), lists) = (load(device, &input, false, first_call)?, counts::lists(&input));
     let mut description = described(&format!("R-MAT {scale}"), &graph);
-    let (mut labels, mut options) = (Labels::default(), MatchOptions::default().distinct(true));
+    let (mut labels, mut options) = (MatchLabels::default(), MatchOptions::default().distinct(true));
     let (patterns, expected): (_, Box<dyn Fn() -> Vec<u64>>) = match sought {
         Sought::Triangles => (vec![Pattern::triangle()], Box::new(move || vec![counts::cliques(&lists)[0]])),
         Sought::Cliques => (vec![Pattern::clique(4)?], Box::new(move || vec![counts::cliques(&lists)[1]])),

@@ -111,6 +111,7 @@ pub const WORKLOADS: &[Workload] = &[
 
 impl Workload {
     /// Generates the input and puts it on the device.
+    #[doc(hidden)]
     pub fn prepare(&self, device: &Device, size: Size) -> Result<Prepared> {
         (self.prepare)(device, size)
     }

@@ -21,5 +21,7 @@ pub(crate) fn sweep() -> Result<()> {
     let mut lent = LENT.lock().unwrap_or_else(PoisonError::into_inner);
     let returned: Vec<_> = lent.extract_if(.., |(is_out, _)| !is_out()).collect();
     drop(lent);
-    returned.into_iter().try_for_each(|(_hold, wait)| wait())
+    // Each is waited for, whatever became of the others.
+    let waits: Vec<_> = returned.into_iter().map(|(_hold, wait)| wait()).collect();
+    waits.into_iter().collect()
 }

@@ -37,32 +37,58 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a tensor cannot cross.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Error {
+    /// Tutte refused or failed.
     #[error(transparent)]
     Tutte(#[from] tutte::Error),
 
+    /// The tensor is of another element type.
     #[error("the tensor holds {found:?}, but {expected} is needed; cast it in burn first")]
     #[non_exhaustive]
-    Type { expected: String, found: DType },
+    Type {
+        /// What is needed.
+        expected: String,
+        /// What it holds.
+        found: DType,
+    },
 
+    /// It has another number of axes.
     #[error("the tensor has {found} axes, not {expected}")]
     #[non_exhaustive]
-    Axes { expected: usize, found: usize },
+    Axes {
+        /// The axes that were asked for.
+        expected: usize,
+        /// Those that it has.
+        found: usize,
+    },
 
+    /// It is on another device.
     #[error("the tensor is on {found}, but this bridge is for {expected}")]
     #[non_exhaustive]
-    Device { expected: String, found: String },
+    Device {
+        /// The bridge's device.
+        expected: String,
+        /// The tensor's.
+        found: String,
+    },
 
+    /// Tutte was built without burn's backend.
     #[error(
         "this build of Tutte cannot share {device}; turn its backend's feature on, or use `Bridge::copying`"
     )]
     #[non_exhaustive]
-    NotShared { device: String },
+    NotShared {
+        /// burn's device.
+        device: String,
+    },
 
+    /// burn could not give the tensor.
     #[error("burn failed: {reason}")]
     #[non_exhaustive]
-    Burn { reason: String },
+    Burn {
+        /// The cause, in burn's words.
+        reason: String,
+    },
 }
 
 impl Error {
@@ -152,7 +178,7 @@ impl<B: Backend> Bridge<B> {
         })
     }
 
-    /// An integer tensor for burn, whose type is as for [`to_floats`](Self::to_floats).
+    /// An integer tensor for burn. It keeps its type.
     pub fn to_ints<T: Element + BurnElement, const D: usize>(
         &self,
         tensor: &Tensor<T>,
@@ -208,6 +234,11 @@ impl<B: Backend> Bridge<B> {
         &self,
         tensor: &Tensor<T>,
     ) -> Result<BurnTensor<B, D, K>> {
-        Ok(BurnTensor::from_data(TensorData::new(tensor.to_vec()?, tensor.shape().to_vec()), &self.burn))
+        let data = TensorData::new(tensor.to_vec()?, tensor.shape().to_vec());
+        Ok(match T::dtype().is_float() {
+            true => BurnTensor::from_data(data, &self.burn),
+            // burn panics at a value that its usual type cannot hold, such as `NO_ROW`.
+            false => BurnTensor::from_data(data, (&self.burn, T::dtype())),
+        })
     }
 }

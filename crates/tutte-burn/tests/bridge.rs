@@ -70,6 +70,9 @@ fn any_backend_crosses_by_a_copy() {
     let (burn, tutte) = (Default::default(), Device::open(&device_name()).unwrap());
     crosses::<NdArray<f32, i32>, i32>(&Bridge::copying(&burn, &tutte), &burn);
     crosses::<Autodiff<NdArray<f32, i32>>, i32>(&Bridge::copying(&burn, &tutte), &burn);
+    let rows = tutte::Tensor::from_slice(&tutte, &[tutte::NO_ROW]).unwrap();
+    let theirs = Bridge::<NdArray<f32, i32>>::copying(&burn, &tutte).to_ints::<_, 1>(&rows).unwrap();
+    assert_eq!(theirs.into_data().as_slice::<u32>().unwrap(), [u32::MAX]);
 }
 
 #[cube(launch)]

@@ -38,6 +38,26 @@ pub fn open(name: &str, work: Work, terminal: &Terminal) -> Result<Device> {
     Ok(warn_if_software(Device::open(if small { "cpu" } else { name })?, terminal))
 }
 
+/// The same, but `auto` takes the CPU in place of a GPU that `suits` rejects.
+pub fn open_suited(
+    name: &str,
+    work: Work,
+    suits: impl Fn(&Device) -> bool,
+    terminal: &Terminal,
+) -> Result<Device> {
+    let device = open(name, work, terminal)?;
+    if name == "auto" && !suits(&device) && cfg!(feature = "cpu") {
+        open("cpu", work, terminal)
+    } else {
+        Ok(device)
+    }
+}
+
+/// For a flag that names further devices.
+pub fn parse_one(name: &str) -> Result<String, String> {
+    parse_name(name).and_then(|name| if name == ALL { Err("name each device".to_owned()) } else { Ok(name) })
+}
+
 /// Runs a command, and starts a GPU that is named while it reads. `auto` must wait to see the input's size.
 pub fn while_starting<T>(name: &str, command: impl FnOnce() -> T) -> T {
     if ["auto", "cpu"].contains(&name) {

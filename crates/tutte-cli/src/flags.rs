@@ -5,6 +5,17 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tutte_io::DecimalMark;
 
+/// Flags that cannot be right, in a way that shows only after they are parsed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongCall(String);
+
+impl WrongCall {
+    pub fn because(cause: impl ToString) -> anyhow::Error {
+        Self(cause.to_string()).into()
+    }
+}
+
 /// Parses a finite number for which `allowed` holds.
 pub fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
@@ -12,6 +23,15 @@ pub fn number(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> 
             .ok()
             .filter(|&value: &f64| value.is_finite() && allowed(value))
             .ok_or(format!("it must be a number, {rule}"))
+    }
+}
+
+/// The same for one that may be a percentage.
+pub fn part(allowed: fn(f64) -> bool, rule: &'static str) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
+        let part = number(|_| true, rule)(digits)? / whole;
+        allowed(part).then_some(part).ok_or(format!("it must be {rule}, such as 0.05 or 5%"))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use tutte::{Device, Element, ElementType, Graph, Tensor};
 use tutte_io::{DecimalMark, Format, GraphData, Map, Places, ReadOptions, Weights, read_graph, read_map};
 
-use crate::flags::{decimal_mark, delimiter};
+use crate::flags::{WrongCall, decimal_mark, delimiter};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -31,7 +31,10 @@ pub struct GraphInput {
     weight: Option<String>,
     /// Whether an edge list has a header row, where its names do not say
     #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    pub header: Option<bool>,
+    header: Option<bool>,
+    /// The same as --header no
+    #[arg(long, conflicts_with = "header")]
+    no_header: bool,
     /// What separates an edge list's cells: a character, tab or space
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
     delimiter: Option<char>,
@@ -54,7 +57,11 @@ impl GraphInput {
 
     /// Reads no weights, but perhaps a column of labels.
     pub fn read_labelled(&self, column: Option<&str>, terminal: &Terminal) -> Result<GraphData> {
-        ensure!(self.weight.is_none(), "weights play no part here; --edge-labels names a column of labels");
+        if self.weight.is_some() {
+            return Err(WrongCall::because(
+                "weights play no part here; --edge-labels names a column of labels",
+            ));
+        }
         let mut options = ReadOptions::default();
         options.unweighted = true;
         options.label_column = column.map(str::to_owned);
@@ -63,7 +70,7 @@ impl GraphInput {
 
     fn read_with(&self, mut options: ReadOptions, terminal: &Terminal) -> Result<GraphData> {
         options.undirected = self.undirected;
-        options.header = self.header;
+        options.header = self.header();
         options.delimiter = self.delimiter;
         options.decimal_mark = self.decimal;
         terminal.stage(&format!("reading {}", self.graph.display()));
@@ -74,7 +81,7 @@ impl GraphInput {
 
     /// The file as a map, if it is one and no flag asks for it as a graph.
     pub fn read_map(&self, terminal: &Terminal) -> Result<Option<Map>> {
-        let Self { unweighted, weight, header, delimiter, decimal, .. } = self;
+        let (Self { unweighted, weight, delimiter, decimal, .. }, header) = (self, self.header());
         let as_graph =
             *unweighted || weight.is_some() || header.is_some() || delimiter.is_some() || decimal.is_some();
         if as_graph || !self.is_map() {
@@ -82,6 +89,10 @@ impl GraphInput {
         }
         terminal.stage(&format!("reading {}", self.graph.display()));
         Ok(Some(read_map(&self.graph)?))
+    }
+
+    pub fn header(&self) -> Option<bool> {
+        self.header.or(self.no_header.then_some(false))
     }
 
     fn is_map(&self) -> bool {

@@ -1,8 +1,9 @@
 //! The `tutte` command.
 
 mod commands;
-mod costs;
 mod devices;
+mod ending;
+mod file;
 mod flags;
 mod graph_input;
 mod method;
@@ -11,14 +12,16 @@ mod output;
 mod per_vertex;
 mod picture;
 mod rows;
+mod search;
+mod spreadsheet;
 mod terminal;
 mod work;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::flags::WrongCall;
 use crate::terminal::{INTERRUPTED, Terminal, printable};
 
 /// Graph and combinatorial algorithms on any GPU, and on the CPU.
@@ -61,6 +64,11 @@ enum Command {
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers, or compare such reports
     Bench(commands::bench::Arguments),
+    /// Print a script that completes this command's words in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The flags of every subcommand.
@@ -76,18 +84,48 @@ struct Common {
     /// Show no progress and no warnings
     #[arg(long, global = true)]
     quiet: bool,
+    /// In CSV, put ' before each cell that a spreadsheet would run as a formula
+    #[arg(long, global = true)]
+    escape_formulas: bool,
+}
+
+/// clap repeats a wrong argument as it is, and a shell's `*` may have made it from any file's name.
+fn parse_call() -> Call {
+    Call::try_parse().unwrap_or_else(|error| {
+        if std::env::args_os()
+            .any(|argument| argument.to_string_lossy().contains(terminal::steers_a_terminal))
+        {
+            error.to_string().lines().for_each(|line| terminal::say(&printable(line)));
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // It would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Call::command(), "tutte", &mut script);
+    output::print(|output| output.write_all(&script))
 }
 
 fn main() -> ExitCode {
-    let Call { command, common } = Call::parse();
+    let Call { command, common } = parse_call();
     if common.device == devices::ALL && !matches!(command, Command::Bench(_) | Command::Devices) {
         Call::command().error(clap::error::ErrorKind::InvalidValue, "only bench takes --device all").exit();
     }
     let terminal = Terminal::new(common.quiet);
+    if common.escape_formulas {
+        spreadsheet::escape_formulas();
+    }
     // `bench` times the start, and a rank of `multi-assign` is dealt its device.
     let starts_early = !matches!(
         command,
-        Command::Devices | Command::Generate(_) | Command::Bench(_) | Command::MultiAssign(_)
+        Command::Devices
+            | Command::Generate(_)
+            | Command::Bench(_)
+            | Command::MultiAssign(_)
+            | Command::Completions { .. }
     );
     let run = || match command {
         Command::Devices => commands::devices::run(&common),
@@ -104,23 +142,22 @@ fn main() -> ExitCode {
         Command::Join(arguments) => commands::join::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
+        Command::Completions { shell } => print_completions(shell),
     };
-    let outcome = if starts_early { devices::while_starting(&common.device, run) } else { run() };
+    let outcome = ending::catching_panics(|| {
+        if starts_early { devices::while_starting(&common.device, run) } else { run() }
+    });
     terminal.clear();
+    if outcome.is_ok() {
+        spreadsheet::warn_of_formulas(&terminal);
+    }
     match outcome {
         Ok(()) if terminal.was_interrupted() => ExitCode::from(INTERRUPTED),
         Ok(()) => ExitCode::SUCCESS,
-        // Whoever read the output has seen enough, as with `| head`.
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::say(&format!("error: {}", printable(&format!("{error:#}"))));
-            ExitCode::FAILURE
+            ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
         }
     }
 }

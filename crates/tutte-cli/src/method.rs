@@ -6,28 +6,28 @@ use tutte::{AssignMethod, RouteMethod};
 #[derive(Clone, Copy, ValueEnum)]
 pub enum MethodFlag {
     Auto,
-    CubeEach,
+    Batched,
     WholeDevice,
 }
 
 /// The library's type for a problem's methods.
 pub trait Method: Copy + PartialEq {
-    const CUBE_EACH: Self;
+    const BATCHED: Self;
     const WHOLE_DEVICE: Self;
 
     /// As the flag spells it.
     fn name(self) -> &'static str {
-        if self == Self::WHOLE_DEVICE { "whole-device" } else { "cube-each" }
+        if self == Self::WHOLE_DEVICE { "whole-device" } else { "batched" }
     }
 }
 
 impl Method for RouteMethod {
-    const CUBE_EACH: Self = Self::CubeEach;
+    const BATCHED: Self = Self::Batched;
     const WHOLE_DEVICE: Self = Self::WholeDevice;
 }
 
 impl Method for AssignMethod {
-    const CUBE_EACH: Self = Self::CubeEach;
+    const BATCHED: Self = Self::Batched;
     const WHOLE_DEVICE: Self = Self::WholeDevice;
 }
 
@@ -35,7 +35,7 @@ impl MethodFlag {
     pub fn chosen<M: Method>(self) -> Option<M> {
         match self {
             Self::Auto => None,
-            Self::CubeEach => Some(M::CUBE_EACH),
+            Self::Batched => Some(M::BATCHED),
             Self::WholeDevice => Some(M::WHOLE_DEVICE),
         }
     }

@@ -5,10 +5,10 @@ use clap::Args;
 use tutte::{Device, Graph, Grid, Neighbours, Network, Tensor};
 use tutte_io::{GraphData, Map, Places};
 
-use crate::costs::Counting;
 use crate::devices;
 use crate::graph_input::{GraphInput, upload};
 use crate::method::MethodFlag;
+use crate::search::Counting;
 use crate::terminal::Terminal;
 use crate::work::Work;
 

@@ -1,13 +1,13 @@
-//! Writing answers: to standard output, and to files that are whole or untouched.
+//! Printing answers, as tables and as JSON.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use serde::{Serialize, Serializer};
+use unicode_width::UnicodeWidthStr;
+
+use crate::terminal::steers_a_terminal;
 
 /// Where the time of a call went.
 #[derive(Default, Serialize)]
@@ -34,17 +34,42 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
     Ok(output.flush()?)
 }
 
+/// Whether whoever read the output has seen enough, as with `| head`.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Escapes all that could steer a terminal. JSON itself asks that only below U+0020.
+struct Harmless;
+
+impl serde_json::ser::Formatter for Harmless {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, output: &mut W, mut text: &str) -> io::Result<()> {
+        while let Some((at, character)) =
+            text.char_indices().find(|&(_, character)| steers_a_terminal(character))
+        {
+            write!(output, "{}\\u{:04x}", &text[..at], u32::from(character))?;
+            text = &text[at + character.len_utf8()..];
+        }
+        output.write_all(text.as_bytes())
+    }
+}
+
+pub fn write_json(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(output, Harmless))?)
+}
+
 pub fn print_json(answer: &impl Serialize) -> Result<()> {
     print(|output| {
-        serde_json::to_writer(&mut *output, answer)?;
+        write_json(output, answer)?;
         writeln!(output)
     })
 }
 
 /// Prints an object with `opening` in place of its first brace, for fields that serde cannot write.
 pub fn print_json_after(opening: &str, answer: &impl Serialize) -> Result<()> {
-    let text = serde_json::to_string(answer)?;
-    print(|output| writeln!(output, "{opening}{}", &text[1..]))
+    let mut text = Vec::new();
+    write_json(&mut text, answer)?;
+    print(|output| [opening.as_bytes(), &text[1..], b"\n"].iter().try_for_each(|part| output.write_all(part)))
 }
 
 /// Serialises the rows that a function makes as they come, so that a large answer is never held as text.
@@ -58,87 +83,14 @@ impl<Rows: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<Rows>
 
 /// Prints rows in columns, each aligned as the first letter of its place in `align` says: `l` or `r`.
 pub fn table(output: &mut dyn Write, align: &str, rows: &[Vec<String>]) -> io::Result<()> {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..align.len()).map(width).collect();
     for row in rows {
         let padded = row.iter().zip(&widths).zip(align.chars()).map(|((cell, &width), side)| {
-            let padding = " ".repeat(width - cell.chars().count());
+            let padding = " ".repeat(width - cell.width());
             if side == 'r' { padding + cell } else { format!("{cell}{padding}") }
         });
         writeln!(output, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
     }
     Ok(())
-}
-
-/// The file being written, for Ctrl-C to remove.
-static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
-
-pub fn discard_unfinished() {
-    if let Some(path) = UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner).take() {
-        let _ = std::fs::remove_file(path);
-    }
-}
-
-/// The kinds of file that an answer can go to.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Csv,
-    Parquet,
-    Npy,
-}
-
-pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("parquet", Kind::Parquet), ("npy", Kind::Npy)];
-
-/// A file to write, and the kind that its extension stands for.
-#[derive(Clone)]
-pub struct OutputFile<Kind> {
-    path: PathBuf,
-    pub kind: Kind,
-}
-
-impl<Kind: Copy> OutputFile<Kind> {
-    /// Parses `--output`. `kinds` pairs each allowed extension with what it stands for.
-    pub fn parse(path: PathBuf, kinds: &[(&str, Kind)]) -> Result<Self, String> {
-        let extension = path.extension().unwrap_or_default();
-        let Some(&(_, kind)) = kinds.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)) else {
-            let known: Vec<_> = kinds.iter().map(|(known, _)| format!(".{known}")).collect();
-            return Err(format!("the extension must be one of {}", known.join(", ")));
-        };
-        // Renaming onto a symbolic link would replace the link and not its target.
-        Ok(Self { path: path.canonicalize().unwrap_or(path), kind })
-    }
-
-    /// Call it before the work, so that the work is not lost.
-    pub fn require_writable(&self) -> Result<()> {
-        if self.path.exists() && !self.path.is_file() {
-            bail!("{}: the output is not a regular file", self.path.display());
-        }
-        tempfile::tempfile_in(self.folder())
-            .with_context(|| format!("{} cannot be written", self.path.display()))?;
-        Ok(())
-    }
-
-    /// Writes under a temporary name and renames, so that a failure leaves an earlier file whole.
-    pub fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-        let attempt = || {
-            // `File::create` gives the usual permissions, where a temporary file's own are private.
-            let temporary = tempfile::Builder::new()
-                .prefix(".tutte-")
-                .make_in(self.folder(), |path| File::create_new(path))?;
-            *UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner) = Some(temporary.path().to_owned());
-            if let Ok(earlier) = self.path.metadata() {
-                temporary.as_file().set_permissions(earlier.permissions())?;
-            }
-            let mut output = BufWriter::with_capacity(1 << 20, temporary.as_file());
-            write(&mut output)?;
-            output.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-            temporary.persist(&self.path).map_err(|failure| failure.error)?;
-            anyhow::Ok(())
-        };
-        attempt().with_context(|| format!("{} was not written", self.path.display()))
-    }
-
-    fn folder(&self) -> &Path {
-        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-    }
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use ndarray::Array1;
 use tutte_io::Ids;
 
-use crate::output::{Kind, OutputFile};
+use crate::file::{Kind, OutputFile};
 use crate::terminal::Terminal;
 
 /// The vertices that a table shows unless `--top` says.

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::output::OutputFile;
+use crate::file::OutputFile;
 
 #[derive(Clone, Copy)]
 pub enum Picture {

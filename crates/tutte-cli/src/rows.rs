@@ -8,7 +8,8 @@ use serde_json::Value;
 use tutte::{Element, ElementType};
 use tutte_io::{CellType, ParquetWriter};
 
-use crate::output::Kind;
+use crate::file::Kind;
+use crate::spreadsheet::Watched;
 
 /// A column's name, and its type in Parquet.
 pub type Column<'a> = (&'a str, CellType);
@@ -22,7 +23,7 @@ pub fn cell_type<T: Element>() -> CellType {
 }
 
 pub enum RowWriter<W: Write + Send> {
-    Csv(Box<csv::Writer<W>>),
+    Csv(Box<csv::Writer<Watched<W>>>),
     Parquet(Box<ParquetWriter<W>>),
 }
 
@@ -31,7 +32,8 @@ impl<W: Write + Send> RowWriter<W> {
         if kind == Kind::Parquet {
             return Ok(Self::Parquet(Box::new(ParquetWriter::new(output, columns)?)));
         }
-        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
+        let mut writer =
+            csv::WriterBuilder::new().has_headers(false).from_writer(Watched::new(output, false));
         writer.write_record(columns.iter().map(|(name, _)| name))?;
         Ok(Self::Csv(Box::new(writer)))
     }

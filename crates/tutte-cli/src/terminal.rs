@@ -1,22 +1,33 @@
 //! Progress, warnings and Ctrl-C, all on standard error.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use tutte::{Cancel, Control};
+
+use crate::ending;
+use crate::file::{Kind, OutputFile};
 
 /// The exit status after Ctrl-C, as shells have it.
 pub const INTERRUPTED: u8 = 130;
 
 const BAR_STEPS: u64 = 1000;
 
-/// Text with its control characters escaped, so that a file cannot drive the terminal.
+/// Control characters, those that reorder or break a line, and the two that XML forbids.
+pub fn steers_a_terminal(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Text with those escaped, so that a file cannot drive the terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .map(|c| if steers_a_terminal(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
 
@@ -42,15 +53,12 @@ impl Terminal {
         let terminal = Self { bar, quiet, cancel: Cancel::default(), stoppable: Arc::default() };
         let (bar, cancel, stoppable) =
             (terminal.bar.clone(), terminal.cancel.clone(), terminal.stoppable.clone());
-        let handled = ctrlc::set_handler(move || {
+        let handled = ending::on_interrupt(move || {
             if stoppable.swap(false, Ordering::Relaxed) {
                 return cancel.cancel();
             }
             bar.finish_and_clear();
-            crate::output::discard_unfinished();
-            // SAFETY: this only ends the process. `exit` would run a GPU driver's exit handlers, which
-            // may wait for the thread that is still inside the driver.
-            unsafe { libc::_exit(INTERRUPTED.into()) }
+            ending::at_once(INTERRUPTED)
         });
         if let Err(error) = handled {
             terminal.warn(&format!("Ctrl-C will end the command at once: {error}"));
@@ -81,12 +89,28 @@ impl Terminal {
     }
 
     /// The output file, unless Ctrl-C cut the answer short: an earlier file is then worth more.
-    pub fn unless_interrupted<File>(&self, file: Option<File>) -> Option<File> {
+    pub fn unless_interrupted<T>(&self, file: Option<T>) -> Option<T> {
         if file.is_some() && self.was_interrupted() {
             self.warn("the output file was not written, because of Ctrl-C");
             return None;
         }
         file
+    }
+
+    /// The same for a file that takes the answer as it comes.
+    pub fn write_while_solving(
+        &self,
+        file: &OutputFile<Kind>,
+        write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+    ) -> Result<()> {
+        let mut is_cut_short = false;
+        let written = file.write(|output| {
+            write(output)?;
+            is_cut_short = self.unless_interrupted(Some(file)).is_none();
+            ensure!(!is_cut_short, "Ctrl-C cut it short");
+            Ok(())
+        });
+        if is_cut_short { Ok(()) } else { written }
     }
 
     pub fn warn(&self, warning: &str) {
@@ -101,6 +125,7 @@ impl Terminal {
     }
 
     fn show(&self, template: &str, what: &str) {
+        ending::note_stage(printable(what));
         if !self.bar.is_hidden() {
             self.bar.set_style(
                 ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use flate2::read::MultiGzDecoder;
 
@@ -19,6 +20,11 @@ const MOST_PACKING: u64 = 200;
 /// A file's bytes, unpacked if it ends in `.gz`, and its name. `-` is standard input.
 pub(crate) fn open(path: &Path) -> Result<(Box<dyn Read>, String)> {
     if path == Path::new("-") {
+        static WAS_READ: AtomicBool = AtomicBool::new(false);
+        if WAS_READ.swap(true, Ordering::Relaxed) {
+            let cause = "it has been read already, so only one file can be `-`";
+            return Err(Fault(ErrorKind::Io, cause.to_owned()).at("standard input", None));
+        }
         return Ok((Box::new(io::stdin()), "standard input".to_owned()));
     }
     let name = path.to_string_lossy().into_owned();

@@ -1,6 +1,7 @@
 //! This process as a rank.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
@@ -19,7 +20,7 @@ const MOST_WORDS: usize = 1 << 28;
 /// use tutte::ndarray::Array3;
 /// use tutte::{MultiCosts, MultiOptions, Team, multi_assign_in};
 ///
-/// let mut job = tutte_mpi::Job::start();
+/// let mut job = tutte_mpi::Job::start()?;
 /// let points = Array3::from_shape_fn([20, 30, 2], |(set, item, axis)| (set + 7 * item * axis) as f64);
 /// let costs = job.open_device("auto").and_then(|device| MultiCosts::euclidean_on_host(&device, &points));
 /// job.agree(&costs)?;
@@ -35,13 +36,22 @@ pub struct Job {
     /// This rank's number among those on its machine, and how many those are.
     local: (usize, usize),
     neighbours: usize,
+    /// MPI is used from one thread, whatever its handles allow.
+    _stays: PhantomData<*const ()>,
     /// Last, since dropping it ends MPI.
     _universe: Option<Universe>,
 }
 
-/// The first rank that failed, and its message.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// MPI has ended in this process, and cannot start again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+#[error("MPI has ended in this process, and cannot start again")]
+pub struct Ended;
+
+/// The first rank that failed, and its message.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[error("rank {rank} failed: {message}")]
 pub struct RankFailure {
     /// The rank.
     pub rank: usize,
@@ -51,13 +61,16 @@ pub struct RankFailure {
 
 impl Job {
     /// Starts MPI, unless the program has. Every rank must call it, on the thread that uses MPI. MPI can
-    /// start only once in a process, so keep the job for as long as it is needed.
-    pub fn start() -> Self {
+    /// start only once in a process, so keep the job for as long as it is needed: once it has ended, this is an error.
+    pub fn start() -> Result<Self, Ended> {
+        if mpi::environment::is_finalized() {
+            return Err(Ended);
+        }
         let universe = mpi::initialize_with_threading(Threading::Funneled).map(|(universe, _)| universe);
         let ranks = SimpleCommunicator::world().duplicate();
         let machine = ranks.split_shared(ranks.rank());
         let local = (machine.rank() as usize, machine.size() as usize);
-        Self { ranks, local, neighbours: local.1, _universe: universe }
+        Ok(Self { ranks, local, neighbours: local.1, _stays: PhantomData, _universe: universe })
     }
 
     /// As [`Device::open`], but `auto`, `cuda`, `rocm` and `wgpu` deal a machine's GPUs out among its ranks.
@@ -152,11 +165,3 @@ impl fmt::Debug for Job {
         write!(f, "Job(rank {} of {})", self.rank(), self.size())
     }
 }
-
-impl fmt::Display for RankFailure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "rank {} failed: {}", self.rank, self.message)
-    }
-}
-
-impl std::error::Error for RankFailure {}

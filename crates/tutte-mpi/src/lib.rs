@@ -6,4 +6,4 @@
 mod job;
 
 #[cfg(feature = "mpi")]
-pub use job::{Job, RankFailure};
+pub use job::{Ended, Job, RankFailure};

@@ -35,6 +35,17 @@ type Callback = Arc<dyn Fn(Progress) + Send + Sync>;
 
 /// What may end a long call early, and who hears of its progress. The call looks between batches
 /// of launches, some tens of milliseconds apart, but not while it prepares a graph.
+///
+/// ```
+/// use tutte::{Cancel, Control, Device, Graph, PageRankOptions, PageRankStatus, Tensor, pagerank};
+///
+/// let graph = Graph::from_edges(&Tensor::from_shape(&Device::auto()?, &[2, 1], &[0u32, 1])?, None)?;
+/// let cancel = Cancel::default();
+/// let control = Control::default().cancel(&cancel).progress(move |_| cancel.cancel());
+/// let ranks = pagerank(&graph, &PageRankOptions::default().iterations(u64::MAX).control(control))?;
+/// assert_eq!(ranks.status, PageRankStatus::Cancelled);
+/// # Ok::<(), tutte::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct Control {
     time_limit: Option<Duration>,

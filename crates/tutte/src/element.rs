@@ -10,15 +10,22 @@ use half::{bf16, f16};
 /// [`Device::supports`](crate::Device::supports).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each is named for its Rust type")]
 pub enum ElementType {
+    /// `u32`
     U32,
+    /// `i32`
     I32,
+    /// `f32`
     F32,
+    /// `u64`
     U64,
+    /// `i64`
     I64,
+    /// `f64`
     F64,
+    /// `half::f16`
     F16,
+    /// `half::bf16`
     Bf16,
 }
 
@@ -86,12 +93,11 @@ impl fmt::Display for ElementType {
     }
 }
 
-mod sealed {
-    pub trait Sealed {}
-}
+pub(crate) trait Sealed {}
 
 /// A Rust type that a [`Tensor`](crate::Tensor) can hold.
-pub trait Element: sealed::Sealed + bytemuck::Pod + fmt::Debug + Send + Sync {
+#[allow(private_bounds, reason = "it is sealed")]
+pub trait Element: Sealed + bytemuck::Pod + fmt::Debug + Send + Sync {
     /// This type as a value.
     const TYPE: ElementType;
 }
@@ -101,7 +107,7 @@ pub trait Index: Element + Into<i128> {}
 
 macro_rules! elements {
     ($($rust:ty => $name:ident),*) => {$(
-        impl sealed::Sealed for $rust {}
+        impl Sealed for $rust {}
         impl Element for $rust {
             const TYPE: ElementType = ElementType::$name;
         }

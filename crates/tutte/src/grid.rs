@@ -7,7 +7,7 @@ use tutte_kernels::grid::{self, BLOCKED, CostWordsLaunch, DIRECTIONS};
 use crate::buffer::Buffer;
 use crate::derived::Derived;
 use crate::kernel::run;
-use crate::primitives::{find, gather, read_bounds, read_one};
+use crate::primitives::{find, gather, read_at, read_bounds};
 use crate::{Device, Element, Error, Result, Tensor};
 
 /// The cells that one move can reach.
@@ -120,7 +120,7 @@ impl Grid {
         let Some(position) = find(&gather(&self.moves, cells)?, BLOCKED.into())? else {
             return Ok(());
         };
-        let (x, y) = self.position(read_one(cells, position)?.to_vec::<u32>()?[0]);
+        let (x, y) = self.position(read_at::<u32>(cells, position)?);
         Err(Error::Blocked { what, position, x, y })
     }
 }

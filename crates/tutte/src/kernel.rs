@@ -88,8 +88,11 @@ pub fn has_handles<T: Element>(tensor: &Tensor<T>) -> bool {
 
 /// Runs `task` with the device to itself. Launches inside cost microseconds, where each one outside
 /// waits for the device's thread, so put host loops here.
+///
+/// Inside it, a call that shares its work between devices is an error. Do not nest it for two devices, nor wait
+/// for a thread that uses this one.
 pub fn exclusive<T: Send>(device: &Device, task: impl FnOnce() -> T + Send) -> T {
-    device.exclusive(task)
+    device.exclusive(|| crate::threads::holding_a_device(task))
 }
 
 /// A handle to the device that shows `observer` each kernel variant before its first launch, for

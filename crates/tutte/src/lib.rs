@@ -18,9 +18,13 @@
 //! ```
 //!
 //! The features `cpu`, `wgpu` and `cuda` are on by default, and `rocm` is opt-in. None needs an SDK
-//! to build. Only [`kernel`] shows cubecl's types, so only it is tied to cubecl's version.
+//! to build.
+//!
+//! Only [`kernel`] shows cubecl's types, so only it is tied to cubecl's version. All else keeps working in later
+//! releases, with the versions of [`ndarray`] and [`half`] that are exported here, and with `bytemuck` 1.
 
 mod assign;
+mod budget;
 mod buffer;
 mod control;
 mod derived;
@@ -39,6 +43,7 @@ mod pagerank;
 mod primitives;
 mod queue;
 mod routes;
+mod stop;
 mod subset_sum;
 mod tensor;
 mod threads;
@@ -62,30 +67,30 @@ pub use error::{Error, Result};
 pub use graph::Graph;
 pub use grid::{Grid, Neighbours};
 pub use join::{
-    JoinCount, JoinFlaw, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, JoinStream, Joined, Keys,
-    NO_ROW, check_join, count_join, gather, join, stream_join,
+    JoinCount, JoinFlaw, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, JoinStream,
+    Joined, NO_ROW, check_join, count_join, gather_rows, join, stream_join,
 };
 pub use knapsack::{
     BestProfits, Knapsack, KnapsackBatch, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
-    SubsetSumMethod, SubsetSumOptions, TableOptions, best_profits, check_knapsack, check_subset_sum,
+    KnapsackTableOptions, SubsetSumMethod, SubsetSumOptions, best_profits, check_knapsack, check_subset_sum,
     knapsack, knapsack_batch,
 };
 pub use matching::{
-    Labels, MatchCount, MatchFlaw, MatchGraph, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
+    MatchCount, MatchFlaw, MatchGraph, MatchLabels, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
     VertexMatches, check_matches, count_matches, count_matches_per_vertex, find_matches, stream_matches,
 };
 pub use multi_assign::{
-    Milestone, MultiAssignment, MultiBound, MultiCosts, MultiFlaw, MultiOptions, MultiStatus, MultiStop,
-    Share, Team, check_multi_assignment, multi_assign, multi_assign_in,
+    DeviceShare, Milestone, MultiAssignment, MultiBound, MultiCosts, MultiFlaw, MultiOptions, MultiStatus,
+    MultiStop, Team, check_multi_assignment, multi_assign, multi_assign_in,
 };
 pub use pagerank::{
-    Estimate, LocalMethod, LocalOptions, LocalPageRank, PageRank, PageRankBatch, PageRankBatchOptions,
-    PageRankCheck, PageRankOptions, PageRankStatus, Seeds, WalkStrategy, check_pagerank, local_pagerank,
-    pagerank, pagerank_batch, pagerank_f64,
+    LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, PageRank, PageRankBatch, PageRankBatchOptions,
+    PageRankCheck, PageRankOptions, PageRankStatus, ScoreEstimate, Seeds, WalkStrategy, check_pagerank,
+    local_pagerank, pagerank, pagerank_batch, pagerank_f64,
 };
 pub use routes::{
-    Coordinates, DistanceMatrix, MatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod, RouteOptions,
-    Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
+    Coordinates, DistanceMatrix, DistanceMatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod,
+    RouteOptions, Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
 pub use subset_sum::{SubsetSum, SubsetSumStatus, subset_sum};
 pub use tensor::Tensor;

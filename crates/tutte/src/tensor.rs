@@ -168,6 +168,12 @@ impl<T: Element> Tensor<T> {
         })
     }
 
+    /// Downloads a tensor that a call on `device` was given.
+    pub(crate) fn read_on(&self, device: &Device) -> Result<Vec<T>> {
+        device.require_same(self.device())?;
+        self.to_vec()
+    }
+
     pub(crate) fn vector(buffer: Buffer) -> Self {
         let len = buffer.len();
         Self::new(buffer, &[len])

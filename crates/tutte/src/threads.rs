@@ -1,5 +1,9 @@
 //! The host's own work, shared between threads.
 
+use std::cell::Cell;
+
+use crate::{Error, Result};
+
 /// Has up to eight threads take `pieces` in turn, and returns what each made of its own.
 ///
 /// These are plain threads: callers may be waiting for the device on every thread of rayon's pool.
@@ -36,4 +40,30 @@ pub(crate) fn each<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync)
         let joined = threads.into_iter().map(|thread| thread.join());
         joined.map(|made| made.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
     })
+}
+
+thread_local! {
+    static HOLDS_A_DEVICE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs a caller's `task`, on the thread of a device that it has to itself.
+pub(crate) fn holding_a_device<T>(task: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            HOLDS_A_DEVICE.set(self.0);
+        }
+    }
+    let _restore = Restore(HOLDS_A_DEVICE.replace(true));
+    task()
+}
+
+/// Refuses to share work between devices where the other threads could wait for this one for ever.
+pub(crate) fn require_no_device_held() -> Result<()> {
+    if HOLDS_A_DEVICE.get() {
+        return Err(Error::Conflict {
+            what: "work cannot be shared between devices inside `kernel::exclusive`",
+        });
+    }
+    Ok(())
 }

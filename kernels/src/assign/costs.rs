@@ -2,6 +2,7 @@
 
 use cubecl::prelude::*;
 
+/// A stack of cost matrices, in any strides.
 #[derive(CubeLaunch, CubeType)]
 pub struct Costs<W: Numeric, N: Size> {
     pub values: Array<W>,
@@ -70,7 +71,7 @@ impl Problem {
 
 /// Lane `index` of a vector. An index that is not constant would move the vector out of its registers.
 #[cube]
-pub fn lane<T: Numeric, N: Size>(vector: Vector<T, N>, index: usize) -> T {
+pub(crate) fn lane<T: Numeric, N: Size>(vector: Vector<T, N>, index: usize) -> T {
     let mut value = vector[0];
     #[unroll]
     for other in 1..N::value() {
@@ -117,7 +118,7 @@ impl<W: Numeric, N: Size> Costs<W, N> {
 
 /// A pair's cost, or `filler` if the mask forbids it.
 #[cube]
-pub fn cost<W: Numeric, T: Numeric, N: Size>(
+pub(crate) fn cost<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
     problem: &Problem,
     row: usize,
@@ -132,7 +133,7 @@ pub fn cost<W: Numeric, T: Numeric, N: Size>(
 
 /// The costs of a row's columns from `N × index` on. Lanes past the last column repeat it.
 #[cube]
-pub fn cost_vector<W: Numeric, T: Numeric, N: Size>(
+pub(crate) fn cost_vector<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
     problem: &Problem,
     row: usize,

@@ -63,6 +63,7 @@ pub struct Forest<T: Numeric> {
     pub round: u32,
 }
 
+/// The problem whose forest grows, and its bounds.
 #[derive(CubeLaunch, CubeType)]
 pub struct Growth {
     pub problem: usize,

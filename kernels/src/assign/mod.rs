@@ -16,8 +16,8 @@ pub mod survey;
 use cubecl::prelude::*;
 
 /// The mate of a row or column that has none, and of a row that is settled on having none.
-pub const FREE: i32 = -1;
-pub const DROPPED: i32 = -2;
+pub(crate) const FREE: i32 = -1;
+pub(crate) const DROPPED: i32 = -2;
 
 /// What has become of a problem.
 pub mod status {

@@ -11,6 +11,7 @@ use crate::cube::cube_max;
 use crate::tile::{CubeShape, unit_items, unit_share};
 use crate::validate::{complement, report};
 
+/// How to read a cost from its bits.
 #[derive(CubeLaunch, CubeType)]
 pub struct Bits {
     pub flip: InputScalar,

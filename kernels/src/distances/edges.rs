@@ -15,6 +15,7 @@ pub enum Layout {
     },
 }
 
+/// A graph's rows, or a grid's moves.
 #[derive(CubeLaunch, CubeType)]
 pub struct Edges<K: Int> {
     /// Where each row starts, or each cell's moves.
@@ -78,6 +79,6 @@ impl<K: Int> Edges<K> {
 
 /// The key at the far end of `edge`.
 #[cube]
-pub fn across<K: Int, F: Float>(edges: &Edges<K>, edge: usize, from: K, too_far: K) -> K {
+pub(crate) fn across<K: Int, F: Float>(edges: &Edges<K>, edge: usize, from: K, too_far: K) -> K {
     extend::<K, F>(from, edges.step(edge as u32).weight, too_far, edges.length)
 }

@@ -36,6 +36,7 @@ pub const fn piece_places(edges: usize) -> usize {
     4 * (2 * edges / PIECE)
 }
 
+/// The keys of a search on the whole device, and the vertices that wait.
 #[derive(CubeLaunch, CubeType)]
 pub struct Frontier<K: Int> {
     /// Two views of the vertices' keys.
@@ -88,7 +89,7 @@ pub struct Ring<K: Int> {
 
 #[cube]
 impl<K: Int> Ring<K> {
-    /// `capacity` is a power of two, and `room` is that or zero.
+    /// `capacity` is a power of two, and `room` is that or zero. A barrier must come before the first push.
     pub fn new(room: u32, #[comptime] capacity: usize) -> Ring<K> {
         let reserved = SharedMemory::<Atomic<u32>>::new(1usize);
         if UNIT_POS == 0 {

@@ -23,6 +23,7 @@ pub enum Estimate {
     Cells(bool),
 }
 
+/// What A* estimates the way left from.
 #[derive(CubeLaunch, CubeType)]
 pub struct Guide {
     /// The table or the points.
@@ -69,7 +70,7 @@ fn line(a: &Point, b: &Point) -> f32 {
 
 /// What the estimates of pair number `pair` are measured to.
 #[cube]
-pub fn aim_at(guide: &Guide, pair: u32, goal: u32) -> Point {
+pub(crate) fn aim_at(guide: &Guide, pair: u32, goal: u32) -> Point {
     match comptime!(guide.estimate) {
         Estimate::Line(dimensions) => point(&guide.words, goal, dimensions),
         Estimate::Cells(_diagonals) => {
@@ -81,7 +82,7 @@ pub fn aim_at(guide: &Guide, pair: u32, goal: u32) -> Point {
 }
 
 #[cube]
-pub fn rank<K: Int, F: Float>(
+pub(crate) fn rank<K: Int, F: Float>(
     guide: &Guide,
     aim: &Point,
     vertex: u32,
@@ -123,7 +124,12 @@ pub fn rank<K: Int, F: Float>(
 /// Ties are searched too, so every vertex on every shortest path ends with its true key. A float sum
 /// can round down at each edge and so undercut the estimate; the margin covers that.
 #[cube]
-pub fn is_past<K: Int, F: Float>(guide: &Guide, least: K, cost: K, #[comptime] length: Length) -> bool {
+pub(crate) fn is_past<K: Int, F: Float>(
+    guide: &Guide,
+    least: K,
+    cost: K,
+    #[comptime] length: Length,
+) -> bool {
     if comptime!(length == Length::Real && guide.estimate != Estimate::None) {
         let kept = F::new(0.999_999) - F::reinterpret(cost) * F::cast_from(guide.drift);
         kept > F::new(0.0) && F::reinterpret(least) * kept > F::reinterpret(cost)

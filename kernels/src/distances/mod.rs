@@ -46,7 +46,7 @@ pub struct Course<K: Int> {
 
 /// Half a key, but no less than the least.
 #[cube]
-pub fn halved<K: Int, F: Float>(key: K, #[comptime] length: Length) -> K {
+pub(crate) fn halved<K: Int, F: Float>(key: K, #[comptime] length: Length) -> K {
     if comptime!(length == Length::Real) {
         max(K::reinterpret(F::reinterpret(key) * F::new(0.5)), K::new(1))
     } else {
@@ -56,7 +56,7 @@ pub fn halved<K: Int, F: Float>(key: K, #[comptime] length: Length) -> K {
 
 /// The sum of two keys, or `too_far` if it is no less. `from` is at most `too_far`.
 #[cube]
-pub fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] length: Length) -> K {
+pub(crate) fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] length: Length) -> K {
     if comptime!(length == Length::Real) {
         min(K::reinterpret(F::reinterpret(from) + F::reinterpret(by)), too_far)
     } else {

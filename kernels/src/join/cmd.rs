@@ -43,6 +43,7 @@ impl Axis {
     }
 }
 
+/// The cells into which CMD cuts the keys.
 #[derive(CubeLaunch, CubeType)]
 pub struct Grid {
     pub slabs: Axis,

@@ -146,6 +146,7 @@ impl Bins {
     }
 }
 
+/// Counts each tile's entries by a digit of their hashes.
 #[cube(launch_unchecked)]
 pub fn count_hashes(
     entries: &Entries,

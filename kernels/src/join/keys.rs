@@ -88,6 +88,7 @@ pub fn survey_word(
     report(extremes, slot + 1, complement, shape);
 }
 
+/// Writes the word at `place` of each row's key.
 #[cube(launch_unchecked)]
 pub fn encode_word(word: &Word, place: usize, keys: &mut Keys, #[comptime] shape: CubeShape) {
     for row in unit_items(keys.words.len() / keys.width, shape) {

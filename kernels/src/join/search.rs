@@ -13,6 +13,7 @@ pub struct Runs {
     pub counts: Array<u32>,
 }
 
+/// The build side's rows, in the order of their keys' leading words.
 #[derive(CubeLaunch, CubeType)]
 pub struct Index {
     pub leads: Array<u32>,

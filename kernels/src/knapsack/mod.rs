@@ -15,7 +15,7 @@ type Profit = i64;
 
 /// wgpu would take the top bit for a sign, and cubecl keeps only the last of a chain of `as`.
 #[cube]
-pub fn widened(value: u32) -> i64 {
+pub(crate) fn widened(value: u32) -> i64 {
     i64::cast_from(u64::cast_from(value))
 }
 
@@ -24,7 +24,7 @@ pub const BEST_LEN: usize = 3;
 
 /// Writes the cube's greatest profit and the two places that came with it. The lowest unit wins a tie.
 #[cube]
-pub fn keep_best(
+pub(crate) fn keep_best(
     bests: &mut Array<i64>,
     profit: i64,
     first: usize,

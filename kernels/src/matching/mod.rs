@@ -9,7 +9,7 @@ pub mod plan;
 pub mod rows;
 pub mod search;
 pub mod share;
-pub mod sift;
+mod sift;
 pub mod sink;
 pub mod stack;
 
@@ -20,19 +20,19 @@ pub const NONE: u32 = u32::MAX;
 
 /// The bits of word `key` for the vertices before `past`. The word must not start after `past`.
 #[cube]
-pub fn bits_before(key: u32, past: u32) -> u32 {
+pub(crate) fn bits_before(key: u32, past: u32) -> u32 {
     select(key == past >> 5, (1u32 << (past & 31)) - 1, NONE)
 }
 
 /// The bits of word `key` for the vertices from `low` on. The word must not end before `low`.
 #[cube]
-pub fn bits_from(key: u32, low: u32) -> u32 {
+pub(crate) fn bits_from(key: u32, low: u32) -> u32 {
     select(key == low >> 5, NONE << (low & 31), NONE)
 }
 
 /// The position of the set bit that has `nth` set bits below it.
 #[cube]
-pub fn nth_bit(mask: u32, nth: u32) -> u32 {
+pub(crate) fn nth_bit(mask: u32, nth: u32) -> u32 {
     let mut position = 0u32;
     #[unroll]
     for step in 0..5u32 {

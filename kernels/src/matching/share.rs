@@ -27,6 +27,7 @@ const KEEPS: u32 = 0;
 const GIVES: u32 = 1;
 const TAKES: u32 = 2;
 
+/// Where busy stacks offer work and idle ones take it.
 #[derive(CubeLaunch, CubeType)]
 pub struct Desk {
     pub counters: Array<Atomic<u32>>,
@@ -36,7 +37,7 @@ pub struct Desk {
 
 /// Notes how the cube's stack stands, and whether it has work to give or wants some. One unit calls it.
 #[cube]
-pub fn finish_launch(stacks: &mut Stacks, desk: &mut Desk, floor: u32, top: u32, is_idle: bool) {
+pub(crate) fn finish_launch(stacks: &mut Stacks, desk: &mut Desk, floor: u32, top: u32, is_idle: bool) {
     let mut lowest = floor;
     while lowest < top {
         if stacks.cursor(lowest) < stacks.end(lowest) {

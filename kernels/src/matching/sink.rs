@@ -9,6 +9,7 @@ use super::stack::{Stacks, Walk};
 use crate::cube::add_wide;
 use crate::tile::{CubeShape, unit_items};
 
+/// What a search does with its matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Count,

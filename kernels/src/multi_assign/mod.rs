@@ -19,7 +19,7 @@ use crate::tile::CubeShape;
 pub const TOP: i32 = 1 << 23;
 
 /// Linear assignment works in i32 on costs within twice this.
-pub const CEILING: i32 = 1 << 26;
+pub(crate) const CEILING: i32 = 1 << 26;
 
 /// The slot of a pair whose matrix another device has, or the role of one that is in no triple.
 pub const ELSEWHERE: u32 = u32::MAX;
@@ -53,7 +53,7 @@ impl Frame {
 /// This unit's part of matrices with so many rows: one vector, or on the CPU a whole row, which spares
 /// it the divisions.
 #[cube]
-pub fn strip(position: usize, rows: usize, vectors: usize, #[comptime] shape: CubeShape) -> Strip {
+pub(crate) fn strip(position: usize, rows: usize, vectors: usize, #[comptime] shape: CubeShape) -> Strip {
     let line = if comptime!(shape.units == 1) { position } else { position / vectors };
     let first = select(comptime!(shape.units == 1), 0usize, position - line * vectors);
     let matrix = line / rows;
@@ -67,12 +67,12 @@ pub fn strip(position: usize, rows: usize, vectors: usize, #[comptime] shape: Cu
 
 /// This unit's number in the launch.
 #[cube]
-pub fn position(#[comptime] shape: CubeShape) -> usize {
+pub(crate) fn position(#[comptime] shape: CubeShape) -> usize {
     CUBE_POS * shape.units + UNIT_POS as usize
 }
 
 /// This unit's strip of the frame's matrices.
 #[cube]
-pub fn own_strip<N: Size>(frame: &Frame, #[comptime] shape: CubeShape) -> Strip {
+pub(crate) fn own_strip<N: Size>(frame: &Frame, #[comptime] shape: CubeShape) -> Strip {
     strip(position(shape), frame.side, frame.stride / N::value(), shape)
 }

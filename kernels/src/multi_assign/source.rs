@@ -5,6 +5,7 @@ use cubecl::prelude::*;
 use super::{ELSEWHERE, Frame, TOP, own_strip};
 use crate::tile::CubeShape;
 
+/// The levels of the pairs of sets: stored, or as the points that give them.
 #[derive(CubeLaunch, CubeType)]
 pub struct Source<N: Size> {
     /// Matrices, or whole coordinates as `[sets, dimensions, stride]`.
@@ -77,7 +78,7 @@ fn distances<N: Size>(
 /// The levels between `item` of the set `from` and the items of `to` from `N × index` on. They are zero
 /// for a pair that is elsewhere, and lanes past the last item mean nothing.
 #[cube]
-pub fn levels<N: Size>(
+pub(crate) fn levels<N: Size>(
     source: &Source<N>,
     frame: &Frame,
     from: usize,

@@ -13,6 +13,7 @@ use crate::tile::{CubeShape, unit_items};
 /// With 4 or 8, the bound on 50 sets of 50 points is no better.
 pub const PLACES: usize = 2;
 
+/// The multipliers that are kept, and their items.
 #[derive(CubeLaunch, CubeType)]
 pub struct Pool {
     /// j and k, in 16 bits each.

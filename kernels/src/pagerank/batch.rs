@@ -9,6 +9,7 @@ use crate::row_sums::{BATCH, Term, most_lanes};
 use crate::sum::Sums;
 use crate::tile::{CubeShape, unit_items};
 
+/// How a cube's units share the columns of a wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BatchShape {
     pub cube: CubeShape,
@@ -123,6 +124,7 @@ pub struct Pulled<N: Size> {
     pub pieces: usize,
 }
 
+/// A wave's vectors, with a column for each set of seeds.
 #[derive(CubeLaunch, CubeType)]
 pub struct Columns<N: Size> {
     pub ranks: Array<Vector<f32, N>>,

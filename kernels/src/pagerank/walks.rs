@@ -45,6 +45,7 @@ pub mod goal {
 /// What a cube reports: the same three of its own batches, and its slices.
 pub const REPORT: usize = 4;
 
+/// How a walk takes its steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Way {
     /// Against the edges, each as likely as any other, with a weight that makes up for that.
@@ -55,6 +56,7 @@ pub enum Way {
     Weighted,
 }
 
+/// The edges that walks follow.
 #[derive(CubeLaunch, CubeType)]
 pub struct Edges {
     pub offsets: Array<u32>,

@@ -80,7 +80,7 @@ impl<K: Int> CubeQueue<K> {
     }
 
     /// As [`push`](Self::push), with a second value, such as the distance so far in A*.
-    pub fn push_noted(&mut self, key: K, item: u32, note: K) {
+    pub(crate) fn push_noted(&mut self, key: K, item: u32, note: K) {
         if is_near::<K>(key, self.threshold) {
             let index = self.reserved[0].fetch_add(1u32);
             if index < self.capacity - self.batch {
@@ -124,7 +124,7 @@ impl<K: Int> CubeQueue<K> {
     }
 
     /// The note of the batch's entry `index`.
-    pub fn note(&self, index: u32) -> K {
+    pub(crate) fn note(&self, index: u32) -> K {
         self.storage[self.near_place(index, self.side) + 2]
     }
 
@@ -134,7 +134,7 @@ impl<K: Int> CubeQueue<K> {
     }
 
     /// The first half of a pop, for a caller who chooses thresholds: the batch becomes what is near.
-    pub fn pop_near(&mut self) {
+    pub(crate) fn pop_near(&mut self) {
         sync_memory();
         if UNIT_POS == 0 {
             self.published[0] = self.reserved[0].swap(0u32);
@@ -150,18 +150,18 @@ impl<K: Int> CubeQueue<K> {
     }
 
     /// The entries that the last pop left in the far pile.
-    pub fn waiting(&self) -> u32 {
+    pub(crate) fn waiting(&self) -> u32 {
         self.far
     }
 
     /// The least key in the far pile.
-    pub fn least_waiting(&self) -> K {
+    pub(crate) fn least_waiting(&self) -> K {
         !cube_max::<K>(self.far_least, self.shape)
     }
 
     /// The second half, straight after a [`pop_near`](Self::pop_near) that found nothing: sets the
     /// threshold, and the batch becomes what is below it.
-    pub fn pop_below(&mut self, threshold: K) {
+    pub(crate) fn pop_below(&mut self, threshold: K) {
         self.threshold = threshold;
         self.far_least = K::new(0);
         if UNIT_POS == 0 {
@@ -183,7 +183,7 @@ impl<K: Int> CubeQueue<K> {
 
     /// Sends all later pushes to the far pile, until the threshold is next set. Entries that are near
     /// already stay so, so the next batch may have greater keys than the pile.
-    pub fn drop_threshold(&mut self) {
+    pub(crate) fn drop_threshold(&mut self) {
         self.threshold = K::new(0);
     }
 

@@ -160,6 +160,7 @@ impl<K: Int> DeviceQueue<K> {
     }
 }
 
+/// Pushes each item with its key.
 #[cube(launch_unchecked)]
 pub fn push_entries<K: Int>(
     queue: &mut DeviceQueue<K>,

@@ -19,6 +19,7 @@ pub enum Lowering {
     Turns,
 }
 
+/// The keys of all the searches of a wave.
 #[derive(CubeLaunch, CubeType)]
 pub struct SlotKeys<K: Int, A: Int> {
     /// A key read here may be stale, but then only too high.
@@ -117,6 +118,7 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
 
     fn touch(&mut self, place: usize, earlier: K, too_far: K) {
         if earlier > too_far {
+            // Units that race here write the same word.
             self.touched[place / BLOCK] = 1u32;
         }
     }

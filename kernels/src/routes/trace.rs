@@ -126,6 +126,7 @@ pub fn trace_each<K: Int, F: Float>(
         now = select(key < most, phase::UNDER_WAY, phase::DONE);
         length = usize::cast_from(key < most);
         floor = length;
+        // Every unit writes the same vertex.
         trails.vertices[trail] = vertex;
     } else {
         vertex = trails.vertices[trail + length - 1];

@@ -1,7 +1,7 @@
 //! `tutte generate`
 
-use anyhow::{Result, anyhow, bail};
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use ndarray::{Array3, ArrayView2};
 use ndarray_npy::WriteNpyExt;
@@ -10,8 +10,9 @@ use tutte_bench::CostKind;
 use tutte_io::CellType::Whole;
 use tutte_io::{CostValues, Layout, Map, write_graph};
 
-use crate::flags::number;
-use crate::output::{self, OutputFile, print, print_json};
+use crate::file::OutputFile;
+use crate::flags::{WrongCall, number};
+use crate::output::{print, print_json};
 use crate::rows::write_rows;
 use crate::terminal::Terminal;
 use crate::{Common, devices};
@@ -44,7 +45,7 @@ pub struct Arguments {
     #[arg(long, global = true, default_value_t = 1, value_name = "N")]
     seed: u64,
     /// A .txt, .edges, .tsv, .csv, .mtx, .gr, .parquet or .npy file, or for a maze a .map; without it, the edge list or the map is printed
-    #[arg(long, global = true, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, FORMS)))]
+    #[arg(long, global = true, value_name = "FILE", value_parser = OutputFile::parser(FORMS))]
     output: Option<OutputFile<Form>>,
 }
 
@@ -126,14 +127,16 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let file = arguments.output.as_ref();
     file.map(OutputFile::require_writable).transpose()?;
     if file.is_some_and(|file| (file.kind == Form::Map) != matches!(arguments.kind, Kind::Maze { .. })) {
-        bail!("a maze is written to a .map file, and nothing else is");
+        return Err(WrongCall::because("a maze is written to a .map file, and nothing else is"));
     }
     // The generators ask the CPU device how much memory there is.
     devices::configure();
     terminal.stage("generating");
     let array_file = |things: &str| {
         let file = file.filter(|file| file.kind == Form::Npy);
-        file.ok_or_else(|| anyhow!("{things} are written to a .npy file; name one with --output"))
+        file.ok_or_else(|| {
+            WrongCall::because(format!("{things} are written to a .npy file; name one with --output"))
+        })
     };
     let graph = match arguments.kind {
         Kind::Rmat { scale, edge_factor } => tutte_bench::rmat(scale, edge_factor, arguments.seed),
@@ -160,7 +163,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             Form::Text(layout) => Ok(write_graph(output, layout, vertices, &graph.edges)?),
             Form::Parquet => {
                 let columns = ["source", "target", "weight"].map(|name| (name, Whole));
-                write_rows(output::Kind::Parquet, output, &columns, graph.edges.iter())
+                write_rows(crate::file::Kind::Parquet, output, &columns, graph.edges.iter())
             }
             _ => Ok(ArrayView2::from(&graph.edges[..]).write_npy(output)?),
         })?;

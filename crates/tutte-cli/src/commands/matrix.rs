@@ -4,22 +4,22 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{DistanceMatrix, MatrixOptions, SearchStatus, Tensor, distance_matrix};
+use tutte::{DistanceMatrix, DistanceMatrixOptions, SearchStatus, Tensor, distance_matrix};
 use tutte_io::CellType::Text;
 use tutte_io::{Places, read_vertices};
 
 use crate::Common;
-use crate::costs::{Cost, Limits, Search, status_name};
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::GraphInput;
 use crate::method::Method;
 use crate::network::{BatchFlags, Terrain, Uploaded};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, Streamed, print, print_json, table, timed};
+use crate::output::{Seconds, Streamed, print, print_json, table, timed};
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::{cell_type, write_rows};
+use crate::search::{Cost, Limits, Search, status_name};
 use crate::terminal::{Terminal, printable};
 
 /// The targets that a table shows.
@@ -41,7 +41,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", conflicts_with = "to")]
     targets: Option<PathBuf>,
     /// Write the matrix to a .csv or .parquet file, or a .npy file, where no way is the type's greatest value or infinity
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
     limits: Limits,
@@ -102,7 +102,7 @@ struct Answer<'a, Rows> {
 impl Search for Matrix<'_> {
     fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
         let Self { arguments, terminal, uploaded, sources, targets, .. } = self;
-        let mut options = MatrixOptions::<D>::default().limit(arguments.limits.distance());
+        let mut options = DistanceMatrixOptions::<D>::default().max_distance(arguments.limits.distance());
         if let Some(method) = arguments.batch.method.chosen() {
             options = options.method(method);
         }
@@ -165,8 +165,12 @@ impl Matrix<'_> {
         print(|output| {
             table(output, &format!("l{}", "r".repeat(lines[0].len() - 1)), &lines)?;
             let cut = sources.len() > TABLE_ROWS || targets.len() > TABLE_COLUMNS;
+            let ending = match status {
+                SearchStatus::Complete => String::new(),
+                _ => format!(", of which the first {} × {} were searched", searched[0], searched[1]),
+            };
             let rest = if cut { "; --json and --output give all" } else { "" };
-            writeln!(output, "\n{} × {} distances; on {device}{rest}", sources.len(), targets.len())
+            writeln!(output, "\n{} × {} distances{ending}; on {device}{rest}", sources.len(), targets.len())
         })
     }
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use serde::Serialize;
 use tutte::{SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
 use tutte_io::{ItemFormat, ItemOptions};
 
-use super::knapsack::items::{Chosen, Flags, Items};
+use super::knapsack::items::{Flags, Items};
+use super::knapsack::report::{Answer, Chosen};
 use crate::Common;
 use crate::output::{Seconds, print_json, timed};
 use crate::terminal::Terminal;
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// The name of a table's column of numbers
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
+    /// The one format, which reads a list or a table whatever its extension
+    #[arg(long = "format", value_name = "NAME", value_parser = ["numbers", "csv"], ignore_case = true)]
+    _format: Option<String>,
     #[command(flatten)]
     flags: Flags,
 }
@@ -40,16 +43,6 @@ enum Method {
     States,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
-    status: &'static str,
-    #[serde(flatten)]
-    chosen: &'a Chosen<'a>,
-    method: &'static str,
-    device: &'a str,
-    seconds: Seconds,
-}
-
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let Arguments { numbers: path, flags, .. } = arguments;
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
@@ -57,7 +50,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let items =
         timed(&mut seconds.read, || Items::read(path, Some(ItemFormat::Numbers), reading, flags, terminal))?;
     let numbers = &items.data.weights;
-    let target = items.data.amount(&arguments.target, "--target")?;
+    let target = items.amount(&arguments.target, "--target")?;
     let (units, is_exact) = target.in_units(numbers.decimals);
 
     let device = timed(&mut seconds.upload, || items.open_device(&common.device, units, terminal))?;

@@ -69,7 +69,7 @@ fn only_right_answers_to_the_same_input_are_compared() {
     assert!((found["columns"][1]["mean"].as_f64().unwrap() - 0.25).abs() < 1e-12);
     assert!(std::fs::read(folder.0.path().join("chart.png")).unwrap().starts_with(b"\x89PNG"));
 
-    let table = folder.text("bench compare base.json other.json");
+    let table = folder.text("bench compare base.json other.json --plot comparison.svg");
     insta::with_settings!({snapshot_path => "../../../../snapshots"}, { insta::assert_snapshot!("table", table) });
     let chart = folder.read("comparison.svg");
     assert!(chart.contains("&lt;New&gt;") && chart.contains("8.00") && !chart.contains('\u{1b}'));

@@ -4,12 +4,16 @@
 
 mod assign;
 mod bench;
+mod calls;
 mod join;
 mod knapsack;
+#[cfg(target_os = "linux")]
+mod limits;
 mod matching;
 #[cfg(feature = "mpi")]
 mod mpi;
 mod multi_assign;
+mod output;
 mod route;
 mod seeds;
 
@@ -140,13 +144,13 @@ fn small_graphs_have_their_known_distances() {
     assert_eq!(reached("a b 110\na b 100\na b 120\n", "--from a"), "a:0< b:100<a");
     let roads = "1 2 5\n2 3 5\n4 3 1\n";
     assert_eq!(reached(roads, "--from 1 --from 1 --from 4"), "1:0< 4:0< 3:1<4 2:5<1");
-    assert_eq!(reached(roads, "--from 3 --reversed --limit 9.9 --method mask"), "3:0< 4:1<3 2:5<3");
+    assert_eq!(reached(roads, "--from 3 --reversed --max-distance 9.9 --method mask"), "3:0< 4:1<3 2:5<3");
     assert_eq!(reached(roads, "--from 4 --undirected --unweighted --top 3"), "4:0< 3:1<4 2:2<3");
     assert_eq!(reached("a b 0.5\nb c 0.25\n", "--from a"), "a:0.0< b:0.5<a c:0.75<b");
     let long = "1 2 2000000001\n2 3 2000000002\n3 4 2000000004\n";
     assert_eq!(reached(long, "--from 1"), "1:0< 2:2000000001<1 3:4000000003<2 4:6000000007<3");
     assert_eq!(
-        reached("a b 9007199254740993\nb c 1\n", "--from a --limit 9007199254740993"),
+        reached("a b 9007199254740993\nb c 1\n", "--from a --max-distance 9007199254740993"),
         "a:0< b:9007199254740993<a"
     );
 }
@@ -164,7 +168,7 @@ fn distances_refuse_bad_input_and_write_files() {
     folder.assert_fails("distances negative.txt --from 0", 1, "negative");
     folder.assert_fails("distances word.txt --from 0", 1, "word.txt, line 3: the weight `x7`");
     folder.assert_fails("distances far.txt --from a", 1, "vertex `c` is more than u64 can hold");
-    folder.assert_fails("distances g.txt --from 1 --limit -1", 2, "--limit");
+    folder.assert_fails("distances g.txt --from 1 --max-distance -1", 2, "--max-distance");
     assert!(folder.text("distances g.txt --from 1 --output d.csv").contains("2 reached, of 3 vertices"));
     assert_eq!(folder.read("d.csv"), "vertex,distance,predecessor\n1,0,\n0,4,1\n");
     folder.text("distances g.txt --from 1 --output d.npy");
@@ -278,15 +282,6 @@ fn generated_graphs_repeat_and_read_back_from_files_and_pipes() {
     assert_eq!(answer["edges"], listing.lines().count());
     assert_eq!(folder.json("generate grid --width 4 --height 3 --output grid.gr")["edges"], 34);
     assert_eq!(folder.json("pagerank grid.gr")["vertices"], 12);
-}
-
-#[test]
-fn a_closed_pipe_ends_quietly() {
-    let folder = Folder::with(&[]);
-    let mut child = folder.command("generate rmat --scale 14").spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 
 /// A signal that comes before the solve ends the command at once, so later ones are tried too.

@@ -45,7 +45,7 @@ fn pairs_keep_their_order_and_sums_widen() {
     };
     assert_eq!(costs("--weight minutes --method whole-device"), json!([5, null, 8_000_000_005u64]));
     assert_eq!(costs("--weight km --coordinates places.csv --memory-budget 1MB"), json!([2, null, 3]));
-    assert_eq!(costs("--weight km --limit 2.5 --output out.csv"), json!([2, null, null]));
+    assert_eq!(costs("--weight km --max-distance 2.5 --output out.csv"), json!([2, null, null]));
     assert_eq!(
         folder.read("out.csv"),
         "from,to,cost,path\nA,C,2,\"[\"\"A\"\",\"\"B\"\",\"\"C\"\"]\"\nC,A,,\nA,E,,\n"

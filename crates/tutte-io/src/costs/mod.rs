@@ -58,11 +58,14 @@ pub struct CostOptions {
 /// Costs row by row, in the narrowest type that holds them exactly.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each is named for its Rust type")]
 pub enum CostValues {
+    /// Whole numbers that all fit 32 bits.
     I32(Vec<i32>),
+    /// Other whole numbers.
     I64(Vec<i64>),
+    /// An array's float32.
     F32(Vec<f32>),
+    /// An array's float64, or text in which some cost is not whole.
     F64(Vec<f64>),
 }
 

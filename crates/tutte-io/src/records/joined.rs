@@ -109,7 +109,7 @@ impl JoinedColumns {
 }
 
 enum Output<W: Write + Send> {
-    Csv { writer: csv::Writer<W>, null: String, spell: Option<fn(&str) -> String> },
+    Csv { writer: csv::Writer<W>, null: String },
     Parquet(Sink<W>),
 }
 
@@ -129,14 +129,8 @@ fn csv_error(error: csv::Error) -> io::Error {
 }
 
 impl<W: Write + Send> JoinedWriter<W> {
-    /// Writes `null` for a null, and a header unless neither table had one. `spell` may change each cell's text,
-    /// as for a terminal.
-    pub fn csv(
-        output: W,
-        mut columns: JoinedColumns,
-        null: &str,
-        spell: Option<fn(&str) -> String>,
-    ) -> io::Result<Self> {
+    /// Writes `null` for a null, and a header unless neither table had one.
+    pub fn csv(output: W, mut columns: JoinedColumns, null: &str) -> io::Result<Self> {
         for Column { field, values, shared, .. } in &mut columns.columns {
             let spelled = (textual(field, values), shared.as_ref().map(|shared| textual(field, shared)));
             if spelled.1.as_ref().is_none_or(|shared| shared.data_type() == spelled.0.data_type()) {
@@ -145,11 +139,10 @@ impl<W: Write + Send> JoinedWriter<W> {
         }
         let mut writer = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(output);
         if columns.has_header {
-            let names =
-                columns.columns.iter().map(|column| spell.unwrap_or(str::to_owned)(column.field.name()));
+            let names = columns.columns.iter().map(|column| column.field.name());
             writer.write_record(names).map_err(csv_error)?;
         }
-        Ok(Self::new(columns, Output::Csv { writer, null: null.to_owned(), spell }))
+        Ok(Self::new(columns, Output::Csv { writer, null: null.to_owned() }))
     }
 
     /// Columns keep their types, but for categories, which become their values. A CSV's are text.
@@ -169,9 +162,7 @@ impl<W: Write + Send> JoinedWriter<W> {
             let batch = self.columns.gather([left, rights.next().unwrap_or_default()])?;
             match &mut *self.output {
                 Output::Parquet(sink) => sink.write(batch)?,
-                Output::Csv { writer, null, spell } => {
-                    write_csv(writer, &self.columns, &batch, null, *spell)?
-                }
+                Output::Csv { writer, null } => write_csv(writer, &self.columns, &batch, null)?,
             }
         }
         Ok(())
@@ -191,7 +182,6 @@ fn write_csv(
     named: &JoinedColumns,
     batch: &[ArrayRef],
     null: &str,
-    spell: Option<fn(&str) -> String>,
 ) -> io::Result<()> {
     let style = FormatOptions::default().with_null(null);
     let columns = batch.iter().map(|values| ArrayFormatter::try_new(values, &style));
@@ -202,9 +192,7 @@ fn write_csv(
             column.value(row).write(&mut cell).map_err(|error| {
                 io_error(format!("a cell of `{}` cannot be written as text: {error}", field.name()))
             })?;
-            writer
-                .write_field(spell.map(|spell| spell(&cell)).as_ref().unwrap_or(&cell))
-                .map_err(csv_error)?;
+            writer.write_field(&cell).map_err(csv_error)?;
         }
         writer.write_record(None::<&[u8]>).map_err(csv_error)?;
     }

@@ -1,8 +1,8 @@
 use std::fs;
-use std::io::{Read, Write};
+use std::io::Write;
 
 use flate2::write::GzEncoder;
-use tutte_io::{ErrorKind, Format, Layout, ReadOptions, parse_graph, read_graph, write_graph};
+use tutte_io::{ErrorKind, Format, Layout, ReadOptions, read_graph, write_graph};
 
 use crate::{assert_refused, parse, shown};
 
@@ -31,17 +31,6 @@ fn extensions_gzip_and_vertex_files_are_followed() {
     let graph = read("g.e", b"5 7\n").unwrap();
     assert_eq!((graph.ids.len(), graph.edges), (3, vec![[1, 0]]));
     assert_refused(read("g.e", b"5 7\n\n7 6\n"), ErrorKind::OutOfRange, 3, "`6` is not in the .v file");
-}
-
-#[test]
-fn a_line_without_end_is_refused() {
-    let endless = b"1 2\n".chain(std::io::repeat(b'7'));
-    assert_refused(
-        parse_graph(endless, "input", Format::Edges, &ReadOptions::default()),
-        ErrorKind::Limit,
-        2,
-        "256 MiB",
-    );
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! Files as people save them give the clean file's graph; bad ones give the line and the cause.
 
+mod any_bytes;
 mod costs;
 mod edges;
 mod files;
 mod formats;
 mod items;
 mod labels;
+mod limits;
 mod places;
 mod properties;
+mod saved;
 mod sets;
 mod tables;
 

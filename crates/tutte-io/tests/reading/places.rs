@@ -8,7 +8,7 @@ use crate::{assert_refused, parse, shown};
 
 const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.@.\n...\n";
 
-pub fn from_file<T>(name: &str, text: &str, read: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+pub fn from_file<T>(name: &str, text: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), text).unwrap();
     read(&folder.path().join(name))

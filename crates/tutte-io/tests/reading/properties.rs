@@ -1,18 +1,21 @@
 use proptest::prelude::*;
-use proptest::sample::select;
+use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use tutte_io::Format;
 
+use crate::any_bytes::{READERS, accepts};
 use crate::{parse, shown};
 
-const FORMATS: [(Format, &str); 6] = [
-    (Format::Edges, ""),
-    (Format::MatrixMarket, "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n"),
-    (Format::Dimacs, "p sp 3 2\n"),
-    (Format::Metis, "3 2 1\n"),
-    (Format::Labelled, "t 2 1\n"),
-    (Format::Lad, "3\n"),
-];
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+#[test]
+fn every_reader_accepts_its_own_sample() {
+    for &(reader, valid) in READERS {
+        assert!(accepts(reader, valid, 0), "{}", String::from_utf8_lossy(valid));
+    }
+}
 
 const WORDS: [&str; 24] = [
     "0",
@@ -42,7 +45,7 @@ const WORDS: [&str; 24] = [
 ];
 
 proptest! {
-    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(1000))]
 
     /// Numbers of every length take the shortcut for plain rows, or just miss it.
     #[test]
@@ -56,19 +59,19 @@ proptest! {
         prop_assert_eq!(shown(parse(text, Format::Edges)), expected.join(" "));
     }
 
+    /// Each change puts a word in place of a few bytes, or of all that follow.
     #[test]
-    fn any_text_gives_a_sound_graph_or_an_error_within_the_file(
-        (format, header) in select(&FORMATS[..]),
-        with_header: bool,
-        words in prop::collection::vec(select(&WORDS[..]), 0..30),
+    fn a_changed_file_gives_a_sound_result_or_an_error_within_it(
+        changes in prop::collection::vec((any::<Index>(), select(&[0, 1, 1, 3, 999][..]), select(&WORDS[..])), 1..8),
+        options in prop_oneof![Just(0), any::<u8>()],
     ) {
-        let text = if with_header { header } else { "" }.to_owned() + &words.concat();
-        match parse(&text, format) {
-            Ok(graph) => {
-                prop_assert!(graph.edges.as_flattened().iter().all(|&end| (end as usize) < graph.ids.len()));
-                prop_assert!(graph.weights.is_none_or(|weights| weights.into_reals().len() == graph.edges.len()));
+        for &(reader, valid) in READERS {
+            let mut bytes = valid.to_vec();
+            for (place, length, word) in &changes {
+                let start = place.index(bytes.len());
+                bytes.splice(start..bytes.len().min(start + length), word.bytes());
             }
-            Err(error) => prop_assert!(error.line.unwrap_or(0) as usize <= text.split(['\n', '\r']).count()),
+            accepts(reader, &bytes, options);
         }
     }
 }

@@ -52,7 +52,7 @@ fn texts(cells: &str) -> Table {
 
 fn as_csv(table: &Table) -> String {
     let (mut text, columns) = (Vec::new(), JoinedColumns::new(table, None, &[]).unwrap());
-    let mut writer = JoinedWriter::csv(&mut text, columns, "", None).unwrap();
+    let mut writer = JoinedWriter::csv(&mut text, columns, "").unwrap();
     writer.write(&(0..table.rows() as u32).collect::<Vec<_>>(), &[]).unwrap();
     writer.finish().unwrap();
     String::from_utf8(text).unwrap()
@@ -279,5 +279,18 @@ fn numerals_compare_as_text() {
         ("4294967296\n4294967303\n7", vec![[1, 2]]),
     ] {
         assert_eq!(equal(&left, &csv(format!("key\n{keys}\n")).unwrap()).unwrap(), pairs, "{keys}");
+    }
+}
+
+#[test]
+fn keys_that_only_look_alike_get_a_note() {
+    let notes = |left, right| key_words([&texts(left), &texts(right)], &[[0, 0]], false).unwrap().notes;
+    for (left, right) in [("1.0", "1"), ("7", "007"), ("2.50", "2.5"), ("Bern", "bern"), ("u\u{308}", "ü")] {
+        assert!(notes(left, right)[0].contains(&format!("`{left}` does not match the right's `{right}`")));
+    }
+    for (left, right) in
+        [("1 2", "2 3"), ("a A", "a"), ("1e3", "1000"), ("10000000000000000001", "10000000000000000002")]
+    {
+        assert_eq!(notes(left, right), [""; 0]);
     }
 }

@@ -84,12 +84,17 @@ fn check<D: Total, X: Wide>(
         values.into_iter().map(|value| X::of(value.number().negated_if(negated))).collect::<Vec<_>>()
     };
     let read_mates = |answer: &Assignment<D>| {
-        Result::Ok([read(&answer.column_of_row, &shapes[0])?, read(&answer.row_of_column, &shapes[1])?])
+        Result::Ok([
+            read(stack, &answer.column_of_row, &shapes[0])?,
+            read(stack, &answer.row_of_column, &shapes[1])?,
+        ])
     };
-    let duals =
-        [signed(read(&answer.row_duals, &shapes[0])?), signed(read(&answer.column_duals, &shapes[1])?)];
-    let totals = signed(read(&answer.costs, &[problems])?);
-    read(&answer.status_codes, &[problems])?;
+    let duals = [
+        signed(read(stack, &answer.row_duals, &shapes[0])?),
+        signed(read(stack, &answer.column_duals, &shapes[1])?),
+    ];
+    let totals = signed(read(stack, &answer.costs, &[problems])?);
+    read(stack, &answer.status_codes, &[problems])?;
     let (host, mates, statuses) = (HostCosts::new(stack, negated)?, read_mates(answer)?, answer.statuses()?);
     let largest = match statuses.contains(&AssignStatus::Infeasible) {
         true => read_mates(&assign(costs, &AssignOptions::default().maximize(negated).partial(true))?)?,
@@ -144,11 +149,11 @@ fn check<D: Total, X: Wide>(
     Ok((0..problems).find_map(flaw))
 }
 
-fn read<T: Element>(tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
+fn read<T: Element>(stack: &Stack, tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
     if tensor.shape() != shape {
         return Err(tensor.wrong_shape("a tensor of the answer", format!("{shape:?}")));
     }
-    tensor.to_vec()
+    tensor.read_on(stack.device())
 }
 
 /// One problem's part of the rows and of the columns.

@@ -8,16 +8,9 @@ use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
 use crate::tuning::ForestTuning;
+use crate::tuning::assign::{ROUNDS_PER_LOOK, SCANS_PER_LAUNCH};
 use crate::watch::Watch;
 use crate::{ElementType, Error, Result, SearchStatus};
-
-/// The launches before the host first looks, and the most between two looks.
-const ROUNDS_PER_LOOK: (u32, u32) = (16, 64);
-
-/// A cube scans about this many rows in the time of a launch, and for one more pair may have to scan
-/// every row that is matched. The forest stops once it has fallen well behind that, as on costs i × j,
-/// where each phase gains one pair and is as deep as the matching is large.
-const SCANS_PER_LAUNCH: usize = 8;
 
 pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Result<SearchStatus> {
     let Solver { stack, terms, sight, .. } = solver;

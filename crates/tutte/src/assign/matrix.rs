@@ -9,23 +9,22 @@ use half::{bf16, f16};
 use ndarray::ArrayD;
 use tutte_kernels::assign::costs::CostsLaunch;
 use tutte_kernels::assign::measures::{self, Measure};
-use tutte_kernels::tile::CubeShape;
 
+use super::measures::measure;
 use super::number::Number;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
-use crate::primitives::{View, read_finite};
-use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
+use crate::primitives::View;
+use crate::{Device, Element, Error, Index, Result, Tensor};
 
-mod sealed {
-    pub trait Sealed {
-        fn number(self) -> super::Number;
-        fn nearest(number: super::Number) -> Self;
-    }
+pub(crate) trait Sealed {
+    fn number(self) -> Number;
+    fn nearest(number: Number) -> Self;
 }
 
 /// A type of duals and of total costs: `i64`, `f32` or `f64`.
-pub trait Total: Element + PartialOrd + sealed::Sealed {}
+#[allow(private_bounds, reason = "it is sealed")]
+pub trait Total: Element + PartialOrd + Sealed {}
 
 /// A type that costs can be stored in.
 pub trait Cost: Element {
@@ -36,7 +35,7 @@ pub trait Cost: Element {
 macro_rules! totals {
     ($($total:ty as $kind:ident: $($cost:ty),*;)*) => {$(
         impl Total for $total {}
-        impl sealed::Sealed for $total {
+        impl Sealed for $total {
             fn number(self) -> Number {
                 Number::$kind(self.into())
             }
@@ -208,63 +207,6 @@ impl<D: Total> CostMatrix<D> {
         Error::at_most("rows or columns", rows.max(columns), most)?;
         Ok(Self { stack, total: PhantomData })
     }
-}
-
-fn measure(from: &View, to: &View, measure: Measure) -> Result<View> {
-    let (device, axes) = (from.buffer.device(), from.shape.len());
-    device.require_same(to.buffer.device())?;
-    let float = from.buffer.element().widened();
-    if float.infinite_word().is_none() {
-        return Err(Error::WrongType {
-            what: "the points or boxes",
-            expected: ElementType::F32,
-            found: float,
-        });
-    }
-    if !(2..=3).contains(&axes) || (measure == Measure::Overlap && from.shape[axes - 1] != 4) {
-        let last = if measure == Measure::Overlap { "4" } else { "dimensions" };
-        let expected = format!("[rows, {last}] or [problems, rows, {last}]");
-        return Err(Error::Shape { what: "the first tensor", expected, found: from.shape.clone() });
-    }
-    let [problems, rows, dimensions] = from.stacked().0;
-    if to.shape.len() != axes || [to.stacked().0[0], to.shape[axes - 1]] != [problems, dimensions] {
-        let expected = format!(
-            "[{}columns, {dimensions}]",
-            if axes == 3 { format!("{problems}, ") } else { String::new() }
-        );
-        return Err(Error::Shape { what: "the second tensor", expected, found: to.shape.clone() });
-    }
-    Error::at_most("dimensions", dimensions, device.limits().launch_budget as usize)?;
-
-    let (columns, usual) = (to.shape[axes - 2], device.shape());
-    let shape = if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) };
-    let costs = Buffer::new(device, float, (problems * rows).saturating_mul(columns))?;
-    let (from, to) = (
-        read_finite("the first tensor's coordinate", from)?,
-        read_finite("the second tensor's coordinate", to)?,
-    );
-    run!(
-        device,
-        shape.tiles(costs.len()),
-        measures::measure_pairs(
-            from.arg(),
-            to.arg(),
-            rows,
-            columns,
-            dimensions,
-            costs.arg(),
-            measure,
-            shape,
-            float.storage()
-        )
-    )?;
-    let (shape, strides) = ([problems, rows, columns], [rows * columns, columns, 1]);
-    Ok(View {
-        buffer: costs,
-        start: 0,
-        shape: shape[3 - axes..].to_vec(),
-        strides: strides[3 - axes..].to_vec(),
-    })
 }
 
 impl Stack {

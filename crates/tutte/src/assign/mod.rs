@@ -7,10 +7,13 @@
 mod check;
 mod forest;
 mod matrix;
+mod measures;
 mod number;
 mod options;
 mod range;
 mod solve;
+
+use tutte_kernels::assign::status;
 
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::matrix::{Cost, CostMatrix, Total};
@@ -37,6 +40,11 @@ pub enum AssignStatus {
     /// The same for a call that was cancelled.
     Cancelled = 4,
 }
+
+// Kernels write these two.
+const _: () = assert!(
+    AssignStatus::Optimal as u32 == status::OPTIMAL && AssignStatus::Infeasible as u32 == status::INFEASIBLE
+);
 
 /// The answers, on the device. For a batch, each tensor has the problems as its first axis.
 ///

@@ -9,7 +9,7 @@ use crate::{Control, Error, Result, Tensor};
 #[non_exhaustive]
 pub enum AssignMethod {
     /// A cube for each problem, all at once.
-    CubeEach,
+    Batched,
     /// One problem after another, each on the whole device for as long as that pays.
     WholeDevice,
 }
@@ -82,7 +82,7 @@ impl<D: Total> AssignOptions<D> {
     pub(super) fn limit(&self) -> Result<Option<Number>> {
         match self.cost_limit.map(D::number) {
             Some(Number::Real(value)) if value.is_nan() => {
-                Err(Error::Option { name: "the cost limit", value, expected: "a number" })
+                Err(Error::BadArgument { name: "the cost limit", value, expected: "a number" })
             }
             limit => Ok(limit),
         }

@@ -70,7 +70,7 @@ impl Terms {
             return Err(bits.refusal(stack, question, most)?);
         } else if magnitude * paths / 2.0 > greatest(question.total) {
             let expected = "small enough for sums with the costs not to overflow";
-            return Err(Error::Option {
+            return Err(Error::BadArgument {
                 name: "the cost limit",
                 value: question.limit.map_or(0.0, Number::real),
                 expected,

@@ -59,7 +59,7 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
     let method =
         question.method.unwrap_or(match device.tuning().grows_forests(problems, rows.min(columns), device) {
             true => AssignMethod::WholeDevice,
-            false => AssignMethod::CubeEach,
+            false => AssignMethod::Batched,
         });
     let attempt = |mut solver: Solver<'_>, warm: bool, can_mend: bool| {
         let stopped = solver.run(method, warm, watch)?;
@@ -178,7 +178,7 @@ impl<'a> Solver<'a> {
             }
             self.sight.flips_squares ^= self.terms.exit == Exit::Never;
         }
-        let reduces = method == AssignMethod::CubeEach && !warm && self.terms.exit == Exit::Never;
+        let reduces = method == AssignMethod::Batched && !warm && self.terms.exit == Exit::Never;
         // After a warm start, a column may end free and yet priced below zero. A pass from the columns'
         // side, each with an exit at zero, then finds it a row or raises it.
         let repairs = warm && !self.matches_all();

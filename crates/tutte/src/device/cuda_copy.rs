@@ -3,12 +3,17 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
+use cudarc::driver::{CudaContext, CudaStream, DriverError, result, sys};
 
-use super::driver::{Outcome, PIECE, share_out};
+use super::driver::{NO_STAGING, Outcome, PIECE, share_out};
 
 pub(super) fn reason(error: DriverError) -> String {
     error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
+}
+
+/// Only making a slot takes memory.
+fn copy_reason(error: DriverError) -> String {
+    if error.0 == sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY { NO_STAGING.to_owned() } else { reason(error) }
 }
 
 /// A pinned buffer and the stream that moves it. Like the device, it lives as long as the process.
@@ -56,7 +61,13 @@ impl Copier {
             // One slot is filled while the other is on the bus.
             let mut moving = None;
             for (index, piece) in pieces {
-                let slot = self.take_slot()?;
+                let slot = match self.take_slot() {
+                    Ok(slot) => slot,
+                    // The target is about to be freed, so the copy that is under way must end first.
+                    Err(error) => {
+                        return moving.map_or(Ok(()), |slot| self.return_slot(slot)).and(Err(error));
+                    }
+                };
                 let staged = &mut slot.pinned[..piece.len()];
                 staged.copy_from_slice(piece);
                 // SAFETY: the target is the caller's, and the slot is not touched until its stream is idle.
@@ -71,7 +82,7 @@ impl Copier {
             }
             moving.map_or(Ok(()), |slot| self.return_slot(slot))
         };
-        share_out(bytes.chunks(PIECE).enumerate(), |pieces| send(pieces).map_err(reason))
+        share_out(bytes.chunks(PIECE).enumerate(), |pieces| send(pieces).map_err(copy_reason))
     }
 
     /// # Safety
@@ -94,6 +105,6 @@ impl Copier {
             }
             self.return_slot(slot)
         };
-        share_out(bytes.chunks_mut(PIECE).enumerate(), |pieces| fetch(pieces).map_err(reason))
+        share_out(bytes.chunks_mut(PIECE).enumerate(), |pieces| fetch(pieces).map_err(copy_reason))
     }
 }

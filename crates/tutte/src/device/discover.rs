@@ -119,6 +119,12 @@ impl Device {
         if lowercase == "auto" {
             return Self::auto();
         }
+        // One that is shared with another user of cubecl has an id of its own kind.
+        if let Some(open) =
+            OPEN.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|open| open.id() == lowercase)
+        {
+            return Ok(open.clone());
+        }
         let (word, index) = lowercase.split_once(':').unwrap_or((&lowercase, "0"));
         let backend = Backend::ALL.iter().find(|backend| backend.to_string() == word);
         let (Some(&backend), Ok(index)) = (backend, index.parse::<usize>()) else {
@@ -163,7 +169,6 @@ impl Device {
         let limits = Limits {
             units,
             plane: (hardware.plane_size_min as usize).clamp(1, units),
-            vector_bytes: hardware.load_width as usize / 8,
             memory,
             largest_buffer,
             launch_budget,

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use cubecl::bytes::Bytes;
 use cubecl::device::DeviceId;
 use cubecl::future::block_on;
 use cubecl::ir::DeviceProperties;
@@ -14,6 +15,9 @@ use super::portable::Launch;
 
 /// A value, or why there is none.
 pub(super) type Outcome<T> = Result<T, String>;
+
+/// Why a copy fails if there is no memory for it to pass through.
+pub(super) const NO_STAGING: &str = "there is no memory to stage a copy in";
 
 /// A device as probing finds it.
 pub(super) struct Adapter {
@@ -72,7 +76,7 @@ pub(super) trait Driver: Send + Sync {
 pub(super) trait Queue {
     fn properties(&self) -> &DeviceProperties;
     fn allocate(&self, bytes: usize) -> Handle;
-    fn create(&self, bytes: &[u8]) -> Handle;
+    fn create(&self, bytes: Vec<u8>) -> Handle;
     fn usage(&self) -> Outcome<MemoryUsage>;
     fn release(&self) -> Outcome<()>;
     /// # Safety
@@ -92,8 +96,8 @@ impl<R: Runtime> Queue for ComputeClient<R> {
         self.empty(bytes)
     }
 
-    fn create(&self, bytes: &[u8]) -> Handle {
-        self.create_from_slice(bytes)
+    fn create(&self, bytes: Vec<u8>) -> Handle {
+        self.create(Bytes::from_bytes_vec(bytes))
     }
 
     fn usage(&self) -> Outcome<MemoryUsage> {

@@ -6,8 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cubecl::server::Handle;
 
-use super::driver::Queue;
+use super::driver::{Driver, NO_STAGING, Outcome, Queue};
 use super::{Backend, Device};
+use crate::buffer::MAX_ELEMENTS;
 use crate::{Error, Result};
 
 /// Freed buffers are kept for reuse. They go when a large buffer is wanted that is not among them, if they
@@ -173,6 +174,27 @@ impl Device {
         self.open.driver.free_memory().unwrap_or_else(unreserved)
     }
 
+    /// The bytes of the largest buffer of words that kernels can index.
+    pub(crate) fn largest_indexed(&self) -> u64 {
+        self.limits().largest_buffer.min(4 * MAX_ELEMENTS as u64)
+    }
+
+    /// Refuses a buffer that is larger.
+    pub(crate) fn require_indexed(&self, needed: u64) -> Result<()> {
+        self.require_within(needed, self.largest_indexed())
+    }
+
+    pub(crate) fn require_buffer(&self, needed: u64) -> Result<()> {
+        self.require_within(needed, self.limits().largest_buffer)
+    }
+
+    fn require_within(&self, needed: u64, largest: u64) -> Result<()> {
+        if needed > largest {
+            return Err(Error::BufferTooLarge { device: self.id().to_owned(), needed, largest });
+        }
+        Ok(())
+    }
+
     /// Allocates without clearing.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
         self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
@@ -184,11 +206,8 @@ impl Device {
         bytes: u64,
         make: impl FnOnce(&dyn Queue, u64) -> Handle + Send,
     ) -> Result<Allocation> {
-        let largest = self.limits().largest_buffer;
-        if bytes > largest {
-            return Err(Error::BufferTooLarge { device: self.id().to_owned(), needed: bytes, largest });
-        }
-        let size = size_class(bytes).min(largest);
+        self.require_buffer(bytes)?;
+        let size = size_class(bytes).min(self.limits().largest_buffer);
         self.exclusive(|| {
             if bytes >= LARGE && !self.open.ledger.reuse(bytes) {
                 self.limit_idle_memory(size)?;
@@ -220,11 +239,17 @@ impl Device {
         if bytes.is_empty() {
             return self.allocate(0);
         } else if !self.open.driver.can_upload() {
-            return self.allocate_by(in_words, |queue, _| queue.create(bytes));
+            return self.allocate_by(in_words, |queue, size| {
+                // Any other length would be a buffer that the pool keeps and never reuses.
+                let mut padded = Vec::with_capacity(size as usize);
+                padded.extend_from_slice(bytes);
+                padded.resize(size as usize, 0);
+                queue.create(padded).offset_end(size - in_words)
+            });
         }
         self.exclusive(|| {
             let target = self.allocate(in_words)?;
-            self.unless_broken(|driver| driver.upload(&target.handle, bytes)).map(|()| target)
+            self.copy_by(|driver| driver.upload(&target.handle, bytes)).map(|()| target)
         })
     }
 
@@ -233,6 +258,21 @@ impl Device {
             return Ok(());
         }
         self.open.counters.reads.fetch_add(1, Relaxed);
-        self.wait_by(|driver| driver.download(&source.handle, bytes))
+        self.exclusive(|| {
+            self.copy_by(|driver| driver.download(&source.handle, bytes))?;
+            self.open.busy.store(false, Release);
+            Ok(())
+        })
+    }
+
+    /// A copy that gets no memory to pass through has spoiled nothing, so only its caller fails.
+    fn copy_by(&self, copy: impl FnOnce(&dyn Driver) -> Outcome<()>) -> Result<()> {
+        let mut is_short = false;
+        self.unless_broken(|driver| {
+            let copied = copy(driver);
+            is_short = copied.as_ref().is_err_and(|reason| reason == NO_STAGING);
+            if is_short { driver.take_failure().map_or(Ok(()), |_| driver.wait()) } else { copied }
+        })?;
+        if is_short { Err(self.failure(NO_STAGING.to_owned())) } else { Ok(()) }
     }
 }

@@ -44,7 +44,17 @@ use crate::{ElementType, Error, Result};
 /// The CPU or a GPU, chosen at run time.
 ///
 /// A `Device` is a cheap handle that threads can share; their work runs in turn. A device stays
-/// open, with its compiled kernels, until the process ends.
+/// open, with its compiled kernels, until the process ends. It still works after a call on it has run out of
+/// memory, been cancelled or refused its input.
+///
+/// ```
+/// use tutte::{Device, Error, Tensor};
+///
+/// let device = Device::auto()?.with_memory_limit(1 << 20);
+/// assert!(matches!(Tensor::<f32>::zeros(&device, &[1 << 20]), Err(Error::OutOfMemory { .. })));
+/// assert_eq!(Tensor::from_slice(&device, &[7u32])?.to_vec()?, [7]);
+/// # Ok::<(), tutte::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Device {
     open: &'static Open,
@@ -93,8 +103,6 @@ pub struct Limits {
     pub units: usize,
     /// The least width of a plane (a warp, wave or subgroup).
     pub plane: usize,
-    /// The bytes of the widest useful vector load.
-    pub vector_bytes: usize,
     /// The bytes of memory, if the driver tells.
     pub memory: Option<u64>,
     /// The bytes of the largest buffer.
@@ -147,7 +155,10 @@ impl Device {
         if !self.open.busy.load(Ordering::Acquire) && self.open.broken.get().is_none() {
             return Ok(());
         }
-        self.wait_by(|driver| driver.wait())
+        self.exclusive(|| {
+            self.unless_broken(|driver| driver.wait())
+                .map(|()| self.open.busy.store(false, Ordering::Release))
+        })
     }
 
     pub(crate) fn with_settings(&self, change: impl FnOnce(&mut Settings)) -> Self {
@@ -226,13 +237,8 @@ impl Device {
         })
     }
 
-    /// Runs a driver call that waits for all queued work.
-    fn wait_by(&self, call: impl FnOnce(&dyn Driver) -> driver::Outcome<()> + Send) -> Result<()> {
-        self.exclusive(|| self.unless_broken(call).map(|()| self.open.busy.store(false, Ordering::Release)))
-    }
-
     fn failure(&self, reason: String) -> Error {
-        Error::Device { device: self.id().to_owned(), reason }
+        Error::DeviceFailed { device: self.id().to_owned(), reason }
     }
 }
 

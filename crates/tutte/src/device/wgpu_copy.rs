@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use wgpu::{Buffer, BufferUsages, COPY_BUFFER_ALIGNMENT, SubmissionIndex};
 
-use super::driver::{Outcome, PIECE, share_out};
+use super::driver::{NO_STAGING, Outcome, PIECE, share_out};
 
 /// Two pieces for each of the threads that copy.
 const STAGE_BYTES: usize = 16 * PIECE;
@@ -63,7 +63,7 @@ impl Copier {
         if bytes.len() <= PIECE {
             let staged = NonZero::new(in_words(bytes.len()))
                 .and_then(|size| self.queue.write_buffer_with(target, offset, size));
-            staged.ok_or("no staging memory for an upload")?.slice(..bytes.len()).copy_from_slice(bytes);
+            staged.ok_or(NO_STAGING)?.slice(..bytes.len()).copy_from_slice(bytes);
             self.queue.submit([]);
             return Ok(());
         }

@@ -22,6 +22,7 @@ pub enum DistanceFlaw {
 ///
 /// Distances are the shortest if no edge improves on them and tight edges lead to each from a source.
 /// Where the answer has predecessors, only their edges may be used, which proves them a forest too.
+/// A search that was stopped has its flaw where it had not finished.
 pub fn check_distances<D: Distance, I: Index>(
     graph: &Graph,
     sources: &Tensor<I>,

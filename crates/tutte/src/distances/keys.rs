@@ -8,20 +8,18 @@ use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::{Device, Element, ElementType, Error, Result};
 
-mod sealed {
-    pub trait Key: Copy {
-        fn key(self) -> u64;
-        /// This value, or else the greatest that is not reserved.
-        fn below_reserved(self) -> Self;
-        fn real(self) -> f64;
-        /// The sum, which for whole numbers stops at the greatest.
-        fn plus(self, other: Self) -> Self;
-    }
+pub(crate) trait Key: Copy {
+    fn key(self) -> u64;
+    /// This value, or else the greatest that is not reserved.
+    fn below_reserved(self) -> Self;
+    fn real(self) -> f64;
+    /// The sum, which for whole numbers stops at the greatest.
+    fn plus(self, other: Self) -> Self;
 }
-use sealed::Key;
 
 /// A type that distances can have: `u32`, `u64`, `f32` or `f64`.
-pub trait Distance: Element + PartialOrd + sealed::Key {
+#[allow(private_bounds, reason = "it is sealed")]
+pub trait Distance: Element + PartialOrd + Key {
     /// The distance of a vertex that was not reached: the greatest whole number, or infinity. The
     /// value just below it is reserved too.
     const UNREACHED: Self;
@@ -70,7 +68,7 @@ pub(crate) fn limit_key<D: Distance>(limit: D) -> Result<u64> {
     match limit.real() {
         0.0 => Ok(0),
         value if value > 0.0 => Ok(limit.key()),
-        value => Err(Error::Option { name: "the distance limit", value, expected: "0 or more" }),
+        value => Err(Error::BadArgument { name: "the distance limit", value, expected: "0 or more" }),
     }
 }
 

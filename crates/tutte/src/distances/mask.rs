@@ -9,7 +9,7 @@ use tutte_kernels::tile::CubeShape;
 use super::{Problem, SearchStatus};
 use crate::buffer::Buffer;
 use crate::kernel::run;
-use crate::primitives::{exclusive_scan, read_one, zeros};
+use crate::primitives::{exclusive_scan, read_at, zeros};
 use crate::watch::Watch;
 use crate::{ElementType, Result};
 
@@ -37,7 +37,7 @@ pub(super) fn search(
         csr::count_pieces(incoming.offsets.arg(), piece as u32, firsts.arg(), usual)
     )?;
     exclusive_scan(&firsts)?;
-    let updates = Buffer::new(device, metric.key, read_one(&firsts, vertices)?.to_vec::<u32>()?[0] as usize)?;
+    let updates = Buffer::new(device, metric.key, read_at::<u32>(&firsts, vertices)? as usize)?;
     let (changed, latest) = (zeros(device, ElementType::U32, vertices)?, zeros(device, ElementType::U32, 1)?);
 
     let pieces = || PiecesLaunch::new(firsts.arg(), piece);

@@ -12,18 +12,9 @@ use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
 use crate::queue::Rounds;
+use crate::tuning::distances::{PULL_DEGREE, PULL_PART, ROUNDS_PER_LOOK};
 use crate::watch::Watch;
 use crate::{ElementType, Result};
-
-/// With fewer edges a vertex, a bottom-up step saves too little to pay for the reversed edges.
-const PULL_DEGREE: usize = 8;
-
-/// A level is pulled if more than this part of all edges leave it. On R-MAT 22, 8 to 32 are within a tenth or so.
-const PULL_PART: usize = 16;
-
-/// The rounds before the host first looks, which a small-world graph's search seldom exceeds by
-/// much, and the most between two looks.
-const ROUNDS_PER_LOOK: (u32, u32) = (16, 256);
 
 pub(super) fn worth_pulling(problem: &Problem) -> bool {
     let by_levels = problem.metric.length == Length::Hop && problem.guide.estimate == Estimate::None;

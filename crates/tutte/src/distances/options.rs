@@ -40,7 +40,7 @@ impl<D: Distance> Default for DistanceOptions<D> {
 impl<D: Distance> DistanceOptions<D> {
     /// Leaves vertices further than this unreached.
     #[must_use]
-    pub fn limit(self, limit: D) -> Self {
+    pub fn max_distance(self, limit: D) -> Self {
         Self { limit, ..self }
     }
 

@@ -5,7 +5,7 @@ use tutte_kernels::edit::{self, RowsLaunch};
 use super::{Csr, Graph, build};
 use crate::buffer::Buffer;
 use crate::kernel::run;
-use crate::primitives::{View, copy, first_bad, gather, nonzero, read_one, zeros};
+use crate::primitives::{View, copy, first_bad, gather, nonzero, read_at, zeros};
 use crate::{Element, ElementType, Error, Index, Result, Tensor};
 
 /// A graph's in-edges, in any order. A graph that has them passes them on to those that are made from it.
@@ -76,7 +76,7 @@ impl Graph {
         let vertices = vertices.unwrap_or(self.vertex_count());
         if vertices < self.vertex_count() {
             let (name, expected) = ("the number of vertices", "at least the graph's own");
-            return Err(Error::Option { name, value: vertices as f64, expected });
+            return Err(Error::BadArgument { name, value: vertices as f64, expected });
         }
         self.device().exclusive(|| {
             let added = build::from_edges(edges, weights, Some(vertices))?;
@@ -157,7 +157,7 @@ impl Csr {
             )
         })?;
         if let Some(position) = missing {
-            let end = |ends| Ok::<_, Error>(read_one(ends, position)?.to_vec::<u32>()?[0]);
+            let end = |ends| read_at::<u32>(ends, position);
             return Err(Error::NoSuchEdge { position, from: end(sources)?, to: end(targets)? });
         }
         let kept = nonzero(&survives)?;

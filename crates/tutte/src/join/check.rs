@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{JoinKind, JoinStatus, Joined, Keys, NO_ROW};
+use super::{JoinKeys, JoinOptions, JoinStatus, Joined, NO_ROW};
 use crate::primitives::View;
 use crate::{ElementType, Result};
 
@@ -32,7 +32,7 @@ fn values(column: &View) -> Result<Vec<i128>> {
 }
 
 /// Each row's key as its number among `known`, or none for a null.
-fn numbered(keys: &Keys, known: &mut HashMap<Vec<i128>, usize>) -> Result<Vec<Option<usize>>> {
+fn numbered(keys: &JoinKeys, known: &mut HashMap<Vec<i128>, usize>) -> Result<Vec<Option<usize>>> {
     let [columns, masks] =
         [&keys.columns, &keys.masks].map(|views| views.iter().map(values).collect::<Result<Vec<_>>>());
     let (columns, masks) = (columns?, masks?);
@@ -45,9 +45,14 @@ fn numbered(keys: &Keys, known: &mut HashMap<Vec<i128>, usize>) -> Result<Vec<Op
 
 /// Proves that the answer lists only rows of the join, each once, and all of them if it is complete; or returns
 /// a flaw. It does not check their order.
-pub fn check_join(left: &Keys, right: &Keys, kind: JoinKind, answer: &Joined) -> Result<Option<JoinFlaw>> {
+pub fn check_join(
+    left: &JoinKeys,
+    right: &JoinKeys,
+    options: &JoinOptions,
+    answer: &Joined,
+) -> Result<Option<JoinFlaw>> {
     left.require_partner(right)?;
-    let mut known = HashMap::new();
+    let (kind, mut known) = (options.kind, HashMap::new());
     let keys = [numbered(left, &mut known)?, numbered(right, &mut known)?];
     let mut counts = vec![[0u64; 2]; known.len()];
     (0..2).for_each(|side| keys[side].iter().flatten().for_each(|&key| counts[key][side] += 1));
@@ -55,7 +60,8 @@ pub fn check_join(left: &Keys, right: &Keys, kind: JoinKind, answer: &Joined) ->
         kind.singles(side) == Some(key.is_some_and(|key| counts[key][1 - side] > 0))
     };
 
-    let (lefts, mut rights) = (answer.rows.left.to_vec()?, answer.rows.right.to_vec()?);
+    let (lefts, mut rights) =
+        (answer.rows.left.read_on(left.device())?, answer.rows.right.read_on(left.device())?);
     if rights.len() != if kind.has_pairs() { lefts.len() } else { 0 } {
         return Ok(Some(JoinFlaw::Wrong(lefts.len().min(rights.len()))));
     }

@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use super::coding::{Coding, Selection, Side};
 use super::grid::Grid;
-use super::job::{Job, Outcome};
+use super::job::Job;
 use super::part::{Held, Part};
 use super::{hash, payload};
 use crate::buffer::Buffer;
 use crate::primitives::{View, gather, iota, sort_pairs};
+use crate::stop::Halting;
 use crate::{Device, Result};
 
 /// The part of the progress that cutting the tables is.
@@ -67,13 +68,13 @@ fn split([left, right]: [usize; 2], most_rows: usize) -> impl Iterator<Item = [R
 }
 
 impl Slabs {
-    pub fn new(job: &Job, coding: &Coding) -> Outcome<Self> {
+    pub fn new(job: &Job, coding: &Coding) -> Halting<Self> {
         let (home, most_rows, rows) = (coding.device(), job.room.batch_rows(), coding.rows());
         let (all, devices) = (rows[0] + rows[1], job.devices.len());
         let grid = home.exclusive(|| Grid::new(coding, all.div_ceil(most_rows).max(devices), most_rows))?;
         let mut done = 0;
         let mut each_chunk =
-            |visit: &mut (dyn FnMut(usize, usize, Side) -> Result<()> + Send)| -> Outcome<()> {
+            |visit: &mut (dyn FnMut(usize, usize, Side) -> Result<()> + Send)| -> Halting<()> {
                 for (side, chunk) in
                     (0..2).flat_map(|side| chunks(rows[side], most_rows).map(move |chunk| (side, chunk)))
                 {
@@ -202,6 +203,6 @@ fn group(
     let rows = rows.prefix(rows.len() - counts[batches] as usize);
     let (shape, strides) = (vec![chunk.rows(), chunk.width], vec![chunk.width, 1]);
     let keys = View { buffer: chunk.words, start: 0, shape, strides };
-    let words = payload::gather_rows(&keys, &rows, &rows)?;
+    let words = payload::gathered(&keys, &rows, &rows)?;
     Ok((rows, words, counts))
 }

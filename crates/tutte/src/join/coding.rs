@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tutte_kernels::join::keys::{self, KeysLaunch, WordLaunch};
 
-use super::Keys;
+use super::JoinKeys;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::{View, filled, iota, nonzero, zeros};
@@ -82,7 +82,7 @@ impl Word {
 }
 
 pub(super) struct Coding {
-    pub tables: [Keys; 2],
+    pub tables: [JoinKeys; 2],
     pub words: Vec<Word>,
 }
 
@@ -95,7 +95,7 @@ pub(super) struct Side {
 }
 
 impl Coding {
-    pub fn new(left: &Keys, right: &Keys, is_sorted: bool) -> Result<Self> {
+    pub fn new(left: &JoinKeys, right: &JoinKeys, is_sorted: bool) -> Result<Self> {
         left.require_partner(right)?;
         let types = |column: usize| [left, right].map(|keys| keys.columns[column].buffer.element());
         let words =
@@ -112,7 +112,7 @@ impl Coding {
     }
 
     pub fn rows(&self) -> [usize; 2] {
-        self.tables.each_ref().map(Keys::rows)
+        self.tables.each_ref().map(JoinKeys::rows)
     }
 
     fn narrow(&mut self) -> Result<()> {

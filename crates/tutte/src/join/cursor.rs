@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use super::cmd::Slabs;
 use super::coding::{Coding, Selection};
-use super::job::{Job, Outcome};
+use super::job::Job;
 use super::part::{Held, Part};
 use super::room::Room;
-use super::{JoinKind, JoinMethod, JoinOptions, Keys, NO_ROW, hash, sort_merge};
+use super::{JoinKeys, JoinKind, JoinMethod, JoinOptions, NO_ROW, hash, sort_merge};
 use crate::buffer::Buffer;
 use crate::primitives::filled;
+use crate::stop::Halting;
 use crate::{ElementType, Error, Result};
 
 pub(super) struct Cursor {
@@ -28,7 +29,7 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    pub fn new(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<Self> {
+    pub fn new(left: &JoinKeys, right: &JoinKeys, options: &JoinOptions) -> Result<Self> {
         let (started, home) = (Instant::now(), left.device());
         let JoinOptions { kind, method, memory_budget, .. } = *options;
         let devices = if options.devices.is_empty() { vec![home.clone()] } else { options.devices.clone() };
@@ -39,6 +40,8 @@ impl Cursor {
             return Err(Error::Conflict { what: "only CMD can spread a join over other devices" });
         } else if is_ordered && (is_spread || method == Some(JoinMethod::Cmd)) {
             return Err(Error::Conflict { what: "CMD, on one device or several, cannot give ordered rows" });
+        } else if is_spread {
+            crate::threads::require_no_device_held()?;
         }
         let coding = Coding::new(left, right, method == Some(JoinMethod::SortMerge))?;
         let room = Room::new(
@@ -74,7 +77,7 @@ impl Cursor {
     }
 
     /// The rows left in the part at the cursor, or none at the end.
-    pub fn ahead(&mut self) -> Outcome<Option<u64>> {
+    pub fn ahead(&mut self) -> Halting<Option<u64>> {
         loop {
             while self.parts.pop_front_if(|part| part.len() == self.in_part).is_some() {
                 self.in_part = 0;
@@ -103,7 +106,7 @@ impl Cursor {
     }
 
     /// Moves to the end, so that `passed` is the count.
-    pub fn skip_all(&mut self) -> Outcome<()> {
+    pub fn skip_all(&mut self) -> Halting<()> {
         while let Some(rows) = self.ahead()? {
             self.advance(rows, None)?;
         }
@@ -111,7 +114,7 @@ impl Cursor {
     }
 
     /// Counts the rows from the start, and stays there. Batches that cannot all be held are joined again later.
-    pub fn count_ahead(&mut self) -> Outcome<u64> {
+    pub fn count_ahead(&mut self) -> Halting<u64> {
         self.ahead()?;
         if let Some(slabs) = self.slabs.as_mut().filter(|slabs| (self.round, slabs.rounds()) == (1, 2)) {
             self.parts.extend(slabs.round(&self.job, 1)?);
@@ -136,7 +139,7 @@ impl Cursor {
         self.slabs.as_ref().map_or(round, |slabs| slabs.progress(round))
     }
 
-    fn make_round(&mut self) -> Outcome<Vec<Part>> {
+    fn make_round(&mut self) -> Halting<Vec<Part>> {
         let parts = match (&mut self.slabs, self.method) {
             (Some(slabs), _) => slabs.round(&self.job, self.round)?,
             (None, JoinMethod::Cmd) => {

@@ -14,7 +14,7 @@ use super::runs::Runs;
 use crate::Result;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
-use crate::primitives::{exclusive_scan, gather, iota, read_one, sort_pairs};
+use crate::primitives::{exclusive_scan, gather, iota, read_at, sort_pairs};
 use crate::tuning::JoinTuning;
 
 /// If `is_ordered`, the right table is the index, and each of its runs ascends by row.
@@ -161,7 +161,7 @@ fn sort_into_buckets(
         )
     )?;
     exclusive_scan(&crowded)?;
-    let len = read_one(&crowded, partitions)?.to_vec::<u32>()?[0] as usize;
+    let len = read_at::<u32>(&crowded, partitions)? as usize;
     if len == 0 {
         return Ok(buckets);
     }

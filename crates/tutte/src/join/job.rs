@@ -5,28 +5,16 @@ use std::time::Instant;
 use super::room::Room;
 use super::{JoinKind, JoinStatus};
 use crate::control::Interruption;
-use crate::{Control, Device, Error};
+use crate::stop::{Halt, Halting};
+use crate::{Control, Device, Result};
 
-/// Why a join ended before its last row.
-pub(super) enum Stop {
-    Interrupted(JoinStatus),
-    Failed(Error),
-}
-
-pub(super) type Outcome<T> = Result<T, Stop>;
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl Stop {
-    pub fn status(outcome: Outcome<()>) -> crate::Result<JoinStatus> {
+impl JoinStatus {
+    pub(super) fn of(outcome: Halting<()>) -> Result<Self> {
         match outcome {
-            Ok(()) => Ok(JoinStatus::Complete),
-            Err(Self::Interrupted(status)) => Ok(status),
-            Err(Self::Failed(error)) => Err(error),
+            Ok(()) => Ok(Self::Complete),
+            Err(Halt::Interrupted(Interruption::TimeLimit)) => Ok(Self::TimeLimit),
+            Err(Halt::Interrupted(Interruption::Cancelled)) => Ok(Self::Cancelled),
+            Err(Halt::Failed(error)) => Err(error),
         }
     }
 }
@@ -43,12 +31,8 @@ pub(super) struct Job {
 
 impl Job {
     /// Reports the progress, and stops if it is time to.
-    pub fn look(&self, fraction: f64, rows: u64) -> Outcome<()> {
+    pub fn look(&self, fraction: f64, rows: u64) -> Halting<()> {
         self.control.report(fraction, rows);
-        match self.control.interruption(self.started) {
-            None => Ok(()),
-            Some(Interruption::TimeLimit) => Err(Stop::Interrupted(JoinStatus::TimeLimit)),
-            Some(Interruption::Cancelled) => Err(Stop::Interrupted(JoinStatus::Cancelled)),
-        }
+        self.control.interruption(self.started).map_or(Ok(()), |why| Err(Halt::Interrupted(why)))
     }
 }

@@ -13,12 +13,12 @@ const MOST_COLUMNS: usize = 32;
 ///
 /// Columns are paired with the other table's in order, and compare by value whatever their types.
 #[derive(Clone)]
-pub struct Keys {
+pub struct JoinKeys {
     pub(super) columns: Vec<View>,
     pub(super) masks: Vec<View>,
 }
 
-impl Keys {
+impl JoinKeys {
     /// Keys of one column, a vector of up to 2,000,000,000 rows.
     pub fn new<I: Index>(column: &Tensor<I>) -> Result<Self> {
         if column.shape().len() != 1 {
@@ -60,8 +60,14 @@ impl Keys {
     }
 }
 
-impl fmt::Debug for Keys {
+impl fmt::Debug for JoinKeys {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Keys({} rows of {} columns on {})", self.rows(), self.columns.len(), self.device().id())
+        write!(
+            f,
+            "JoinKeys({} rows of {} columns on {})",
+            self.rows(),
+            self.columns.len(),
+            self.device().id()
+        )
     }
 }

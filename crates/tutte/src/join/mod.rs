@@ -24,11 +24,11 @@ use std::fmt;
 
 pub use self::check::{JoinFlaw, check_join};
 use self::cursor::Cursor;
-use self::job::{Outcome, Stop};
-pub use self::keys::Keys;
+pub use self::keys::JoinKeys;
 pub use self::options::{JoinKind, JoinMethod, JoinOptions};
-pub use self::payload::gather;
+pub use self::payload::gather_rows;
 use crate::buffer::Buffer;
+use crate::stop::Halting;
 use crate::{Error, Result, Tensor};
 
 /// In place of a row, beside one that has no partner.
@@ -79,7 +79,7 @@ pub struct Joined {
 }
 
 /// The size of a join.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JoinCount {
     /// Its rows, or those counted so far.
@@ -94,22 +94,22 @@ pub struct JoinCount {
 /// [`stream_join`] gives any answer in pieces.
 ///
 /// ```
-/// use tutte::{Device, JoinKind, JoinOptions, Keys, NO_ROW, Tensor, join};
+/// use tutte::{Device, JoinKind, JoinOptions, JoinKeys, NO_ROW, Tensor, join};
 ///
 /// let device = Device::auto()?;
-/// let orders = Keys::new(&Tensor::from_slice(&device, &[7, 9, 7])?)?;
-/// let customers = Keys::new(&Tensor::from_slice(&device, &[8, 7])?)?;
+/// let orders = JoinKeys::new(&Tensor::from_slice(&device, &[7, 9, 7])?)?;
+/// let customers = JoinKeys::new(&Tensor::from_slice(&device, &[8, 7])?)?;
 /// let rows = join(&orders, &customers, &JoinOptions::default().kind(JoinKind::Left).ordered(true))?.rows;
 /// assert_eq!((rows.left.to_vec()?, rows.right.to_vec()?), (vec![0, 1, 2], vec![1, NO_ROW, 1]));
 /// # Ok::<(), tutte::Error>(())
 /// ```
-pub fn join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<Joined> {
+pub fn join(left: &JoinKeys, right: &JoinKeys, options: &JoinOptions) -> Result<Joined> {
     let mut cursor = Cursor::new(left, right, options)?;
     let mut output = cursor.output(0)?;
-    let mut fill = || -> Outcome<()> {
+    let mut fill = || -> Halting<()> {
         let rows = cursor.count_ahead()?;
         output = cursor.output(rows as usize).map_err(|error| match error {
-            Error::Device { .. } => error,
+            Error::DeviceFailed { .. } => error,
             _ => Error::JoinTooLarge { rows, reason: error.to_string() },
         })?;
         while let Some(ahead) = cursor.ahead()? {
@@ -117,19 +117,30 @@ pub fn join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<Joined> 
         }
         Ok(())
     };
-    let status = Stop::status(fill())?;
+    let status = JoinStatus::of(fill())?;
     Ok(Joined { rows: JoinRows::new(output, cursor.passed as usize), status, method: cursor.method })
 }
 
 /// Counts the rows of a join without making them.
-pub fn count_join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<JoinCount> {
+pub fn count_join(left: &JoinKeys, right: &JoinKeys, options: &JoinOptions) -> Result<JoinCount> {
     let mut cursor = Cursor::new(left, right, &options.clone().ordered(false))?;
-    let status = Stop::status(cursor.skip_all())?;
+    let status = JoinStatus::of(cursor.skip_all())?;
     Ok(JoinCount { rows: cursor.passed, status, method: cursor.method })
 }
 
 /// The rows of [`join`], in the same order, in pieces that are made as they are asked for.
-pub fn stream_join(left: &Keys, right: &Keys, options: &JoinOptions) -> Result<JoinStream> {
+///
+/// ```
+/// use tutte::{Device, JoinKeys, JoinOptions, Tensor, count_join, stream_join};
+///
+/// let keys = JoinKeys::new(&Tensor::from_slice(&Device::auto()?, &[5, 5, 5])?)?;
+/// let options = JoinOptions::default().piece_rows(4);
+/// let pieces = stream_join(&keys, &keys, &options)?.map(|piece| Ok(piece?.left.len()));
+/// assert_eq!(pieces.collect::<tutte::Result<Vec<_>>>()?, [4, 4, 1]);
+/// assert_eq!(count_join(&keys, &keys, &options)?.rows, 9);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn stream_join(left: &JoinKeys, right: &JoinKeys, options: &JoinOptions) -> Result<JoinStream> {
     let piece_rows = options.piece_rows.unwrap_or(STREAM_ROWS).max(1) as u64;
     Ok(JoinStream { cursor: Cursor::new(left, right, options)?, piece_rows, status: None, has_ended: false })
 }
@@ -157,7 +168,7 @@ impl JoinStream {
         let ahead = match self.cursor.ahead() {
             Ok(Some(ahead)) => ahead,
             ending => {
-                self.status = Some(Stop::status(ending.map(drop))?);
+                self.status = Some(JoinStatus::of(ending.map(drop))?);
                 return Ok(None);
             }
         };

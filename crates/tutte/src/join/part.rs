@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use tutte_kernels::elements;
-
 use super::runs::Pairs;
 use crate::buffer::Buffer;
-use crate::kernel::run;
 use crate::primitives::View;
+use crate::primitives::copy_into;
 use crate::{Device, Result};
 
 /// Words that wait on their device, or on the host so as not to count against the budget.
@@ -54,9 +52,7 @@ impl Part {
     /// Writes a range, which is not empty, from `at` on. For singles it leaves the other side as it is.
     pub fn write(&self, range: Range<u64>, output: &[Buffer; 2], at: usize) -> Result<()> {
         let (home, len) = (output[0].device(), (range.end - range.start) as usize);
-        let place = |rows: Buffer, side: usize| {
-            run!(home, rows.tiles(), elements::copy_to(rows.arg(), output[side].arg(), at, home.shape()))
-        };
+        let place = |rows: Buffer, side: usize| copy_into(&rows, &output[side], at);
         match self {
             Self::Singles { side, rows } => {
                 place(rows.fetch(range.start as usize..range.end as usize, home)?, *side)

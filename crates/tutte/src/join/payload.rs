@@ -4,20 +4,20 @@ use tutte_kernels::join::output::{self, PayloadLaunch};
 
 use crate::buffer::Buffer;
 use crate::kernel::run;
-use crate::primitives::{View, first_bad, read_one};
+use crate::primitives::{View, first_bad, read_at};
 use crate::{Element, Error, Result, Tensor};
 
 /// The listed `rows` of a vector or a matrix, with `absent` in place of [`NO_ROW`](crate::NO_ROW).
 ///
 /// ```
-/// use tutte::{Device, NO_ROW, Tensor, gather};
+/// use tutte::{Device, NO_ROW, Tensor, gather_rows};
 ///
 /// let device = Device::auto()?;
 /// let (prices, rows) = (Tensor::from_slice(&device, &[5, 6, 7])?, Tensor::from_slice(&device, &[2, NO_ROW])?);
-/// assert_eq!(gather(&prices, &rows, -1)?.to_vec()?, [7, -1]);
+/// assert_eq!(gather_rows(&prices, &rows, -1)?.to_vec()?, [7, -1]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
-pub fn gather<T: Element>(values: &Tensor<T>, rows: &Tensor<u32>, absent: T) -> Result<Tensor<T>> {
+pub fn gather_rows<T: Element>(values: &Tensor<T>, rows: &Tensor<u32>, absent: T) -> Result<Tensor<T>> {
     let (device, mut shape) = (values.device(), values.shape().to_vec());
     if !(1..=2).contains(&shape.len()) {
         return Err(values.wrong_shape("the values", "a vector or a matrix".to_owned()));
@@ -25,11 +25,11 @@ pub fn gather<T: Element>(values: &Tensor<T>, rows: &Tensor<u32>, absent: T) -> 
     rows.view().require_vector("the list of rows", device, rows.len())?;
     let rows = if rows.strides() == [1] { rows.buffer().prefix(rows.len()) } else { rows.view().pack()? };
     shape[0] = rows.len();
-    Ok(Tensor::new(gather_rows(&values.view(), &rows, &Buffer::from_slice(device, &[absent])?)?, &shape))
+    Ok(Tensor::new(gathered(&values.view(), &rows, &Buffer::from_slice(device, &[absent])?)?, &shape))
 }
 
 /// `values` starts where its buffer does. `absent` has its type, and is read only for `NO_ROW`.
-pub(super) fn gather_rows(values: &View, rows: &Buffer, absent: &Buffer) -> Result<Buffer> {
+pub(super) fn gathered(values: &View, rows: &Buffer, absent: &Buffer) -> Result<Buffer> {
     let View { buffer, shape, strides, .. } = values;
     let (device, columns) = (buffer.device(), shape.get(1).copied().unwrap_or(1));
     let output = Buffer::new(device, buffer.element(), rows.len() * columns)?;
@@ -53,6 +53,6 @@ pub(super) fn gather_rows(values: &View, rows: &Buffer, absent: &Buffer) -> Resu
     let Some(position) = bad else {
         return Ok(output);
     };
-    let value = read_one(rows, position)?.to_vec::<u32>()?[0].into();
+    let value = read_at::<u32>(rows, position)?.into();
     Err(Error::OutOfRange { what: "the row at", position, value, limit: shape[0] as u64 })
 }

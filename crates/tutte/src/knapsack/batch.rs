@@ -1,14 +1,13 @@
 //! What only a table gives: many small problems at once, and the best profit at every capacity.
 
-use tutte_kernels::elements;
-
 use super::items::{Given, Item, total_weight};
-use super::job::{Job, Outcome, Stop};
+use super::job::Job;
 use super::shelf::{Choice, Shelf, Size};
-use super::{KnapsackStatus, TableOptions};
-use crate::buffer::{Buffer, MAX_ELEMENTS};
-use crate::kernel::run;
+use super::{KnapsackStatus, KnapsackTableOptions};
+use crate::buffer::Buffer;
 use crate::primitives::View;
+use crate::primitives::copy_into;
+use crate::stop::{Outcome, Stop};
 use crate::{ElementType, Error, Index, Result, Tensor};
 
 /// The answers to a batch of problems.
@@ -44,13 +43,13 @@ pub struct BestProfits {
 ///
 /// ```
 /// use ndarray::array;
-/// use tutte::{Device, TableOptions, Tensor, knapsack_batch};
+/// use tutte::{Device, KnapsackTableOptions, Tensor, knapsack_batch};
 ///
 /// let device = Device::auto()?;
 /// let profits = Tensor::from_ndarray(&device, &array![[3, 4, 5], [7, 2, 0]])?;
 /// let weights = Tensor::from_ndarray(&device, &array![[2, 3, 4], [9, 1, 0]])?;
 /// let capacities = Tensor::from_slice(&device, &[5, 8])?;
-/// let batch = knapsack_batch(&profits, &weights, &capacities, &TableOptions::default())?;
+/// let batch = knapsack_batch(&profits, &weights, &capacities, &KnapsackTableOptions::default())?;
 /// assert_eq!(batch.taken.to_vec()?, [1, 1, 0, /* and */ 0, 1, 0]);
 /// assert_eq!(batch.profits.to_vec()?, [7, 2]);
 /// # Ok::<(), tutte::Error>(())
@@ -59,7 +58,7 @@ pub fn knapsack_batch<I: Index>(
     profits: &Tensor<I>,
     weights: &Tensor<I>,
     capacities: &Tensor<I>,
-    options: &TableOptions,
+    options: &KnapsackTableOptions,
 ) -> Result<KnapsackBatch> {
     let (job, given) = (Job::new(profits.device(), &options.allowance)?, Given::new(profits, weights, true)?);
     let (device, count) = (&job.device, profits.shape()[0]);
@@ -98,7 +97,7 @@ fn solve_in_waves(
     let each = size.choice_bytes() + 2 * size.row_bytes() + size.item_bytes();
     let largest = size.choice_bytes().max(size.row_bytes()).max(size.item_bytes());
     job.require(each, largest)?;
-    let in_one_buffer = device.limits().largest_buffer.min(4 * MAX_ELEMENTS as u64) / largest;
+    let in_one_buffer = device.largest_indexed() / largest;
     let wave =
         (job.room() / each).min(job.tuning.wave_row_bytes / size.row_bytes()).min(in_one_buffer).max(1);
     for wave in problems.chunks(wave as usize) {
@@ -108,7 +107,7 @@ fn solve_in_waves(
         let Choice { taken, weights, profits } = shelf.choose(progress)?;
         let place = |part: &Buffer, whole: &Buffer, words: usize| {
             let (part, whole, start) = (part.words()?, whole.words()?, batch.solved * words);
-            run!(device, part.tiles(), elements::copy_to(part.arg(), whole.arg(), start, device.shape()))
+            copy_into(&part, &whole, start)
         };
         place(&taken, batch.taken.buffer(), size.items)?;
         place(&weights, batch.weights.buffer(), 2)?;
@@ -121,11 +120,11 @@ fn solve_in_waves(
 /// The best profit for every capacity from 0 to `capacity`.
 ///
 /// ```
-/// use tutte::{Device, TableOptions, Tensor, best_profits};
+/// use tutte::{Device, KnapsackTableOptions, Tensor, best_profits};
 ///
 /// let device = Device::auto()?;
 /// let [profits, weights] = [[3, 4], [2, 3]].map(|values| Tensor::from_slice(&device, &values));
-/// let best = best_profits(&profits?, &weights?, 5, &TableOptions::default())?;
+/// let best = best_profits(&profits?, &weights?, 5, &KnapsackTableOptions::default())?;
 /// assert_eq!(best.profits.to_vec()?, [0, 0, 3, 4, 4, 7]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
@@ -133,7 +132,7 @@ pub fn best_profits<I: Index>(
     profits: &Tensor<I>,
     weights: &Tensor<I>,
     capacity: u64,
-    options: &TableOptions,
+    options: &KnapsackTableOptions,
 ) -> Result<BestProfits> {
     let job = Job::new(profits.device(), &options.allowance)?;
     let items = Given::new(profits, weights, false)?.useful(0, capacity)?;

@@ -19,12 +19,11 @@ pub enum KnapsackFlaw {
 }
 
 /// The profit and the weight of the items, if they are a set of the given ones.
-fn totals<I: Index>(given: &Given<I>, items: &Tensor<u32>) -> Result<Option<[i128; 2]>> {
-    let items = items.to_vec()?;
+fn totals<I: Index>(given: &Given<I>, items: Vec<u32>) -> Option<[i128; 2]> {
     let is_set =
         items.is_sorted_by(|a, b| a < b) && items.last().is_none_or(|&last| (last as usize) < given.count);
     let amounts = items.iter().map(|&item| given.get(0, item as usize));
-    Ok(is_set.then(|| amounts.fold([0, 0], |sums, own| [sums[0] + own[0], sums[1] + own[1]])))
+    is_set.then(|| amounts.fold([0, 0], |sums, own| [sums[0] + own[0], sums[1] + own[1]]))
 }
 
 /// Proves that the items fit and bring the profit stated, or returns a flaw. It does not prove the bound.
@@ -35,7 +34,7 @@ pub fn check_knapsack<I: Index>(
     answer: &Knapsack,
 ) -> Result<Option<KnapsackFlaw>> {
     let is_optimal = answer.status == KnapsackStatus::Optimal;
-    Ok(match totals(&Given::new(profits, weights, false)?, &answer.items)? {
+    Ok(match totals(&Given::new(profits, weights, false)?, answer.items.read_on(profits.device())?) {
         None => Some(KnapsackFlaw::Items),
         Some(totals) if totals != [answer.profit, answer.weight].map(i128::from) => Some(KnapsackFlaw::Total),
         _ if answer.weight > capacity => Some(KnapsackFlaw::Overweight),
@@ -54,7 +53,7 @@ pub fn check_subset_sum<I: Index>(
     answer: &SubsetSum,
 ) -> Result<Option<KnapsackFlaw>> {
     let is_found = answer.status == SubsetSumStatus::Found;
-    Ok(match totals(&Given::of_numbers(numbers)?, &answer.items)? {
+    Ok(match totals(&Given::of_numbers(numbers)?, answer.items.read_on(numbers.device())?) {
         Some([sum, _]) if is_found => (sum != target.into()).then_some(KnapsackFlaw::Total),
         _ => (!answer.items.is_empty()).then_some(KnapsackFlaw::Items),
     })

@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use tutte_kernels::knapsack::BEST_LEN;
 
+use crate::budget::Budget;
 use crate::buffer::Buffer;
-use crate::control::Interruption;
+use crate::stop::{Outcome, Stop};
 use crate::tuning::KnapsackTuning;
-use crate::{Control, Device, ElementType, Error, Result};
+use crate::{Control, Device, ElementType, Result};
 
 /// The options that all calls have.
 #[derive(Clone, Debug, Default)]
@@ -16,51 +17,11 @@ pub(crate) struct Allowance {
     pub control: Control,
 }
 
-/// Why a method ended without its answer.
-pub(crate) enum Stop {
-    Interrupted(Interruption),
-    /// It has cost as much as it was allowed, and another method should take over.
-    Spent,
-    Failed(Error),
-}
-
-pub(crate) type Outcome<T> = Result<T, Stop>;
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-impl Stop {
-    /// Whether another method, which is known to fit, may still succeed.
-    pub fn leaves_hope(&self) -> bool {
-        use Error::{BufferTooLarge, OutOfMemory, OverBudget, TooMany};
-        matches!(
-            self,
-            Self::Spent
-                | Self::Failed(
-                    OverBudget { .. } | BufferTooLarge { .. } | OutOfMemory { .. } | TooMany { .. }
-                )
-        )
-    }
-
-    /// What cut a whole call short, if anything did.
-    pub fn interruption<T>(outcome: Outcome<T>) -> Result<Result<T, Interruption>> {
-        match outcome {
-            Ok(value) => Ok(Ok(value)),
-            Err(Self::Interrupted(why)) => Ok(Err(why)),
-            Err(Self::Failed(error)) => Err(error),
-            Err(Self::Spent) => unreachable!("whoever limits a method's cost has another to take over"),
-        }
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Job {
     pub device: Device,
     pub tuning: KnapsackTuning,
-    budget: u64,
+    budget: Budget,
     control: Control,
     started: Instant,
 }
@@ -75,8 +36,7 @@ impl Job {
         let started = Instant::now();
         device.require(ElementType::I64)?;
         device.require(ElementType::U64)?;
-        let budget =
-            allowance.memory_budget.map_or_else(|| device.available_memory().map(|free| free / 2), Ok)?;
+        let budget = Budget::new(device, allowance.memory_budget)?;
         let (tuning, control) = (KnapsackTuning::new(device), allowance.control.clone());
         Ok(Self { device: device.clone(), tuning, budget, control, started })
     }
@@ -94,22 +54,13 @@ impl Job {
 
     /// The bytes that [`require`](Self::require) would allow.
     pub fn room(&self) -> u64 {
-        self.budget.saturating_sub(with_slack(0)) / 17 * 16
+        self.budget.bytes().saturating_sub(with_slack(0)) / 17 * 16
     }
 
     /// Refuses work that takes `bytes`, `largest` of them in one buffer, unless it fits.
     pub fn require(&self, bytes: u64, largest: u64) -> Result<()> {
-        let most = self.device.limits().largest_buffer;
-        if with_slack(bytes) > self.budget {
-            return Err(Error::OverBudget { needed: with_slack(bytes), budget: self.budget });
-        } else if largest > most {
-            return Err(Error::BufferTooLarge {
-                device: self.device.id().to_owned(),
-                needed: largest,
-                largest: most,
-            });
-        }
-        Ok(())
+        self.budget.require(with_slack(bytes))?;
+        self.device.require_buffer(largest)
     }
 
     pub fn amounts(&self, len: usize) -> Result<Buffer> {

@@ -19,10 +19,13 @@ mod two_list;
 pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
 pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
 use self::items::{Given, Item, divisor, total_profit, total_weight};
-use self::job::{Job, Outcome, Stop};
-pub use self::options::{KnapsackMethod, KnapsackOptions, SubsetSumMethod, SubsetSumOptions, TableOptions};
+use self::job::Job;
+pub use self::options::{
+    KnapsackMethod, KnapsackOptions, KnapsackTableOptions, SubsetSumMethod, SubsetSumOptions,
+};
 use self::presolve::{Best, Core, Problem, drop_dominated};
 use crate::control::Interruption;
+use crate::stop::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
 
 /// How good an answer to a knapsack is.

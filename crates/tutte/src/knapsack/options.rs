@@ -48,7 +48,7 @@ pub struct SubsetSumOptions {
 /// Options for [`knapsack_batch`](crate::knapsack_batch()) and [`best_profits`](crate::best_profits()).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct TableOptions {
+pub struct KnapsackTableOptions {
     pub(super) allowance: Allowance,
 }
 
@@ -89,4 +89,4 @@ macro_rules! shared_options {
     )*};
 }
 
-shared_options!(KnapsackOptions, SubsetSumOptions, TableOptions);
+shared_options!(KnapsackOptions, SubsetSumOptions, KnapsackTableOptions);

@@ -1,10 +1,11 @@
 //! What sorting settles on the host: a first solution, upper bounds, and the items that they fix.
 
+use crate::stop::Outcome;
 use std::cmp::Reverse;
 use std::iter::successors;
 
 use super::items::{Item, total_profit, total_weight};
-use super::job::{Job, Outcome};
+use super::job::Job;
 
 /// Items with positive weights and profits, each of which fits, and not all together.
 pub(crate) struct Problem {

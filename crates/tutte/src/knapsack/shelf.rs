@@ -4,10 +4,11 @@ use tutte_kernels::knapsack::table::{self, ShelfLaunch};
 use tutte_kernels::tile::CubeShape;
 
 use super::items::{Item, total_profit};
-use super::job::{Job, Outcome};
+use super::job::Job;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::{copy, zeros};
+use crate::stop::Outcome;
 use crate::{ElementType, Error, Result};
 
 /// The greatest capacity that a table may have.

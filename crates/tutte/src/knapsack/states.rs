@@ -6,8 +6,9 @@
 
 use super::front::{Bound, Front, State, Step};
 use super::items::{total_profit, total_weight};
-use super::job::{Job, Outcome, Stop};
+use super::job::Job;
 use super::presolve::{Best, Problem};
+use crate::stop::{Outcome, Stop};
 
 /// Improves `best` until it is optimal, or until that has cost `allowance`.
 pub(crate) fn solve(job: &Job, problem: &Problem, best: &mut Best, allowance: f64) -> Outcome<()> {

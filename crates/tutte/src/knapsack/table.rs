@@ -8,10 +8,11 @@ use std::ops::Range;
 use tutte_kernels::knapsack::table;
 
 use super::items::{Item, total_weight};
-use super::job::{Job, Outcome};
+use super::job::Job;
 use super::shelf::{Shelf, Size};
 use crate::Result;
 use crate::kernel::run;
+use crate::stop::Outcome;
 
 fn size_within_budget(job: &Job, items: &[Item], capacity: i64) -> Result<Size> {
     let size = Size::new(items, capacity.min(total_weight(items)) as u64)?;

@@ -5,10 +5,11 @@ use tutte_kernels::knapsack::states;
 
 use super::front::{Bound, Front, State, Step};
 use super::items::Item;
-use super::job::{Job, Outcome};
+use super::job::Job;
 use crate::Result;
 use crate::kernel::run;
-use crate::primitives::{Lists, read_one};
+use crate::primitives::{Lists, read_at};
+use crate::stop::Outcome;
 
 /// What it costs at most, if it is sure to fit.
 pub(super) fn cost(job: &Job, items: usize) -> Option<f64> {
@@ -62,9 +63,9 @@ fn best_pair(job: &Job, halves: [&Front<'_>; 2], capacity: i64) -> Result<[State
     let state = |side: usize| {
         let (list, place) = (halves[side].states(), places[side]);
         Ok(State {
-            weight: read_one(&list.weights, place)?.to_vec()?[0],
-            profit: read_one(&list.profits, place)?.to_vec()?[0],
-            mask: read_one(&list.masks, place)?.to_vec()?[0],
+            weight: read_at(&list.weights, place)?,
+            profit: read_at(&list.profits, place)?,
+            mask: read_at(&list.masks, place)?,
             steps: halves[side].steps.len(),
         })
     };

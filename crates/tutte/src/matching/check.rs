@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Labels, MatchOptions, Pattern};
+use super::{MatchLabels, MatchOptions, Pattern};
 use crate::buffer::Buffer;
 use crate::{Graph, Result, Tensor};
 
@@ -15,14 +15,14 @@ pub enum MatchFlaw {
     /// The graph lacks an edge of the pattern there, or has one that an induced match forbids.
     Edge(usize),
     /// An earlier row is the same match.
-    Repeat(usize),
+    Repeated(usize),
 }
 
 /// Proves that each row is a match and that none repeats, or returns a flaw. It cannot tell whether some
 /// are missing. The graph is taken to be directed if the pattern is.
 pub fn check_matches(
     graph: &Graph,
-    labels: &Labels,
+    labels: &MatchLabels,
     pattern: &Pattern,
     options: &MatchOptions,
     matches: &Tensor<u32>,
@@ -45,7 +45,7 @@ pub fn check_matches(
         }
     }
 
-    let (arcs, matches) = (pattern.arcs(), matches.to_vec()?);
+    let (arcs, matches) = (pattern.arcs(), matches.read_on(graph.device())?);
     let joined: HashSet<_> = arcs.iter().map(|&(from, to, _)| (from, to)).collect();
     let pairs = (0..columns).flat_map(|from| (0..columns).map(move |to| (from, to)));
     let apart: Vec<_> = pairs.filter(|pair| options.induced && !joined.contains(pair)).collect();
@@ -69,7 +69,7 @@ pub fn check_matches(
         }
         used.sort_unstable();
         if !seen.insert((vertices, used, (!options.distinct).then_some(image))) {
-            return Ok(Some(MatchFlaw::Repeat(row)));
+            return Ok(Some(MatchFlaw::Repeated(row)));
         }
     }
     Ok(None)

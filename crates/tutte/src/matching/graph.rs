@@ -10,17 +10,17 @@ use tutte_kernels::matching::rows::{self, ArcsLaunch, REACH, WordRowsLaunch};
 use crate::buffer::{Buffer, MAX_ELEMENTS};
 use crate::graph::{Csr, DegreeOrder};
 use crate::kernel::{Portable, run};
-use crate::primitives::{View, exclusive_scan, gather, invert, read_indices, read_one, sort_pairs, zeros};
+use crate::primitives::{View, exclusive_scan, gather, invert, read_at, read_indices, sort_pairs, zeros};
 use crate::{Device, ElementType, Error, Graph, Index, Result, Tensor};
 
 /// The labels of a graph's vertices and edges. By default there are none.
 #[derive(Clone, Default)]
-pub struct Labels {
+pub struct MatchLabels {
     vertices: Option<View>,
     edges_from_weights: bool,
 }
 
-impl Labels {
+impl MatchLabels {
     /// A label for each vertex, from 0 to 2³² − 1.
     #[must_use]
     pub fn vertices<I: Index>(self, labels: &Tensor<I>) -> Self {
@@ -58,9 +58,9 @@ impl Labels {
     }
 }
 
-impl fmt::Debug for Labels {
+impl fmt::Debug for MatchLabels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Labels(vertices: {}, edges: {})", self.vertices.is_some(), self.edges_from_weights)
+        write!(f, "MatchLabels(vertices: {}, edges: {})", self.vertices.is_some(), self.edges_from_weights)
     }
 }
 
@@ -93,12 +93,12 @@ impl MatchGraph {
     pub const MAX_VERTICES: usize = 1 << 30;
 
     /// Takes each edge to go both ways, whether it is listed once or twice.
-    pub fn undirected(graph: &Graph, labels: &Labels) -> Result<Self> {
+    pub fn undirected(graph: &Graph, labels: &MatchLabels) -> Result<Self> {
         graph.device().exclusive(|| Self::new(graph, labels, false))
     }
 
     /// Keeps the edges' directions.
-    pub fn directed(graph: &Graph, labels: &Labels) -> Result<Self> {
+    pub fn directed(graph: &Graph, labels: &MatchLabels) -> Result<Self> {
         graph.device().exclusive(|| Self::new(graph, labels, true))
     }
 
@@ -140,7 +140,7 @@ impl MatchGraph {
         WordRowsLaunch::new(self.offsets.arg(), self.keys.arg(), self.masks.arg(), self.tables.arg())
     }
 
-    fn new(graph: &Graph, labels: &Labels, directed: bool) -> Result<Self> {
+    fn new(graph: &Graph, labels: &MatchLabels, directed: bool) -> Result<Self> {
         let (device, csr, vertices) = (graph.device(), graph.csr(), graph.vertex_count());
         let copies = if labels.edges_from_weights { 4 } else { 2 };
         Error::at_most("vertices", vertices, Self::MAX_VERTICES)?;
@@ -196,7 +196,7 @@ fn pack(sorted: &Csr) -> Result<[Buffer; 4]> {
     let ranks = Buffer::indices(device, bits.len() + 1)?;
     run!(device, ranks.tiles(), rows::flag_words(offsets.arg(), bits.arg(), ranks.arg(), device.shape()))?;
     exclusive_scan(&ranks)?;
-    let words = read_one(&ranks, bits.len())?.to_vec::<u32>()?[0] as usize;
+    let words = read_at::<u32>(&ranks, bits.len())? as usize;
     let cleared = |len: usize| zeros(device, ElementType::U32, len + 1);
     let (keys, masks, tables) = (cleared(words)?, cleared(words)?, cleared(REACH as usize * words)?);
     run!(

@@ -20,17 +20,16 @@ mod search;
 mod stream;
 mod symmetry;
 
-use tutte_kernels::elements;
 use tutte_kernels::matching::sink::Purpose;
 
 pub use self::check::{MatchFlaw, check_matches};
 use self::course::{Clock, Course, Start, Unfinished};
-pub use self::graph::{Labels, MatchGraph};
+pub use self::graph::{MatchGraph, MatchLabels};
 pub use self::options::MatchOptions;
 pub use self::pattern::Pattern;
 pub use self::stream::{MatchStream, stream_matches};
-use crate::buffer::{Buffer, MAX_ELEMENTS};
-use crate::kernel::run;
+use crate::buffer::MAX_ELEMENTS;
+use crate::primitives::concat;
 use crate::{ElementType, Error, Result, Tensor};
 
 /// Why a search for a pattern stopped. Only [`Complete`](Self::Complete) says that there are no more matches.
@@ -84,11 +83,11 @@ pub struct Matches {
 ///
 /// ```
 /// use ndarray::array;
-/// use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, Pattern, Tensor, count_matches};
+/// use tutte::{Device, Graph, MatchLabels, MatchGraph, MatchOptions, Pattern, Tensor, count_matches};
 ///
 /// // A square with one diagonal.
 /// let edges = Tensor::from_ndarray(&Device::auto()?, &array![[0u32, 1, 2, 3, 0], [1, 2, 3, 0, 2]])?;
-/// let graph = MatchGraph::undirected(&Graph::from_edges(&edges, None)?, &Labels::default())?;
+/// let graph = MatchGraph::undirected(&Graph::from_edges(&edges, None)?, &MatchLabels::default())?;
 /// let options = MatchOptions::default();
 /// assert_eq!(count_matches(&graph, &Pattern::triangle(), &options)?.count, 12);
 /// assert_eq!(count_matches(&graph, &Pattern::triangle(), &options.distinct(true))?.count, 2);
@@ -111,7 +110,7 @@ pub fn count_matches_per_vertex(
     graph.device().require(ElementType::U64)?;
     if let Some(limit) = options.limit {
         let expected = "unset when counting for each vertex";
-        return Err(Error::Option { name: "the limit on matches", value: limit as f64, expected });
+        return Err(Error::BadArgument { name: "the limit on matches", value: limit as f64, expected });
     }
     let (MatchCount { count, status }, counts) = match Start::new(graph, pattern, options, Purpose::Tally)? {
         Start::Settled(count) => (count, Tensor::zeros(graph.device(), &[graph.vertex_count()])?),
@@ -137,11 +136,6 @@ pub fn find_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOption
             break status;
         }
     };
-    let all = Buffer::indices(device, len)?;
-    let mut start = 0;
-    for piece in pieces.iter().map(Tensor::buffer) {
-        run!(device, piece.tiles(), elements::copy_to(piece.arg(), all.arg(), start, device.shape()))?;
-        start += piece.len();
-    }
+    let all = concat(device, pieces.iter().map(Tensor::buffer))?;
     Ok(Matches { vertices: Tensor::new(all, &[stream.listed() as usize, pattern.vertex_count()]), status })
 }

@@ -49,7 +49,7 @@ impl Pattern {
     pub fn cycle(vertices: usize) -> Result<Self> {
         if vertices < 3 {
             let value = vertices as f64;
-            return Err(Error::Option { name: "the length of a cycle", value, expected: "at least 3" });
+            return Err(Error::BadArgument { name: "the length of a cycle", value, expected: "at least 3" });
         }
         let count = vertices as u32;
         Self::new(vertices, (0..count).map(|from| [from, (from + 1) % count]), false)
@@ -153,7 +153,7 @@ fn one_each(
     labels: impl IntoIterator<Item: Into<Option<u32>>>,
     len: usize,
 ) -> Result<Vec<Option<u32>>> {
-    let labels: Vec<_> = labels.into_iter().map(Into::into).collect();
+    let labels: Vec<_> = labels.into_iter().map(Into::into).take(len + 1).collect();
     if labels.len() != len {
         return Err(Error::Shape { what, expected: format!("[{len}]"), found: vec![labels.len()] });
     }

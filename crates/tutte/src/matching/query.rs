@@ -29,7 +29,7 @@ impl Query {
     /// It is none if the graph has too few vertices or lacks a label, so that nothing can match.
     pub fn new(graph: &MatchGraph, pattern: &Pattern) -> Result<Option<Self>> {
         if pattern.is_directed() != graph.is_directed() && !pattern.edges.is_empty() {
-            return Err(Error::Directions { pattern_is_directed: pattern.is_directed() });
+            return Err(Error::DirectionMismatch { pattern_is_directed: pattern.is_directed() });
         }
         if graph.ranges.is_none() && pattern.vertex_labels.iter().any(Option::is_some) {
             return Err(Error::NoLabels { wanted: "the pattern has vertex labels" });

@@ -7,8 +7,9 @@ use tutte_kernels::matching::stack::{field, note};
 use super::query::Query;
 use super::region::Region;
 use super::{MatchGraph, MatchOptions};
+use crate::Result;
+use crate::budget::Budget;
 use crate::tuning::MatchTuning;
-use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Room {
@@ -26,10 +27,7 @@ pub(super) struct Room {
 
 impl Room {
     pub fn new(graph: &MatchGraph, query: &Query, options: &MatchOptions, purpose: Purpose) -> Result<Self> {
-        let budget = match options.memory_budget {
-            Some(budget) => budget,
-            None => graph.device().available_memory()? / 2,
-        };
+        let budget = Budget::new(graph.device(), options.memory_budget)?;
         let tuning = MatchTuning::new(graph.device(), options.balancing);
         let levels = query.len().max(2);
         let tallies = if purpose == Purpose::Tally { 2 * (graph.vertex_count() + 1) } else { 0 };
@@ -45,7 +43,7 @@ impl Room {
         // A match is in the list and, once copied, in a piece.
         let (stack_bytes, row_bytes) = (4 * (stride + note::LEN) as u64, 2 * 4 * columns as u64);
         let needed = Region::bytes(graph, query) + 4 * words as u64 + stack_bytes + row_bytes;
-        let spare = budget.checked_sub(needed).ok_or(Error::OverBudget { needed, budget })?;
+        let spare = budget.require(needed)?;
         let for_stacks = if columns > 0 { spare / 2 } else { spare }.min(tuning.stack_bytes);
         let more_stacks = (for_stacks / stack_bytes).min(tuning.stacks as u64 - 1);
         let for_rows = (spare - more_stacks * stack_bytes).min(2 * tuning.list_bytes);

@@ -5,14 +5,15 @@ use tutte_kernels::matching::search::{self, TurnsLaunch};
 use tutte_kernels::matching::share::{self, DeskLaunch, counter};
 use tutte_kernels::matching::sink::{self, SinkLaunch};
 use tutte_kernels::matching::stack::{StacksLaunch, note};
-use tutte_kernels::{elements, tile::CubeShape};
+use tutte_kernels::tile::CubeShape;
 
 use super::MatchGraph;
 use super::plan::Plan;
 use super::room::Room;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
-use crate::primitives::{View, exclusive_scan, read_one, zeros};
+use crate::primitives::copy_into;
+use crate::primitives::{View, exclusive_scan, read_at, zeros};
 use crate::{Device, ElementType, Result};
 
 /// How a search stands after some rounds.
@@ -81,7 +82,7 @@ impl Search {
     }
 
     pub fn seed_count(&self) -> Result<u32> {
-        self.device.exclusive(|| Ok(read_one(&self.seeds, self.seeds.len() - 1)?.to_vec::<u32>()?[0]))
+        self.device.exclusive(|| read_at::<u32>(&self.seeds, self.seeds.len() - 1))
     }
 
     /// The rounds of the next batch: few at first if a limit may be near, and then more.
@@ -138,11 +139,7 @@ impl Search {
         let device = self.graph.device();
         device.exclusive(|| {
             let zero = zeros(device, ElementType::U32, 1)?;
-            run!(
-                device,
-                1,
-                elements::copy_to(zero.arg(), self.counters.arg(), counter::LISTED, device.shape())
-            )?;
+            copy_into(&zero, &self.counters, counter::LISTED)?;
             View::strided(&self.list, 0, rows * self.room.columns, 1).pack()
         })
     }

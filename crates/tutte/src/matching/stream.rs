@@ -13,10 +13,10 @@ use crate::{Device, Result, Tensor};
 /// pieces, but its time limit runs on. The order of the matches may differ from run to run.
 ///
 /// ```
-/// use tutte::{Device, Graph, Labels, MatchGraph, MatchOptions, MatchStatus, Pattern, Tensor, stream_matches};
+/// use tutte::{Device, Graph, MatchLabels, MatchGraph, MatchOptions, MatchStatus, Pattern, Tensor, stream_matches};
 ///
 /// let edges = Tensor::from_shape(&Device::auto()?, &[2, 2], &[0u32, 1, /* to */ 1, 2])?;
-/// let graph = MatchGraph::directed(&Graph::from_edges(&edges, None)?, &Labels::default())?;
+/// let graph = MatchGraph::directed(&Graph::from_edges(&edges, None)?, &MatchLabels::default())?;
 /// let pattern = Pattern::directed(3, &[[2, 1], [1, 0]])?;
 /// let mut stream = stream_matches(&graph, &pattern, &MatchOptions::default())?;
 /// for piece in &mut stream {

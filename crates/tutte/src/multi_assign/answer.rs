@@ -44,7 +44,7 @@ pub struct Milestone<D> {
 /// What one device did.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Share {
+pub struct DeviceShare {
     /// Its id, on its own machine.
     pub device: String,
     /// The pairs of sets that it had.
@@ -79,7 +79,7 @@ pub struct MultiAssignment<D: Total> {
     /// Each change of the cost or the bound, round by round. The last is the answer.
     pub history: Vec<Milestone<D>>,
     /// Each device's part.
-    pub shares: Vec<Share>,
+    pub shares: Vec<DeviceShare>,
     /// The most groups that the search could form. See [`MultiCosts::most_groups`](crate::MultiCosts::most_groups).
     pub most_groups: usize,
 }

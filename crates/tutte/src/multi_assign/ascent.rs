@@ -7,7 +7,7 @@
 
 use tutte_kernels::multi_assign::ascent::{absorb_costs, release_costs, subtract_duals};
 
-use super::crew::{Crew, Halting};
+use super::crew::Crew;
 use super::plan::Plan;
 use super::solve::{Bounder, Round, Work};
 use super::squares::{Matrix, Product, Squares};
@@ -15,6 +15,7 @@ use crate::Result;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::fill;
+use crate::stop::Halting;
 
 pub(super) struct Ascent {
     costs: Buffer,

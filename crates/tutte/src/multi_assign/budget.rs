@@ -2,20 +2,16 @@
 
 use tutte_kernels::multi_assign::subgradient::PLACES;
 
-use super::crew::{Crew, Halting};
+use super::crew::Crew;
 use super::plan::Plan;
 use super::problem::{Problem, Values};
 use super::search::batch_size;
 use super::squares::Squares;
 use super::{MultiBound, MultiOptions};
-use crate::buffer::MAX_ELEMENTS;
-use crate::{Error, Result};
-
-/// The ascent's layers, for more sets than can have them all. On 50 sets of 50 points, 32 rounds leave a
-/// gap of 0.7% with 6 layers and of 1.2% with 3.
-const ASCENT_LAYERS: usize = 6;
-const FEW_SETS: usize = 8;
-const SUBGRADIENT_LAYERS: usize = 24;
+use crate::Result;
+use crate::budget::Budget;
+use crate::stop::Halting;
+use crate::tuning::multi_assign::{ASCENT_LAYERS, FEW_SETS, SUBGRADIENT_LAYERS};
 
 /// The matrices of the least piece: a triple's.
 const LEAST_PIECE: usize = 3;
@@ -38,14 +34,11 @@ struct Need {
     largest: u64,
 }
 
-struct Budget<'a> {
+struct Needs<'a> {
     problem: &'a Problem,
     plan: &'a Plan,
     squares: &'a Squares<'a>,
-    asked: Option<u64>,
-    /// What may be taken, and what is free.
-    room: u64,
-    free: u64,
+    budget: Budget,
 }
 
 pub(super) fn choose(
@@ -55,12 +48,10 @@ pub(super) fn choose(
     options: &MultiOptions,
     crew: &mut Crew<'_>,
 ) -> Halting<Choice> {
-    let free = squares.device.available_memory()? / crew.team.neighbours().max(1) as u64;
-    let (asked, all) = (options.memory_budget, plan.layers());
-    let budget =
-        Budget { problem, plan, squares, asked, room: asked.map_or(free / 2, |bytes| bytes.min(free)), free };
+    let budget = Budget::new(squares.device, options.memory_budget)?.shared_by(crew.team.neighbours());
+    let (needs, all) = (Needs { problem, plan, squares, budget }, plan.layers());
     let mut fitting = |bound, most: usize| {
-        let fits = |&layers: &usize| budget.require(bound, layers).is_ok();
+        let fits = |&layers: &usize| needs.require(bound, layers).is_ok();
         crew.least((1..=most.min(all)).rev().find(fits).unwrap_or(0))
     };
     let ascent_layers = if problem.sets <= FEW_SETS { all } else { ASCENT_LAYERS };
@@ -79,13 +70,14 @@ pub(super) fn choose(
             },
         },
     };
-    let spare = budget.require(bound, layers)?;
-    let most = squares.device.tuning().multi_piece_bytes(squares.device).min(budget.largest_buffer());
-    let piece = (LEAST_PIECE as u64 + spare / budget.of_piece(1)).min(most / budget.matrices(1)) as usize;
+    let spare = needs.require(bound, layers)?;
+    let most =
+        squares.device.tuning().multi_piece_bytes(squares.device).min(squares.device.largest_indexed());
+    let piece = (LEAST_PIECE as u64 + spare / needs.of_piece(1)).min(most / needs.matrices(1)) as usize;
     Ok(Choice { bound, layers, piece: crew.least(piece.max(LEAST_PIECE) / 3 * 3)? })
 }
 
-impl Budget<'_> {
+impl Needs<'_> {
     fn matrices(&self, count: usize) -> u64 {
         4 * count as u64 * self.squares.area() as u64
     }
@@ -100,24 +92,12 @@ impl Budget<'_> {
         rounded_up(self.matrices(count).div_ceil(3) * 4 + self.solving(count))
     }
 
-    fn largest_buffer(&self) -> u64 {
-        self.squares.device.limits().largest_buffer.min(4 * MAX_ELEMENTS as u64)
-    }
-
     /// The bytes that are left once the bound and the least piece have theirs.
     fn require(&self, bound: MultiBound, layers: usize) -> Result<u64> {
         let (common, own) = (self.common(), self.of_bound(bound, layers));
         let needed = rounded_up(common.total + own.total) + self.of_piece(LEAST_PIECE) + SLACK;
-        let (device, largest) = (self.squares.device.id().to_owned(), common.largest.max(own.largest));
-        match self.asked {
-            Some(budget) if needed > budget => Err(Error::OverBudget { needed, budget }),
-            _ if needed > self.free => Err(Error::OutOfMemory { device, needed, available: self.free }),
-            _ if needed > self.room => Err(Error::OverBudget { needed, budget: self.room }),
-            _ if largest > self.largest_buffer() => {
-                Err(Error::BufferTooLarge { device, needed: largest, largest: self.largest_buffer() })
-            }
-            _ => Ok(self.room - needed),
-        }
+        let spare = self.budget.require(needed)?;
+        self.squares.device.require_indexed(common.largest.max(own.largest)).map(|()| spare)
     }
 
     /// The levels and the search.

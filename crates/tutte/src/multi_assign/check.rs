@@ -25,7 +25,7 @@ pub fn check_multi_assignment<D: Total>(
     costs: &MultiCosts<D>,
     answer: &MultiAssignment<D>,
 ) -> Result<Option<MultiFlaw>> {
-    let (problem, items) = (&costs.problem, answer.groups.to_vec()?);
+    let (problem, items) = (&costs.problem, answer.groups.read_on(&costs.device)?);
     if answer.groups.shape().get(1..) != Some(&[problem.sets]) {
         return Ok(Some(MultiFlaw::Set(0)));
     }

@@ -90,7 +90,7 @@ impl<D: Total> MultiCosts<D> {
         let price = Number::of(price);
         if !(0.0..f64::INFINITY).contains(&price.real()) {
             let expected = "finite and at least 0";
-            return Err(Error::Option { name: "the price", value: price.real(), expected });
+            return Err(Error::BadArgument { name: "the price", value: price.real(), expected });
         }
         (self.problem.sizes, self.problem.price) = (sizes.to_vec(), Some(price));
         Ok(self)

@@ -4,23 +4,10 @@
 //! last exchange, which the others take for their next. What they share changes only after an exchange,
 //! so they all end with the same answer.
 
-use super::{MultiStop, Share, Team};
+use super::{DeviceShare, MultiStop, Team};
 use crate::control::Interruption;
+use crate::stop::{Halt, Halting};
 use crate::{Device, Error, Result};
-
-/// Why work ends early.
-pub(super) enum Halt {
-    Interrupted(Interruption),
-    Failed(Error),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-pub(super) type Halting<T> = Result<T, Halt>;
 
 const GOES_ON: u32 = 0;
 const TIME_LIMIT: u32 = 1;
@@ -65,7 +52,8 @@ impl<'a> Crew<'a> {
         let all = self.gather(bytemuck::pod_collect_to_vec(&[fingerprint]))?;
         let Some(rank) = all.iter().position(|other| *other != all[0]) else { return Ok(()) };
         self.ended = true;
-        Err(Error::Member { rank, reason: "its costs or options are not those of rank 0".to_owned() }.into())
+        Err(Error::MemberFailed { rank, reason: "its costs or options are not those of rank 0".to_owned() }
+            .into())
     }
 
     /// Kernels index by what messages hold, and a [`Team`] is the caller's code.
@@ -101,7 +89,7 @@ impl<'a> Crew<'a> {
     }
 
     /// What each member did. It is the last exchange.
-    pub fn shares(&mut self, device: &Device, pairs: usize) -> Result<Vec<Share>> {
+    pub fn shares(&mut self, device: &Device, pairs: usize) -> Result<Vec<DeviceShare>> {
         let mut message =
             bytemuck::pod_collect_to_vec(&[pairs as u64, self.bytes_sent, device.memory_use().peak]);
         message.extend(words_of(device.id()));
@@ -109,13 +97,14 @@ impl<'a> Crew<'a> {
         let share = |message: &Vec<u32>| {
             let (numbers, id) = message.split_first_chunk::<6>()?;
             let [pairs, bytes_sent, peak_memory]: [u64; 3] = bytemuck::cast(*numbers);
-            Some(Share { device: text_of(id), pairs: pairs as usize, bytes_sent, peak_memory })
+            Some(DeviceShare { device: text_of(id), pairs: pairs as usize, bytes_sent, peak_memory })
         };
         all.iter().map(share).collect::<Option<_>>().ok_or_else(|| self.broken("a message was cut short"))
     }
 
     fn reduce(&mut self, numbers: &[i64], combine: fn(i64, i64) -> i64) -> Halting<Vec<i64>> {
         let all = self.gather(bytemuck::pod_collect_to_vec(numbers))?;
+        all.iter().try_for_each(|message| self.require_length(message, 2 * numbers.len()))?;
         let each = all.iter().map(|message| bytemuck::pod_collect_to_vec::<u32, i64>(message));
         let both =
             |one: Vec<i64>, other: Vec<i64>| one.iter().zip(other).map(|(&a, b)| combine(a, b)).collect();
@@ -128,7 +117,7 @@ impl<'a> Crew<'a> {
         let mut received = self.pass(messages)?;
         let words: Vec<_> = received.iter_mut().map(|message| message.pop().unwrap_or(FAILED)).collect();
         if let Some(rank) = words.iter().position(|&word| word >= FAILED) {
-            return Err(Error::Member { rank, reason: text_of(&received[rank]) }.into());
+            return Err(Error::MemberFailed { rank, reason: text_of(&received[rank]) }.into());
         } else if words.contains(&CANCELLED) {
             return Err(Halt::Interrupted(Interruption::Cancelled));
         } else if words.contains(&TIME_LIMIT) {
@@ -152,7 +141,7 @@ impl<'a> Crew<'a> {
     }
 
     fn broken(&self, reason: &str) -> Error {
-        Error::Member { rank: self.team.rank(), reason: reason.to_owned() }
+        Error::MemberFailed { rank: self.team.rank(), reason: reason.to_owned() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::problem::{Bill, Problem};
 use super::search::in_order;
-use super::{Milestone, MultiAssignment, MultiBound, MultiStatus, MultiStop, Share};
+use super::{DeviceShare, Milestone, MultiAssignment, MultiBound, MultiStatus, MultiStop};
 use crate::assign::Number;
 use crate::{Device, Result, Tensor, Total, UNMATCHED};
 
@@ -24,7 +24,7 @@ pub(super) struct Ledger {
 pub(super) struct Closed {
     pub ledger: Ledger,
     pub stop: MultiStop,
-    pub shares: Vec<Share>,
+    pub shares: Vec<DeviceShare>,
 }
 
 impl Ledger {

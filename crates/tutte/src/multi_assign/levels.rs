@@ -5,7 +5,6 @@ use std::ops::Range;
 use cubecl::prelude::Size;
 use tutte_kernels::multi_assign::source::{self, SourceLaunch};
 
-use super::crew::Halting;
 use super::plan::{Plan, pairs_of};
 use super::problem::{Problem, Values};
 use super::scale::{Lattice, Scale, power};
@@ -13,6 +12,7 @@ use super::squares::Squares;
 use crate::Result;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
+use crate::stop::Halting;
 
 pub(super) struct Levels {
     /// This member's pairs.

@@ -25,7 +25,7 @@ mod streaming;
 mod subgradient;
 mod team;
 
-pub use self::answer::{Milestone, MultiAssignment, MultiStatus, MultiStop, Share};
+pub use self::answer::{DeviceShare, Milestone, MultiAssignment, MultiStatus, MultiStop};
 pub use self::check::{MultiFlaw, check_multi_assignment};
 pub use self::costs::MultiCosts;
 pub use self::options::{MultiBound, MultiOptions};
@@ -51,6 +51,9 @@ use crate::{Error, Result, Total};
 /// # Ok::<(), tutte::Error>(())
 /// ```
 pub fn multi_assign<D: Total>(costs: &MultiCosts<D>, options: &MultiOptions) -> Result<MultiAssignment<D>> {
+    if !options.helpers.is_empty() {
+        crate::threads::require_no_device_held()?;
+    }
     let devices: Vec<_> = [&costs.device].into_iter().chain(&options.helpers).collect();
     let mut teams = Threads::for_devices(&devices);
     let mut own = teams.remove(0);
@@ -67,8 +70,8 @@ pub fn multi_assign<D: Total>(costs: &MultiCosts<D>, options: &MultiOptions) -> 
             .into_iter()
             .filter_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         // The cause keeps its type, where the others have only heard its message.
-        match failures.filter(|error| !matches!(error, Error::Member { .. })).last() {
-            Some(cause) if matches!(solved, Err(Error::Member { .. })) => Err(cause),
+        match failures.filter(|error| !matches!(error, Error::MemberFailed { .. })).last() {
+            Some(cause) if matches!(solved, Err(Error::MemberFailed { .. })) => Err(cause),
             _ => solved?.into_answer(&costs.problem, &costs.device),
         }
     })
@@ -85,7 +88,7 @@ pub fn multi_assign_in<D: Total>(
 ) -> Result<MultiAssignment<D>> {
     if !options.helpers.is_empty() {
         let (name, value) = ("the number of further devices", options.helpers.len() as f64);
-        return Err(Error::Option { name, value, expected: "0 for a member of a team" });
+        return solve::refuse(team, Error::BadArgument { name, value, expected: "0 for a member of a team" });
     }
     solve::solve(&costs.problem, &costs.device, options, team)?.into_answer(&costs.problem, &costs.device)
 }

@@ -90,7 +90,7 @@ impl MultiOptions {
         if self.gap >= 0.0 {
             return Ok(());
         }
-        Err(Error::Option { name: "the gap", value: self.gap, expected: "at least 0" })
+        Err(Error::BadArgument { name: "the gap", value: self.gap, expected: "at least 0" })
     }
 
     /// Hashes what the members of a team must agree on.

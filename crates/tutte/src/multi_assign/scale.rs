@@ -76,7 +76,7 @@ impl Scale {
         let most = greatest(problem.total) / (2 * problem.terms().max(1)) as f64;
         let price = problem.price.map(Number::real);
         if let Some(value) = price.filter(|&price| price > most) {
-            return Err(Error::Option { name: "the price", value, expected: "small enough to add up" });
+            return Err(Error::BadArgument { name: "the price", value, expected: "small enough to add up" });
         }
         let (least, span, finest) = match &*problem.values {
             Values::Points { coordinates, dimensions } => {

@@ -8,11 +8,12 @@ use std::mem::take;
 use fastrand::Rng;
 use tutte_kernels::multi_assign::search::{weigh_groups, weigh_solutions};
 
-use super::crew::{Crew, Halting};
+use super::crew::Crew;
 use super::problem::Problem;
 use super::solve::Work;
 use crate::buffer::Buffer;
 use crate::kernel::run;
+use crate::stop::Halting;
 use crate::{ElementType, Result};
 
 /// A sweep takes this many steps, each of which matches its sets at once. With fewer, they undo each other.

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::ascent::Ascent;
 use super::budget::{self, Choice};
-use super::crew::{Crew, Halt, Halting};
+use super::crew::Crew;
 use super::ledger::{Closed, Ledger};
 use super::levels::Levels;
 use super::plan::Plan;
@@ -18,6 +18,7 @@ use super::streaming::Streaming;
 use super::subgradient::Subgradient;
 use super::{MultiBound, MultiOptions, MultiStop, Team, team};
 use crate::assign::Number;
+use crate::stop::{Halt, Halting};
 use crate::{Device, ElementType, Error, Result};
 
 /// A bound has stalled when its last few rounds gained less than this part of what is still open, or less
@@ -89,7 +90,7 @@ pub(super) fn solve(
     let (squares, crew) = (&Squares::new(device, side, &options.control, started), &mut Crew::new(team));
     let scale = match admit(problem, device, options) {
         Ok(scale) => scale,
-        Err(error) => return crew.conclude(Halt::Failed(error.clone())).and(Err(error)),
+        Err(error) => return refuse(crew.team, error),
     };
     let method = options.bound.unwrap_or(MultiBound::Pairwise);
     let ledger = Ledger::new(problem, scale.bound(0, problem.terms()), method, started);
@@ -99,6 +100,12 @@ pub(super) fn solve(
     let stop = member.run(crew).or_else(|halt| crew.conclude(halt))?;
     member.settle();
     Ok(Closed { ledger: member.ledger, stop, shares: crew.shares(device, plan.own().len())? })
+}
+
+/// Fails before any work, and tells the others, who would wait.
+pub(super) fn refuse<T>(team: &mut dyn Team, error: Error) -> Result<T> {
+    team::validate(team)?;
+    Crew::new(team).conclude(Halt::Failed(error.clone())).and(Err(error))
 }
 
 fn admit(problem: &Problem, device: &Device, options: &MultiOptions) -> Result<Scale> {

@@ -5,10 +5,10 @@ use std::time::Instant;
 use tutte_kernels::multi_assign::FrameLaunch;
 use tutte_kernels::multi_assign::matrices::{self, ProductLaunch, SlotsLaunch, band};
 
-use super::crew::{Halt, Halting};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::View;
+use crate::stop::{Halt, Halting};
 use crate::{
     AssignMethod, AssignOptions, Assignment, Control, CostMatrix, Device, ElementType, Result, Tensor, assign,
 };
@@ -131,7 +131,7 @@ impl<'a> Squares<'a> {
         })?;
         // The other method is for a few problems, and would make ties depend on the size of a share.
         let mut options =
-            AssignOptions::default().method(AssignMethod::CubeEach).control(self.control.rest(self.started));
+            AssignOptions::default().method(AssignMethod::Batched).control(self.control.rest(self.started));
         if let Some(prices) = prices {
             // Only the columns' duals are read.
             let prices = Tensor::new(prices.clone(), &[count, self.side]);

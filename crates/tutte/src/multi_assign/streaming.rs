@@ -8,17 +8,14 @@ use std::ops::Range;
 
 use tutte_kernels::multi_assign::streaming::{start_triples, step_triples, tilt_triples};
 
-use super::crew::{Crew, Halting};
+use super::crew::Crew;
 use super::solve::{Bounder, Round, Work};
 use super::squares::{Matrix, Product};
 use crate::buffer::Buffer;
 use crate::kernel::run;
+use crate::stop::Halting;
+use crate::tuning::multi_assign::{FIRST_STEP, STEP_DECAY};
 use crate::{Assignment, ElementType, Result};
-
-/// The first step, as a part of what the triple's pairwise bound pays for a group, and what each round
-/// leaves of it. On views of 500 points, eight other schedules came within 0.03% of the bound that this gives.
-const FIRST_STEP: f64 = 0.08;
-const STEP_DECAY: f64 = 0.85;
 
 pub(super) struct Streaming {
     /// The triples that are bounded as such.

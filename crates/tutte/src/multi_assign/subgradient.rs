@@ -12,11 +12,12 @@ use tutte_kernels::multi_assign::subgradient::{
 };
 use tutte_kernels::multi_assign::{ELSEWHERE, TOP};
 
-use super::crew::{Crew, Halting};
+use super::crew::Crew;
 use super::solve::{Bounder, Round, Work};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::zeros;
+use crate::stop::Halting;
 use crate::{ElementType, Result};
 
 /// The step is halved after so many rounds without a better bound.

@@ -77,5 +77,5 @@ pub(super) fn validate(team: &dyn Team) -> Result<()> {
     if team.rank() < team.size() {
         return Ok(());
     }
-    Err(Error::Option { name: "the rank", value: team.rank() as f64, expected: "below the team's size" })
+    Err(Error::BadArgument { name: "the rank", value: team.rank() as f64, expected: "below the team's size" })
 }

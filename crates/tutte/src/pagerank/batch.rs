@@ -2,16 +2,18 @@
 
 use std::time::Instant;
 
-use tutte_kernels::{csr, elements};
+use tutte_kernels::csr;
 
 use super::bound::{Bound, START};
 use super::wave::Wave;
 use super::{PageRankOptions, PageRankStatus, Seeds, layout};
+use crate::budget::Budget;
 use crate::buffer::Buffer;
 use crate::control::Interruption;
 use crate::kernel::run;
+use crate::primitives::copy_into;
 use crate::primitives::{View, gather, iota, sort_pairs};
-use crate::{ElementType, Error, Graph, Result, Tensor};
+use crate::{Control, ElementType, Graph, Result, Tensor};
 
 /// Options for [`pagerank_batch`].
 #[derive(Clone, Debug, Default)]
@@ -23,10 +25,34 @@ pub struct PageRankBatchOptions {
 }
 
 impl PageRankBatchOptions {
-    /// Sets the damping, the tolerance or the steps, and the control. A personalization or a warm start is an error.
+    /// As [`PageRankOptions::damping`].
     #[must_use]
-    pub fn each(self, each: PageRankOptions) -> Self {
-        Self { each, ..self }
+    pub fn damping(self, damping: f64) -> Self {
+        Self { each: self.each.damping(damping), ..self }
+    }
+
+    /// As [`PageRankOptions::tolerance`].
+    #[must_use]
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { each: self.each.tolerance(tolerance), ..self }
+    }
+
+    /// As [`PageRankOptions::max_iterations`].
+    #[must_use]
+    pub fn max_iterations(self, max_iterations: u64) -> Self {
+        Self { each: self.each.max_iterations(max_iterations), ..self }
+    }
+
+    /// As [`PageRankOptions::iterations`].
+    #[must_use]
+    pub fn iterations(self, iterations: u64) -> Self {
+        Self { each: self.each.iterations(iterations), ..self }
+    }
+
+    /// As [`PageRankOptions::control`].
+    #[must_use]
+    pub fn control(self, control: Control) -> Self {
+        Self { each: self.each.control(control), ..self }
     }
 
     /// Keeps only each set's `count` highest scores, and says whose they are.
@@ -75,20 +101,14 @@ pub fn pagerank_batch(graph: &Graph, seeds: &Seeds, options: &PageRankBatchOptio
     let (started, device, each) = (Instant::now(), graph.device(), &options.each);
     each.validate(graph)?;
     seeds.require_within(graph)?;
-    if each.personalization.is_some() || each.start.is_some() {
-        return Err(Error::Conflict {
-            what: "a batch starts from its seeds, and takes no other personalization or warm start",
-        });
-    }
     let (sets, kept) = (seeds.sets(), graph.vertex_count().min(options.top.unwrap_or(usize::MAX)));
     let scores = Buffer::new(device, ElementType::F32, sets * kept)?;
     let vertices = options.top.map(|_| Buffer::indices(device, sets * kept)).transpose()?;
     let (mut error_bounds, mut status, mut iterations) = (Vec::new(), PageRankStatus::Converged, 0);
     if sets > 0 {
         let layout = layout::of::<f32>(graph)?;
-        let budget =
-            options.memory_budget.map_or_else(|| device.available_memory().map(|free| free / 2), Ok)?;
-        let wave = device.exclusive(|| Wave::new(&layout, each, sets, budget))?;
+        let budget = Budget::new(device, options.memory_budget)?;
+        let wave = device.exclusive(|| Wave::new(&layout, each, sets, &budget))?;
         for first in (0..sets).step_by(wave.width()) {
             let count = wave.width().min(sets - first);
             device.exclusive(|| wave.start(&seeds.words(first, count)))?;
@@ -151,7 +171,7 @@ fn keep_top(rows: &Buffer, count: usize, kept: usize, output: [&Buffer; 2], star
         let best = sort_pairs(keys, iota(device, vertices)?, most)?.1.prefix(kept);
         for (values, output) in [gather(&bits, &best)?, best].iter().zip(output) {
             let (output, at) = (output.words()?, start + row * kept);
-            run!(device, values.tiles(), elements::copy_to(values.arg(), output.arg(), at, device.shape()))?;
+            copy_into(values, &output, at)?;
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! An independent check of PageRank scores.
 
 use super::PageRankOptions;
-use crate::primitives::{WeightRange, read_weights};
+use crate::pagerank::weight_range::WeightRange;
+use crate::primitives::read_weights;
 use crate::{Element, ElementType, Graph, Result, Tensor};
 
 /// How far scores are from the exact PageRank, judged by their residual.

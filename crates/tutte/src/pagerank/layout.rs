@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::buffer::Buffer;
 use crate::graph::{Csr, DegreeOrder};
-use crate::primitives::{RowPlan, Terms, WeightRange, gather, zeros};
+use crate::pagerank::weight_range::WeightRange;
+use crate::primitives::{RowPlan, Terms, gather, zeros};
 use crate::{Element, ElementType, Graph, Result};
 
 /// Everything here names a vertex by its place in the order of falling in-degree.

@@ -16,15 +16,19 @@ mod options;
 mod seeds;
 mod solve;
 mod wave;
+mod weight_range;
 
 use std::time::Instant;
 
 pub use self::batch::{PageRankBatch, PageRankBatchOptions, pagerank_batch};
 pub use self::check::{PageRankCheck, check_pagerank};
-pub use self::local::{Estimate, LocalMethod, LocalOptions, LocalPageRank, WalkStrategy, local_pagerank};
+pub use self::local::{
+    LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, ScoreEstimate, WalkStrategy, local_pagerank,
+};
 pub use self::options::PageRankOptions;
 pub use self::seeds::Seeds;
 use self::solve::Solver;
+use crate::buffer::MAX_ELEMENTS;
 use crate::control::Interruption;
 use crate::{Element, ElementType, Graph, Result, Tensor};
 
@@ -65,6 +69,15 @@ pub enum PageRankStatus {
     Cancelled,
 }
 
+impl PageRankStatus {
+    fn after(interruption: Interruption) -> Self {
+        match interruption {
+            Interruption::TimeLimit => Self::TimeLimit,
+            Interruption::Cancelled => Self::Cancelled,
+        }
+    }
+}
+
 /// The share of time that a random walker spends at each vertex, in f32.
 ///
 /// At each step the walker follows an out-edge, chosen by weight, with probability `damping`, and
@@ -100,6 +113,7 @@ impl PageRank {
     /// and ranking it takes. `float` is the type of the scores and of the weights, if there are any.
     pub fn peak_memory(vertices: usize, edges: usize, weighted: bool, float: ElementType) -> u64 {
         let weight = weighted.then_some(float);
+        let (vertices, edges) = (vertices.min(MAX_ELEMENTS), edges.min(MAX_ELEMENTS));
         let graph = 4 * vertices as u64 + (4 + weight.map_or(0, ElementType::size) as u64) * edges as u64;
         graph + layout::bytes_to_prepare(vertices, edges, weight, float)
     }
@@ -126,10 +140,8 @@ fn iterate<F: Element>(graph: &Graph, options: &PageRankOptions) -> Result<PageR
         if iterations == limit {
             break PageRankStatus::IterationLimit;
         }
-        match options.control.interruption(started) {
-            Some(Interruption::Cancelled) => break PageRankStatus::Cancelled,
-            Some(Interruption::TimeLimit) => break PageRankStatus::TimeLimit,
-            None => {}
+        if let Some(why) = options.control.interruption(started) {
+            break PageRankStatus::after(why);
         }
         let state = device.exclusive(|| solver.run(batch.min(limit - iterations) as u32))?;
         iterations += state.steps;

@@ -91,14 +91,14 @@ impl PageRankOptions {
 
     pub(super) fn validate(&self, graph: &Graph) -> Result<()> {
         if !(0.0..1.0).contains(&self.damping) {
-            return Err(Error::Option {
+            return Err(Error::BadArgument {
                 name: "the damping",
                 value: self.damping,
                 expected: "at least 0 and below 1",
             });
         }
         if !(self.tolerance > 0.0 && self.tolerance.is_finite()) {
-            return Err(Error::Option {
+            return Err(Error::BadArgument {
                 name: "the tolerance",
                 value: self.tolerance,
                 expected: "positive and finite",

@@ -7,7 +7,8 @@ use super::bound::{Bound, START};
 use super::layout::Layout;
 use crate::buffer::Buffer;
 use crate::kernel::run;
-use crate::primitives::{RowSums, Terms, View, WeightRange, gather, invert, read_weights, total, zeros};
+use crate::pagerank::weight_range::WeightRange;
+use crate::primitives::{RowSums, Terms, View, gather, invert, read_weights, total, zeros};
 use crate::{ElementType, Result};
 
 /// Weights for the vertices, in the layout's order, and their sum. No weights means equal ones.

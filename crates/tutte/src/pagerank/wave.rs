@@ -6,11 +6,13 @@ use tutte_kernels::pagerank::{self, state};
 use super::PageRankOptions;
 use super::bound::{Bound, START};
 use super::layout::Layout;
-use crate::buffer::{Buffer, MAX_ELEMENTS};
+use crate::budget::Budget;
+use crate::buffer::Buffer;
 use crate::kernel::run;
+use crate::primitives::copy_into;
 use crate::primitives::{RowSums, Terms, fill};
 use crate::tuning::RankTuning;
-use crate::{Device, ElementType, Error, Result};
+use crate::{Device, ElementType, Result};
 
 const WIDTHS: [usize; 3] = [32, 16, 8];
 
@@ -36,21 +38,19 @@ pub(super) struct Wave<'a> {
 
 impl<'a> Wave<'a> {
     /// The widest that the sets can use and the budget holds.
-    pub fn new(layout: &'a Layout, options: &PageRankOptions, sets: usize, budget: u64) -> Result<Self> {
+    pub fn new(layout: &'a Layout, options: &PageRankOptions, sets: usize, budget: &Budget) -> Result<Self> {
         let (device, vertices, rows) = (layout.places.device(), layout.places.len(), layout.plan.sums());
         let RankTuning { batch_lanes, batch_cube, .. } = RankTuning::new(device);
         // A sixteenth more for the partial sums, and another for the rounding of sizes.
         let bytes = |width: usize| {
             (4 * (width * (3 * vertices + rows)) as u64 + SORT_BYTES * vertices as u64) * 9 / 8 + FIXED_BYTES
         };
-        let longest = (device.limits().largest_buffer / 4).min(MAX_ELEMENTS as u64) as usize;
+        let longest = (device.largest_indexed() / 4) as usize;
         let suits = |&width: &usize| {
-            bytes(width) <= budget && width * vertices.max(rows) <= longest && width < 2 * sets
+            bytes(width) <= budget.bytes() && width * vertices.max(rows) <= longest && width < 2 * sets
         };
         let width = WIDTHS.into_iter().find(suits).unwrap_or(WIDTHS[2]);
-        if bytes(width) > budget {
-            return Err(Error::OverBudget { needed: bytes(width), budget });
-        }
+        budget.require(bytes(width))?;
         let lanes = batch_lanes.min(width);
         let shape = BatchShape { cube: batch_cube, vectors: width / lanes };
         let slots = vertices.div_ceil(shape.groups() * shape.cube.items) * shape.groups();
@@ -96,11 +96,7 @@ impl<'a> Wave<'a> {
         (first[state::JUMPING], first[state::ERROR]) = (1.0, START as f32);
         let (first, states) =
             (Buffer::from_slice(device, &first.repeat(self.width()))?.words()?, self.states.words()?);
-        run!(
-            device,
-            first.tiles(),
-            tutte_kernels::elements::copy_to(first.arg(), states.arg(), 0, device.shape())
-        )?;
+        copy_into(&first, &states, 0)?;
         self.update(0)
     }
 

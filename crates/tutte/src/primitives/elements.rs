@@ -5,7 +5,7 @@ use tutte_kernels::{elements, sum};
 
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
-use crate::{Device, ElementType, Error, Result};
+use crate::{Device, Element, ElementType, Error, Result};
 
 /// Part of a buffer, seen as an array. Its type is a value, so that callers are compiled once.
 #[derive(Clone)]
@@ -83,6 +83,26 @@ pub(crate) fn copy(buffer: &Buffer) -> Result<Buffer> {
 /// A buffer that holds only `buffer[position]`, to read without downloading the rest.
 pub(crate) fn read_one(buffer: &Buffer, position: usize) -> Result<Buffer> {
     View::strided(buffer, position, 1, 1).pack()
+}
+
+pub(crate) fn read_at<T: Element>(buffer: &Buffer, position: usize) -> Result<T> {
+    Ok(read_one(buffer, position)?.to_vec()?[0])
+}
+
+/// Copies words into `target`, from `start` on.
+pub(crate) fn copy_into(words: &Buffer, target: &Buffer, start: usize) -> Result<()> {
+    let device = words.device();
+    run!(device, words.tiles(), elements::copy_to(words.arg(), target.arg(), start, device.shape()))
+}
+
+/// Buffers of words, end to end.
+pub(crate) fn concat<'a>(device: &Device, parts: impl Iterator<Item = &'a Buffer> + Clone) -> Result<Buffer> {
+    let (whole, mut start) = (Buffer::indices(device, parts.clone().map(Buffer::len).sum())?, 0);
+    for part in parts {
+        copy_into(part, &whole, start)?;
+        start += part.len();
+    }
+    Ok(whole)
 }
 
 /// Gives every element of a u32 or u64 buffer this value.

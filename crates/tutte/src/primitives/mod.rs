@@ -7,12 +7,14 @@ mod scan;
 mod sort;
 mod validate;
 
-pub(crate) use elements::{View, copy, fill, filled, gather, invert, iota, read_one, total, zeros};
+pub(crate) use elements::{
+    View, concat, copy, copy_into, fill, filled, gather, invert, iota, read_at, read_one, total, zeros,
+};
 pub(crate) use merge::Lists;
 pub(crate) use row_sums::{RowPlan, RowSums, Terms};
 pub(crate) use scan::{Nonzero, exclusive_scan, nonzero};
 pub(crate) use sort::sort_pairs;
 pub(crate) use validate::{
-    WeightRange, check_offsets, find, first_bad, first_not_zero_at, indices_on_host, least_of,
-    least_positive, read_bounds, read_finite, read_indices, read_weights,
+    check_offsets, find, first_bad, first_not_zero_at, indices_on_host, least_of, least_positive,
+    read_bounds, read_finite, read_indices, read_weights,
 };

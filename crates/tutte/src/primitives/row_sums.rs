@@ -5,7 +5,7 @@ use tutte_kernels::pagerank::batch::{self, BatchShape, PulledLaunch};
 use tutte_kernels::row_sums::{self, BATCH, RowSumsLaunch, Term, TermsLaunch, most_lanes};
 use tutte_kernels::sum::FEW;
 
-use super::{exclusive_scan, read_one};
+use super::{exclusive_scan, read_at};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::{Device, ElementType, Result};
@@ -94,7 +94,7 @@ impl RowPlan {
             tutte_kernels::csr::count_pieces(offsets.arg(), piece, first_pieces.arg(), shape)
         )?;
         exclusive_scan(&first_pieces)?;
-        let pieces = read_one(&first_pieces, hubs)?.to_vec::<u32>()?[0] as usize;
+        let pieces = read_at::<u32>(&first_pieces, hubs)? as usize;
         let cut = Buffer::indices(device, pieces + from_class[0] - hubs + 1)?;
         run!(
             device,

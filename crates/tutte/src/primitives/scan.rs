@@ -2,7 +2,7 @@
 
 use tutte_kernels::{elements, scan};
 
-use super::read_one;
+use super::read_at;
 use crate::Result;
 use crate::buffer::Buffer;
 use crate::kernel::run;
@@ -35,7 +35,7 @@ pub(crate) fn nonzero(values: &Buffer) -> Result<Nonzero> {
         elements::flag_nonzero(values.arg(), ranks.arg(), device.shape(), values.storage())
     )?;
     exclusive_scan(&ranks)?;
-    let count = read_one(&ranks, values.len())?.to_vec::<u32>()?[0];
+    let count = read_at::<u32>(&ranks, values.len())?;
     let positions = Buffer::indices(device, count as usize)?;
     run!(device, values.tiles(), scan::compact(ranks.arg(), positions.arg(), device.shape()))?;
     Ok(Nonzero { positions, ranks })

@@ -1,9 +1,9 @@
 //! Checks of input that is already on the device. Each names the first offending element.
 
 use cubecl::prelude::InputScalar;
-use tutte_kernels::{elements, validate};
+use tutte_kernels::validate;
 
-use super::{View, read_one, zeros};
+use super::{View, read_at, read_one, zeros};
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::{Device, ElementType, Error, Index, Result, Tensor};
@@ -202,66 +202,5 @@ pub(crate) fn check_offsets(offsets: &Buffer, edges: usize) -> Result<()> {
     let Some(position) = found.first_bad else {
         return Ok(());
     };
-    Err(Error::Offset { position, value: read_one(offsets, position)?.to_vec::<u32>()?[0].into(), edges })
-}
-
-/// The totals of weights that a float type can divide probabilities by without losing them.
-#[derive(Clone, Copy)]
-pub(crate) struct WeightRange {
-    float: ElementType,
-    least: f64,
-    most: f64,
-}
-
-impl WeightRange {
-    pub fn of(float: ElementType) -> Self {
-        let (least, most) = if float == ElementType::F64 { (1e-250, 1e250) } else { (1e-20, 1e20) };
-        Self { float, least, most }
-    }
-
-    /// Casts validated weights. One too small for the type is raised, far below the least total,
-    /// and one too large is lowered to a value whose total is still refused but cannot overflow.
-    pub fn cast(self, weights: &Buffer) -> Result<Buffer> {
-        let device = weights.device();
-        let output = Buffer::new(device, self.float, weights.len())?;
-        let tiny = if self.float == ElementType::F64 { 1e-300 } else { 1e-37 };
-        let (least, most) = (self.float.scalar(tiny), self.float.scalar(2.0 * self.most));
-        let types = [weights.storage(), output.storage()];
-        run!(
-            device,
-            output.tiles(),
-            elements::to_float(weights.arg(), output.arg(), least, most, device.shape(), types)
-        )?;
-        Ok(output)
-    }
-
-    /// Refuses a total outside the range.
-    pub fn check_total(self, what: &'static str, total: f64) -> Result<f64> {
-        if !(self.least..=self.most).contains(&total) {
-            return Err(Error::WeightTotal { what, least: self.least, most: self.most, element: self.float });
-        }
-        Ok(total)
-    }
-
-    /// Refuses a vertex whose total is neither zero nor within the range.
-    pub fn check_out_weights(self, totals: &Buffer) -> Result<()> {
-        let device = totals.device();
-        let (least, most) = (self.float.scalar(self.least), self.float.scalar(self.most));
-        let found = inspect(device, |findings| {
-            run!(
-                device,
-                totals.tiles(),
-                validate::check_range(
-                    totals.arg(),
-                    least,
-                    most,
-                    findings.arg(),
-                    device.shape(),
-                    totals.storage()
-                )
-            )
-        })?;
-        let Self { float: element, least, most } = self;
-        found.first_bad.map_or(Ok(()), |vertex| Err(Error::OutWeight { vertex, least, most, element }))
-    }
+    Err(Error::Offset { position, value: read_at::<u32>(offsets, position)?.into(), edges })
 }

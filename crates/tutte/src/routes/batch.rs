@@ -8,12 +8,13 @@ use super::RouteMethod;
 use super::options::Plan;
 use super::paths::{Paths, Tracer};
 use super::slots::{Layout, Slots};
+use crate::budget::Budget;
 use crate::buffer::Buffer;
 use crate::distances::{self, Goal, Problem};
 use crate::kernel::{Portable, run};
 use crate::primitives::{fill, read_one};
 use crate::watch::Watch;
-use crate::{Error, Result, SearchStatus};
+use crate::{Result, SearchStatus};
 
 /// A search from each of `starts`.
 pub(super) struct Batch<'a> {
@@ -87,15 +88,11 @@ impl Batch<'_> {
             tracer: self.paths.then(|| (self.against)().map(Tracer::new)).transpose()?,
             finished: 0,
         };
-        let free = device.available_memory()?;
-        let budget = plan.memory_budget.map_or(free / 2, |budget| budget.min(free));
-        let whole_bytes = distances::bytes(problem).next_multiple_of(1 << 14) * 17 / 16;
-        let short_of = |needed| match plan.memory_budget {
-            Some(budget) if budget <= free => Error::OverBudget { needed, budget },
-            _ => Error::OutOfMemory { device: device.id().to_owned(), needed, available: budget },
-        };
+        let room = Budget::new(device, plan.memory_budget)?;
+        let (budget, whole_bytes) =
+            (room.bytes(), distances::bytes(problem).next_multiple_of(1 << 14) * 17 / 16);
 
-        let (mut layout, mut method) = (Layout::first(problem), RouteMethod::CubeEach);
+        let (mut layout, mut method) = (Layout::first(problem), RouteMethod::Batched);
         let mut ending = Ending::Done;
         while collected.finished < searches && !matches!(ending, Ending::Stopped(_)) {
             let slots = layout.slots(searches - collected.finished, budget);
@@ -104,15 +101,15 @@ impl Batch<'_> {
                 && whole_bytes <= budget;
             method = plan.method.unwrap_or(match few || (slots == 0 && whole_bytes <= budget) {
                 true => RouteMethod::WholeDevice,
-                false => RouteMethod::CubeEach,
+                false => RouteMethod::Batched,
             });
             ending = match method {
-                RouteMethod::WholeDevice if whole_bytes > budget => return Err(short_of(whole_bytes)),
+                RouteMethod::WholeDevice if whole_bytes > budget => return Err(room.short_of(whole_bytes)),
                 RouteMethod::WholeDevice => self.on_whole_device(&mut collected, watch)?,
-                RouteMethod::CubeEach => {
+                RouteMethod::Batched => {
                     layout.require_bounded_launches()?;
                     if slots == 0 {
-                        return Err(short_of(layout.bytes(1)));
+                        return Err(room.short_of(layout.bytes(1)));
                     }
                     self.in_waves(&Slots::new(layout, slots)?, &mut collected, watch)?
                 }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
 
 use super::network::Kind;
-use super::{DistanceMatrix, MatrixOptions, Network, Paths, RouteOptions, Routes, read_pairs};
+use super::{DistanceMatrix, DistanceMatrixOptions, Network, Paths, RouteOptions, Routes, read_pairs};
 use crate::distances::HostRows;
 use crate::{
-    Distance, DistanceOptions, Error, Graph, Grid, Index, Neighbours, Result, Tensor, check_distances,
-    distances,
+    Distance, DistanceOptions, Error, Graph, Grid, Index, Neighbours, Result, SearchStatus, Tensor,
+    check_distances, distances,
 };
 
 /// Something that shows an answer to be wrong, and the number of the pair at which it shows. A matrix's
@@ -23,7 +23,7 @@ pub enum RouteFlaw {
     Path(usize),
 }
 
-/// Proves routes right, or returns a flaw.
+/// Proves the routes that were [`finished`](Routes::finished) right, or returns a flaw.
 pub fn check_routes<D: Distance, I: Index>(
     network: &dyn Network,
     pairs: &Tensor<I>,
@@ -36,6 +36,13 @@ pub fn check_routes<D: Distance, I: Index>(
     answer.costs.view().require_vector("the cost tensor", network.device(), starts.len())?;
     let (graph, costs) = (as_graph::<D>(network)?, answer.costs.to_vec()?);
 
+    answer.paths.iter().try_for_each(|paths| paths.require_on(network.device()))?;
+    // A call that was stopped answers only for its first pairs.
+    let starts = if answer.status == SearchStatus::Complete {
+        &starts
+    } else {
+        &starts[..answer.finished.min(starts.len())]
+    };
     if let Some(paths) = answer.paths.as_ref().map(Paths::to_vecs).transpose()? {
         let rows = HostRows::<D>::new(&graph)?;
         let lightest = |cost: D, ends: &[u32]| {
@@ -54,17 +61,17 @@ pub fn check_routes<D: Distance, I: Index>(
             return Ok(Some(RouteFlaw::Path(pair)));
         }
     }
-    first_wrong_cost(&graph, &starts, options.limit, |pair, least| {
+    first_wrong_cost(&graph, starts, options.limit, |pair, least| {
         (costs[pair] != least[goals[pair] as usize]).then_some(pair)
     })
 }
 
-/// Proves a matrix right, or returns a flaw.
+/// Proves the part of a matrix that was [`searched`](DistanceMatrix::searched) right, or returns a flaw.
 pub fn check_distance_matrix<D: Distance, I: Index>(
     network: &dyn Network,
     sources: &Tensor<I>,
     targets: &Tensor<I>,
-    options: &MatrixOptions<D>,
+    options: &DistanceMatrixOptions<D>,
     answer: &DistanceMatrix<D>,
 ) -> Result<Option<RouteFlaw>> {
     let network = network.kind();
@@ -74,9 +81,10 @@ pub fn check_distance_matrix<D: Distance, I: Index>(
     if answer.distances.shape() != shape {
         return Err(answer.distances.wrong_shape("the distance tensor", format!("{shape:?}")));
     }
-    let costs = answer.distances.to_vec()?;
-    first_wrong_cost(&as_graph::<D>(network)?, &sources, options.limit, |row, least| {
-        let mut pairs = (row * targets.len()..).zip(&targets);
+    let costs = answer.distances.read_on(network.device())?;
+    let [rows, columns] = if answer.status == SearchStatus::Complete { shape } else { answer.searched };
+    first_wrong_cost(&as_graph::<D>(network)?, &sources[..rows.min(shape[0])], options.limit, |row, least| {
+        let mut pairs = (row * targets.len()..).zip(&targets).take(columns);
         pairs.find(|&(pair, &target)| costs[pair] != least[target as usize]).map(|(pair, _)| pair)
     })
 }
@@ -90,13 +98,13 @@ fn first_wrong_cost<D: Distance>(
 ) -> Result<Option<RouteFlaw>> {
     let mut by_start = BTreeMap::<u32, Vec<usize>>::new();
     starts.iter().enumerate().for_each(|(number, &start)| by_start.entry(start).or_default().push(number));
-    let options = DistanceOptions::default().limit(limit.below_reserved());
+    let options = DistanceOptions::default().max_distance(limit.below_reserved());
     for (start, numbers) in by_start {
         let source = Tensor::from_slice(graph.device(), &[start])?;
         let found = distances(graph, &source, &options)?;
         if let Some(flaw) = check_distances(graph, &source, &options, &found)? {
             let reason = format!("the distances to check against have a flaw, {flaw:?}");
-            return Err(Error::Device { device: graph.device().id().to_owned(), reason });
+            return Err(Error::DeviceFailed { device: graph.device().id().to_owned(), reason });
         }
         let least = found.distances.to_vec()?;
         if let Some(pair) = numbers.into_iter().find_map(|number| wrong(number, &least)) {

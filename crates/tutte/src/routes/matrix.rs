@@ -3,7 +3,7 @@
 use tutte_kernels::distances::Length;
 
 use super::batch::Batch;
-use super::{MatrixOptions, Network, RouteMethod, too_far};
+use super::{DistanceMatrixOptions, Network, RouteMethod, too_far};
 use crate::buffer::MAX_ELEMENTS;
 use crate::distances::limit_key;
 use crate::watch::Watch;
@@ -33,12 +33,12 @@ pub struct DistanceMatrix<D: Distance> {
 ///
 /// ```
 /// use tutte::ndarray::{Array2, array};
-/// use tutte::{Device, Graph, MatrixOptions, Tensor, distance_matrix};
+/// use tutte::{Device, Graph, DistanceMatrixOptions, Tensor, distance_matrix};
 ///
 /// let device = Device::auto()?;
 /// let ring = Graph::from_edges(&Tensor::from_shape(&device, &[2, 3], &[0u32, 1, 2, /* to */ 1, 2, 0])?, None)?;
 /// let (sources, targets) = (Tensor::from_slice(&device, &[0u32, 1])?, Tensor::from_slice(&device, &[0u32, 1, 2])?);
-/// let found: Array2<u32> = distance_matrix(&ring, &sources, &targets, &MatrixOptions::default())?.distances.to_ndarray()?;
+/// let found: Array2<u32> = distance_matrix(&ring, &sources, &targets, &DistanceMatrixOptions::default())?.distances.to_ndarray()?;
 /// assert_eq!(found, array![[0, 1, 2], [2, 0, 1]]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
@@ -46,7 +46,7 @@ pub fn distance_matrix<D: Distance, I: Index>(
     network: &dyn Network,
     sources: &Tensor<I>,
     targets: &Tensor<I>,
-    options: &MatrixOptions<D>,
+    options: &DistanceMatrixOptions<D>,
 ) -> Result<DistanceMatrix<D>> {
     let (network, watch) = (network.kind(), Watch::new(&options.plan.control));
     let limit = limit_key(options.limit)?;

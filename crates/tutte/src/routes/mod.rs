@@ -21,11 +21,11 @@ pub use self::coordinates::Coordinates;
 pub use self::matrix::{DistanceMatrix, distance_matrix};
 use self::network::Kind;
 pub use self::network::Network;
-pub use self::options::{MatrixOptions, RouteMethod, RouteOptions};
+pub use self::options::{DistanceMatrixOptions, RouteMethod, RouteOptions};
 pub use self::paths::Paths;
 use crate::buffer::Buffer;
 use crate::distances::limit_key;
-use crate::primitives::read_one;
+use crate::primitives::read_at;
 use crate::watch::Watch;
 use crate::{Distance, Error, Index, Result, SearchStatus, Tensor};
 
@@ -131,8 +131,8 @@ fn read_pairs<I: Index>(network: Kind<'_>, pairs: &Tensor<I>) -> Result<[Buffer;
 
 /// The error for the distance of `vertices[position]`.
 fn too_far<D: Distance>(vertices: &Buffer, position: usize) -> Error {
-    match read_one(vertices, position).and_then(|vertex| vertex.to_vec::<u32>()) {
-        Ok(vertex) => Error::TooFar { vertex: vertex[0] as usize, element: D::TYPE },
+    match read_at::<u32>(vertices, position) {
+        Ok(vertex) => Error::TooFar { vertex: vertex as usize, element: D::TYPE },
         Err(error) => error,
     }
 }

@@ -6,30 +6,28 @@ use crate::primitives::{View, read_indices};
 use crate::{Device, Distance, Graph, Grid, Result};
 
 /// A [`Graph`] or a [`Grid`].
-pub trait Network: sealed::Sealed {}
+#[allow(private_bounds, reason = "it is sealed")]
+pub trait Network: Sealed + std::fmt::Debug + Send + Sync {}
 
-mod sealed {
-    pub trait Sealed {
-        fn kind(&self) -> Kind<'_>;
-    }
-
-    #[derive(Clone, Copy)]
-    pub enum Kind<'a> {
-        Graph(&'a crate::Graph),
-        Grid(&'a crate::Grid),
-    }
+pub(crate) trait Sealed {
+    fn kind(&self) -> Kind<'_>;
 }
-pub(super) use sealed::Kind;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Kind<'a> {
+    Graph(&'a Graph),
+    Grid(&'a Grid),
+}
 
 impl Network for Graph {}
-impl sealed::Sealed for Graph {
+impl Sealed for Graph {
     fn kind(&self) -> Kind<'_> {
         Kind::Graph(self)
     }
 }
 
 impl Network for Grid {}
-impl sealed::Sealed for Grid {
+impl Sealed for Grid {
     fn kind(&self) -> Kind<'_> {
         Kind::Grid(self)
     }

@@ -9,7 +9,7 @@ use crate::{Control, Distance, Tensor};
 #[non_exhaustive]
 pub enum RouteMethod {
     /// Many searches at once, a cube for each, in waves that fit the memory budget.
-    CubeEach,
+    Batched,
     /// One search after another, each on the whole device, which suits a few on a large graph.
     WholeDevice,
 }
@@ -65,12 +65,12 @@ impl<D: Distance> RouteOptions<D> {
 /// Options for [`distance_matrix`](crate::distance_matrix()), whose type says that of the distances.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct MatrixOptions<D: Distance> {
+pub struct DistanceMatrixOptions<D: Distance> {
     pub(super) limit: D,
     pub(super) plan: Plan,
 }
 
-impl<D: Distance> Default for MatrixOptions<D> {
+impl<D: Distance> Default for DistanceMatrixOptions<D> {
     fn default() -> Self {
         Self { limit: D::UNREACHED, plan: Plan::default() }
     }
@@ -81,7 +81,7 @@ macro_rules! shared_options {
         impl<D: Distance> $options<D> {
             /// Counts a way that costs more than this as none, and searches no further.
             #[must_use]
-            pub fn limit(self, limit: D) -> Self {
+            pub fn max_distance(self, limit: D) -> Self {
                 Self { limit, ..self }
             }
 
@@ -110,4 +110,4 @@ macro_rules! shared_options {
     )*};
 }
 
-shared_options!(RouteOptions, MatrixOptions);
+shared_options!(RouteOptions, DistanceMatrixOptions);

@@ -1,6 +1,5 @@
 //! The host's part of [`tutte_kernels::routes::trace`]: each wave's paths, and all of them end to end.
 
-use tutte_kernels::elements;
 use tutte_kernels::routes::phase;
 use tutte_kernels::routes::trace::{self, TrailsLaunch, saved};
 
@@ -8,6 +7,7 @@ use super::batch::{Ending, Wave};
 use crate::buffer::{Buffer, MAX_ELEMENTS};
 use crate::distances::Problem;
 use crate::kernel::run;
+use crate::primitives::concat;
 use crate::primitives::zeros;
 use crate::watch::Watch;
 use crate::{ElementType, Error, Result, SearchStatus, Tensor};
@@ -27,6 +27,10 @@ pub struct Paths {
 }
 
 impl Paths {
+    pub(super) fn require_on(&self, device: &crate::Device) -> Result<()> {
+        device.require_same(self.offsets.device()).and(device.require_same(self.vertices.device()))
+    }
+
     /// Downloads each path.
     pub fn to_vecs(&self) -> Result<Vec<Vec<u32>>> {
         let (offsets, vertices) = (self.offsets.to_vec()?, self.vertices.to_vec()?);
@@ -120,11 +124,7 @@ impl Tracer {
         if waves.len() == 1 {
             return Ok(Paths { offsets, vertices: Tensor::vector(waves.remove(0)) });
         }
-        let (vertices, mut start) = (Buffer::indices(device, total as usize)?, 0);
-        for wave in waves {
-            run!(device, wave.tiles(), elements::copy_to(wave.arg(), vertices.arg(), start, device.shape()))?;
-            start += wave.len();
-        }
+        let vertices = concat(device, waves.iter())?;
         Ok(Paths { offsets, vertices: Tensor::vector(vertices) })
     }
 }

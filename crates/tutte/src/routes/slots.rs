@@ -64,7 +64,7 @@ impl<'a> Layout<'a> {
     pub fn slots(self, searches: usize, budget: u64) -> usize {
         let (device, each) = (self.problem.device(), self.bytes(1) - self.bytes(0) + 1);
         let longest = (self.key_stride().max(self.scratch_stride()) * self.problem.metric.key.size()) as u64;
-        let addressable = device.limits().largest_buffer.min(4 * MAX_ELEMENTS as u64) / longest;
+        let addressable = device.largest_indexed() / longest;
         let fit = addressable.min(budget.saturating_sub(self.bytes(0)) / each) as usize;
         let most = fit.min(device.tuning().wave_slots(each));
         if most == 0 || self.entries > self.most_entries() {

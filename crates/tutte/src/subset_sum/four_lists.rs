@@ -9,8 +9,9 @@ use super::two_lists::{list_bytes, sorted_sums};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::knapsack::items::{Item, total_weight};
-use crate::knapsack::job::{Job, Outcome};
-use crate::primitives::{exclusive_scan, fill, read_one, zeros};
+use crate::knapsack::job::Job;
+use crate::primitives::{exclusive_scan, fill, read_at, zeros};
+use crate::stop::Outcome;
 use crate::{ElementType, Error, Result};
 
 /// With more, a tile's count of sums could pass 32 bits. So many take days.
@@ -169,7 +170,7 @@ impl Sweep<'_> {
         )?;
         let found = reports.to_vec::<u32>()?;
         Ok(match (found[report::FOUND].checked_sub(1), found[report::CROWDED]) {
-            (Some(place), _) => Verdict::Found(read_one(&sums, place as usize)?.to_vec()?[0]),
+            (Some(place), _) => Verdict::Found(read_at(&sums, place as usize)?),
             (None, 0) => Verdict::Empty(fullness),
             (None, _) => Verdict::TooWide(4.0),
         })

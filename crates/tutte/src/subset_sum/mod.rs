@@ -9,9 +9,10 @@ mod two_lists;
 
 use crate::control::Interruption;
 use crate::knapsack::items::{Given, Item, divisor, total_weight};
-use crate::knapsack::job::{Job, Outcome, Stop};
+use crate::knapsack::job::Job;
 use crate::knapsack::presolve::{Best, Problem};
 use crate::knapsack::{states, table};
+use crate::stop::{Outcome, Stop};
 use crate::{Index, Result, SubsetSumMethod, SubsetSumOptions, Tensor};
 
 /// What a search for a subset came to.

@@ -6,8 +6,9 @@ use tutte_kernels::knapsack::sums;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::knapsack::items::Item;
-use crate::knapsack::job::{Job, Outcome};
-use crate::primitives::{Lists, fill, read_one, zeros};
+use crate::knapsack::job::Job;
+use crate::primitives::{Lists, fill, read_at, zeros};
+use crate::stop::Outcome;
 use crate::{ElementType, Error, Result};
 
 /// The two lists together must stay within 32 bits.
@@ -52,7 +53,7 @@ pub(super) fn share(job: &Job, halves: [&[Item]; 2], target: i64) -> Outcome<Opt
         let (cuts, found) = (lists.cut(shape)?, zeros(device, ElementType::U32, 1)?);
         run!(device, cuts.len() - 1, sums::find_common(lists.arg(), cuts.arg(), found.arg(), shape))?;
         let place = found.to_vec::<u32>()?[0].checked_sub(1);
-        place.map(|place| Ok::<_, Error>(read_one(&first, place as usize)?.to_vec()?[0])).transpose()
+        place.map(|place| read_at(&first, place as usize)).transpose()
     })?)
 }
 

@@ -2,9 +2,12 @@
 //!
 //! GPU times are from an H200 and, unless they name a workload, for a PageRank iteration on R-MAT 22.
 
+pub(crate) mod assign;
+pub(crate) mod distances;
 mod join;
 mod knapsack;
 mod matching;
+pub(crate) mod multi_assign;
 mod pagerank;
 
 use tutte_kernels::distances::near_far::SearchShape;

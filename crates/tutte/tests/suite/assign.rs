@@ -9,7 +9,7 @@ use tutte::{
 
 use crate::support::{device, has, noise, observed_device, seeded};
 
-pub const METHODS: [AssignMethod; 2] = [AssignMethod::CubeEach, AssignMethod::WholeDevice];
+pub const METHODS: [AssignMethod; 2] = [AssignMethod::Batched, AssignMethod::WholeDevice];
 
 #[track_caller]
 pub fn proved<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Assignment<D> {

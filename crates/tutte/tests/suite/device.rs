@@ -1,6 +1,6 @@
 use tutte::{Backend, Device, Error, Graph, PageRankOptions, Tensor, pagerank};
 
-use crate::support::{assert_refused, device, edge_tensor, graph_of, noise};
+use crate::support::{assert_refused, device, graph_of, noise};
 
 #[test]
 fn every_backend_lists_devices_or_says_what_to_do() {
@@ -37,9 +37,7 @@ fn a_device_knows_its_shape() {
     let limits = device().limits();
     assert_eq!(limits.units == 1, device().info().backend == Backend::Cpu);
     assert!(limits.units.is_multiple_of(limits.plane));
-    assert!(
-        limits.vector_bytes >= 16 && limits.launch_budget >= 1 << 12 && limits.largest_buffer >= 127 << 20
-    );
+    assert!(limits.launch_budget >= 1 << 12 && limits.largest_buffer >= 127 << 20);
 }
 
 #[test]
@@ -73,20 +71,6 @@ fn live_memory_follows_the_tensors() {
     let tensor = Tensor::<u32>::zeros(&device(), &[1 << 22]).unwrap();
     let used = device().memory_use();
     assert!(used.live >= 4 * tensor.len() as u64 && used.peak >= used.live / 2);
-}
-
-#[test]
-fn tensors_of_two_devices_do_not_mix() {
-    let others = Device::list().into_iter().filter(|info| info.id != device().id());
-    let Some(other) = others.filter_map(|info| Device::open(&info.id).ok()).next() else {
-        return eprintln!("skipped: there is only one device");
-    };
-    let foreign = Tensor::from_slice(&other, &[1.0f32]).unwrap();
-    let mixed = Graph::from_weighted_edges(&edge_tensor(&[[0u32, 0]]), &foreign, None);
-    assert!(matches!(mixed, Err(Error::WrongDevice { .. })));
-    let options = PageRankOptions::default().warm_start(&foreign);
-    assert!(matches!(pagerank(&graph_of(1, &[], None), &options), Err(Error::WrongDevice { .. })));
-    assert!(matches!(crate::own_kernels::double(&device(), &foreign), Err(Error::WrongDevice { .. })));
 }
 
 #[test]

@@ -77,7 +77,8 @@ impl<D: Exact> Case<'_, D> {
             .map(|&[from, to]| if self.reversed { [to, from] } else { [from, to] })
             .collect();
         let expected = dijkstra(self.vertices, &followed, self.weights, self.sources, self.limit);
-        let usual = DistanceOptions::default().limit(self.limit).reversed(self.reversed).predecessors(true);
+        let usual =
+            DistanceOptions::default().max_distance(self.limit).reversed(self.reversed).predecessors(true);
         let (sources, mut forests) = (vector(self.sources), Vec::new());
         for options in
             [usual.clone()].into_iter().chain(with_mask.then(|| usual.method(DistanceMethod::Mask)))
@@ -195,7 +196,10 @@ fn sums_never_wrap_and_weights_of_other_types_are_converted() {
     for method in [DistanceMethod::NearFar, DistanceMethod::Mask] {
         let narrow = DistanceOptions::<u32>::default().method(method);
         assert!(matches!(from_first(&large, narrow.clone()), Err(Error::TooFar { vertex: 3, .. })));
-        assert_eq!(from_first(&large, narrow.limit(4_100_000_000)).unwrap()[2..], [4_000_000_003, u32::MAX]);
+        assert_eq!(
+            from_first(&large, narrow.max_distance(4_100_000_000)).unwrap()[2..],
+            [4_000_000_003, u32::MAX]
+        );
     }
     assert_refused(from_first::<f32>(&path([3e38f32; 3]), Default::default()), "vertex 2 is more than f32");
     assert_eq!(from_first::<f32>(&path([1u32, 2, 3]), Default::default()).unwrap(), [0.0, 1.0, 3.0, 6.0]);
@@ -216,7 +220,7 @@ fn bad_input_is_named_and_a_stop_has_its_status() {
     let graph = path([1.0f32; 3]);
     assert_refused(from_first::<u32>(&graph, Default::default()), "the weights are f32");
     assert_refused(
-        from_first(&graph, DistanceOptions::default().limit(f32::NAN)),
+        from_first(&graph, DistanceOptions::default().max_distance(f32::NAN)),
         "the distance limit is NaN",
     );
     assert_refused(distances::<f32, _>(&graph, &vector(&[0u32, 4]), &Default::default()), "source 1 is 4");

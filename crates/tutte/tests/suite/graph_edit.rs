@@ -2,7 +2,7 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use tutte::{Graph, LocalMethod, LocalOptions, PageRankOptions, local_pagerank, pagerank};
+use tutte::{Graph, LocalPageRankMethod, LocalPageRankOptions, PageRankOptions, local_pagerank, pagerank};
 
 use crate::local_pagerank::Web;
 use crate::support::{assert_refused, edge_tensor, graph_of, seeded, vector};
@@ -29,7 +29,10 @@ proptest! {
 
 #[test]
 fn scores_follow_the_changes() {
-    let options = LocalOptions::default().method(LocalMethod::Walks).relative_error(0.05).confidence(0.9999);
+    let options = LocalPageRankOptions::default()
+        .method(LocalPageRankMethod::Walks)
+        .relative_error(0.05)
+        .confidence(0.9999);
     let (mut web, some) = (Web::skewed(400, 400, 3000).undirected(), [0u32, 150, 399]);
     let (mut graph, mut ranks) = (web.graph(), pagerank(&web.graph(), &PageRankOptions::default()).unwrap());
     // The first change keeps the graph undirected, and the second does not.

@@ -2,8 +2,8 @@
 
 use proptest::prelude::*;
 use tutte::{
-    Element, Grid, MatrixOptions, Neighbours, RouteMethod, RouteOptions, Tensor, check_distance_matrix,
-    distance_matrix, route,
+    DistanceMatrixOptions, Element, Grid, Neighbours, RouteMethod, RouteOptions, Tensor,
+    check_distance_matrix, distance_matrix, route,
 };
 
 use crate::distances::{Exact, dijkstra};
@@ -46,7 +46,7 @@ fn check<D: Exact>(width: usize, costs: &[D], picks: &[[usize; 2]], diagonal: Op
     let grid =
         grid_of(width, costs, if diagonal.is_some() { Neighbours::Eight } else { Neighbours::Four }).unwrap();
     let whole_works = size_of::<D>() == 4 || device().limits().wide_atomics;
-    let methods = METHODS.into_iter().filter(|&method| whole_works || method == RouteMethod::CubeEach);
+    let methods = METHODS.into_iter().filter(|&method| whole_works || method == RouteMethod::Batched);
     let mut ways: Vec<_> = methods.map(|method| RouteOptions::default().method(method)).collect();
     ways.push(RouteOptions::default().estimates(&vector(&vec![D::default(); costs.len()])));
     check_ways(&grid, &pairs, &pairs.iter().map(least).collect::<Vec<_>>(), &ways);
@@ -56,7 +56,7 @@ fn check<D: Exact>(width: usize, costs: &[D], picks: &[[usize; 2]], diagonal: Op
     }
 
     let (sources, targets, options) =
-        (vector(pairs.as_flattened()), vector(&pairs[0][1..]), MatrixOptions::<D>::default());
+        (vector(pairs.as_flattened()), vector(&pairs[0][1..]), DistanceMatrixOptions::<D>::default());
     let answer = distance_matrix(&grid, &sources, &targets, &options).unwrap();
     assert_eq!(answer.distances.to_vec().unwrap()[0], least(&pairs[0]));
     assert_eq!(check_distance_matrix(&grid, &sources, &targets, &options, &answer).unwrap(), None);

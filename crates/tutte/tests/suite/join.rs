@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use tutte::JoinKind::{Anti, Full, Inner, Left, Right, Semi};
 use tutte::JoinMethod::{Cmd, Hash, SortMerge};
 use tutte::{
-    Cancel, Control, Device, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, Keys, NO_ROW,
+    Cancel, Control, Device, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, NO_ROW,
     check_join, count_join, join, stream_join,
 };
 
@@ -22,18 +22,18 @@ pub const SMALL_BUDGET: u64 = 150_000;
 /// A row's key, or none for a null.
 type Key = Option<[i32; 3]>;
 
-fn keys_of(table: &[Key], columns: usize) -> Keys {
+fn keys_of(table: &[Key], columns: usize) -> JoinKeys {
     // A null's stored value is one that other rows have too.
     let column =
         |column: usize| vector(&table.iter().map(|key| key.map_or(0, |key| key[column])).collect::<Vec<_>>());
     let keys =
-        (1..columns).fold(Keys::new(&column(0)).unwrap(), |keys, next| keys.and(&column(next)).unwrap());
+        (1..columns).fold(JoinKeys::new(&column(0)).unwrap(), |keys, next| keys.and(&column(next)).unwrap());
     let mask: Vec<u32> = table.iter().map(|key| key.is_some().into()).collect();
     if mask.contains(&0) { keys.valid(&vector(&mask)).unwrap() } else { keys }
 }
 
-pub fn plain(keys: impl Iterator<Item = u32>) -> Keys {
-    Keys::new(&vector(&keys.collect::<Vec<_>>())).unwrap()
+pub fn plain(keys: impl Iterator<Item = u32>) -> JoinKeys {
+    JoinKeys::new(&vector(&keys.collect::<Vec<_>>())).unwrap()
 }
 
 pub fn listed(rows: &JoinRows) -> Vec<(u32, u32)> {
@@ -137,10 +137,11 @@ fn heavy_keys_are_split_between_batches() {
     agree(&right, &left, 1, Right);
 }
 
-fn checked(left: &Keys, right: &Keys, kind: JoinKind, options: JoinOptions) -> usize {
-    let answer = join(left, right, &options.kind(kind)).unwrap();
+fn checked(left: &JoinKeys, right: &JoinKeys, kind: JoinKind, options: JoinOptions) -> usize {
+    let options = options.kind(kind);
+    let answer = join(left, right, &options).unwrap();
     assert_eq!(
-        (answer.status, check_join(left, right, kind, &answer).unwrap()),
+        (answer.status, check_join(left, right, &options, &answer).unwrap()),
         (JoinStatus::Complete, None)
     );
     answer.rows.left.len()
@@ -172,8 +173,8 @@ fn wide_keys_whose_hashes_collide_stay_apart() {
     let column = |salt: usize, start: usize| {
         vector(&(start..start + 300_000).map(|row| noise(row + salt, 1 << 31)).collect::<Vec<_>>())
     };
-    let [left, right] =
-        [0, 150_000].map(|start| Keys::new(&column(0, start)).unwrap().and(&column(1 << 30, start)).unwrap());
+    let [left, right] = [0, 150_000]
+        .map(|start| JoinKeys::new(&column(0, start)).unwrap().and(&column(1 << 30, start)).unwrap());
     assert_eq!(checked(&left, &right, Inner, JoinOptions::default()), 150_000);
 }
 
@@ -211,8 +212,8 @@ fn a_stream_has_the_rows_of_the_join() {
 fn one_device_and_two_give_the_same_rows() {
     let column =
         |salt: usize, limit| vector(&(0..5000).map(|row| noise(row + salt, limit)).collect::<Vec<_>>());
-    let [left, right] =
-        [0, 9000].map(|salt| Keys::new(&column(salt, 90)).unwrap().and(&column(salt + 30_000, 70)).unwrap());
+    let [left, right] = [0, 9000]
+        .map(|salt| JoinKeys::new(&column(salt, 90)).unwrap().and(&column(salt + 30_000, 70)).unwrap());
     let (own, cpu) = (observed_device(), Device::cpu().unwrap());
     for kind in [Full, Anti] {
         let options = JoinOptions::default().kind(kind);
@@ -247,5 +248,5 @@ fn a_join_that_is_stopped_has_only_right_rows() {
     });
     let answer = join(&keys, &keys, &JoinOptions::default().memory_budget(1 << 20).control(control)).unwrap();
     assert_eq!((answer.status, answer.rows.left.len()), (JoinStatus::Cancelled, 4096));
-    assert_eq!(check_join(&keys, &keys, Inner, &answer).unwrap(), None);
+    assert_eq!(check_join(&keys, &keys, &JoinOptions::default(), &answer).unwrap(), None);
 }

@@ -1,17 +1,19 @@
 //! The types and shapes of a join's keys, what it refuses, its checker and its gather.
 
 use tutte::JoinMethod::{Cmd, Hash, SortMerge};
-use tutte::{Device, Index, JoinFlaw, JoinKind, JoinOptions, Keys, NO_ROW, Tensor, check_join, gather, join};
+use tutte::{
+    Device, Index, JoinFlaw, JoinKeys, JoinKind, JoinOptions, NO_ROW, Tensor, check_join, gather_rows, join,
+};
 
 use crate::join::{SMALL_BUDGET, listed, plain};
 use crate::support::{assert_refused, device, has, observed_device, vector};
 
 /// Those of the extreme values that the type holds.
-fn extremes<I: Index + TryFrom<i128>>() -> (Keys, Vec<i128>) {
+fn extremes<I: Index + TryFrom<i128>>() -> (JoinKeys, Vec<i128>) {
     let near = |power: u32| [1i128 << power, -1 << power].into_iter().flat_map(|at| [at + 1, at, at - 1]);
     let all = [64, 1, 31, 63, 32].into_iter().flat_map(near).chain([0]);
     let values: Vec<I> = all.filter_map(|value| I::try_from(value).ok()).collect();
-    (Keys::new(&vector(&values)).unwrap(), values.into_iter().map(I::into).collect())
+    (JoinKeys::new(&vector(&values)).unwrap(), values.into_iter().map(I::into).collect())
 }
 
 #[test]
@@ -40,7 +42,7 @@ fn keys_of_any_two_types_compare_by_value_and_none_is_reserved() {
 fn bad_keys_and_options_are_named() {
     let (keys, options) = (plain(0..5000), JoinOptions::default());
     let refused = |options: JoinOptions, words| assert_refused(join(&keys, &keys, &options), words);
-    assert_refused(Keys::new(&Tensor::<u32>::zeros(&device(), &[2, 2]).unwrap()), "must be a vector");
+    assert_refused(JoinKeys::new(&Tensor::<u32>::zeros(&device(), &[2, 2]).unwrap()), "must be a vector");
     assert_refused(keys.clone().and(&vector(&[1])), "a key column has the shape [1], but must be [5000]");
     assert_refused(keys.clone().valid(&vector(&[1])), "a mask has the shape [1]");
     assert_refused((0..32).try_fold(plain(0..1), |keys, _| keys.and(&vector(&[1]))), "33 key columns");
@@ -52,7 +54,7 @@ fn bad_keys_and_options_are_named() {
     let cpu = Device::cpu().unwrap();
     refused(options.clone().method(Hash).devices(&[device(), cpu.clone()]), "only CMD");
     if cpu != device() {
-        let other = Keys::new(&Tensor::from_slice(&cpu, &[1]).unwrap()).unwrap();
+        let other = JoinKeys::new(&Tensor::from_slice(&cpu, &[1]).unwrap()).unwrap();
         assert_refused(join(&keys, &other, &options), "a tensor is on cpu");
     }
 }
@@ -64,7 +66,7 @@ fn the_checker_rejects_damaged_answers() {
         let mut answer = join(&left, &right, &JoinOptions::default()).unwrap();
         let (lefts, rights): (Vec<_>, Vec<_>) = rows.iter().copied().unzip();
         (answer.rows.left, answer.rows.right) = (vector(&lefts), vector(&rights));
-        check_join(&left, &right, JoinKind::Right, &answer).unwrap()
+        check_join(&left, &right, &JoinOptions::default().kind(JoinKind::Right), &answer).unwrap()
     };
     assert_eq!(flaw(&[(2, 0), (NO_ROW, 1), (1, 0)]), None);
     assert_eq!(flaw(&[(2, 0)]), Some(JoinFlaw::Missing(2)));
@@ -78,12 +80,12 @@ fn the_checker_rejects_damaged_answers() {
 fn a_gather_takes_rows_of_vectors_and_matrices() {
     let rows = vector(&[2, NO_ROW, 0]);
     assert_eq!(
-        gather(&vector(&[0.5f32, 1.5, 2.5]), &rows, -1.0).unwrap().to_vec().unwrap(),
+        gather_rows(&vector(&[0.5f32, 1.5, 2.5]), &rows, -1.0).unwrap().to_vec().unwrap(),
         [2.5, -1.0, 0.5]
     );
     let matrix = Tensor::from_shape(&observed_device(), &[2, 3], &[1, 2, 3, 4, 5, 6]).unwrap();
-    let taken = gather(&matrix.transposed(), &rows, 0).unwrap();
+    let taken = gather_rows(&matrix.transposed(), &rows, 0).unwrap();
     assert_eq!((taken.shape(), taken.to_vec().unwrap()), (&[3, 2][..], vec![3, 6, 0, 0, 1, 4]));
-    assert_eq!(gather(&vector::<i32>(&[]), &vector(&[NO_ROW]), 9).unwrap().to_vec().unwrap(), [9]);
-    assert_refused(gather(&matrix, &rows, 0), "the row at 0 is 2, but must be at least 0 and below 2");
+    assert_eq!(gather_rows(&vector::<i32>(&[]), &vector(&[NO_ROW]), 9).unwrap().to_vec().unwrap(), [9]);
+    assert_refused(gather_rows(&matrix, &rows, 0), "the row at 0 is 2, but must be at least 0 and below 2");
 }

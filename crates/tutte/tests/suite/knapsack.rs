@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use tutte::{
-    Cancel, Control, Knapsack, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus, TableOptions,
-    Tensor, best_profits, check_knapsack, knapsack, knapsack_batch,
+    Cancel, Control, Knapsack, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
+    KnapsackTableOptions, Tensor, best_profits, check_knapsack, knapsack, knapsack_batch,
 };
 
 use crate::support::{assert_refused, device, has, noise, observed_device, seeded, vector};
@@ -106,7 +106,7 @@ proptest! {
             prop_assert_eq!(solve(&items, capacity as u64, &options).profit, row[capacity], "{:?}", options);
         }
         let [profits, weights] = tensors(&items);
-        let all = best_profits(&profits, &weights, capacity as u64, &TableOptions::default()).unwrap();
+        let all = best_profits(&profits, &weights, capacity as u64, &KnapsackTableOptions::default()).unwrap();
         prop_assert_eq!(all.profits.to_vec().unwrap(), row);
     }
 
@@ -122,7 +122,7 @@ proptest! {
         let (profits, weights): (Vec<_>, Vec<_>) = problems.iter().flat_map(|(items, _)| items.iter().copied()).unzip();
         let [profits, weights] =
             [profits, weights].map(|all| Tensor::from_shape(&observed_device(), &[problems.len(), count], &all).unwrap());
-        let options = TableOptions::default().memory_budget(budget);
+        let options = KnapsackTableOptions::default().memory_budget(budget);
         let batch = knapsack_batch(&profits, &weights, &vector(&capacities), &options).unwrap();
         prop_assert_eq!((batch.solved, batch.status), (problems.len(), KnapsackStatus::Optimal));
         let (taken, profits, weights) = (batch.taken.to_vec().unwrap(), batch.profits.to_vec().unwrap(), batch.weights.to_vec().unwrap());
@@ -214,7 +214,7 @@ fn a_stopped_search_has_a_solution_and_a_true_bound() {
     let answer = solve(&items, capacity, &by(KnapsackMethod::States).control(late));
     assert!(answer.status == KnapsackStatus::Cancelled && answer.profit > first, "{answer:?}");
 
-    let ([profits, weights], options) = (tensors(&items), TableOptions::default().control(at_once));
+    let ([profits, weights], options) = (tensors(&items), KnapsackTableOptions::default().control(at_once));
     assert_eq!(
         best_profits(&profits, &weights, capacity, &options).unwrap().status,
         KnapsackStatus::TimeLimit
@@ -254,7 +254,12 @@ fn edge_cases_are_answers_and_bad_input_is_named() {
     assert_refused(knapsack(&vector(&[1, 2]), &vector(&[1]), 1, &options), "must be [2]");
     let matrix = |values: [i32; 2]| Tensor::from_shape(&device(), &[2, 1], &values).unwrap();
     let batch = |weights, capacities: [i32; 2]| {
-        knapsack_batch(&matrix([1, 1]), &matrix(weights), &vector(&capacities), &TableOptions::default())
+        knapsack_batch(
+            &matrix([1, 1]),
+            &matrix(weights),
+            &vector(&capacities),
+            &KnapsackTableOptions::default(),
+        )
     };
     assert_refused(batch([1, -1], [1, 1]), "the weight of item 0 of problem 1 is negative");
     assert_refused(batch([1, 1], [1, -1]), "the capacity of problem 1 is -1");

@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
-use tutte::LocalMethod::{Full, Walks};
+use tutte::LocalPageRankMethod::{Full, Walks};
 use tutte::WalkStrategy::{LowDiscrepancy, Reordering, UniformTransitions, VarianceAware};
-use tutte::{Cancel, Control, Estimate, Graph, LocalOptions, LocalPageRank, PageRankStatus, local_pagerank};
+use tutte::{
+    Cancel, Control, Graph, LocalPageRank, LocalPageRankOptions, PageRankStatus, ScoreEstimate,
+    local_pagerank,
+};
 
 use crate::support::{assert_refused, graph_of, noise, vector};
 
@@ -61,15 +64,15 @@ impl Web {
     }
 }
 
-fn walks() -> LocalOptions {
-    LocalOptions::default().method(Walks)
+fn walks() -> LocalPageRankOptions {
+    LocalPageRankOptions::default().method(Walks)
 }
 
-fn holds(estimate: &Estimate, score: f64) -> bool {
+fn holds(estimate: &ScoreEstimate, score: f64) -> bool {
     (estimate.low - 1e-15..=estimate.high + 1e-15).contains(&score)
 }
 
-fn estimate(graph: &Graph, vertices: &[u32], options: &LocalOptions) -> LocalPageRank {
+fn estimate(graph: &Graph, vertices: &[u32], options: &LocalPageRankOptions) -> LocalPageRank {
     local_pagerank(graph, &vector(vertices), options).unwrap()
 }
 
@@ -193,11 +196,11 @@ fn odd_graphs_and_dampings_are_answers() {
 #[test]
 fn the_default_takes_the_cheaper_method_and_says_which() {
     let small = Web::skewed(50, 40, 200);
-    let found = estimate(&small.graph(), &[0, 49], &LocalOptions::default());
+    let found = estimate(&small.graph(), &[0, 49], &LocalPageRankOptions::default());
     assert_eq!((found.method, found.status, found.walks), (Full, PageRankStatus::Converged, 0));
     assert_eq!(misses(&found, &[0, 49], &small.exact(0.85, &[1.0; 50])), 0);
     let large = Web::skewed(20_000, 20_000, 100_000).undirected().graph();
-    assert_eq!(estimate(&large, &[5], &LocalOptions::default()).method, Walks);
+    assert_eq!(estimate(&large, &[5], &LocalPageRankOptions::default()).method, Walks);
 }
 
 #[test]
@@ -205,8 +208,9 @@ fn an_accuracy_that_is_not_reached_gives_a_wider_interval_and_says_why() {
     let web = Web::skewed(300, 200, 1500);
     let (graph, exact) = (web.graph(), web.exact(0.85, &[1.0; 300]));
     for method in [Walks, Full] {
-        let late =
-            LocalOptions::default().method(method).control(Control::default().time_limit(Duration::ZERO));
+        let late = LocalPageRankOptions::default()
+            .method(method)
+            .control(Control::default().time_limit(Duration::ZERO));
         let found = estimate(&graph, &[0, 250], &late);
         assert_eq!((found.status, misses(&found, &[0, 250], &exact)), (PageRankStatus::TimeLimit, 0));
     }
@@ -255,8 +259,9 @@ fn a_push_works_in_waves_within_its_budget() {
 #[test]
 fn bad_input_is_named() {
     let graph = graph_of(2, &[[0, 1]], None);
-    let refused =
-        |options: LocalOptions, words| assert_refused(local_pagerank(&graph, &vector(&[0]), &options), words);
+    let refused = |options: LocalPageRankOptions, words| {
+        assert_refused(local_pagerank(&graph, &vector(&[0]), &options), words)
+    };
     assert_refused(local_pagerank(&graph, &vector(&[0, 2]), &walks()), "the vertex at 1 is 2");
     refused(walks().relative_error(1.0), "the relative error is 1");
     refused(walks().confidence(f64::NAN), "the confidence is NaN");

@@ -4,6 +4,7 @@ mod assign;
 mod assign_input;
 mod device;
 mod distances;
+mod faults;
 mod graph;
 mod graph_edit;
 mod grid;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use proptest::prelude::*;
 use tutte::{
-    Graph, Labels, MatchGraph, MatchOptions, MatchStatus, Pattern, check_matches, count_matches,
+    Graph, MatchGraph, MatchLabels, MatchOptions, MatchStatus, Pattern, check_matches, count_matches,
     count_matches_per_vertex, find_matches, stream_matches,
 };
 
@@ -28,12 +28,12 @@ impl Drawn {
         pattern.unwrap().edge_labels(self.edges.iter().map(|edge| edge.1)).unwrap()
     }
 
-    fn graph(&self) -> (Graph, Labels) {
+    fn graph(&self) -> (Graph, MatchLabels) {
         let weights: Vec<u32> = self.edges.iter().filter_map(|edge| edge.1).collect();
         let labels: Vec<u32> = self.labels.iter().flatten().copied().collect();
         let graph =
             Graph::from_weighted_edges(&edge_tensor(&self.ends()), &vector(&weights), Some(labels.len()));
-        (graph.unwrap(), Labels::default().vertices(&vector(&labels)).edges_from_weights())
+        (graph.unwrap(), MatchLabels::default().vertices(&vector(&labels)).edges_from_weights())
     }
 
     /// A matrix of the labels on each pair's edges, which is none where there is no edge.
@@ -154,7 +154,7 @@ proptest! {
 }
 
 pub fn prepared(vertices: usize, edges: &[[u32; 2]]) -> MatchGraph {
-    MatchGraph::undirected(&graph_of(vertices, edges, None), &Labels::default()).unwrap()
+    MatchGraph::undirected(&graph_of(vertices, edges, None), &MatchLabels::default()).unwrap()
 }
 
 pub fn as_graph(pattern: &Pattern) -> MatchGraph {
@@ -289,13 +289,13 @@ fn shared_work_is_neither_lost_nor_repeated() {
         (on_edges.iter().sum::<u64>() / 3, on_edges.iter().map(|t| t * t.saturating_sub(1) / 2).sum::<u64>());
 
     let graph = graph_of(vertices, &edges, None);
-    let prepared = MatchGraph::undirected(&graph, &Labels::default()).unwrap();
+    let prepared = MatchGraph::undirected(&graph, &MatchLabels::default()).unwrap();
     for options in [distinct(), distinct().balancing(false), distinct().memory_budget(100_000)] {
         assert_eq!(count(&prepared, &Pattern::triangle(), &options), triangles);
         assert_eq!(count(&prepared, &Pattern::diamond(), &options), diamonds);
         let found = find_matches(&prepared, &Pattern::diamond(), &options).unwrap().vertices;
         assert_eq!(found.shape()[0] as u64, diamonds);
-        let flaw = check_matches(&graph, &Labels::default(), &Pattern::diamond(), &options, &found);
+        let flaw = check_matches(&graph, &MatchLabels::default(), &Pattern::diamond(), &options, &found);
         assert_eq!(flaw.unwrap(), None);
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tutte::{
-    Cancel, Control, Graph, Labels, MatchFlaw, MatchGraph, MatchOptions, MatchStatus, Pattern, Tensor,
+    Cancel, Control, Graph, MatchFlaw, MatchGraph, MatchLabels, MatchOptions, MatchStatus, Pattern, Tensor,
     check_matches, count_matches, count_matches_per_vertex, find_matches, stream_matches,
 };
 
@@ -26,7 +26,7 @@ fn bad_patterns_are_refused() {
 fn a_pattern_must_suit_its_graph() {
     let (graph, options) = (graph_of(3, &[[0, 1], [1, 2]], None), MatchOptions::default());
     let [directed, undirected] = [MatchGraph::directed, MatchGraph::undirected]
-        .map(|prepare| prepare(&graph, &Labels::default()).unwrap());
+        .map(|prepare| prepare(&graph, &MatchLabels::default()).unwrap());
     let (arrow, triangle) = (Pattern::directed(2, &[[0, 1]]).unwrap(), Pattern::triangle());
     assert_refused(count_matches(&undirected, &arrow, &options), "directed, but the graph is undirected");
     assert_refused(find_matches(&directed, &triangle, &options), "undirected, but the graph is directed");
@@ -45,11 +45,12 @@ fn a_pattern_must_suit_its_graph() {
 
 #[test]
 fn bad_labels_are_refused() {
-    let refused =
-        |graph: &Graph, labels: Labels, words| assert_refused(MatchGraph::directed(graph, &labels), words);
-    let (plain, from_weights) = (graph_of(2, &[[0, 1]], None), Labels::default().edges_from_weights());
-    refused(&plain, Labels::default().vertices(&vector(&[1u32])), "must be [2]");
-    refused(&plain, Labels::default().vertices(&vector(&[1, -4])), "the label of vertex 1 is -4");
+    let refused = |graph: &Graph, labels: MatchLabels, words| {
+        assert_refused(MatchGraph::directed(graph, &labels), words)
+    };
+    let (plain, from_weights) = (graph_of(2, &[[0, 1]], None), MatchLabels::default().edges_from_weights());
+    refused(&plain, MatchLabels::default().vertices(&vector(&[1u32])), "must be [2]");
+    refused(&plain, MatchLabels::default().vertices(&vector(&[1, -4])), "the label of vertex 1 is -4");
     refused(&plain, from_weights.clone(), "from weights, but the graph has none");
     refused(&graph_of(2, &[[0, 1]], Some(&[1.0])), from_weights.clone(), "labels are f32");
     let heavy = Graph::from_weighted_edges(&edge_tensor(&[[0u32, 1]]), &vector(&[u32::MAX]), None).unwrap();
@@ -60,7 +61,7 @@ fn bad_labels_are_refused() {
 fn no_label_is_reserved() {
     let greatest = (1 << 27) - 2;
     let graph = Graph::from_weighted_edges(&edge_tensor(&[[0u32, 1], [1, 2]]), &vector(&[0, greatest]), None);
-    let labels = Labels::default().vertices(&vector(&[u32::MAX, u32::MAX, 0])).edges_from_weights();
+    let labels = MatchLabels::default().vertices(&vector(&[u32::MAX, u32::MAX, 0])).edges_from_weights();
     let graph = MatchGraph::directed(&graph.unwrap(), &labels).unwrap();
     let pattern = Pattern::directed(2, &[[0, 1]]).unwrap().vertex_labels([Some(u32::MAX), None]).unwrap();
     for (label, expected) in [(0, &[0, 1][..]), (greatest, &[1, 2]), (u32::MAX, &[])] {
@@ -109,7 +110,7 @@ fn a_search_that_would_never_end_stops_with_a_status() {
 #[test]
 fn the_checker_rejects_damaged_matches() {
     let graph = graph_of(5, &[[0, 1], [1, 2], [2, 0], [2, 3], [3, 4]], None);
-    let labels = Labels::default().vertices(&vector(&[0u32, 0, 0, 1, 0]));
+    let labels = MatchLabels::default().vertices(&vector(&[0u32, 0, 0, 1, 0]));
     let pattern = Pattern::path(3).unwrap().vertex_labels([None, Some(0), None]).unwrap();
     let (plain, check) = (MatchOptions::default(), |options: &MatchOptions, rows: &[[u32; 3]]| {
         let rows = Tensor::from_shape(&device(), &[rows.len(), 3], rows.as_flattened()).unwrap();
@@ -121,6 +122,9 @@ fn the_checker_rejects_damaged_matches() {
     }
     assert_eq!(check(&plain, &[[0, 1, 3]]), Some(MatchFlaw::Edge(0)));
     assert_eq!(check(&plain.clone().induced(true), &[[1, 2, 3], [0, 1, 2]]), Some(MatchFlaw::Edge(1)));
-    assert_eq!(check(&plain, &[[0, 1, 2], [0, 1, 2]]), Some(MatchFlaw::Repeat(1)));
-    assert_eq!(check(&plain.distinct(true), &[[0, 1, 2], [1, 2, 0], [2, 1, 0]]), Some(MatchFlaw::Repeat(2)));
+    assert_eq!(check(&plain, &[[0, 1, 2], [0, 1, 2]]), Some(MatchFlaw::Repeated(1)));
+    assert_eq!(
+        check(&plain.distinct(true), &[[0, 1, 2], [1, 2, 0], [2, 1, 0]]),
+        Some(MatchFlaw::Repeated(2))
+    );
 }

@@ -1,34 +1,20 @@
 //! Peaks of memory. A device counts those over all threads, so each test here takes a process of its own.
 
-use std::process::Command;
-
 use tutte::{
-    AssignMethod, AssignOptions, CostMatrix, JoinKind, JoinMethod, JoinOptions, Keys, KnapsackMethod,
-    KnapsackOptions, MatchOptions, MatrixOptions, Pattern, RouteMethod, RouteOptions, SubsetSumOptions,
-    Tensor, assign, count_matches, distance_matrix, knapsack, routes, stream_join, stream_matches,
-    subset_sum,
+    AssignMethod, AssignOptions, CostMatrix, DistanceMatrixOptions, JoinKeys, JoinKind, JoinMethod,
+    JoinOptions, KnapsackMethod, KnapsackOptions, MatchOptions, Pattern, RouteMethod, RouteOptions,
+    SubsetSumOptions, Tensor, assign, count_matches, distance_matrix, knapsack, routes, stream_join,
+    stream_matches, subset_sum,
 };
 
 use crate::knapsack::{hard, tight_budget};
 use crate::matching::{least_budget, prepared, skewed};
 use crate::routes::roads;
 use crate::subset_sum::numbers;
-use crate::support::{device, edge_tensor, graph_of, has, noise, vector};
+use crate::support::{alone, device, edge_tensor, graph_of, has, noise, vector};
 
 /// What allocation may round a call's few small buffers up by.
 const SLACK: u64 = 4096;
-
-/// Runs `test`, the body of the test `name`, in a process that runs nothing else.
-fn alone(name: &str, test: fn()) {
-    const MARK: &str = "TUTTE_TEST_ALONE";
-    if std::env::var_os(MARK).is_some() {
-        return test();
-    }
-    let mut command = Command::new(std::env::current_exe().unwrap());
-    let output = command.args(["--exact", &format!("memory::{name}")]).env(MARK, "1").output().unwrap();
-    let said = String::from_utf8_lossy(&output.stdout);
-    assert!(said.contains("ok. 1 passed"), "{said}");
-}
 
 /// The most bytes that `call` takes beside what was live before it, and beside its answer.
 fn scratch_of<T>(call: impl FnOnce() -> T) -> u64 {
@@ -40,7 +26,7 @@ fn scratch_of<T>(call: impl FnOnce() -> T) -> u64 {
 
 #[test]
 fn searches_keep_to_their_budget() {
-    alone("searches_keep_to_their_budget", || {
+    alone("memory::searches_keep_to_their_budget", || {
         let ((edges, weights, _), vertices) = (roads(40), 1600);
         let graph = graph_of(vertices, &edges, Some(&weights));
         let ends: Vec<u32> = (0..24).map(|i| noise(i, vertices)).collect();
@@ -50,13 +36,13 @@ fn searches_keep_to_their_budget() {
             scratch_of(|| routes(&graph, &pairs, &options).unwrap())
         };
         let of_matrix = |method, budget| {
-            let options = MatrixOptions::<f32>::default().method(method).memory_budget(budget);
+            let options = DistanceMatrixOptions::<f32>::default().method(method).memory_budget(budget);
             scratch_of(|| distance_matrix(&graph, &ends, &ends, &options).unwrap())
         };
         for scratch in [&of_routes as &dyn Fn(RouteMethod, u64) -> u64, &of_matrix] {
             // A budget must hold these back, or the test would show nothing.
-            assert!(scratch(RouteMethod::CubeEach, 1 << 30) > 70_000 + SLACK);
-            for (method, budget) in [(RouteMethod::CubeEach, 70_000), (RouteMethod::WholeDevice, 55_000)] {
+            assert!(scratch(RouteMethod::Batched, 1 << 30) > 70_000 + SLACK);
+            for (method, budget) in [(RouteMethod::Batched, 70_000), (RouteMethod::WholeDevice, 55_000)] {
                 let taken = scratch(method, budget);
                 assert!(taken <= budget + SLACK, "{method:?} took {taken} bytes of {budget}");
             }
@@ -66,11 +52,11 @@ fn searches_keep_to_their_budget() {
 
 #[test]
 fn an_assignment_takes_no_copy_of_its_costs() {
-    alone("an_assignment_takes_no_copy_of_its_costs", || {
+    alone("memory::an_assignment_takes_no_copy_of_its_costs", || {
         let costs: Vec<i32> = (0..2 * 100 * 150).map(|i| noise(i, 1000) as i32).collect();
         let tall = Tensor::from_shape(&device(), &[2, 150, 100], &costs).unwrap();
         let (matrix, bytes) = (CostMatrix::new(&tall).unwrap(), size_of_val(&costs[..]) as u64);
-        for method in [AssignMethod::CubeEach, AssignMethod::WholeDevice] {
+        for method in [AssignMethod::Batched, AssignMethod::WholeDevice] {
             let options = AssignOptions::default().method(method).maximize(true);
             let taken = scratch_of(|| assign(&matrix, &options).unwrap());
             assert!((1..=bytes / 4).contains(&taken), "{method:?} took {taken} bytes beside {bytes}");
@@ -80,7 +66,7 @@ fn an_assignment_takes_no_copy_of_its_costs() {
 
 #[test]
 fn matching_keeps_to_its_budget() {
-    alone("matching_keeps_to_its_budget", || {
+    alone("memory::matching_keeps_to_its_budget", || {
         let (graph, pattern) = (prepared(600, &skewed(600, 5000)), Pattern::diamond());
         let within = |budget| MatchOptions::default().memory_budget(budget);
         let stream = |budget| stream_matches(&graph, &pattern, &within(budget));
@@ -98,7 +84,7 @@ fn matching_keeps_to_its_budget() {
 
 #[test]
 fn knapsacks_and_subset_sums_keep_to_their_budget() {
-    alone("knapsacks_and_subset_sums_keep_to_their_budget", || {
+    alone("memory::knapsacks_and_subset_sums_keep_to_their_budget", || {
         if !has::<i64>(&device()) {
             return;
         }
@@ -131,13 +117,13 @@ fn knapsacks_and_subset_sums_keep_to_their_budget() {
 
 #[test]
 fn joins_keep_to_their_budget() {
-    alone("joins_keep_to_their_budget", || {
+    alone("memory::joins_keep_to_their_budget", || {
         let rows = 60_000;
         let column = |salt, limit| vector(&(0..rows).map(|row| noise(row + salt, limit)).collect::<Vec<_>>());
-        let narrow = [0, rows].map(|salt| Keys::new(&column(salt, rows)).unwrap());
+        let narrow = [0, rows].map(|salt| JoinKeys::new(&column(salt, rows)).unwrap());
         // Every bucket of these is crowded, which takes the most memory.
         let wide = [(0, 1), (rows, 2000)].map(|(salt, sparse)| {
-            let keys = Keys::new(&column(salt, 15 * sparse)).unwrap().and(&column(salt + 1, 15)).unwrap();
+            let keys = JoinKeys::new(&column(salt, 15 * sparse)).unwrap().and(&column(salt + 1, 15)).unwrap();
             keys.valid(&column(salt + 2, 50 - usize::from(salt == 0) * 10)).unwrap()
         });
         // The first budget is a quarter of the keys' bytes.

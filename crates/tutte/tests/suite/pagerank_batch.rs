@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tutte::{Control, PageRankBatchOptions, PageRankOptions, PageRankStatus, Seeds, pagerank_batch};
+use tutte::{Control, PageRankBatchOptions, PageRankStatus, Seeds, pagerank_batch};
 
 use crate::local_pagerank::Web;
 use crate::support::{assert_refused, edge_tensor, graph_of, noise, vector};
@@ -74,20 +74,18 @@ fn the_top_is_the_start_of_each_sorted_vector() {
 #[test]
 fn a_batch_says_why_it_stopped() {
     let (graph, (seeds, _)) = (Web::skewed(50, 50, 300).graph(), seeds(40, 50));
-    let by = |each: PageRankOptions| {
-        pagerank_batch(&graph, &seeds, &PageRankBatchOptions::default().each(each)).unwrap()
-    };
-    let late = by(PageRankOptions::default().control(Control::default().time_limit(Duration::ZERO)));
+    let by = |options: PageRankBatchOptions| pagerank_batch(&graph, &seeds, &options).unwrap();
+    let late = by(PageRankBatchOptions::default().control(Control::default().time_limit(Duration::ZERO)));
     assert_eq!(
         (late.status, late.scores.shape(), late.iterations),
         (PageRankStatus::TimeLimit, &[32, 50][..], 0)
     );
-    let short = by(PageRankOptions::default().iterations(2));
+    let short = by(PageRankBatchOptions::default().iterations(2));
     assert_eq!(
         (short.status, short.iterations, short.error_bounds.len()),
         (PageRankStatus::IterationLimit, 2, 40)
     );
-    assert_eq!(by(PageRankOptions::default().tolerance(1e-9)).status, PageRankStatus::PrecisionLimit);
+    assert_eq!(by(PageRankBatchOptions::default().tolerance(1e-9)).status, PageRankStatus::PrecisionLimit);
 }
 
 #[test]
@@ -106,8 +104,6 @@ fn bad_seeds_are_named() {
         "the vertex of seed 1 is 2",
     );
     assert_refused(pagerank_batch(&graph, &one, &options.clone().memory_budget(100)), "budget of 100 bytes");
-    let started = options.clone().each(PageRankOptions::default().warm_start(&vector(&[1, 1])));
-    assert_refused(pagerank_batch(&graph, &one, &started), "starts from its seeds");
     let none = pagerank_batch(&graph, &Seeds::new(&edge_tensor::<u32>(&[])).unwrap(), &options).unwrap();
     assert_eq!(none.scores.shape(), [0, 2]);
 }

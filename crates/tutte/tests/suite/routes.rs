@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use tutte::{
-    Cancel, Control, Coordinates, Distance, Error, Graph, MatrixOptions, Network, RouteFlaw, RouteMethod,
-    RouteOptions, Routes, SearchStatus, Tensor, check_distance_matrix, check_routes, distance_matrix, route,
-    routes,
+    Cancel, Control, Coordinates, Distance, DistanceMatrixOptions, Error, Graph, Network, RouteFlaw,
+    RouteMethod, RouteOptions, Routes, SearchStatus, Tensor, check_distance_matrix, check_routes,
+    distance_matrix, route, routes,
 };
 
 use crate::distances::{Exact, dijkstra};
@@ -14,7 +14,7 @@ use crate::support::{
     assert_refused, device, edge_tensor, graph_of, has, noise, observed_device, seeded, vector,
 };
 
-pub const METHODS: [RouteMethod; 2] = [RouteMethod::CubeEach, RouteMethod::WholeDevice];
+pub const METHODS: [RouteMethod; 2] = [RouteMethod::Batched, RouteMethod::WholeDevice];
 
 /// Holds each way of asking to the expected costs and to the checker, and all to the same paths.
 #[track_caller]
@@ -70,7 +70,7 @@ impl<D: Exact> Case<'_, D> {
     fn check(&self, heuristics: &[RouteOptions<D>]) {
         let ways = heuristics
             .iter()
-            .flat_map(|way| METHODS.map(|method| way.clone().method(method).limit(self.limit)));
+            .flat_map(|way| METHODS.map(|method| way.clone().method(method).max_distance(self.limit)));
         check_ways(&self.graph(), self.pairs, &self.costs(), &ways.collect::<Vec<_>>());
     }
 
@@ -78,7 +78,7 @@ impl<D: Exact> Case<'_, D> {
     /// others, so it is far from consistent. The points have nothing to do with the weights.
     #[track_caller]
     fn check_guided(&self) {
-        let (graph, usual) = (self.graph(), RouteOptions::<D>::default().limit(self.limit));
+        let (graph, usual) = (self.graph(), RouteOptions::<D>::default().max_distance(self.limit));
         let exact = self.pairs.iter().flat_map(|&[_, goal]| self.least(goal, true, D::UNREACHED));
         let table: Vec<D> =
             exact.enumerate().map(|(i, left)| if noise(i, 3) > 0 { left } else { D::default() }).collect();
@@ -107,8 +107,11 @@ impl<D: Exact> Case<'_, D> {
             let rows = sources.iter().map(|&source| self.least(source, false, self.limit));
             let expected: Vec<D> =
                 rows.flat_map(|least| targets.iter().map(move |&target| least[target as usize])).collect();
-            let (options, sources, targets) =
-                (MatrixOptions::default().limit(self.limit).method(method), vector(sources), vector(targets));
+            let (options, sources, targets) = (
+                DistanceMatrixOptions::default().max_distance(self.limit).method(method),
+                vector(sources),
+                vector(targets),
+            );
             let answer = distance_matrix(&graph, &sources, &targets, &options).unwrap();
             assert_eq!(answer.distances.shape(), [sources.len(), targets.len()]);
             assert_eq!(answer.distances.to_vec().unwrap(), expected, "{method:?}");
@@ -205,7 +208,7 @@ fn roads_with_coordinates_in_any_units() {
     let targets: Vec<u32> = (0..300).map(|i| noise(i, 1200)).collect();
     let whole: Vec<u32> = weights.iter().map(|weight| (100.0 * weight) as u32).collect();
     let case = Case { vertices, edges: &edges, weights: Some(&whole), pairs: &[], limit: u32::MAX };
-    let (sources, options) = (vector(&[5u32, 3000]), MatrixOptions::<u32>::default());
+    let (sources, options) = (vector(&[5u32, 3000]), DistanceMatrixOptions::<u32>::default());
     let answer = distance_matrix(&case.graph(), &sources, &vector(&targets), &options).unwrap();
     assert_eq!(
         check_distance_matrix(&case.graph(), &sources, &vector(&targets), &options, &answer).unwrap(),
@@ -269,7 +272,7 @@ fn a_search_resumes_within_a_row() {
         let weights: Vec<u32> = (0..=count).map(|i| if i == best { 1 } else { 5 }).collect();
         let graph = Graph::from_weighted_edges(&edge_tensor(&edges), &vector(&weights), None).unwrap();
         let found =
-            route(&graph, 0, 4, &RouteOptions::<u32>::default().method(RouteMethod::CubeEach)).unwrap();
+            route(&graph, 0, 4, &RouteOptions::<u32>::default().method(RouteMethod::Batched)).unwrap();
         assert_eq!((found.cost, found.path), (Some(6), Some(vec![0, 3, 4])));
     }
 }
@@ -317,7 +320,7 @@ fn a_stop_keeps_the_waves_that_were_finished() {
         &graph,
         &vector(&[0u32]),
         &vector(&[1]),
-        &MatrixOptions::<u32>::default().control(no_time),
+        &DistanceMatrixOptions::<u32>::default().control(no_time),
     );
     assert_eq!(found.map(|found| (found.status, found.searched)).unwrap(), (SearchStatus::TimeLimit, [0, 1]));
 }
@@ -332,7 +335,8 @@ fn a_stopped_matrix_says_what_it_searched() {
                 cancel.cancel();
             }
         });
-        let options = MatrixOptions::<u32>::default().method(RouteMethod::WholeDevice).control(control);
+        let options =
+            DistanceMatrixOptions::<u32>::default().method(RouteMethod::WholeDevice).control(control);
         let found = distance_matrix(&graph, &vector(sources), &vector(targets), &options).unwrap();
         (found.searched, found.distances.to_vec().unwrap())
     };
@@ -357,13 +361,13 @@ fn bad_input_is_named() {
     assert_eq!(route(&graph, 0, 1, &usual).unwrap().cost, Some(u32::MAX - 9));
     let (sources, targets) = (vector(&[1u32, 0, 1]), vector(&[1u32, 2]));
     assert_refused(
-        distance_matrix(&graph, &sources, &targets, &MatrixOptions::<u32>::default()),
+        distance_matrix(&graph, &sources, &targets, &DistanceMatrixOptions::<u32>::default()),
         "vertex 2 is more than u32",
     );
     assert_refused(route(&graph, 0, 3, &usual), "goal 0 is 3");
     assert_refused(routes(&graph, &edge_tensor(&[[0, 1], [-1, 1]]), &usual), "start 1 is -1");
     assert_refused(routes(&graph, &sources, &usual), "[2, pairs]");
-    assert_refused(route(&graph, 0, 1, &RouteOptions::default().limit(f32::NAN)), "limit is NaN");
+    assert_refused(route(&graph, 0, 1, &RouteOptions::default().max_distance(f32::NAN)), "limit is NaN");
 
     assert_refused(route(&graph, 0, 1, &usual.clone().estimates(&vector(&[0, 0]))), "[3] or [1, 3]");
     assert_refused(
@@ -402,7 +406,7 @@ fn ties_go_to_the_least_and_the_checkers_reject_damage() {
         assert_eq!(flaw(2, path), Some(RouteFlaw::Path(1)));
     }
 
-    let (ends, options) = (vector(&[0u32, 3]), MatrixOptions::<u32>::default());
+    let (ends, options) = (vector(&[0u32, 3]), DistanceMatrixOptions::<u32>::default());
     let mut answer = distance_matrix(&graph, &ends, &ends, &options).unwrap();
     answer.distances = Tensor::from_shape(&device(), &[2, 2], &[0, 2, 2, 0]).unwrap();
     assert_eq!(

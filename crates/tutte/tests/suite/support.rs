@@ -69,3 +69,15 @@ pub fn assert_refused<T: std::fmt::Debug>(result: tutte::Result<T>, words: &str)
     let message = result.unwrap_err().to_string();
     assert!(message.contains(words), "no `{words}` in: {message}");
 }
+
+/// Runs `test`, the body of the test `name`, in a process that runs nothing else.
+pub fn alone(name: &str, test: fn()) {
+    const MARK: &str = "TUTTE_TEST_ALONE";
+    if std::env::var_os(MARK).is_some() {
+        return test();
+    }
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    let output = command.args(["--exact", name]).env(MARK, "1").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    assert!(said.contains("ok. 1 passed"), "{said}");
+}

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use tutte::{AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign};
 use tutte_io::{CostData, CostFormat, CostOptions, CostValues, DecimalMark, read_costs};
 
 use self::report::{Amount, Matched};
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{decimal_mark, number, seconds};
 use crate::method::MethodFlag;
-use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::output::{Seconds, timed};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
@@ -40,7 +40,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
     /// Write the pairs to a .csv or .parquet file, or each row's column to a .npy file, where -1 is none
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     /// csv, npy or orlib, where the extension does not say
     #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<CostFormat>().map_err(|error| error.cause))]

@@ -11,8 +11,9 @@ use tutte::{AssignMethod, AssignStatus, Assignment, Device, Element, Total};
 use tutte_io::CellType::{Text, Whole};
 use tutte_io::CostData;
 
+use crate::file::{Kind, OutputFile};
 use crate::method::Method;
-use crate::output::{Kind, OutputFile, Seconds, print, print_json, table};
+use crate::output::{Seconds, print, print_json, table};
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
@@ -44,7 +45,7 @@ struct Problem<'a, D> {
 #[serde(untagged)]
 enum Problems<'a, D> {
     One(&'a Problem<'a, D>),
-    Batch { problems: &'a [Problem<'a, D>] },
+    Batch { status: &'static str, problems: &'a [Problem<'a, D>] },
 }
 
 #[derive(Serialize)]
@@ -118,7 +119,10 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
 
     pub fn print_json(&self, device: &Device, seconds: Seconds) -> Result<()> {
         let problems = if self.is_batch() {
-            Problems::Batch { problems: &self.problems }
+            let occurs = |status: &&str| self.problems.iter().any(|one| one.status == *status);
+            let status =
+                ["cancelled", "time_limit", "infeasible"].into_iter().find(occurs).unwrap_or("optimal");
+            Problems::Batch { status, problems: &self.problems }
         } else {
             Problems::One(&self.problems[0])
         };

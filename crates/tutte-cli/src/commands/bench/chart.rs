@@ -7,7 +7,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::compare::{Comparison, Row};
 use super::report::three_digits;
-use crate::output::OutputFile;
+use crate::file::OutputFile;
 use crate::picture::{self, COLOURS, Drawing, Drawn, FONT, Picture};
 use crate::terminal::printable;
 

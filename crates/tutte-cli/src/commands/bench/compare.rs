@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::report::{milliseconds, three_digits};
 use super::stored::{self, Timing};
 use crate::Common;
-use crate::output::{OutputFile, print, print_json, table};
+use crate::file::OutputFile;
+use crate::output::{print, print_json, table};
 use crate::picture::{PICTURES, Picture};
 use crate::terminal::{Terminal, printable};
 
@@ -25,9 +25,9 @@ pub struct Arguments {
     /// Reports from `tutte bench --output`; each device in them is a column, and the first is the base
     #[arg(value_name = "REPORT", required = true)]
     reports: Vec<PathBuf>,
-    /// The chart, as .svg or .png
-    #[arg(long, value_name = "FILE", default_value = "comparison.svg", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
-    plot: OutputFile<Picture>,
+    /// Draw a chart, as .svg or .png
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(PICTURES))]
+    plot: Option<OutputFile<Picture>>,
 }
 
 #[derive(Serialize)]
@@ -138,6 +138,6 @@ impl Comparison {
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let comparison = Comparison::of(&arguments.reports, terminal)?;
-    super::chart::write(&arguments.plot, &comparison)?;
+    arguments.plot.iter().try_for_each(|file| super::chart::write(file, &comparison))?;
     if common.json { print_json(&comparison) } else { print(|output| comparison.write(output)) }
 }

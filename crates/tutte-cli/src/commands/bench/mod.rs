@@ -10,14 +10,15 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use tutte::Backend;
 use tutte_bench::{Bench, Measurement, Size, WORKLOADS, Workload};
 use tutte_io::{ItemFormat, ItemOptions, read_items};
 
 use self::report::{Omission, Report};
-use crate::output::{OutputFile, print, print_json, timed};
+use crate::file::OutputFile;
+use crate::output::{print, print_json, timed};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
@@ -34,7 +35,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "workloads")]
     extras: bool,
     /// The inputs' size; by default full on a GPU and small on the CPU
-    #[arg(long, value_parser = PossibleValuesParser::new(Size::NAMED.map(|(name, _)| name)).try_map(|name| Size::named(&name).ok_or("no such size")))]
+    #[arg(long, value_parser = PossibleValuesParser::new(Size::NAMED.iter().map(|(name, _)| name)).try_map(|name| Size::named(&name).ok_or("no such size")))]
     size: Option<Size>,
     /// Give each workload N times less work, to see how time and memory grow
     #[arg(long, value_name = "N", default_value = "1")]
@@ -49,7 +50,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", requires = "knapsack", value_parser = super::knapsack::format)]
     format: Option<ItemFormat>,
     /// Write the report to a .json file, to compare or to send
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, &[("json", ())])))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(&[("json", ())]))]
     output: Option<OutputFile<()>>,
 }
 

@@ -3,16 +3,16 @@
 mod report;
 
 use anyhow::{Context, Result};
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use tutte::{DistanceMethod, DistanceOptions, Graph, Tensor, distances};
 use tutte_io::{Ids, Places};
 
 use self::report::Reached;
-use crate::costs::{Cost, Counting, Limits, Search};
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::{GraphInput, upload};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
+use crate::search::{Cost, Counting, Limits, Search};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
@@ -21,7 +21,7 @@ use crate::{Common, devices};
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
     /// A source; repeat it for the distance from the nearest of several
-    #[arg(long, value_name = "ID", required = true)]
+    #[arg(long, value_name = "ID", required = true, allow_hyphen_values = true)]
     from: Vec<String>,
     /// Follow edges backwards, which gives each vertex's distance to the sources
     #[arg(long)]
@@ -33,7 +33,7 @@ pub struct Arguments {
     #[arg(long, value_name = "K")]
     top: Option<usize>,
     /// Write all that were reached to a .csv or .parquet file (nearest first), or every distance to a .npy file (by ascending id)
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
     limits: Limits,
@@ -63,11 +63,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
     terminal.stage("building the graph");
     let device = timed(&mut seconds.upload, || {
-        let work = Work::searching(edges.len(), 1);
-        let device = devices::open(&common.device, work, terminal)?;
         // wgpu would need the mask method, which on a road network is far slower than the CPU.
-        let unfit = common.device == "auto" && counting != Counting::Narrow && !device.limits().wide_atomics;
-        if unfit && cfg!(feature = "cpu") { devices::open("cpu", work, terminal) } else { Ok(device) }
+        let suits = |device: &tutte::Device| counting == Counting::Narrow || device.limits().wide_atomics;
+        devices::open_suited(&common.device, Work::searching(edges.len(), 1), suits, terminal)
     })?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
@@ -91,7 +89,7 @@ impl Search for Searching<'_> {
         let Self { arguments, terminal, graph, sources, .. } = self;
         let limit = arguments.limits.distance::<D>();
         let mut options =
-            DistanceOptions::default().limit(limit).reversed(arguments.reversed).predecessors(true);
+            DistanceOptions::default().max_distance(limit).reversed(arguments.reversed).predecessors(true);
         options = match arguments.method {
             Method::Auto => options,
             Method::NearFar => options.method(DistanceMethod::NearFar),

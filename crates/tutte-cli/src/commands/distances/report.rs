@@ -7,10 +7,11 @@ use tutte::{DistanceMethod, Distances, Graph, NO_VERTEX, SearchStatus, Tensor};
 use tutte_io::CellType::Text;
 use tutte_io::Ids;
 
-use crate::costs::{Cost, status_name};
-use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::file::{Kind, OutputFile};
+use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
 use crate::rows::{cell_type, write_rows};
+use crate::search::{Cost, status_name};
 use crate::terminal::printable;
 
 pub struct Reached<D> {

@@ -6,17 +6,17 @@ mod write;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use tutte::{
-    Device, Error, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Keys, Tensor, count_join,
+    Device, Error, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Tensor, count_join,
     stream_join,
 };
 use tutte_io::KeyWords;
 
 use self::tables::{Input, Tables};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, print, print_json, timed};
+use crate::file::{KINDS, Kind, OutputFile};
+use crate::output::{Seconds, print, print_json, timed};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices, flags};
@@ -39,13 +39,13 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE", value_parser = flags::bytes)]
     memory_budget: Option<u64>,
     /// Share the work between --device and these, by cmd
-    #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_name)]
+    #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_one)]
     also_on: Vec<String>,
     /// Stop after so long, with the rows so far
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time_limit: Option<Duration>,
     /// Write the rows to a .csv or .parquet file, or their places from 0 to a .npy file, where -1 is none
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
     input: Input,
@@ -70,9 +70,13 @@ enum How {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Method {
+    /// Hash, or cmd where that does not fit or there are several devices
     Auto,
+    /// Partition both tables by a hash of the key
     Hash,
+    /// Sort both tables
     SortMerge,
+    /// Cut both tables into cells by ranges of keys, and join those in batches
     Cmd,
 }
 
@@ -111,12 +115,17 @@ impl Arguments {
     /// In the left table's order, unless CMD is asked for or needed.
     fn stream(
         &self,
-        [left, right]: &[Keys; 2],
+        [left, right]: &[JoinKeys; 2],
         options: JoinOptions,
         terminal: &Terminal,
     ) -> tutte::Result<JoinStream> {
         match stream_join(left, right, &options.clone().ordered(true)) {
-            Err(Error::Conflict { .. } | Error::OverBudget { .. } | Error::BufferTooLarge { .. }) => {
+            Err(
+                Error::Conflict { .. }
+                | Error::OverBudget { .. }
+                | Error::OutOfMemory { .. }
+                | Error::BufferTooLarge { .. },
+            ) => {
                 let stream = stream_join(left, right, &options)?;
                 if self.method == Method::Auto {
                     terminal.warn("the join runs in batches, so its rows are not in the left table's order");
@@ -128,9 +137,9 @@ impl Arguments {
     }
 }
 
-fn upload(device: &Device, sides: &[KeyWords; 2]) -> tutte::Result<[Keys; 2]> {
+fn upload(device: &Device, sides: &[KeyWords; 2]) -> tutte::Result<[JoinKeys; 2]> {
     let side = |words: &KeyWords| {
-        let mut keys = Keys::new(&Tensor::from_slice(device, &words.columns[0])?)?;
+        let mut keys = JoinKeys::new(&Tensor::from_slice(device, &words.columns[0])?)?;
         for column in &words.columns[1..] {
             keys = keys.and(&Tensor::from_slice(device, column)?)?;
         }
@@ -140,6 +149,9 @@ fn upload(device: &Device, sides: &[KeyWords; 2]) -> tutte::Result<[Keys; 2]> {
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    if !arguments.also_on.is_empty() && matches!(arguments.method, Method::Hash | Method::SortMerge) {
+        return Err(flags::WrongCall::because("--also-on needs --method cmd or auto"));
+    }
     arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
     let (tables, words) = timed(&mut seconds.read, || Tables::read(&arguments.input, terminal))?;
@@ -194,7 +206,11 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         () if common.json => print_json(&Answer { status, rows, method, device, seconds }),
         () if prints_rows => Ok(()),
         () => print(|output| {
-            writeln!(output, "{rows} row{} ({method}, on {device})", if rows == 1 { "" } else { "s" })
+            let (plural, ending) = (
+                if rows == 1 { "" } else { "s" },
+                if status == "complete" { "" } else { ", before it stopped" },
+            );
+            writeln!(output, "{rows} row{plural}{ending} ({method}, on {device})")
         }),
     }
 }

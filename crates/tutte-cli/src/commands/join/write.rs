@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write, stdout};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use tutte::{JoinStream, NO_ROW};
@@ -10,8 +10,9 @@ use tutte_io::JoinedWriter;
 
 use super::Arguments;
 use super::tables::Tables;
-use crate::output::Kind;
-use crate::terminal::{Terminal, printable};
+use crate::file::Kind;
+use crate::spreadsheet::Watched;
+use crate::terminal::Terminal;
 
 /// Returns how many there were.
 pub fn give(
@@ -24,22 +25,24 @@ pub fn give(
         (tables.columns(arguments.has_right_columns())?, &arguments.input.null, 0);
     let Some(file) = &arguments.output else {
         terminal.clear();
-        let spell = stdout().is_terminal().then_some(printable as fn(&str) -> String);
-        return write_table(stream, JoinedWriter::csv(stdout(), columns, null, spell)?, &mut rows)
-            .map(|()| rows);
+        let output = Watched::new(stdout(), stdout().is_terminal());
+        return write_table(stream, JoinedWriter::csv(output, columns, null)?, &mut rows).map(|()| rows);
     };
-    let written = file.write(|output| {
+    terminal.write_while_solving(file, |output| {
         match file.kind {
-            Kind::Csv => write_table(stream, JoinedWriter::csv(output, columns, null, None)?, &mut rows)?,
+            Kind::Csv => write_table(
+                stream,
+                JoinedWriter::csv(Watched::new(output, false), columns, null)?,
+                &mut rows,
+            )?,
             Kind::Parquet => write_table(stream, JoinedWriter::parquet(output, columns)?, &mut rows)?,
             Kind::Npy => {
                 write_places(stream, 1 + usize::from(arguments.has_right_columns()), output, &mut rows)?
             }
         }
-        ensure!(!terminal.was_interrupted(), "Ctrl-C cut the join short");
         Ok(())
-    });
-    terminal.unless_interrupted(Some(written)).transpose().map(|_| rows)
+    })?;
+    Ok(rows)
 }
 
 fn write_table(
@@ -62,9 +65,6 @@ fn write_places(stream: &mut JoinStream, width: usize, output: impl Write, rows:
         let piece = piece?;
         let sides = [piece.left.to_vec()?, piece.right.to_vec()?];
         *rows += piece.left.len() as u64;
-        let reserved = all.try_reserve(width * piece.left.len());
-        reserved
-            .with_context(|| format!("memory ran out at {rows} rows; a .csv or a .parquet needs none"))?;
         let places = (0..piece.left.len()).flat_map(|at| sides[..width].iter().map(move |side| side[at]));
         all.extend(places.map(|row| if row == NO_ROW { -1 } else { row as i32 }));
     }

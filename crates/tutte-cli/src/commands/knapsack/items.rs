@@ -1,26 +1,17 @@
-//! What `knapsack` and `subset-sum` have in common: reading items, and showing those that were chosen.
+//! What `knapsack` and `subset-sum` have in common: their flags, and reading items.
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use ndarray::Array1;
-use ndarray_npy::WriteNpyExt;
-use serde::Serialize;
 use tutte::{Device, ElementType, Error};
-use tutte_io::CellType::{Decimal, Text, Whole};
-use tutte_io::{DecimalMark, ItemData, ItemFormat, ItemOptions, Scaled, read_items};
+use tutte_io::{Amount, DecimalMark, ItemData, ItemFormat, ItemOptions, read_items};
 
-use crate::output::{KINDS, Kind, OutputFile, print, table};
-use crate::rows::write_rows;
-use crate::terminal::{Terminal, printable};
+use crate::file::{KINDS, Kind, OutputFile};
+use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{devices, flags};
-
-/// The rows that a table shows.
-const TABLE_ROWS: usize = 100;
 
 #[derive(Args)]
 pub struct Flags {
@@ -34,8 +25,8 @@ pub struct Flags {
     #[arg(long, value_name = "MARK", value_parser = flags::decimal_mark())]
     decimal: Option<DecimalMark>,
     /// Write the chosen items to a .csv or .parquet file, or their places from 0 to a .npy file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
-    output: Option<OutputFile<Kind>>,
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
+    pub output: Option<OutputFile<Kind>>,
 }
 
 pub struct Items<'a> {
@@ -59,11 +50,14 @@ impl<'a> Items<'a> {
         Ok(Self { path, data })
     }
 
+    /// The value of a flag, which may have the file's decimal mark.
+    pub fn amount(&self, text: &str, flag: &str) -> Result<Amount> {
+        self.data.amount(text, flag).map_err(flags::WrongCall::because)
+    }
+
     pub fn open_device(&self, name: &str, capacity: u64, terminal: &Terminal) -> Result<Device> {
         let work = Work::packing(self.data.lines.len(), capacity);
-        let device = devices::open(name, work, terminal)?;
-        let unfit = name == "auto" && !device.supports(ElementType::I64) && cfg!(feature = "cpu");
-        if unfit { devices::open("cpu", work, terminal) } else { Ok(device) }
+        devices::open_suited(name, work, |device| device.supports(ElementType::I64), terminal)
     }
 
     /// Adds the file and, for a fault of one item, its line.
@@ -74,80 +68,5 @@ impl<'a> Items<'a> {
             }
             _ => anyhow!("{}: {error}", self.path.display()),
         }
-    }
-}
-
-/// The chosen items, with their names if they have any.
-#[derive(Serialize)]
-pub struct Chosen<'a> {
-    pub items: Vec<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    names: Option<Vec<&'a str>>,
-    #[serde(skip)]
-    columns: Vec<(&'static str, &'a Scaled)>,
-}
-
-impl<'a> Chosen<'a> {
-    pub fn new(all: &'a Items<'_>, items: Vec<u32>, columns: &[(&'static str, &'a Scaled)]) -> Self {
-        let names =
-            all.data.names.as_ref().map(|names| items.iter().map(|&item| &*names[item as usize]).collect());
-        Self { items, names, columns: columns.to_vec() }
-    }
-
-    /// Call it before printing.
-    pub fn write(&self, flags: &Flags, terminal: &Terminal) -> Result<()> {
-        if let Some(file) = terminal.unless_interrupted(flags.output.as_ref()) {
-            file.write(|output| match file.kind {
-                Kind::Npy => Ok(Array1::from(self.items.clone()).write_npy(output)?),
-                kind => {
-                    let amounts = self.columns.iter().map(|(_, column)| match column.decimals {
-                        0 => Whole,
-                        decimals => Decimal(decimals),
-                    });
-                    let types = [Whole].into_iter().chain(self.names.as_ref().map(|_| Text)).chain(amounts);
-                    write_rows(
-                        kind,
-                        output,
-                        &self.header().into_iter().zip(types).collect::<Vec<_>>(),
-                        self.rows(),
-                    )
-                }
-            })?;
-        }
-        terminal.clear();
-        Ok(())
-    }
-
-    pub fn print(&self, summary: &str) -> Result<()> {
-        let header = self.header().into_iter().map(str::to_owned).collect();
-        let rows = self.rows().take(TABLE_ROWS).map(|row| row.iter().map(|cell| printable(cell)).collect());
-        let align: String =
-            self.header().iter().map(|&column| if column == "name" { 'l' } else { 'r' }).collect();
-        print(|output| {
-            if !self.items.is_empty() {
-                table(output, &align, &std::iter::once(header).chain(rows).collect::<Vec<_>>())?;
-                if let more @ 1.. = self.items.len().saturating_sub(TABLE_ROWS) {
-                    writeln!(output, "and {more} more, which --json and --output give")?;
-                }
-                writeln!(output)?;
-            }
-            writeln!(output, "{summary}")
-        })
-    }
-
-    fn header(&self) -> Vec<&'static str> {
-        let name = self.names.as_ref().map(|_| "name");
-        ["item"].into_iter().chain(name).chain(self.columns.iter().map(|column| column.0)).collect()
-    }
-
-    fn rows(&self) -> impl Iterator<Item = Vec<String>> {
-        self.items.iter().enumerate().map(|(at, &item)| {
-            let name = self.names.as_ref().map(|names| names[at].to_owned());
-            let amounts = self
-                .columns
-                .iter()
-                .map(|(_, column)| column.amount(column.units[item as usize].into()).to_string());
-            [item.to_string()].into_iter().chain(name).chain(amounts).collect()
-        })
     }
 }

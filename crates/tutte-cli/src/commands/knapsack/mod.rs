@@ -1,16 +1,17 @@
 //! `tutte knapsack`
 
 pub mod items;
+pub mod report;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use serde::Serialize;
 use tutte::{KnapsackMethod, KnapsackOptions, KnapsackStatus, Tensor, knapsack};
 use tutte_io::{ItemFormat, ItemOptions};
 
-use self::items::{Chosen, Flags, Items};
+use self::items::{Flags, Items};
+use self::report::{Answer, Chosen};
 use crate::Common;
 use crate::output::{Seconds, print_json_after, timed};
 use crate::terminal::Terminal;
@@ -51,16 +52,6 @@ enum Method {
     States,
 }
 
-#[derive(Serialize)]
-struct Answer<'a> {
-    status: &'static str,
-    #[serde(flatten)]
-    chosen: &'a Chosen<'a>,
-    method: &'static str,
-    device: &'a str,
-    seconds: Seconds,
-}
-
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let Arguments { flags, .. } = arguments;
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
@@ -69,8 +60,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Items::read(&arguments.items, arguments.format, reading, flags, terminal)
     })?;
     let (profits, weights) = (&items.data.profits, &items.data.weights);
-    let capacity =
-        arguments.capacity.as_deref().map(|text| items.data.amount(text, "--capacity")).transpose()?;
+    let capacity = arguments.capacity.as_deref().map(|text| items.amount(text, "--capacity")).transpose()?;
     let capacity = capacity.or(items.data.capacity).with_context(|| {
         format!(
             "{}: a table has no capacity; give one with --capacity, or name another --format",

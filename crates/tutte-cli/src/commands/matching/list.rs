@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use tutte::{MatchGraph, MatchOptions, MatchStatus, MatchStream, Pattern, stream_matches};
 use tutte_io::Ids;
 
 use super::Arguments;
-use crate::output::{Kind, OutputFile, print, table};
+use crate::file::{Kind, OutputFile};
+use crate::output::{is_closed_pipe, print, table, write_json};
 use crate::rows::RowWriter;
 use crate::terminal::{Terminal, printable};
 use tutte_io::CellType::Text;
@@ -48,17 +49,10 @@ impl Lister<'_> {
         let mut stream = stream_matches(graph, pattern, options)?;
         match &self.arguments.output {
             None => self.each_part(&mut stream, |_| Ok(()))?,
-            Some(file) => {
-                let written = file.write(|output| {
-                    match file.kind {
-                        Kind::Npy => self.write_npy(&mut stream, output)?,
-                        kind => self.write_rows(&mut stream, kind, output)?,
-                    }
-                    ensure!(!self.terminal.was_interrupted(), "Ctrl-C cut the list short");
-                    Ok(())
-                });
-                self.terminal.unless_interrupted(Some(written)).transpose()?;
-            }
+            Some(file) => self.terminal.write_while_solving(file, |output| match file.kind {
+                Kind::Npy => self.write_npy(&mut stream, output),
+                kind => self.write_rows(&mut stream, kind, output),
+            })?,
         }
         Ok((stream.listed(), stream.status().context("the list was cut short")?))
     }
@@ -76,7 +70,6 @@ impl Lister<'_> {
     fn write_npy(&self, stream: &mut MatchStream, output: impl Write) -> Result<()> {
         let mut all: Vec<u64> = Vec::new();
         self.each_part(stream, |rows| {
-            all.try_reserve(rows.len() * self.names.len()).context("memory ran out; a .csv needs none")?;
             all.extend(rows.iter().copied().flatten().filter_map(|&vertex| self.ids.number(vertex as usize)));
             Ok(())
         })?;
@@ -90,6 +83,7 @@ impl Lister<'_> {
         mut write: impl FnMut(&[&[u32]]) -> Result<()>,
     ) -> Result<()> {
         let (width, mut part, mut given) = (self.names.len(), Vec::new(), 0);
+        let mut prints = self.arguments.list;
         loop {
             if let Some(piece) = stream.next() {
                 part.extend(piece?.to_vec()?);
@@ -100,8 +94,12 @@ impl Lister<'_> {
                 let mut rows: Vec<_> = (0..count).map(|row| &part[row * width..][..width]).collect();
                 rows.sort_unstable();
                 write(&rows)?;
-                if self.arguments.list {
-                    self.print(&rows, given == 0)?;
+                match prints.then(|| self.print(&rows, given == 0)) {
+                    // The file is still wanted.
+                    Some(Err(error)) if self.arguments.output.is_some() && is_closed_pipe(&error) => {
+                        prints = false
+                    }
+                    printed => printed.unwrap_or(Ok(()))?,
                 }
                 given = stream.listed();
                 part.clear();
@@ -119,7 +117,7 @@ impl Lister<'_> {
                 output.write_all(if is_first { b"{\"matches\":[" } else { b"" })?;
                 for (at, row) in rows.iter().enumerate() {
                     output.write_all(if is_first && at == 0 { b"" } else { b"," })?;
-                    serde_json::to_writer(&mut *output, &self.cells(row).collect::<Vec<_>>())?;
+                    write_json(output, &self.cells(row).collect::<Vec<_>>())?;
                 }
                 return Ok(());
             }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use clap::builder::{BoolishValueParser, PathBufValueParser, TypedValueParser};
+use clap::builder::BoolishValueParser;
 use tutte::{MatchOptions, count_matches, count_matches_per_vertex};
 use tutte_io::Format;
 
@@ -18,8 +18,9 @@ use self::list::Lister;
 use self::report::Report;
 use self::sought::Sought;
 use self::target::Target;
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::{GraphInput, format};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::output::{Seconds, timed};
 use crate::per_vertex::check_file;
 use crate::terminal::Terminal;
 use crate::work::Work;
@@ -49,13 +50,13 @@ pub struct Arguments {
     #[arg(long, value_name = "K", requires = "per_vertex")]
     top: Option<usize>,
     /// Write the matches, or the counts of --per-vertex, to a .csv, .parquet or .npy file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     /// Stop after so long, with the matches found so far
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time_limit: Option<Duration>,
     /// The most device memory for the search, such as 64MiB
-    #[arg(long, value_name = "BYTES", value_parser = flags::bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = flags::bytes)]
     memory_budget: Option<u64>,
     /// The graph's vertex labels: an id and a label on each line
     #[arg(long, value_name = "FILE")]

@@ -9,7 +9,8 @@ use tutte::{MatchGraph, MatchStatus};
 use tutte_io::Ids;
 
 use super::Arguments;
-use crate::output::{Kind, Seconds, print, print_json_after, table};
+use crate::file::Kind;
+use crate::output::{Seconds, print, print_json_after, table};
 use crate::per_vertex::{TABLE_ROWS, by_ascending_id};
 use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};

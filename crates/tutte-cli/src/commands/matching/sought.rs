@@ -120,10 +120,6 @@ fn inline(text: &str) -> Result<GraphData> {
 }
 
 fn read_file(arguments: &Arguments, path: &Path) -> Result<GraphData> {
-    ensure!(
-        path != "-" || arguments.input.graph != path,
-        "the graph and the pattern cannot both be standard input"
-    );
     let format = arguments.pattern_format.or(arguments.input.format);
     let mut options = ReadOptions::default();
     (options.undirected, options.unweighted, options.allow_empty) = (arguments.input.undirected, true, true);
@@ -141,7 +137,7 @@ fn read_file(arguments: &Arguments, path: &Path) -> Result<GraphData> {
             path.display()
         );
     }
-    if arguments.input.header == Some(true) && arguments.pattern_header.is_none() {
+    if arguments.input.header() == Some(true) && arguments.pattern_header.is_none() {
         data.notes.push("--header is for the graph; say --pattern-header yes or no".to_owned());
     }
     let has_labels = |options: &ReadOptions| {

@@ -1,7 +1,7 @@
 //! The graph to search, with its labels in the pattern's numbers.
 
 use anyhow::{Result, bail};
-use tutte::{Device, Labels, MatchGraph, Tensor};
+use tutte::{Device, MatchGraph, MatchLabels, Tensor};
 use tutte_io::{Ids, Labelling, Weights, read_labels};
 
 use super::Arguments;
@@ -92,7 +92,7 @@ impl Target {
         let (mut edges, mut edge_labels) = (std::mem::take(&mut self.edges), self.edge_labels.take());
         // An undirected edge was read both ways, and one is enough.
         let is_needed = |&[from, to]: &[u32; 2]| self.directed || from <= to;
-        let mut labels = Labels::default();
+        let mut labels = MatchLabels::default();
         if let Some(edge_labels) = &mut edge_labels {
             let mut edges = edges.iter();
             edge_labels.retain(|_| edges.next().is_some_and(is_needed));

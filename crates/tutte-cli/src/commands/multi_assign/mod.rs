@@ -10,15 +10,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use tutte::{Device, MultiBound, MultiCosts, MultiOptions, Team, multi_assign, multi_assign_in};
 use tutte_io::{DecimalMark, SetFormat};
 
 use self::input::{Costs, Input};
 use self::report::{Amount, Grouped};
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, decimal_mark, number, seconds};
-use crate::output::{KINDS, Kind, OutputFile, timed};
+use crate::output::timed;
 use crate::picture::{PICTURES, Picture};
 use crate::terminal::Terminal;
 use crate::work::Work;
@@ -48,7 +48,7 @@ pub struct Arguments {
     #[arg(long, default_value = "auto")]
     bound: BoundFlag,
     /// Stop once (cost − bound) ÷ cost is at most X, such as 0.01 or 1%
-    #[arg(long, value_name = "X", default_value = "0", value_parser = gap)]
+    #[arg(long, value_name = "X", default_value = "0", value_parser = crate::flags::part(|gap| gap >= 0.0, "0 or more"))]
     gap: f64,
     /// Give the bound N rounds; by default it goes on until it stalls
     #[arg(long, value_name = "N")]
@@ -66,16 +66,16 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory_budget: Option<u64>,
     /// Share the work equally between --device and these
-    #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_name)]
+    #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_one)]
     also_on: Vec<String>,
     /// Share the work between the ranks of an MPI job; rank 0 gives the answer
     #[arg(long, conflicts_with = "also_on")]
     mpi: bool,
     /// Write the groups to a .csv or .parquet file, or to a .npy file, where -1 is none
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     /// Draw the cost and the bound over time, to a .png or .svg file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(PICTURES))]
     plot: Option<OutputFile<Picture>>,
     /// A CSV's decimal mark, where the values do not say
     #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
@@ -89,11 +89,6 @@ enum BoundFlag {
     Subgradient,
     Ascent,
     Streaming,
-}
-
-fn gap(text: &str) -> Result<f64, String> {
-    let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
-    Ok(number(|gap| gap >= 0.0, "0 or more")(digits)? / whole)
 }
 
 impl Arguments {
@@ -189,9 +184,18 @@ impl Call<'_> {
                 "the search had room for {most} groups and used it all; --most-groups gives it more"
             ));
         }
-        // An answer that Ctrl-C cut short is whole and bounded, so its files are written too.
-        arguments.output.as_ref().map(|file| grouped.write(file)).transpose()?;
-        arguments.plot.as_ref().map(|file| plot::write(file, &answer)).transpose()?;
+        // An answer that Ctrl-C cut short is whole and bounded, so it is written too, but over no earlier file.
+        let wanted = |exists: bool| !exists || terminal.unless_interrupted(Some(())).is_some();
+        arguments
+            .output
+            .iter()
+            .filter(|file| wanted(file.exists()))
+            .try_for_each(|file| grouped.write(file))?;
+        arguments
+            .plot
+            .iter()
+            .filter(|file| wanted(file.exists()))
+            .try_for_each(|file| plot::write(file, &answer))?;
         terminal.clear();
         if self.common.json { grouped.print_json() } else { grouped.print_table() }
     }

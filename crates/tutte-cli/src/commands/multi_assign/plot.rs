@@ -6,7 +6,7 @@ use plotters::prelude::*;
 use tutte::MultiAssignment;
 
 use super::report::{Amount, percent};
-use crate::output::OutputFile;
+use crate::file::OutputFile;
 use crate::picture::{self, COLOURS, Drawing, Drawn, FONT, Picture};
 
 const SIZE: (u32, u32) = (1000, 620);

@@ -12,7 +12,7 @@ use crate::devices;
 
 /// All ranks hear of any failure. Only rank 0 reports it, since `mpirun` ends the others as soon as one fails.
 pub(super) fn run(call: Call<'_>) -> Result<()> {
-    let mut job = Job::start();
+    let mut job = Job::start()?;
     let outcome = share(call, &mut job);
     if job.rank() == 0 { outcome } else { Ok(()) }
 }

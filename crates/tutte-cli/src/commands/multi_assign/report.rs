@@ -7,10 +7,11 @@ use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use serde_json::{Value, json};
-use tutte::{MultiAssignment, MultiStatus, MultiStop, Total};
+use tutte::{MultiAssignment, MultiBound, MultiStatus, MultiStop, Total};
 
 use super::input::Input;
-use crate::output::{Kind, OutputFile, Seconds, print, print_json, table};
+use crate::file::{Kind, OutputFile};
+use crate::output::{Seconds, print, print_json, table};
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::write_rows;
 use crate::terminal::printable;
@@ -52,7 +53,7 @@ struct Answer<'a, D> {
     sets: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     labels: Option<Vec<Vec<Option<&'a str>>>>,
-    bound: String,
+    bound: &'static str,
     pairwise_bound: Option<D>,
     stop: &'static str,
     history: Vec<Value>,
@@ -76,8 +77,13 @@ impl<'a, D: Amount> Grouped<'a, D> {
         if self.answer.status == MultiStatus::Optimal { "optimal" } else { "feasible" }
     }
 
-    fn bound(&self) -> String {
-        format!("{:?}", self.answer.bound).to_lowercase()
+    fn bound(&self) -> &'static str {
+        match self.answer.bound {
+            MultiBound::Pairwise => "pairwise",
+            MultiBound::Subgradient => "subgradient",
+            MultiBound::Ascent => "ascent",
+            _ => "streaming",
+        }
     }
 
     /// Each group's items, as `show` gives a set's item.

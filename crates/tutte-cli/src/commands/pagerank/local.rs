@@ -4,21 +4,23 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use ndarray::Array2;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{LocalMethod, LocalOptions, LocalPageRank, PageRankStatus, Tensor, local_pagerank};
+use tutte::{
+    LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, PageRankStatus, Tensor, local_pagerank,
+};
 use tutte_io::CellType::{Real, Text};
 use tutte_io::{Places, read_vertices};
 
 use super::report::status_words;
 use super::seeds::SeedFlags;
 use super::{damping, named};
-use crate::flags::{bytes, number, seconds};
+use crate::file::{KINDS, Kind, OutputFile};
+use crate::flags::{bytes, seconds};
 use crate::graph_input::{GraphInput, upload};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, print, print_json, table, timed};
+use crate::output::{Seconds, print, print_json, table, timed};
 use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
 use crate::work::Work;
@@ -59,7 +61,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory_budget: Option<u64>,
     /// Write the estimates to a .csv or .parquet file, or each score, low and high to a .npy file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
     input: GraphInput,
@@ -73,13 +75,7 @@ enum Method {
 }
 
 fn part(text: &str) -> Result<f64, String> {
-    let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
-    let part = number(|_| true, "above 0 and below 1")(digits)? / whole;
-    if part > 0.0 && part < 1.0 {
-        Ok(part)
-    } else {
-        Err("it must be above 0 and below 1, such as 0.05 or 5%".to_owned())
-    }
+    crate::flags::part(|part| part > 0.0 && part < 1.0, "above 0 and below 1")(text)
 }
 
 #[derive(Serialize)]
@@ -102,16 +98,17 @@ struct Answer<'a> {
 }
 
 impl Arguments {
-    fn options(&self) -> LocalOptions {
-        let options = LocalOptions::default().relative_error(self.relative_error).confidence(self.confidence);
+    fn options(&self) -> LocalPageRankOptions {
+        let options =
+            LocalPageRankOptions::default().relative_error(self.relative_error).confidence(self.confidence);
         let options = self
             .memory_budget
             .into_iter()
-            .fold(options.damping(self.damping).seed(self.seed), LocalOptions::memory_budget);
+            .fold(options.damping(self.damping).seed(self.seed), LocalPageRankOptions::memory_budget);
         match self.method {
             Method::Auto => options,
-            Method::Walks => options.method(LocalMethod::Walks),
-            Method::Full => options.method(LocalMethod::Full),
+            Method::Walks => options.method(LocalPageRankMethod::Walks),
+            Method::Full => options.method(LocalPageRankMethod::Full),
         }
     }
 }
@@ -153,8 +150,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         let options = landing.personalize(
             &graph,
             arguments.options(),
-            LocalOptions::personalization,
-            LocalOptions::personalization,
+            LocalPageRankOptions::personalization,
+            LocalPageRankOptions::personalization,
         )?;
         let vertices = Tensor::from_slice(graph.device(), &vertices)?;
         terminal.solve("estimating", arguments.time_limit, |control| {
@@ -163,7 +160,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     });
     let LocalPageRank { estimates, status, method, walks, pushes, .. } =
         found.map_err(|error| named(error, ids)).with_context(in_file)?;
-    let row = |(&vertex, own): (&u32, tutte::Estimate)| Row {
+    let row = |(&vertex, own): (&u32, tutte::ScoreEstimate)| Row {
         vertex: ids.name(vertex as usize),
         score: own.score,
         low: own.low,
@@ -173,7 +170,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
     terminal.unless_interrupted(output.as_ref()).map(|file| write(file, &rows)).transpose()?;
     terminal.clear();
-    let (device, is_full) = (graph.device().id(), method == LocalMethod::Full);
+    let (device, is_full) = (graph.device().id(), method == LocalPageRankMethod::Full);
     if common.json {
         let (status, method) = (status_words(status).0, if is_full { "full" } else { "walks" });
         return print_json(&Answer { status, method, walks, pushes, device, seconds, estimates: &rows });

@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use tutte::{
     Element, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
     pagerank_batch, pagerank_f64,
@@ -19,9 +18,10 @@ use tutte_io::{Ids, Labelling};
 use self::report::Ranking;
 use self::seeds::{Landing, SeedFlags};
 use self::sets::Rankings;
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, number, seconds};
 use crate::graph_input::{GraphInput, upload};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::terminal::Terminal;
 use crate::work::Work;
@@ -45,7 +45,7 @@ pub struct Arguments {
     #[arg(long, value_name = "K")]
     top: Option<usize>,
     /// Write all scores to a .csv or .parquet file (highest first) or a .npy file (by ascending id)
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     /// Stop solving after this long, with the best scores so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
@@ -158,13 +158,13 @@ fn solve_sets<'a>(
         None => printed,
         Some(file) => arguments.top.filter(|_| file.kind != Kind::Npy).unwrap_or(usize::MAX),
     };
-    let options = arguments
-        .memory_budget
-        .into_iter()
-        .fold(PageRankBatchOptions::default().top(top), PageRankBatchOptions::memory_budget);
+    let options =
+        PageRankBatchOptions::default().top(top).damping(arguments.damping).tolerance(arguments.tolerance);
+    let options = arguments.iterations.into_iter().fold(options, PageRankBatchOptions::iterations);
+    let options = arguments.memory_budget.into_iter().fold(options, PageRankBatchOptions::memory_budget);
     let seeds = landing.in_sets(sets, graph.device())?;
     let batch = terminal.solve("ranking", arguments.time_limit, |control| {
-        pagerank_batch(graph, &seeds, &options.each(arguments.options().control(control)))
+        pagerank_batch(graph, &seeds, &options.control(control))
     })?;
     Rankings::new(batch, sets.names().collect(), ids)
 }

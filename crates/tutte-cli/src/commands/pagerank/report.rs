@@ -7,7 +7,8 @@ use tutte::{ElementType, Graph, PageRankStatus};
 use tutte_io::CellType::{Real, Text};
 use tutte_io::Ids;
 
-use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::file::{Kind, OutputFile};
+use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
 use crate::rows::write_rows;
 use crate::terminal::printable;

@@ -12,7 +12,7 @@ use crate::graph_input::GraphInput;
 #[derive(Args)]
 pub struct SeedFlags {
     /// Make every jump land on this vertex; repeat it for several
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
     personalize: Vec<String>,
     /// The same from a table of `[set] vertex [weight]`; pagerank ranks each set on its own
     #[arg(long, value_name = "FILE", conflicts_with = "personalize")]
@@ -38,7 +38,6 @@ impl SeedFlags {
                 sets: None,
             });
         };
-        ensure!(path != "-" || input.graph != *path, "the graph and the seeds cannot both be standard input");
         let data = read_seeds(path, ids, input.decimal)?;
         let names: Vec<_> = data.sets.iter().flat_map(Labelling::names).collect();
         let mut has_weight = vec![false; names.len().max(1)];

@@ -9,7 +9,8 @@ use tutte_io::CellType::{Real, Text};
 use tutte_io::Ids;
 
 use super::report::{Scored, rounded_up, status_words};
-use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::file::{Kind, OutputFile};
+use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
 use crate::rows::write_rows;
 use crate::terminal::printable;

@@ -6,7 +6,6 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum};
 use tutte::{Coordinates, Error, Graph, RouteOptions, Tensor, routes};
 use tutte_io::{Ids, Positions, read_coordinates, read_pairs};
@@ -14,11 +13,12 @@ use tutte_io::{Ids, Positions, read_coordinates, read_pairs};
 use self::plot::Scene;
 use self::report::Found;
 use crate::Common;
-use crate::costs::{Cost, Limits, Search};
+use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::GraphInput;
 use crate::network::{BatchFlags, Terrain, Uploaded};
-use crate::output::{KINDS, Kind, OutputFile, Seconds, timed};
+use crate::output::{Seconds, timed};
 use crate::picture::{PICTURES, Picture};
+use crate::search::{Cost, Limits, Search};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -43,10 +43,10 @@ pub struct Arguments {
     #[arg(long, requires = "coordinates")]
     units: Option<Units>,
     /// Draw the map, or the graph by its coordinates, and the paths in a .png or .svg file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, PICTURES)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(PICTURES))]
     plot: Option<OutputFile<Picture>>,
     /// Write the routes to a .csv or .parquet file, or their costs to a .npy file, where no route is the type's greatest value or infinity
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(|path| OutputFile::parse(path, KINDS)))]
+    #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
     limits: Limits,
@@ -176,7 +176,7 @@ impl Search for Routing<'_> {
     fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
         let Self { arguments, terminal, terrain, uploaded, pairs, .. } = self;
         let mut options =
-            RouteOptions::<D>::default().paths(!arguments.no_paths).limit(arguments.limits.distance());
+            RouteOptions::<D>::default().paths(!arguments.no_paths).max_distance(arguments.limits.distance());
         if let Some(coordinates) = &self.coordinates {
             options = options.coordinates(coordinates);
         }

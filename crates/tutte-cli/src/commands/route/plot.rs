@@ -7,7 +7,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use tutte_io::{Map, Positions};
 
-use crate::output::OutputFile;
+use crate::file::OutputFile;
 use crate::picture::{self, COLOURS, Drawing, Drawn, Picture};
 use crate::terminal::Terminal;
 

@@ -8,11 +8,12 @@ use tutte::{Device, Paths, RouteMethod, Routes, SearchStatus};
 use tutte_io::CellType::Text;
 use tutte_io::Places;
 
-use crate::costs::{Cost, status_name};
+use crate::file::{Kind, OutputFile};
 use crate::method::Method;
-use crate::output::{Kind, OutputFile, Seconds, Streamed, print, print_json, table};
+use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::{cell_type, write_rows};
+use crate::search::{Cost, status_name};
 use crate::terminal::printable;
 
 /// The vertices that a table of several routes shows at each end of a long path.

@@ -4,13 +4,14 @@
 //! expected visits to v, times 1 − d, a score is y(v) ÷ S, where S is the sum of all y. S is known unless an edge
 //! leads to a dangling vertex. It is then estimated first, with a part of the error and of the risk.
 
+use crate::stop::Outcome;
 use tutte_kernels::pagerank::walks::{VISITS, WALKS};
 
 use super::interval::NEGLIGIBLE;
-use super::job::{Job, Outcome};
+use super::job::Job;
 use super::push::Push;
 use super::walks::{Goal, Walks};
-use super::{Estimate, WalkStrategy};
+use super::{ScoreEstimate, WalkStrategy};
 
 /// S's part of the risk that an interval misses, and the parts of the relative error that it may get.
 const TOTAL_RISK: f64 = 1.0 / 8.0;
@@ -32,10 +33,10 @@ pub(super) struct Estimator<'a> {
     pub job: Job<'a>,
     vertices: &'a [u32],
     /// Each vertex's y, and S.
-    visits: Vec<Estimate>,
-    total: Estimate,
+    visits: Vec<ScoreEstimate>,
+    total: ScoreEstimate,
     /// The scores by the last whole pass, if there has been one.
-    earlier: Vec<Estimate>,
+    earlier: Vec<ScoreEstimate>,
 }
 
 impl<'a> Estimator<'a> {
@@ -45,12 +46,12 @@ impl<'a> Estimator<'a> {
     }
 
     /// The y and S before any work.
-    fn unknown(job: &Job<'_>, count: usize) -> (Vec<Estimate>, Estimate) {
+    fn unknown(job: &Job<'_>, count: usize) -> (Vec<ScoreEstimate>, ScoreEstimate) {
         let jump = 1.0 - job.damping();
         let least = if job.landing.weights.is_none() { jump / job.landing.total } else { 0.0 };
         (
-            vec![Estimate { score: least, low: least, high: 1.0 }; count],
-            Estimate { score: 1.0, low: jump, high: 1.0 },
+            vec![ScoreEstimate { score: least, low: least, high: 1.0 }; count],
+            ScoreEstimate { score: 1.0, low: jump, high: 1.0 },
         )
     }
 
@@ -60,13 +61,13 @@ impl<'a> Estimator<'a> {
     }
 
     /// The scores, as far as they are known.
-    pub fn estimates(&self) -> Vec<Estimate> {
+    pub fn estimates(&self) -> Vec<ScoreEstimate> {
         let (total, rounding) = (self.total, self.rounding());
-        let score = |visits: &Estimate| {
+        let score = |visits: &ScoreEstimate| {
             // A push rounds its residuals down, by far less than what is negligible.
             let high = (visits.high / total.low * (1.0 + rounding) + NEGLIGIBLE / 8.0).min(1.0);
             let low = (visits.low / total.high * (1.0 - rounding)).min(high);
-            Estimate { score: (visits.score / total.score).max(low).min(high), low, high }
+            ScoreEstimate { score: (visits.score / total.score).max(low).min(high), low, high }
         };
         let mut scores: Vec<_> = self.visits.iter().map(score).collect();
         for (own, earlier) in scores.iter_mut().zip(&self.earlier) {
@@ -113,7 +114,7 @@ impl<'a> Estimator<'a> {
         // The factor by which the lower end may fall short. An accuracy near the rounding cannot be had.
         let room = (1.0 + error) * (1.0 - 1.01 * rounding);
         let risk = self.find_total(1.0 - options.confidence, self.total_part(error) * (room - 1.0))?;
-        let Estimate { score, low, high } = self.total;
+        let ScoreEstimate { score, low, high } = self.total;
         let walks = Walks::new(&self.job, risk, 1.0 - (high / score).max(score / low) / room);
         let is_backward = self.job.terrain.is_bounded
             && self.job.landing.weights.is_none()
@@ -136,14 +137,14 @@ impl<'a> Estimator<'a> {
     fn find_total(&mut self, risk: f64, relative: f64) -> Outcome<f64> {
         let (landing, damping) = (&self.job.landing, self.job.damping());
         if !self.job.terrain.has_dead_ends || landing.live_share == 0.0 {
-            self.total = Estimate::around(1.0 - damping * (1.0 - landing.live_share), 0.0);
+            self.total = ScoreEstimate::around(1.0 - damping * (1.0 - landing.live_share), 0.0);
             return Ok(risk);
         }
         let [known, factor] =
             [1.0 - landing.walked_share, landing.walked_share].map(|share| share * (1.0 - damping));
         let goal = Goal { name: [VISITS, 0], subject: VISITS, scale: 1.0, known, factor };
         Walks::new(&self.job, TOTAL_RISK * risk, relative).take(&mut self.job, &[goal], |_, total| {
-            self.total = Estimate { low: total.low.max(1.0 - damping).min(total.score), ..total };
+            self.total = ScoreEstimate { low: total.low.max(1.0 - damping).min(total.score), ..total };
         })?;
         Ok((1.0 - TOTAL_RISK) * risk)
     }
@@ -190,7 +191,8 @@ impl<'a> Estimator<'a> {
                 let [known, greatest] = level[column];
                 let factor = jump * job.landing.walked_share * greatest;
                 // The y add up to at most 1, so this holds without any walk.
-                self.visits[first + column] = Estimate { score: known, low: known, high: known + greatest };
+                self.visits[first + column] =
+                    ScoreEstimate { score: known, low: known, high: known + greatest };
                 Goal {
                     name: [targets[column], depth],
                     subject: column as u32,

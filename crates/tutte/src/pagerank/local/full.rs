@@ -3,27 +3,27 @@
 use std::time::Instant;
 
 use super::interval::{Confidence, NEGLIGIBLE};
-use super::{Estimate, LocalOptions};
+use super::{LocalPageRankOptions, ScoreEstimate};
 use crate::buffer::Buffer;
 use crate::primitives::gather;
 use crate::tuning::RankTuning;
 use crate::{Element, ElementType, Error, Graph, PageRank, PageRankStatus, Result, pagerank, pagerank_f64};
 
 /// A total error that is small enough for the least score there can be.
-fn tolerance(graph: &Graph, options: &LocalOptions) -> f64 {
+fn tolerance(graph: &Graph, options: &LocalPageRankOptions) -> f64 {
     let is_even = options.ranking.personalization.is_none();
     let least = f64::from(is_even) * (1.0 - options.ranking.damping) / graph.vertex_count() as f64;
     (options.relative_error * least / 4.0).max(NEGLIGIBLE / 2.0)
 }
 
 /// In steps of a walk. Real graphs take about half the power steps that the damping allows for.
-pub(super) fn cost(graph: &Graph, options: &LocalOptions) -> f64 {
+pub(super) fn cost(graph: &Graph, options: &LocalPageRankOptions) -> f64 {
     let steps = (tolerance(graph, options).ln() / options.ranking.damping.ln() / 2.0).max(1.0);
     steps * (graph.edge_count() + graph.vertex_count()) as f64 / RankTuning::new(graph.device()).step_cost
 }
 
 /// About the least that walks for one vertex take: those of an undirected graph.
-pub(super) fn least_cost_of_walks(options: &LocalOptions) -> f64 {
+pub(super) fn least_cost_of_walks(options: &LocalPageRankOptions) -> f64 {
     let quantile = Confidence::new(1.0 - options.confidence, 0.0).quantile;
     (8192.0 + 4.0 * (quantile / options.relative_error).powi(2)) / (1.0 - options.ranking.damping)
 }
@@ -31,13 +31,16 @@ pub(super) fn least_cost_of_walks(options: &LocalOptions) -> f64 {
 pub(super) fn solve(
     graph: &Graph,
     vertices: &Buffer,
-    options: &LocalOptions,
+    options: &LocalPageRankOptions,
     started: Instant,
-) -> Result<(Vec<Estimate>, PageRankStatus)> {
-    fn read<F: Element>(ranks: &PageRank<F>, vertices: &Buffer) -> Result<(Vec<Estimate>, PageRankStatus)> {
+) -> Result<(Vec<ScoreEstimate>, PageRankStatus)> {
+    fn read<F: Element>(
+        ranks: &PageRank<F>,
+        vertices: &Buffer,
+    ) -> Result<(Vec<ScoreEstimate>, PageRankStatus)> {
         let scores = gather(ranks.scores.buffer(), vertices)?.to_f64()?;
         Ok((
-            scores.into_iter().map(|score| Estimate::around(score, ranks.error_bound)).collect(),
+            scores.into_iter().map(|score| ScoreEstimate::around(score, ranks.error_bound)).collect(),
             ranks.status,
         ))
     }

@@ -5,7 +5,7 @@
 
 use tutte_kernels::pagerank::walks::WALKS;
 
-use super::Estimate;
+use super::ScoreEstimate;
 
 /// Fewer batches say too little about their spread.
 pub(super) const LEAST_BATCHES: usize = 16;
@@ -13,7 +13,7 @@ pub(super) const LEAST_BATCHES: usize = 16;
 /// An interval that reaches no further is narrow, whatever the score.
 pub(super) const NEGLIGIBLE: f64 = 1e-12;
 
-impl Estimate {
+impl ScoreEstimate {
     pub(super) fn around(score: f64, reach: f64) -> Self {
         Self { score, low: (score - reach).max(0.0), high: (score + reach).min(1.0).max(score) }
     }

@@ -5,25 +5,10 @@ use std::time::Instant;
 
 use super::landing::Landing;
 use super::terrain::Terrain;
-use super::{LocalOptions, WalkStrategy};
-use crate::control::Interruption;
+use super::{LocalPageRankOptions, WalkStrategy};
+use crate::Graph;
+use crate::stop::{Outcome, Stop};
 use crate::tuning::RankTuning;
-use crate::{Error, Graph, PageRankStatus};
-
-pub(super) enum Stop {
-    Interrupted(PageRankStatus),
-    /// The walks have cost as much as they were allowed.
-    Spent,
-    Failed(Error),
-}
-
-pub(super) type Outcome<T> = Result<T, Stop>;
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
 
 /// The walks that were taken, and the edges that were pushed along.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +18,7 @@ pub(super) struct Work {
 }
 
 pub(super) struct Job<'a> {
-    pub options: &'a LocalOptions,
+    pub options: &'a LocalPageRankOptions,
     pub terrain: Arc<Terrain>,
     pub landing: Landing,
     pub tuning: RankTuning,
@@ -49,7 +34,7 @@ pub(super) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(
         graph: &Graph,
-        options: &'a LocalOptions,
+        options: &'a LocalPageRankOptions,
         allowance: f64,
         started: Instant,
     ) -> crate::Result<Self> {
@@ -78,8 +63,7 @@ impl<'a> Job<'a> {
         let control = &self.options.ranking.control;
         control.report(self.progress, self.work.walks);
         match control.interruption(self.started) {
-            Some(Interruption::TimeLimit) => Err(Stop::Interrupted(PageRankStatus::TimeLimit)),
-            Some(Interruption::Cancelled) => Err(Stop::Interrupted(PageRankStatus::Cancelled)),
+            Some(why) => Err(Stop::Interrupted(why)),
             None if self.allowance < 0.0 => Err(Stop::Spent),
             None => Ok(()),
         }

@@ -5,7 +5,8 @@ use tutte_kernels::pagerank::walks::StartsLaunch;
 use super::terrain::Terrain;
 use crate::buffer::Buffer;
 use crate::kernel::Portable;
-use crate::primitives::{View, WeightRange, gather, nonzero, read_weights};
+use crate::pagerank::weight_range::WeightRange;
+use crate::primitives::{View, gather, nonzero, read_weights};
 use crate::{ElementType, Result};
 
 pub(super) struct Landing {

@@ -18,17 +18,18 @@ mod walks;
 use std::time::Instant;
 
 use self::estimator::Estimator;
-use self::job::{Job, Stop, Work};
+use self::job::{Job, Work};
 use self::options::MOST_DAMPING;
-pub use self::options::{LocalMethod, LocalOptions, WalkStrategy};
+pub use self::options::{LocalPageRankMethod, LocalPageRankOptions, WalkStrategy};
 use crate::buffer::Buffer;
 use crate::primitives::indices_on_host;
+use crate::stop::Stop;
 use crate::{Error, Graph, Index, PageRankStatus, Result, Tensor};
 
 /// A vertex's score, and an interval that holds the true one as often as was asked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Estimate {
+pub struct ScoreEstimate {
     /// The best guess.
     pub score: f64,
     /// The interval's lower end.
@@ -42,11 +43,11 @@ pub struct Estimate {
 #[non_exhaustive]
 pub struct LocalPageRank {
     /// One for each vertex, in the order asked. The intervals hold whatever the status.
-    pub estimates: Vec<Estimate>,
+    pub estimates: Vec<ScoreEstimate>,
     /// `Converged` if each score is within the relative error, or within 10⁻¹², of every value in its interval.
     pub status: PageRankStatus,
     /// The method that gave the estimates.
-    pub method: LocalMethod,
+    pub method: LocalPageRankMethod,
     /// The walks that were taken.
     pub walks: u64,
     /// The edges that were pushed along.
@@ -59,12 +60,12 @@ pub struct LocalPageRank {
 /// [made from it](Graph::with_edges) inherit that.
 ///
 /// ```
-/// use tutte::{Device, Graph, LocalMethod, LocalOptions, Tensor, local_pagerank};
+/// use tutte::{Device, Graph, LocalPageRankMethod, LocalPageRankOptions, Tensor, local_pagerank};
 ///
 /// // 0 → 1, whose score is 0.6 at this damping.
 /// let device = Device::auto()?;
 /// let graph = Graph::from_edges(&Tensor::from_shape(&device, &[2, 1], &[0u32, 1])?, None)?;
-/// let options = LocalOptions::default().damping(0.5).relative_error(0.01).method(LocalMethod::Walks);
+/// let options = LocalPageRankOptions::default().damping(0.5).relative_error(0.01).method(LocalPageRankMethod::Walks);
 /// let found = local_pagerank(&graph, &Tensor::from_slice(&device, &[1u32])?, &options)?;
 /// assert!((found.estimates[0].score - 0.6).abs() < 0.006);
 /// # Ok::<(), tutte::Error>(())
@@ -72,13 +73,13 @@ pub struct LocalPageRank {
 pub fn local_pagerank<I: Index>(
     graph: &Graph,
     vertices: &Tensor<I>,
-    options: &LocalOptions,
+    options: &LocalPageRankOptions,
 ) -> Result<LocalPageRank> {
     let started = Instant::now();
     options.validate(graph)?;
     vertices.view().require_vector("the list of vertices", graph.device(), vertices.len())?;
     let vertices = indices_on_host("the vertex at", vertices, graph.vertex_count())?;
-    let finish = |(estimates, stopped): (Vec<Estimate>, PageRankStatus), method, work: Work| {
+    let finish = |(estimates, stopped): (Vec<ScoreEstimate>, PageRankStatus), method, work: Work| {
         let status = match stopped {
             _ if estimates.iter().all(|estimate| estimate.is_within(options.relative_error)) => {
                 PageRankStatus::Converged
@@ -92,26 +93,28 @@ pub fn local_pagerank<I: Index>(
     if vertices.is_empty() {
         return Ok(finish(
             (Vec::new(), PageRankStatus::Converged),
-            options.method.unwrap_or(LocalMethod::Walks),
+            options.method.unwrap_or(LocalPageRankMethod::Walks),
             work,
         ));
     }
 
     // By default the walks may cost as much as the full solve, which then takes over.
-    let may_walk = options.method != Some(LocalMethod::Full) && options.ranking.damping <= MOST_DAMPING;
+    let may_walk =
+        options.method != Some(LocalPageRankMethod::Full) && options.ranking.damping <= MOST_DAMPING;
     let allowance = if options.method.is_some() { f64::INFINITY } else { full::cost(graph, options) };
     let is_hopeful = vertices.len() as f64 * full::least_cost_of_walks(options) < allowance;
     if may_walk && is_hopeful {
         match walk(graph, &vertices, options, allowance, started, &mut work) {
-            Ok(Some(found)) => return Ok(finish(found, LocalMethod::Walks, work)),
+            Ok(Some(found)) => return Ok(finish(found, LocalPageRankMethod::Walks, work)),
             Ok(None) => {}
-            Err(Error::OutWeight { .. } | Error::OverBudget { .. }) if options.method.is_none() => {}
+            Err(Error::OutWeight { .. } | Error::OverBudget { .. } | Error::OutOfMemory { .. })
+                if options.method.is_none() => {}
             Err(error) => return Err(error),
         }
     }
     let solved = finish(
         full::solve(graph, &Buffer::from_slice(graph.device(), &vertices)?, options, started)?,
-        LocalMethod::Full,
+        LocalPageRankMethod::Full,
         work,
     );
     // A device without f64 cannot bound small scores.
@@ -120,7 +123,7 @@ pub fn local_pagerank<I: Index>(
         && !graph.device().supports(crate::ElementType::F64)
     {
         let found = walk(graph, &vertices, options, f64::INFINITY, started, &mut work)?;
-        return Ok(found.map_or(solved, |found| finish(found, LocalMethod::Walks, work)));
+        return Ok(found.map_or(solved, |found| finish(found, LocalPageRankMethod::Walks, work)));
     }
     Ok(solved)
 }
@@ -129,18 +132,18 @@ pub fn local_pagerank<I: Index>(
 fn walk(
     graph: &Graph,
     vertices: &[u32],
-    options: &LocalOptions,
+    options: &LocalPageRankOptions,
     allowance: f64,
     started: Instant,
     work: &mut Work,
-) -> Result<Option<(Vec<Estimate>, PageRankStatus)>> {
+) -> Result<Option<(Vec<ScoreEstimate>, PageRankStatus)>> {
     let mut estimator = Estimator::new(Job::new(graph, options, allowance, started)?, vertices);
     estimator.job.work = *work;
     let ending = estimator.run();
     *work = estimator.job.work;
     match ending {
         Ok(()) => Ok(Some((estimator.estimates(), PageRankStatus::Converged))),
-        Err(Stop::Interrupted(status)) => Ok(Some((estimator.estimates(), status))),
+        Err(Stop::Interrupted(why)) => Ok(Some((estimator.estimates(), PageRankStatus::after(why)))),
         Err(Stop::Spent) => Ok(None),
         Err(Stop::Failed(error)) => Err(error),
     }

@@ -8,7 +8,7 @@ pub(super) const MOST_DAMPING: f64 = 0.9999;
 /// How to find a few vertices' scores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum LocalMethod {
+pub enum LocalPageRankMethod {
     /// Random walks, after a backward push where the graph calls for one. The damping may be up to 0.9999.
     Walks,
     /// Power iteration over the whole graph. Its intervals are certain.
@@ -32,18 +32,18 @@ pub enum WalkStrategy {
 /// Options for [`local_pagerank`](crate::local_pagerank()).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct LocalOptions {
+pub struct LocalPageRankOptions {
     /// The damping, the personalization and the control.
     pub(super) ranking: PageRankOptions,
     pub(super) relative_error: f64,
     pub(super) confidence: f64,
-    pub(super) method: Option<LocalMethod>,
+    pub(super) method: Option<LocalPageRankMethod>,
     pub(super) seed: u64,
     pub(super) unused: Vec<WalkStrategy>,
     pub(super) memory_budget: Option<u64>,
 }
 
-impl Default for LocalOptions {
+impl Default for LocalPageRankOptions {
     fn default() -> Self {
         Self {
             ranking: PageRankOptions::default(),
@@ -57,7 +57,7 @@ impl Default for LocalOptions {
     }
 }
 
-impl LocalOptions {
+impl LocalPageRankOptions {
     /// How far each estimate may be from its score, as a part of that: between 0 and 1. The default is 0.1.
     #[must_use]
     pub fn relative_error(self, relative_error: f64) -> Self {
@@ -84,7 +84,7 @@ impl LocalOptions {
 
     /// Sets the method. By default the call takes the one that it expects to be cheaper.
     #[must_use]
-    pub fn method(self, method: LocalMethod) -> Self {
+    pub fn method(self, method: LocalPageRankMethod) -> Self {
         Self { method: Some(method), ..self }
     }
 
@@ -123,12 +123,16 @@ impl LocalOptions {
             [("the relative error", self.relative_error), ("the confidence", self.confidence)]
         {
             if !(value > 0.0 && value < 1.0) {
-                return Err(Error::Option { name, value, expected: "above 0 and below 1" });
+                return Err(Error::BadArgument { name, value, expected: "above 0 and below 1" });
             }
         }
         let value = self.ranking.damping;
-        if self.method == Some(LocalMethod::Walks) && value > MOST_DAMPING {
-            return Err(Error::Option { name: "the damping", value, expected: "at most 0.9999 for walks" });
+        if self.method == Some(LocalPageRankMethod::Walks) && value > MOST_DAMPING {
+            return Err(Error::BadArgument {
+                name: "the damping",
+                value,
+                expected: "at most 0.9999 for walks",
+            });
         }
         Ok(())
     }

@@ -2,11 +2,13 @@
 
 use tutte_kernels::pagerank::push::{self, FrontierLaunch, GainsLaunch, HIGH_BITS, PushesLaunch};
 
-use super::job::{Job, Outcome};
+use super::job::Job;
+use crate::budget::Budget;
 use crate::buffer::{Buffer, MAX_ELEMENTS};
 use crate::kernel::{Portable, run};
 use crate::primitives::{exclusive_scan, zeros};
-use crate::{ElementType, Error, Result};
+use crate::stop::Outcome;
+use crate::{ElementType, Result};
 
 /// For each target and slot: its residual, its place in the frontier and its push, with their sizes' rounding.
 const ENTRY_BYTES: u64 = 36;
@@ -33,15 +35,11 @@ impl Push {
     /// The most targets in a wave.
     pub fn width(job: &Job<'_>) -> Result<usize> {
         let (device, slots) = (job.terrain.device(), job.terrain.slots(job.is_reordered).max(1));
-        let budget =
-            job.options.memory_budget.map_or_else(|| device.available_memory().map(|free| free / 2), Ok)?;
-        let needed = ENTRY_BYTES * slots as u64;
-        if needed > budget {
-            return Err(Error::OverBudget { needed, budget });
-        }
-        let words = (device.limits().largest_buffer / 4).min(MAX_ELEMENTS as u64) as usize;
+        let (budget, needed) = (Budget::new(device, job.options.memory_budget)?, ENTRY_BYTES * slots as u64);
+        budget.require(needed)?;
+        let words = (device.largest_indexed() / 4) as usize;
         let most = (words / (2 * slots)).min(MAX_ELEMENTS / job.terrain.incoming.edges().max(1));
-        Ok(((budget / needed) as usize).min(most).clamp(1, job.tuning.walk_cubes))
+        Ok(((budget.bytes() / needed) as usize).min(most).clamp(1, job.tuning.walk_cubes))
     }
 
     pub fn new(job: &Job<'_>, targets: &[u32]) -> Result<Self> {

@@ -11,7 +11,8 @@ use crate::buffer::Buffer;
 use crate::graph::Csr;
 use crate::kernel::{Portable, run};
 use crate::pagerank::layout::with_out_weights;
-use crate::primitives::{Nonzero, WeightRange, gather, nonzero, zeros};
+use crate::pagerank::weight_range::WeightRange;
+use crate::primitives::{Nonzero, gather, nonzero, zeros};
 use crate::{Device, ElementType, Graph, Result};
 
 pub(super) struct Terrain {

@@ -3,12 +3,13 @@
 use tutte_kernels::pagerank::walks::{self, KEPT, REPORT, RuleLaunch, SLICE, WALKS, goal};
 
 use super::interval::{Confidence, LEAST_BATCHES, NEGLIGIBLE, Tally};
-use super::job::{Job, Outcome};
-use super::{Estimate, WalkStrategy};
+use super::job::Job;
+use super::{ScoreEstimate, WalkStrategy};
 use crate::ElementType;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::zeros;
+use crate::stop::Outcome;
 
 /// A cube aims at this part of the reach that is allowed, so that the host seldom has to launch again.
 const AIM: f64 = 0.9;
@@ -75,7 +76,7 @@ impl<'a> Walks<'a> {
         &self,
         job: &mut Job<'_>,
         goals: &[Goal],
-        mut improve: impl FnMut(usize, Estimate),
+        mut improve: impl FnMut(usize, ScoreEstimate),
     ) -> Outcome<Vec<bool>> {
         let (device, is_aware) =
             (&job.terrain.device().clone(), job.options.uses(WalkStrategy::VarianceAware));
@@ -93,7 +94,10 @@ impl<'a> Walks<'a> {
             let mut needs = Vec::new();
             for (at, (goal, &tally)) in goals.iter().zip(&tallies).enumerate() {
                 if let Some(reach) = self.confidence.reach(tally).or((goal.factor == 0.0).then_some(0.0)) {
-                    improve(at, Estimate::around(goal.known + goal.factor * tally.mean, goal.factor * reach));
+                    improve(
+                        at,
+                        ScoreEstimate::around(goal.known + goal.factor * tally.mean, goal.factor * reach),
+                    );
                 }
                 needs.push(self.need(goal, tally));
             }

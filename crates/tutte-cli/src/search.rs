@@ -33,7 +33,7 @@ impl<D: Distance + Display + FromStr + Serialize + WritableElement> Cost for D {
 #[derive(Args)]
 pub struct Limits {
     /// Count what is further than this as out of reach
-    #[arg(long, value_name = "DISTANCE", value_parser = |text: &str| number(|limit| limit >= 0.0, "0 or more")(text).map(|_| text.to_owned()))]
+    #[arg(long = "max-distance", value_name = "DISTANCE", value_parser = |text: &str| number(|limit| limit >= 0.0, "0 or more")(text).map(|_| text.to_owned()))]
     limit: Option<String>,
     /// Stop searching after this long, with what has been found
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]

@@ -1,0 +1,91 @@
+//! Output files, which are whole or untouched.
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+
+/// The file being written, for a sudden end to remove.
+static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// It does not wait, since the allocator calls it too.
+pub fn discard_unfinished() {
+    if let Some(path) = UNFINISHED.try_lock().ok().and_then(|mut unfinished| unfinished.take()) {
+        let _ = std::fs::remove_file(path);
+    }
+}
+
+/// The kinds of file that an answer can go to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Csv,
+    Parquet,
+    Npy,
+}
+
+pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("parquet", Kind::Parquet), ("npy", Kind::Npy)];
+
+/// A file to write, and the kind that its extension stands for.
+#[derive(Clone)]
+pub struct OutputFile<Kind> {
+    path: PathBuf,
+    pub kind: Kind,
+}
+
+impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
+    /// Parses `--output`. `kinds` pairs each allowed extension with what it stands for.
+    pub fn parser(kinds: &'static [(&str, Kind)]) -> impl TypedValueParser<Value = Self> {
+        PathBufValueParser::new().try_map(|path| Self::parse(path, kinds))
+    }
+
+    fn parse(path: PathBuf, kinds: &[(&str, Kind)]) -> Result<Self, String> {
+        let extension = path.extension().unwrap_or_default();
+        let Some(&(_, kind)) = kinds.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)) else {
+            let known: Vec<_> = kinds.iter().map(|(known, _)| format!(".{known}")).collect();
+            return Err(format!("the extension must be one of {}", known.join(", ")));
+        };
+        // Renaming onto a symbolic link would replace the link and not its target.
+        Ok(Self { path: path.canonicalize().unwrap_or(path), kind })
+    }
+
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    /// Call it before the work, so that the work is not lost.
+    pub fn require_writable(&self) -> Result<()> {
+        if self.path.exists() && !self.path.is_file() {
+            bail!("{}: the output is not a regular file", self.path.display());
+        }
+        tempfile::tempfile_in(self.folder())
+            .with_context(|| format!("{} cannot be written", self.path.display()))?;
+        Ok(())
+    }
+
+    /// Writes under a temporary name and renames, so that a failure leaves an earlier file whole.
+    pub fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+        let attempt = || {
+            // `File::create` gives the usual permissions, where a temporary file's own are private.
+            let temporary = tempfile::Builder::new()
+                .prefix(".tutte-")
+                .make_in(self.folder(), |path| File::create_new(path))?;
+            *UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner) = Some(temporary.path().to_owned());
+            if let Ok(earlier) = self.path.metadata() {
+                temporary.as_file().set_permissions(earlier.permissions())?;
+            }
+            let mut output = BufWriter::with_capacity(1 << 20, temporary.as_file());
+            write(&mut output)?;
+            output.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+            temporary.persist(&self.path).map_err(|failure| failure.error)?;
+            anyhow::Ok(())
+        };
+        attempt().with_context(|| format!("{} was not written", self.path.display()))
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+}

@@ -1,0 +1,88 @@
+//! CSV that is safe to open. A spreadsheet runs a cell such as `=HYPERLINK(…)`, and cells come from strangers' files.
+
+use std::io::{self, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::terminal::{Terminal, printable};
+
+static ESCAPES_FORMULAS: AtomicBool = AtomicBool::new(false);
+
+/// The start of the first formula that was written as it was.
+static FIRST_FORMULA: OnceLock<String> = OnceLock::new();
+
+/// Has every CSV from now on put `'` before each formula, which spreadsheets take for the mark of text.
+pub fn escape_formulas() {
+    ESCAPES_FORMULAS.store(true, Ordering::Relaxed);
+}
+
+pub fn warn_of_formulas(terminal: &Terminal) {
+    if let Some(formula) = FIRST_FORMULA.get() {
+        terminal.warn(&format!(
+            "a spreadsheet would run cells such as `{formula}` as formulas; --escape-formulas puts ' before each"
+        ));
+    }
+}
+
+/// A number with a sign runs nothing, and nor does a sign alone.
+fn is_formula(cell: &[u8]) -> bool {
+    let is_number = |rest: &[u8]| rest.iter().all(|byte| b"0123456789.,".contains(byte));
+    match cell.trim_ascii() {
+        [b'=' | b'@', _, ..] => true,
+        cell @ [b'+' | b'-', rest @ ..] => {
+            !is_number(rest) && !str::from_utf8(cell).is_ok_and(|text| text.parse::<f64>().is_ok())
+        }
+        _ => false,
+    }
+}
+
+/// Passes on the CSV that is written to it, with an eye on each cell.
+pub struct Watched<W> {
+    output: W,
+    /// Whether to escape what could steer a terminal.
+    is_for_terminal: bool,
+    /// Whole cells, and from `start` one that has not ended.
+    text: Vec<u8>,
+    start: usize,
+    is_within_quotes: bool,
+}
+
+impl<W> Watched<W> {
+    pub fn new(output: W, is_for_terminal: bool) -> Self {
+        Self { output, is_for_terminal, text: Vec::new(), start: 0, is_within_quotes: false }
+    }
+
+    fn end_cell(&mut self) {
+        let quote = usize::from(self.text.get(self.start) == Some(&b'"'));
+        let cell = &self.text[self.start + quote..self.text.len() - quote];
+        if is_formula(cell) {
+            match ESCAPES_FORMULAS.load(Ordering::Relaxed) {
+                true => self.text.insert(self.start + quote, b'\''),
+                false => _ = FIRST_FORMULA.get_or_init(|| format!("{:.40}", String::from_utf8_lossy(cell))),
+            }
+        }
+        if self.is_for_terminal {
+            let cell = self.text.split_off(self.start);
+            self.text.extend(printable(&String::from_utf8_lossy(&cell)).bytes());
+        }
+    }
+}
+
+impl<W: Write> Write for Watched<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for &byte in bytes {
+            self.is_within_quotes ^= byte == b'"';
+            if matches!(byte, b',' | b'\n') && !self.is_within_quotes {
+                self.end_cell();
+                self.start = self.text.len() + 1;
+            }
+            self.text.push(byte);
+        }
+        let whole = self.text.drain(..std::mem::take(&mut self.start));
+        self.output.write_all(whole.as_slice()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+}

@@ -1,0 +1,154 @@
+//! What must hold of every algorithm after a fault, between threads and over time.
+
+mod jobs;
+mod two_devices;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tutte::{Cancel, Control, Device, Error, Tensor};
+
+use self::jobs::{Inputs, JOBS, Job};
+use crate::support::{alone, device, has};
+
+const SIZE: usize = 12;
+
+/// Each job with its answer. Knapsacks and groups need 64 bits.
+fn answered() -> Vec<(&'static str, Job, String)> {
+    let given = Inputs::new(&device(), SIZE).unwrap();
+    let answer = |&(name, job): &(_, Job)| match job(&given, Control::default()) {
+        Err(Error::UnsupportedType { .. }) if !has::<i64>(&device()) => None,
+        answer => Some((name, job, answer.unwrap())),
+    };
+    JOBS.iter().filter_map(answer).collect()
+}
+
+/// Memory runs out at ever later points of a call, on inputs that keep whatever it had derived by then.
+#[test]
+fn a_device_works_after_running_out_of_memory() {
+    alone("faults::a_device_works_after_running_out_of_memory", || {
+        const LIMIT: u64 = 1 << 20;
+        let small = device().with_memory_limit(LIMIT);
+        for (name, job, expected) in answered() {
+            let mut refusals = 0;
+            for room in std::iter::successors(Some(512), |room| Some(room + (room / 4).max(128))) {
+                let given = Inputs::new(&small, SIZE).unwrap();
+                let spare = (LIMIT - small.memory_use().live).checked_sub(room).expect(name);
+                let ballast = Tensor::<u32>::zeros(&device(), &[spare as usize / 4]).unwrap();
+                let squeezed = job(&given, Control::default());
+                drop(ballast);
+                match squeezed {
+                    Ok(answer) => {
+                        assert_eq!(answer, expected, "{name} in {room} bytes");
+                        break;
+                    }
+                    Err(Error::OutOfMemory { .. } | Error::OverBudget { .. }) => refusals += 1,
+                    Err(error) => panic!("{name} in {room} bytes: {error}"),
+                }
+                // A second solve for each of the first points would take long on a software adapter.
+                if !small.info().software || refusals % 8 == 1 {
+                    assert_eq!(
+                        job(&given, Control::default()).as_ref(),
+                        Ok(&expected),
+                        "{name} after {room} bytes"
+                    );
+                }
+            }
+            assert!(refusals > 0, "{name} never ran out");
+            assert_eq!(small.memory_use().live, 0, "{name}");
+        }
+    });
+}
+
+#[test]
+fn a_device_works_after_a_cancelled_call_and_a_callback_that_panics() {
+    let mut cut_short = 0;
+    for (name, job, expected) in answered() {
+        let given = Inputs::new(&device(), SIZE).unwrap();
+        for reports in 0..3 {
+            let (cancel, seen) = (Cancel::default(), AtomicUsize::new(1));
+            if reports == 0 {
+                cancel.cancel();
+            }
+            let control = Control::default().cancel(&cancel).progress(move |_| {
+                if seen.fetch_add(1, Ordering::Relaxed) >= reports {
+                    cancel.cancel();
+                }
+            });
+            cut_short += usize::from(job(&given, control).expect(name) != expected);
+        }
+        let panicking = Control::default().progress(|_| resume_unwind(Box::new("the caller's own")));
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| job(&given, panicking))) {
+            assert_eq!(panic.downcast_ref(), Some(&"the caller's own"), "{name}");
+        }
+        assert_eq!(job(&given, Control::default()), Ok(expected), "{name}");
+    }
+    assert!(cut_short >= JOBS.len() / 2, "only {cut_short} calls were cut short");
+}
+
+/// One thread only fails, so that another's error would show.
+#[test]
+fn many_threads_share_a_device_its_inputs_and_no_error() {
+    let (jobs, given) = (answered(), Inputs::new(&device(), SIZE).unwrap());
+    let threads = if device().info().software { 2 } else { 8 };
+    std::thread::scope(|scope| {
+        let work = |first: usize| {
+            for (name, job, expected) in jobs.iter().cycle().skip(first).take(jobs.len()) {
+                assert_eq!(job(&given, Control::default()).as_ref(), Ok(expected), "{name}");
+            }
+        };
+        (0..threads).for_each(|thread| drop(scope.spawn(move || work(thread / 2 * 5))));
+        for _ in 0..50 {
+            let outside = Tensor::from_shape(&device(), &[2, 1], &[0u32, 9]).unwrap();
+            assert!(matches!(tutte::Graph::from_edges(&outside, Some(2)), Err(Error::OutOfRange { .. })));
+            assert!(Inputs::new(&device().with_memory_limit(0), SIZE).is_err());
+        }
+    });
+}
+
+/// The bytes that the process has from `malloc`, drivers included, where the C library tells.
+fn heap_bytes() -> Option<usize> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: it only reads the allocator's counts.
+        let heap = unsafe { libc::mallinfo2() };
+        Some(heap.uordblks + heap.hblkhd)
+    }
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    None
+}
+
+fn solve_in_turn(device: &Device, jobs: &[(&str, Job, String)], solves: usize) {
+    for (solve, (name, job, _)) in jobs.iter().cycle().take(solves).enumerate() {
+        job(&Inputs::new(device, 8 + solve / jobs.len() % 4).unwrap(), Control::default()).expect(name);
+    }
+    device.synchronize().unwrap();
+}
+
+#[test]
+fn ten_thousand_solves_leak_nothing() {
+    alone("faults::ten_thousand_solves_leak_nothing", || {
+        let (device, jobs) = (device(), answered());
+        // A sanitizer and a software adapter are too slow for all, and keep memory of their own.
+        let is_brief = device.info().software || std::env::var_os("TUTTE_TEST_SANITIZED").is_some();
+        solve_in_turn(&device, &jobs, jobs.len() * if is_brief { 1 } else { 40 });
+        assert_eq!(device.memory_use().live, 0);
+        let Some(before) = heap_bytes().filter(|_| !is_brief) else {
+            return eprintln!("skipped: the heap, and all but a few solves");
+        };
+        solve_in_turn(&device, &jobs, 10_000);
+        // A buffer that the pool keeps has a record on the heap too.
+        let growth = heap_bytes().unwrap().saturating_sub(before);
+        assert!(growth < 160_000 && device.memory_use().live == 0, "the heap grew by {growth} bytes");
+    });
+}
+
+/// Threads can share what is public.
+const _: fn() = || {
+    use tutte::*;
+    fn shared<T: Send + Sync + Clone + std::fmt::Debug>() {}
+    shared::<(Device, Tensor<f32>, Graph, Grid, CostMatrix<f32>, MultiCosts<i64>, MatchGraph, JoinKeys, Seeds)>(
+    );
+    shared::<(Error, Control, Pattern, Coordinates, RouteOptions<u32>, AssignOptions<f32>, JoinOptions)>();
+    shared::<(PageRank, Distances<u32>, Routes<u32>, Matches, Assignment<f32>, Knapsack, Joined)>();
+};
