@@ -69,7 +69,6 @@ fn bad_input_is_named() {
     for (call, words) in [
         ("knapsack k.csv", "give one with --capacity"),
         ("knapsack k.in", "name one with --format"),
-        ("knapsack k.csv --capacity -1", "--capacity: the number `-1` is negative"),
         ("knapsack k.csv --capacity 1 --weight mass", "no header names both `profit` and `mass`"),
         ("knapsack huge.csv --capacity 1", "huge.csv, line 4: with the profit of item 1"),
         ("subset-sum n.txt --target 1,5", "--decimal"),
@@ -77,4 +76,5 @@ fn bad_input_is_named() {
     ] {
         folder.assert_fails(call, 1, words);
     }
+    folder.assert_fails("knapsack k.csv --capacity -1", 2, "--capacity: the number `-1` is negative");
 }

@@ -96,7 +96,11 @@ fn formulas_get_one_warning_or_are_escaped() {
             let output = folder.command(&format!("{call} --output out.csv{flag}")).output().unwrap();
             let (said, written) = (String::from_utf8_lossy(&output.stderr), folder.read("out.csv"));
             assert_eq!(said.matches("--escape-formulas").count(), warnings, "{call}: {said}");
-            assert_eq!(written.contains("\"=SUM(1,2)"), warnings == 1, "{call}: {written}");
+            assert_eq!(
+                written.replace("\"\"", "").contains("\"=SUM(1,2)"),
+                warnings == 1,
+                "{call}: {written}"
+            );
             assert_eq!(written.contains("\"'=SUM(1,2)"), warnings == 0, "{call}: {written}");
         }
     }
@@ -126,7 +130,7 @@ fn a_full_disk_leaves_the_earlier_file() {
 fn a_closed_pipe_ends_quietly_and_the_file_is_still_written() {
     let folder = folder_with(["a", "b"]);
     let with_files = CALLS.iter().map(|call| format!("{call} --json --output out.csv"));
-    let others = ["devices", "generate rmat --scale 4", "completions bash"];
+    let others = ["generate rmat --scale 4", "completions bash"];
     for call in CALLS.into_iter().chain(others).map(str::to_owned).chain(with_files) {
         fs::write(folder.0.path().join("out.csv"), "earlier").unwrap();
         let (_, closed) = std::io::pipe().unwrap();

@@ -88,7 +88,7 @@ fn a_generated_maze_joins_its_corners() {
     folder.text("generate maze --width 16 --corridor 2 --output maze.map");
     assert_eq!(folder.read("maze.map"), folder.text("generate maze --width 16 --corridor 2"));
     assert!(only(&folder, "maze.map --from 1,1 --to 14,14").0.as_f64().unwrap() > 18.0);
-    folder.assert_fails("generate grid --width 4 --output grid.map", 1, "maze");
+    folder.assert_fails("generate grid --width 4 --output grid.map", 2, "maze");
 }
 
 #[test]

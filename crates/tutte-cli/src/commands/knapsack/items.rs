@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use tutte::{Device, ElementType, Error};
-use tutte_io::{Amount, DecimalMark, ItemData, ItemFormat, ItemOptions, read_items};
+use tutte_io::{Amount, DecimalMark, ErrorKind, ItemData, ItemFormat, ItemOptions, read_items};
 
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::terminal::Terminal;
@@ -52,7 +52,10 @@ impl<'a> Items<'a> {
 
     /// The value of a flag, which may have the file's decimal mark.
     pub fn amount(&self, text: &str, flag: &str) -> Result<Amount> {
-        self.data.amount(text, flag).map_err(flags::WrongCall::because)
+        self.data.amount(text, flag).map_err(|error| match error.kind {
+            ErrorKind::Ambiguous => error.into(),
+            _ => flags::WrongCall::because(error),
+        })
     }
 
     pub fn open_device(&self, name: &str, capacity: u64, terminal: &Terminal) -> Result<Device> {

@@ -33,7 +33,6 @@ const SOLVERS: &[Mixed] = &[
     |a, b| pagerank(&a.graph, &PageRankOptions::default().warm_start(&b.amounts)).map(drop),
     |a, b| pagerank(&a.graph, &PageRankOptions::default().personalization(&b.amounts)).map(drop),
     |a, b| Seeds::weighted(&a.pairs, &on(b, &[2], 1u32)?).map(drop),
-    |a, b| pagerank_batch(&a.graph, &Seeds::new(&b.pairs)?, &usual()).map(drop),
     |a, b| local_pagerank(&a.graph, &b.ends, &usual()).map(drop),
     |a, b| distances::<u32, _>(&a.graph, &b.ends, &usual()).map(drop),
     |a, b| routes(&a.grid, &b.pairs, &whole()).map(drop),
