@@ -75,7 +75,7 @@ impl GraphInput {
         options.decimal_mark = self.decimal;
         terminal.stage(&format!("reading {}", self.graph.display()));
         let data = read_graph(&self.graph, self.format, &options)?;
-        data.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", self.graph.display())));
+        terminal.warn_of(&self.graph, &data.notes);
         Ok(data)
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
 use unicode_width::UnicodeWidthStr;
 
@@ -30,8 +30,7 @@ pub fn timed<T>(seconds: &mut f64, task: impl FnOnce() -> T) -> T {
 
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut output = BufWriter::new(io::stdout().lock());
-    write(&mut output)?;
-    Ok(output.flush()?)
+    write(&mut output).and_then(|()| output.flush()).context("standard output was not written")
 }
 
 /// Whether whoever read the output has seen enough, as with `| head`.

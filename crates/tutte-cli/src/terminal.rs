@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use tutte::{Cancel, Control};
+use tutte_io::Noted;
 
 use crate::ending;
 use crate::file::{Kind, OutputFile};
@@ -111,6 +113,19 @@ impl Terminal {
             Ok(())
         });
         if is_cut_short { Ok(()) } else { written }
+    }
+
+    /// Warns of each note on the reading of a file.
+    pub fn warn_of(&self, file: &Path, notes: &[String]) {
+        notes.iter().for_each(|note| self.warn(&format!("{}: {note}", file.display())));
+    }
+
+    /// Reads a file that names a graph's vertices.
+    pub fn read<T>(&self, file: &Path, read: impl FnOnce(&Path) -> tutte_io::Result<Noted<T>>) -> Result<T> {
+        self.stage(&format!("reading {}", file.display()));
+        let Noted { data, notes, .. } = read(file)?;
+        self.warn_of(file, &notes);
+        Ok(data)
     }
 
     pub fn warn(&self, warning: &str) {

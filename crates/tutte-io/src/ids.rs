@@ -1,5 +1,7 @@
 //! The names that a file gives its vertices.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -42,6 +44,11 @@ impl<'a> Id<'a> {
             trimmed => Ok(Self::of_text(trimmed)),
         }
     }
+}
+
+/// Text with its accents encoded in the usual one of their two ways.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 /// What is left of an id without its case, its spacing, a final stop and the way that its letters are encoded.
@@ -178,13 +185,17 @@ impl Ids {
         }
     }
 
-    /// The vertex with this id.
+    /// The vertex with this id or, failing that, with the same id but its accents encoded in the other way.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.of_id(Id::of_text(name.trim()))
     }
 
     pub(crate) fn of_id(&self, id: Id<'_>) -> Option<usize> {
         match (&self.0, id) {
+            (Kind::Listed(listed), Id::Text(text)) if !text.is_ascii() => {
+                let forms = [text.to_owned(), text.nfc().collect(), text.nfd().collect()];
+                forms.iter().find_map(|form| listed.find(Id::Text(form))).map(|vertex| vertex as usize)
+            }
             (Kind::Listed(listed), id) => listed.find(id).map(|vertex| vertex as usize),
             (Kind::Range { first, len }, Id::Number(number)) => number
                 .checked_sub(*first)

@@ -4,9 +4,11 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
 use crate::error::Fault;
+use crate::ids::composed;
 use crate::table::cell_text;
 
-/// A label, or none, for each vertex or each edge. Labels are text, numbered as they first appear.
+/// A label, or none, for each vertex or each edge. Labels are text, numbered as they first appear. Their accents
+/// are composed (NFC), so that both encodings are one label.
 #[derive(Clone, Debug, Default)]
 pub struct Labelling {
     names: IndexSet<Box<str>, RandomState>,
@@ -29,7 +31,7 @@ impl Labelling {
 
     /// The number of the label with this text.
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.names.get_index_of(name).map(|number| number as u32)
+        self.names.get_index_of(&*composed(name)).map(|number| number as u32)
     }
 
     /// So many items without labels.
@@ -69,7 +71,7 @@ impl Labelling {
     fn number(&mut self, name: &str) -> u32 {
         match name {
             "" => Self::NONE,
-            _ => self.find(name).unwrap_or_else(|| self.names.insert_full(name.into()).0 as u32),
+            _ => self.find(name).unwrap_or_else(|| self.names.insert_full(composed(name).into()).0 as u32),
         }
     }
 }

@@ -49,7 +49,7 @@ pub use labelling::Labelling;
 pub use map::{MAX_CELLS, Map, parse_map, read_map};
 pub use options::{DecimalMark, ReadOptions};
 pub use places::{
-    MAX_LISTED, Places, Positions, SeedData, read_coordinates, read_labels, read_pairs, read_seeds,
+    MAX_LISTED, Noted, Places, Positions, SeedData, read_coordinates, read_labels, read_pairs, read_seeds,
     read_vertices,
 };
 pub use records::{
@@ -58,7 +58,7 @@ pub use records::{
 };
 pub use sets::{MAX_COORDINATES, SetData, SetFormat, SetOptions, parse_sets, read_sets};
 pub use source::MAX_TABLE_BYTES;
-pub use table::MAX_ROW_CELLS;
+pub use table::{MAX_COLUMNS, MAX_ROW_CELLS};
 pub use text::MAX_LINE_BYTES;
 pub use weights::Weights;
 pub use write::{Layout, write_graph};

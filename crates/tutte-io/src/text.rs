@@ -55,6 +55,8 @@ pub(crate) struct Text<'a> {
     idle: usize,
     /// The lines consumed so far.
     pub lines: u64,
+    /// What the user should hear about the splitting.
+    pub notes: Vec<String>,
 }
 
 impl<'a> Text<'a> {
@@ -69,6 +71,7 @@ impl<'a> Text<'a> {
             finished: false,
             idle: 0,
             lines: 0,
+            notes: Vec::new(),
         }
     }
 

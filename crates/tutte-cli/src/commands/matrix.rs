@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let mut seconds = Seconds::default();
     let mut terrain = timed(&mut seconds.read, || Terrain::read(&arguments.input, terminal))?;
     let listed = |flag, ids: &[String], file: &Option<PathBuf>| match file {
-        Some(file) => Ok(read_vertices(file, terrain.places())?),
+        Some(file) => terminal.read(file, |file| read_vertices(file, terrain.places())),
         None => ids
             .iter()
             .map(|id| arguments.input.vertex(terrain.places(), flag, id))

@@ -54,6 +54,7 @@ pub(super) fn read(text: &mut Text<'_>, options: &CostOptions) -> Result<CostDat
         height += 1;
         costs.iter().try_for_each(|cell| data.push(decimals.number(cell, line)?, cell, options))
     })?;
+    data.notes.append(&mut text.notes);
     decimals.verdict(dialect.delimiter.usual_mark(), &name)?;
 
     let mut width =

@@ -1,11 +1,11 @@
 //! Finds a cost table's delimiter, title and labels from its first rows.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::CostOptions;
 use crate::error::{ErrorKind, Fault, shown};
 use crate::format::extension;
-use crate::number::{digits, looks_numeric};
+use crate::number::{Decimals, Number, digits, looks_numeric};
 use crate::table::{Cell, Comments, Delimiter, Dialect, Keeps, Row, filled, listing, names, sample};
 
 const SAY_LABELS: &str = "say which with --labels none, rows, columns or both";
@@ -26,7 +26,7 @@ fn is_label(cell: &[u8]) -> bool {
 
 /// An empty cell forbids a pair, and a row that is lost renumbers the others.
 pub(super) fn dialect(delimiter: Delimiter) -> Dialect<'static> {
-    Dialect { keeps: Keeps::EmptyCells, ..Comments::Spaced.with(delimiter) }
+    Dialect { keeps: Keeps::EmptyCells, most_cells: crate::MAX_ROW_CELLS, ..Comments::Spaced.with(delimiter) }
 }
 
 /// The first delimiter that splits most rows. Spaces win over commas where those are inside numbers.
@@ -42,6 +42,24 @@ pub(super) fn delimiter(text: &[u8], file: &str) -> Delimiter {
     let marks = b"\t;|,".iter().filter(|&&mark| mark != b',' || !words).map(|&mark| Delimiter::Byte(mark));
     let any_comma = (!words && text.contains(&b',')).then_some(Delimiter::Byte(b','));
     marks.into_iter().find(|&mark| splits_most(mark, false)).or(any_comma).unwrap_or(Delimiter::Spaces)
+}
+
+/// Whether a header's cell is a word for the rows' labels, such as `name` or `Worker ID`.
+fn names_rows(cell: &[u8]) -> bool {
+    let last_word = cell.rsplit(|byte| b" _".contains(byte)).next().unwrap_or(cell);
+    ROW_NAMES.contains(&names::plain(last_word).as_str())
+}
+
+/// Whether `cells` are different whole numbers and the `others` all less, as with ids or years beside costs.
+fn stand_apart<'a>(cells: &[&Cell<'_>], others: impl Iterator<Item = &'a Cell<'a>>) -> bool {
+    let Some(numbers) = cells.iter().map(|cell| digits(cell)).collect::<Option<BTreeSet<_>>>() else {
+        return false;
+    };
+    let costs = others.filter_map(|cell| Decimals::default().number(cell, 0).ok()?).map(Number::real);
+    let greatest = costs.filter(|cost| cost.is_finite()).fold(0.0, f64::max);
+    numbers.len() == cells.len()
+        && numbers.len() > 1
+        && numbers.first().is_some_and(|&least| least as f64 > greatest)
 }
 
 /// Whether cells are 0, 1 … or 1, 2, 3 …, as a table's own numbering is.
@@ -73,16 +91,24 @@ pub(super) fn layout(
     options: &CostOptions,
     notes: &mut Vec<String>,
 ) -> Result<Layout, (u64, Fault)> {
-    // A title is one cell of text, and no row's label.
+    // A title is one cell of text and no row's label, or else words above a wider row of labels.
     let is_title = |at: usize| {
         let (cells, last) = (&rows[at].cells, &rows[rows.len() - 1].cells);
         let heads = |below: &Row<'_>| below.cells.iter().skip(1).any(|cell| is_label(cell));
         let is_apart = cells.len() < last.len()
             || (last.len() > 1 && !is_label(&last[0]))
             || cells[0].starts_with(b"sep=");
-        filled(cells) == 1
-            && is_label(&cells[0])
-            && rows.get(at + 1).is_some_and(|below| is_apart || heads(below))
+        let has_words = is_label(&cells[0]) || cells[0].split(|&byte| byte == b' ').skip(1).any(is_label);
+        let is_wider_header = |below: &Row<'_>| {
+            let ends = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            below.cells.len() > ends
+                && below.cells.len() > 1
+                && below.cells[1..].iter().all(|cell| is_label(cell))
+        };
+        has_words
+            && rows.get(at + 1).is_some_and(|below| {
+                is_wider_header(below) || (filled(cells) == 1 && (is_apart || heads(below)))
+            })
     };
     let titles = (0..rows.len()).take_while(|&at| is_title(at)).count();
     notes.extend(rows[..titles].iter().map(|row| format!("{} was skipped as a title", shown(&row.cells[0]))));
@@ -105,9 +131,7 @@ pub(super) fn layout(
     let column_labels = !rest.is_empty() && mostly_text(&top[usize::from(top.len() > 1)..]);
     // Above a column of row labels, a header has nothing, a word for them, or one cell fewer.
     let has_corner = column_labels
-        && (first[0].is_empty()
-            || rest[0].cells.len() == first.len() + 1
-            || ROW_NAMES.contains(&names::plain(&first[0]).as_str()));
+        && (first[0].is_empty() || rest[0].cells.len() == first.len() + 1 || names_rows(&first[0]));
     let row_labels = has_corner || mostly_text(&left[usize::from(column_labels)..]);
 
     let doubt = |what: String| {
@@ -117,7 +141,10 @@ pub(super) fn layout(
     let is_bare_corner = first[0].is_empty() && (row_labels || empty_cells == 1 || counts(&top[1..]));
     let top_is_doubtful = match column_labels {
         true => are_doubtful(&top),
-        false => !rest.is_empty() && (is_bare_corner || (is_label(&first[0]) && !row_labels)),
+        false => {
+            !rest.is_empty()
+                && (is_bare_corner || names_rows(&first[0]) || (is_label(&first[0]) && !row_labels))
+        }
     };
     let left = &left[usize::from(column_labels)..];
     if top_is_doubtful {
@@ -131,12 +158,18 @@ pub(super) fn layout(
     let numbers: Option<Vec<_>> = first[usize::from(row_labels)..].iter().map(|cell| digits(cell)).collect();
     let rises =
         row_labels && numbers.is_some_and(|numbers| numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b));
+    let inner = || rest.iter().flat_map(|row| &row.cells[1..]);
+    let is_numbered = left.len() == 2 && [left[0], left[1]].map(|cell| digits(cell)) == [Some(1), Some(2)];
     let mut warn =
         |what: &str| notes.push(format!("{what}, and was read as costs; if it is labels, {SAY_LABELS}"));
     if !column_labels && !rest.is_empty() && (counts(&top) || rises) {
         warn("the first row counts upwards");
     } else if !row_labels && first.len() > 1 && counts(left) {
         warn("the first column counts upwards");
+    } else if row_labels && !column_labels && !rest.is_empty() && stand_apart(&top[1..], inner()) {
+        warn("the first row is unlike the others");
+    } else if column_labels && !row_labels && first.len() > 1 && (is_numbered || stand_apart(left, inner())) {
+        warn("the first column is unlike the others");
     } else if row_labels && !column_labels && filled(first) == 1 {
         notes.push(format!(
             "{} was read as a row whose pairs are all forbidden, and not as a title",

@@ -21,7 +21,7 @@ pub(super) struct Columns {
     pub label: Option<usize>,
     header: Option<Vec<Vec<u8>>>,
     /// The cells that the header or the first row has, and that any row may have.
-    width: usize,
+    pub width: usize,
     widths: std::ops::RangeInclusive<usize>,
     /// What comes before the first edge.
     pub bytes_before: usize,
@@ -122,6 +122,10 @@ impl Columns {
             columns.notes.extend(doubts::titles(&rows[..1]));
             return Ok(columns);
         }
+        if first.cells[0].is_empty() && first.cells.len() > 2 && options.header != Some(false) {
+            let cause = "has no name for its first column, as if that numbered the rows; call the ends source and target";
+            return ambiguous(first, format!("the header {} {cause}", listing(&first.cells)));
+        }
         let names_labels = labels(options, first, false).is_err() && labels(options, first, true).is_ok();
         let is_header = options.header.or(names_labels.then_some(true));
         let is_header = is_header.map_or_else(|| heads_unnamed(first, rest), Ok)?;
@@ -207,10 +211,6 @@ impl Columns {
         self.header
             .as_ref()
             .is_some_and(|header| header.len() == cells.len() && header.iter().zip(cells).all(same))
-    }
-
-    pub fn has_header(&self) -> bool {
-        self.header.is_some()
     }
 
     #[inline]

@@ -34,7 +34,14 @@ pub(super) fn guess(text: &[u8], file: &str, candidates: &[Delimiter]) -> Found<
     };
     let believable =
         |&delimiter: &Delimiter| !(commas_inside && delimiter == Delimiter::Byte(b',') && extension != "csv");
-    let Some(found @ Delimiter::Byte(byte)) = candidates.iter().copied().filter(believable).find(splits_most)
+    // Commas that may all be decimal marks come after the other marks.
+    let may_be_decimal = all_words().any(|word| word.contains(&b','))
+        && all_words().all(|word| has_commas_only_between_digits(word));
+    let mut candidates = candidates.to_vec();
+    candidates.sort_by_key(|&delimiter| {
+        (delimiter == Delimiter::Spaces, may_be_decimal && delimiter == Delimiter::Byte(b','))
+    });
+    let Some(found @ Delimiter::Byte(byte)) = candidates.into_iter().filter(believable).find(splits_most)
     else {
         return Ok(Delimiter::Spaces);
     };
@@ -44,7 +51,8 @@ pub(super) fn guess(text: &[u8], file: &str, candidates: &[Delimiter]) -> Found<
     let even = several_words && words.iter().all(|row| row.cells.len() == words[0].cells.len());
     let width = words.first().map_or(0, |row| row.cells.len());
     let like_edges = even && (width == 2 || (width == 3 && words.iter().all(|row| row.is_numeric(2))));
-    let settled = ["csv", "tsv"].contains(&extension.as_str())
+    let settled = (["csv", "tsv"].contains(&extension.as_str())
+        && !(byte == b',' && may_be_decimal && width == 3))
         || all_words().any(|word| word.starts_with(&[byte]) || word.ends_with(&[byte]));
     match rows.iter().zip(&words).find(|(row, words)| row.cells != words.cells) {
         Some((row, words)) if like_edges && !settled => ambiguous(

@@ -3,54 +3,28 @@
 //! The first rows decide the delimiter and the columns. The rest is parsed in pieces, in parallel,
 //! and the ids that are new are then numbered in order.
 
+mod beside;
 mod columns;
 mod delimiter;
 mod doubts;
 mod piece;
 
-use std::path::Path;
-
 use memchr::memchr;
 use rayon::prelude::*;
 
+pub(crate) use self::beside::vertices_beside;
 use self::columns::Columns;
 use self::piece::{Piece, Stranger};
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::format::extension;
 use crate::ids::{Id, Listed};
 use crate::number::Decimals;
-use crate::source::is_packed;
-use crate::table::{Delimiter, Row, Rows, names, sample, seek_closing_quote};
+use crate::table::{
+    Cell, Delimiter, Row, Rows, names, remark_note, sample, seek_closing_quote, uncomment_header,
+};
 use crate::text::{Text, line_end};
 use crate::{GraphData, Ids, Labelling, ReadOptions};
 
 const PIECE_BYTES: usize = 256 << 10;
-
-/// The vertices in the `.v` file beside a `.e` file, if there is one.
-pub(crate) fn vertices_beside(path: &Path) -> Result<Option<Listed>> {
-    let unpacked = if is_packed(path) { path.with_extension("") } else { path.into() };
-    let mut beside =
-        ["v", "v.gz", "V", "V.GZ"].into_iter().map(|extension| unpacked.with_extension(extension));
-    let Some(path) = beside.find(|path| path.exists()).filter(|_| extension(&path.to_string_lossy()) == "e")
-    else {
-        return Ok(None);
-    };
-    let mut text = Text::open(&path)?;
-    let mut listed = Listed::default();
-    while let Some(mut line) = text.content(b"#%")? {
-        // Further words are the vertex's properties, and there may be a header.
-        let word = line.required("a vertex")?;
-        if listed.len() == 0 && ["id", "vertex", "node"].contains(&names::plain(word).as_str()) {
-            continue;
-        }
-        let id = Id::of_cell(word).map_err(|fault| line.place(fault))?;
-        if listed.find(id).is_some() {
-            return Err(line.malformed(format!("vertex {} is listed twice", shown(word))));
-        }
-        listed.add(id).map_err(|fault| line.place(fault))?;
-    }
-    Ok(Some(listed))
-}
 
 pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOptions) -> Result<GraphData> {
     let Some(columns) = find_columns(text, options)? else {
@@ -95,9 +69,7 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
     decimals.verdict(columns.delimiter.usual_mark(), &name)?;
     graph.notes = columns.notes;
     graph.notes.extend(doubts::odd_id(&listed).into_iter().chain(doubts::lookalikes(&listed)));
-    graph.notes.extend(row_like_comment.map(|line| {
-        format!("line {line} was skipped as a comment; quote a first cell that starts with # or %")
-    }));
+    graph.notes.extend(row_like_comment.map(remark_note));
     graph.ids = listed.into();
     if graph.ids.is_empty() && !options.allow_empty {
         return Err(text.file_error(ErrorKind::Truncated, "the file has a header but no edges"));
@@ -107,6 +79,13 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
 
 /// Reads up to the first edge, and returns nothing if the file has only comments.
 fn find_columns(text: &mut Text<'_>, options: &ReadOptions) -> Result<Option<Columns>> {
+    if options.header != Some(false) {
+        uncomment_header(text, |cells| is_in_order(cells) == Some(false))?;
+    }
+    // One in the usual order says nothing, and need not have the rows' delimiter.
+    if options.header != Some(true) && uncomment_header(text, |cells| is_in_order(cells) == Some(true))? {
+        text.content(b"")?;
+    }
     let name = text.name.clone();
     loop {
         let first_line = text.lines + 1;
@@ -128,6 +107,13 @@ fn find_columns(text: &mut Text<'_>, options: &ReadOptions) -> Result<Option<Col
         text.consume(found.bytes_before, found.lines_before);
         return Ok(Some(found));
     }
+}
+
+/// If these are all names of an edge's parts, whether they are where they would be without a header.
+fn is_in_order(cells: &[Cell<'_>]) -> Option<bool> {
+    let columns =
+        [names::SOURCE, names::TARGET, names::WEIGHT].map(|known| names::named(cells, known)).concat();
+    (columns.len() == cells.len() && names::ends(cells).is_some()).then(|| columns.is_sorted())
 }
 
 /// Why the start of a file is no edge list, though it might parse as one.

@@ -7,7 +7,7 @@ use super::columns::Columns;
 use crate::error::Fault;
 use crate::ids::{Id, Listed};
 use crate::number::{Decimals, Number};
-use crate::table::{BadRow, Cell, Rows};
+use crate::table::{BadRow, Cell, Remark, Rows};
 use crate::{DecimalMark, Labelling, Weights};
 
 const BATCH_ROWS: usize = 32;
@@ -72,9 +72,6 @@ impl Piece {
                 _ => {}
             }
             let row = rows.next(&mut cells);
-            let comment =
-                rows.row_like_comment.take().filter(|_| columns.has_header() || !piece.edges.is_empty());
-            piece.row_like_comment = piece.row_like_comment.or(comment);
             match row {
                 Ok(false) => break (rows.position, rows.lines),
                 Ok(true) if columns.is_header(&cells) => continue,
@@ -87,6 +84,8 @@ impl Piece {
             }
             break (rows.row_position, rows.row_lines);
         };
+        let is_like_an_edge = |remark: &&Remark| !remark.is_spaced && remark.cells == columns.width;
+        piece.row_like_comment = rows.remarks.iter().find(is_like_an_edge).map(|remark| remark.lines);
         piece
     }
 

@@ -27,7 +27,9 @@ pub(super) fn by_position(cells: &[Cell<'_>], are_numbers: bool) -> Option<Colum
     let first = usize::from(!looks_numeric(cells.first()?));
     let is_plain = cells.len() == first + 2 - usize::from(are_numbers)
         && cells[first..].iter().all(|cell| looks_numeric(cell));
-    is_plain.then(|| Columns {
+    // In `Rent;12,50` the semicolon parts the cells.
+    let hides_cells = first == 1 && cells[0].iter().any(|byte| b";\t|".contains(byte));
+    (is_plain && !hides_cells).then(|| Columns {
         amounts: [first, cells.len() - 1],
         name: first.checked_sub(1),
         width: cells.len(),
@@ -60,6 +62,14 @@ pub(super) fn by_name(
         ],
     };
     let (profit, weight) = (profit?, weight?);
+    // A ledger's `Total 1280` is no header.
+    if are_numbers
+        && options.weight_column.is_none()
+        && names::named(cells, &NUMBER[..1]).is_empty()
+        && cells.iter().any(|cell| looks_numeric(cell))
+    {
+        return None;
+    }
     Some(profit.and_then(|profit| {
         let amounts = [profit, weight?];
         let name = NAME

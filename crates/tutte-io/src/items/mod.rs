@@ -136,6 +136,7 @@ fn read(mut text: Text<'_>, format: ItemFormat, options: &ItemOptions) -> Result
         }
         _ => benchmarks::read(&mut text, format == ItemFormat::Jooken, &mut found)?,
     }
+    found.notes.append(&mut text.notes);
     found.finish(options.decimal_mark, &text.name)
 }
 

@@ -4,9 +4,7 @@ use super::columns::{Columns, by_name, by_position};
 use super::{Found, ItemOptions};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::looks_numeric;
-use crate::table::{
-    Cell, Comments, Delimiter, WHOLE_SENSE, cell_text, each_row, has_commented_header, listing, open_table,
-};
+use crate::table::{Cell, Comments, Delimiter, WHOLE_SENSE, cell_text, each_row, listing, open_table};
 use crate::text::Text;
 
 /// A ledger may have a subtotal on every page.
@@ -24,6 +22,13 @@ pub(super) fn read(text: &mut Text<'_>, options: &ItemOptions, found: &mut Found
         };
         if !has_header {
             require_clear_commas(cells, delimiter)?;
+            if cells.len() < columns.width && found.lines.len() == 1 {
+                let cause = format!(
+                    "{} is shorter than the row above; if that is a title, start it with `# `",
+                    listing(cells)
+                );
+                return Err(Fault::malformed(cause));
+            }
         }
         has_comma |= columns.width == 1 && cells[0].contains(&b',');
         marked = marked.or(matches!(cells[0].first(), Some(b'#' | b'%')).then_some(line));
@@ -49,15 +54,12 @@ fn open(
     found: &mut Found,
 ) -> Result<(Delimiter, Option<Columns>)> {
     let are_numbers = found.are_numbers;
-    if has_commented_header(text.block()?, |cells| by_name(cells, options, are_numbers).is_some()) {
-        text.consume(1, 0);
-    }
     let sense = |cells: &[Cell<'_>]| match by_position(cells, are_numbers) {
         Some(_) => WHOLE_SENSE,
         None => cells.iter().filter(|cell| looks_numeric(cell)).count().min(2),
     };
     let (dialect, header) =
-        open_table(text, Comments::All, sense, |cells| by_name(cells, options, are_numbers))?;
+        open_table(text, Comments::Spaced, sense, |cells| by_name(cells, options, are_numbers))?;
     let header = header.transpose().map_err(|fault| fault.at(&text.name, text.lines))?;
     if header.is_none() && (options.profit_column.is_some() || options.weight_column.is_some()) {
         let [profit, weight] = [(&options.profit_column, "profit"), (&options.weight_column, "weight")]

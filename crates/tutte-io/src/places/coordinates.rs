@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, partial_sense};
+use super::{Noted, Places, VERTEX, partial_sense};
 use crate::Ids;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::format::extension;
@@ -24,7 +24,7 @@ pub struct Positions {
 
 /// Reads a position for every vertex: from a DIMACS `.co` file, from `id x y` on each line, or from a
 /// table whose header names those columns. A table may list other vertices too.
-pub fn read_coordinates(path: &Path, ids: &Ids) -> Result<Positions> {
+pub fn read_coordinates(path: &Path, ids: &Ids) -> Result<Noted<Positions>> {
     let mut text = Text::open(path)?;
     let is_problem = |cells: &[Cell<'_>]| matches!(cells, [p, aux, ..] if **p == *b"p" && **aux == *b"aux");
     let declares = sample(text.block()?, Delimiter::Spaces).iter().any(|row| is_problem(&row.cells));
@@ -37,7 +37,8 @@ pub fn read_coordinates(path: &Path, ids: &Ids) -> Result<Positions> {
     let point = |(vertex, point): (usize, Option<_>)| {
         point.ok_or_else(|| text.file_error(ErrorKind::Truncated, missing(vertex)))
     };
-    Ok(Positions { points: found.points.into_iter().enumerate().map(point).collect::<Result<_>>()?, lon_lat })
+    let points = found.points.into_iter().enumerate().map(point).collect::<Result<_>>()?;
+    Ok(Noted::new(Positions { points, lon_lat }, text))
 }
 
 struct Found<'a> {
@@ -108,8 +109,16 @@ fn table(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<bool> {
         _ => partial_sense(cells, Places::Graph(found.ids)),
     };
     let is_vertex = Places::Graph(found.ids).knows();
-    let (dialect, named) = open_table(text, Comments::Unless(&is_vertex), sense, header)?;
+    let (dialect, named) =
+        open_table(text, Comments::Unless(&is_vertex), sense, |cells| Some((header(cells)?, cells.len())))?;
+    let (named, width) = named.unzip();
     each_row(text, dialect, |cells, _| {
+        if let Some(width) = width.filter(|&width| cells.len() > width) {
+            return Err(Fault::malformed(format!(
+                "the header has {width} cells; this is {}",
+                listing(cells)
+            )));
+        }
         let columns = named.map(|(columns, _)| columns).or((cells.len() == 3).then_some([0, 1, 2]));
         let Some([Some(id), Some(x), Some(y)]) =
             columns.map(|columns| columns.map(|column| cells.get(column)))

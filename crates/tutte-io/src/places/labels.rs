@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, partial_sense};
+use super::{Noted, Places, VERTEX, partial_sense};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::table::{Cell, Comments, WHOLE_SENSE, cell_text, each_row, listing, names, open_table};
 use crate::text::Text;
@@ -13,7 +13,7 @@ const KINDS: &[&str] = &["type", "kind", "class", "category", "group", "role"];
 
 /// Reads `id label` on each line, or a table whose header names those columns. Every id must be a vertex.
 /// A vertex that is not listed, or whose cell is empty, has no label.
-pub fn read_labels(path: &Path, ids: &Ids) -> Result<Labelling> {
+pub fn read_labels(path: &Path, ids: &Ids) -> Result<Noted<Labelling>> {
     let (mut text, places) = (Text::open(path)?, Places::Graph(ids));
     let sense = |cells: &[Cell<'_>]| match cells {
         [id, _] if places.of_cell(id).is_ok() => WHOLE_SENSE,
@@ -44,7 +44,8 @@ pub fn read_labels(path: &Path, ids: &Ids) -> Result<Labelling> {
             false => Err(Fault::malformed(format!("vertex {} has two labels", shown(&cells[id])))),
         }
     })?;
-    labelling.unless_blank().ok_or_else(|| text.file_error(ErrorKind::Truncated, "the file has no labels"))
+    let no_labels = || text.file_error(ErrorKind::Truncated, "the file has no labels");
+    Ok(Noted::new(labelling.unless_blank().ok_or_else(no_labels)?, text))
 }
 
 /// The columns of the id and the label, and how many columns there are.

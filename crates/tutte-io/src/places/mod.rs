@@ -24,6 +24,22 @@ pub const MAX_LISTED: usize = 100_000_000;
 /// The names that a column of vertices may have.
 const VERTEX: &[&str] = &["id", "vertex", "node", "name", "cell"];
 
+/// What a file gave, and what the user should hear about the reading.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Noted<T> {
+    /// What it gave.
+    pub data: T,
+    /// The notes.
+    pub notes: Vec<String>,
+}
+
+impl<T> Noted<T> {
+    fn new(data: T, text: Text<'_>) -> Self {
+        Self { data, notes: text.notes }
+    }
+}
+
 /// The vertices that a file may name.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -86,7 +102,7 @@ fn unless_empty<T>(list: Vec<T>, text: &Text<'_>, things: &str) -> Result<Vec<T>
 }
 
 /// Reads a list of vertices: one on each line, or a column under a header such as `id`.
-pub fn read_vertices(path: &Path, places: Places<'_>) -> Result<Vec<u32>> {
+pub fn read_vertices(path: &Path, places: Places<'_>) -> Result<Noted<Vec<u32>>> {
     let vertex = |cells: &[Cell<'_>], column: Option<usize>| match (cells, column, places) {
         ([id], None, _) => places.of_cell(id),
         ([x, y], None, Places::Map(_)) => places.of_cell(&[x, &b","[..], y].concat()),
@@ -99,19 +115,19 @@ pub fn read_vertices(path: &Path, places: Places<'_>) -> Result<Vec<u32>> {
     let sense =
         |cells: &[Cell<'_>]| vertex(cells, None).map_or(usize::from(cells.len() == 1), |_| WHOLE_SENSE);
     let header = |cells: &[Cell<'_>]| match (cells, places) {
-        ([x, y], Places::Map(_)) if [x, y].map(|cell| names::plain(cell)) == ["x", "y"] => Some(None),
-        _ => VERTEX
-            .iter()
-            .chain(names::SOURCE)
-            .chain(names::TARGET)
-            .find_map(|name| names::named(cells, &[name]).pop())
-            .map(Some),
+        ([x, y], Places::Map(_)) if [x, y].map(|cell| names::plain(cell)) == ["x", "y"] => Some(Ok(None)),
+        _ => {
+            let ends = || names::named(cells, &[names::SOURCE, names::TARGET].concat());
+            let columns = names::first(cells, VERTEX).map_or_else(ends, |column| vec![column]);
+            (!columns.is_empty()).then(|| names::only(cells, &columns, "vertex", "call one `id`"))
+        }
     };
     let (mut text, mut vertices) = (Text::open(path)?, Vec::new());
     let is_vertex = places.knows();
     let (dialect, column) = open_table(&mut text, Comments::Unless(&is_vertex), sense, header)?;
+    let column = column.transpose().map_err(|fault| fault.at(&text.name, text.lines))?;
     each_row(&mut text, dialect, |cells, _| {
         push_within_limit(&mut vertices, vertex(cells, column.flatten())?)
     })?;
-    unless_empty(vertices, &text, "vertices")
+    Ok(Noted::new(unless_empty(vertices, &text, "vertices")?, text))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, partial_sense, push_within_limit, unless_empty};
+use super::{Noted, Places, partial_sense, push_within_limit, unless_empty};
 use crate::error::{Fault, Result};
 use crate::format::extension;
 use crate::table::{Cell, Comments, Delimiter, WHOLE_SENSE, each_row, listing, names, open_table, sample};
@@ -10,14 +10,14 @@ use crate::text::Text;
 
 /// Reads `from to` on each line, a table whose header names those columns, or a Moving AI scenario.
 /// For a map, a line may also be the four numbers `x y x y`.
-pub fn read_pairs(path: &Path, places: Places<'_>) -> Result<Vec<[u32; 2]>> {
+pub fn read_pairs(path: &Path, places: Places<'_>) -> Result<Noted<Vec<[u32; 2]>>> {
     let mut text = Text::open(path)?;
     let words = sample(text.block()?, Delimiter::Spaces);
     let has_version = words.first().is_some_and(|row| row.cells[0].eq_ignore_ascii_case(b"version"));
     let looks_like_scenario = has_version && words.get(1).is_some_and(|row| row.cells.len() >= 9);
     let is_scenario = looks_like_scenario || extension(&text.name) == "scen";
     let pairs = if is_scenario { scenario(&mut text, places) } else { table(&mut text, places) }?;
-    unless_empty(pairs, &text, "pairs")
+    Ok(Noted::new(unless_empty(pairs, &text, "pairs")?, text))
 }
 
 /// Each line has a bucket, the map's name, its width and height, two cells as x and y, and a length.

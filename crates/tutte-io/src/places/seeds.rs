@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Places, VERTEX, partial_sense, push_within_limit, unless_empty};
+use super::{Noted, Places, VERTEX, partial_sense, push_within_limit, unless_empty};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::number::{Decimals, looks_numeric};
 use crate::table::{Cell, Comments, Dialect, WHOLE_SENSE, each_row, listing, names, open_table, sample};
@@ -73,7 +73,7 @@ impl Columns {
 }
 
 /// Reads `[set] vertex [weight]` on each line, or a table whose header names those columns and no others.
-pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> Result<SeedData> {
+pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> Result<Noted<SeedData>> {
     let (mut text, places) = (Text::open(path)?, Places::Graph(ids));
     let sense = |cells: &[Cell<'_>]| {
         let is_seed =
@@ -113,5 +113,5 @@ pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> 
         )
     })?;
     decimals.verdict(dialect.delimiter.usual_mark(), &name)?;
-    Ok(SeedData { seeds: unless_empty(seeds, &text, "seeds")?, sets })
+    Ok(Noted::new(SeedData { seeds: unless_empty(seeds, &text, "seeds")?, sets }, text))
 }

@@ -13,8 +13,6 @@ use crate::source::require_table_size;
 use crate::table::{Cell, each_row, exact_text, filled};
 use crate::text::Text;
 
-const MOST_COLUMNS: usize = 100_000;
-
 /// Each row's line, kept as the rows that are not on the line after the row before.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lines(Vec<(usize, u64)>);
@@ -63,10 +61,15 @@ impl Column {
 
 pub(super) fn read(text: &mut Text<'_>, options: &TableOptions) -> Result<Table> {
     let file = text.name.clone();
-    let Layout { dialect, titles } =
+    let Layout { dialect, titles, rival } =
         Layout::find(text.block()?, &file, options).map_err(|fault| fault.at(&file, None))?;
     let mut found = Found { titles, ..Found::default() };
     each_row(text, dialect, |cells, line| found.add(cells, line, options))?;
+    if found.names.len() == 1 && options.delimiter.is_none() {
+        found.notes.extend(rival.map(|mark| {
+            format!("it was read as one column, though each row but the first has {mark:?} in it")
+        }));
+    }
     found.finish(&file, options).map_err(|fault| fault.at(&file, None))
 }
 
@@ -154,9 +157,6 @@ impl Found {
     }
 
     fn start(&mut self, first: &[Cell<'_>], options: &TableOptions) -> Result<(), Fault> {
-        if first.len() > MOST_COLUMNS {
-            return Err(Fault(ErrorKind::Limit, format!("there are more than {MOST_COLUMNS} columns")));
-        }
         for (position, cell) in (1..).zip(first) {
             self.names.push(if options.no_header {
                 format!("{position}")

@@ -53,6 +53,8 @@ impl JoinedColumns {
         };
         let mut columns: Vec<_> = of_table(left, 0).collect();
         let mut names: foldhash::HashSet<String> = left.names.iter().cloned().collect();
+        let rights: foldhash::HashSet<_> = right.iter().flat_map(|right| &right.names).collect();
+        let mut tried = foldhash::HashMap::<String, usize>::default();
         for &[own, other] in shared {
             left.require_column(own)?;
             right.map(|right| right.require_column(other)).transpose()?;
@@ -63,15 +65,19 @@ impl JoinedColumns {
                 columns[own].shared = Some(column.values);
                 continue;
             }
-            let (wanted, mut name) = (column.field.name(), column.field.name().clone());
-            for tries in 1.. {
-                if (name == *wanted || right.is_none_or(|right| !right.names.contains(&name)))
-                    && names.insert(name.clone())
-                {
-                    break;
+            let wanted = column.field.name();
+            let tries = tried.entry(wanted.clone()).or_default();
+            let name = loop {
+                *tries += 1;
+                let name = match *tries {
+                    1 => wanted.clone(),
+                    2 => format!("{wanted}_right"),
+                    later => format!("{wanted}_right{}", later - 1),
+                };
+                if (name == *wanted || !rights.contains(&name)) && names.insert(name.clone()) {
+                    break name;
                 }
-                name = if tries == 1 { format!("{wanted}_right") } else { format!("{wanted}_right{tries}") };
-            }
+            };
             columns.push(Column { field: column.field.with_name(name), ..column });
         }
         let has_header = left.has_header || right.is_some_and(|right| right.has_header);

@@ -11,6 +11,8 @@ pub(super) struct Layout {
     pub dialect: Dialect<'static>,
     /// The rows above the header that are not blank.
     pub titles: usize,
+    /// A delimiter that splits all rows but the first alike.
+    pub rival: Option<char>,
 }
 
 impl Layout {
@@ -29,7 +31,7 @@ impl Layout {
                 );
                 Err(Fault(ErrorKind::Ambiguous, cause))
             }
-            (first, ..) => Ok(first),
+            (first, ..) => Ok(Self { rival: rated.iter().find_map(|(layout, _)| layout.rival), ..first }),
         }
     }
 
@@ -43,12 +45,24 @@ impl Layout {
             let header = &rows[at].cells;
             let has = |name: &String| header.iter().any(|cell| is_called(cell, name));
             let is_title = |Row { cells, .. }: &Row<'_>| {
-                let is_likely = !names.is_empty()
-                    || cells[0].starts_with(b"#")
-                    || (filled(cells) == 1 && !options.no_header);
-                cells[0].starts_with(b"sep=") || (is_likely && filled(cells) < filled(header))
+                let is_likely = !names.is_empty() || cells[0].starts_with(b"#") || filled(cells) == 1;
+                // Right above the names that were asked for, a title may be as wide as they are.
+                let is_apart = filled(cells) < filled(header) + usize::from(at == 1 && !names.is_empty());
+                cells[0].starts_with(b"sep=") || (is_likely && is_apart)
             };
-            !header[0].starts_with(b"sep=") && names.iter().all(has) && rows[..at].iter().all(is_title)
+            // A spreadsheet pads a title with empty cells.
+            let is_padded_title = !options.no_header
+                && names.is_empty()
+                && (filled(header), filled(&header[..1])) == (1, 1)
+                && rows.get(at + 1).is_some_and(|next| {
+                    filled(&next.cells) == header.len()
+                        && header.len() > 1
+                        && !(0..header.len()).any(|column| next.is_numeric(column))
+                });
+            !header[0].starts_with(b"sep=")
+                && !is_padded_title
+                && names.iter().all(has)
+                && rows[..at].iter().all(is_title)
         };
         let is_even = |&at: &usize| rows.iter().skip(at).all(|row| row.cells.len() == rows[at].cells.len());
         let mut headers = (0..rows.len().min(TITLE_ROWS)).filter(is_header);
@@ -58,6 +72,10 @@ impl Layout {
             || (0..rows.len().min(TITLE_ROWS)).find(|&at| filled(&rows[at].cells) > 1).filter(is_even);
         let titles = header.or_else(widest).unwrap_or(0);
         let has_several = rows.get(titles).is_some_and(|row| row.cells.len() > 1);
-        (Self { dialect, titles }, [header.is_some(), has_several, is_even(&titles)])
+        let splits_the_rest = rows.len() > 2 && rows[1].cells.len() > 1 && is_even(&1);
+        (
+            Self { dialect, titles, rival: splits_the_rest.then_some(delimiter.as_char()) },
+            [header.is_some(), has_several, is_even(&titles)],
+        )
     }
 }

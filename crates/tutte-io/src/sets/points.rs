@@ -6,8 +6,9 @@ use super::columns::{Columns, is_known_header, sense};
 use super::{MAX_COORDINATES, SetData, SetOptions};
 use crate::CostValues;
 use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::ids::composed;
 use crate::number::{Decimals, looks_numeric, parse};
-use crate::table::{Comments, cell_text, each_row, has_commented_header, listing, open_table};
+use crate::table::{Comments, cell_text, each_row, listing, open_table};
 use crate::text::Text;
 
 #[derive(Default)]
@@ -17,9 +18,6 @@ struct Set {
 }
 
 pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData> {
-    if has_commented_header(text.block()?, is_known_header) {
-        text.consume(1, 0);
-    }
     let (dialect, mut header) = open_table(text, Comments::Spaced, sense, |cells| {
         is_known_header(cells).then(|| Columns::named(cells))
     })?;
@@ -43,7 +41,7 @@ pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData>
         count += columns.axes.len();
         require_room(count)?;
         let word = |column: usize| cell_text(cells.get(column).map_or(&[], |cell| cell)).map(str::to_owned);
-        let name = Some(word(columns.set)?).filter(|name| !name.is_empty());
+        let name = Some(composed(&word(columns.set)?).into_owned()).filter(|name| !name.is_empty());
         let set =
             sets.entry(name.ok_or_else(|| Fault::malformed("the point's set is missing"))?).or_default();
         set.labels.extend(columns.label.map(word).transpose()?);
@@ -56,7 +54,9 @@ pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData>
     decimals.verdict(dialect.delimiter.usual_mark(), &text.name)?;
     match header {
         Some(Ok(columns)) if sets.len() >= 2 => {
-            padded(sets, &columns).map_err(|fault| fault.at(&text.name, None))
+            let mut data = padded(sets, &columns).map_err(|fault| fault.at(&text.name, None))?;
+            data.notes.append(&mut text.notes);
+            Ok(data)
         }
         _ => {
             let cause = format!("there must be points of at least two sets, but the file has {}", sets.len());
@@ -86,7 +86,7 @@ fn require_room(coordinates: usize) -> Result<(), Fault> {
 }
 
 fn padded(mut sets: IndexMap<String, Set>, columns: &Columns) -> Result<SetData, Fault> {
-    let number = |name: &String| parse(name.as_bytes()).map(|number| number.real());
+    let number = |name: &String| parse(name.replace(',', ".").as_bytes()).map(|number| number.real());
     if sets.keys().all(|name| number(name).is_some()) {
         sets.sort_by(|one, _, other, _| number(one).unwrap_or(0.0).total_cmp(&number(other).unwrap_or(0.0)));
         // Whole numbers are compared as such: times in nanoseconds may round to one float.

@@ -62,6 +62,7 @@ pub(crate) struct Dialect<'a> {
     pub comments: Comments<'a>,
     pub keeps: Keeps,
     pub has_quotes: bool,
+    pub most_cells: usize,
 }
 
 impl From<Delimiter> for Dialect<'_> {
@@ -72,6 +73,12 @@ impl From<Delimiter> for Dialect<'_> {
 
 impl<'a> Comments<'a> {
     pub fn with(self, delimiter: Delimiter) -> Dialect<'a> {
-        Dialect { delimiter, comments: self, keeps: Keeps::Content, has_quotes: true }
+        Dialect {
+            delimiter,
+            comments: self,
+            keeps: Keeps::Content,
+            has_quotes: true,
+            most_cells: super::MAX_COLUMNS,
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! Finds the delimiter and the header of a table whose reader can tell how much sense a row makes.
 
-use super::{Cell, Comments, Delimiter, Dialect, MAX_ROW_CELLS, sample};
-use crate::error::Result;
+use super::{Cell, Comments, Delimiter, Dialect, MAX_COLUMNS, Row, filled, listing, sample};
+use crate::error::{ErrorKind, Fault, Result};
 use crate::number::looks_numeric;
-use crate::text::Text;
+use crate::text::{Text, line_end};
 
 /// How far down a header is looked for.
 pub(crate) const TITLE_ROWS: usize = 20;
@@ -12,47 +12,76 @@ pub(crate) const TITLE_ROWS: usize = 20;
 pub(crate) const WHOLE_SENSE: usize = 8;
 
 /// Picks the delimiter by which the first rows make the most `sense`, and passes over a `header` and any
-/// title above it.
+/// title above it. A row up there that is like those below is refused, since it may be one of them.
 pub(crate) fn open_table<'a, H>(
     text: &mut Text<'_>,
     comments: Comments<'a>,
     sense: impl Fn(&[Cell<'_>]) -> usize,
     header: impl Fn(&[Cell<'_>]) -> Option<H>,
 ) -> Result<(Dialect<'a>, Option<H>)> {
+    uncomment_header(text, |names| sense(names) < WHOLE_SENSE && header(names).is_some())?;
+    let (name, first_line) = (text.name.clone(), text.lines + 1);
     let block = text.block()?;
     let find_header = |delimiter: Delimiter| {
         let rows = sample(block, comments.with(delimiter));
-        let mut above_data = rows.iter().take(TITLE_ROWS).take_while(|row| sense(&row.cells) < WHOLE_SENSE);
-        above_data.find_map(|row| Some((header(&row.cells)?, row.end, row.cells.len())))
+        let mut unreadable =
+            rows.iter().enumerate().take(TITLE_ROWS).filter(|(_, row)| sense(&row.cells) < WHOLE_SENSE);
+        let (at, found) = unreadable.find_map(|(at, row)| Some((at, header(&row.cells)?)))?;
+        Some((found, rows, at))
     };
     let score = |&delimiter: &Delimiter| {
         let rows: usize = sample(block, comments.with(delimiter)).iter().map(|row| sense(&row.cells)).sum();
-        let width = find_header(delimiter).map_or(0, |(_, _, width)| width);
+        let width = find_header(delimiter).map_or(0, |(_, rows, at)| rows[at].cells.len());
         // A header of several cells settles it, except at spaces, which any title has.
         (width > 1 && delimiter != Delimiter::Spaces, rows + width.min(1) * WHOLE_SENSE)
     };
     // Of equals, the last is taken.
     let candidates = [Delimiter::Spaces].into_iter().chain(b",|;\t".map(Delimiter::Byte));
     let delimiter = candidates.max_by_key(score).unwrap_or(Delimiter::Spaces);
-    let (header, end) = find_header(delimiter).map(|(header, end, _)| (header, end)).unzip();
-    let (bytes, lines) = end.unwrap_or_default();
+    let Some((header, rows, at)) = find_header(delimiter) else {
+        return Ok((comments.with(delimiter), None));
+    };
+    let usual = rows.get(at + 1).map_or(0, |row| sense(&row.cells)).max(2);
+    let is_like_the_rest =
+        |row: &&Row<'_>| filled(&row.cells) >= filled(&rows[at].cells) && sense(&row.cells) >= usual;
+    if let Some(row) = rows[..at].iter().find(is_like_the_rest) {
+        let (above, names) = (listing(&row.cells), listing(&rows[at].cells));
+        let cause = format!(
+            "{above} could be a row, or a title above the header {names}; move it down, or start it with `# `"
+        );
+        return Err(Fault(ErrorKind::Ambiguous, cause).at(&name, first_line + row.lines));
+    }
+    let (bytes, lines) = rows[at].end;
     text.consume(bytes, lines);
-    Ok((comments.with(delimiter), header))
+    Ok((comments.with(delimiter), Some(header)))
 }
 
-/// Whether the text starts with a header behind a `#`, as NumPy's `savetxt` writes one: known names, and a
-/// word for each number of the next line.
-pub(crate) fn has_commented_header(text: &[u8], is_known: impl Fn(&[Cell<'_>]) -> bool) -> bool {
+/// Passes over the `#` before a header, as NumPy's `savetxt` writes one. It is the last of the opening comments,
+/// and has known names, one for each word of the next line. Those are numbers, or the names have a delimiter.
+/// Says whether there was one.
+pub(crate) fn uncomment_header(text: &mut Text<'_>, is_known: impl Fn(&[Cell<'_>]) -> bool) -> Result<bool> {
     fn words(line: &[u8]) -> Vec<Cell<'_>> {
-        line.split(|byte| b",;|\t ".contains(byte))
-            .filter(|word| !word.is_empty())
-            .take(MAX_ROW_CELLS)
-            .map(Cell::from)
-            .collect()
+        let words = line.split(|byte| b",;|\t ".contains(byte)).filter(|word| !word.is_empty());
+        words.take(MAX_COLUMNS).map(Cell::from).collect()
     }
-    let Some(text) = text.strip_prefix(b"#") else { return false };
-    let mut lines = text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).map(words);
-    lines.next().zip(lines.next()).is_some_and(|(names, row)| {
-        is_known(&names) && names.len() == row.len() && row.iter().all(|word| looks_numeric(word))
-    })
+    let (block, mut comment, mut next, mut lines) = (text.block()?, None, 0, 0);
+    while block.get(next) == Some(&b'#') {
+        let (end, after) = line_end(block, next);
+        (comment, next, lines) = (Some(next + 1..end), after, lines + 1);
+    }
+    let Some(comment) = comment else { return Ok(false) };
+    let (names, row) = (words(&block[comment.clone()]), words(&block[next..line_end(block, next).0]));
+    let is_no_prose = row.iter().all(|word| looks_numeric(word))
+        || block[comment.clone()].iter().any(|byte| b",;|\t".contains(byte));
+    // In `#,source,target` the mark is a name.
+    if names.len() == row.len()
+        && is_no_prose
+        && !b",;".contains(&block[comment.start.min(block.len() - 1)])
+        && is_known(&names)
+        && !is_known(&row)
+    {
+        text.consume(comment.start, lines - 1);
+        return Ok(true);
+    }
+    Ok(false)
 }

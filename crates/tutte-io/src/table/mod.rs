@@ -12,20 +12,22 @@ mod rows;
 mod sample;
 
 pub(crate) use self::dialect::{Comments, Delimiter, Dialect, Keeps};
-pub(crate) use self::header::{TITLE_ROWS, WHOLE_SENSE, has_commented_header, open_table};
-pub use self::rows::MAX_ROW_CELLS;
-pub(crate) use self::rows::{BadRow, Cell, Rows};
+pub(crate) use self::header::{TITLE_ROWS, WHOLE_SENSE, open_table, uncomment_header};
+pub(crate) use self::rows::{BadRow, Cell, Remark, Rows, remark_note};
+pub use self::rows::{MAX_COLUMNS, MAX_ROW_CELLS};
 pub(crate) use self::sample::{Row, filled, listing, sample};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::text::Text;
 
-/// Gives `take` each row of the text that is left, with its line, and places its fault.
+/// Gives `take` each row of the text that is left, with its line, and places its fault. A comment that
+/// is as wide as the last row gets a note.
 pub(crate) fn each_row<'a>(
     text: &mut Text<'_>,
     dialect: impl Into<Dialect<'a>>,
     mut take: impl FnMut(&[Cell<'_>], u64) -> Result<(), Fault>,
 ) -> Result<()> {
     let (name, dialect) = (text.name.clone(), dialect.into());
+    let (mut remarks, mut width, mut start) = (Vec::new(), 0, (text.lines > 0).then_some(0));
     while !text.block()?.is_empty() {
         let first_line = text.lines + 1;
         let (mut rows, mut cells, mut has_content) = (Rows::new(text.block()?, dialect), Vec::new(), false);
@@ -33,6 +35,8 @@ pub(crate) fn each_row<'a>(
             match rows.next(&mut cells) {
                 Ok(true) => {
                     has_content = has_content || filled(&cells) > 0;
+                    width = cells.len();
+                    start.get_or_insert(first_line + rows.row_lines);
                     take(&cells, first_line + rows.row_lines)
                 }
                 Ok(false) => break (rows.position, rows.lines, false),
@@ -41,11 +45,17 @@ pub(crate) fn each_row<'a>(
             }
             .map_err(|fault| fault.at(&name, first_line + rows.row_lines))?;
         };
+        remarks.extend(rows.remarks.iter().map(|remark| (first_line + remark.lines, *remark)));
         text.pass(bytes, lines, has_content)?;
         if unclosed {
             seek_closing_quote(text, dialect)?;
         }
     }
+    // Above all rows, a comment with a space after its mark is surely one.
+    let doubtful = remarks
+        .iter()
+        .find(|&&(line, remark)| remark.cells == width && (!remark.is_spaced || Some(line) > start));
+    text.notes.extend(doubtful.map(|&(line, _)| remark_note(line)));
     Ok(())
 }
 

@@ -75,7 +75,7 @@ pub(crate) fn first(cells: &[Cell<'_>], names: &[&str]) -> Option<usize> {
 
 /// Whether a user who types `wanted` may mean this name: case, spaces around it and how accents are encoded aside.
 pub(crate) fn is_called(name: &[u8], wanted: &str) -> bool {
-    let folded = |text: &str| text.trim().trim_matches('"').to_lowercase();
+    let folded = |text: &str| text.trim().trim_matches(['"', '\u{feff}']).to_lowercase();
     folded(&String::from_utf8_lossy(name)).nfc().eq(folded(wanted).nfc())
 }
 

@@ -7,8 +7,28 @@ use super::{Comments, Delimiter, Dialect, Keeps};
 use crate::error::{ErrorKind, Fault};
 use crate::text::{after_break, line_end};
 
-/// The most cells that a row of a text file may have.
+/// The most cells that a row of a cost matrix may have.
 pub const MAX_ROW_CELLS: usize = 4_000_000;
+
+/// The most columns that any other table of text may have.
+pub const MAX_COLUMNS: usize = 100_000;
+
+/// How many comments' shapes are kept.
+const MOST_REMARKS: usize = 64;
+
+/// A line that was taken for a comment, though it might be a row.
+#[derive(Clone, Copy)]
+pub(crate) struct Remark {
+    /// The lines before it.
+    pub lines: u64,
+    pub cells: usize,
+    /// Whether a space follows its mark.
+    pub is_spaced: bool,
+}
+
+pub(crate) fn remark_note(line: u64) -> String {
+    format!("line {line} was skipped as a comment; quote a first cell that starts with # or %")
+}
 
 pub(crate) type Cell<'a> = Cow<'a, [u8]>;
 
@@ -31,7 +51,7 @@ impl BadRow {
             }
             Self::AfterQuote => "text follows a closing quote; inside quotes, write a quote twice",
             Self::TooWide => {
-                let cause = format!("the row has more than the limit of {MAX_ROW_CELLS} cells");
+                let cause = format!("the row has more than the limit of {} cells", dialect.most_cells);
                 return Fault(ErrorKind::Limit, cause);
             }
         };
@@ -56,8 +76,8 @@ pub(crate) struct Rows<'a> {
     /// The same before the last row, whether or not it could be split.
     pub row_position: usize,
     pub row_lines: u64,
-    /// The lines before a comment that has the delimiter in it and no space after its mark.
-    pub row_like_comment: Option<u64>,
+    /// The first comment of each shape.
+    pub remarks: Vec<Remark>,
 }
 
 impl<'a> Rows<'a> {
@@ -76,7 +96,7 @@ impl<'a> Rows<'a> {
             lines: 0,
             row_position: 0,
             row_lines: 0,
-            row_like_comment: None,
+            remarks: Vec::new(),
         }
     }
 
@@ -125,7 +145,7 @@ impl<'a> Rows<'a> {
             let padded = at;
             at = self.skip_padding(at);
             match text.get(at) {
-                Some(b'#' | b'%') if self.is_comment(at, cells.len()) => at = self.comment(at),
+                Some(b'#' | b'%') if self.is_comment(at, cells.len()) => at = self.comment(at, cells.len()),
                 Some(b'"') if self.dialect.has_quotes => at = self.quoted(at + 1, cells)?,
                 _ => {
                     let start = at;
@@ -138,7 +158,7 @@ impl<'a> Rows<'a> {
             match text.get(at) {
                 None => break self.position = at,
                 Some(b'\n' | b'\r') => break self.position = after_break(text, at),
-                Some(_) if cells.len() == MAX_ROW_CELLS => return Err(BadRow::TooWide),
+                Some(_) if cells.len() == self.dialect.most_cells => return Err(BadRow::TooWide),
                 Some(_) => at += 1,
             }
         }
@@ -175,15 +195,28 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Passes over the comment that starts at `at`, and returns where it ends.
-    fn comment(&mut self, at: usize) -> usize {
+    /// Passes over the comment that starts at `at`, after so many cells, and returns where it ends.
+    fn comment(&mut self, at: usize, cells: usize) -> usize {
         let (end, _) = line_end(self.text, at);
-        let comment = &self.text[at + 1..end];
-        if let Delimiter::Byte(byte) = self.dialect.delimiter
-            && comment.first().is_some_and(|first| !first.is_ascii_whitespace())
-            && comment.split(|&each| each == byte).filter(|cell| !cell.is_empty()).count() > 1
-        {
-            self.row_like_comment.get_or_insert(self.lines);
+        let comment = self.text[at..end].trim_ascii_end();
+        let is_spaced = comment.get(1).is_none_or(u8::is_ascii_whitespace);
+        if cells == 0 && self.remarks.len() < MOST_REMARKS {
+            let parts = comment.split(|&byte| self.stops[usize::from(byte)]);
+            let cells =
+                match self.dialect.keeps == Keeps::Content || self.dialect.delimiter == Delimiter::Spaces {
+                    true => parts.filter(|cell| !cell.is_empty()).count(),
+                    false => parts.count(),
+                };
+            // Words after a space are prose, unless a delimiter parts them and there are digits.
+            let is_prose = is_spaced
+                && (cells == 1
+                    || self.dialect.delimiter == Delimiter::Spaces
+                    || !comment.iter().any(u8::is_ascii_digit));
+            if !is_prose
+                && !self.remarks.iter().any(|seen| (seen.cells, seen.is_spaced) == (cells, is_spaced))
+            {
+                self.remarks.push(Remark { lines: self.lines, cells, is_spaced });
+            }
         }
         end
     }
@@ -218,9 +251,7 @@ impl<'a> Rows<'a> {
         }
         let breaks = memchr::memchr2_iter(b'\n', b'\r', &cell).filter(|&at| after_break(&cell, at) == at + 1);
         let breaks = breaks.count() as u64;
-        let has_tabs =
-            self.dialect.delimiter == Delimiter::Byte(b'\t') && self.dialect.keeps != Keeps::Everything;
-        if breaks > 0 && has_tabs && cell.contains(&b'\t') {
+        if breaks > 0 && self.dialect.delimiter == Delimiter::Byte(b'\t') && cell.contains(&b'\t') {
             return Err(BadRow::SwallowsRows);
         }
         self.lines += breaks;

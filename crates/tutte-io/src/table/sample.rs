@@ -1,6 +1,6 @@
 //! A table's first rows, which decide its delimiter and its columns.
 
-use super::{Cell, Dialect, MAX_ROW_CELLS, Rows};
+use super::{Cell, Dialect, Rows};
 use crate::error::shown;
 use crate::number::looks_numeric;
 
@@ -23,9 +23,11 @@ impl Row<'_> {
 
 /// The first rows, up to one that cannot be split in this way.
 pub(crate) fn sample<'a>(text: &'a [u8], dialect: impl Into<Dialect<'a>>) -> Vec<Row<'a>> {
-    let (mut rows, mut cells) = (Rows::new(text, dialect.into()), Vec::new());
+    let dialect = dialect.into();
+    let (mut rows, mut cells) = (Rows::new(text, dialect), Vec::new());
     let (mut found, mut held) = (Vec::new(), 0);
-    while found.len() < SAMPLE_ROWS && held < MAX_ROW_CELLS && rows.next(&mut cells).unwrap_or(false) {
+    while found.len() < SAMPLE_ROWS && held < 4 * dialect.most_cells && rows.next(&mut cells).unwrap_or(false)
+    {
         if filled(&cells) > 0 {
             held += cells.len();
             let cells = std::mem::take(&mut cells);

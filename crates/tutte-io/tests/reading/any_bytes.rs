@@ -137,27 +137,40 @@ pub const READERS: &[(Reader, &[u8])] = &[
     (|bytes, _, bits| items(bytes, ItemFormat::Jooken, bits), b"2\n0 1 2\n1 3 4\n9\n"),
     (|bytes, _, bits| table(bytes, TableFormat::Csv, bits), b"key,b\n1,\"x\ny\"\n,\n2, a\n"),
     (|bytes, _, bits| table(bytes, TableFormat::Parquet, bits), PARQUET),
-    (|_, path, bits| vertices(bits, |places| read_vertices(path, places)), b"id\n0\na\n"),
-    (|_, path, bits| vertices(bits, |places| Ok(read_pairs(path, places)?.concat())), b"from to\n0 1\na 0\n"),
     (
-        |_, path, bits| vertices(!bits, |places| Ok(read_pairs(path, places)?.concat())),
+        |_, path, bits| vertices(bits, |places| read_vertices(path, places).map(|noted| noted.data)),
+        b"id\n0\na\n",
+    ),
+    (
+        |_, path, bits| vertices(bits, |places| Ok(read_pairs(path, places)?.data.concat())),
+        b"from to\n0 1\na 0\n",
+    ),
+    (
+        |_, path, bits| vertices(!bits, |places| Ok(read_pairs(path, places)?.data.concat())),
         b"version 1\n0 m 2 2 0 0 1 1 1.4\n",
     ),
     (
-        |_, path, _| read_labels(path, &ids()).map(|found| assert_eq!(found.labels().len(), 4)),
+        |_, path, _| {
+            read_labels(path, &ids()).map(|noted| noted.data).map(|found| assert_eq!(found.labels().len(), 4))
+        },
         b"id,label\na,x\n0,y\n",
     ),
     (
-        |_, path, _| read_coordinates(path, &ids()).map(|found| assert_eq!(found.points.len(), 4)),
+        |_, path, _| {
+            read_coordinates(path, &ids())
+                .map(|noted| noted.data)
+                .map(|found| assert_eq!(found.points.len(), 4))
+        },
         b"id x y\n0 1 2\n1 2 3\na 0.5 1\n\xc3\xa9 3 3\n",
     ),
     (
-        |_, path, _| read_coordinates(path, &ids()).map(drop),
+        |_, path, _| read_coordinates(path, &ids()).map(|noted| noted.data).map(drop),
         b"p aux sp co 4\nv 0 1 2\nv 1 2 3\nv a 5 1\nv \xc3\xa9 3 3\n",
     ),
     (
         |_, path, bits| {
             read_seeds(path, &ids(), mark(bits))
+                .map(|noted| noted.data)
                 .map(|found| assert!(found.seeds.iter().all(|seed| seed.0 < 4 && seed.1 >= 0.0)))
         },
         b"set,vertex,weight\nx,a,0.5\ny,1,2\n",

@@ -15,7 +15,7 @@ pub fn named(labelling: Option<Labelling>) -> String {
 #[test]
 fn a_labels_file_is_read_as_saved() {
     let ids = parse("a b\nb 7\n", Format::Edges).unwrap().ids;
-    let read = |text| from_file("labels.csv", text, |path| read_labels(path, &ids));
+    let read = |text| from_file("labels.csv", text, |path| read_labels(path, &ids).map(|noted| noted.data));
     for saved in [
         "a shop\n7 café\n",
         "\u{feff}ID;Label\r\n\r\n7; \"café\"\r\nb;\r\na;shop\r\na;shop",

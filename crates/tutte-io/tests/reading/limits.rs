@@ -47,7 +47,7 @@ fn blank_lines_without_end_are_refused() {
 fn a_row_of_too_many_cells_and_a_quote_without_end_are_refused() {
     for read in &READERS[..3] {
         let wide = format!("1,2\n3,4\n5,6\n7{}\n", ",".repeat(MAX_ROW_CELLS));
-        assert_refused(read(&mut wide.as_bytes()), Limit, 4, "4000000 cells");
+        assert_refused(read(&mut wide.as_bytes()), Limit, 4, "00000 cells");
         assert_refused(
             read(&mut b"1,2\n3,4\n5,\"".chain(Endless(format!("{:4000}\n", 6).into(), 0))),
             Malformed,

@@ -2,6 +2,7 @@
 
 mod any_bytes;
 mod costs;
+mod doubts;
 mod edges;
 mod files;
 mod formats;

@@ -51,7 +51,8 @@ fn bad_maps_are_refused_at_their_line() {
 #[test]
 fn pairs_and_lists_of_a_graph() {
     let ids = parse("New York,Bern\nBern,7\n", Format::Edges).unwrap().ids;
-    let pairs = |text| from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids)));
+    let pairs =
+        |text| from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids)).map(|noted| noted.data));
     for text in [
         "Bern 7\n\"New York\" Bern",
         "# asked\nBern\t7\r\nNew York\tBern\r\n\r\n",
@@ -65,19 +66,25 @@ fn pairs_and_lists_of_a_graph() {
     assert_refused(pairs("from,to\n"), ErrorKind::Truncated, 0, "no pairs");
 
     let named = parse("start a\n", Format::Edges).unwrap().ids;
-    let slip = from_file("p.txt", "start,end\nstart,a", |path| read_pairs(path, Places::Graph(&named)));
+    let slip = from_file("p.txt", "start,end\nstart,a", |path| {
+        read_pairs(path, Places::Graph(&named)).map(|noted| noted.data)
+    });
     assert_refused(slip, ErrorKind::OutOfRange, 1, "no vertex `end`");
 
-    let listed = |text| from_file("v.txt", text, |path| read_vertices(path, Places::Graph(&ids)));
+    let listed = |text| {
+        from_file("v.txt", text, |path| read_vertices(path, Places::Graph(&ids)).map(|noted| noted.data))
+    };
     assert_eq!(listed("ID\n7\n New York \n7").unwrap(), [2, 0, 2]);
     assert_eq!(listed("Depots\n\nsize,id,\n3,Bern,\n").unwrap(), [1]);
-    assert_refused(listed("7\nid"), ErrorKind::OutOfRange, 2, "no vertex `id`");
+    assert_refused(listed("7\nid"), ErrorKind::Ambiguous, 1, "above the header `id`");
 }
 
 #[test]
 fn pairs_and_scenarios_of_a_map() {
     let map = parse_map(MAP.as_bytes(), "m").unwrap();
-    let pairs = |name, text| from_file(name, text, |path| read_pairs(path, Places::Map(&map)));
+    let pairs = |name, text| {
+        from_file(name, text, |path| read_pairs(path, Places::Map(&map)).map(|noted| noted.data))
+    };
     let scenario = "version 1\n0\tmy maps/m.map\t3\t2\t2\t0\t0\t1\t3\n\n";
     for text in
         ["2,0 0,1", "2 0 0 1", "x1,y1,x2,y2\n2,0,0,1", "from,to\n\"2,0\",\"(0, 1)\"", "2, 0; 0, 1", scenario]
@@ -100,7 +107,8 @@ fn pairs_and_scenarios_of_a_map() {
 #[test]
 fn coordinates_in_dimacs_and_in_tables() {
     let ids = parse("p sp 2 0", Format::Dimacs).unwrap().ids;
-    let read = |name, text| from_file(name, text, |path| read_coordinates(path, &ids));
+    let read =
+        |name, text| from_file(name, text, |path| read_coordinates(path, &ids).map(|noted| noted.data));
     for (name, text, lon_lat) in [
         ("g.co", "c roads\np aux sp co 2\nv 2 3 4\nv 1 -1.5 2", false),
         ("g.txt", "1 -1.5 2\n9 0 0\n2 3 4", false),

@@ -117,12 +117,16 @@ const TABLES: &[(&str, &str, Reader)] = &[
     ("name,profit,weight", "ann", |path| items(path, ItemFormat::Csv)),
     ("item,amount", "an", |path| items(path, ItemFormat::Numbers)),
     ("amount", "n", |path| items(path, ItemFormat::Numbers)),
-    ("id", "a", |path| read_vertices(path, Places::Graph(&ids())).map(shown)),
-    ("from,to", "ab", |path| read_pairs(path, Places::Graph(&ids())).map(shown)),
-    ("id,label", "ab", |path| read_labels(path, &ids()).map(|labels| crate::labels::named(Some(labels)))),
-    ("id,x,y", "ann", |path| read_coordinates(path, &ids()).map(shown)),
+    ("id", "a", |path| read_vertices(path, Places::Graph(&ids())).map(|noted| noted.data).map(shown)),
+    ("from,to", "ab", |path| read_pairs(path, Places::Graph(&ids())).map(|noted| noted.data).map(shown)),
+    ("id,label", "ab", |path| {
+        read_labels(path, &ids()).map(|noted| noted.data).map(|labels| crate::labels::named(Some(labels)))
+    }),
+    ("id,x,y", "ann", |path| read_coordinates(path, &ids()).map(|noted| noted.data).map(shown)),
     ("set,vertex,weight", "abn", |path| {
-        read_seeds(path, &ids(), None).map(|data| shown(data.seeds) + &crate::labels::named(data.sets))
+        read_seeds(path, &ids(), None)
+            .map(|noted| noted.data)
+            .map(|data| shown(data.seeds) + &crate::labels::named(data.sets))
     }),
     ("key,other", "ab", |path| {
         let mut options = TableOptions::default();
@@ -148,16 +152,19 @@ proptest! {
 #[test]
 fn a_vertex_that_starts_like_a_comment_is_not_dropped() {
     let ids = parse_inline("\"#rust\"-\"%go\"-c", "ids").unwrap().ids;
-    let vertices =
-        from_file("v.txt", "# tags\n#rust\n#c\n%go\n", |path| read_vertices(path, Places::Graph(&ids)));
+    let vertices = from_file("v.txt", "# tags\n#rust\n#c\n%go\n", |path| {
+        read_vertices(path, Places::Graph(&ids)).map(|noted| noted.data)
+    });
     assert_eq!(vertices, Ok(vec![0, 1]));
     for text in ["#rust c\n# c c\nc %go # last\n", "from,to\n#rust,c\n#c,c\nc,%go\n"] {
         assert_eq!(
-            from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids))),
+            from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids)).map(|noted| noted.data)),
             Ok(vec![[0, 2], [2, 1]])
         );
     }
-    let labels = from_file("l.csv", "id,label\n#rust,x\nc,y\n", |path| read_labels(path, &ids));
+    let labels = from_file("l.csv", "id,label\n#rust,x\nc,y\n", |path| {
+        read_labels(path, &ids).map(|noted| noted.data)
+    });
     assert_eq!(crate::labels::named(labels.ok()), "x _ y");
     let points =
         parse_sets(&b"set,x\n#1,5\n#2,6\n# a note, too\n"[..], "s.csv", SetFormat::Csv, &Default::default());

@@ -226,7 +226,8 @@ impl Device {
                 // Another program took the memory, or the driver does not tell how much is free.
                 // wgpu leaves an invalid buffer in the pool, which must not be reused.
                 self.release_memory()?;
-                let available = self.free_memory(self.pool()?.0).min(size - 1);
+                let available =
+                    Some(self.free_memory(self.pool()?.0)).filter(|&free| free < size).unwrap_or(0);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
             Ok(Allocation::owned(handle, &self.open.ledger))

@@ -2,7 +2,7 @@
 
 mod wording;
 
-use self::wording::{bad_cost, bad_weight, bytes_beside, of_default, of_problem, sense};
+use self::wording::{bad_cost, bad_weight, bytes_beside, free, of_default, of_problem, sense};
 use crate::ElementType;
 
 /// The result of any call that can fail.
@@ -43,14 +43,14 @@ pub enum Error {
     },
 
     /// The device's memory is too small. The device still works.
-    #[error("not enough memory on {device}: this needs {}, and {} is free", bytes_beside(*needed, *available), bytes_beside(*available, *needed))]
+    #[error("not enough memory on {device}: this needs {}, and {}", bytes_beside(*needed, *available), free(*available, *needed))]
     #[non_exhaustive]
     OutOfMemory {
         /// The device's id.
         device: String,
         /// The bytes that are needed.
         needed: u64,
-        /// The bytes that are free.
+        /// The bytes that are free, or 0 if the system refused without saying.
         available: u64,
     },
 

@@ -40,3 +40,11 @@ pub(super) fn bytes_beside(count: u64, other: u64) -> String {
 pub(super) fn of_default(is_default: bool) -> &'static str {
     if is_default { "; unless you set one, it is half of the free memory" } else { "" }
 }
+
+pub(super) fn free(available: u64, needed: u64) -> String {
+    if available == 0 {
+        "no more can be had".to_owned()
+    } else {
+        bytes_beside(available, needed) + " is free"
+    }
+}

@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     options.decimal_mark = arguments.decimal;
     terminal.stage(&format!("reading {}", arguments.costs.display()));
     let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, arguments.format, &options))?;
-    data.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", arguments.costs.display())));
+    terminal.warn_of(&arguments.costs, &data.notes);
 
     let device =
         timed(&mut seconds.upload, || devices::open(&common.device, Work::assigning(&data.shape), terminal))?;

@@ -93,7 +93,7 @@ impl Input {
             split(keys).filter(|name| name.parse::<usize>().is_err()).map(str::to_owned).collect();
         terminal.stage(&format!("reading {}", path.display()));
         let table = read_table(path, self.format, &options)?;
-        table.notes().iter().for_each(|note| terminal.warn(&format!("{}: {note}", path.display())));
+        terminal.warn_of(path, table.notes());
         Ok(table)
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Items<'a> {
         options.decimal_mark = flags.decimal;
         terminal.stage(&format!("reading {}", path.display()));
         let data = read_items(path, format, &options)?;
-        data.notes.iter().for_each(|note| terminal.warn(&format!("{}: {note}", path.display())));
+        terminal.warn_of(path, &data.notes);
         Ok(Self { path, data })
     }
 

@@ -46,7 +46,7 @@ impl Sought {
         let mut pattern = build(data.ids.len(), &data.edges).with_context(in_flag)?;
         if let Some(path) = &arguments.pattern_labels {
             ensure!(data.labels.is_none(), "--pattern-labels: the pattern has vertex labels of its own");
-            data.labels = Some(read_labels(path, &data.ids)?);
+            data.labels = Some(terminal.read(path, |path| read_labels(path, &data.ids))?);
         }
         if let Some(labels) = &data.labels {
             pattern = pattern.vertex_labels(numbers(labels))?;

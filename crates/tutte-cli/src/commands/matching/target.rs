@@ -32,7 +32,7 @@ impl Target {
             _ => {}
         }
         if let Some(path) = &arguments.labels {
-            data.labels = Some(read_labels(path, &data.ids)?);
+            data.labels = Some(terminal.read(path, |path| read_labels(path, &data.ids))?);
         }
         // Programs that write the `labelled` format put 0 on every edge that has no label.
         let is_filler = |labels: &mut Labelling| sought.is_file && labels.names().eq(["0"]);

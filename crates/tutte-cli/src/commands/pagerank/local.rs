@@ -124,13 +124,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         arguments
             .vertices
             .iter()
-            .map(|path| read_vertices(path, Places::Graph(ids)))
+            .map(|path| terminal.read(path, |path| read_vertices(path, Places::Graph(ids))))
             .next()
             .transpose()?
             .into_iter()
             .flatten(),
     );
-    let landing = arguments.seeds.read(input, ids)?;
+    let landing = arguments.seeds.read(input, ids, terminal)?;
     ensure!(
         landing.sets.as_ref().is_none_or(|sets| sets.names().len() == 1),
         "local-pagerank takes one set of seeds, and the file has several"

@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let mut seconds = Seconds::default();
     let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
     let (ids, edges, weights) = (data.ids, data.edges, data.weights);
-    let landing = arguments.seeds.read(&arguments.input, &ids)?;
+    let landing = arguments.seeds.read(&arguments.input, &ids, terminal)?;
     let in_file = || arguments.input.graph.display().to_string();
 
     check_file(file, &ids, terminal).with_context(in_file)?;

@@ -8,6 +8,7 @@ use tutte::{Device, ElementType, Graph, Seeds, Tensor};
 use tutte_io::{Ids, Labelling, Places, read_seeds};
 
 use crate::graph_input::GraphInput;
+use crate::terminal::Terminal;
 
 #[derive(Args)]
 pub struct SeedFlags {
@@ -26,7 +27,7 @@ pub struct Landing {
 }
 
 impl SeedFlags {
-    pub fn read(&self, input: &GraphInput, ids: &Ids) -> Result<Landing> {
+    pub fn read(&self, input: &GraphInput, ids: &Ids, terminal: &Terminal) -> Result<Landing> {
         let Some(path) = &self.personalize_file else {
             let vertices =
                 self.personalize.iter().map(|name| input.vertex(Places::Graph(ids), "--personalize", name));
@@ -38,7 +39,7 @@ impl SeedFlags {
                 sets: None,
             });
         };
-        let data = read_seeds(path, ids, input.decimal)?;
+        let data = terminal.read(path, |path| read_seeds(path, ids, input.decimal))?;
         let names: Vec<_> = data.sets.iter().flat_map(Labelling::names).collect();
         let mut has_weight = vec![false; names.len().max(1)];
         for (seed, &(_, weight)) in data.seeds.iter().enumerate() {

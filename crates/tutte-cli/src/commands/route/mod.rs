@@ -108,12 +108,14 @@ fn read(arguments: &Arguments, terminal: &Terminal) -> Result<(Terrain, Vec<[u32
         arguments.input.vertex(terrain.places(), flag, id.as_deref().unwrap_or_default())
     };
     let pairs = match &arguments.pairs {
-        Some(file) => read_pairs(file, terrain.places())?,
+        Some(file) => terminal.read(file, |file| read_pairs(file, terrain.places()))?,
         None => vec![[end("--from", &arguments.from)?, end("--to", &arguments.to)?]],
     };
     let mut positions = match (&arguments.coordinates, &terrain) {
         (None, _) => None,
-        (Some(file), Terrain::Graph(data)) => Some(read_coordinates(file, &data.ids)?),
+        (Some(file), Terrain::Graph(data)) => {
+            Some(terminal.read(file, |file| read_coordinates(file, &data.ids))?)
+        }
         (Some(_), Terrain::Map(_)) => {
             bail!("{}: a map takes no --coordinates", arguments.input.graph.display())
         }
