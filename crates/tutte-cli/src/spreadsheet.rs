@@ -36,6 +36,17 @@ fn is_formula(cell: &[u8]) -> bool {
     }
 }
 
+/// Whether whole rows have no quote, and no cell that starts as a formula may. It has no early exit, so that it
+/// runs on vectors.
+fn are_plain(rows: &[u8]) -> bool {
+    let may_start =
+        |byte: u8| (byte <= b' ') | (byte == b'=') | (byte == b'@') | (byte == b'+') | (byte == b'-');
+    let is_odd =
+        |before: u8, byte: u8| (byte == b'"') | (((before == b',') | (before == b'\n')) & may_start(byte));
+    let pairs = rows.iter().zip(&rows[1..]);
+    !pairs.fold(is_odd(b'\n', rows[0]), |any, (&before, &byte)| any | is_odd(before, byte))
+}
+
 /// Passes on the CSV that is written to it, with an eye on each cell.
 pub struct Watched<W> {
     output: W,
@@ -50,6 +61,17 @@ pub struct Watched<W> {
 impl<W> Watched<W> {
     pub fn new(output: W, is_for_terminal: bool) -> Self {
         Self { output, is_for_terminal, text: Vec::new(), start: 0, is_within_quotes: false }
+    }
+
+    fn add(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            self.is_within_quotes ^= byte == b'"';
+            if matches!(byte, b',' | b'\n') && !self.is_within_quotes {
+                self.end_cell();
+                self.start = self.text.len() + 1;
+            }
+            self.text.push(byte);
+        }
     }
 
     fn end_cell(&mut self) {
@@ -70,14 +92,17 @@ impl<W> Watched<W> {
 
 impl<W: Write> Write for Watched<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        for &byte in bytes {
-            self.is_within_quotes ^= byte == b'"';
-            if matches!(byte, b',' | b'\n') && !self.is_within_quotes {
-                self.end_cell();
-                self.start = self.text.len() + 1;
-            }
-            self.text.push(byte);
+        let after = |line_end: Option<usize>| line_end.map_or(0, |at| at + 1);
+        let (head, rest) = bytes.split_at(after(bytes.iter().position(|&byte| byte == b'\n')));
+        let (rows, tail) = rest.split_at(after(rest.iter().rposition(|&byte| byte == b'\n')));
+        self.add(head);
+        if !self.is_for_terminal && !self.is_within_quotes && !rows.is_empty() && are_plain(rows) {
+            self.text.extend(rows);
+            self.start = self.text.len();
+        } else {
+            self.add(rows);
         }
+        self.add(tail);
         let whole = self.text.drain(..std::mem::take(&mut self.start));
         self.output.write_all(whole.as_slice()).map(|()| bytes.len())
     }

@@ -109,6 +109,17 @@ fn formulas_get_one_warning_or_are_escaped() {
     assert_eq!(escaped, "'@k\n-5\n-1e-3\n-\n'+a\n'-2+3\n' =1\n\"a\n=b\"\n");
 }
 
+#[test]
+fn a_lone_formula_is_found_anywhere_in_a_long_file() {
+    for (row, formula) in [(0, "=a"), (1, "@a"), (9_000, "+a"), (20_000, "-a"), (29_999, " =a")] {
+        let cell = |at| if at == row { formula } else { "a-b" };
+        let text: String = (0..30_000).map(|at| format!("{at},{}\n", cell(at))).collect();
+        let call = "join t.csv t.csv --no-header --on 1 --how semi --escape-formulas --device cpu";
+        let escaped = Folder::with(&[("t.csv", &text)]).text(call);
+        assert!(escaped == text.replace(formula, &format!("'{formula}")), "{formula}");
+    }
+}
+
 /// A limit on a file's size fails a write as a full disk does.
 #[cfg(unix)]
 #[test]
