@@ -7,10 +7,13 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{ErrorKind, Fault};
+use crate::error::{ErrorKind, Fault, shown};
 use crate::graph::MAX_VERTICES;
 use crate::number::digits;
 use crate::table::cell_text;
+
+/// How many text ids are looked at for slips of typing, which are a matter of small files.
+pub(crate) const COMPARED_IDS: usize = 50_000;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -54,6 +57,14 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
 /// What is left of an id without its case, its spacing, a final stop and the way that its letters are encoded.
 pub(crate) fn loosely(id: &str) -> String {
     id.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).filter(|c| !c.is_whitespace()).collect()
+}
+
+/// A note on two of these `things` that differ only in that.
+pub(crate) fn lookalikes<'a>(names: impl Iterator<Item = &'a str>, things: &str) -> Option<String> {
+    let mut seen = HashMap::default();
+    let pair = names.take(COMPARED_IDS).find_map(|name| Some([seen.insert(loosely(name), name)?, name]))?;
+    let [first, second] = pair.map(|name| shown(name.as_bytes()));
+    Some(format!("{first} and {second} look alike but are spelled differently, so they are two {things}"))
 }
 
 /// Each vertex's id, and the way back.

@@ -1,15 +1,10 @@
 //! Readings that are valid but may not be what the file's author meant. Each becomes a note.
 
-use foldhash::HashMap;
-
 use crate::error::shown;
-use crate::ids::{Listed, loosely};
+use crate::ids::{COMPARED_IDS, Listed};
 use crate::number::{digits, looks_numeric};
 use crate::table::names::{SOURCE, TARGET, named, plain};
 use crate::table::{Row, listing};
-
-/// How many text ids are looked at. Slips of typing are a matter of small files.
-const COMPARED_IDS: usize = 50_000;
 
 pub(super) fn titles(rows: &[Row<'_>]) -> Option<String> {
     let first = rows.iter().find(|row| !row.cells[0].starts_with(b"sep="))?;
@@ -66,16 +61,4 @@ pub(super) fn odd_id(listed: &Listed) -> Option<String> {
     let stray = |text: &&str| listed.texts().len() <= listed.len() / 20 && !looks_numeric(text.as_bytes());
     let odd = listed.texts().take(COMPARED_IDS).find(|text| dressed(text) || stray(text))?;
     Some(format!("ids are compared as text, so {} is a vertex of its own", shown(odd.as_bytes())))
-}
-
-/// Two ids that differ only in case, spacing, a final stop or the way that a letter is encoded.
-pub(super) fn lookalikes(listed: &Listed) -> Option<String> {
-    let mut seen = HashMap::default();
-    let (first, second) =
-        listed.texts().take(COMPARED_IDS).find_map(|text| Some((seen.insert(loosely(text), text)?, text)))?;
-    Some(format!(
-        "{} and {} look alike but are spelled differently, so they are two vertices",
-        shown(first.as_bytes()),
-        shown(second.as_bytes())
-    ))
 }

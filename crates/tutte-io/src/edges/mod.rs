@@ -16,7 +16,7 @@ pub(crate) use self::beside::vertices_beside;
 use self::columns::Columns;
 use self::piece::{Piece, Stranger};
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::{Id, Listed};
+use crate::ids::{Id, Listed, lookalikes};
 use crate::number::Decimals;
 use crate::table::{
     Cell, Delimiter, Row, Rows, names, remark_note, sample, seek_closing_quote, uncomment_header,
@@ -68,7 +68,8 @@ pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOp
     let Reader { listed, decimals, row_like_comment, .. } = reader;
     decimals.verdict(columns.delimiter.usual_mark(), &name)?;
     graph.notes = columns.notes;
-    graph.notes.extend(doubts::odd_id(&listed).into_iter().chain(doubts::lookalikes(&listed)));
+    graph.notes.extend(doubts::odd_id(&listed).into_iter().chain(lookalikes(listed.texts(), "vertices")));
+    graph.notes.extend(graph.edge_labels.as_ref().and_then(|labels| lookalikes(labels.names(), "labels")));
     graph.notes.extend(row_like_comment.map(remark_note));
     graph.ids = listed.into();
     if graph.ids.is_empty() && !options.allow_empty {

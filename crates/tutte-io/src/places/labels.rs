@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Noted, Places, VERTEX, partial_sense};
 use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::ids::lookalikes;
 use crate::table::{Cell, Comments, WHOLE_SENSE, cell_text, each_row, listing, names, open_table};
 use crate::text::Text;
 use crate::{Ids, Labelling};
@@ -44,6 +45,7 @@ pub fn read_labels(path: &Path, ids: &Ids) -> Result<Noted<Labelling>> {
             false => Err(Fault::malformed(format!("vertex {} has two labels", shown(&cells[id])))),
         }
     })?;
+    text.notes.extend(lookalikes(labelling.names(), "labels"));
     let no_labels = || text.file_error(ErrorKind::Truncated, "the file has no labels");
     Ok(Noted::new(labelling.unless_blank().ok_or_else(no_labels)?, text))
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Noted, Places, VERTEX, partial_sense, push_within_limit, unless_empty};
 use crate::error::{ErrorKind, Fault, Result};
+use crate::ids::lookalikes;
 use crate::number::{Decimals, looks_numeric};
 use crate::table::{Cell, Comments, Dialect, WHOLE_SENSE, each_row, listing, names, open_table, sample};
 use crate::text::Text;
@@ -113,5 +114,6 @@ pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> 
         )
     })?;
     decimals.verdict(dialect.delimiter.usual_mark(), &name)?;
+    text.notes.extend(sets.as_ref().and_then(|sets| lookalikes(sets.names(), "sets")));
     Ok(Noted::new(SeedData { seeds: unless_empty(seeds, &text, "seeds")?, sets }, text))
 }

@@ -6,7 +6,7 @@ use super::columns::{Columns, is_known_header, sense};
 use super::{MAX_COORDINATES, SetData, SetOptions};
 use crate::CostValues;
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::composed;
+use crate::ids::{composed, lookalikes};
 use crate::number::{Decimals, looks_numeric, parse};
 use crate::table::{Comments, cell_text, each_row, listing, open_table};
 use crate::text::Text;
@@ -54,6 +54,7 @@ pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData>
     decimals.verdict(dialect.delimiter.usual_mark(), &text.name)?;
     match header {
         Some(Ok(columns)) if sets.len() >= 2 => {
+            text.notes.extend(lookalikes(sets.keys().map(String::as_str), "sets"));
             let mut data = padded(sets, &columns).map_err(|fault| fault.at(&text.name, None))?;
             data.notes.append(&mut text.notes);
             Ok(data)

@@ -155,3 +155,14 @@ fn a_sheet_of_unnamed_columns_joins_itself() {
     JoinedWriter::csv(&mut text, columns, "").unwrap().finish().unwrap();
     assert!(text.ends_with(b",_right16382,_right16383\n"));
 }
+
+#[test]
+fn labels_and_sets_that_look_alike_get_a_note() {
+    let ids = edges("a,b\n").unwrap().ids;
+    let labels = from_file("l.csv", "a,city\nb,City.\n", |path| read_labels(path, &ids));
+    assert_noted(&labels.unwrap().notes, "two labels");
+    let seeds = from_file("s.csv", "set,vertex\nAnn,a\nann,b\n", |path| read_seeds(path, &ids, None));
+    assert_noted(&seeds.unwrap().notes, "two sets");
+    let points = parse_sets(&b"Left,1\nleft,2\n"[..], "p.csv", SetFormat::Csv, &Default::default());
+    assert_noted(&points.unwrap().notes, "two sets");
+}
