@@ -19,7 +19,7 @@ pub(crate) fn widened(value: u32) -> i64 {
     i64::cast_from(u64::cast_from(value))
 }
 
-/// The values that [`keep_best()`] writes for a cube.
+/// The values that `keep_best` writes for a cube.
 pub const BEST_LEN: usize = 3;
 
 /// Writes the cube's greatest profit and the two places that came with it. The lowest unit wins a tie.

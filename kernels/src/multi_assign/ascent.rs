@@ -1,7 +1,7 @@
 //! The ascent's steps on either side of its min-plus products.
 //!
 //! Costs θ are never negative, and a triple's three λ add up to 0 or more for any i, j and k. Each cap
-//! at [`CEILING`] only gives up part of a θ, so both stay true, and λ stays above −2 × `CEILING`.
+//! at `CEILING` only gives up part of a θ, so both stay true, and λ stays above −2 × `CEILING`.
 
 use cubecl::prelude::*;
 
