@@ -204,8 +204,9 @@ impl Ids {
     pub(crate) fn of_id(&self, id: Id<'_>) -> Option<usize> {
         match (&self.0, id) {
             (Kind::Listed(listed), Id::Text(text)) if !text.is_ascii() => {
-                let forms = [text.to_owned(), text.nfc().collect(), text.nfd().collect()];
-                forms.iter().find_map(|form| listed.find(Id::Text(form))).map(|vertex| vertex as usize)
+                let find = |form: &str| listed.find(Id::Text(form));
+                let found = find(text).or_else(|| find(&composed(text)));
+                found.or_else(|| find(&text.nfd().collect::<String>())).map(|vertex| vertex as usize)
             }
             (Kind::Listed(listed), id) => listed.find(id).map(|vertex| vertex as usize),
             (Kind::Range { first, len }, Id::Number(number)) => number

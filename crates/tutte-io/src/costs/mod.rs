@@ -89,27 +89,32 @@ impl CostValues {
         }
     }
 
+    #[inline]
     pub(crate) fn push(&mut self, cost: Number) -> Result<(), Fault> {
-        match self {
-            Self::I32(all) => all.try_reserve(1),
-            Self::I64(all) => all.try_reserve(1),
-            Self::F32(all) => all.try_reserve(1),
-            Self::F64(all) => all.try_reserve(1),
-        }?;
         match (&mut *self, cost) {
-            (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => all.push(cost as i32),
-            (Self::I32(all), Number::Whole(cost)) => {
-                *self = Self::I64(all.iter().map(|&cost| cost.into()).chain([cost]).collect())
-            }
-            (Self::I64(all), Number::Whole(cost)) => all.push(cost),
-            (Self::F64(all), cost) => all.push(cost.real()),
-            (_, cost) => {
-                *self = Self::F64(std::mem::replace(self, Self::I32(Vec::new())).into_reals());
-                self.push(cost)?;
-            }
+            (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => append(all, cost as i32),
+            (Self::I64(all), Number::Whole(cost)) => append(all, cost),
+            (Self::F64(all), cost) => append(all, cost.real()),
+            _ => self.widen_for(cost),
         }
-        Ok(())
     }
+
+    #[cold]
+    fn widen_for(&mut self, cost: Number) -> Result<(), Fault> {
+        *self = match (std::mem::replace(self, Self::I32(Vec::new())), cost) {
+            (Self::I32(all), Number::Whole(_)) => Self::I64(all.into_iter().map(i64::from).collect()),
+            (all, _) => Self::F64(all.into_reals()),
+        };
+        self.push(cost)
+    }
+}
+
+/// Pushes, but fails where memory runs out.
+#[inline]
+fn append<T>(all: &mut Vec<T>, value: T) -> Result<(), Fault> {
+    all.try_reserve(1)?;
+    all.push(value);
+    Ok(())
 }
 
 /// A cost matrix, or a batch, as a file gave it.
@@ -171,8 +176,7 @@ impl CostData {
         }
         let forbids = forbids(number.real(), options).map_err(refused)?;
         if forbids {
-            self.forbidden.try_reserve(1)?;
-            self.forbidden.push(place as u32);
+            append(&mut self.forbidden, place as u32)?;
         }
         self.values.push(if forbids { Number::Whole(0) } else { number })
     }

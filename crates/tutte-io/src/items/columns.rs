@@ -62,12 +62,9 @@ pub(super) fn by_name(
         ],
     };
     let (profit, weight) = (profit?, weight?);
+    let is_sure = options.weight_column.is_some() || !names::named(cells, &NUMBER[..1]).is_empty();
     // A ledger's `Total 1280` is no header.
-    if are_numbers
-        && options.weight_column.is_none()
-        && names::named(cells, &NUMBER[..1]).is_empty()
-        && cells.iter().any(|cell| looks_numeric(cell))
-    {
+    if are_numbers && !is_sure && cells.iter().any(|cell| looks_numeric(cell)) {
         return None;
     }
     Some(profit.and_then(|profit| {
@@ -76,7 +73,6 @@ pub(super) fn by_name(
             .iter()
             .flat_map(|name| names::named(cells, &[name]))
             .find(|column| !amounts.contains(column));
-        let is_sure = options.weight_column.is_some() || !names::named(cells, &NUMBER[..1]).is_empty();
         let has_others = cells.len() > 1 + usize::from(name.is_some());
         let guess = (are_numbers && has_others && !is_sure).then(|| shown(&cells[profit]));
         Ok(Columns { amounts, name, width: cells.len(), guess })

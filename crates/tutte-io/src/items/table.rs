@@ -4,16 +4,18 @@ use super::columns::{Columns, by_name, by_position};
 use super::{Found, ItemOptions};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::looks_numeric;
-use crate::table::{Cell, Comments, Delimiter, WHOLE_SENSE, cell_text, each_row, listing, open_table};
+use crate::table::{
+    Cell, Comments, Delimiter, Dialect, WHOLE_SENSE, cell_text, each_row, listing, open_table,
+};
 use crate::text::Text;
 
 /// A ledger may have a subtotal on every page.
 const MOST_NOTES: usize = 20;
 
 pub(super) fn read(text: &mut Text<'_>, options: &ItemOptions, found: &mut Found) -> Result<()> {
-    let (delimiter, mut columns) = open(text, options, found)?;
+    let (dialect, mut columns) = open(text, options, found)?;
     let (has_header, mut has_comma, mut marked) = (columns.is_some(), false, None);
-    each_row(text, Comments::Spaced.with(delimiter), |cells, line| {
+    each_row(text, dialect, |cells, line| {
         if columns.is_none() {
             columns = by_position(cells, found.are_numbers);
         }
@@ -21,7 +23,7 @@ pub(super) fn read(text: &mut Text<'_>, options: &ItemOptions, found: &mut Found
             return title(cells, found);
         };
         if !has_header {
-            require_clear_commas(cells, delimiter)?;
+            require_clear_commas(cells, dialect.delimiter)?;
             if cells.len() < columns.width && found.lines.len() == 1 {
                 let cause = format!(
                     "{} is shorter than the row above; if that is a title, start it with `# `",
@@ -52,7 +54,7 @@ fn open(
     text: &mut Text<'_>,
     options: &ItemOptions,
     found: &mut Found,
-) -> Result<(Delimiter, Option<Columns>)> {
+) -> Result<(Dialect<'static>, Option<Columns>)> {
     let are_numbers = found.are_numbers;
     let sense = |cells: &[Cell<'_>]| match by_position(cells, are_numbers) {
         Some(_) => WHOLE_SENSE,
@@ -72,7 +74,7 @@ fn open(
         .notes
         .extend(guess.map(|column| format!("the numbers are those under {column}; --column picks others")));
     found.usual_mark = dialect.delimiter.usual_mark();
-    Ok((dialect.delimiter, header))
+    Ok((dialect, header))
 }
 
 fn item(cells: &[Cell<'_>], columns: &Columns, line: u64, found: &mut Found) -> Result<(), Fault> {

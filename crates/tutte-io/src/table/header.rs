@@ -1,5 +1,7 @@
 //! Finds the delimiter and the header of a table whose reader can tell how much sense a row makes.
 
+use std::cmp::max_by_key;
+
 use super::{Cell, Comments, Delimiter, Dialect, MAX_COLUMNS, Row, filled, listing, sample};
 use crate::error::{ErrorKind, Fault, Result};
 use crate::number::looks_numeric;
@@ -22,23 +24,22 @@ pub(crate) fn open_table<'a, H>(
     uncomment_header(text, |names| sense(names) < WHOLE_SENSE && header(names).is_some())?;
     let (name, first_line) = (text.name.clone(), text.lines + 1);
     let block = text.block()?;
-    let find_header = |delimiter: Delimiter| {
+    let read_by = |delimiter: Delimiter| {
         let rows = sample(block, comments.with(delimiter));
         let mut unreadable =
             rows.iter().enumerate().take(TITLE_ROWS).filter(|(_, row)| sense(&row.cells) < WHOLE_SENSE);
-        let (at, found) = unreadable.find_map(|(at, row)| Some((at, header(&row.cells)?)))?;
-        Some((found, rows, at))
-    };
-    let score = |&delimiter: &Delimiter| {
-        let rows: usize = sample(block, comments.with(delimiter)).iter().map(|row| sense(&row.cells)).sum();
-        let width = find_header(delimiter).map_or(0, |(_, rows, at)| rows[at].cells.len());
+        let found = unreadable.find_map(|(at, row)| Some((at, header(&row.cells)?)));
+        let width = found.as_ref().map_or(0, |&(at, _)| rows[at].cells.len());
+        let total: usize = rows.iter().map(|row| sense(&row.cells)).sum();
         // A header of several cells settles it, except at spaces, which any title has.
-        (width > 1 && delimiter != Delimiter::Spaces, rows + width.min(1) * WHOLE_SENSE)
+        let score = (width > 1 && delimiter != Delimiter::Spaces, total + width.min(1) * WHOLE_SENSE);
+        (score, delimiter, rows, found)
     };
     // Of equals, the last is taken.
-    let candidates = [Delimiter::Spaces].into_iter().chain(b",|;\t".map(Delimiter::Byte));
-    let delimiter = candidates.max_by_key(score).unwrap_or(Delimiter::Spaces);
-    let Some((header, rows, at)) = find_header(delimiter) else {
+    let others = b",|;\t".iter().map(|&mark| read_by(Delimiter::Byte(mark)));
+    let (_, delimiter, rows, found) =
+        others.fold(read_by(Delimiter::Spaces), |best, next| max_by_key(best, next, |reading| reading.0));
+    let Some((at, header)) = found else {
         return Ok((comments.with(delimiter), None));
     };
     let usual = rows.get(at + 1).map_or(0, |row| sense(&row.cells)).max(2);
