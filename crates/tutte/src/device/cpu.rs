@@ -8,7 +8,7 @@ use tutte_cpu::{CpuDevice, CpuResource, CpuRuntime};
 
 use super::discover::Provider;
 use super::driver::{
-    Adapter, Driver, Opened, Outcome, PIECE, Queue, UNWATCHED_BUDGET, configured, describe, share_out,
+    Adapter, Copied, Driver, Opened, Outcome, PIECE, Queue, UNWATCHED_BUDGET, configured, describe, share_out,
 };
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
@@ -35,7 +35,7 @@ fn open(_: usize, stream: StreamId) -> Outcome<Opened> {
 struct Cpu(ComputeClient<CpuRuntime>);
 
 impl Cpu {
-    fn with_bytes(&self, handle: &Handle, task: impl FnOnce(&mut [u8]) -> Outcome<()>) -> Outcome<()> {
+    fn with_bytes(&self, handle: &Handle, task: impl FnOnce(&mut [u8]) -> Copied) -> Copied {
         let CpuResource { pointer, bytes } =
             *self.0.get_resource(handle.clone()).map_err(describe)?.resource();
         // SAFETY: the handle keeps the buffer alive, and no kernel runs while we hold the device's thread.
@@ -43,7 +43,7 @@ impl Cpu {
     }
 }
 
-fn copy(source: &[u8], target: &mut [u8]) -> Outcome<()> {
+fn copy(source: &[u8], target: &mut [u8]) -> Copied {
     share_out(source.chunks(PIECE).zip(target.chunks_mut(PIECE)), |pieces| {
         pieces.for_each(|(source, target)| target.copy_from_slice(source));
         Ok(())
@@ -55,11 +55,11 @@ impl Driver for Cpu {
         &self.0
     }
 
-    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()> {
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied {
         self.with_bytes(target, |buffer| copy(bytes, &mut buffer[..bytes.len()]))
     }
 
-    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
+    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Copied {
         self.with_bytes(source, |buffer| copy(&buffer[..bytes.len()], bytes))
     }
 

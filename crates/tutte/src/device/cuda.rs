@@ -9,7 +9,9 @@ use cudarc::driver::{CudaContext, result};
 
 use super::cuda_copy::{Copier, reason};
 use super::discover::Provider;
-use super::driver::{Adapter, Driver, Opened, Outcome, Queue, UNWATCHED_BUDGET, configured, describe};
+use super::driver::{
+    Adapter, Copied, Driver, Opened, Outcome, Queue, UNWATCHED_BUDGET, configured, describe,
+};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
@@ -80,12 +82,12 @@ impl Driver for Cuda {
         &self.client
     }
 
-    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()> {
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied {
         // SAFETY: the buffer is live, idle and at least as long as `bytes`.
         unsafe { self.copier.upload(self.settled(target)?, bytes) }
     }
 
-    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
+    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Copied {
         // SAFETY: as above.
         unsafe { self.copier.download(self.settled(source)?, bytes) }
     }

@@ -5,15 +5,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use cudarc::driver::{CudaContext, CudaStream, DriverError, result, sys};
 
-use super::driver::{NO_STAGING, Outcome, PIECE, share_out};
+use super::driver::{Copied, CopyFailure, PIECE, share_out};
 
 pub(super) fn reason(error: DriverError) -> String {
     error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
 }
 
 /// Only making a slot takes memory.
-fn copy_reason(error: DriverError) -> String {
-    if error.0 == sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY { NO_STAGING.to_owned() } else { reason(error) }
+fn failure(error: DriverError) -> CopyFailure {
+    match error.0 {
+        sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => CopyFailure::NoStaging(PIECE),
+        _ => reason(error).into(),
+    }
 }
 
 /// A pinned buffer and the stream that moves it. Like the device, it lives as long as the process.
@@ -56,7 +59,7 @@ impl Copier {
 
     /// # Safety
     /// `address` starts at least `bytes.len()` bytes of device memory that nothing else uses.
-    pub unsafe fn upload(&self, address: u64, bytes: &[u8]) -> Outcome<()> {
+    pub unsafe fn upload(&self, address: u64, bytes: &[u8]) -> Copied {
         let send = |pieces: &mut dyn Iterator<Item = (usize, &[u8])>| {
             // One slot is filled while the other is on the bus.
             let mut moving = None;
@@ -82,12 +85,12 @@ impl Copier {
             }
             moving.map_or(Ok(()), |slot| self.return_slot(slot))
         };
-        share_out(bytes.chunks(PIECE).enumerate(), |pieces| send(pieces).map_err(copy_reason))
+        share_out(bytes.chunks(PIECE).enumerate(), |pieces| send(pieces).map_err(failure))
     }
 
     /// # Safety
     /// `address` starts at least `bytes.len()` bytes of device memory that nothing writes.
-    pub unsafe fn download(&self, address: u64, bytes: &mut [u8]) -> Outcome<()> {
+    pub unsafe fn download(&self, address: u64, bytes: &mut [u8]) -> Copied {
         let fetch = |pieces: &mut dyn Iterator<Item = (usize, &mut [u8])>| {
             let slot = self.take_slot()?;
             for (index, piece) in pieces {
@@ -105,6 +108,6 @@ impl Copier {
             }
             self.return_slot(slot)
         };
-        share_out(bytes.chunks_mut(PIECE).enumerate(), |pieces| fetch(pieces).map_err(copy_reason))
+        share_out(bytes.chunks_mut(PIECE).enumerate(), |pieces| fetch(pieces).map_err(failure))
     }
 }

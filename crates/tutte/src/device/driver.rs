@@ -16,8 +16,21 @@ use super::portable::Launch;
 /// A value, or why there is none.
 pub(super) type Outcome<T> = Result<T, String>;
 
-/// Why a copy fails if there is no memory for it to pass through.
-pub(super) const NO_STAGING: &str = "there is no memory to stage a copy in";
+/// Why a copy failed.
+pub(super) enum CopyFailure {
+    /// The system refused so many bytes for it to pass through. Nothing is spoiled.
+    #[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(dead_code))]
+    NoStaging(usize),
+    Other(String),
+}
+
+impl From<String> for CopyFailure {
+    fn from(reason: String) -> Self {
+        Self::Other(reason)
+    }
+}
+
+pub(super) type Copied = Result<(), CopyFailure>;
 
 /// A device as probing finds it.
 pub(super) struct Adapter {
@@ -46,7 +59,7 @@ pub(super) trait Driver: Send + Sync {
 
     /// Fills the start of a buffer, after all queued work. cubecl's own `create` copies the data
     /// twice on the host first, and reaches 0.5 GB/s.
-    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()>;
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied;
 
     /// If not, data goes through [`Queue::create`].
     fn can_upload(&self) -> bool {
@@ -54,8 +67,8 @@ pub(super) trait Driver: Send + Sync {
     }
 
     /// Reads the start of a buffer, after all queued work.
-    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
-        self.queue().read_into(source, bytes)
+    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Copied {
+        Ok(self.queue().read_into(source, bytes)?)
     }
 
     /// Waits for all queued work.
@@ -179,7 +192,11 @@ pub(super) const PIECE: usize = 4 << 20;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 pub(super) fn share_out<P>(
     pieces: impl ExactSizeIterator<Item = P> + Send,
-    copy: impl Fn(&mut dyn Iterator<Item = P>) -> Outcome<()> + Sync,
-) -> Outcome<()> {
-    crate::threads::share_out(pieces, copy).into_iter().collect()
+    copy: impl Fn(&mut dyn Iterator<Item = P>) -> Copied + Sync,
+) -> Copied {
+    let outcomes = crate::threads::share_out(pieces, copy).into_iter();
+    // One thread's want of memory must not hide another's worse failure.
+    let worst =
+        outcomes.filter_map(Result::err).max_by_key(|failure| matches!(failure, CopyFailure::Other(_)));
+    worst.map_or(Ok(()), Err)
 }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cubecl::server::Handle;
 
-use super::driver::{Driver, NO_STAGING, Outcome, Queue};
+use super::driver::{Copied, CopyFailure, Driver, Queue};
 use super::{Backend, Device};
 use crate::buffer::MAX_ELEMENTS;
 use crate::{Error, Result};
@@ -267,13 +267,14 @@ impl Device {
     }
 
     /// A copy that gets no memory to pass through has spoiled nothing, so only its caller fails.
-    fn copy_by(&self, copy: impl FnOnce(&dyn Driver) -> Outcome<()>) -> Result<()> {
-        let mut is_short = false;
-        self.unless_broken(|driver| {
-            let copied = copy(driver);
-            is_short = copied.as_ref().is_err_and(|reason| reason == NO_STAGING);
-            if is_short { driver.take_failure().map_or(Ok(()), |_| driver.wait()) } else { copied }
+    fn copy_by(&self, copy: impl FnOnce(&dyn Driver) -> Copied) -> Result<()> {
+        let refused = self.unless_broken(|driver| match copy(driver) {
+            Ok(()) => Ok(None),
+            Err(CopyFailure::NoStaging(bytes)) => Ok(Some(bytes as u64)),
+            Err(CopyFailure::Other(reason)) => Err(reason),
         })?;
-        if is_short { Err(self.failure(NO_STAGING.to_owned())) } else { Ok(()) }
+        refused.map_or(Ok(()), |needed| {
+            Err(Error::OutOfMemory { device: self.id().to_owned(), needed, available: 0 })
+        })
     }
 }

@@ -10,7 +10,9 @@ use cubecl_hip::{AmdDevice, HipRuntime};
 use cubecl_hip_sys as hip;
 
 use super::discover::Provider;
-use super::driver::{Adapter, Driver, Opened, Outcome, Queue, UNWATCHED_BUDGET, configured, describe};
+use super::driver::{
+    Adapter, Copied, Driver, Opened, Outcome, Queue, UNWATCHED_BUDGET, configured, describe,
+};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
@@ -78,7 +80,7 @@ impl Driver for Rocm {
         &self.client
     }
 
-    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()> {
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied {
         self.queue().sync()?;
         let address = self.client.get_resource(target.clone()).map_err(describe)?.resource().ptr;
         // SAFETY: the buffer is live, idle and at least as long as `bytes`, which HIP only reads.
@@ -87,8 +89,9 @@ impl Driver for Rocm {
                 "hipMemcpyHtoD",
                 hip::hipMemcpyHtoD(address, bytes.as_ptr().cast_mut().cast(), bytes.len()),
             )?;
-            check("hipDeviceSynchronize", hip::hipDeviceSynchronize())
+            check("hipDeviceSynchronize", hip::hipDeviceSynchronize())?;
         }
+        Ok(())
     }
 
     fn free_memory(&self) -> Option<u64> {

@@ -11,7 +11,7 @@ use cubecl_wgpu::{WgpuDevice, WgpuRuntime, WgpuSetup};
 use wgpu::DeviceType;
 
 use super::discover::{Backend, DeviceInfo, Provider};
-use super::driver::{Adapter, Driver, Opened, Outcome, Queue, configured, describe};
+use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe};
 use super::wgpu_copy::{Copier, SHORT_READ};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
@@ -167,18 +167,18 @@ impl Driver for Wgpu {
         &self.client
     }
 
-    fn upload(&self, target: &Handle, bytes: &[u8]) -> Outcome<()> {
+    fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied {
         // A write goes ahead of the next submission, and launches that are not yet submitted may
         // still use this memory for the buffer that had it before.
         self.queue().flush()?;
         let target = self.client.get_resource(target.clone()).map_err(describe)?;
-        let copier = self.copier.as_ref().ok_or("its queue is not Tutte's")?;
+        let copier = self.copier.as_ref().ok_or_else(|| "its queue is not Tutte's".to_owned())?;
         copier.upload(&target.resource().buffer, target.resource().offset, bytes)
     }
 
-    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Outcome<()> {
+    fn download(&self, source: &Handle, bytes: &mut [u8]) -> Copied {
         let Some(copier) = self.copier.as_ref().filter(|_| bytes.len() <= SHORT_READ) else {
-            return self.queue().read_into(source, bytes);
+            return Ok(self.queue().read_into(source, bytes)?);
         };
         self.queue().flush()?;
         let source = self.client.get_resource(source.clone()).map_err(describe)?;

@@ -5,12 +5,13 @@
 //! cubecl waits on a thread that must first be woken, so short reads and waits poll on this one.
 
 use std::num::NonZero;
-use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
+use cubecl::future::block_on;
 use wgpu::{Buffer, BufferUsages, COPY_BUFFER_ALIGNMENT, SubmissionIndex};
 
-use super::driver::{NO_STAGING, Outcome, PIECE, share_out};
+use super::driver::{Copied, CopyFailure, Outcome, PIECE, share_out};
 
 /// Two pieces for each of the threads that copy.
 const STAGE_BYTES: usize = 16 * PIECE;
@@ -35,7 +36,7 @@ pub(super) struct Copier {
     queue: wgpu::Queue,
     stages: Mutex<[Option<Stage>; 2]>,
     /// Where short reads arrive.
-    inbox: OnceLock<Buffer>,
+    inbox: Mutex<Option<Buffer>>,
 }
 
 /// Copies must be whole words. Buffers have room for that.
@@ -55,21 +56,31 @@ fn finish_mapping(mapping: &Mapping) -> Outcome<()> {
 
 impl Copier {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, stages: Mutex::default(), inbox: OnceLock::new() }
+        Self { device, queue, stages: Mutex::default(), inbox: Mutex::default() }
     }
 
     /// Submits the copy, which is not empty. Later submissions see its result.
-    pub fn upload(&self, target: &Buffer, offset: u64, bytes: &[u8]) -> Outcome<()> {
+    pub fn upload(&self, target: &Buffer, offset: u64, bytes: &[u8]) -> Copied {
         if bytes.len() <= PIECE {
             let staged = NonZero::new(in_words(bytes.len()))
                 .and_then(|size| self.queue.write_buffer_with(target, offset, size));
-            staged.ok_or(NO_STAGING)?.slice(..bytes.len()).copy_from_slice(bytes);
+            // wgpu gives the device up if it gets no memory for this.
+            staged
+                .ok_or_else(|| "a write was refused".to_owned())?
+                .slice(..bytes.len())
+                .copy_from_slice(bytes);
             self.queue.submit([]);
             return Ok(());
         }
         let mut stages = self.stages.lock().unwrap_or_else(PoisonError::into_inner);
         for (round, bytes) in bytes.chunks(STAGE_BYTES).enumerate() {
-            let stage = stages[round % 2].get_or_insert_with(|| self.new_stage());
+            let stage = match &mut stages[round % 2] {
+                Some(stage) => stage,
+                none => {
+                    let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
+                    none.insert(Stage { buffer: self.new_staging(STAGE_BYTES, usage)?, busy: None })
+                }
+            };
             self.wait_for(stage)?;
             share_out(bytes.chunks(PIECE).enumerate(), |pieces| {
                 for (index, piece) in pieces {
@@ -91,15 +102,14 @@ impl Copier {
     }
 
     /// Reads at most [`SHORT_READ`] bytes, after all that has been submitted.
-    pub fn download(&self, source: &Buffer, offset: u64, bytes: &mut [u8]) -> Outcome<()> {
-        let inbox = self.inbox.get_or_init(|| {
-            self.device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("Tutte's inbox"),
-                size: SHORT_READ as u64,
-                usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
-                mapped_at_creation: false,
-            })
-        });
+    pub fn download(&self, source: &Buffer, offset: u64, bytes: &mut [u8]) -> Copied {
+        let mut inbox = self.inbox.lock().unwrap_or_else(PoisonError::into_inner);
+        let inbox = match &mut *inbox {
+            Some(inbox) => inbox,
+            none => {
+                none.insert(self.new_staging(SHORT_READ, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?)
+            }
+        };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(source, offset, inbox, 0, in_words(bytes.len()));
         self.queue.submit([encoder.finish()]);
@@ -126,14 +136,16 @@ impl Copier {
         }
     }
 
-    fn new_stage(&self) -> Stage {
+    /// A buffer for copies to pass through. One that the host writes starts out mapped.
+    fn new_staging(&self, bytes: usize, usage: BufferUsages) -> Result<Buffer, CopyFailure> {
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("Tutte's upload stage"),
-            size: STAGE_BYTES as u64,
-            usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
-            mapped_at_creation: true,
+            label: Some("Tutte's staging"),
+            size: bytes as u64,
+            usage,
+            mapped_at_creation: usage.contains(BufferUsages::MAP_WRITE),
         });
-        Stage { buffer, busy: None }
+        block_on(scope.pop()).map_or(Ok(buffer), |_| Err(CopyFailure::NoStaging(bytes)))
     }
 
     fn wait_for(&self, stage: &mut Stage) -> Outcome<()> {

@@ -42,7 +42,7 @@ pub enum Error {
         reason: String,
     },
 
-    /// The device's memory is too small. The device still works.
+    /// The device's memory is too small, or the host has none for a copy to pass through. The device still works.
     #[error("not enough memory on {device}: this needs {}, and {}", bytes_beside(*needed, *available), free(*available, *needed))]
     #[non_exhaustive]
     OutOfMemory {

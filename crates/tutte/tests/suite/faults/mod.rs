@@ -60,6 +60,42 @@ fn a_device_works_after_running_out_of_memory() {
     });
 }
 
+/// Runs `task` while the process can map only `room` more bytes.
+#[cfg(target_os = "linux")]
+fn in_little_host_memory<T>(room: u64, task: impl FnOnce() -> T) -> T {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let mapped = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
+    let mapped = mapped.unwrap().trim().parse::<u64>().unwrap() << 10;
+    let mut usual = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: these calls only read and write the limits that they are given.
+    unsafe {
+        assert_eq!(libc::getrlimit(libc::RLIMIT_AS, &mut usual), 0);
+        assert_eq!(libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: mapped + room, ..usual }), 0);
+        let outcome = task();
+        assert_eq!(libc::setrlimit(libc::RLIMIT_AS, &usual), 0);
+        outcome
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_device_works_after_a_copy_found_no_memory_to_pass_through() {
+    if device().info().backend != tutte::Backend::Wgpu || !device().info().software {
+        return eprintln!("skipped: only a software adapter's staging is the process's own memory");
+    }
+    alone("faults::a_device_works_after_a_copy_found_no_memory_to_pass_through", || {
+        let (device, values) = (device(), Vec::from_iter(0..2u32 << 20));
+        // The pool keeps this buffer for the upload, so only the staging is new.
+        Tensor::<u32>::zeros(&device, &[values.len()]).unwrap().to_vec().unwrap();
+        let squeezed = in_little_host_memory(16 << 20, || Tensor::from_slice(&device, &values));
+        assert!(
+            matches!(squeezed, Err(Error::OutOfMemory { needed, .. }) if needed == 64 << 20),
+            "{squeezed:?}"
+        );
+        assert!(Tensor::from_slice(&device, &values).unwrap().to_vec().unwrap() == values);
+    });
+}
+
 #[test]
 fn a_device_works_after_a_cancelled_call_and_a_callback_that_panics() {
     let mut cut_short = 0;
