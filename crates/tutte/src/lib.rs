@@ -72,8 +72,7 @@ pub use join::{
 };
 pub use knapsack::{
     BestProfits, Knapsack, KnapsackBatch, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
-    KnapsackTableOptions, SubsetSumMethod, SubsetSumOptions, best_profits, check_knapsack, check_subset_sum,
-    knapsack, knapsack_batch,
+    KnapsackTableOptions, best_profits, check_knapsack, check_subset_sum, knapsack, knapsack_batch,
 };
 pub use matching::{
     MatchCount, MatchFlaw, MatchGraph, MatchLabels, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
@@ -92,6 +91,6 @@ pub use routes::{
     Coordinates, DistanceMatrix, DistanceMatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod,
     RouteOptions, Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
-pub use subset_sum::{SubsetSum, SubsetSumStatus, subset_sum};
+pub use subset_sum::{SubsetSum, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, subset_sum};
 pub use tensor::Tensor;
 pub use watch::SearchStatus;

@@ -9,7 +9,7 @@ mod check;
 mod front;
 pub(crate) mod items;
 pub(crate) mod job;
-mod options;
+pub(crate) mod options;
 pub(crate) mod presolve;
 mod shelf;
 pub(crate) mod states;
@@ -20,9 +20,7 @@ pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
 pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
 use self::items::{Given, Item, divisor, total_profit, total_weight};
 use self::job::Job;
-pub use self::options::{
-    KnapsackMethod, KnapsackOptions, KnapsackTableOptions, SubsetSumMethod, SubsetSumOptions,
-};
+pub use self::options::{KnapsackMethod, KnapsackOptions, KnapsackTableOptions};
 use self::presolve::{Best, Core, Problem, drop_dominated};
 use crate::control::Interruption;
 use crate::stop::{Outcome, Stop};

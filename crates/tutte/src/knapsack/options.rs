@@ -1,7 +1,6 @@
-//! What a caller can ask of a knapsack or a subset sum.
+//! What a caller can ask of a knapsack.
 
 use super::job::Allowance;
-use crate::Control;
 
 /// How to solve a knapsack. All methods give the same profit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,34 +14,12 @@ pub enum KnapsackMethod {
     States,
 }
 
-/// How to solve a subset sum. All methods agree on whether there is a solution.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SubsetSumMethod {
-    /// The sorted sums of each half of the numbers.
-    TwoList,
-    /// The same sums in pieces, from four short lists. It needs far less memory.
-    FourList,
-    /// As for a knapsack whose profits are its weights.
-    Table,
-    /// The same.
-    States,
-}
-
 /// Options for [`knapsack`](crate::knapsack()).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct KnapsackOptions {
     pub(super) method: Option<KnapsackMethod>,
     pub(super) allowance: Allowance,
-}
-
-/// Options for [`subset_sum`](crate::subset_sum()).
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct SubsetSumOptions {
-    pub(crate) method: Option<SubsetSumMethod>,
-    pub(crate) allowance: Allowance,
 }
 
 /// Options for [`knapsack_batch`](crate::knapsack_batch()) and [`best_profits`](crate::best_profits()).
@@ -60,14 +37,7 @@ impl KnapsackOptions {
     }
 }
 
-impl SubsetSumOptions {
-    /// Sets the method. By default the call picks by the methods' costs and the memory budget.
-    #[must_use]
-    pub fn method(self, method: SubsetSumMethod) -> Self {
-        Self { method: Some(method), ..self }
-    }
-}
-
+/// Gives options that have an [`Allowance`] its setters.
 macro_rules! shared_options {
     ($($options:ident),*) => {$(
         impl $options {
@@ -81,7 +51,7 @@ macro_rules! shared_options {
 
             /// Sets a time limit, cancellation and a progress callback.
             #[must_use]
-            pub fn control(mut self, control: Control) -> Self {
+            pub fn control(mut self, control: $crate::Control) -> Self {
                 self.allowance.control = control;
                 self
             }
@@ -89,4 +59,6 @@ macro_rules! shared_options {
     )*};
 }
 
-shared_options!(KnapsackOptions, SubsetSumOptions, KnapsackTableOptions);
+pub(crate) use shared_options;
+
+shared_options!(KnapsackOptions, KnapsackTableOptions);

@@ -5,15 +5,17 @@
 //! Where the numbers are many and small, a part of them or a knapsack's methods are quicker.
 
 mod four_lists;
+mod options;
 mod two_lists;
 
+pub use self::options::{SubsetSumMethod, SubsetSumOptions};
 use crate::control::Interruption;
 use crate::knapsack::items::{Given, Item, divisor, total_weight};
 use crate::knapsack::job::Job;
 use crate::knapsack::presolve::{Best, Problem};
 use crate::knapsack::{states, table};
 use crate::stop::{Outcome, Stop};
-use crate::{Index, Result, SubsetSumMethod, SubsetSumOptions, Tensor};
+use crate::{Index, Result, Tensor};
 
 /// What a search for a subset came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
