@@ -6,7 +6,9 @@ use std::io::Write;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
+
+use crate::terminal::{printable, say};
 
 /// What the command is doing, such as `reading roads.gr`.
 static STAGE: Mutex<String> = Mutex::new(String::new());
@@ -28,7 +30,7 @@ pub fn on_interrupt(handler: impl FnMut() + Send + 'static) -> Result<(), ctrlc:
     // SAFETY: ignoring a signal runs no code. With the first ignored, a write past a limit on files' sizes fails.
     let is_under_nohup = unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        libc::signal(libc::SIGHUP, libc::SIG_DFL) == libc::SIG_IGN
+        libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN
     };
     let handled = ctrlc::set_handler(handler);
     #[cfg(unix)]
@@ -39,20 +41,38 @@ pub fn on_interrupt(handler: impl FnMut() + Send + 'static) -> Result<(), ctrlc:
     handled
 }
 
+/// Where the last panic was, and its message.
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+fn internal_error() -> Error {
+    let cause = LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    anyhow!("an internal error, which is worth reporting: {cause}")
+}
+
 /// Runs the command, with a panic as its error. cubecl and Parquet's decoders also panic to report faults that the
 /// libraries turn into errors, so panics print nothing themselves, unless `RUST_BACKTRACE` is set.
 pub fn catching_panics(command: impl FnOnce() -> Result<()>) -> Result<()> {
-    static LAST: Mutex<String> = Mutex::new(String::new());
-    let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
-        *last() = info.to_string().replace('\n', " ");
+        *LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner) = info.to_string().replace('\n', " ");
         if std::env::var_os("RUST_BACKTRACE").is_some_and(|wanted| wanted != "0") {
             usual(info);
         }
     }));
-    panic::catch_unwind(AssertUnwindSafe(command))
-        .unwrap_or_else(|_| Err(anyhow!("an internal error, which is worth reporting: {}", last())))
+    panic::catch_unwind(AssertUnwindSafe(command)).unwrap_or_else(|_| Err(internal_error()))
+}
+
+/// Runs a `task` whose panic will end the process before [`catching_panics`] sees it, and so says its cause at once.
+#[cfg(feature = "mpi")]
+pub fn saying_panics<T>(task: impl FnOnce() -> T) -> T {
+    panic::catch_unwind(AssertUnwindSafe(task)).unwrap_or_else(|payload| {
+        say_error(&internal_error());
+        panic::resume_unwind(payload)
+    })
+}
+
+pub fn say_error(error: &Error) {
+    say(&format!("error: {}", printable(&format!("{error:#}"))));
 }
 
 /// The system's allocator, but where that fails the command ends with an error, and not with an abort.

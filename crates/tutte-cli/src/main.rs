@@ -156,7 +156,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::say(&format!("error: {}", printable(&format!("{error:#}"))));
+            ending::say_error(&error);
             ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
         }
     }
