@@ -1,32 +1,25 @@
 //! `tutte local-pagerank`
 
+mod report;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use ndarray::Array2;
-use ndarray_npy::WriteNpyExt;
-use serde::Serialize;
-use tutte::{
-    LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, PageRankStatus, Tensor, local_pagerank,
-};
-use tutte_io::CellType::{Real, Text};
+use tutte::{LocalPageRankMethod, LocalPageRankOptions, Tensor, local_pagerank};
 use tutte_io::{Places, read_vertices};
 
-use super::report::status_words;
+use self::report::Estimates;
 use super::seeds::SeedFlags;
 use super::{damping, named};
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, seconds};
 use crate::graph_input::{GraphInput, upload};
-use crate::output::{Seconds, print, print_json, table, timed};
-use crate::rows::write_rows;
-use crate::terminal::{Terminal, printable};
+use crate::output::{Seconds, timed};
+use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
-
-const COLUMNS: [&str; 4] = ["vertex", "score", "low", "high"];
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -78,25 +71,6 @@ fn part(text: &str) -> Result<f64, String> {
     crate::flags::part(|part| part > 0.0 && part < 1.0, "above 0 and below 1")(text)
 }
 
-#[derive(Serialize)]
-struct Row {
-    vertex: String,
-    score: f64,
-    low: f64,
-    high: f64,
-}
-
-#[derive(Serialize)]
-struct Answer<'a> {
-    status: &'static str,
-    method: &'static str,
-    walks: u64,
-    pushes: u64,
-    device: &'a str,
-    seconds: Seconds,
-    estimates: &'a [Row],
-}
-
 impl Arguments {
     fn options(&self) -> LocalPageRankOptions {
         let options =
@@ -120,16 +94,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (ids, in_file) = (&data.ids, || input.graph.display().to_string());
     let asked = arguments.vertex.iter().map(|name| input.vertex(Places::Graph(ids), "--vertex", name));
     let mut vertices = asked.collect::<Result<Vec<_>>>()?;
-    vertices.extend(
-        arguments
-            .vertices
-            .iter()
-            .map(|path| terminal.read(path, |path| read_vertices(path, Places::Graph(ids))))
-            .next()
-            .transpose()?
-            .into_iter()
-            .flatten(),
-    );
+    if let Some(path) = &arguments.vertices {
+        vertices.extend(terminal.read(path, |path| read_vertices(path, Places::Graph(ids)))?);
+    }
     let landing = arguments.seeds.read(input, ids, terminal)?;
     ensure!(
         landing.sets.as_ref().is_none_or(|sets| sets.names().len() == 1),
@@ -158,60 +125,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             local_pagerank(&graph, &vertices, &options.control(control))
         })
     });
-    let LocalPageRank { estimates, status, method, walks, pushes, .. } =
-        found.map_err(|error| named(error, ids)).with_context(in_file)?;
-    let row = |(&vertex, own): (&u32, tutte::ScoreEstimate)| Row {
-        vertex: ids.name(vertex as usize),
-        score: own.score,
-        low: own.low,
-        high: own.high,
-    };
-    let rows: Vec<_> = vertices.iter().zip(estimates).map(row).collect();
+    let found = found.map_err(|error| named(error, ids)).with_context(in_file)?;
+    let estimates = Estimates::new(found, vertices.iter().map(|&vertex| ids.name(vertex as usize)));
 
-    terminal.unless_interrupted(output.as_ref()).map(|file| write(file, &rows)).transpose()?;
+    terminal.unless_interrupted(output.as_ref()).map(|file| estimates.write(file)).transpose()?;
     terminal.clear();
-    let (device, is_full) = (graph.device().id(), method == LocalPageRankMethod::Full);
-    if common.json {
-        let (status, method) = (status_words(status).0, if is_full { "full" } else { "walks" });
-        return print_json(&Answer { status, method, walks, pushes, device, seconds, estimates: &rows });
+    match common.json {
+        true => estimates.print_json(graph.device().id(), seconds),
+        false => estimates.print_table(graph.device().id(), arguments.relative_error, arguments.confidence),
     }
-    let line = |row: &Row| {
-        [printable(&row.vertex)]
-            .into_iter()
-            .chain([row.score, row.low, row.high].map(|value| format!("{value:.4e}")))
-            .collect()
-    };
-    let lines: Vec<Vec<String>> =
-        [COLUMNS.map(str::to_owned).to_vec()].into_iter().chain(rows.iter().map(line)).collect();
-    let percent = |part: f64| (100.0 * part) as f32;
-    print(|output| {
-        table(output, "lrrr", &lines)?;
-        let is_relative = |row: &Row| row.high - row.low <= 2.0 * arguments.relative_error * row.high;
-        match status {
-            PageRankStatus::Converged if !rows.iter().all(is_relative) => {
-                write!(output, "\nwithin {}% or 1e-12", percent(arguments.relative_error))
-            }
-            PageRankStatus::Converged => write!(output, "\nwithin {}%", percent(arguments.relative_error)),
-            _ => write!(output, "\nwider than asked, as it {}", status_words(status).1),
-        }?;
-        match is_full {
-            true => writeln!(output, "; the intervals are certain, by the full solve; on {device}"),
-            false => writeln!(
-                output,
-                "; {}% confidence, by {walks} walks; on {device}",
-                percent(arguments.confidence)
-            ),
-        }
-    })
-}
-
-fn write(file: &OutputFile<Kind>, rows: &[Row]) -> Result<()> {
-    let numbers = |row: &Row| [row.score, row.low, row.high];
-    file.write(|output| match file.kind {
-        Kind::Npy => Ok(Array2::from(rows.iter().map(numbers).collect::<Vec<_>>()).write_npy(output)?),
-        kind => {
-            let columns: Vec<_> = COLUMNS.into_iter().zip([Text, Real, Real, Real]).collect();
-            write_rows(kind, output, &columns, rows.iter().map(|row| (&row.vertex, numbers(row))))
-        }
-    })
 }

@@ -1,29 +1,23 @@
 //! `tutte matrix`
 
+mod report;
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use ndarray::Array2;
-use ndarray_npy::WriteNpyExt;
-use serde::Serialize;
-use tutte::{DistanceMatrix, DistanceMatrixOptions, SearchStatus, Tensor, distance_matrix};
-use tutte_io::CellType::Text;
+use tutte::{DistanceMatrixOptions, SearchStatus, Tensor, distance_matrix};
 use tutte_io::{Places, read_vertices};
 
+use self::report::Found;
 use crate::Common;
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::GraphInput;
 use crate::method::Method;
 use crate::network::{BatchFlags, Terrain, Uploaded};
-use crate::output::{Seconds, Streamed, print, print_json, table, timed};
-use crate::per_vertex::TABLE_ROWS;
-use crate::rows::{cell_type, write_rows};
-use crate::search::{Cost, Limits, Search, status_name};
-use crate::terminal::{Terminal, printable};
-
-/// The targets that a table shows.
-const TABLE_COLUMNS: usize = 8;
+use crate::output::{Seconds, timed};
+use crate::search::{Cost, Limits, Search};
+use crate::terminal::Terminal;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -87,18 +81,6 @@ struct Matrix<'a> {
     seconds: Seconds,
 }
 
-#[derive(Serialize)]
-struct Answer<'a, Rows> {
-    status: &'static str,
-    method: &'static str,
-    device: &'a str,
-    seconds: Seconds,
-    sources: Vec<String>,
-    targets: Vec<String>,
-    searched: [usize; 2],
-    distances: Rows,
-}
-
 impl Search for Matrix<'_> {
     fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
         let Self { arguments, terminal, uploaded, sources, targets, .. } = self;
@@ -114,63 +96,30 @@ impl Search for Matrix<'_> {
             let found = distance_matrix(uploaded.network(), &sources?, &targets?, &options.control(control))?;
             tutte::Result::Ok((found.distances.to_ndarray()?, found))
         })?;
-        Ok(self.give(&distances, &found))
+        let [sources, targets] = [&self.sources, &self.targets]
+            .map(|vertices| vertices.iter().map(|&vertex| self.places.name(vertex)).collect());
+        let (searched, status, method) = (found.searched, found.status, found.method.name());
+        Ok(self.give(&Found { distances, sources, targets, searched, status, method }))
     }
 }
 
 impl Matrix<'_> {
-    fn give<D: Cost>(&mut self, distances: &Array2<D>, found: &DistanceMatrix<D>) -> Result<()> {
-        let DistanceMatrix { searched, status, method, .. } = *found;
-        let [sources, targets] = [&self.sources, &self.targets]
-            .map(|vertices| vertices.iter().map(|&vertex| self.places.name(vertex)).collect::<Vec<_>>());
-        let rows =
-            || distances.outer_iter().map(|row| row.iter().map(|cost| cost.reached()).collect::<Vec<_>>());
-        if status != SearchStatus::Complete {
+    fn give<D: Cost>(&mut self, found: &Found<D>) -> Result<()> {
+        if found.status != SearchStatus::Complete {
+            let [sources, targets] = found.searched;
             self.terminal.warn(&format!(
-                "the search stopped early, so only the distances from the first {} sources to the first {} targets are known",
-                searched[0], searched[1]
+                "the search stopped early, so only the distances from the first {sources} sources to the first {targets} targets are known"
             ));
         }
-        if let Some(file) = self.terminal.unless_interrupted(self.arguments.output.as_ref()) {
-            let to_each = targets.iter().map(|target| (target.as_str(), cell_type::<D>()));
-            let columns: Vec<_> = [("from", Text)].into_iter().chain(to_each).collect();
-            file.write(|output| match file.kind {
-                Kind::Npy => Ok(distances.write_npy(output)?),
-                kind => write_rows(kind, output, &columns, sources.iter().zip(rows())),
-            })?;
-        }
+        self.terminal
+            .unless_interrupted(self.arguments.output.as_ref())
+            .map(|file| found.write(file))
+            .transpose()?;
         self.terminal.clear();
         let device = self.uploaded.device().id();
-        if self.common.json {
-            let (status, method, seconds) =
-                (status_name(status), method.name(), std::mem::take(&mut self.seconds));
-            return print_json(&Answer {
-                status,
-                method,
-                device,
-                seconds,
-                sources,
-                targets,
-                searched,
-                distances: Streamed(rows),
-            });
+        match self.common.json {
+            true => found.print_json(device, std::mem::take(&mut self.seconds)),
+            false => found.print_table(device),
         }
-
-        let line = |first: &str, rest: &mut dyn Iterator<Item = String>| {
-            [printable(first)].into_iter().chain(rest.take(TABLE_COLUMNS)).collect::<Vec<_>>()
-        };
-        let mut lines = vec![line("from \\ to", &mut targets.iter().map(|id| printable(id)))];
-        let shown = sources.iter().zip(distances.outer_iter()).take(TABLE_ROWS);
-        lines.extend(shown.map(|(id, row)| line(id, &mut row.iter().map(|cost| cost.shown()))));
-        print(|output| {
-            table(output, &format!("l{}", "r".repeat(lines[0].len() - 1)), &lines)?;
-            let cut = sources.len() > TABLE_ROWS || targets.len() > TABLE_COLUMNS;
-            let ending = match status {
-                SearchStatus::Complete => String::new(),
-                _ => format!(", of which the first {} × {} were searched", searched[0], searched[1]),
-            };
-            let rest = if cut { "; --json and --output give all" } else { "" };
-            writeln!(output, "\n{} × {} distances{ending}; on {device}{rest}", sources.len(), targets.len())
-        })
     }
 }
