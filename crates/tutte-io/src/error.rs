@@ -77,6 +77,14 @@ impl From<TryReserveError> for Fault {
     }
 }
 
+/// Pushes, but fails where memory runs out.
+#[inline]
+pub(crate) fn try_push<T>(all: &mut Vec<T>, value: T) -> Result<(), Fault> {
+    all.try_reserve(1)?;
+    all.push(value);
+    Ok(())
+}
+
 /// Part of a file as a message may show it: short, and with no control characters.
 pub(crate) fn shown(bytes: &[u8]) -> String {
     const MOST: usize = 60;

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crate::DecimalMark;
-use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::error::{Error, ErrorKind, Fault, Result, shown, try_push};
 use crate::format::Formats;
 use crate::number::{Number, overflowed};
 use crate::text::Text;
@@ -92,9 +92,9 @@ impl CostValues {
     #[inline]
     pub(crate) fn push(&mut self, cost: Number) -> Result<(), Fault> {
         match (&mut *self, cost) {
-            (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => append(all, cost as i32),
-            (Self::I64(all), Number::Whole(cost)) => append(all, cost),
-            (Self::F64(all), cost) => append(all, cost.real()),
+            (Self::I32(all), Number::Whole(cost @ -0x8000_0000..=0x7fff_ffff)) => try_push(all, cost as i32),
+            (Self::I64(all), Number::Whole(cost)) => try_push(all, cost),
+            (Self::F64(all), cost) => try_push(all, cost.real()),
             _ => self.widen_for(cost),
         }
     }
@@ -107,14 +107,6 @@ impl CostValues {
         };
         self.push(cost)
     }
-}
-
-/// Pushes, but fails where memory runs out.
-#[inline]
-fn append<T>(all: &mut Vec<T>, value: T) -> Result<(), Fault> {
-    all.try_reserve(1)?;
-    all.push(value);
-    Ok(())
 }
 
 /// A cost matrix, or a batch, as a file gave it.
@@ -176,7 +168,7 @@ impl CostData {
         }
         let forbids = forbids(number.real(), options).map_err(refused)?;
         if forbids {
-            append(&mut self.forbidden, place as u32)?;
+            try_push(&mut self.forbidden, place as u32)?;
         }
         self.values.push(if forbids { Number::Whole(0) } else { number })
     }

@@ -1,7 +1,7 @@
 //! METIS: `n m [fmt [ncon]]`, then a line of neighbours for each vertex. An empty line is a vertex
 //! with none, and each edge is listed at both its ends.
 
-use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::error::{ErrorKind, Fault, Result, shown, try_push};
 use crate::line::Line;
 use crate::text::Text;
 use crate::{GraphData, Ids, ReadOptions};
@@ -56,8 +56,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
             let weight = if edge_weights { line.weight(!options.unweighted)? } else { None };
             graph.push([lines.len() as u32, neighbour], weight).map_err(|fault| line.place(fault))?;
         }
-        lines.try_reserve(1).map_err(|error| line.place(error.into()))?;
-        lines.push(line.number);
+        try_push(&mut lines, line.number).map_err(|fault| line.place(fault))?;
     }
 
     let loops = graph.edges.iter().filter(|[from, to]| from == to).count();

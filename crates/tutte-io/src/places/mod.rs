@@ -12,7 +12,7 @@ pub use self::coordinates::{Positions, read_coordinates};
 pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 pub use self::seeds::{SeedData, read_seeds};
-use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::error::{ErrorKind, Fault, Result, shown, try_push};
 use crate::ids::Id;
 use crate::table::{Cell, Comments, WHOLE_SENSE, each_row, listing, names, open_table};
 use crate::text::Text;
@@ -89,9 +89,7 @@ fn push_within_limit<T>(list: &mut Vec<T>, value: T) -> Result<(), Fault> {
     if list.len() == MAX_LISTED {
         return Err(Fault(ErrorKind::Limit, format!("the file lists more than the limit of {MAX_LISTED}")));
     }
-    list.try_reserve(1)?;
-    list.push(value);
-    Ok(())
+    try_push(list, value)
 }
 
 fn unless_empty<T>(list: Vec<T>, text: &Text<'_>, things: &str) -> Result<Vec<T>> {

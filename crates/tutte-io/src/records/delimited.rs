@@ -8,7 +8,7 @@ use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 
 use super::layout::Layout;
 use super::{MAX_TABLE_ROWS, Table, TableOptions};
-use crate::error::{ErrorKind, Fault, Result};
+use crate::error::{ErrorKind, Fault, Result, try_push};
 use crate::source::require_table_size;
 use crate::table::{Cell, each_row, exact_text, filled};
 use crate::text::Text;
@@ -25,8 +25,7 @@ impl Lines {
 
     fn push(&mut self, row: usize, line: u64) -> Result<(), Fault> {
         if self.0.last().is_none_or(|&(first, start)| start + (row - first) as u64 != line) {
-            self.0.try_reserve(1)?;
-            self.0.push((row, line));
+            try_push(&mut self.0, (row, line))?;
         }
         Ok(())
     }
