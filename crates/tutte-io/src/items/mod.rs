@@ -11,7 +11,7 @@ use std::str::FromStr;
 
 pub use self::amount::{Amount, Scaled};
 use crate::DecimalMark;
-use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::error::{Error, ErrorKind, Fault, Result, shown, try_push};
 use crate::format::Formats;
 use crate::number::{Decimals, is_grouped};
 use crate::text::Text;
@@ -165,15 +165,13 @@ impl Found {
                 format!("there are more than the limit of {MAX_ITEMS} items"),
             ));
         }
-        self.lines.try_reserve(1)?;
-        self.amounts[1].try_reserve(1)?;
         if !self.are_numbers {
-            self.amounts[0].try_reserve(1)?;
-            self.amounts[0].push(Amount::read("profit", profit, line, &mut self.marks, true)?);
+            let profit = Amount::read("profit", profit, line, &mut self.marks, true)?;
+            try_push(&mut self.amounts[0], profit)?;
         }
-        self.amounts[1].push(Amount::read(self.weight_name(), weight, line, &mut self.marks, false)?);
-        self.lines.push(line);
-        Ok(())
+        let weight = Amount::read(self.weight_name(), weight, line, &mut self.marks, false)?;
+        try_push(&mut self.amounts[1], weight)?;
+        try_push(&mut self.lines, line)
     }
 
     fn finish(self, stated_mark: Option<DecimalMark>, file: &str) -> Result<ItemData> {

@@ -42,9 +42,8 @@ impl Column {
     fn push(&mut self, cell: Option<&str>) -> Result<(), Fault> {
         let bytes = cell.unwrap_or_default().as_bytes();
         self.text.try_reserve(bytes.len())?;
-        self.ends.try_reserve(1)?;
         self.text.extend(bytes);
-        self.ends.push(self.text.len() as i64);
+        try_push(&mut self.ends, self.text.len() as i64)?;
         self.nulls.append(cell.is_some());
         Ok(())
     }
