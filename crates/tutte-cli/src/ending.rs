@@ -25,20 +25,40 @@ pub fn at_once(status: u8) -> ! {
 }
 
 /// Calls `handler` at Ctrl-C, and at the signals by which `timeout`, schedulers and a closed terminal end a command.
-pub fn on_interrupt(handler: impl FnMut() + Send + 'static) -> Result<(), ctrlc::Error> {
-    #[cfg(unix)]
-    // SAFETY: ignoring a signal runs no code. With the first ignored, a write past a limit on files' sizes fails.
-    let is_under_nohup = unsafe {
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN
-    };
-    let handled = ctrlc::set_handler(handler);
-    #[cfg(unix)]
-    if is_under_nohup {
-        // SAFETY: as above.
-        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+///
+/// NVRTC replaces a signal's handler while it compiles, with one that exits. So the signals are blocked, and one
+/// thread waits for them. Call this before any other thread starts, so that all inherit the block.
+#[cfg(unix)]
+pub fn on_interrupt(mut handler: impl FnMut() + Send + 'static) -> Result<()> {
+    use nix::sys::signal::{SigHandler, Signal, signal};
+
+    let mut awaited = Signal::SIGINT | Signal::SIGTERM;
+    // SAFETY: neither ignoring a signal nor its default runs any code.
+    unsafe {
+        // So that a write past a limit on files' sizes fails.
+        signal(Signal::SIGXFSZ, SigHandler::SigIgn)?;
+        let is_under_nohup = matches!(signal(Signal::SIGHUP, SigHandler::SigIgn)?, SigHandler::SigIgn);
+        if !is_under_nohup {
+            signal(Signal::SIGHUP, SigHandler::SigDfl)?;
+            awaited.add(Signal::SIGHUP);
+        }
     }
-    handled
+    awaited.thread_block()?;
+    let waiter = std::thread::Builder::new().spawn(move || {
+        while awaited.wait().is_ok() {
+            handler();
+        }
+    });
+    if waiter.is_err() {
+        awaited.thread_unblock()?;
+    }
+    Ok(waiter.map(drop)?)
+}
+
+/// Calls `handler` at Ctrl-C.
+#[cfg(not(unix))]
+pub fn on_interrupt(handler: impl FnMut() + Send + 'static) -> Result<()> {
+    Ok(ctrlc::set_handler(handler)?)
 }
 
 /// Where the last panic was, and its message.

@@ -16,6 +16,8 @@ mod multi_assign;
 mod output;
 mod route;
 mod seeds;
+#[cfg(unix)]
+mod signals;
 
 use std::fs;
 use std::io::Write;
@@ -282,29 +284,6 @@ fn generated_graphs_repeat_and_read_back_from_files_and_pipes() {
     assert_eq!(answer["edges"], listing.lines().count());
     assert_eq!(folder.json("generate grid --width 4 --height 3 --output grid.gr")["edges"], 34);
     assert_eq!(folder.json("pagerank grid.gr")["vertices"], 12);
-}
-
-/// A signal that comes before the solve ends the command at once, so later ones are tried too.
-#[cfg(unix)]
-#[test]
-fn ctrl_c_ends_with_130_and_leaves_the_output_file() {
-    let folder = Folder::with(&[("imports.csv", IMPORTS), ("out.csv", "earlier")]);
-    let interrupt_after = |milliseconds| {
-        let child = folder
-            .command("pagerank imports.csv --iterations 1000000000000 --json --output out.csv")
-            .spawn()
-            .unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        child.wait_with_output().unwrap()
-    };
-    let output = (0..7)
-        .map(|attempt| interrupt_after(300 << attempt))
-        .find(|output| !output.stdout.is_empty())
-        .unwrap();
-    assert_eq!(output.status.code(), Some(130));
-    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["status"], "cancelled");
-    assert_eq!(folder.read("out.csv"), "earlier");
 }
 
 #[test]

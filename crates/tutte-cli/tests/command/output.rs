@@ -45,7 +45,7 @@ impl Folder {
         shell.current_dir(&self.0).env("TUTTE_DEVICE", "cpu").env("TUTTE_CACHE", "").output().unwrap()
     }
 
-    fn assert_no_temporary_file(&self) {
+    pub fn assert_no_temporary_file(&self) {
         let mut names = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name());
         assert_eq!(names.find(|name| name.to_string_lossy().starts_with(".tutte-")), None);
     }
@@ -153,27 +153,6 @@ fn a_closed_pipe_ends_quietly_and_the_file_is_still_written() {
             .unwrap();
         assert!(output.status.success() && output.stderr.is_empty(), "{call}: {output:?}");
         assert_eq!(folder.read("out.csv") != "earlier", call.contains("--output"), "{call}");
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_while_writing_leaves_the_earlier_file_and_no_other() {
-    let folder = Folder::with(&[("t.csv", &"k\n".repeat(200_000)), ("out.csv", "earlier")]);
-    for signal in ["INT", "TERM"] {
-        let mut child = folder.command("join t.csv t.csv --on k --output out.csv").spawn().unwrap();
-        let is_writing = || {
-            fs::read_dir(&folder.0)
-                .unwrap()
-                .any(|entry| entry.unwrap().file_name().to_string_lossy().starts_with(".tutte-"))
-        };
-        while !is_writing() && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(std::time::Duration::from_millis(10));
-        }
-        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(folder.read("out.csv"), "earlier");
-        folder.assert_no_temporary_file();
     }
 }
 
