@@ -1,12 +1,13 @@
 //! What must hold of every algorithm after a fault, between threads and over time.
 
 mod jobs;
+mod leaks;
 mod two_devices;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tutte::{Cancel, Control, Device, Error, Tensor};
+use tutte::{Cancel, Control, Error, Tensor};
 
 use self::jobs::{Inputs, JOBS, Job};
 use crate::support::{alone, device, has};
@@ -139,43 +140,6 @@ fn many_threads_share_a_device_its_inputs_and_no_error() {
             assert!(matches!(tutte::Graph::from_edges(&outside, Some(2)), Err(Error::OutOfRange { .. })));
             assert!(Inputs::new(&device().with_memory_limit(0), SIZE).is_err());
         }
-    });
-}
-
-/// The bytes that the process has from `malloc`, drivers included, where the C library tells.
-fn heap_bytes() -> Option<usize> {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        // SAFETY: it only reads the allocator's counts.
-        let heap = unsafe { libc::mallinfo2() };
-        Some(heap.uordblks + heap.hblkhd)
-    }
-    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-    None
-}
-
-fn solve_in_turn(device: &Device, jobs: &[(&str, Job, String)], solves: usize) {
-    for (solve, (name, job, _)) in jobs.iter().cycle().take(solves).enumerate() {
-        job(&Inputs::new(device, 8 + solve / jobs.len() % 4).unwrap(), Control::default()).expect(name);
-    }
-    device.synchronize().unwrap();
-}
-
-#[test]
-fn ten_thousand_solves_leak_nothing() {
-    alone("faults::ten_thousand_solves_leak_nothing", || {
-        let (device, jobs) = (device(), answered());
-        // A sanitizer and a software adapter are too slow for all, and keep memory of their own.
-        let is_brief = device.info().software || std::env::var_os("TUTTE_TEST_SANITIZED").is_some();
-        solve_in_turn(&device, &jobs, jobs.len() * if is_brief { 1 } else { 40 });
-        assert_eq!(device.memory_use().live, 0);
-        let Some(before) = heap_bytes().filter(|_| !is_brief) else {
-            return eprintln!("skipped: the heap, and all but a few solves");
-        };
-        solve_in_turn(&device, &jobs, 10_000);
-        // A buffer that the pool keeps has a record on the heap too.
-        let growth = heap_bytes().unwrap().saturating_sub(before);
-        assert!(growth < 160_000 && device.memory_use().live == 0, "the heap grew by {growth} bytes");
     });
 }
 
