@@ -10,6 +10,8 @@ use super::jobs::Inputs;
 use crate::support::{alone, device};
 
 const SOLVES: usize = 10_000;
+const STRETCHES: usize = 10;
+const SIZES: usize = 4;
 
 /// A buffer that the pool keeps has a record on the heap too.
 const ALLOWED_BYTES: i64 = 16 * SOLVES as i64;
@@ -41,7 +43,7 @@ fn ten_thousand_solves_leak_nothing() {
         let (device, jobs) = (device(), answered());
         let solve_each = |round: usize| {
             for (name, job, _) in &jobs {
-                job(&Inputs::new(&device, 8 + round % 4).unwrap(), Control::default()).expect(name);
+                job(&Inputs::new(&device, 8 + round % SIZES).unwrap(), Control::default()).expect(name);
             }
             device.synchronize().unwrap();
             assert_eq!(device.memory_use().live, 0);
@@ -50,29 +52,28 @@ fn ten_thousand_solves_leak_nothing() {
             solve_each(0);
             return eprintln!("skipped: the heap, since a sanitizer is slow and keeps memory of its own");
         }
-        (0..40).for_each(solve_each);
+        (0..10 * SIZES).for_each(solve_each);
 
-        let rounds = SOLVES.div_ceil(jobs.len());
-        let mut readings = Vec::with_capacity(rounds + 1);
+        // Each stretch takes every size equally often, so that its ends are alike.
+        let rounds = SOLVES.div_ceil(STRETCHES * jobs.len()).next_multiple_of(SIZES);
+        let mut readings = Vec::with_capacity(STRETCHES + 1);
         let before = rust_bytes();
         readings.extend(driver_bytes());
-        for round in 0..rounds {
-            solve_each(round);
+        for _ in 0..STRETCHES {
+            (0..rounds).for_each(solve_each);
             readings.extend(driver_bytes());
         }
         let growth = rust_bytes() - before;
-        let mut steps: Vec<_> = readings.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let by_tenths: Vec<i64> = steps.chunks(rounds.div_ceil(10)).map(|part| part.iter().sum()).collect();
-        eprintln!("Rust's heap grew by {growth} bytes, and the driver's in each tenth by {by_tenths:?}");
-        assert!(growth < ALLOWED_BYTES);
+        let steps: Vec<_> = readings.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        eprintln!("Rust's heap grew by {growth} bytes, and the driver's in each stretch by {steps:?}");
+        assert!(growth < ALLOWED_BYTES, "Rust's heap grew by {growth} bytes");
 
         // wgpu keeps a command encoder for each submission that was ever under way at once, and NVIDIA's driver holds
-        // 0.4 MB for one. So that heap steps up at each new peak, while a leak would show in the usual round.
-        steps.sort_unstable();
-        let growth = match (device.info().backend, steps.get(rounds / 2)) {
-            (Backend::Wgpu, Some(usual)) => usual * rounds as i64,
+        // about 0.4 MB for one. So that heap steps up at each new peak, while a leak shows in every stretch.
+        let growth = match (device.info().backend, steps.iter().min()) {
+            (Backend::Wgpu, Some(least)) => least * STRETCHES as i64,
             _ => steps.iter().sum(),
         };
-        assert!(growth < ALLOWED_BYTES, "the driver's heap grew by {growth} bytes");
+        assert!(growth < ALLOWED_BYTES, "the driver's heap grew by {steps:?} bytes");
     });
 }
