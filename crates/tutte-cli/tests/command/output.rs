@@ -1,5 +1,6 @@
 //! What every subcommand promises of its output.
 
+use std::ffi::OsString;
 use std::fs;
 use std::process::{Command, Output};
 
@@ -45,9 +46,13 @@ impl Folder {
         shell.current_dir(&self.0).env("TUTTE_DEVICE", "cpu").env("TUTTE_CACHE", "").output().unwrap()
     }
 
-    pub fn assert_no_temporary_file(&self) {
+    pub fn temporary_file(&self) -> Option<OsString> {
         let mut names = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().file_name());
-        assert_eq!(names.find(|name| name.to_string_lossy().starts_with(".tutte-")), None);
+        names.find(|name| name.to_string_lossy().starts_with(".tutte-"))
+    }
+
+    pub fn assert_no_temporary_file(&self) {
+        assert_eq!(self.temporary_file(), None);
     }
 }
 

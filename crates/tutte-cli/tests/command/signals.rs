@@ -2,15 +2,16 @@
 
 use std::fs;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::Child;
 
-use nix::sys::signal::{SigHandler, Signal, signal};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
+use nix::unistd::Pid;
 use serde_json::Value;
 
 use crate::{Folder, IMPORTS};
 
-fn send(child: &Child, signal: &str) {
-    Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+fn send(child: &Child, signal: Signal) {
+    kill(Pid::from_raw(child.id() as i32), signal).unwrap();
 }
 
 /// Starts a join that would write for hours, and returns once it has begun its file.
@@ -20,12 +21,7 @@ fn start_writing(folder: &Folder, at_hang_up: SigHandler) -> Child {
     // SAFETY: `signal` may be called after a fork, and the callers' handlers run no code.
     unsafe { command.pre_exec(move || Ok(signal(Signal::SIGHUP, at_hang_up).map(drop)?)) };
     let mut child = command.spawn().unwrap();
-    let is_writing = || {
-        fs::read_dir(&folder.0)
-            .unwrap()
-            .any(|entry| entry.unwrap().file_name().to_string_lossy().starts_with(".tutte-"))
-    };
-    while !is_writing() && child.try_wait().unwrap().is_none() {
+    while folder.temporary_file().is_none() && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     child
@@ -41,7 +37,7 @@ fn ctrl_c_ends_with_130_and_leaves_the_output_file() {
             .spawn()
             .unwrap();
         std::thread::sleep(std::time::Duration::from_millis(milliseconds));
-        send(&child, "INT");
+        send(&child, Signal::SIGINT);
         child.wait_with_output().unwrap()
     };
     let output = (0..7)
@@ -56,7 +52,7 @@ fn ctrl_c_ends_with_130_and_leaves_the_output_file() {
 #[test]
 fn a_signal_while_writing_leaves_the_earlier_file_and_no_other() {
     let folder = Folder::with(&[("out.csv", "earlier")]);
-    for signal in ["INT", "TERM", "HUP"] {
+    for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
         let mut child = start_writing(&folder, SigHandler::SigDfl);
         send(&child, signal);
         assert_eq!(child.wait().unwrap().code(), Some(130), "{signal}");
@@ -72,7 +68,7 @@ fn signals_are_kept_from_the_drivers_and_nohup_is_respected() {
     let folder = Folder::with(&[]);
     let mut child = start_writing(&folder, SigHandler::SigIgn);
     let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-    send(&child, "TERM");
+    send(&child, Signal::SIGTERM);
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let has = |set: &str, signal: Signal| {
         let mask = status.lines().find_map(|line| line.strip_prefix(set)).unwrap().trim();

@@ -70,10 +70,13 @@ fn ten_thousand_solves_leak_nothing() {
 
         // wgpu keeps a command encoder for each submission that was ever under way at once, and NVIDIA's driver holds
         // about 0.4 MB for one. So that heap steps up at each new peak, while a leak shows in every stretch.
-        let growth = match (device.info().backend, steps.iter().min()) {
+        let driver_growth = match (device.info().backend, steps.iter().min()) {
             (Backend::Wgpu, Some(least)) => least * STRETCHES as i64,
             _ => steps.iter().sum(),
         };
-        assert!(growth < ALLOWED_BYTES, "the driver's heap grew by {steps:?} bytes");
+        assert!(
+            growth + driver_growth.max(0) < ALLOWED_BYTES,
+            "the heaps grew by {growth} and {steps:?} bytes"
+        );
     });
 }
