@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are scipy, pandas, igraph, OR-Tools and Polars. On a GPU they are cuSPARSE, host-to-
-device copies, a sort and search, and torch-linear-assignment, through PyTorch. Those in Rust are timed by
-`tutte-peers`, beside the command. A peer's PageRank scores, totals, counts and profits are compared with
-Tutte's before its time is reported.
+On the CPU the peers are scipy, pandas, pyarrow, igraph, OR-Tools and Polars. On a GPU they are cuSPARSE,
+host-to-device copies, a sort and search, and torch-linear-assignment, through PyTorch. Those in Rust are
+timed by `tutte-peers`, beside the command. A peer's PageRank scores, totals, counts and profits are compared
+with Tutte's before its time is reported.
 """
 
 import argparse
@@ -29,6 +29,7 @@ import scipy.optimize
 import scipy.sparse
 import scipy.sparse.csgraph
 from numpy.typing import NDArray
+from readers import reading_peers
 
 DAMPING = 0.85
 ITERATIONS = 20
@@ -36,6 +37,7 @@ RUNS = 5
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
 SIZES = {"tiny": (10, 10, 1, 32), "small": (19, 17, 64, 1024), "full": (22, 20, 512, 4096)}
 TRIANGLE_SCALES = {"tiny": 10, "small": 17, "full": 20}
+FILE_SCALES = {"tiny": 10, "small": 18, "full": 22}
 JOIN_BITS = {"tiny": 16, "small": 22, "full": 26}
 SMALL_FILE = Path(__file__).resolve().parent.parent / "examples/data/imports.csv"
 # The assignment workloads: problems, rows and columns of a batch; or a kind, and its small and full side.
@@ -431,6 +433,20 @@ class Comparison:
         yield from self.rows("join-64m", peer, min(map(median_seconds, ways)))
         yield from self.alone("join-skewed")
 
+    def files(self) -> Iterator[Row]:
+        """The workloads, and then the command on the very file that the peer wrote and read."""
+        edges = np.load(self.rmat(FILE_SCALES[self.size], "npy"))
+        for workload, peer, paths, ways in reading_peers(edges, 1 << FILE_SCALES[self.size], self.folder):
+            seconds = min(map(median_seconds, ways))
+            yield from self.rows(workload, peer, seconds)
+            words: tuple[object, ...] = ("pagerank", *paths, "--iterations", 1, "--top", 1)
+            if len(paths) > 1:
+                words = ("join", *paths, "--left-on", "target", "--right-on", "id", "--count")
+            answers = [self.call(*words, "--device", self.devices[0]) for _ in range(3)]
+            own = statistics.median(answer["seconds"]["read"] for answer in answers)
+            yield Row("  the peer's file", answers[0]["device"], own, peer, seconds)
+        yield from self.alone("read-stored-parquet", "read-stored-arrow")
+
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
@@ -460,7 +476,7 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
-    groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
+    groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

@@ -2,6 +2,7 @@
 
 mod assign;
 mod distances;
+mod files;
 mod job;
 mod join;
 mod knapsack;
@@ -17,7 +18,9 @@ mod upload;
 
 use tutte::Device;
 use tutte::JoinMethod::{Cmd, SortMerge};
+use tutte_io::Storage;
 
+use self::files::Kind::{Csv, Parquet, Stored};
 pub use self::job::Prepared;
 use self::job::{Input, Job};
 use self::join::Spread::{Apart, Skewed, Uniform};
@@ -107,6 +110,13 @@ pub const WORKLOADS: &[Workload] = &[
     extra("join-apart-cmd", "join", |on, size| join::prepare(on, size, Apart, Some(Cmd), None)),
     usual("upload", "upload", upload::prepare),
     usual("read-edges", "file", read::prepare),
+    extra("read-parquet", "file", |on, size| files::graph(on, size, Parquet, false)),
+    extra("read-csv", "file", |on, size| files::graph(on, size, Csv, false)),
+    extra("read-parquet-text", "file", |on, size| files::graph(on, size, Parquet, true)),
+    extra("read-csv-text", "file", |on, size| files::graph(on, size, Csv, true)),
+    extra("read-join", "file", files::join),
+    extra("read-stored-parquet", "file", |on, size| files::graph(on, size, Stored(Storage::Parquet), true)),
+    extra("read-stored-arrow", "file", |on, size| files::graph(on, size, Stored(Storage::Arrow), true)),
 ];
 
 impl Workload {

@@ -1,7 +1,7 @@
 //! Output files, which are whole or untouched.
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -28,7 +28,10 @@ pub enum Kind {
 
 pub const KINDS: &[(&str, Kind)] = &[("csv", Kind::Csv), ("parquet", Kind::Parquet), ("npy", Kind::Npy)];
 
-/// A file to write, and the kind that its extension stands for.
+/// Where a file's bytes go.
+pub type Sink<'a> = BufWriter<&'a mut (dyn Write + Send)>;
+
+/// A file to write, and the kind that its extension stands for. `-` is standard output, and of the first kind.
 #[derive(Clone)]
 pub struct OutputFile<Kind> {
     path: PathBuf,
@@ -42,6 +45,10 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
     }
 
     fn parse(path: PathBuf, kinds: &[(&str, Kind)]) -> Result<Self, String> {
+        if path == Path::new("-") {
+            crate::output::give_up_standard_output();
+            return Ok(Self { path, kind: kinds[0].1 });
+        }
         let extension = path.extension().unwrap_or_default();
         let Some(&(_, kind)) = kinds.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)) else {
             let known: Vec<_> = kinds.iter().map(|(known, _)| format!(".{known}")).collect();
@@ -51,13 +58,19 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
         Ok(Self { path: path.canonicalize().unwrap_or(path), kind })
     }
 
+    pub fn is_standard_output(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
     pub fn exists(&self) -> bool {
-        self.path.exists()
+        !self.is_standard_output() && self.path.exists()
     }
 
     /// Call it before the work, so that the work is not lost.
     pub fn require_writable(&self) -> Result<()> {
-        if self.path.exists() && !self.path.is_file() {
+        if self.is_standard_output() {
+            return Ok(());
+        } else if self.path.exists() && !self.path.is_file() {
             bail!("{}: the output is not a regular file", self.path.display());
         }
         tempfile::tempfile_in(self.folder())
@@ -66,7 +79,15 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
     }
 
     /// Writes under a temporary name and renames, so that a failure leaves an earlier file whole.
-    pub fn write(&self, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    pub fn write(&self, write: impl FnOnce(&mut Sink<'_>) -> Result<()>) -> Result<()> {
+        let fill = |target: &mut (dyn Write + Send)| {
+            let mut output = BufWriter::with_capacity(1 << 20, target);
+            write(&mut output)?;
+            anyhow::Ok(output.flush()?)
+        };
+        if self.is_standard_output() {
+            return fill(&mut io::stdout()).context("standard output was not written");
+        }
         let attempt = || {
             // `File::create` gives the usual permissions, where a temporary file's own are private.
             let temporary = tempfile::Builder::new()
@@ -76,9 +97,8 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
             if let Ok(earlier) = self.path.metadata() {
                 temporary.as_file().set_permissions(earlier.permissions())?;
             }
-            let mut output = BufWriter::with_capacity(1 << 20, temporary.as_file());
-            write(&mut output)?;
-            output.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
+            fill(&mut temporary.as_file())?;
+            temporary.as_file().sync_all()?;
             temporary.persist(&self.path).map_err(|failure| failure.error)?;
             anyhow::Ok(())
         };

@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tutte_io::DecimalMark;
-
 /// Flags that cannot be right, in a way that shows only after they are parsed.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -42,18 +39,4 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 
 pub fn bytes(text: &str) -> Result<u64, parse_size::Error> {
     parse_size::parse_size(text)
-}
-
-pub fn decimal_mark() -> impl TypedValueParser<Value = DecimalMark> {
-    PossibleValuesParser::new(["point", "comma"])
-        .map(|name| if name == "comma" { DecimalMark::Comma } else { DecimalMark::Point })
-}
-
-pub fn delimiter(name: &str) -> Result<char, &'static str> {
-    match (name, name.parse::<char>()) {
-        ("tab" | "\\t" | "\t", _) => Ok('\t'),
-        ("space" | " ", _) => Ok(' '),
-        (_, Ok(mark)) if mark.is_ascii_punctuation() && mark != '"' => Ok(mark),
-        _ => Err("use one punctuation mark, tab or space"),
-    }
 }

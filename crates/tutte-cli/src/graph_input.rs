@@ -4,55 +4,64 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use clap::builder::BoolishValueParser;
 use tutte::{Device, Element, ElementType, Graph, Tensor};
-use tutte_io::{DecimalMark, Format, GraphData, Map, Places, ReadOptions, Weights, read_graph, read_map};
+use tutte_io::{Format, GraphData, Infinite, Map, Places, ReadOptions, Weights, read_graph, read_map};
 
-use crate::flags::{WrongCall, decimal_mark, delimiter};
+use crate::flags::WrongCall;
+use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the graph")]
 pub struct GraphInput {
-    /// The graph's file; .gz is unpacked, and - is standard input
+    /// The graph's file; a packed one is unpacked, and - is standard input
     #[arg(help_heading = None)]
     pub graph: PathBuf,
-    /// edges, parquet, mtx, dimacs, metis, labelled, lad or map, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = format)]
-    pub format: Option<Format>,
+    /// csv, parquet, arrow, xlsx, npy, npz, edges, mtx, dimacs, metis, labelled, lad, map, graphml or tntp, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = FormatName::<Format>::parse)]
+    pub format: Option<FormatName<Format>>,
     /// Make each listed edge go both ways
     #[arg(long)]
     pub undirected: bool,
     /// Ignore weights
     #[arg(long)]
     unweighted: bool,
-    /// An edge list's column of weights, by name or by position from 1
+    /// An edge list's column of sources, by name or by position from 1
+    #[arg(long, value_name = "COLUMN")]
+    source_column: Option<String>,
+    /// Its column of targets
+    #[arg(long, value_name = "COLUMN")]
+    target_column: Option<String>,
+    /// Its column of weights
     #[arg(long, value_name = "COLUMN", conflicts_with = "unweighted")]
     weight: Option<String>,
-    /// Whether an edge list has a header row, where its names do not say
-    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    header: Option<bool>,
-    /// The same as --header no
-    #[arg(long, conflicts_with = "header")]
-    no_header: bool,
-    /// What separates an edge list's cells: a character, tab or space
-    #[arg(long, value_name = "CHARACTER", value_parser = delimiter)]
-    delimiter: Option<char>,
-    /// The decimal mark of an edge list's weights, where the values do not say
-    #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
-    pub decimal: Option<DecimalMark>,
-}
-
-pub fn format(name: &str) -> Result<Format, String> {
-    name.parse::<Format>().map_err(|error| error.cause)
+    /// Its column that is false for each edge that goes both ways
+    #[arg(long, value_name = "COLUMN", conflicts_with = "undirected")]
+    oneway_column: Option<String>,
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 impl GraphInput {
-    pub fn read(&self, terminal: &Terminal) -> Result<GraphData> {
+    /// The options that the flags give, and the format unless the extension says it.
+    pub fn options(&self) -> (ReadOptions, Option<Format>) {
         let mut options = ReadOptions::default();
-        options.unweighted = self.unweighted;
-        options.weight_column.clone_from(&self.weight);
-        self.read_with(options, terminal)
+        (options.undirected, options.unweighted) = (self.undirected, self.unweighted);
+        (options.source_column, options.target_column) =
+            (self.source_column.clone(), self.target_column.clone());
+        (options.weight_column, options.oneway_column) = (self.weight.clone(), self.oneway_column.clone());
+        options.table = self.table.options();
+        let format = FormatName::apply(self.format, &mut options);
+        (options, format)
+    }
+
+    pub fn read(&self, terminal: &Terminal) -> Result<GraphData> {
+        self.read_with(|_| {}, terminal)
+    }
+
+    /// Reads a graph to search, in which an edge of infinite weight is none.
+    pub fn read_to_search(&self, terminal: &Terminal) -> Result<GraphData> {
+        self.read_with(|options| options.infinite = Infinite::NoEdge, terminal)
     }
 
     /// Reads no weights, but perhaps a column of labels.
@@ -62,41 +71,36 @@ impl GraphInput {
                 "weights play no part here; --edge-labels names a column of labels",
             ));
         }
-        let mut options = ReadOptions::default();
-        options.unweighted = true;
-        options.label_column = column.map(str::to_owned);
-        self.read_with(options, terminal)
+        self.read_with(
+            |options| (options.unweighted, options.label_column) = (true, column.map(str::to_owned)),
+            terminal,
+        )
     }
 
-    fn read_with(&self, mut options: ReadOptions, terminal: &Terminal) -> Result<GraphData> {
-        options.undirected = self.undirected;
-        options.header = self.header();
-        options.delimiter = self.delimiter;
-        options.decimal_mark = self.decimal;
+    /// Reads with the flags' options, after `change`.
+    pub fn read_with(&self, change: impl FnOnce(&mut ReadOptions), terminal: &Terminal) -> Result<GraphData> {
+        let (mut options, format) = self.options();
+        change(&mut options);
         terminal.stage(&format!("reading {}", self.graph.display()));
-        let data = read_graph(&self.graph, self.format, &options)?;
+        let data = read_graph(&self.graph, format, &options)?;
         terminal.warn_of(&self.graph, &data.notes);
         Ok(data)
     }
 
     /// The file as a map, if it is one and no flag asks for it as a graph.
     pub fn read_map(&self, terminal: &Terminal) -> Result<Option<Map>> {
-        let (Self { unweighted, weight, delimiter, decimal, .. }, header) = (self, self.header());
-        let as_graph =
-            *unweighted || weight.is_some() || header.is_some() || delimiter.is_some() || decimal.is_some();
-        if as_graph || !self.is_map() {
+        if self.unweighted || self.options().0.names_columns() || !self.is_map() {
             return Ok(None);
         }
         terminal.stage(&format!("reading {}", self.graph.display()));
         Ok(Some(read_map(&self.graph)?))
     }
 
-    pub fn header(&self) -> Option<bool> {
-        self.header.or(self.no_header.then_some(false))
-    }
-
     fn is_map(&self) -> bool {
-        self.format.or_else(|| Format::of_path(&self.graph).ok()) == Some(Format::Map)
+        matches!(
+            self.format.or_else(|| Format::of_path(&self.graph).map(FormatName::Own)),
+            Some(FormatName::Own(Format::Map))
+        )
     }
 
     /// The vertex that a flag names.

@@ -14,6 +14,7 @@ mod picture;
 mod rows;
 mod search;
 mod spreadsheet;
+mod table_flags;
 mod terminal;
 mod work;
 
@@ -58,8 +59,10 @@ enum Command {
     Knapsack(commands::knapsack::Arguments),
     /// Find some of a list's numbers that add up to a target
     SubsetSum(commands::subset_sum::Arguments),
-    /// Join two tables, in CSV or Parquet, on equal keys
+    /// Join two tables on equal keys
     Join(commands::join::Arguments),
+    /// Store any graph as Parquet or Arrow IPC, which opens far faster
+    Convert(commands::convert::Arguments),
     /// Write a seeded R-MAT graph, grid, maze, cost matrix or views of points
     Generate(commands::generate::Arguments),
     /// Time the benchmark workloads and check their answers, or compare such reports
@@ -85,7 +88,7 @@ struct Common {
     #[arg(long, global = true)]
     quiet: bool,
     /// In CSV, put ' before each cell that a spreadsheet would run as a formula
-    #[arg(long, global = true)]
+    #[arg(long, global = true, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_value = "yes", default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new(), action = clap::ArgAction::Set, hide_possible_values = true)]
     escape_formulas: bool,
 }
 
@@ -115,13 +118,14 @@ fn main() -> ExitCode {
         Call::command().error(clap::error::ErrorKind::InvalidValue, "only bench takes --device all").exit();
     }
     let terminal = Terminal::new(common.quiet);
-    if common.escape_formulas {
-        spreadsheet::escape_formulas();
+    if !common.escape_formulas {
+        spreadsheet::keep_formulas();
     }
     // `bench` times the start, and a rank of `multi-assign` is dealt its device.
     let starts_early = !matches!(
         command,
         Command::Devices
+            | Command::Convert(_)
             | Command::Generate(_)
             | Command::Bench(_)
             | Command::MultiAssign(_)
@@ -140,6 +144,7 @@ fn main() -> ExitCode {
         Command::Knapsack(arguments) => commands::knapsack::run(&arguments, &common, &terminal),
         Command::SubsetSum(arguments) => commands::subset_sum::run(&arguments, &common, &terminal),
         Command::Join(arguments) => commands::join::run(&arguments, &common, &terminal),
+        Command::Convert(arguments) => commands::convert::run(&arguments, &common, &terminal),
         Command::Generate(arguments) => commands::generate::run(&arguments, &common, &terminal),
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
         Command::Completions { shell } => print_completions(shell),

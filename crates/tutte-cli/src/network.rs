@@ -39,7 +39,7 @@ impl Terrain {
     pub fn read(input: &GraphInput, terminal: &Terminal) -> Result<Self> {
         Ok(match input.read_map(terminal)? {
             Some(map) => Self::Map(map),
-            None => Self::Graph(input.read(terminal)?),
+            None => Self::Graph(input.read_to_search(terminal)?),
         })
     }
 

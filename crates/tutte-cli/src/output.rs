@@ -1,6 +1,7 @@
 //! Printing answers, as tables and as JSON.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -28,8 +29,35 @@ pub fn timed<T>(seconds: &mut f64, task: impl FnOnce() -> T) -> T {
     value
 }
 
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// Leaves standard output to `--output -`. What would be printed then goes to standard error, unless the command is quiet.
+pub fn give_up_standard_output() {
+    IS_TAKEN.store(true, Ordering::Relaxed);
+}
+
+pub fn keep_standard_output() {
+    IS_TAKEN.store(false, Ordering::Relaxed);
+}
+
+pub fn be_quiet() {
+    IS_QUIET.store(true, Ordering::Relaxed);
+}
+
+/// Whether an output file is standard output, and that is a terminal.
+pub fn is_file_shown() -> bool {
+    IS_TAKEN.load(Ordering::Relaxed) && io::stdout().is_terminal()
+}
+
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let mut output = BufWriter::new(io::stdout().lock());
+    let mut output = BufWriter::<Box<dyn Write>>::new(
+        match [&IS_TAKEN, &IS_QUIET].map(|flag| flag.load(Ordering::Relaxed)) {
+            [false, _] => Box::new(io::stdout().lock()),
+            [true, false] => Box::new(io::stderr()),
+            [true, true] => Box::new(io::sink()),
+        },
+    );
     write(&mut output).and_then(|()| output.flush()).context("standard output was not written")
 }
 

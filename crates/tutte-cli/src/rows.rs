@@ -9,6 +9,7 @@ use tutte::{Element, ElementType};
 use tutte_io::{CellType, ParquetWriter};
 
 use crate::file::Kind;
+use crate::output::is_file_shown;
 use crate::spreadsheet::Watched;
 
 /// A column's name, and its type in Parquet.
@@ -33,7 +34,7 @@ impl<W: Write + Send> RowWriter<W> {
             return Ok(Self::Parquet(Box::new(ParquetWriter::new(output, columns)?)));
         }
         let mut writer =
-            csv::WriterBuilder::new().has_headers(false).from_writer(Watched::new(output, false));
+            csv::WriterBuilder::new().has_headers(false).from_writer(Watched::new(output, is_file_shown()));
         writer.write_record(columns.iter().map(|(name, _)| name))?;
         Ok(Self::Csv(Box::new(writer)))
     }

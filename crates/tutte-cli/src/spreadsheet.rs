@@ -6,20 +6,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::terminal::{Terminal, printable};
 
-static ESCAPES_FORMULAS: AtomicBool = AtomicBool::new(false);
-
-/// The start of the first formula that was written as it was.
+static KEEPS_FORMULAS: AtomicBool = AtomicBool::new(false);
+/// The start of the first formula that got a `'` before it, which spreadsheets take for the mark of text.
 static FIRST_FORMULA: OnceLock<String> = OnceLock::new();
 
-/// Has every CSV from now on put `'` before each formula, which spreadsheets take for the mark of text.
-pub fn escape_formulas() {
-    ESCAPES_FORMULAS.store(true, Ordering::Relaxed);
+/// Has every CSV from now on give its cells exactly.
+pub fn keep_formulas() {
+    KEEPS_FORMULAS.store(true, Ordering::Relaxed);
 }
 
 pub fn warn_of_formulas(terminal: &Terminal) {
     if let Some(formula) = FIRST_FORMULA.get() {
         terminal.warn(&format!(
-            "a spreadsheet would run cells such as `{formula}` as formulas; --escape-formulas puts ' before each"
+            "cells such as `{formula}` got a ' before them, so that a spreadsheet does not run them as formulas; --escape-formulas=no gives them exactly"
         ));
     }
 }
@@ -36,11 +35,23 @@ fn is_formula(cell: &[u8]) -> bool {
     }
 }
 
-/// Whether whole rows have no quote, and no cell that starts as a formula may. It has no early exit, so that it
+/// Whether a row that starts with this cell, unless it is quoted, could be read as a comment. A tag such as `#rust` cannot.
+fn is_like_a_comment(cell: &[u8]) -> bool {
+    matches!(cell.trim_ascii_start(), [b'#' | b'%', rest @ ..] if !rest.first().is_some_and(u8::is_ascii_alphabetic))
+}
+
+/// Whether whole rows have no quote, and no cell that starts as a formula or a comment may. It has no early exit, so that it
 /// runs on vectors.
 fn are_plain(rows: &[u8]) -> bool {
-    let may_start =
-        |byte: u8| (byte <= b' ') | (byte == b'=') | (byte == b'@') | (byte == b'+') | (byte == b'-');
+    let may_start = |byte: u8| {
+        (byte <= b' ')
+            | (byte == b'=')
+            | (byte == b'@')
+            | (byte == b'+')
+            | (byte == b'-')
+            | (byte == b'#')
+            | (byte == b'%')
+    };
     let is_odd =
         |before: u8, byte: u8| (byte == b'"') | (((before == b',') | (before == b'\n')) & may_start(byte));
     let pairs = rows.iter().zip(&rows[1..]);
@@ -56,11 +67,19 @@ pub struct Watched<W> {
     text: Vec<u8>,
     start: usize,
     is_within_quotes: bool,
+    is_first_cell: bool,
 }
 
 impl<W> Watched<W> {
     pub fn new(output: W, is_for_terminal: bool) -> Self {
-        Self { output, is_for_terminal, text: Vec::new(), start: 0, is_within_quotes: false }
+        Self {
+            output,
+            is_for_terminal,
+            text: Vec::new(),
+            start: 0,
+            is_within_quotes: false,
+            is_first_cell: true,
+        }
     }
 
     fn add(&mut self, bytes: &[u8]) {
@@ -68,7 +87,7 @@ impl<W> Watched<W> {
             self.is_within_quotes ^= byte == b'"';
             if matches!(byte, b',' | b'\n') && !self.is_within_quotes {
                 self.end_cell();
-                self.start = self.text.len() + 1;
+                (self.start, self.is_first_cell) = (self.text.len() + 1, byte == b'\n');
             }
             self.text.push(byte);
         }
@@ -77,11 +96,12 @@ impl<W> Watched<W> {
     fn end_cell(&mut self) {
         let quote = usize::from(self.text.get(self.start) == Some(&b'"'));
         let cell = &self.text[self.start + quote..self.text.len() - quote];
-        if is_formula(cell) {
-            match ESCAPES_FORMULAS.load(Ordering::Relaxed) {
-                true => self.text.insert(self.start + quote, b'\''),
-                false => _ = FIRST_FORMULA.get_or_init(|| format!("{:.40}", String::from_utf8_lossy(cell))),
-            }
+        if !KEEPS_FORMULAS.load(Ordering::Relaxed) && is_formula(cell) {
+            FIRST_FORMULA.get_or_init(|| format!("{:.40}", String::from_utf8_lossy(cell)));
+            self.text.insert(self.start + quote, b'\'');
+        } else if self.is_first_cell && quote == 0 && is_like_a_comment(cell) {
+            self.text.insert(self.start, b'"');
+            self.text.push(b'"');
         }
         if self.is_for_terminal {
             let cell = self.text.split_off(self.start);

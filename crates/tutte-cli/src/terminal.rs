@@ -1,7 +1,6 @@
 //! Progress, warnings and Ctrl-C, all on standard error.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,7 +12,7 @@ use tutte::{Cancel, Control};
 use tutte_io::Noted;
 
 use crate::ending;
-use crate::file::{Kind, OutputFile};
+use crate::file::{Kind, OutputFile, Sink};
 
 /// The exit status after Ctrl-C, as shells have it.
 pub const INTERRUPTED: u8 = 130;
@@ -51,6 +50,9 @@ impl Terminal {
     /// Ctrl-C asks a solver for its best answer so far. At any other time, or a second time, it
     /// ends the process.
     pub fn new(quiet: bool) -> Self {
+        if quiet {
+            crate::output::be_quiet();
+        }
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
         let terminal = Self { bar, quiet, cancel: Cancel::default(), stoppable: Arc::default() };
         let (bar, cancel, stoppable) =
@@ -103,7 +105,7 @@ impl Terminal {
     pub fn write_while_solving(
         &self,
         file: &OutputFile<Kind>,
-        write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+        write: impl FnOnce(&mut Sink<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut is_cut_short = false;
         let written = file.write(|output| {

@@ -62,6 +62,23 @@ impl Fault {
         Self(ErrorKind::Malformed, cause.into())
     }
 
+    pub fn ambiguous(cause: impl Into<String>) -> Self {
+        Self(ErrorKind::Ambiguous, cause.into())
+    }
+
+    pub fn format(cause: impl Into<String>) -> Self {
+        Self(ErrorKind::Format, cause.into())
+    }
+
+    pub fn limit(cause: impl Into<String>) -> Self {
+        Self(ErrorKind::Limit, cause.into())
+    }
+
+    /// Adds advice after the cause.
+    pub fn advising(self, advice: &str) -> Self {
+        Self(self.0, format!("{}; {advice}", self.1))
+    }
+
     pub fn no_memory() -> Self {
         Self(ErrorKind::Limit, "memory ran out".to_owned())
     }
@@ -86,10 +103,19 @@ pub(crate) fn try_push<T>(all: &mut Vec<T>, value: T) -> Result<(), Fault> {
 }
 
 /// Part of a file as a message may show it: short, and with no control characters.
-pub(crate) fn shown(bytes: &[u8]) -> String {
+pub(crate) fn shown(bytes: impl AsRef<[u8]>) -> String {
     const MOST: usize = 60;
+    let bytes = bytes.as_ref();
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(MOST)]);
     let printable: String =
         text.chars().map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }).collect();
     format!("`{printable}{}`", if bytes.len() > MOST { "…" } else { "" })
+}
+
+/// The first of some cells or names, for a message.
+pub(crate) fn listing(cells: impl IntoIterator<Item: AsRef<str>>) -> String {
+    const MOST: usize = 20;
+    let mut cells = cells.into_iter();
+    let first: Vec<_> = cells.by_ref().take(MOST).map(|cell| shown(cell.as_ref())).collect();
+    first.join(", ") + if cells.next().is_some() { ", …" } else { "" }
 }

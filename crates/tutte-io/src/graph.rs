@@ -1,14 +1,77 @@
 //! A graph as host arrays.
 
+use rayon::prelude::*;
+
 use crate::error::{ErrorKind, Fault};
 use crate::number::Number;
-use crate::{Ids, Labelling, Weights};
+use crate::options::deref_to_table;
+use crate::{Ids, Labelling, TableOptions, Weights};
 
 /// The most vertices that a file may have.
 pub const MAX_VERTICES: usize = i32::MAX as usize;
 
 /// The most edges that a file may list.
 pub const MAX_EDGES: usize = 2_000_000_000;
+
+/// What an infinite weight is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Infinite {
+    /// An error.
+    #[default]
+    Refused,
+    /// No edge, as in a search. Its ends are still vertices.
+    NoEdge,
+    /// A weight like any other.
+    Kept,
+}
+
+/// Options for reading a graph. It dereferences to the [`TableOptions`] of an edge list.
+///
+/// A column is given by its name, or by its position from 1.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// Makes each listed edge go both ways. A loop stays one edge, and what is undirected already is unchanged.
+    pub undirected: bool,
+    /// Ignores weights, whatever they are.
+    pub unweighted: bool,
+    /// What an infinite weight is.
+    pub infinite: Infinite,
+    /// The column of each edge's source.
+    pub source_column: Option<String>,
+    /// The column of its target.
+    pub target_column: Option<String>,
+    /// The column of its weight.
+    pub weight_column: Option<String>,
+    /// The column of its label.
+    pub label_column: Option<String>,
+    /// A column that is false for each edge that goes both ways.
+    pub oneway_column: Option<String>,
+    /// Refuses a column of text that has no role, since it may be labels.
+    pub refuses_unused_text: bool,
+    /// How to read an edge list's table. The encoding applies to every format of text.
+    pub table: TableOptions,
+}
+
+deref_to_table!(ReadOptions);
+
+impl ReadOptions {
+    /// Whether some option applies only to a format with columns.
+    pub fn names_columns(&self) -> bool {
+        let columns = [
+            &self.source_column,
+            &self.target_column,
+            &self.weight_column,
+            &self.label_column,
+            &self.oneway_column,
+        ];
+        columns.iter().any(|column| column.is_some())
+            || self.header.is_some()
+            || self.delimiter.is_some()
+            || !self.ignored_columns.is_empty()
+    }
+}
 
 /// A graph as a file gave it. Its vertices are `0..ids.len()`.
 #[derive(Clone, Debug)]
@@ -26,7 +89,7 @@ pub struct GraphData {
     pub edge_labels: Option<Labelling>,
     /// Whether the edges have directions.
     pub directed: bool,
-    /// What the user should hear about the reading, such as a column of numbers that went unused.
+    /// What the user should hear about the reading, such as a title that was skipped. None of it can change an answer.
     pub notes: Vec<String>,
 }
 
@@ -67,11 +130,13 @@ impl GraphData {
 
     /// Adds the reverse of each edge but the loops, unless the graph is undirected already.
     pub(crate) fn mirror(&mut self) -> Result<(), Fault> {
-        if !std::mem::take(&mut self.directed) {
-            return Ok(());
-        }
+        if std::mem::take(&mut self.directed) { self.add_reverses(|_| true) } else { Ok(()) }
+    }
+
+    /// Adds the reverse of each edge that `needs` one and is no loop.
+    pub(crate) fn add_reverses(&mut self, needs: impl Fn(usize) -> bool) -> Result<(), Fault> {
         self.try_reserve(self.edges.len())?;
-        for edge in 0..self.edges.len() {
+        for edge in (0..self.edges.len()).filter(|&edge| needs(edge)) {
             let [from, to] = self.edges[edge];
             if from != to {
                 self.edges.push([to, from]);
@@ -84,5 +149,21 @@ impl GraphData {
             }
         }
         Ok(())
+    }
+
+    /// Keeps only these edges, in their order.
+    pub(crate) fn select(&mut self, edges: &[usize]) {
+        self.edges = edges.iter().map(|&edge| self.edges[edge]).collect();
+        self.weights = self.weights.as_ref().map(|weights| weights.select(edges.iter().copied()));
+        self.edge_labels = self.edge_labels.take().map(|labels| labels.select(edges.iter().copied()));
+    }
+
+    /// Leaves out the edges whose weight is infinite.
+    pub(crate) fn drop_infinite_edges(&mut self) {
+        if let Some(Weights::F64(weights)) = &self.weights
+            && weights.par_iter().any(|weight| weight.is_infinite())
+        {
+            self.select(&Vec::from_iter((0..weights.len()).filter(|&edge| weights[edge].is_finite())));
+        }
     }
 }

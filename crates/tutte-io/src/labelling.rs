@@ -3,9 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use crate::error::Fault;
-use crate::ids::composed;
-use crate::table::cell_text;
+use crate::ids::{composed, spellings};
 
 /// A label, or none, for each vertex or each edge. Labels are text, numbered as they first appear. Their accents
 /// are composed (NFC), so that both encodings are one label.
@@ -29,9 +27,23 @@ impl Labelling {
         self.names.iter().map(|name| &**name)
     }
 
-    /// The number of the label with this text.
+    /// The number of the label with this text or, for a number or a truth value, with its value.
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.names.get_index_of(&*composed(name)).map(|number| number as u32)
+        spellings(name).find_map(|name| self.names.get_index_of(&*name)).map(|number| number as u32)
+    }
+
+    pub(crate) fn new(names: IndexSet<Box<str>, RandomState>, labels: Vec<u32>) -> Self {
+        Self { names, labels }
+    }
+
+    /// An item's label.
+    pub(crate) fn name_of(&self, item: usize) -> Option<&str> {
+        self.names.get_index(self.labels[item] as usize).map(|name| &**name)
+    }
+
+    /// The labels of these items, in their order.
+    pub(crate) fn select(self, items: impl Iterator<Item = usize>) -> Self {
+        Self { labels: items.map(|item| self.labels[item]).collect(), ..self }
     }
 
     /// So many items without labels.
@@ -39,11 +51,10 @@ impl Labelling {
         Self { labels: vec![Self::NONE; items], ..Self::default() }
     }
 
-    /// Adds an item. An empty cell is no label.
-    pub(crate) fn push(&mut self, cell: &[u8]) -> Result<(), Fault> {
-        let label = self.number(cell_text(cell)?);
+    /// Adds an item. An empty name is no label.
+    pub(crate) fn push(&mut self, name: &str) {
+        let label = self.number(name);
         self.labels.push(label);
-        Ok(())
     }
 
     /// Adds an item with the label of an earlier one.
@@ -57,12 +68,6 @@ impl Labelling {
         label == Self::NONE || [Self::NONE, label].contains(&std::mem::replace(&mut self.labels[item], label))
     }
 
-    pub(crate) fn append(&mut self, more: &Self) {
-        let numbers: Vec<u32> = more.names().map(|name| self.number(name)).collect();
-        self.labels
-            .extend(more.labels.iter().map(|&label| *numbers.get(label as usize).unwrap_or(&Self::NONE)));
-    }
-
     /// Itself, unless no item has a label.
     pub(crate) fn unless_blank(self) -> Option<Self> {
         (!self.names.is_empty()).then_some(self)
@@ -71,7 +76,11 @@ impl Labelling {
     fn number(&mut self, name: &str) -> u32 {
         match name {
             "" => Self::NONE,
-            _ => self.find(name).unwrap_or_else(|| self.names.insert_full(composed(name).into()).0 as u32),
+            _ => {
+                let name = composed(name);
+                self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into()).0)
+                    as u32
+            }
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Files of graphs, maps, costs, items and tables, to and from host arrays. This crate knows no device.
 //!
+//! A file gives what its author meant, or an [`Error`] that names the cause and the option that settles it. Every
+//! table takes one path: its bytes are unpacked and decoded, become typed columns, and each column is given a role.
+//!
 //! ```
 //! use tutte_io::{Format, ReadOptions, parse_graph};
 //!
@@ -20,15 +23,18 @@ mod formats;
 mod graph;
 mod ids;
 mod items;
+mod join;
 mod labelling;
 mod line;
 mod map;
+mod memory;
 mod number;
 mod options;
 mod places;
-mod records;
+mod roles;
 mod sets;
 mod source;
+mod stored;
 mod table;
 mod text;
 mod weights;
@@ -40,73 +46,70 @@ use std::path::Path;
 pub use columnar::{CellType, ParquetWriter};
 pub use costs::{CostData, CostFormat, CostOptions, CostValues, MAX_COSTS, parse_costs, read_costs};
 pub use error::{Error, ErrorKind, Result};
-pub use format::Format;
+pub use format::{Format, TableFormat};
 pub use formats::inline::parse_inline;
-pub use graph::{GraphData, MAX_EDGES, MAX_VERTICES};
+pub use graph::{GraphData, Infinite, MAX_EDGES, MAX_VERTICES, ReadOptions};
 pub use ids::Ids;
 pub use items::{Amount, ItemData, ItemFormat, ItemOptions, MAX_ITEMS, Scaled, parse_items, read_items};
+pub use join::{JoinedColumns, JoinedWriter, KeyWords, MAX_TABLE_ROWS, key_words, parse_table, read_table};
 pub use labelling::Labelling;
 pub use map::{MAX_CELLS, Map, parse_map, read_map};
-pub use options::{DecimalMark, ReadOptions};
+pub use options::{Compare, DecimalMark, Encoding, TableOptions};
 pub use places::{
     MAX_LISTED, Noted, Places, Positions, SeedData, read_coordinates, read_labels, read_pairs, read_seeds,
     read_vertices,
 };
-pub use records::{
-    JoinedColumns, JoinedWriter, KeyWords, MAX_TABLE_ROWS, Table, TableFormat, TableKeys, TableOptions,
-    key_words, parse_table, read_table,
-};
 pub use sets::{MAX_COORDINATES, SetData, SetFormat, SetOptions, parse_sets, read_sets};
 pub use source::MAX_TABLE_BYTES;
-pub use table::{MAX_COLUMNS, MAX_ROW_CELLS};
+pub use stored::{STORED_GRAPH_VERSION, Storage, store_graph};
+pub use table::{MAX_COLUMNS, MAX_ROW_CELLS, Table};
 pub use text::MAX_LINE_BYTES;
 pub use weights::Weights;
 pub use write::{Layout, write_graph};
 
 use crate::error::Fault;
-use crate::ids::Listed;
+use crate::source::Input;
 use crate::text::Text;
 
-/// Reads a graph file. Without a `format` its extension decides. `.gz` is unpacked, `-` is standard
+/// Reads a graph file. Without a `format` its extension decides. A packed file is unpacked, `-` is standard
 /// input, and a `.v` file beside a `.e` file lists the vertices.
 pub fn read_graph(path: &Path, format: Option<Format>, options: &ReadOptions) -> Result<GraphData> {
-    let (input, name, format) = format::GRAPH_FORMATS.open(path, format)?;
-    let listed = if format == Format::Edges { edges::vertices_beside(path)? } else { None };
-    read(input, &name, format, listed, options)
+    let input = Input::open(path)?;
+    let format = format::GRAPH_FORMATS.choose(format, Format::Edges, &input, options)?;
+    read(input, format, Some(path), options)
 }
 
-/// Reads a graph from Parquet, UTF-8 text, or UTF-16 with a byte-order mark. Errors call it `name`.
+/// Reads a graph from the bytes of a file. Errors call it `name`, whose extension says an edge list's
+/// [`TableFormat`] unless the options do.
 pub fn parse_graph(input: impl Read, name: &str, format: Format, options: &ReadOptions) -> Result<GraphData> {
-    read(input, name, format, None, options)
+    read(Input::new(input, name), format, None, options)
 }
 
-fn read(
-    mut input: impl Read,
-    name: &str,
-    format: Format,
-    listed: Option<Listed>,
-    options: &ReadOptions,
-) -> Result<GraphData> {
+fn read(input: Input<'_>, format: Format, path: Option<&Path>, options: &ReadOptions) -> Result<GraphData> {
+    let name = input.name.clone();
+    let in_file = |fault: Fault| fault.at(&name, None);
     if !format.has_columns() && options.names_columns() {
-        let cause = format!("options about columns and cells do not apply to `{format}`");
-        return Err(Fault(ErrorKind::Format, cause).at(name, None));
+        return Err(in_file(Fault::format(format!(
+            "options about columns and cells do not apply to `{format}`"
+        ))));
     }
-    let mut text = Text::new(&mut input, name);
+    let text = |input| Text::new(input, options);
     let mut graph = match format {
-        Format::Edges => edges::read(&mut text, listed, options),
-        Format::Parquet => {
-            drop(text);
-            columnar::edges::read(input, options).map_err(|fault| fault.at(name, None))
-        }
-        Format::MatrixMarket => formats::matrix_market::read(&mut text, options),
-        Format::Dimacs => formats::dimacs::read(&mut text, options),
-        Format::Metis => formats::metis::read(&mut text, options),
-        Format::Labelled => formats::labelled::read(&mut text),
-        Format::Lad => formats::lad::read(&mut text),
-        Format::Map => map::read(&mut text)?.to_graph(options).map_err(|fault| fault.at(&text.name, None)),
+        Format::Edges => edges::read(input, path, options),
+        Format::GraphMl => formats::graphml::read(input, options),
+        Format::Tntp => formats::tntp::read(&mut text(input), options),
+        Format::MatrixMarket => formats::matrix_market::read(&mut text(input), options),
+        Format::Dimacs => formats::dimacs::read(&mut text(input), options),
+        Format::Metis => formats::metis::read(&mut text(input), options),
+        Format::Labelled => formats::labelled::read(&mut text(input)),
+        Format::Lad => formats::lad::read(&mut text(input)),
+        Format::Map => map::read(&mut text(input))?.to_graph(options).map_err(in_file),
     }?;
+    if options.infinite == Infinite::NoEdge {
+        graph.drop_infinite_edges();
+    }
     if options.undirected {
-        graph.mirror().map_err(|fault| fault.at(name, None))?;
+        graph.mirror().map_err(in_file)?;
     }
     Ok(graph)
 }

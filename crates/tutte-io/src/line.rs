@@ -3,7 +3,9 @@
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
 use crate::graph::{MAX_EDGES, MAX_VERTICES};
 use crate::number::{self, Number, digits};
+use crate::{Infinite, ReadOptions};
 
+#[derive(Clone)]
 pub(crate) struct Line<'a> {
     rest: &'a [u8],
     file: &'a str,
@@ -17,6 +19,18 @@ impl<'a> Line<'a> {
 
     pub fn is_done(&self) -> bool {
         self.rest.is_empty()
+    }
+
+    pub fn starts_with(&self, mark: u8) -> bool {
+        self.rest.first() == Some(&mark)
+    }
+
+    /// Takes a tag such as `<NUMBER OF NODES>` from the line's start, and returns what is in it.
+    pub fn tag(&mut self) -> Option<&'a [u8]> {
+        let inner = self.rest.strip_prefix(b"<")?;
+        let (tag, rest) = inner.split_at(memchr::memchr(b'>', inner)?);
+        self.rest = rest[1..].trim_ascii_start();
+        Some(tag)
     }
 
     #[inline]
@@ -75,11 +89,21 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// The next word as a weight, or passed over if weights are not `wanted`.
+    /// The next word as a weight, or passed over if the options ignore weights.
     #[inline]
-    pub fn weight(&mut self, wanted: bool) -> Result<Option<Number>> {
+    pub fn weight(&mut self, options: &ReadOptions) -> Result<Option<Number>> {
         let word = self.required("the weight")?;
-        wanted.then(|| number::weight(word).map_err(|fault| self.place(fault))).transpose()
+        if options.unweighted {
+            return Ok(None);
+        } else if let Some(whole) = digits(word) {
+            return Ok(Some(Number::Whole(whole as i64)));
+        }
+        let weight = number::parse_word(word)
+            .ok_or_else(|| Fault::malformed(format!("the weight {} is not a number", shown(word))));
+        let spelled = || String::from_utf8_lossy(word).into_owned();
+        let weight =
+            weight.and_then(|weight| number::weight(weight, options.infinite != Infinite::Refused, spelled));
+        weight.map(Some).map_err(|fault| self.place(fault.advising(number::UNWEIGHTED)))
     }
 
     pub fn finish(&self) -> Result<()> {

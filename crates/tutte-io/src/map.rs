@@ -5,10 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::{Id, Listed};
+use crate::ids::Id;
 use crate::number::Number;
+use crate::source::Input;
 use crate::text::Text;
-use crate::{GraphData, Ids, ReadOptions};
+use crate::{GraphData, Ids, ReadOptions, TableOptions};
 
 /// The most cells that a map may have.
 pub const MAX_CELLS: usize = (1 << 29) - 1;
@@ -20,14 +21,14 @@ pub struct Map {
     open: Vec<bool>,
 }
 
-/// Reads a Moving AI map. `.gz` is unpacked, and `-` is standard input.
+/// Reads a Moving AI map. A packed file is unpacked, and `-` is standard input.
 pub fn read_map(path: &Path) -> Result<Map> {
-    read(&mut Text::open(path)?)
+    read(&mut Text::new(Input::open(path)?, &TableOptions::default()))
 }
 
 /// Reads a Moving AI map from text. Errors call it `name`.
 pub fn parse_map(input: impl Read, name: &str) -> Result<Map> {
-    read(&mut Text::new(input, name))
+    read(&mut Text::new(Input::new(input, name), &TableOptions::default()))
 }
 
 pub(crate) fn read(text: &mut Text<'_>) -> Result<Map> {
@@ -138,16 +139,17 @@ impl Map {
 
     /// The open cells, each joined to its eight neighbours where that cuts no corner.
     pub(crate) fn to_graph(&self, options: &ReadOptions) -> Result<GraphData, Fault> {
-        let mut listed = Listed::default();
-        let vertex =
-            |(cell, &open): (usize, &bool)| open.then(|| listed.add(Id::Text(&self.name(cell)))).transpose();
-        let vertices = self.open.iter().enumerate().map(vertex).collect::<Result<Vec<_>, _>>()?;
+        let mut numbers = 0..;
+        let vertices: Vec<Option<u32>> =
+            self.open.iter().map(|&open| open.then(|| numbers.next())?).collect();
+        let ids =
+            (0..self.open.len()).filter(|&cell| self.open[cell]).map(|cell| Id::Text(self.name(cell).into()));
         let at = |x: usize, y: usize| {
             vertices
                 .get(y * self.width + x.min(self.width - 1))
                 .and_then(|&found| found.filter(|_| x < self.width))
         };
-        let mut graph = GraphData::new(Ids::from(listed), !options.unweighted);
+        let mut graph = GraphData::new(Ids::listed(ids)?, !options.unweighted);
         for (x, y) in (0..vertices.len()).map(|cell| (cell % self.width, cell / self.width)) {
             let corners = [at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)];
             let diagonals: &[_] =

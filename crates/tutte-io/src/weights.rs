@@ -2,9 +2,10 @@
 
 use std::collections::TryReserveError;
 
+use crate::memory::concat;
 use crate::number::Number;
 
-/// The edges' weights: finite and not negative.
+/// The edges' weights. None is negative, and none is infinite unless [`Infinite::Kept`](crate::Infinite::Kept) was asked for.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Weights {
@@ -42,26 +43,46 @@ impl Weights {
 
     #[cold]
     fn widen_and_push(&mut self, weight: Number) {
-        self.append(match weight {
+        let wider = match weight {
             Number::Whole(weight) => Self::I64(vec![weight]),
             Number::Real(weight) => Self::F64(vec![weight]),
-        });
-    }
-
-    pub(crate) fn append(&mut self, more: Self) {
-        fn joined<T, U: Into<T>>(mut all: Vec<T>, more: Vec<U>) -> Vec<T> {
-            all.extend(more.into_iter().map(U::into));
-            all
-        }
-        *self = match (std::mem::replace(self, Self::new()), more) {
-            (Self::U32(all), Self::U32(more)) => Self::U32(joined(all, more)),
-            (Self::U32(all), Self::I64(more)) => Self::I64(joined(joined(Vec::new(), all), more)),
-            (Self::I64(all), Self::U32(more)) => Self::I64(joined(all, more)),
-            (Self::I64(all), Self::I64(more)) => Self::I64(joined(all, more)),
-            (all, more) => Self::F64(joined(all.into_reals(), more.into_reals())),
         };
+        *self = Self::concat(&[std::mem::replace(self, Self::new()), wider]);
     }
 
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::U32(all) => all.len(),
+            Self::I64(all) => all.len(),
+            Self::F64(all) => all.len(),
+        }
+    }
+
+    /// Joins parts end to end, in the widest of their types.
+    pub(crate) fn concat(parts: &[Self]) -> Self {
+        fn each<T>(part: &Weights, place: &mut [T], convert: impl Fn(Number) -> T) {
+            place.iter_mut().enumerate().for_each(|(edge, weight)| *weight = convert(part.get(edge)));
+        }
+        let whole = |weight: Number| if let Number::Whole(whole) = weight { whole } else { 0 };
+        if parts.iter().any(|part| matches!(part, Self::F64(_))) {
+            Self::F64(concat(parts, Self::len, |part, place| each(part, place, Number::real)))
+        } else if parts.iter().any(|part| matches!(part, Self::I64(_))) {
+            Self::I64(concat(parts, Self::len, |part, place| each(part, place, whole)))
+        } else {
+            Self::U32(concat(parts, Self::len, |part, place| {
+                each(part, place, |weight| whole(weight) as u32)
+            }))
+        }
+    }
+
+    /// The weights of these edges, in the narrowest type that holds them.
+    pub(crate) fn select(&self, edges: impl Iterator<Item = usize>) -> Self {
+        let mut selected = Self::new();
+        edges.for_each(|edge| selected.push(self.get(edge)));
+        selected
+    }
+
+    #[inline]
     pub(crate) fn get(&self, edge: usize) -> Number {
         match self {
             Self::U32(all) => Number::Whole(all[edge].into()),

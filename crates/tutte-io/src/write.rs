@@ -28,6 +28,10 @@ pub fn write_graph(
     let count = edges.len();
     let (header, start, separator, first) = match layout {
         Layout::Spaces => (String::new(), "", ' ', 0),
+        // As a first row, `0 1 2` between tabs could be the names that pandas makes up.
+        Layout::Tabs if edges.first() == Some(&[0, 1, 2]) => {
+            ("source\ttarget\tweight\n".to_owned(), "", '\t', 0)
+        }
         Layout::Tabs => (String::new(), "", '\t', 0),
         Layout::Csv => ("source,target,weight\n".to_owned(), "", ',', 0),
         Layout::MatrixMarket => (

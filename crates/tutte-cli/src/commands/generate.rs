@@ -124,7 +124,9 @@ fn cost_kind(name: String) -> Result<CostKind, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    let file = arguments.output.as_ref();
+    // What is generated is printed by default, in its own form.
+    let file = arguments.output.as_ref().filter(|file| !file.is_standard_output());
+    crate::output::keep_standard_output();
     file.map(OutputFile::require_writable).transpose()?;
     if file.is_some_and(|file| (file.kind == Form::Map) != matches!(arguments.kind, Kind::Maze { .. })) {
         return Err(WrongCall::because("a maze is written to a .map file, and nothing else is"));

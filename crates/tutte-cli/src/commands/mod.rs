@@ -2,6 +2,7 @@
 
 pub mod assign;
 pub mod bench;
+pub mod convert;
 pub mod devices;
 pub mod distances;
 pub mod generate;

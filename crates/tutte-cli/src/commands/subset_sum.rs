@@ -11,12 +11,13 @@ use super::knapsack::items::{Flags, Items};
 use super::knapsack::report::{Answer, Chosen};
 use crate::Common;
 use crate::output::{Seconds, print_json, timed};
+use crate::table_flags::{FormatName, parsed};
 use crate::terminal::Terminal;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
-    /// A file with a number on each line, or a table; .gz is unpacked, and - is standard input
+    /// A file with a number on each line, or a table; a packed one is unpacked, and - is standard input
     numbers: PathBuf,
     /// What the chosen numbers must add up to
     #[arg(long, value_name = "T")]
@@ -24,14 +25,22 @@ pub struct Arguments {
     /// How to search; all methods agree on whether there is a subset
     #[arg(long, default_value = "auto")]
     method: Method,
-    /// The name of a table's column of numbers
-    #[arg(long, value_name = "NAME")]
+    /// A table's column of numbers, by name or by position from 1
+    #[arg(long, value_name = "COLUMN")]
     column: Option<String>,
-    /// The one format, which reads a list or a table whatever its extension
-    #[arg(long = "format", value_name = "NAME", value_parser = ["numbers", "csv"], ignore_case = true)]
-    _format: Option<String>,
+    /// csv, parquet, arrow, xlsx, npy or npz, where the extension does not say; numbers is a list or a table of text
+    #[arg(long, value_name = "NAME", value_parser = format)]
+    format: Option<FormatName<ItemFormat>>,
     #[command(flatten)]
     flags: Flags,
+}
+
+fn format(name: &str) -> Result<FormatName<ItemFormat>, String> {
+    if name.eq_ignore_ascii_case("numbers") {
+        Ok(FormatName::Own(ItemFormat::Numbers))
+    } else {
+        parsed(name).map(FormatName::Table)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,7 +57,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
     reading.weight_column.clone_from(&arguments.column);
     let items =
-        timed(&mut seconds.read, || Items::read(path, Some(ItemFormat::Numbers), reading, flags, terminal))?;
+        timed(&mut seconds.read, || Items::read(path, arguments.format, true, reading, flags, terminal))?;
     let numbers = &items.data.weights;
     let target = items.amount(&arguments.target, "--target")?;
     let (units, is_exact) = target.in_units(numbers.decimals);

@@ -1,78 +1,108 @@
-//! Parquet files, through the `parquet` crate. No public item shows its types or Arrow's.
+//! Parquet and Arrow IPC, through Arrow's crates. No public item shows their types.
 
-pub(crate) mod edges;
+mod ipc;
+mod parquet;
 mod types;
 mod write;
 
-use std::io::Read;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
-use bytes::Bytes;
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
-};
+use arrow_array::{ArrayRef, Int64Array, NullArray, RecordBatch};
+use arrow_schema::{DataType, Field, Schema};
+use serde_json::Value;
 
-pub(crate) use self::types::{is_uuid, textual, type_name};
+pub(crate) use self::types::{as_text, is_uuid, nanoseconds_in, textual, type_name};
 pub use self::write::{CellType, ParquetWriter};
 pub(crate) use self::write::{Sink, io_error};
-use crate::error::{ErrorKind, Fault};
-use crate::source::read_whole;
+use crate::error::Fault;
+use crate::roles::Roles;
+use crate::source::{Input, wrong_format};
+use crate::table::{Batch, Cells, Lines, Origin, Table};
+use crate::{TableFormat, TableOptions};
 
-const BATCH_ROWS: usize = 1 << 16;
-
-pub(crate) struct File {
-    bytes: Bytes,
-    metadata: ArrowReaderMetadata,
+/// A file's schema, the columns of it that were read, and their rows.
+struct Decoded {
+    schema: Schema,
+    columns: Vec<usize>,
+    batches: Vec<RecordBatch>,
 }
 
-/// The decoders panic on some damaged files.
-fn guarded<T, E: ToString>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
-    let decoded = catch_unwind(AssertUnwindSafe(|| decode().map_err(|error| error.to_string())));
-    let decoded = decoded.unwrap_or_else(|_| Err("it is damaged".to_owned()));
-    decoded.map_err(|cause| Fault::malformed(format!("it cannot be read as Parquet: {cause}")))
+pub(crate) fn read(
+    input: Input<'_>,
+    format: TableFormat,
+    roles: &Roles<'_>,
+    options: &TableOptions,
+) -> Result<Table, Fault> {
+    let (file, bytes) = (input.name.clone(), input.whole()?);
+    let names_of =
+        |schema: &Schema| schema.fields().iter().map(|field| field.name().clone()).collect::<Vec<_>>();
+    let wanted = |schema: &Schema| {
+        let may_be_numbers = |column: usize| {
+            let stored = schema.field(column).data_type();
+            stored.is_numeric() || matches!(stored, DataType::Duration(_) | DataType::LargeUtf8)
+        };
+        let needed = roles.needed(&names_of(schema), may_be_numbers);
+        (0..needed.len()).filter(|&column| needed[column]).collect()
+    };
+    let Decoded { schema, columns, batches } = match format {
+        TableFormat::Parquet if bytes.starts_with(b"PAR1") => parquet::decode(bytes, roles, wanted)?,
+        TableFormat::Parquet => return Err(wrong_format(&bytes, "a Parquet file", options)),
+        _ if ipc::is_ipc(&bytes) => ipc::decode(bytes, wanted)?,
+        _ => return Err(wrong_format(&bytes, "an Arrow file", options)),
+    };
+    let index = PandasIndex::of(&schema);
+    let mut fields: Vec<Field> = schema.fields().iter().map(|field| Field::clone(field)).collect();
+    let (stored, mut start) = (fields.len(), 0);
+    fields.extend(index.range.iter().map(|(name, ..)| Field::new(name, DataType::Int64, true)));
+    let batch = |decoded: RecordBatch| {
+        let rows = decoded.num_rows();
+        let mut arrays: Vec<ArrayRef> = vec![Arc::new(NullArray::new(rows)); stored];
+        columns.iter().zip(decoded.columns()).for_each(|(&column, array)| arrays[column] = array.clone());
+        if let Some((_, first, step)) = index.range {
+            let values = (start..start + rows).map(|row| first.wrapping_add(step.wrapping_mul(row as i64)));
+            arrays.push(Arc::new(Int64Array::from_iter_values(values)));
+        }
+        start += rows;
+        Batch { start: 0, rows, cells: Cells::ByColumn(arrays), lines: Lines::default() }
+    };
+    let batches: Vec<_> = batches.into_iter().map(batch).collect();
+    if index.range.is_some() && index.rows != Some(start as i64) {
+        return Err(Fault::malformed(
+            "pandas' named index has another length than the table; save the table again",
+        ));
+    }
+    let schema = Arc::new(Schema::new_with_metadata(fields, schema.metadata().clone()));
+    let (names, width) = (names_of(&schema), schema.fields().len());
+    let row_labels =
+        (0..width).filter(|&column| column >= stored || index.columns.contains(&names[column])).collect();
+    Ok(Table { row_labels, ..Table::new(&file, Some(names), width, batches, Origin::Typed(schema), options) })
 }
 
-impl File {
-    /// Refuses one of more than `most_rows`.
-    pub fn new(input: impl Read, most_rows: usize) -> Result<Self, Fault> {
-        let bytes = Bytes::from(read_whole(input)?);
-        let metadata = guarded(|| {
-            let stored = ArrowReaderMetadata::load(&bytes, ArrowReaderOptions::new())?;
-            let schema = Arc::new(types::plain_schema(stored.schema(), stored.metadata().file_metadata()));
-            ArrowReaderMetadata::try_new(
-                stored.metadata().clone(),
-                ArrowReaderOptions::new().with_schema(schema),
-            )
-        })?;
-        match metadata.metadata().file_metadata().num_rows() {
-            rows if rows > most_rows as i64 => {
-                Err(Fault(ErrorKind::Limit, format!("its {rows} rows are past the limit of {most_rows}")))
-            }
-            _ => Ok(Self { bytes, metadata }),
-        }
-    }
+/// What pandas notes of a data frame's index.
+#[derive(Default)]
+struct PandasIndex {
+    /// The names of the columns that hold it.
+    columns: Vec<String>,
+    /// The name, the start and the step of a range that has a name. No column holds it.
+    range: Option<(String, i64, i64)>,
+    /// That range's length.
+    rows: Option<i64>,
+}
 
-    pub fn schema(&self) -> &SchemaRef {
-        self.metadata.schema()
-    }
-
-    /// Gives `take` the rows of these columns, which ascend, a batch at a time.
-    pub fn each_batch(
-        &self,
-        columns: impl IntoIterator<Item = usize>,
-        mut take: impl FnMut(RecordBatch) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(self.bytes.clone(), self.metadata.clone());
-        let wanted = ProjectionMask::roots(builder.parquet_schema(), columns);
-        let mut reader = guarded(|| builder.with_projection(wanted).with_batch_size(BATCH_ROWS).build())?;
-        while let Some(batch) = guarded(|| reader.next().transpose())? {
-            take(batch)?;
-        }
-        Ok(())
+impl PandasIndex {
+    fn of(schema: &Schema) -> Self {
+        let notes = schema.metadata().get("pandas").and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let levels =
+            notes.as_ref().and_then(|notes| notes["index_columns"].as_array()).map_or(&[][..], Vec::as_slice);
+        let columns = levels.iter().filter_map(|level| Some(level.as_str()?.to_owned())).collect();
+        let range = |level: &Value| {
+            let (name, [start, stop, step]) =
+                (level["name"].as_str()?, ["start", "stop", "step"].map(|key| level[key].as_i64()));
+            let (start, step) = (start?, step?);
+            let rows = stop?.checked_sub(start)?.checked_add(step - step.signum())?.checked_div(step)?;
+            schema.index_of(name).is_err().then(|| ((name.to_owned(), start, step), rows.max(0)))
+        };
+        let (range, rows) = levels.first().and_then(range).unzip();
+        Self { columns, range, rows }
     }
 }

@@ -1,9 +1,10 @@
-//! The Arrow types that a Parquet file's columns are read as, and those of them that are text in effect.
+//! The Arrow types that a file's columns are read as, and those of them that are text in effect.
 
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, LargeStringArray};
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use parquet::basic::{LogicalType, Type};
 use parquet::file::metadata::FileMetaData;
@@ -12,10 +13,8 @@ use parquet::schema::types::ColumnDescPtr;
 const UUID_MARK: (&str, &str) = ("ARROW:extension:name", "arrow.uuid");
 
 /// One type for each kind of value, with room for a column of any size.
-pub(super) fn plain_schema(stored: &Schema, file: &FileMetaData) -> Schema {
-    let mut leaves = file.schema_descr().columns().iter();
+pub(super) fn plain_schema(stored: &Schema) -> Schema {
     let plain = |field: &FieldRef| {
-        let field = from_leaves(field, &mut leaves);
         let values = match field.data_type() {
             DataType::Dictionary(_, values) => values,
             other => other,
@@ -25,9 +24,19 @@ pub(super) fn plain_schema(stored: &Schema, file: &FileMetaData) -> Schema {
             DataType::Binary | DataType::BinaryView => DataType::LargeBinary,
             other => other.clone(),
         };
-        field.with_data_type(values)
+        Field::clone(field).with_data_type(values)
     };
-    Schema::new(stored.fields().iter().map(plain).collect::<Vec<_>>())
+    Schema::new_with_metadata(
+        stored.fields().iter().map(plain).collect::<Vec<_>>(),
+        stored.metadata().clone(),
+    )
+}
+
+/// The same for a Parquet file.
+pub(super) fn parquet_schema(stored: &Schema, file: &FileMetaData) -> Schema {
+    let mut leaves = file.schema_descr().columns().iter();
+    let fields: Vec<_> = stored.fields().iter().map(|field| from_leaves(field, &mut leaves)).collect();
+    plain_schema(&Schema::new_with_metadata(fields, stored.metadata().clone()))
 }
 
 /// Mends what Arrow's choice of a type would lose, from how the field's leaves are stored.
@@ -82,5 +91,27 @@ pub(crate) fn type_name(stored: &DataType) -> String {
         DataType::LargeBinary | DataType::FixedSizeBinary(_) => "binary".to_owned(),
         nested if nested.is_nested() => "a list or a structure".to_owned(),
         other => other.to_string(),
+    }
+}
+
+/// Any values as they print. Bytes are hexadecimal, and a value that cannot be printed is null.
+pub(crate) fn as_text(values: &ArrayRef) -> LargeStringArray {
+    let cells = ArrayFormatter::try_new(values, &FormatOptions::default()).ok();
+    (0..values.len()).map(|row| cells.as_ref()?.value(row).try_to_string().ok()).collect()
+}
+
+/// The nanoseconds in a unit of a type of dates or times, or 1.
+pub(crate) fn nanoseconds_in(stored: &DataType) -> i128 {
+    use DataType::*;
+    match stored {
+        Date32 => 86_400_000_000_000,
+        Date64 => 1_000_000,
+        Timestamp(unit, _) | Time32(unit) | Time64(unit) | Duration(unit) => match unit {
+            TimeUnit::Second => 1_000_000_000,
+            TimeUnit::Millisecond => 1_000_000,
+            TimeUnit::Microsecond => 1000,
+            TimeUnit::Nanosecond => 1,
+        },
+        _ => 1,
     }
 }

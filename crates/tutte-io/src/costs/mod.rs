@@ -1,18 +1,22 @@
-//! Cost matrices, from CSV, OR-Library and NumPy files.
+//! Cost matrices, from tables, arrays and OR-Library's files.
 
-mod csv;
-mod layout;
-pub(crate) mod npy;
+mod array;
 mod orlib;
+mod table;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::DecimalMark;
 use crate::error::{Error, ErrorKind, Fault, Result, shown, try_push};
 use crate::format::Formats;
+use crate::memory::concat;
 use crate::number::{Number, overflowed};
+use crate::options::deref_to_table;
+use crate::source::Input;
+use crate::table::npy::{Array, Elements};
 use crate::text::Text;
+use crate::{TableFormat, TableOptions};
 
 /// The most costs that a file may hold.
 pub const MAX_COSTS: usize = 4_000_000_000;
@@ -21,19 +25,13 @@ pub const MAX_COSTS: usize = 4_000_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CostFormat {
-    /// A row on each line, with labels or without.
-    Csv,
-    /// NumPy's format: a matrix, or a batch of them.
-    Npy,
+    /// A matrix in any [`TableFormat`], with labels or without. An array may also be a batch of them.
+    Table,
     /// OR-Library's: n, and then n × n numbers over any number of lines.
     OrLibrary,
 }
 
-const FORMATS: Formats<CostFormat> = Formats(&[
-    (CostFormat::Csv, "csv", &["csv", "tsv", "txt", "-"]),
-    (CostFormat::Npy, "npy", &["npy"]),
-    (CostFormat::OrLibrary, "orlib", &[]),
-]);
+const FORMATS: Formats<CostFormat> = Formats(&[(CostFormat::OrLibrary, "orlib", &[])]);
 
 impl FromStr for CostFormat {
     type Err = Error;
@@ -43,17 +41,19 @@ impl FromStr for CostFormat {
     }
 }
 
-/// Options for reading costs.
+/// Options for reading costs. It dereferences to the [`TableOptions`] of a table.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CostOptions {
     /// Whether the costs are gains, for which −∞ forbids a pair too.
     pub maximize: bool,
-    /// Whether a CSV's rows, and its columns, have labels. By default those that are not numbers do.
+    /// Whether a table's rows, and its columns, have labels. By default text and a data frame's index are labels.
     pub labels: Option<[bool; 2]>,
-    /// A CSV's decimal mark. By default the values decide.
-    pub decimal_mark: Option<DecimalMark>,
+    /// How to read a table.
+    pub table: TableOptions,
 }
+
+deref_to_table!(CostOptions);
 
 /// Costs row by row, in the narrowest type that holds them exactly.
 #[derive(Clone, Debug, PartialEq)]
@@ -99,6 +99,61 @@ impl CostValues {
         }
     }
 
+    /// An array's numbers, in the narrowest type that holds them.
+    pub(crate) fn of_array(elements: Elements) -> Result<Self, Fault> {
+        let too_large = |cost: u64| {
+            Fault(ErrorKind::Weight, format!("the value {cost} is too large, as whole numbers have 63 bits"))
+        };
+        Ok(match elements {
+            Elements::I32(all) => Self::I32(all),
+            Elements::U32(all) => Self::I64(all.into_iter().map(i64::from).collect()),
+            Elements::I64(all) => Self::I64(all),
+            Elements::U64(all) => Self::I64(
+                all.into_iter()
+                    .map(|cost| cost.try_into().map_err(|_| too_large(cost)))
+                    .collect::<Result<_, _>>()?,
+            ),
+            Elements::F32(all) => Self::F32(all),
+            Elements::F64(all) => Self::F64(all),
+        })
+    }
+
+    #[inline]
+    fn get(&self, place: usize) -> Number {
+        match self {
+            Self::I32(all) => Number::Whole(all[place].into()),
+            Self::I64(all) => Number::Whole(all[place]),
+            Self::F32(all) => Number::Real(all[place].into()),
+            Self::F64(all) => Number::Real(all[place]),
+        }
+    }
+
+    /// Joins parts end to end, in the widest of their types.
+    fn concat(parts: &[&Self]) -> Self {
+        fn joined<T: bytemuck::Pod + Send>(
+            parts: &[&CostValues],
+            convert: impl Fn(Number) -> T + Sync,
+        ) -> Vec<T> {
+            concat(
+                parts,
+                |part| part.len(),
+                |part, costs| {
+                    costs.iter_mut().enumerate().for_each(|(place, cost)| *cost = convert(part.get(place)))
+                },
+            )
+        }
+        let whole = |cost: Number| if let Number::Whole(whole) = cost { whole } else { 0 };
+        match () {
+            () if parts.iter().all(|part| matches!(part, Self::I32(_))) => {
+                Self::I32(joined(parts, |cost| whole(cost) as i32))
+            }
+            () if parts.iter().all(|part| matches!(part, Self::I32(_) | Self::I64(_))) => {
+                Self::I64(joined(parts, whole))
+            }
+            () => Self::F64(joined(parts, Number::real)),
+        }
+    }
+
     #[cold]
     fn widen_for(&mut self, cost: Number) -> Result<(), Fault> {
         *self = match (std::mem::replace(self, Self::I32(Vec::new())), cost) {
@@ -130,54 +185,33 @@ impl CostData {
         Self { shape: Vec::new(), values, forbidden: Vec::new(), labels: [None, None], notes: Vec::new() }
     }
 
-    /// Keeps the first `count` columns of a matrix this wide.
-    fn keep_columns(&mut self, count: usize, width: usize) {
-        let mut columns = (0..width).cycle();
-        let mut kept = || columns.next() < Some(count);
-        match &mut self.values {
-            CostValues::I32(all) => all.retain(|_| kept()),
-            CostValues::I64(all) => all.retain(|_| kept()),
-            CostValues::F32(all) => all.retain(|_| kept()),
-            CostValues::F64(all) => all.retain(|_| kept()),
-        }
-        self.forbidden.retain(|&place| place as usize % width < count);
-        self.forbidden
-            .iter_mut()
-            .for_each(|place| *place -= (*place as usize / width * (width - count)) as u32);
-    }
-
-    /// Adds what `word` was read as.
-    fn push(&mut self, number: Option<Number>, word: &[u8], options: &CostOptions) -> Result<(), Fault> {
-        let place = self.values.len();
-        if place == MAX_COSTS {
-            return Err(Fault(ErrorKind::Limit, format!("there are more than {MAX_COSTS} costs")));
-        }
-        let refused = |problem: &str| Fault(ErrorKind::Weight, format!("the cost {} {problem}", shown(word)));
-        let number = match number {
-            Some(number) => number,
-            None if word.is_empty() || word == "∞".as_bytes() => Number::Real(f64::INFINITY),
-            None => {
-                return Err(Fault::malformed(format!(
-                    "the cost {} is not a number; `inf` forbids a pair",
-                    shown(word)
-                )));
-            }
-        };
-        if overflowed(number, word) {
+    /// Adds a cost, whose text `spelled` gives. One that is missing forbids its pair.
+    #[inline]
+    fn push<'a>(
+        &mut self,
+        cost: Option<Number>,
+        spelled: impl Fn() -> Cow<'a, str>,
+        options: &CostOptions,
+    ) -> Result<(), Fault> {
+        let refused =
+            |problem: &str| Fault(ErrorKind::Weight, format!("the cost {} {problem}", shown(&*spelled())));
+        let cost = cost.unwrap_or(Number::Real(f64::INFINITY));
+        if cost.real().abs() < 9e18 {
+            return self.values.push(cost);
+        } else if overflowed(cost, spelled().as_bytes()) {
             return Err(refused("is too large"));
+        } else if !forbids(cost.real(), options).map_err(refused)? {
+            return self.values.push(cost);
         }
-        let forbids = forbids(number.real(), options).map_err(refused)?;
-        if forbids {
-            try_push(&mut self.forbidden, place as u32)?;
-        }
-        self.values.push(if forbids { Number::Whole(0) } else { number })
+        try_push(&mut self.forbidden, self.values.len() as u32)?;
+        self.values.push(Number::Whole(0))
     }
 }
 
 /// Whether a cost forbids its pair, or else what is wrong with it.
 fn forbids(cost: f64, options: &CostOptions) -> Result<bool, &'static str> {
     match cost {
-        _ if cost.is_nan() => Err("is NaN"),
+        _ if cost.is_nan() => Err("is NaN; `inf` forbids a pair"),
         f64::NEG_INFINITY if !options.maximize => {
             Err("would be an endless gain; it forbids a pair only with --maximize")
         }
@@ -185,29 +219,41 @@ fn forbids(cost: f64, options: &CostOptions) -> Result<bool, &'static str> {
     }
 }
 
-/// Reads a file of costs. Without a `format` its extension decides, and standard input, `-`, is CSV.
+/// Reads a file of costs. Without a `format` it is a table, and standard input, `-`, is one of text.
 pub fn read_costs(path: &Path, format: Option<CostFormat>, options: &CostOptions) -> Result<CostData> {
-    let (input, name, format) = FORMATS.open(path, format)?;
-    parse_costs(input, &name, format, options)
+    let input = Input::open(path)?;
+    let format = FORMATS.choose(format, CostFormat::Table, &input, options)?;
+    read(input, format, options)
 }
 
-/// Reads costs from the bytes of a file. Errors call it `name`.
+/// Reads costs from the bytes of a file. Errors call it `name`, whose extension says a table's format unless the
+/// options do.
 pub fn parse_costs(
     input: impl std::io::Read,
     name: &str,
     format: CostFormat,
     options: &CostOptions,
 ) -> Result<CostData> {
-    if format != CostFormat::Csv && (options.labels.is_some() || options.decimal_mark.is_some()) {
-        return Err(Fault(
-            ErrorKind::Format,
-            "options about labels and cells apply only to `csv`".to_owned(),
-        )
-        .at(name, None));
-    }
-    match format {
-        CostFormat::Csv => csv::read(&mut Text::new(input, name), options),
-        CostFormat::OrLibrary => orlib::read(&mut Text::new(input, name), options),
-        CostFormat::Npy => npy::read(input, options).map_err(|fault| fault.at(name, None)),
+    read(Input::new(input, name), format, options)
+}
+
+fn read(input: Input<'_>, format: CostFormat, options: &CostOptions) -> Result<CostData> {
+    let (name, stored) = (input.name.clone(), TableFormat::of_table(&input, options));
+    let has_layout = options.labels.is_some()
+        || options.header.is_some()
+        || options.totals.is_some()
+        || !options.ignored_columns.is_empty();
+    match (format, stored) {
+        (CostFormat::OrLibrary, _) if has_layout => {
+            Err(Fault::format("options about labels and columns do not apply to `orlib`").at(&name, None))
+        }
+        (CostFormat::OrLibrary, _) => orlib::read(&mut Text::new(input, options), options),
+        // An array is its costs as they lie, unless some of them are said to be something else.
+        (_, TableFormat::Npy | TableFormat::Npz) if !has_layout && options.null.is_none() => {
+            Array::read(input, stored, options)
+                .and_then(|array| array::read(array, options))
+                .map_err(|fault| fault.at(&name, None))
+        }
+        _ => table::read(input, options),
     }
 }

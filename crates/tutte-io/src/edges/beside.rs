@@ -2,37 +2,47 @@
 
 use std::path::Path;
 
-use crate::error::{Fault, Result, shown};
-use crate::format::extension;
-use crate::ids::{Id, Listed};
-use crate::number::digits;
-use crate::source::is_packed;
-use crate::table::{Cell, Comments, WHOLE_SENSE, each_row, listing, names, open_table};
-use crate::text::Text;
+use crate::error::{Fault, Result};
+use crate::number::is_numeric;
+use crate::roles::{Form, Kind, Role, Roles};
+use crate::source::{Input, without_packing};
+use crate::table::Table;
+use crate::{MAX_VERTICES, ReadOptions, TableOptions};
 
-/// The vertices in the `.v` file beside a `.e` file, if there is one.
-pub(crate) fn vertices_beside(path: &Path) -> Result<Option<Listed>> {
-    let unpacked = if is_packed(path) { path.with_extension("") } else { path.into() };
-    let mut beside =
-        ["v", "v.gz", "V", "V.GZ"].into_iter().map(|extension| unpacked.with_extension(extension));
-    let Some(path) = beside.find(|path| path.exists()).filter(|_| extension(&path.to_string_lossy()) == "e")
+/// The table of the `.v` file beside a `.e` file, if there is one, and its column of vertices.
+pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Option<(Table, usize)>> {
+    let packing = path.extension().filter(|_| without_packing(path) != path).unwrap_or("gz".as_ref());
+    let plain = ["v", "V"].map(|extension| without_packing(path).with_extension(extension));
+    let Some(path) = plain
+        .iter()
+        .flat_map(|path| [path.clone(), path.with_added_extension(packing)])
+        .find(|path| path.exists())
     else {
         return Ok(None);
     };
+    let (encoding, null, compare) = (options.encoding, options.null.clone(), options.compare);
+    let options = TableOptions { encoding, null, compare, totals: Some(false), ..TableOptions::default() };
     // Further cells are a vertex's properties.
-    let sense = |cells: &[Cell<'_>]| digits(&cells[0]).map_or(cells.len().min(2), |_| WHOLE_SENSE);
-    let header = |cells: &[Cell<'_>]| names::first(&cells[..1], &["id", "vertex", "node"]);
-    let (mut text, mut listed, mut width) = (Text::open(&path)?, Listed::default(), None);
-    let (dialect, _) = open_table(&mut text, Comments::All, sense, header)?;
-    each_row(&mut text, dialect, |cells, _| {
-        let id = Id::of_cell(&cells[0])?;
-        if cells.len() != *width.get_or_insert(cells.len()) && matches!(id, Id::Text(_)) {
-            let cause = "is not as wide as the first row; quote an id that has spaces";
-            return Err(Fault::malformed(format!("{} {cause}", listing(cells))));
-        } else if listed.find(id).is_some() {
-            return Err(Fault::malformed(format!("vertex {} is listed twice", shown(&cells[0]))));
+    let roles = Roles::new(
+        "vertices",
+        MAX_VERTICES,
+        &[Role::new("vertex", Kind::Id, &["id vertex node"])],
+        &[&[0]],
+        &options,
+    );
+    let roles = Roles { form: Form::Open, is_ragged: true, has_no_header_flag: true, ..roles };
+    let (table, columns) = roles.read(Input::open(&path)?, &options)?;
+    let column = columns.required(0);
+    if table.delimiter() == Some(' ') && table.width > 1 && !table.has_header {
+        let (ids, seconds) = (table.sample(column), table.sample(1));
+        let is_split =
+            |&row: &usize| !is_numeric(&ids[row]) && seconds[row].is_empty() != seconds[0].is_empty();
+        if let Some(row) = (0..ids.len()).find(is_split) {
+            return Err(table.fault_at(
+                row,
+                Fault::malformed("the row is not as wide as the first; quote an id that has spaces"),
+            ));
         }
-        listed.add(id).map(drop)
-    })?;
-    Ok(Some(listed))
+    }
+    Ok(Some((table, column)))
 }

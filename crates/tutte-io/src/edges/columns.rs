@@ -1,296 +1,197 @@
-//! Finds an edge list's header, if it has one, and the columns to read.
+//! An edge list's roles, and the other columns that could change an answer.
 
-use super::delimiter::{candidates, guess};
-use super::doubts;
-use crate::ReadOptions;
-use crate::error::{ErrorKind, Fault, shown};
-use crate::number::looks_numeric;
-use crate::table::names::{self, SOURCE, TARGET, WEIGHT, named};
-use crate::table::{Cell, Delimiter, Row, TITLE_ROWS, listing, sample};
+use super::direction;
+use crate::error::{Fault, Result, listing, shown};
+use crate::number::{is_numeric, numeral};
+use crate::roles::{Columns, Form, Kind, Role, Roles, count_from};
+use crate::table::{Table, npy};
+use crate::{MAX_EDGES, ReadOptions};
 
-const SAY_HEADER: &str = "say --header yes or --header no";
+/// The names of the two ends go together rank by rank.
+pub(crate) const SOURCE: &[&str] = &["source from src origin", "u init sender parent follower", "start"];
+pub(crate) const TARGET: &[&str] =
+    &["target to dst destination dest", "v term receiver recipient child followee", "end goal"];
 
-/// A fault, and the lines before its row.
-pub(super) type Found<T> = Result<T, (u64, Fault)>;
+const ROLES: [Role; 4] = [
+    Role::new("source", Kind::Id, SOURCE).flag("source-column"),
+    Role::new("target", Kind::Id, TARGET).flag("target-column"),
+    Role::new("weight", Kind::Number, &["weight cost length distance", "dist w"]).flag("weight").optional(),
+    Role::new("label", Kind::Label, &[]).flag("edge-labels").optional(),
+];
+pub(super) const WEIGHT: usize = 2;
+pub(super) const LABEL: usize = 3;
 
-pub(super) struct Columns {
-    pub delimiter: Delimiter,
-    pub source: usize,
-    pub target: usize,
-    pub weight: Option<usize>,
-    pub label: Option<usize>,
-    header: Option<Vec<Vec<u8>>>,
-    /// The cells that the header or the first row has, and that any row may have.
-    pub width: usize,
-    widths: std::ops::RangeInclusive<usize>,
-    /// What comes before the first edge.
-    pub bytes_before: usize,
-    pub lines_before: u64,
-    pub notes: Vec<String>,
-}
-
-pub(super) fn ambiguous<T>(row: &Row<'_>, cause: String) -> Found<T> {
-    Err((row.lines, Fault(ErrorKind::Ambiguous, cause)))
-}
-
-impl Columns {
-    /// `text` starts at or before the file's first row.
-    pub fn find(text: &[u8], file: &str, options: &ReadOptions) -> Found<Self> {
-        let candidates = candidates(file, options).map_err(|fault| (0, fault))?;
-        for &delimiter in candidates.iter().filter(|_| options.header != Some(false)) {
-            let rows = sample(text, delimiter);
-            for (at, row) in rows.iter().enumerate().take(TITLE_ROWS) {
-                // A title such as "Flights from Oslo to Rome" has the names, but not the rows' width.
-                let fits = rows.get(at + 1).is_none_or(|next| next.cells.len() == row.cells.len());
-                if let Some(ends) = names::ends(&row.cells)
-                    && (delimiter != Delimiter::Spaces || fits || row.cells.len() <= 3)
-                {
-                    return Self::by_name(delimiter, &rows, at, ends, options);
-                }
-            }
-        }
-        let delimiter = guess(text, file, &candidates)?;
-        Self::by_position(delimiter, &sample(text, delimiter), options)
+pub(crate) fn roles(options: &ReadOptions) -> Roles<'_> {
+    let orders: &[&[usize]] = if options.unweighted { &[&[0, 1]] } else { &[&[0, 1], &[0, 1, WEIGHT]] };
+    let mut roles = Roles::new("edges", MAX_EDGES, &ROLES, orders, options);
+    roles = roles.given([
+        &options.source_column,
+        &options.target_column,
+        &options.weight_column,
+        &options.label_column,
+    ]);
+    if options.unweighted {
+        roles.roles[WEIGHT] = (Role::new("weight", Kind::Label, &[]).optional(), None);
     }
-
-    fn by_name(
-        delimiter: Delimiter,
-        rows: &[Row<'_>],
-        at: usize,
-        ends: [Vec<usize>; 2],
-        options: &ReadOptions,
-    ) -> Found<Self> {
-        let header = &rows[at];
-        let only = |columns: &[usize], role, remedy| {
-            names::only(&header.cells, columns, role, remedy).map_err(|fault| (header.lines, fault))
-        };
-        let source = only(&ends[0], "source", "rename one")?.unwrap_or(0);
-        let target = only(&ends[1], "target", "rename one")?.unwrap_or(1);
-        let weight = match &options.weight_column {
-            _ if options.unweighted => None,
-            Some(column) => Some(chosen(column, header, true)?),
-            None => only(&named(&header.cells, WEIGHT), "weight", "choose with --weight")?,
-        };
-
-        let is_edge = |row: &&Row<'_>| {
-            let filled =
-                [source, target].iter().all(|&end| row.cells.get(end).is_some_and(|cell| !cell.is_empty()));
-            row.cells.len() == header.cells.len()
-                && filled
-                && weight.is_none_or(|column| row.is_numeric(column))
-        };
-        if let (Some(row), None) = (rows[..at].iter().find(is_edge), options.header) {
-            let (title, header) = (listing(&row.cells), listing(&header.cells));
-            return ambiguous(
-                row,
-                format!("{title} could be an edge, or a title above the header {header}; {SAY_HEADER}"),
-            );
-        }
-        let mut columns = Self::below(delimiter, header, [source, target], weight);
-        columns.set_label(labels(options, header, true)?, header)?;
-        columns.notes.extend(doubts::titles(&rows[..at]));
-        if weight.is_none() && !options.unweighted {
-            columns.notes.extend(doubts::unused_numbers(header, [source, target], &rows[at + 1..]));
-        }
-        Ok(columns)
+    // The pattern of a match has the graph's flags, and so needs its own for these.
+    if !options.flag_prefix.is_empty() {
+        roles.roles[..2].iter_mut().for_each(|(role, _)| role.flag = None);
     }
-
-    fn by_position(delimiter: Delimiter, rows: &[Row<'_>], options: &ReadOptions) -> Found<Self> {
-        let mut columns = Self {
-            delimiter,
-            source: 0,
-            target: 1,
-            weight: None,
-            label: None,
-            header: None,
-            width: rows.first().map_or(0, |row| row.cells.len()),
-            widths: 2..=usize::MAX,
-            bytes_before: 0,
-            lines_before: 0,
-            notes: Vec::new(),
-        };
-        // The first row cannot be split. Parsing it will say why.
-        let Some((first, rest)) = rows.split_first() else {
-            return Ok(columns);
-        };
-        if first.cells.len() < 2 && !rest.is_empty() && !first.is_numeric(0) && options.header != Some(false)
-        {
-            // One cell of text is no edge, so it is a title, or a spreadsheet's `sep=;`.
-            let mut columns = Self::by_position(delimiter, rest, options)?;
-            (columns.bytes_before, columns.lines_before) =
-                first.end.max((columns.bytes_before, columns.lines_before));
-            columns.notes.extend(doubts::titles(&rows[..1]));
-            return Ok(columns);
-        }
-        if first.cells[0].is_empty() && first.cells.len() > 2 && options.header != Some(false) {
-            let cause = "has no name for its first column, as if that numbered the rows; call the ends source and target";
-            return ambiguous(first, format!("the header {} {cause}", listing(&first.cells)));
-        }
-        let names_labels = labels(options, first, false).is_err() && labels(options, first, true).is_ok();
-        let is_header = options.header.or(names_labels.then_some(true));
-        let is_header = is_header.map_or_else(|| heads_unnamed(first, rest), Ok)?;
-        let label = labels(options, first, is_header)?;
-        let model = if is_header { rest.first().unwrap_or(first) } else { first };
-        let width = model.cells.len();
-        columns.weight = match &options.weight_column {
-            _ if options.unweighted => None,
-            Some(column) => Some(chosen(column, first, is_header)?),
-            None if width > 3 => {
-                let found = format!(
-                    "there are {width} cells ({}) and no header that names source and target",
-                    listing(&model.cells)
-                );
-                return ambiguous(model, found + "; choose the weights with --weight N, or say --unweighted");
-            }
-            None => (width == 3 && label != Some(2)).then_some(2),
-        };
-        if is_header {
-            require_usual_order(first)?;
-            columns = Self::below(delimiter, first, [0, 1], columns.weight);
-        } else if options.header.is_none() {
-            columns.notes.extend(doubts::unnamed_header(first, rest));
-        }
-        columns.set_label(label, first)?;
-        if !options.unweighted {
-            let may_lack_label = label.is_some() && columns.weight.is_none();
-            columns.widths = if may_lack_label { 2 } else { width.max(2) }..=width.max(2);
-        } else if delimiter == Delimiter::Spaces && !is_header && label.is_none() {
-            columns.notes.extend(doubts::dropped_words(rows));
-        }
-        Ok(columns)
-    }
-
-    fn below(
-        delimiter: Delimiter,
-        header: &Row<'_>,
-        [source, target]: [usize; 2],
-        weight: Option<usize>,
-    ) -> Self {
-        let needed = source.max(target) + 1;
-        Self {
-            delimiter,
-            source,
-            target,
-            weight,
-            label: None,
-            header: Some(header.cells.iter().map(|cell| cell.to_vec()).collect()),
-            width: header.cells.len(),
-            widths: needed..=header.cells.len().max(needed),
-            bytes_before: header.end.0,
-            lines_before: header.end.1,
-            notes: Vec::new(),
-        }
-    }
-
-    fn set_label(&mut self, label: Option<usize>, first: &Row<'_>) -> Found<()> {
-        if let Some(column) = label.filter(|column| [self.source, self.target].contains(column)) {
-            return ambiguous(
-                first,
-                format!("column {} has an end of each edge, and not its label", column + 1),
-            );
-        }
-        self.label = label;
-        Ok(())
-    }
-
-    /// The cells of a row, if they are just the source, the target and perhaps a weight, in that order.
-    pub fn plain_width(&self) -> Option<usize> {
-        let numeric_header = self.header.as_ref().is_some_and(|header| looks_numeric(&header[0]));
-        let in_order = (self.source, self.target) == (0, 1)
-            && self.label.is_none()
-            && self.weight.is_none_or(|column| column == 2 && self.width == 3);
-        (in_order && !numeric_header && self.widths.contains(&self.width)).then_some(self.width)
-    }
-
-    /// Whether a row repeats the header, as it does in files that were joined end to end.
-    #[inline]
-    pub fn is_header(&self, cells: &[Cell<'_>]) -> bool {
-        let same = |(name, cell): (&Vec<u8>, &Cell<'_>)| {
-            name.eq_ignore_ascii_case(cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell))
-        };
-        self.header
-            .as_ref()
-            .is_some_and(|header| header.len() == cells.len() && header.iter().zip(cells).all(same))
-    }
-
-    #[inline]
-    pub fn check_width(&self, cells: &[Cell<'_>]) -> Result<(), Fault> {
-        if self.widths.contains(&cells.len()) {
-            return Ok(());
-        }
-        let expected = match (cells.len(), &self.header) {
-            (1, _) => "an edge needs a source and a target".to_owned(),
-            (_, Some(header)) => format!("the header has {}", header.len()),
-            (_, None) => format!("the first edge has {}", self.widths.start()),
-        };
-        let plural = if cells.len() == 1 { "" } else { "s" };
-        Err(Fault::malformed(format!(
-            "the row has {} cell{plural} ({}), but {expected}",
-            cells.len(),
-            listing(cells)
-        )))
+    let reads_all = options.refuses_unused_text || options.oneway_column.is_some();
+    Roles {
+        form: Form::Open,
+        also_reads: if reads_all { |_| true } else { direction::may_tell },
+        other_format,
+        is_ragged: options.unweighted || options.label_column.is_some(),
+        ..roles
     }
 }
 
-/// Whether a first row that does not name both ends is a header.
-fn heads_unnamed(first: &Row<'_>, rest: &[Row<'_>]) -> Found<bool> {
-    let text_above_numbers = |column| {
-        column < first.cells.len()
-            && !first.is_numeric(column)
-            && !rest.is_empty()
-            && rest.iter().all(|row| row.is_numeric(column))
+/// Why text is no edge list, though it might parse as one.
+fn other_format(comment: &str, start: &str) -> Option<Fault> {
+    let begins =
+        |text: &str, mark: &str| text.get(..mark.len()).is_some_and(|head| head.eq_ignore_ascii_case(mark));
+    let first =
+        start.lines().take(1000).find(|line| !(*line == "c" || line.starts_with("c "))).unwrap_or_default();
+    let words: Vec<_> = first.split_whitespace().take(5).collect();
+    let (what, format) = match words[..] {
+        _ if begins(comment, "%%MatrixMarket") => ("a Matrix Market file", Some("mtx")),
+        ["p", _, vertices, edges] if is_numeric(vertices) && is_numeric(edges) => {
+            ("a DIMACS file", Some("dimacs"))
+        }
+        ["t", vertices, edges] if is_numeric(vertices) && is_numeric(edges) && start.contains("\nv ") => {
+            ("a labelled graph", Some("labelled"))
+        }
+        ["type", "octile"] => ("a Moving AI map", Some("map")),
+        _ if begins(first, "<NUMBER OF") => ("a TNTP network", Some("tntp")),
+        _ if begins(first, "<?xml") || begins(first, "<graphml") => {
+            ("XML", start.contains("<graphml").then_some("graphml"))
+        }
+        _ if begins(first, "<!DOCTYPE") || begins(first, "<html") => ("a web page", None),
+        _ if begins(first, "*vertices") || begins(first, "*network") => ("a Pajek file", None),
+        ["graph" | "digraph" | "strict", .., "{" | "["] => ("DOT or GML", None),
+        _ if first.starts_with("{\"") || first.starts_with("[{") || ["{", "["].contains(&first.trim()) => {
+            ("JSON", None)
+        }
+        _ if first.starts_with("```") => ("a block of Markdown, with a fence above and below", None),
+        _ => return None,
     };
-    let has = |names| !named(&first.cells, names).is_empty();
-    if first.cells.len() == 2 && has(WEIGHT) && (has(SOURCE) || has(TARGET)) {
-        let row = listing(&first.cells);
-        return ambiguous(
-            first,
-            format!(
-                "the header {row} names only one end of an edge; if it is an edge itself, say --header no"
-            ),
-        );
-    }
-    let text_ids = !first.is_numeric(0) && !first.is_numeric(1);
-    if text_ids
-        && text_above_numbers(2)
-        && (!named(&first.cells[2..3], WEIGHT).is_empty() || text_above_numbers(0))
-    {
-        return Ok(true);
-    }
-    if text_ids && ((text_above_numbers(0) && text_above_numbers(1)) || text_above_numbers(2)) {
-        let row = listing(&first.cells);
-        return ambiguous(
-            first,
-            format!(
-                "{row} could be a header or an edge; name the columns source and target, or {SAY_HEADER}"
-            ),
-        );
-    }
-    Ok(false)
+    let advice = format.map_or("save it as a plain edge list, or as GraphML".to_owned(), |format| {
+        format!("say --format {format}")
+    });
+    Some(Fault::format(format!("this is {what}; {advice}")))
 }
 
-/// Refuses to read by position a header in which a known name stands elsewhere.
-fn require_usual_order(header: &Row<'_>) -> Found<()> {
-    let misplaced = |(place, names): (usize, &[&str])| {
-        named(&header.cells, names).into_iter().find(|&column| column.min(2) != place)
+/// An array of edges has one in each row or, as PyTorch Geometric's has, in each column.
+pub(super) fn table_of_array(array: npy::Array, file: &str, options: &ReadOptions) -> Result<Table, Fault> {
+    let is_stated = options.source_column.is_some() || options.target_column.is_some();
+    let (rows, columns) = match array.shape[..] {
+        [rows, columns] if !is_stated => (rows, columns),
+        _ => return array.into_table(file, options),
     };
-    let Some(column) = [SOURCE, TARGET, WEIGHT].into_iter().enumerate().find_map(misplaced) else {
-        return Ok(());
+    if rows == 2 && columns > 3 {
+        let both = array.into_arrow();
+        return Ok(npy::table_of_columns(
+            file,
+            &[both.slice(0, columns), both.slice(columns, columns)],
+            options,
+        ));
+    }
+    let table = array.into_table(file, options)?;
+    let has_no_loops = || (0..rows).all(|row| table.texts(row, row..row + 1) == ["0"]);
+    let other = match (rows, columns) {
+        (2, 2 | 3) => "an edge in each column",
+        _ if rows == columns && (rows > 3 || (rows == 3 && has_no_loops())) => {
+            "an adjacency matrix, which is read only from a sparse .npz"
+        }
+        _ => return Ok(table),
     };
-    let name = shown(&header.cells[column]);
-    ambiguous(
-        header,
+    Err(Fault::ambiguous(format!(
+        "an array of {rows} × {columns} could be {other}; if it has an edge in each row, say --source-column 1"
+    )))
+}
+
+/// Whether these look like Unix times from 1985 to 2033, in seconds or in a finer unit.
+fn are_times(cells: &[String]) -> bool {
+    let values: Vec<f64> = cells.iter().filter_map(|cell| cell.parse().ok()).collect();
+    let are_in = |unit: f64| {
+        values.iter().all(|value| (5e8..2e9).contains(&(value / unit)))
+            && values.iter().any(|value| (value / unit - 1e9).abs() > 1e3)
+    };
+    values.len() == cells.len() && [1.0, 1e3, 1e6, 1e9].into_iter().any(are_in)
+}
+
+pub(super) fn refuse_doubts(table: &Table, columns: &Columns, options: &ReadOptions) -> Result<()> {
+    let [sources, targets] = [0, 1].map(|end| table.sample(columns.required(end)));
+    let ends_are_placed = columns.is_by_position[0] && columns.is_by_position[1];
+    let name_ends = || {
+        let roles = roles(options);
         format!(
-            "{name} is column {}, but the header does not name both ends; call them source and target",
-            column + 1
-        ),
-    )
-}
-
-fn labels(options: &ReadOptions, first: &Row<'_>, is_header: bool) -> Found<Option<usize>> {
-    options.label_column.as_ref().map(|column| chosen(column, first, is_header)).transpose()
-}
-
-fn chosen(column: &str, first: &Row<'_>, is_header: bool) -> Found<usize> {
-    names::chosen(&first.cells, is_header, column).map_err(|fault| (first.lines, fault))
+            "name the ends with {} and {}",
+            roles.roles[0].0.advice(options),
+            roles.roles[1].0.advice(options)
+        )
+    };
+    let placed_weight = columns.of[WEIGHT].filter(|_| columns.is_by_position[WEIGHT]);
+    let third = placed_weight.or(columns.others.first().copied()).filter(|_| ends_are_placed);
+    if let Some((column, cells)) = third.map(|column| (column, table.sample(column))) {
+        let is_word = |cell: &&String| !cell.is_empty() && !is_numeric(cell);
+        let is_an_end = |cell: &String| sources.contains(cell) || targets.contains(cell);
+        let is_arrow =
+            !targets[0].contains(char::is_alphanumeric) && targets.iter().all(|target| *target == targets[0]);
+        let is_ragged = || (column..table.width).any(|column| table.sample(column).contains(&String::new()));
+        // pandas writes its index first when it writes no header.
+        let is_index = sources.len() > 2
+            && count_from(&sources) == Some(0)
+            && table.delimiter().is_some_and(|mark| mark != ' ');
+        if table.delimiter() == Some(' ') && cells.iter().any(|cell| is_word(&cell)) && is_ragged() {
+            let row = cells.iter().position(|cell| is_word(&cell)).unwrap_or(0);
+            let cause = format!(
+                "the rows have different numbers of cells, and the third here is {}; quote ids that have spaces",
+                shown(&cells[row])
+            );
+            return Err(table.fault_at(row, Fault::ambiguous(cause)));
+        } else if is_arrow || cells.iter().filter(is_word).any(is_an_end) {
+            Columns::refuse(table, &[column], "an end of each edge", |_| name_ends())?;
+        } else if is_index && !targets.iter().any(|target| sources.contains(target)) {
+            return Err(table.fault(Fault::ambiguous(format!(
+                "the first column counts from 0, so it could number the rows; {}",
+                name_ends()
+            ))));
+        }
+    }
+    let weigh = |column: &str| format!("say --weight {column} or --unweighted");
+    if let Some(column) = placed_weight.filter(|&column| are_times(&table.sample(column))) {
+        Columns::refuse(table, &[column], "Unix times", weigh)?;
+    } else if columns.of[WEIGHT].is_none() && !options.unweighted {
+        Columns::refuse(table, &columns.other_numbers(table), "the weights", weigh)?;
+    }
+    if options.refuses_unused_text && columns.of[LABEL].is_none() {
+        let texts: Vec<_> = columns
+            .others
+            .iter()
+            .copied()
+            .filter(|&column| table.is_numeric(column) == Some(false))
+            .collect();
+        Columns::refuse(table, &texts, "the edges' labels", |column| format!("say --edge-labels {column}"))?;
+    }
+    // Otherwise a row of units or of further names would be an edge.
+    let is_odd = |cells: &[String]| {
+        cells.len() > 3
+            && numeral(&cells[0]).is_none()
+            && cells[1..].iter().all(|cell| numeral(cell).is_some())
+    };
+    if table.has_header
+        && options.compare.is_none()
+        && is_odd(&sources)
+        && is_odd(&targets)
+        && !is_numeric(&sources[0])
+    {
+        let cause = format!(
+            "{} could be a second row of the header; remove it or, if it is an edge, say --compare text",
+            listing([&sources[0], &targets[0]])
+        );
+        return Err(table.fault_at(0, Fault::ambiguous(cause)));
+    }
+    Ok(())
 }

@@ -1,200 +1,153 @@
-//! Edge lists: `from to [weight]` on each line, or a table whose header names the columns.
-//!
-//! The first rows decide the delimiter and the columns. The rest is parsed in pieces, in parallel,
-//! and the ids that are new are then numbered in order.
+//! Edge lists: a table with an edge on each row.
 
 mod beside;
 mod columns;
-mod delimiter;
-mod doubts;
-mod piece;
+mod direction;
 
-use memchr::memchr;
-use rayon::prelude::*;
+use std::path::Path;
 
-pub(crate) use self::beside::vertices_beside;
-use self::columns::Columns;
-use self::piece::{Piece, Stranger};
+use self::columns::{LABEL, WEIGHT};
+pub(crate) use self::columns::{SOURCE, TARGET, roles};
+use self::direction::Direction;
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::{Id, Listed, lookalikes};
-use crate::number::Decimals;
-use crate::table::{
-    Cell, Delimiter, Row, Rows, names, remark_note, sample, seek_closing_quote, uncomment_header,
-};
-use crate::text::{Text, line_end};
-use crate::{GraphData, Ids, Labelling, ReadOptions};
+use crate::formats::sparse;
+use crate::ids::{Coded, Id, Purpose, Side};
+use crate::number::{self, Number, UNWEIGHTED};
 
-const PIECE_BYTES: usize = 256 << 10;
+use crate::source::Input;
+use crate::table::{Cell, Numbers, Table, View, npy};
+use crate::{GraphData, Ids, Infinite, ReadOptions, TableFormat, Weights, stored};
 
-pub(crate) fn read(text: &mut Text<'_>, listed: Option<Listed>, options: &ReadOptions) -> Result<GraphData> {
-    let Some(columns) = find_columns(text, options)? else {
-        let no_edges = || text.file_error(ErrorKind::Truncated, "the file has no edges");
-        let listed = listed.or(options.allow_empty.then(Listed::default));
-        return listed.map(|listed| GraphData::new(listed.into(), false)).ok_or_else(no_edges);
-    };
-    let mut graph = GraphData::new(Ids::range(0, 0), columns.weight.is_some());
-    graph.edge_labels = columns.label.map(|_| Labelling::default());
-    let mut reader = Reader {
-        closed: listed.is_some(),
-        listed: listed.unwrap_or_default(),
-        decimals: Decimals::new(options.decimal_mark),
-        row_like_comment: None,
-    };
-    let name = text.name.clone();
-    // The last block's pieces. They are copied to the graph while the next block is parsed.
-    let mut pieces = Vec::new();
-    loop {
-        let first_line = text.lines + 1;
-        let parse = |piece| Piece::parse(piece, &columns, &reader.listed, options.decimal_mark);
-        let copy = || append(&mut graph, pieces);
-        (_, pieces) = match cut(text.block()?)[..] {
-            [] => break copy(),
-            [whole] => (copy(), vec![parse(whole)]),
-            ref several => rayon::join(copy, || several.par_iter().copied().map(parse).collect()),
-        };
-        let (mut bytes, mut lines) = (0, 0);
-        for piece in &mut pieces {
-            reader.settle(piece, first_line + lines).map_err(|(line, fault)| fault.at(&name, line))?;
-            (bytes, lines) = (bytes + piece.bytes, lines + piece.lines);
+pub(crate) fn read(input: Input<'_>, path: Option<&Path>, options: &ReadOptions) -> Result<GraphData> {
+    let (name, format) = (input.name.clone(), TableFormat::of_table(&input, options));
+    let in_file = |fault: Fault| fault.at(&name, None);
+    let vertices = path
+        .filter(|_| input.extension == "e")
+        .map(|path| beside::read(path, options))
+        .transpose()?
+        .flatten();
+    let mut roles = roles(options);
+    roles.allows_empty = vertices.is_some();
+    let array = match format {
+        TableFormat::Npy => npy::Array::parse(input.reader(), options),
+        TableFormat::Npz => match npy::archive(input, options).map_err(in_file)? {
+            matrix if npy::is_sparse(&matrix) => return sparse::read(matrix, &name, options),
+            archive => npy::Array::only_in(archive, options),
+        },
+        _ => {
+            let table = Table::read(input, &roles, options)?;
+            return if stored::is_stored(&table) {
+                stored::read(&table, options)
+            } else {
+                of_table(table, vertices.as_ref(), options)
+            };
         }
-        let edges = pieces.iter().map(|piece| piece.edges.len()).sum();
-        graph.reserve(edges).map_err(|fault| fault.at(&name, first_line))?;
-        text.pass(bytes, lines, edges > 0)?;
-        if pieces.iter().any(|piece| piece.unclosed) {
-            seek_closing_quote(text, columns.delimiter.into())?;
-        }
-    }
+    };
+    of_table(
+        array.and_then(|array| columns::table_of_array(array, &name, options)).map_err(in_file)?,
+        None,
+        options,
+    )
+}
 
-    let Reader { listed, decimals, row_like_comment, .. } = reader;
-    decimals.verdict(columns.delimiter.usual_mark(), &name)?;
-    graph.notes = columns.notes;
-    graph.notes.extend(doubts::odd_id(&listed).into_iter().chain(lookalikes(listed.texts(), "vertices")));
-    graph.notes.extend(graph.edge_labels.as_ref().and_then(|labels| lookalikes(labels.names(), "labels")));
-    graph.notes.extend(row_like_comment.map(remark_note));
-    graph.ids = listed.into();
-    if graph.ids.is_empty() && !options.allow_empty {
-        return Err(text.file_error(ErrorKind::Truncated, "the file has a header but no edges"));
+/// The graph of a table of edges. `vertices` lists all its vertices, in the column of that number.
+pub(crate) fn of_table(
+    table: Table,
+    vertices: Option<&(Table, usize)>,
+    options: &ReadOptions,
+) -> Result<GraphData> {
+    let listed = vertices.map(|(table, column)| (table, [(*column, "vertex")]));
+    let listed = listed.as_ref().map(|(table, column)| Side::new(table, column));
+    if let Some(listed) = listed.filter(|_| table.rows() == 0) {
+        return Ok(GraphData::new(Coded::of(&[listed], Purpose::Ids)?.ids()?, false));
     }
+    let (table, mut columns) = roles(options).apply(table)?;
+    let direction = Direction::find(&table, &mut columns, options)?;
+    columns::refuse_doubts(&table, &columns, options)?;
+    let ends = [(columns.required(0), "source"), (columns.required(1), "target")];
+    let (ids, edges) = match listed {
+        None if direction.is_bipartite => bipartite(&table, &ends)?,
+        listed => number_ends(listed, Side::new(&table, &ends))?,
+    };
+    let mut graph = GraphData { edges, notes: table.notes.clone(), ..GraphData::new(ids, false) };
+    if let Some(column) = columns.of[LABEL] {
+        graph.edge_labels =
+            Some(Coded::of(&[Side::new(&table, &[(column, "label")])], Purpose::Ids)?.into_labelling());
+    }
+    direction.apply(&mut graph, &table, columns.of[WEIGHT].filter(|_| !options.unweighted), options)?;
     Ok(graph)
 }
 
-/// Reads up to the first edge, and returns nothing if the file has only comments.
-fn find_columns(text: &mut Text<'_>, options: &ReadOptions) -> Result<Option<Columns>> {
-    if options.header != Some(false) {
-        uncomment_header(text, |cells| is_in_order(cells) == Some(false))?;
-    }
-    // One in the usual order says nothing, and need not have the rows' delimiter.
-    if options.header != Some(true) && uncomment_header(text, |cells| is_in_order(cells) == Some(true))? {
-        text.content(b"")?;
-    }
-    let name = text.name.clone();
-    loop {
-        let first_line = text.lines + 1;
-        let block = text.block()?;
-        if let Some(cause) = other_format(block) {
-            return Err(Fault(ErrorKind::Format, cause.to_owned()).at(&name, None));
+/// The vertices, and each edge's ends.
+fn number_ends(listed: Option<Side<'_>>, ends: Side<'_>) -> Result<(Ids, Vec<[u32; 2]>)> {
+    let mut coded = Coded::of(&Vec::from_iter(listed.into_iter().chain([ends])), Purpose::Ids)?;
+    let ids = coded.ids()?;
+    if let Some(listed) = listed {
+        let id = |code: usize| shown(&*coded.id(code).into_text());
+        if let Some(row) = (0..).zip(&coded.codes[0]).position(|(row, &code)| code != row) {
+            let cause = format!("vertex {} is listed twice", id(coded.codes[0][row] as usize));
+            return Err(listed.table.fault_at(row, Fault::malformed(cause)));
+        } else if coded.len() > listed.table.rows() {
+            let cause = format!("vertex {} is not among those that are listed", id(listed.table.rows()));
+            return Err(coded.fault_at(listed.table.rows(), |_| Fault(ErrorKind::OutOfRange, cause)));
         }
-        let mut rows = Rows::new(block, Delimiter::Spaces.into());
-        if matches!(rows.next(&mut Vec::new()), Ok(false)) {
-            let (bytes, lines) = (rows.position, rows.lines);
-            if bytes == 0 {
-                return Ok(None);
-            }
-            text.pass(bytes, lines, false)?;
-            continue;
-        }
-        let found = Columns::find(block, &name, options)
-            .map_err(|(lines, fault)| fault.at(&name, first_line + lines))?;
-        text.consume(found.bytes_before, found.lines_before);
-        return Ok(Some(found));
     }
+    Ok((ids, bytemuck::cast_vec(coded.codes.pop().unwrap_or_default())))
 }
 
-/// If these are all names of an edge's parts, whether they are where they would be without a header.
-fn is_in_order(cells: &[Cell<'_>]) -> Option<bool> {
-    let columns =
-        [names::SOURCE, names::TARGET, names::WEIGHT].map(|known| names::named(cells, known)).concat();
-    (columns.len() == cells.len() && names::ends(cells).is_some()).then(|| columns.is_sorted())
-}
-
-/// Why the start of a file is no edge list, though it might parse as one.
-fn other_format(start: &[u8]) -> Option<&'static str> {
-    let is_problem_line = |row: &Row<'_>| {
-        row.cells.len() == 4 && *row.cells[0] == *b"p" && row.is_numeric(2) && row.is_numeric(3)
+/// The same where each end has ids of its own.
+fn bipartite(table: &Table, ends: &[(usize, &'static str); 2]) -> Result<(Ids, Vec<[u32; 2]>)> {
+    let [left, right] = [&ends[..1], &ends[1..]].map(|end| Coded::of(&[Side::new(table, end)], Purpose::Ids));
+    let (left, right) = (left?, right?);
+    left.require_all().and_then(|()| right.require_all())?;
+    let named = |side: &str, coded: &Coded<'_>, code: usize| {
+        Id::Text(format!("{side}:{}", coded.id(code).into_text()).into())
     };
-    if start.trim_ascii_start().get(..14).is_some_and(|banner| banner.eq_ignore_ascii_case(b"%%MatrixMarket"))
-    {
-        Some("this is a Matrix Market file; say --format mtx")
-    } else {
-        let rows = sample(start, Delimiter::Spaces);
-        rows.iter()
-            .find(|row| *row.cells[0] != *b"c")
-            .filter(|row| is_problem_line(row))
-            .map(|_| "this is a DIMACS file; say --format dimacs")
+    let ids = (0..left.len())
+        .map(|code| named("left", &left, code))
+        .chain((0..right.len()).map(|code| named("right", &right, code)));
+    let edges = left.codes[0].iter().zip(&right.codes[0]).map(|(&from, &to)| [from, left.len() as u32 + to]);
+    Ok((Ids::listed(ids).map_err(|fault| table.fault(fault))?, edges.collect()))
+}
+
+/// Reads cells as weights.
+#[derive(Clone, Copy)]
+pub(crate) struct WeightReader {
+    numbers: Numbers,
+    may_be_infinite: bool,
+}
+
+impl WeightReader {
+    pub fn of(table: &Table, columns: &[usize], options: &ReadOptions) -> Result<Self> {
+        Ok(Self {
+            numbers: Numbers::of(table, columns)?,
+            may_be_infinite: options.infinite != Infinite::Refused,
+        })
+    }
+
+    #[inline]
+    fn read(self, cell: Cell<'_>) -> Result<Number, Fault> {
+        let weight = self.numbers.require(cell, "weight");
+        let weight = weight
+            .and_then(|weight| number::weight(weight, self.may_be_infinite, || cell.text().into_owned()));
+        weight.map_err(|fault| fault.advising(UNWEIGHTED))
     }
 }
 
-/// Cuts a block at line ends. A quoted cell may hold a line end, so a block with quotes stays whole.
-fn cut(block: &[u8]) -> Vec<&[u8]> {
-    if memchr(b'"', block).is_some() {
-        return vec![block];
-    }
-    let mut rest = block;
-    let piece = || {
-        let (_, length) = line_end(rest, PIECE_BYTES.min(rest.len()));
-        rest.split_off(..length).filter(|piece| !piece.is_empty())
+/// A column of weights.
+pub(crate) fn weights(table: &Table, column: usize, options: &ReadOptions) -> Result<Weights> {
+    let reader = WeightReader::of(table, &[column], options)?;
+    let of_batch = |view: &View<'_>| {
+        if let Some(wholes) =
+            view.narrow_wholes(0).filter(|wholes| wholes.iter().fold(0, |signs, whole| signs | whole) >= 0)
+        {
+            return Ok(Weights::U32(wholes.iter().map(|&whole| whole as u32).collect()));
+        }
+        let mut weights = Weights::U32(Vec::with_capacity(view.rows));
+        (0..view.rows).try_for_each(|row| {
+            reader.read(view.cell(row, 0)).map(|weight| weights.push(weight)).map_err(|fault| (row, fault))
+        })?;
+        Ok(weights)
     };
-    std::iter::from_fn(piece).collect()
-}
-
-fn append(graph: &mut GraphData, pieces: Vec<Piece>) {
-    for piece in pieces {
-        graph.edges.extend(piece.edges);
-        if let Some(weights) = &mut graph.weights {
-            weights.append(piece.weights);
-        }
-        if let Some(labels) = &mut graph.edge_labels {
-            labels.append(&piece.labels);
-        }
-    }
-}
-
-/// What must see the pieces in order.
-struct Reader {
-    listed: Listed,
-    /// Whether a `.v` file listed all the vertices.
-    closed: bool,
-    decimals: Decimals,
-    row_like_comment: Option<u64>,
-}
-
-impl Reader {
-    /// Numbers the piece's new ids, and reports its fault if it has one.
-    fn settle(&mut self, piece: &mut Piece, first_line: u64) -> Result<(), (u64, Fault)> {
-        for gap in &piece.gaps {
-            let id = match gap.stranger {
-                Stranger::Number(number) => Id::Number(number),
-                Stranger::Text(index) => Id::Text(&piece.texts[index]),
-            };
-            piece.edges[gap.edge][gap.end] =
-                self.vertex(id).map_err(|fault| (first_line + gap.lines, fault))?;
-        }
-        self.decimals.merge(std::mem::take(&mut piece.decimals), first_line);
-        self.row_like_comment =
-            self.row_like_comment.or(piece.row_like_comment.map(|lines| first_line + lines));
-        piece.fault.take().map_or(Ok(()), |fault| Err((first_line + piece.lines, fault)))
-    }
-
-    fn vertex(&mut self, id: Id<'_>) -> Result<u32, Fault> {
-        match (self.listed.find(id), id) {
-            (Some(vertex), _) => Ok(vertex),
-            (None, _) if !self.closed => self.listed.add(id),
-            (None, Id::Number(number)) => Err(unlisted(&number.to_string())),
-            (None, Id::Text(text)) => Err(unlisted(text)),
-        }
-    }
-}
-
-fn unlisted(name: &str) -> Fault {
-    Fault(ErrorKind::OutOfRange, format!("vertex {} is not in the .v file", shown(name.as_bytes())))
+    Ok(Weights::concat(&table.map_batches(&[column], of_batch)?))
 }

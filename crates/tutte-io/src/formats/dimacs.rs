@@ -39,7 +39,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
         }
         line.require_room("edges", graph.edges.len(), edges)?;
         let edge = [line.vertex(1, vertices)?, line.vertex(1, vertices)?];
-        let weight = if arcs { line.weight(!options.unweighted)? } else { None };
+        let weight = if arcs { line.weight(options)? } else { None };
         line.finish()?;
         graph.push(edge, weight).map_err(|fault| line.place(fault))?;
     }

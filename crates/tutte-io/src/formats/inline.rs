@@ -1,10 +1,11 @@
 //! A small graph on one line, such as `a:shop->b, b-[wire]->c`.
 
+use indexmap::IndexSet;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::error::{Fault, Result, shown};
-use crate::ids::{Id, Listed};
-use crate::{GraphData, Labelling};
+use crate::ids::Id;
+use crate::{GraphData, Ids, Labelling};
 
 /// Reads a graph that is written as chains of edges, between commas or on lines of their own: `a->b->c, c->a`.
 ///
@@ -15,7 +16,7 @@ pub fn parse_inline(text: &str, name: &str) -> Result<GraphData> {
     let mut parser = Parser { rest: text, ..Parser::default() };
     parser.chains().map_err(|fault| fault.at(name, None))?;
     let Parser { listed, edges, labels, edge_labels, directed, .. } = parser;
-    let mut graph = GraphData::new(listed.into(), false);
+    let mut graph = GraphData::new(Ids::listed(listed).map_err(|fault| fault.at(name, None))?, false);
     (graph.edges, graph.labels, graph.edge_labels) =
         (edges, labels.unless_blank(), edge_labels.unless_blank());
     if directed != Some(true) {
@@ -27,7 +28,7 @@ pub fn parse_inline(text: &str, name: &str) -> Result<GraphData> {
 #[derive(Default)]
 struct Parser<'a> {
     rest: &'a str,
-    listed: Listed,
+    listed: IndexSet<Id<'a>>,
     edges: Vec<[u32; 2]>,
     labels: Labelling,
     edge_labels: Labelling,
@@ -48,18 +49,17 @@ impl<'a> Parser<'a> {
 
     fn vertex(&mut self) -> Result<u32, Fault> {
         let name = self.word("a vertex")?;
-        let id = Id::of_cell(name.as_bytes())?;
-        let vertex = match self.listed.find(id) {
-            Some(vertex) => vertex,
-            None => self.labels.push(b"").and_then(|()| self.listed.add(id))?,
-        };
+        let (vertex, is_new) = self.listed.insert_full(Id::of_text(name));
+        if is_new {
+            self.labels.push("");
+        }
         if self.take(":") {
             let label = self.word("a label")?;
-            if !self.labels.set(vertex as usize, label) {
+            if !self.labels.set(vertex, label) {
                 return Err(Fault::malformed(format!("vertex {} has two labels", shown(name.as_bytes()))));
             }
         }
-        Ok(vertex)
+        Ok(vertex as u32)
     }
 
     /// Reads an edge and the vertex at its end, which it returns.
@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
         for (edge, is_there) in [([from, to], ahead || !back), ([to, from], back)] {
             if is_there {
                 self.edges.push(edge);
-                self.edge_labels.push(label.as_bytes())?;
+                self.edge_labels.push(label);
             }
         }
         Ok(to)

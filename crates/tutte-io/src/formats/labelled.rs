@@ -33,7 +33,7 @@ pub(crate) fn read(text: &mut Text<'_>) -> Result<GraphData> {
                 graph.push(edge, None).map_err(|fault| line.place(fault))?;
                 let label = (!line.is_done()).then(|| line.whole("the edge's label")).transpose()?;
                 let label = label.map(|label| label.to_string()).unwrap_or_default();
-                edge_labels.push(label.as_bytes()).map_err(|fault| line.place(fault))?;
+                edge_labels.push(&label);
             }
             other => {
                 return Err(

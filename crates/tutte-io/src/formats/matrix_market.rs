@@ -72,7 +72,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
     while let Some(mut line) = text.content(b"%")? {
         line.require_room("entries", graph.edges.len(), entries)?;
         let edge = [line.vertex(1, rows)?, line.vertex(1, rows)?];
-        let weight = (0..values).try_fold(None, |_, _| line.weight(!options.unweighted))?;
+        let weight = (0..values).try_fold(None, |_, _| line.weight(options))?;
         line.finish()?;
         triangles[usize::from(edge[0] < edge[1])] |= edge[0] != edge[1];
         if symmetric && triangles == [true; 2] && !options.undirected {

@@ -53,7 +53,7 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
         (0..leading).try_for_each(|_| line.whole("the vertex's weight").map(drop))?;
         while !line.is_done() {
             let neighbour = line.vertex(1, vertices)?;
-            let weight = if edge_weights { line.weight(!options.unweighted)? } else { None };
+            let weight = if edge_weights { line.weight(options)? } else { None };
             graph.push([lines.len() as u32, neighbour], weight).map_err(|fault| line.place(fault))?;
         }
         try_push(&mut lines, line.number).map_err(|fault| line.place(fault))?;

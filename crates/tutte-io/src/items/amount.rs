@@ -2,82 +2,112 @@
 
 use std::fmt;
 
+use arrow_buffer::i256;
+
 use crate::DecimalMark;
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::number::{Decimals, parse};
+use crate::table::{Cell, Numbers};
 
-/// The most digits that an amount may have after its point.
+/// The most digits that an amount may have after its point, and before it. It then fits 256 bits at any scale.
 const MOST_DECIMALS: i64 = 38;
+const MOST_DIGITS: i64 = 38;
+
+fn power_of_ten(exponent: u32) -> i256 {
+    i256::from(10).wrapping_pow(exponent)
+}
 
 /// A decimal number: so many units of 10 to the power of minus `decimals`.
 #[derive(Clone, Copy, Debug)]
 pub struct Amount {
-    units: i128,
+    units: i256,
     decimals: u32,
 }
 
 impl Amount {
-    /// Reads a number that is not negative. Without a `mark`, its decimal mark is a point and it has no
-    /// commas. Errors call it `name`.
+    /// Reads a number that is not negative. Without a `mark`, a comma in it must be plain from the number itself,
+    /// as in `1,200.50`. Errors call it `name`.
     pub fn parse(text: &str, mark: Option<DecimalMark>, name: &str) -> Result<Self> {
         let read = || match mark {
-            None if text.contains(',') => Err(Fault(
-                ErrorKind::Ambiguous,
-                format!("{} has a comma; say --decimal point or --decimal comma", shown(text.as_bytes())),
-            )),
-            _ => Self::read("number", text.as_bytes(), 0, &mut Decimals::new(mark), false),
+            None if text.contains(',') && !text.contains('.') => Err(Fault::ambiguous(format!(
+                "{} has a comma; say --decimal point or --decimal comma",
+                shown(text)
+            ))),
+            _ => {
+                let usual =
+                    if text.rfind(',') > text.rfind('.') { DecimalMark::Comma } else { DecimalMark::Point };
+                Self::read("number", Cell::Text(text.trim()), Numbers { mark: mark.unwrap_or(usual) }, false)
+            }
         };
         read().map_err(|fault| fault.at(name, None))
     }
 
     /// Its whole units of 10 to the power of minus `decimals`, up to `u64::MAX`, and whether those are all of it.
     pub fn in_units(self, decimals: u32) -> (u64, bool) {
-        let (units, is_exact) = match decimals.checked_sub(self.decimals) {
-            Some(more) => (self.units.saturating_mul(10i128.saturating_pow(more)), true),
-            None => {
-                let unit = 10i128.pow(self.decimals - decimals);
-                (self.units / unit, self.units % unit == 0)
-            }
-        };
-        u64::try_from(units).map_or((u64::MAX, false), |units| (units, is_exact))
+        let [floor, ceiling] = self.rounded(decimals.min(MOST_DECIMALS as u32));
+        floor
+            .to_i128()
+            .and_then(|units| u64::try_from(units).ok())
+            .map_or((u64::MAX, false), |units| (units, floor == ceiling))
     }
 
-    pub(super) fn read(
-        what: &str,
-        word: &[u8],
-        line: u64,
-        marks: &mut Decimals,
-        is_signed: bool,
-    ) -> Result<Self, Fault> {
-        let plain = marks.with_point(word, line)?;
-        let (kind, problem) = match plain.as_deref().and_then(|plain| Some((parse(plain)?.real(), plain))) {
-            None if word.is_empty() => return Err(Fault::malformed(format!("the {what} is missing"))),
-            None => (ErrorKind::Malformed, "is not a number"),
-            Some((value, _)) if value.is_nan() => (ErrorKind::Weight, "is NaN"),
-            Some((value, _)) if value < 0.0 && !is_signed => (ErrorKind::Weight, "is negative"),
-            Some((_, plain)) if !plain.iter().any(u8::is_ascii_digit) => (ErrorKind::Weight, "is infinite"),
-            Some((_, plain)) => match Self::exact(String::from_utf8_lossy(plain).trim()) {
-                Some(amount) => return Ok(amount),
-                None => (ErrorKind::Limit, "has too many digits, and would overflow"),
-            },
+    /// Its units at a scale, rounded down and up.
+    fn rounded(self, decimals: u32) -> [i256; 2] {
+        if let Some(more) = decimals.checked_sub(self.decimals) {
+            return [self.units.wrapping_mul(power_of_ten(more)); 2];
+        }
+        let unit = power_of_ten(self.decimals - decimals);
+        let (whole, rest) = (self.units.wrapping_div(unit), self.units.wrapping_rem(unit));
+        [rest.signum().min(i256::ZERO), rest.signum().max(i256::ZERO)].map(|step| whole.wrapping_add(step))
+    }
+
+    pub(super) fn read(what: &str, cell: Cell<'_>, numbers: Numbers, is_signed: bool) -> Result<Self, Fault> {
+        let amount = match cell {
+            Cell::Whole(whole) => Some(Self { units: whole.into(), decimals: 0 }),
+            _ => Self::exact(&numbers.spelled(cell, what)?),
         };
-        Err(Fault(kind, format!("the {what} {} {problem}", shown(word))))
+        let (kind, problem) = match amount {
+            Some(amount) if is_signed || !amount.units.is_negative() => return Ok(amount),
+            Some(_) => (ErrorKind::Weight, "is negative"),
+            None => (ErrorKind::Limit, "has too many digits, and would overflow"),
+        };
+        Err(Fault(kind, format!("the {what} {} {problem}", shown(&*cell.text()))))
     }
 
     /// `text` is a float's.
     fn exact(text: &str) -> Option<Self> {
         let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        let (whole, fraction) = digits
+            .trim_start_matches(['+', '-'])
+            .split_once('.')
+            .unwrap_or((digits.trim_start_matches(['+', '-']), ""));
         let digits = [whole, fraction].concat();
         let significant = digits.trim_end_matches('0');
-        if significant.trim_start_matches(['+', '-']).is_empty() {
-            return Some(Self { units: 0, decimals: 0 });
-        }
         let decimals =
             significant.len() as i64 - whole.len() as i64 - i64::from(exponent.parse::<i32>().ok()?);
-        let scale = 10i128.checked_pow(u32::try_from(-decimals.min(0)).ok()?)?;
-        let units = significant.parse::<i128>().ok()?.checked_mul(scale)?;
-        (decimals <= MOST_DECIMALS).then_some(Self { units, decimals: decimals.max(0) as u32 })
+        let significant = significant.trim_start_matches('0');
+        if significant.is_empty() {
+            return Some(Self { units: i256::ZERO, decimals: 0 });
+        } else if decimals > MOST_DECIMALS || significant.len() as i64 - decimals > MOST_DIGITS {
+            return None;
+        }
+        let units = i256::from_string(significant)?.wrapping_mul(power_of_ten(-decimals.min(0) as u32));
+        Some(Self {
+            units: if text.starts_with('-') { units.wrapping_neg() } else { units },
+            decimals: decimals.max(0) as u32,
+        })
+    }
+}
+
+impl PartialEq for Amount {
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other).is_some_and(std::cmp::Ordering::is_eq)
+    }
+}
+
+impl PartialOrd for Amount {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        let decimals = self.decimals.max(other.decimals);
+        Some(self.rounded(decimals).cmp(&other.rounded(decimals)))
     }
 }
 
@@ -85,44 +115,92 @@ impl Amount {
 impl fmt::Display for Amount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let decimals = self.decimals as usize;
-        let digits = format!("{:01$}", self.units.unsigned_abs(), decimals + 1);
+        let digits = format!("{:0>1$}", self.units.wrapping_abs().to_string(), decimals + 1);
         let (whole, fraction) = digits.split_at(digits.len() - decimals);
-        let (sign, point) = (if self.units < 0 { "-" } else { "" }, if decimals > 0 { "." } else { "" });
+        let (sign, point) =
+            (if self.units.is_negative() { "-" } else { "" }, if decimals > 0 { "." } else { "" });
         write!(f, "{sign}{whole}{point}{fraction}")
     }
 }
 
-/// A column of numbers, scaled by one power of ten so that all are whole. Nothing is rounded.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A column of numbers, scaled by one power of ten so that all are whole.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Scaled {
-    /// The numbers, times 10 to the power of `decimals`.
+    /// The numbers, times 10 to the power of `decimals`. They are exact unless [`is_rounded`](Self::is_rounded) says
+    /// that they are rounded up.
     pub units: Vec<i64>,
-    /// The most digits that any needs after its point.
+    /// The most digits that any needs after its point or, where they are rounded, the most at which they fit.
     pub decimals: u32,
+    /// The numbers as they were written, if they are rounded.
+    exact: Option<Vec<Amount>>,
 }
 
 impl Scaled {
     /// What so many of its units are.
     pub fn amount(&self, units: i128) -> Amount {
-        Amount { units, decimals: self.decimals }
+        Amount { units: i256::from_i128(units), decimals: self.decimals }
     }
 
-    /// A fault comes with its line.
-    pub(super) fn new(what: &str, amounts: &[Amount], lines: &[u64]) -> Result<Self, (u64, Fault)> {
-        let finest = amounts.iter().zip(lines).rev().max_by_key(|(amount, _)| amount.decimals);
-        let (decimals, finest_line) = finest.map_or((0, 0), |(amount, &line)| (amount.decimals, line));
-        let scale = |(amount, &line): (&Amount, &u64)| {
-            let units = amount.units.checked_mul(10i128.pow(decimals - amount.decimals));
-            units.and_then(|units| i64::try_from(units).ok()).ok_or_else(|| {
-                let scaled = format!(" once it has the {decimals} decimals that line {finest_line} needs");
-                let cause = format!(
-                    "the {what} {amount} would overflow 63 bits{}",
-                    if decimals > 0 { &scaled } else { "" }
-                );
-                (line, Fault(ErrorKind::Limit, cause))
-            })
+    /// Whether the numbers have more decimals than let their sum fit 63 bits.
+    pub fn is_rounded(&self) -> bool {
+        self.exact.is_some()
+    }
+
+    /// The units rounded down, not up.
+    pub fn floors(&self) -> Vec<i64> {
+        let floor = |amount: &Amount| amount.rounded(self.decimals)[0].as_i128() as i64;
+        self.exact.as_ref().map_or_else(|| self.units.clone(), |exact| exact.iter().map(floor).collect())
+    }
+
+    /// The exact sum of some of the numbers, given by their places.
+    pub fn sum(&self, items: &[u32]) -> Amount {
+        let Some(exact) = &self.exact else {
+            return self.amount(items.iter().map(|&item| i128::from(self.units[item as usize])).sum());
         };
-        Ok(Self { units: amounts.iter().zip(lines).map(scale).collect::<Result<_, _>>()?, decimals })
+        let amounts = || items.iter().map(|&item| exact[item as usize]);
+        let decimals = amounts().map(|amount| amount.decimals).max().unwrap_or(0);
+        Amount {
+            units: amounts().fold(i256::ZERO, |sum, amount| sum.wrapping_add(amount.rounded(decimals)[0])),
+            decimals,
+        }
+    }
+
+    /// Scales a column. If it `may_round`, the scale is the finest at which the sum fits. A fault comes with its item.
+    pub(super) fn new(what: &str, amounts: Vec<Amount>, may_round: bool) -> Result<Self, (usize, Fault)> {
+        let finest = amounts.iter().map(|amount| amount.decimals).max().unwrap_or(0);
+        let mut decimals = finest;
+        if may_round && finest > 0 {
+            let add = |sum: i256, amount: &Amount| sum.checked_add(amount.rounded(finest)[0].wrapping_abs());
+            let sum = amounts.iter().try_fold(i256::ZERO, add).unwrap_or(power_of_ten(76));
+            // Rounding adds less than a unit to each.
+            let room = |decimals: u32| {
+                i256::from(MOST_SUM - if decimals < finest { amounts.len() as i64 } else { 0 })
+            };
+            let fits = |&decimals: &u32| {
+                Amount { units: sum, decimals: finest }.rounded(decimals)[1] < room(decimals)
+            };
+            decimals = (0..=finest).rev().find(fits).unwrap_or(0);
+        }
+        let scale = |(item, amount): (usize, &Amount)| {
+            amount.rounded(decimals)[1].to_i128().and_then(|units| i64::try_from(units).ok()).ok_or_else(
+                || {
+                    let scaled =
+                        format!(" once it has the {decimals} decimals that another needs; round them");
+                    (
+                        item,
+                        Fault::limit(format!(
+                            "the {what} {amount} would overflow 63 bits{}",
+                            if decimals > 0 { &scaled } else { "" }
+                        )),
+                    )
+                },
+            )
+        };
+        let units = amounts.iter().enumerate().map(scale).collect::<Result<_, _>>()?;
+        Ok(Self { units, decimals, exact: (decimals < finest).then_some(amounts) })
     }
 }
+
+/// A knapsack's profits, and its weights, must add up to less than this.
+const MOST_SUM: i64 = i64::MAX;

@@ -2,15 +2,20 @@
 
 use std::path::Path;
 
-use super::{Noted, Places, VERTEX, partial_sense};
-use crate::Ids;
+use super::{Noted, Places, VERTEX};
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::format::extension;
-use crate::table::{Cell, Comments, Delimiter, WHOLE_SENSE, each_row, listing, names, open_table, sample};
+use crate::roles::{Kind, Role};
+use crate::source::Input;
+use crate::table::{Cell, Numbers};
 use crate::text::Text;
+use crate::{DecimalMark, Ids, TableOptions};
 
-const LONGITUDE: &[&str] = &["lon", "lng", "long", "longitude"];
-const LATITUDE: &[&str] = &["lat", "latitude"];
+/// A table may list other vertices too, so its ids need not be known.
+const ROLES: [Role; 3] = [
+    VERTEX,
+    Role::new("x", Kind::Number, &["lon lng long longitude", "x"]),
+    Role::new("y", Kind::Number, &["lat latitude", "y"]),
+];
 
 /// Where a graph's vertices are.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,21 +29,22 @@ pub struct Positions {
 
 /// Reads a position for every vertex: from a DIMACS `.co` file, from `id x y` on each line, or from a
 /// table whose header names those columns. A table may list other vertices too.
-pub fn read_coordinates(path: &Path, ids: &Ids) -> Result<Noted<Positions>> {
-    let mut text = Text::open(path)?;
-    let is_problem = |cells: &[Cell<'_>]| matches!(cells, [p, aux, ..] if **p == *b"p" && **aux == *b"aux");
-    let declares = sample(text.block()?, Delimiter::Spaces).iter().any(|row| is_problem(&row.cells));
-    let mut found = Found { ids, points: vec![None; ids.len()] };
-    let lon_lat = match declares || extension(&text.name) == "co" {
-        true => dimacs(&mut text, &mut found).map(|()| false)?,
-        false => table(&mut text, &mut found)?,
+pub fn read_coordinates(path: &Path, ids: &Ids, options: &TableOptions) -> Result<Noted<Positions>> {
+    let mut input = Input::open(path)?;
+    let is_dimacs = input.extension == "co"
+        || input.first_words(200)?.iter().any(|words| words.starts_with(&["p", "aux"].map(String::from)));
+    let (name, mut found) = (input.name.clone(), Found { ids, points: vec![None; ids.len()] });
+    let (lon_lat, notes) = match is_dimacs {
+        true => dimacs(&mut Text::new(input, options), &mut found).map(|()| (false, Vec::new()))?,
+        false => table(input, &mut found, options)?,
     };
-    let missing = |vertex| format!("vertex {} has no coordinates", shown(ids.name(vertex).as_bytes()));
-    let point = |(vertex, point): (usize, Option<_>)| {
-        point.ok_or_else(|| text.file_error(ErrorKind::Truncated, missing(vertex)))
+    let missing = |vertex| {
+        Fault(ErrorKind::Truncated, format!("vertex {} has no coordinates", shown(ids.name(vertex))))
+            .at(&name, None)
     };
-    let points = found.points.into_iter().enumerate().map(point).collect::<Result<_>>()?;
-    Ok(Noted::new(Positions { points, lon_lat }, text))
+    let points =
+        found.points.into_iter().enumerate().map(|(vertex, point)| point.ok_or_else(|| missing(vertex)));
+    Ok(Noted { data: Positions { points: points.collect::<Result<_>>()?, lon_lat }, notes })
 }
 
 struct Found<'a> {
@@ -47,23 +53,15 @@ struct Found<'a> {
 }
 
 impl Found<'_> {
-    fn add(&mut self, id: &[u8], position: [&[u8]; 2]) -> Result<(), Fault> {
-        let position = [coordinate(position[0])?, coordinate(position[1])?];
-        let vertex = Places::Graph(self.ids).of_cell(id)?;
+    fn add(&mut self, vertex: u32, position: [f64; 2]) -> Result<(), Fault> {
         match self.points[vertex as usize].replace(position) {
-            Some(earlier) if earlier != position => {
-                Err(Fault::malformed(format!("vertex {} has two positions", shown(id))))
-            }
+            Some(earlier) if earlier != position => Err(Fault::malformed(format!(
+                "vertex {} has two positions",
+                shown(self.ids.name(vertex as usize))
+            ))),
             _ => Ok(()),
         }
     }
-}
-
-/// Its decimal mark is a point or a comma.
-fn coordinate(cell: &[u8]) -> Result<f64, Fault> {
-    let number = String::from_utf8_lossy(cell).trim().replace(',', ".").parse::<f64>().ok();
-    let wrong = || Fault::malformed(format!("the coordinate {} is not a finite number", shown(cell)));
-    number.filter(|number| number.is_finite()).ok_or_else(wrong)
 }
 
 fn dimacs(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<()> {
@@ -79,7 +77,13 @@ fn dimacs(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<()> {
             }
             b"v" | b"V" => {
                 let (id, position) = (line.required("a vertex")?, [line.required("x")?, line.required("y")?]);
-                found.add(id, position).map_err(|fault| line.place(fault))?;
+                let [id, x, y] = [id, position[0], position[1]].map(String::from_utf8_lossy);
+                let number =
+                    |word: &str| Numbers { mark: DecimalMark::Point }.finite(Cell::Text(word), "coordinate");
+                let mut add = || {
+                    found.add(Places::Graph(found.ids).of_cell(Cell::Text(&id))?, [number(&x)?, number(&y)?])
+                };
+                add().map_err(|fault| line.place(fault))?;
             }
             other => {
                 return Err(
@@ -92,46 +96,28 @@ fn dimacs(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The columns of the id and the two coordinates, and whether those are longitudes and latitudes.
-fn header(cells: &[Cell<'_>]) -> Option<([usize; 3], bool)> {
-    let first = |names: &[&str]| names::first(cells, names);
-    let (x, y, lon_lat) = match (first(LONGITUDE), first(LATITUDE)) {
-        (Some(x), Some(y)) => (x, y, true),
-        _ => (first(&["x"])?, first(&["y"])?, false),
-    };
-    let id = first(VERTEX).or_else(|| (0..cells.len()).find(|at| ![x, y].contains(at)))?;
-    Some(([id, x, y], lon_lat))
-}
-
-fn table(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<bool> {
-    let sense = |cells: &[Cell<'_>]| match cells {
-        [_, x, y] if coordinate(x).and(coordinate(y)).is_ok() => WHOLE_SENSE,
-        _ => partial_sense(cells, Places::Graph(found.ids)),
-    };
-    let is_vertex = Places::Graph(found.ids).knows();
-    let (dialect, named) =
-        open_table(text, Comments::Unless(&is_vertex), sense, |cells| Some((header(cells)?, cells.len())))?;
-    let (named, width) = named.unzip();
-    each_row(text, dialect, |cells, _| {
-        if let Some(width) = width.filter(|&width| cells.len() > width) {
-            return Err(Fault::malformed(format!(
-                "the header has {width} cells; this is {}",
-                listing(cells)
-            )));
-        }
-        let columns = named.map(|(columns, _)| columns).or((cells.len() == 3).then_some([0, 1, 2]));
-        let Some([Some(id), Some(x), Some(y)]) =
-            columns.map(|columns| columns.map(|column| cells.get(column)))
-        else {
-            let cause =
-                "a line must have three cells, the vertex's id, x and y, unless a header names those three";
-            return Err(Fault::malformed(format!("{cause}; this is {}", listing(cells))));
-        };
-        match found.add(id, [x, y]) {
-            // An edge list cannot name a vertex that has no edges.
-            Err(Fault(ErrorKind::OutOfRange, _)) => Ok(()),
-            added => added,
-        }
+/// Returns whether the header names longitudes and latitudes, and the notes.
+fn table(input: Input<'_>, found: &mut Found<'_>, options: &TableOptions) -> Result<(bool, Vec<String>)> {
+    let (table, columns) =
+        Places::Graph(found.ids).read(input, "coordinates", &ROLES, &[&[0, 1, 2]], options)?;
+    let own = [0, 1, 2].map(|role| columns.required(role));
+    let (numbers, ids) = (Numbers::of(&table, &own[1..])?, found.ids);
+    let points = table.map_rows(&own, |view, row| {
+        let coordinate = |axis: usize| numbers.finite(view.cell(row, axis), "coordinate");
+        // An edge list cannot name a vertex that has no edges.
+        ids.of_cell(view.cell(row, 0))
+            .map(|vertex| Ok((vertex as u32, [coordinate(1)?, coordinate(2)?])))
+            .transpose()
     })?;
-    Ok(named.is_some_and(|(_, lon_lat)| lon_lat))
+    for (row, (vertex, point)) in
+        points.into_iter().enumerate().filter_map(|(row, point)| Some((row, point?)))
+    {
+        found.add(vertex, point).map_err(|fault| table.fault_at(row, fault))?;
+    }
+    let is_angle = |axis: usize| {
+        ROLES[axis].names[0]
+            .split(' ')
+            .any(|name| crate::roles::plain(&table.name(own[axis])).starts_with(name))
+    };
+    Ok((is_angle(1) && is_angle(2), table.notes))
 }

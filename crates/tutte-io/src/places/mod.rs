@@ -1,5 +1,5 @@
-//! Files that refer to the vertices of a graph or a map that has been read: pairs, lists, coordinates,
-//! labels and seeds.
+//! Tables that refer to the vertices of a graph or a map that has been read: pairs, lists, coordinates, labels and
+//! seeds. One whose extension is unknown is text.
 
 mod coordinates;
 mod labels;
@@ -12,17 +12,16 @@ pub use self::coordinates::{Positions, read_coordinates};
 pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 pub use self::seeds::{SeedData, read_seeds};
-use crate::error::{ErrorKind, Fault, Result, shown, try_push};
-use crate::ids::Id;
-use crate::table::{Cell, Comments, WHOLE_SENSE, each_row, listing, names, open_table};
-use crate::text::Text;
-use crate::{Ids, Map};
+use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::roles::{Columns, Kind, Role, Roles};
+use crate::source::Input;
+use crate::table::{Cell, Table};
+use crate::{Ids, Map, TableOptions};
 
 /// The most pairs or vertices that such a file may list.
 pub const MAX_LISTED: usize = 100_000_000;
 
-/// The names that a column of vertices may have.
-const VERTEX: &[&str] = &["id", "vertex", "node", "name", "cell"];
+const VERTEX: Role = Role::new("vertex", Kind::Vertex, &["id", "vertex", "node", "name", "cell"]);
 
 /// What a file gave, and what the user should hear about the reading.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,14 +29,8 @@ const VERTEX: &[&str] = &["id", "vertex", "node", "name", "cell"];
 pub struct Noted<T> {
     /// What it gave.
     pub data: T,
-    /// The notes.
+    /// The notes. None of them can change an answer.
     pub notes: Vec<String>,
-}
-
-impl<T> Noted<T> {
-    fn new(data: T, text: Text<'_>) -> Self {
-        Self { data, notes: text.notes }
-    }
 }
 
 /// The vertices that a file may name.
@@ -53,7 +46,7 @@ pub enum Places<'a> {
 impl Places<'_> {
     /// The vertex with this id. An error says that the id came from `source`.
     pub fn find(self, id: &str, source: &str) -> Result<u32> {
-        self.of_cell(id.as_bytes()).map_err(|fault| fault.at(source, None))
+        self.of_cell(Cell::Text(id.trim())).map_err(|fault| fault.at(source, None))
     }
 
     /// A vertex's id. It panics, as indexing does, if a graph has no such vertex.
@@ -64,68 +57,73 @@ impl Places<'_> {
         }
     }
 
-    /// Whether a cell is a vertex. A line that starts with one such as `#rust` is no comment.
-    fn knows(self) -> impl Fn(&[u8]) -> bool {
-        move |cell| self.of_cell(cell).is_ok()
-    }
-
-    fn of_cell(self, cell: &[u8]) -> Result<u32, Fault> {
-        let unknown = || Fault(ErrorKind::OutOfRange, format!("there is no vertex {}", shown(cell)));
+    fn of_cell(self, cell: Cell<'_>) -> Result<u32, Fault> {
+        let unknown = || Fault(ErrorKind::OutOfRange, format!("there is no vertex {}", shown(&*cell.text())));
         let vertex = match self {
-            Self::Graph(ids) => ids.of_id(Id::of_cell(cell)?).ok_or_else(unknown),
-            Self::Map(map) => map.find(&String::from_utf8_lossy(cell)),
+            _ if cell == Cell::Missing => Err(Fault::malformed("the vertex is missing")),
+            Self::Graph(ids) => ids.of_cell(cell).ok_or_else(unknown),
+            Self::Map(map) => map.find(&cell.text()),
         };
         Ok(vertex? as u32)
     }
-}
 
-/// The sense of a row that is not wholly readable: some for being split, and more for naming vertices.
-fn partial_sense(cells: &[Cell<'_>], places: Places<'_>) -> usize {
-    usize::from(cells.len() > 1)
-        + cells.iter().take(20).filter(|cell| places.of_cell(cell).is_ok()).count().min(2)
-}
-
-fn push_within_limit<T>(list: &mut Vec<T>, value: T) -> Result<(), Fault> {
-    if list.len() == MAX_LISTED {
-        return Err(Fault(ErrorKind::Limit, format!("the file lists more than the limit of {MAX_LISTED}")));
+    /// Reads a table of `things` that name these vertices.
+    fn read(
+        self,
+        input: Input<'_>,
+        things: &'static str,
+        roles: &[Role],
+        orders: &'static [&'static [usize]],
+        options: &TableOptions,
+    ) -> Result<(Table, Columns)> {
+        let knows = |cell: &str| cell.len() < 1 << 16 && self.of_cell(Cell::Text(cell)).is_ok();
+        Roles { knows: Some(&knows), ..Roles::new(things, MAX_LISTED, roles, orders, options) }
+            .read(input, options)
     }
-    try_push(list, value)
-}
 
-fn unless_empty<T>(list: Vec<T>, text: &Text<'_>, things: &str) -> Result<Vec<T>> {
-    if list.is_empty() {
-        return Err(text.file_error(ErrorKind::Truncated, format!("the file has no {things}")));
+    /// Each row's vertex, which is in one column or, on a map, in two: x and y.
+    fn in_columns(self, table: &Table, columns: &[usize]) -> Result<Vec<u32>> {
+        table.map_rows(columns, |view, row| {
+            let whole = |axis: usize| {
+                crate::ids::Sort::Number
+                    .value(view.cell(row, axis))
+                    .map_or_else(|| view.cell(row, axis).text(), |id| id.into_text())
+            };
+            let vertex = if view.width == 2 {
+                self.of_cell(Cell::Text(&format!("{},{}", whole(0), whole(1))))
+            } else {
+                self.of_cell(view.cell(row, 0))
+            };
+            vertex.map_err(|fault| match view.start + row {
+                0 if !table.has_header && table.is_delimited() => {
+                    fault.advising(&format!("if this is a header, say {} yes", table.options.flag("header")))
+                }
+                _ => fault,
+            })
+        })
     }
-    Ok(list)
 }
 
 /// Reads a list of vertices: one on each line, or a column under a header such as `id`.
-pub fn read_vertices(path: &Path, places: Places<'_>) -> Result<Noted<Vec<u32>>> {
-    let vertex = |cells: &[Cell<'_>], column: Option<usize>| match (cells, column, places) {
-        ([id], None, _) => places.of_cell(id),
-        ([x, y], None, Places::Map(_)) => places.of_cell(&[x, &b","[..], y].concat()),
-        (_, Some(column), _) => places.of_cell(cells.get(column).map_or(&[], |cell| cell)),
-        _ => Err(Fault::malformed(format!(
-            "a line must be one vertex, unless a header names `id`; this is {}",
-            listing(cells)
-        ))),
+pub fn read_vertices(path: &Path, places: Places<'_>, options: &TableOptions) -> Result<Noted<Vec<u32>>> {
+    const ANY: Role = Role {
+        names: &[
+            "id",
+            "vertex",
+            "node",
+            "name",
+            "cell",
+            "source from src origin target to dst destination dest",
+        ],
+        ..VERTEX
     };
-    let sense =
-        |cells: &[Cell<'_>]| vertex(cells, None).map_or(usize::from(cells.len() == 1), |_| WHOLE_SENSE);
-    let header = |cells: &[Cell<'_>]| match (cells, places) {
-        ([x, y], Places::Map(_)) if [x, y].map(|cell| names::plain(cell)) == ["x", "y"] => Some(Ok(None)),
-        _ => {
-            let ends = || names::named(cells, &[names::SOURCE, names::TARGET].concat());
-            let columns = names::first(cells, VERTEX).map_or_else(ends, |column| vec![column]);
-            (!columns.is_empty()).then(|| names::only(cells, &columns, "vertex", "call one `id`"))
-        }
+    const ROLES: [Role; 3] =
+        [ANY, Role::new("x", Kind::Number, &["x"]), Role::new("y", Kind::Number, &["y"])];
+    let (table, columns) = match places {
+        Places::Graph(_) => places.read(Input::open(path)?, "vertices", &ROLES[..1], &[&[0]], options)?,
+        Places::Map(_) => places.read(Input::open(path)?, "cells", &ROLES, &[&[0], &[1, 2]], options)?,
     };
-    let (mut text, mut vertices) = (Text::open(path)?, Vec::new());
-    let is_vertex = places.knows();
-    let (dialect, column) = open_table(&mut text, Comments::Unless(&is_vertex), sense, header)?;
-    let column = column.transpose().map_err(|fault| fault.at(&text.name, text.lines))?;
-    each_row(&mut text, dialect, |cells, _| {
-        push_within_limit(&mut vertices, vertex(cells, column.flatten())?)
-    })?;
-    Ok(Noted::new(unless_empty(vertices, &text, "vertices")?, text))
+    let own =
+        columns.of[0].map_or_else(|| vec![columns.required(1), columns.required(2)], |column| vec![column]);
+    Ok(Noted { data: places.in_columns(&table, &own)?, notes: table.notes })
 }

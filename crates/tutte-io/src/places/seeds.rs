@@ -2,16 +2,20 @@
 
 use std::path::Path;
 
-use super::{Noted, Places, VERTEX, partial_sense, push_within_limit, unless_empty};
-use crate::error::{ErrorKind, Fault, Result};
-use crate::ids::lookalikes;
-use crate::number::{Decimals, looks_numeric};
-use crate::table::{Cell, Comments, Dialect, WHOLE_SENSE, each_row, listing, names, open_table, sample};
-use crate::text::Text;
-use crate::{DecimalMark, Ids, Labelling};
+use super::{Noted, Places};
+use crate::error::Result;
+use crate::ids::{Coded, Purpose, Side};
+use crate::number::weight;
+use crate::roles::{Columns, Kind, Role, is_row_number};
+use crate::source::Input;
+use crate::table::Numbers;
+use crate::{Ids, Labelling, TableOptions};
 
-const SET: &[&str] = &["set", "seedset", "group", "query", "user", "topic"];
-const SEED: &[&str] = &["seed", "item"];
+const ROLES: [Role; 3] = [
+    Role::new("set", Kind::Id, &["set", "seedset", "group", "query", "user", "topic"]).optional(),
+    Role::new("vertex", Kind::Vertex, &["vertex", "node", "seed", "item", "id", "name", "cell"]),
+    Role::new("weight", Kind::Number, &["weight", "score"]).optional(),
+];
 
 /// Seeds as a file gave them.
 #[derive(Clone, Debug)]
@@ -23,97 +27,46 @@ pub struct SeedData {
     pub sets: Option<Labelling>,
 }
 
-#[derive(Clone, Copy)]
-struct Columns {
-    set: Option<usize>,
-    vertex: usize,
-    weight: Option<usize>,
-    width: usize,
-}
-
-const ALONE: Columns = Columns { set: None, vertex: 0, weight: None, width: 1 };
-const WEIGHTED: Columns = Columns { weight: Some(1), width: 2, ..ALONE };
-const IN_SETS: Columns = Columns { set: Some(0), vertex: 1, weight: None, width: 2 };
-const WEIGHTED_IN_SETS: Columns = Columns { weight: Some(2), width: 3, ..IN_SETS };
-
-impl Columns {
-    fn of_header(cells: &[Cell<'_>]) -> Option<Self> {
-        let first = |known: &[&str]| names::first(cells, known);
-        let vertex = first(&VERTEX[1..3]).or_else(|| first(SEED)).or_else(|| first(VERTEX))?;
-        Some(Self { set: first(SET), vertex, weight: first(&["weight"]), width: cells.len() })
+/// Reads `[set] vertex [weight]` on each line, or a table whose header names those columns.
+pub fn read_seeds(path: &Path, ids: &Ids, options: &TableOptions) -> Result<Noted<SeedData>> {
+    let places = Places::Graph(ids);
+    let (table, columns) =
+        places.read(Input::open(path)?, "seeds", &ROLES, &[&[1], &[1, 2], &[0, 1], &[0, 1, 2]], options)?;
+    let give =
+        |role: &'static str| move |column: &str| format!("say {} {role}={column}", options.flag("column"));
+    if columns.of[2].is_none() {
+        Columns::refuse(&table, &columns.other_numbers(&table), "the weights", give("weight"))?;
     }
-
-    fn suit(&self, cells: &[Cell<'_>], places: Places<'_>) -> bool {
-        cells.len() == self.width
-            && places.of_cell(&cells[self.vertex]).is_ok()
-            && self.weight.is_none_or(|weight| looks_numeric(&cells[weight]))
+    if columns.of[0].is_none() {
+        // Sets have several seeds, so a column whose cells all differ only describes its vertices.
+        let repeats = |cells: Vec<String>| cells.iter().collect::<foldhash::HashSet<_>>().len() < cells.len();
+        let is_first = |column: usize| column < columns.required(1) && !is_row_number(&table.name(column));
+        let may_be_sets = |&column: &usize| {
+            !table.is_empty(column)
+                && (is_first(column)
+                    || (table.is_numeric(column) != Some(true) && repeats(table.sample(column))))
+        };
+        Columns::refuse(
+            &table,
+            &Vec::from_iter(columns.others.iter().copied().filter(may_be_sets)),
+            "the sets",
+            give("set"),
+        )?;
     }
-
-    /// The layout of the first rows. It is no vote, since one unknown vertex would then tip a file into the other.
-    fn of_rows(text: &[u8], dialect: Dialect<'_>, places: Places<'_>) -> Result<Self, Fault> {
-        let rows = sample(text, dialect);
-        let could_be = |columns: Self| rows.iter().any(|row| columns.suit(&row.cells, places));
-        let has_fraction = rows.iter().any(|row| {
-            let cells = &row.cells;
-            WEIGHTED.suit(cells, places)
-                && !IN_SETS.suit(cells, places)
-                && cells[1].iter().any(|byte| b".,".contains(byte))
-        });
-        let as_wide = |width: &usize| rows.iter().filter(|row| row.cells.len() == *width).count();
-        match rows.iter().rev().map(|row| row.cells.len()).max_by_key(as_wide).unwrap_or(1) {
-            2 if could_be(WEIGHTED) && could_be(IN_SETS) && !has_fraction => Err(Fault(
-                ErrorKind::Ambiguous,
-                "the rows could be `set vertex` or `vertex weight`; add a header with those names".to_owned(),
-            )),
-            2 if could_be(WEIGHTED) => Ok(WEIGHTED),
-            2 => Ok(IN_SETS),
-            1 => Ok(ALONE),
-            _ => Ok(WEIGHTED_IN_SETS),
-        }
+    let vertices = places.in_columns(&table, &[columns.required(1)])?;
+    let mut seeds: Vec<(u32, f64)> = vertices.into_iter().map(|vertex| (vertex, 1.0)).collect();
+    if let Some(column) = columns.of[2] {
+        let numbers = Numbers::of(&table, &[column])?;
+        let weights = table.map_rows(&[column], |view, row| {
+            let cell = view.cell(row, 0);
+            weight(numbers.require(cell, "weight")?, false, || cell.text().into_owned())
+        })?;
+        seeds.iter_mut().zip(weights).for_each(|(seed, weight)| seed.1 = weight.real());
     }
-}
-
-/// Reads `[set] vertex [weight]` on each line, or a table whose header names those columns and no others.
-pub fn read_seeds(path: &Path, ids: &Ids, decimal_mark: Option<DecimalMark>) -> Result<Noted<SeedData>> {
-    let (mut text, places) = (Text::open(path)?, Places::Graph(ids));
-    let sense = |cells: &[Cell<'_>]| {
-        let is_seed =
-            [ALONE, WEIGHTED, IN_SETS, WEIGHTED_IN_SETS].iter().any(|columns| columns.suit(cells, places));
-        if is_seed { WHOLE_SENSE } else { partial_sense(cells, places) }
-    };
-    let (is_vertex, name) = (places.knows(), text.name.clone());
-    let (mut dialect, named) =
-        open_table(&mut text, Comments::Unless(&is_vertex), sense, Columns::of_header)?;
-    let columns = match named {
-        Some(named) if 1 + named.set.iter().chain(&named.weight).count() < named.width => {
-            let cause =
-                "the header has a column that is none of `set`, `vertex` and `weight`; rename or remove it";
-            return Err(Fault(ErrorKind::Ambiguous, cause.to_owned()).at(&name, text.lines));
-        }
-        Some(named) => named,
-        None => Columns::of_rows(text.block()?, dialect, places).map_err(|fault| fault.at(&name, None))?,
-    };
-    let (mut seeds, mut sets, mut decimals) =
-        (Vec::new(), columns.set.map(|_| Labelling::default()), Decimals::new(decimal_mark));
-    if columns.vertex > 0 {
-        // A set may be called `#1`.
-        dialect.comments = Comments::Spaced;
-    }
-    each_row(&mut text, dialect, |cells, line| {
-        if cells.len() != columns.width || cells.iter().any(|cell| cell.is_empty()) {
-            let (width, row) = (columns.width, listing(cells));
-            return Err(Fault::malformed(format!(
-                "each row needs {width} of `[set] vertex [weight]`; this is {row}"
-            )));
-        }
-        sets.iter_mut().zip(columns.set).try_for_each(|(sets, set)| sets.push(&cells[set]))?;
-        let weight = columns.weight.map(|weight| decimals.seed_weight(&cells[weight], line)).transpose()?;
-        push_within_limit(
-            &mut seeds,
-            (places.of_cell(&cells[columns.vertex])?, weight.map_or(1.0, |weight| weight.real())),
-        )
-    })?;
-    decimals.verdict(dialect.delimiter.usual_mark(), &name)?;
-    text.notes.extend(sets.as_ref().and_then(|sets| lookalikes(sets.names(), "sets")));
-    Ok(Noted::new(SeedData { seeds: unless_empty(seeds, &text, "seeds")?, sets }, text))
+    let sets = columns.of[0].map(|column| {
+        let column = [(column, "set")];
+        let sets = Coded::of(&[Side::new(&table, &column)], Purpose::Shown)?;
+        sets.require_all().map(|()| sets.into_labelling())
+    });
+    Ok(Noted { data: SeedData { seeds, sets: sets.transpose()? }, notes: table.notes })
 }

@@ -1,6 +1,5 @@
 //! Several sets of items for a multidimensional assignment: their pairwise costs, or their points.
 
-mod columns;
 mod pairwise;
 mod points;
 
@@ -8,11 +7,13 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::costs::npy;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::format::Formats;
+use crate::options::deref_to_table;
+use crate::source::Input;
+use crate::table::npy::Array;
 use crate::text::Text;
-use crate::{CostValues, DecimalMark};
+use crate::{CostValues, MAX_COSTS, TableFormat, TableOptions};
 
 /// The most coordinates that a table of points may hold, once its sets are padded to one size.
 pub const MAX_COORDINATES: usize = 1 << 28;
@@ -23,17 +24,12 @@ pub const MAX_COORDINATES: usize = 1 << 28;
 pub enum SetFormat {
     /// The number of sets, the items in each, and a matrix for each pair of sets, over any number of lines.
     Pairwise,
-    /// NumPy's format: `[pairs, items, items]` costs, or `[sets, items, dimensions]` points.
-    Npy,
-    /// A point on each line: its set, and its coordinates.
-    Csv,
+    /// A table in any [`TableFormat`] with a point on each row: its set, and its coordinates. An array may also be
+    /// `[pairs, items, items]` costs, or `[sets, items, dimensions]` points.
+    Table,
 }
 
-const FORMATS: Formats<SetFormat> = Formats(&[
-    (SetFormat::Pairwise, "pairwise", &[]),
-    (SetFormat::Npy, "npy", &["npy"]),
-    (SetFormat::Csv, "csv", &["csv", "tsv"]),
-]);
+const FORMATS: Formats<SetFormat> = Formats(&[(SetFormat::Pairwise, "pairwise", &[])]);
 
 impl FromStr for SetFormat {
     type Err = Error;
@@ -43,15 +39,25 @@ impl FromStr for SetFormat {
     }
 }
 
-/// Options for reading sets.
+/// Options for reading sets. It dereferences to the [`TableOptions`] of a table.
+///
+/// A column is given by its name, or by its position from 1.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SetOptions {
     /// Whether an array holds points, and not costs.
     pub points: bool,
-    /// A CSV's decimal mark. By default the values decide.
-    pub decimal_mark: Option<DecimalMark>,
+    /// A table's column that says which set each point is in.
+    pub set_column: Option<String>,
+    /// Its column of the points' labels.
+    pub label_column: Option<String>,
+    /// Its columns of coordinates. `rest` alone stands for all that have no other role.
+    pub coordinate_columns: Vec<String>,
+    /// How to read a table.
+    pub table: TableOptions,
 }
+
+deref_to_table!(SetOptions);
 
 /// Sets as a file gave them.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,26 +83,46 @@ impl SetData {
     }
 }
 
-/// Reads a file of sets. Without a `format` its extension decides.
+/// Reads a file of sets. Without a `format` it is a table.
 pub fn read_sets(path: &Path, format: Option<SetFormat>, options: &SetOptions) -> Result<SetData> {
-    let (input, name, format) = FORMATS.open(path, format)?;
-    parse_sets(input, &name, format, options)
+    let input = Input::open(path)?;
+    let format = FORMATS.choose(format, SetFormat::Table, &input, options)?;
+    read(input, format, options)
 }
 
-/// Reads sets from the bytes of a file. Errors call it `name`.
+/// Reads sets from the bytes of a file. Errors call it `name`, whose extension says a table's format unless the
+/// options do.
 pub fn parse_sets(input: impl Read, name: &str, format: SetFormat, options: &SetOptions) -> Result<SetData> {
-    let refused = |cause: &str| Err(Fault(ErrorKind::Format, cause.to_owned()).at(name, None));
-    match format {
-        SetFormat::Csv => points::read(&mut Text::new(input, name), options),
-        _ if options.decimal_mark.is_some() => refused("a decimal mark applies only to `csv`"),
-        SetFormat::Pairwise if options.points => refused("`pairwise` holds costs, and not points"),
-        SetFormat::Pairwise => pairwise::read(&mut Text::new(input, name)),
-        SetFormat::Npy => array(input, options).map_err(|fault| fault.at(name, None)),
+    read(Input::new(input, name), format, options)
+}
+
+fn read(input: Input<'_>, format: SetFormat, options: &SetOptions) -> Result<SetData> {
+    let (name, stored) = (input.name.clone(), TableFormat::of_table(&input, options));
+    let in_file = |fault: Fault| fault.at(&name, None);
+    match (format, stored) {
+        (SetFormat::Pairwise, _) if options.points => {
+            Err(in_file(Fault::format("`pairwise` holds costs, and not points")))
+        }
+        (SetFormat::Pairwise, _) => pairwise::read(&mut Text::new(input, options)),
+        (_, TableFormat::Npy | TableFormat::Npz) => {
+            match Array::read(input, stored, options).map_err(in_file)? {
+                rows if matches!(rows.shape[..], [count, width] if options.points || count != width) => {
+                    points::of_table(rows.into_table(&name, options).map_err(in_file)?, options)
+                }
+                block => array(block, options).map_err(in_file),
+            }
+        }
+        _ => points::read(input, options),
     }
 }
 
-fn array(input: impl Read, options: &SetOptions) -> Result<SetData, Fault> {
-    let (shape, values) = npy::array(input)?;
+fn array(Array { shape, elements }: Array, options: &SetOptions) -> Result<SetData, Fault> {
+    if shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1))) > MAX_COSTS {
+        return Err(Fault::limit(format!(
+            "the array has the shape {shape:?}, which is past the limit of {MAX_COSTS} values"
+        )));
+    }
+    let values = CostValues::of_array(elements)?;
     let pairs = if shape.len() == 3 { shape[0] } else { 1 };
     let others = pairs.saturating_mul(2).isqrt();
     let is_of_sets = pairs > 0 && others.checked_mul(others + 1) == pairs.checked_mul(2);
@@ -105,7 +131,7 @@ fn array(input: impl Read, options: &SetOptions) -> Result<SetData, Fault> {
             return Ok(SetData::new(true, [sets, items, dimensions], values));
         }
         _ if options.points => "[sets, items, dimensions]",
-        [.., rows, columns] if rows == columns && is_of_sets => {
+        [.., rows, columns] if rows == columns && is_of_sets && shape.len() <= 3 => {
             return Ok(SetData::new(false, [pairs, rows, columns], values));
         }
         _ => "[pairs, items, items] for 1, 3, 6, 10, … pairs, or with --points [sets, items, dimensions]",

@@ -3,7 +3,7 @@
 use super::SetData;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::line::Line;
-use crate::number::{Number, overflowed, parse};
+use crate::number::{Number, overflowed, parse_word};
 use crate::text::Text;
 use crate::{CostValues, MAX_COSTS};
 
@@ -54,7 +54,7 @@ fn shape_of(sets: usize, line: &mut Line<'_>) -> Result<[usize; 3]> {
 }
 
 fn cost(word: &[u8]) -> Result<Number, Fault> {
-    let (kind, problem) = match parse(word) {
+    let (kind, problem) = match parse_word(word) {
         None => (ErrorKind::Malformed, "is not a number"),
         Some(number) if overflowed(number, word) => (ErrorKind::Weight, "is too large"),
         Some(number) if number.real().is_nan() => (ErrorKind::Weight, "is NaN"),

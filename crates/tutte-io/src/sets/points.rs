@@ -1,122 +1,153 @@
-//! A table with a point on each line: its set, its coordinates, and perhaps its label.
+//! A table with a point on each row: its set, its coordinates, and perhaps its label.
 
-use indexmap::IndexMap;
-
-use super::columns::{Columns, is_known_header, sense};
 use super::{MAX_COORDINATES, SetData, SetOptions};
 use crate::CostValues;
-use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::{composed, lookalikes};
-use crate::number::{Decimals, looks_numeric, parse};
-use crate::table::{Comments, cell_text, each_row, listing, open_table};
-use crate::text::Text;
+use crate::error::{ErrorKind, Fault, Result};
+use crate::ids::{Coded, Id, Purpose, Side, Sort};
+use crate::number::is_numeric;
+use crate::roles::{Columns, Form, Kind, Role, Roles, are_generated};
+use crate::source::Input;
+use crate::table::{Numbers, Table};
 
-#[derive(Default)]
-struct Set {
-    coordinates: Vec<f64>,
-    labels: Vec<String>,
+const fn axis(name: &'static str, names: &'static [&'static str]) -> Role {
+    Role::new(name, Kind::Number, names).flag("coordinate-columns").optional()
 }
 
-pub(super) fn read(text: &mut Text<'_>, options: &SetOptions) -> Result<SetData> {
-    let (dialect, mut header) = open_table(text, Comments::Spaced, sense, |cells| {
-        is_known_header(cells).then(|| Columns::named(cells))
-    })?;
-    let (mut decimals, mut sets) = (Decimals::new(options.decimal_mark), IndexMap::<String, Set>::new());
-    let mut count = 0;
-    each_row(text, dialect, |cells, line| {
-        if header.is_none() && !cells[1..].iter().any(|cell| looks_numeric(cell)) && cells.len() > 1 {
-            header = Some(Columns::named(cells));
-            return Ok(());
-        }
-        let columns =
-            header.get_or_insert_with(|| Columns::in_order(cells)).as_ref().map_err(Fault::clone)?;
-        if cells.len() > columns.width || cells.len() <= columns.axes.last().map_or(0, |&last| last) {
-            let cause = format!(
-                "the row must have {} cells, as the first has; this is {}",
-                columns.width,
-                listing(cells)
-            );
-            return Err(Fault::malformed(cause));
-        }
-        count += columns.axes.len();
-        require_room(count)?;
-        let word = |column: usize| cell_text(cells.get(column).map_or(&[], |cell| cell)).map(str::to_owned);
-        let name = Some(composed(&word(columns.set)?).into_owned()).filter(|name| !name.is_empty());
-        let set =
-            sets.entry(name.ok_or_else(|| Fault::malformed("the point's set is missing"))?).or_default();
-        set.labels.extend(columns.label.map(word).transpose()?);
-        set.coordinates.try_reserve(columns.axes.len())?;
-        for &axis in &columns.axes {
-            set.coordinates.push(coordinate(&cells[axis], line, &mut decimals)?);
-        }
-        Ok(())
-    })?;
-    decimals.verdict(dialect.delimiter.usual_mark(), &text.name)?;
-    match header {
-        Some(Ok(columns)) if sets.len() >= 2 => {
-            text.notes.extend(lookalikes(sets.keys().map(String::as_str), "sets"));
-            let mut data = padded(sets, &columns).map_err(|fault| fault.at(&text.name, None))?;
-            data.notes.append(&mut text.notes);
-            Ok(data)
-        }
-        _ => {
-            let cause = format!("there must be points of at least two sets, but the file has {}", sets.len());
-            Err(text.file_error(ErrorKind::Truncated, cause))
-        }
+const ROLES: [Role; 5] = [
+    Role::new("set", Kind::Id, &["set", "frame", "view", "sensor", "camera", "scan", "time"])
+        .flag("set-column"),
+    Role::new("label", Kind::Label, &["id", "name", "label", "item"]).flag("label-column").optional(),
+    axis("x", &["x", "cx east easting"]),
+    axis("y", &["y", "cy north northing"]),
+    axis("z", &["z", "cz"]),
+];
+const LABEL: usize = 1;
+const X: usize = 2;
+
+fn roles(options: &SetOptions) -> Roles<'_> {
+    let is_stated = !options.coordinate_columns.is_empty();
+    let orders: &[&[usize]] =
+        if is_stated { &[&[0]] } else { &[&[0, X], &[0, X, X + 1], &[0, X, X + 1, X + 2]] };
+    let mut roles = Roles::new(
+        "points",
+        MAX_COORDINATES,
+        &ROLES[..if is_stated { X } else { ROLES.len() }],
+        orders,
+        options,
+    );
+    let stated = options.coordinate_columns.iter().filter(|_| options.coordinate_columns != ["rest"]);
+    roles.roles.extend(stated.map(|column| (axis("coordinate", &[]), Some(column.as_str()))));
+    let other_format = |_: &str, start: &str| {
+        let mut lines = start.lines().map(|line| line.split_whitespace().take(9).collect::<Vec<_>>());
+        let is_sizes =
+            |words: &Vec<&str>| words.len() == 1 && is_numeric(words[0]) && !words[0].contains(',');
+        lines.next().filter(is_sizes).map(|_| {
+            Fault::format(
+                "it starts with one number, which is no point; for pairwise costs, say --format pairwise",
+            )
+        })
+    };
+    Roles {
+        form: Form::Open,
+        also_reads: |_| true,
+        other_format,
+        ..roles.given([&options.set_column, &options.label_column])
     }
 }
 
-fn coordinate(cell: &[u8], line: u64, decimals: &mut Decimals) -> Result<f64, Fault> {
-    let (kind, problem) = match decimals.number(cell, line)?.map(|number| number.real()) {
-        None if cell.is_empty() => return Err(Fault::malformed("a coordinate is missing")),
-        None => (ErrorKind::Malformed, "is not a number"),
-        Some(value) if value.is_nan() => (ErrorKind::Weight, "is NaN"),
-        Some(value) if value.is_infinite() => (ErrorKind::Weight, "is infinite"),
-        Some(value) => return Ok(value),
-    };
-    Err(Fault(kind, format!("the coordinate {} {problem}", shown(cell))))
+pub(super) fn read(input: Input<'_>, options: &SetOptions) -> Result<SetData> {
+    of_table(Table::read(input, &roles(options), options)?, options)
 }
 
-fn require_room(coordinates: usize) -> Result<(), Fault> {
-    if coordinates > MAX_COORDINATES {
+pub(super) fn of_table(table: Table, options: &SetOptions) -> Result<SetData> {
+    let (table, columns) = roles(options).apply(table)?;
+    let axes = axes(&table, &columns, options)?;
+    let set_column = [(columns.required(0), "set")];
+    let sets = Coded::of(&[Side::new(&table, &set_column)], Purpose::Ids)?;
+    sets.require_all()?;
+    let mut members = vec![Vec::new(); sets.len()];
+    sets.codes[0].iter().enumerate().for_each(|(row, &set)| members[set as usize].push(row));
+    let mut members: Vec<(Id<'_>, Vec<usize>)> =
+        (0..sets.len()).map(|set| sets.id(set)).zip(members).collect();
+    if sets.sort == Sort::Number || members.iter().all(|(name, _)| name.cell().text().parse::<f64>().is_ok())
+    {
+        // Times in nanoseconds may round to one float.
+        let key = |name: &Id<'_>| {
+            (
+                name.cell().text().parse::<f64>().unwrap_or(0.0),
+                if let Id::Whole(whole) = name { *whole } else { 0 },
+            )
+        };
+        members.sort_by(|(one, _), (other, _)| {
+            key(one).0.total_cmp(&key(other).0).then(key(one).1.cmp(&key(other).1))
+        });
+    }
+    let longest = members.iter().map(|(_, rows)| rows.len()).max().unwrap_or(0);
+    if members.len() < 2 {
+        return Err(table.fault(Fault(
+            ErrorKind::Truncated,
+            "there must be points of at least two sets, but the file has 1".to_owned(),
+        )));
+    } else if members.len().saturating_mul(longest).saturating_mul(axes.len()) > MAX_COORDINATES {
         let cause =
             format!("padded to one size, the sets have more than the limit of {MAX_COORDINATES} coordinates");
-        return Err(Fault(ErrorKind::Limit, cause));
+        return Err(table.fault(Fault::limit(cause)));
     }
-    Ok(())
+    let numbers = Numbers::of(&table, &axes)?;
+    let points = table.map_batches(&axes, |view| {
+        let coordinate =
+            |(at, cell)| numbers.finite(cell, "coordinate").map_err(|fault| (at / view.width, fault));
+        view.cells().enumerate().map(coordinate).collect::<Result<Vec<_>, _>>()
+    })?;
+    let (points, dimensions) = (points.concat(), axes.len());
+    let padded = members.iter().flat_map(|(_, rows)| {
+        let own = rows.iter().flat_map(|&row| &points[row * dimensions..][..dimensions]);
+        own.copied().chain(std::iter::repeat(0.0)).take(longest * dimensions)
+    });
+    let mut data =
+        SetData::new(true, [members.len(), longest, dimensions], CostValues::F64(padded.collect()));
+    let labels = columns.of[LABEL].map(|column| table.texts(column, 0..table.rows()));
+    data.labels = labels.map(|labels| {
+        members.iter().map(|(_, rows)| rows.iter().map(|&row| labels[row].clone()).collect()).collect()
+    });
+    data.sets =
+        Some(members.into_iter().map(|(name, rows)| (name.into_text().into_owned(), rows.len())).collect());
+    data.notes.clone_from(&table.notes);
+    Ok(data)
 }
 
-fn padded(mut sets: IndexMap<String, Set>, columns: &Columns) -> Result<SetData, Fault> {
-    let number = |name: &String| parse(name.replace(',', ".").as_bytes()).map(|number| number.real());
-    if sets.keys().all(|name| number(name).is_some()) {
-        sets.sort_by(|one, _, other, _| number(one).unwrap_or(0.0).total_cmp(&number(other).unwrap_or(0.0)));
-        // Whole numbers are compared as such: times in nanoseconds may round to one float.
-        let is_same = |one: &String, other: &String| {
-            one.parse::<i128>()
-                .ok()
-                .zip(other.parse::<i128>().ok())
-                .map_or(number(one) == number(other), |(one, other)| one == other)
-        };
-        if let Some((one, other)) =
-            sets.keys().zip(sets.keys().skip(1)).find(|(one, other)| is_same(one, other))
-        {
-            let [one, other] = [one, other].map(|name| shown(name.as_bytes()));
-            return Err(Fault::malformed(format!(
-                "the sets {one} and {other} are the same number; spell them alike, or give them names"
-            )));
+/// The columns of the coordinates. Another column of numbers could be a further one.
+fn axes(table: &Table, columns: &Columns, options: &SetOptions) -> Result<Vec<usize>> {
+    let (named, others) =
+        (Vec::from_iter(columns.of[X..].iter().flatten().copied()), columns.other_numbers(table));
+    let are_counted = || {
+        table.has_header && are_generated(&Vec::from_iter(others.iter().map(|&column| &table.names[column])))
+    };
+    let axes = match &options.coordinate_columns[..] {
+        [rest] if rest == "rest" => columns.others.clone(),
+        [_, ..] => named,
+        [] if named.is_empty() && (others.len() == 1 || (are_counted() && !columns.is_by_position[0])) => {
+            others
         }
+        [] => {
+            let all: Vec<_> =
+                named.iter().chain(&others).take(20).map(|&column| table.argument(column)).collect();
+            let advice = format!(
+                "name the coordinates, as in --coordinate-columns {}, or say --coordinate-columns rest for all",
+                all.join(",")
+            );
+            if named.is_empty() && !others.is_empty() {
+                return Err(table.fault(Fault::ambiguous(format!(
+                    "nothing says which columns are the coordinates; {advice}"
+                ))));
+            }
+            Columns::refuse(table, &others, "one of the coordinates", |_| advice.clone())?;
+            named
+        }
+    };
+    if axes.is_empty() {
+        Err(table.fault(Fault::malformed("there is no column of coordinates")))
+    } else {
+        Ok(axes)
     }
-    let (dimensions, longest) =
-        (columns.axes.len(), sets.values().map(|set| set.coordinates.len()).max().unwrap_or(0));
-    require_room(sets.len().saturating_mul(longest))?;
-    let all = sets
-        .values()
-        .flat_map(|set| set.coordinates.iter().copied().chain(std::iter::repeat(0.0)).take(longest));
-    let mut data =
-        SetData::new(true, [sets.len(), longest / dimensions, dimensions], CostValues::F64(all.collect()));
-    data.sets =
-        Some(sets.iter().map(|(name, set)| (name.clone(), set.coordinates.len() / dimensions)).collect());
-    data.labels = columns.label.map(|_| sets.into_values().map(|set| set.labels).collect());
-    data.notes.clone_from(&columns.notes);
-    Ok(data)
 }

@@ -9,24 +9,25 @@ use tutte_io::{CostData, CostFormat, CostOptions, CostValues, ErrorKind, Result,
 use crate::assert_refused;
 
 fn csv(text: &str) -> Result<CostData> {
-    parse_costs(text.as_bytes(), "c.txt", CostFormat::Csv, &CostOptions::default())
+    parse_costs(text.as_bytes(), "c.txt", CostFormat::Table, &CostOptions::default())
 }
 
 fn npy(array: &impl WriteNpyExt, cut: usize) -> Result<CostData> {
     let mut bytes = Vec::new();
     array.write_npy(&mut bytes).unwrap();
-    parse_costs(&bytes[..bytes.len() - cut], "c.npy", CostFormat::Npy, &CostOptions::default())
+    parse_costs(&bytes[..bytes.len() - cut], "c.npy", CostFormat::Table, &CostOptions::default())
 }
 
 #[test]
 fn a_matrix_is_the_same_however_it_was_saved() {
     for text in [
         "1.5,-2,inf\n4,,6",
-        "\u{feff}1.5, -2, Infinity\r\n\r\n4, , 6\r\n,,\r\n",
+        "\u{feff}1.5, -2, Infinity\r\n\r\n4, , 6\r\n",
         "1,5;-2;\r4;;6\r",
         "1.5\t-2\t\n4\t\t6\n",
         "# costs\n 1.5e0  -2 inf\n4 INF 6\n",
-        "1.5,-2,,,\n4,,6,,\n",
+        "a,b,c,\n1.5,-2,NA,\n4,\\N,6,\n",
+        ",a,b,c\nx,$1.50,-$2,\ny,$4,,$6\n,,,\n",
         "Costs,,\n1.5,-2,\n4,,6",
         "sep=;\n1,5;-2;\n4;;6",
         "Costs in May\n\n,a,b,c\nx,1.5,-2,\ny,4,\"\",6\n",
@@ -51,33 +52,54 @@ fn a_matrix_is_the_same_however_it_was_saved() {
 fn doubtful_and_bad_tables_name_their_line() {
     for (text, kind, line, words) in [
         ("1,2\nnan,3", ErrorKind::Weight, 2, "NaN"),
-        ("1,2,3\n4,5,6\n7,8", ErrorKind::Malformed, 3, "2 costs, but the first has 3"),
+        ("1,2,3\n4,5,6\n7,8", ErrorKind::Malformed, 3, "2 cells (`7`, `8`), but the first row has 3"),
         ("1,2\n3,n/a", ErrorKind::Malformed, 2, "`n/a` is not a number"),
         ("1,2\n3,-inf", ErrorKind::Weight, 2, "--maximize"),
         ("1,2\n3,1e999", ErrorKind::Weight, 2, "too large"),
         ("1,2\n3,9223372036854775808", ErrorKind::Weight, 2, "too large"),
-        ("1,2\n,\n3,4", ErrorKind::Ambiguous, 3, "line 2"),
-        (",0,1\n0,5,6\n1,7,8", ErrorKind::Ambiguous, 1, "--labels"),
-        ("n,a,b\n0,5,6\n1,7,8", ErrorKind::Ambiguous, 1, "--labels"),
-        (",101,205\n11,5,6\n25,7,8", ErrorKind::Ambiguous, 1, "--labels"),
-        ("1,x,x\n7,3,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("1,2\n,\n3,4", ErrorKind::Ambiguous, 2, "only empty costs"),
+        ("1,2\n3,4\n,", ErrorKind::Ambiguous, 3, "only empty costs"),
+        ("1,2,\n3,4,", ErrorKind::Ambiguous, 0, "the column `3` has only empty"),
+        (",a,b\nx,1,2\ny,,", ErrorKind::Ambiguous, 3, "only empty costs"),
+        ("0,1\n5,9", ErrorKind::Ambiguous, 1, "--labels"),
+        ("0,5,9\n1,7,3\n2,4,4\n3,8,1", ErrorKind::Ambiguous, 1, "the first column"),
+        ("n,a,b\n0,5,6\n1,7,8", ErrorKind::Ambiguous, 2, "--labels"),
+        ("worker,a,b\n12,15,11\n10,13,17", ErrorKind::Ambiguous, 2, "the first column"),
+        ("worker,305,101\nAnn,5,2\nBob,3,7", ErrorKind::Ambiguous, 1, "the first row"),
+        ("Costs,,\nA,1,2", ErrorKind::Ambiguous, 1, "could be a title"),
+        (",9,4\n3,5,6\n2,7,8", ErrorKind::Ambiguous, 1, "--labels"),
+        ("worker,task,cost\n1,2,3", ErrorKind::Format, 0, "pivot it"),
+        ("$1,€2\n3,4", ErrorKind::Malformed, 1, "different currencies"),
+        ("1,x,x\n7,3,8", ErrorKind::Malformed, 1, "--labels"),
         ("x,9,4\nx,3,8\n6,6,2", ErrorKind::Ambiguous, 1, "--labels"),
         ("5,9o\n7,3", ErrorKind::Malformed, 1, "`9o` is not a number"),
         ("#N/A,1,2\n4,3,1", ErrorKind::Malformed, 1, "`#N/A` is not a number"),
-        (",,\n7,3,8", ErrorKind::Ambiguous, 2, "line 1"),
-        ("a,b,c\n9,2", ErrorKind::Malformed, 1, "3 labels for 2 columns"),
+        (",,\n7,3,8", ErrorKind::Ambiguous, 1, "only empty costs"),
+        ("a,b,c\n9,2", ErrorKind::Malformed, 2, "but the header has 3"),
         ("1.5;2\n3,5;4", ErrorKind::Ambiguous, 2, "--decimal"),
         ("\n", ErrorKind::Truncated, 0, "no costs"),
     ] {
         assert_refused(csv(text), kind, line, words);
     }
-    for text in ["0,1\n5,9", "0,5,9\n1,7,3", "size,10,20,30\nA,5,9,4", "Costs,,\nA,1,2", "A,5,9\nTotal,5,9"] {
-        assert_eq!(csv(text).unwrap().notes.len(), 1, "{text}");
+    for text in [
+        ",0,1\n0,5,6\n1,7,8",
+        ",101,205\n301,5,6\n425,7,8",
+        "from,7,8\n7,5,6\n8,7,8",
+        "Worker ID,a,b\n2,5,6\n1,7,8",
+        "2024 costs\n,a,b\n7,5,6\n3,7,8",
+    ] {
+        let data = csv(text).unwrap();
+        assert!(
+            data.values == CostValues::I32(vec![5, 6, 7, 8]) && data.labels.iter().all(Option::is_some),
+            "{text}"
+        );
     }
+    assert_eq!(csv(",3,4\n3,,5\n4,5,").unwrap().forbidden, [0, 4, 8]);
+    assert_eq!(csv("from,a,b\na,0,\nc,,").unwrap().forbidden, [1, 2, 3]);
     assert_eq!(csv("id,a\n101,5").unwrap().shape, [1, 1]);
     let mut options = CostOptions::default();
     (options.labels, options.maximize) = (Some([true; 2]), true);
-    let data = parse_costs(&b",0,1\n0,5,-inf\n1,7,8"[..], "c", CostFormat::Csv, &options).unwrap();
+    let data = parse_costs(&b",0,1\n0,5,-inf\n1,7,8"[..], "c", CostFormat::Table, &options).unwrap();
     assert_eq!((data.values, data.forbidden), (CostValues::I32(vec![5, 0, 7, 8]), vec![1]));
 }
 
@@ -102,7 +124,8 @@ fn arrays_of_any_order_and_type() {
     assert_refused(npy(&array![[1.0, 2.0], [f64::NAN, 4.0]], 0), ErrorKind::Weight, 0, "[1, 0] is NaN");
     assert_refused(npy(&array![[1, 2]], 4), ErrorKind::Truncated, 0, "truncated");
     assert_refused(npy(&array![1, 2], 0), ErrorKind::Format, 0, "2 or 3 axes");
-    assert_refused(npy(&array![[1u64]], 0), ErrorKind::Format, 0, "uint64");
+    assert_eq!(npy(&array![[1u64]], 0).unwrap().values, CostValues::I64(vec![1]));
+    assert_refused(npy(&array![[u64::MAX]], 0), ErrorKind::Weight, 0, "too large");
 }
 
 #[test]
@@ -119,15 +142,15 @@ fn a_long_array_is_read_whole_and_ends_where_its_header_says() {
         let mut bytes = Vec::new();
         costs.write_npy(&mut bytes).unwrap();
         bytes.push(0);
-        let longer = parse_costs(&bytes[..], "c.npy", CostFormat::Npy, &CostOptions::default());
+        let longer = parse_costs(&bytes[..], "c.npy", CostFormat::Table, &CostOptions::default());
         assert_refused(longer, ErrorKind::Malformed, 0, "after its last element");
     }
 }
 
 #[test]
 fn a_damaged_header_is_refused_before_it_is_parsed() {
-    let read = |bytes: &[u8]| parse_costs(bytes, "c.npy", CostFormat::Npy, &CostOptions::default());
-    assert_refused(read(b""), ErrorKind::Truncated, 0, "truncated");
+    let read = |bytes: &[u8]| parse_costs(bytes, "c.npy", CostFormat::Table, &CostOptions::default());
+    assert_refused(read(b""), ErrorKind::Truncated, 0, "empty");
     assert_refused(read(b"\x93NUMPY\x01\0\x76\0{'descr'"), ErrorKind::Truncated, 0, "truncated");
     assert_refused(read(b"\x93NUMPY\x02\0\xff\xff\xff\xff{"), ErrorKind::Malformed, 0, "longer than 64 KiB");
     let nested = [b"\x93NUMPY\x01\0\x41\0".as_slice(), &[b'['; 64], b"\n"].concat();
@@ -141,7 +164,7 @@ proptest! {
     fn any_text_gives_a_whole_matrix_or_an_error(text in "([01a#\".-]{0,2}[,,,; \n\n]){0,12}", labels: Option<[bool; 2]>) {
         let mut options = CostOptions::default();
         options.labels = labels;
-        if let Ok(data) = parse_costs(text.as_bytes(), "c.txt", CostFormat::Csv, &options) {
+        if let Ok(data) = parse_costs(text.as_bytes(), "c.txt", CostFormat::Table, &options) {
             let count = data.shape.iter().product::<usize>();
             prop_assert!(data.forbidden.iter().all(|&place| (place as usize) < count));
             prop_assert!(data.labels.iter().zip(&data.shape).all(|(labels, &side)| labels.as_ref().is_none_or(|labels| labels.len() == side)));

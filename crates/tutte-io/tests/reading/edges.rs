@@ -34,25 +34,6 @@ fn every_way_of_saving_gives_the_same_graph() {
 }
 
 #[test]
-fn ids_are_text() {
-    assert_eq!(
-        shown(parse("01 1\n1 -1\n1.0 #tag\n99999999999999999999 0\n", Edges)),
-        "01>1 1>-1 1.0>#tag 99999999999999999999>0"
-    );
-    assert_eq!(
-        shown(parse("New York\tSão Paulo\n東京\tNew York\n", Edges)),
-        "New York>São Paulo 東京>New York"
-    );
-    assert_eq!(shown(parse("\"Doe, J\",\"say \"\"hi\"\"\"\n", Edges)), "Doe, J>say \"hi\"");
-    assert_eq!(shown(parse("0,1 0,2\n0,2 1,2\n", Edges)), "0,1>0,2 0,2>1,2");
-    let ids = parse("900000000000 7\nx 900000000000\n", Edges).unwrap().ids;
-    assert_eq!(
-        ["900000000000", "7", "x", "07"].map(|name| ids.find(name)),
-        [Some(0), Some(1), Some(2), None]
-    );
-}
-
-#[test]
 fn whole_weights_stay_exact() {
     let weights = |text| parse(text, Edges).unwrap().weights.unwrap();
     assert_eq!(weights("1 2 0\n2 3 4294967295\n"), Weights::U32(vec![0, u32::MAX]));
@@ -67,7 +48,7 @@ fn undirected_mirrors_all_but_loops_and_unweighted_ignores_anything() {
         "1>2:3 2>2:4 2>1:3"
     );
     let unweighted = options(|o| o.unweighted = true);
-    assert_eq!(shown(parse_with("1 2 -1\n2 3\n3 4 {'colour': 'red'}\n", Edges, &unweighted)), "1>2 2>3 3>4");
+    assert_eq!(shown(parse_with("1 2 -1\n2 3\n3 4 1e999 7\n", Edges, &unweighted)), "1>2 2>3 3>4");
 }
 
 #[test]
@@ -75,19 +56,20 @@ fn bad_rows_are_named_with_their_line() {
     for (text, kind, line, words) in [
         (&b"1 2 1\n\n2 1 -1\n"[..], Weight, 3, "`-1` is negative"),
         (b"1 2 nan\n", Weight, 1, "is NaN"),
-        (b"1 2 1\r1 2 1e999\r", Weight, 2, "is infinite"),
+        (b"1 2 1\r1 2 1e999\r", Weight, 2, "is too large"),
+        (b"1 2 1\n1 2 inf\n", Weight, 2, "is infinite"),
         (b"1 2 1\r\n2 3 x\r\n", Malformed, 2, "`x` is not a number"),
-        (b"1 2 1\n2 3\n", Malformed, 2, "the first edge has 3"),
-        (b"1 2\n2 3 4\n", Malformed, 2, "the first edge has 2"),
-        (b"1 2\n2", Malformed, 2, "needs a source and a target"),
+        (b"1 2 1\n2 3\n", Malformed, 2, "the weight is missing"),
+        (b"1 2\n2 3 4\n", Malformed, 2, "the first row has 2"),
+        (b"1 2\n2", Malformed, 2, "the target is missing"),
         (b"from,to,weight\na,b,\n", Malformed, 2, "the weight is missing"),
         (b"from,to,weight\na,b,1,5\n", Malformed, 2, "the header has 3"),
-        (b"from,to\n,b\n", Malformed, 2, "id is empty"),
+        (b"from,to\n,b\n", Malformed, 2, "the source is missing"),
         (b"from,to\n\"a\nb\",c\nd,\"e\n", Malformed, 4, "never closed"),
         (b"from,to\n\"a\"b,c\n", Malformed, 2, "follows a closing quote"),
-        (b"a b\ncaf\xe9 b\n", Malformed, 2, "not UTF-8"),
+        (b"a b\ncaf\xe9 b\n", Malformed, 2, "--encoding windows-1252"),
         (b"from\tto\tnote\na\tb\t\"\nb\tc\t\"\n", Malformed, 2, "runs over further rows"),
-        (b"page,source,weight\n1,2,3\n", Ambiguous, 1, "`source` is column 2"),
+        (b"page,source,weight\n1,2,3\n", Ambiguous, 0, "--target-column"),
         (
             b"%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 1\n",
             ErrorKind::Format,
@@ -109,19 +91,16 @@ fn what_is_ambiguous_is_refused_and_an_option_settles_it() {
     let weight = |column: &str| options(|o| o.weight_column = Some(column.to_owned()));
     let mark = |mark| options(|o| o.decimal_mark = Some(mark));
     for (text, line, option, expected) in [
-        ("node1,node2\n1,2\n", 1, header(true), "1>2"),
-        ("node1,node2\n1,2\n", 1, header(false), "node1>node2 1>2"),
+        ("0,1\n1,2\n", 1, header(true), "1>2"),
+        ("0,1\n1,2\n", 1, header(false), "0>1 1>2"),
         ("a source\nsource target\n", 1, header(false), "a>source source>target"),
         ("Friends,2024\nfrom,to\na,b\n", 1, header(true), "a>b"),
         ("a|1 b\nb|2 c\n", 1, options(|o| o.delimiter = Some(' ')), "a|1>b b|2>c"),
-        ("a b\t1\n", 1, options(|o| o.delimiter = Some('\t')), "a b>1"),
-        ("from,cost\na,4\n", 1, header(false), "from>cost a>4"),
-        ("1 2 5 1700000000\n", 1, weight("3"), "1>2:5"),
-        ("from,to,cost,length\na,b,1,2\n", 1, weight("LENGTH"), "a>b:2"),
+        ("1 2 5 1700000000\n", 0, weight("3"), "1>2:5"),
+        ("from,to,cost,length\na,b,1,2\n", 0, weight("LENGTH"), "a>b:2"),
         ("a b 7\nb c 1,234\n", 2, mark(DecimalMark::Point), "a>b:7 b>c:1234"),
         ("a b 7\nb c 1,234\n", 2, mark(DecimalMark::Comma), "a>b:7 b>c:1.234"),
-        ("a;b;1.000\nb;c;2,5\n", 2, mark(DecimalMark::Comma), "a>b:1000 b>c:2.5"),
-        ("a;b;1.234.567,5\n", 1, mark(DecimalMark::Comma), "a>b:1234567.5"),
+        ("a;b;1.000\nb;c;2\n", 1, mark(DecimalMark::Comma), "a>b:1000 b>c:2"),
     ] {
         assert_refused(parse(text, Edges), Ambiguous, line, "--");
         assert_eq!(shown(parse_with(text, Edges, &option)), expected);
@@ -131,32 +110,38 @@ fn what_is_ambiguous_is_refused_and_an_option_settles_it() {
     assert_refused(
         parse_with("from,to\na,b\n", Edges, &weight("km")),
         Malformed,
-        1,
+        0,
         "the columns are `from`, `to`",
     );
 }
 
 #[test]
-fn a_doubtful_reading_comes_with_a_note() {
-    for (text, words) in [
-        ("value,source,target\n3,a,b\n", "`value` is not used"),
-        ("a,b\nsource,target,weight\nc,d,1\n", "`a`, `b` was taken for a title"),
-        ("node1,node2\nann,bob\n", "--header yes"),
-        ("source,target\n#rust,go\nann,bob\n", "line 2 was skipped as a comment"),
-        ("Zo\u{eb},x\nzoe\u{308},x\n", "look alike"),
-        ("source,target\n1,2.0\n", "`2.0` is a vertex of its own"),
+fn numbers_as_people_write_them_are_plain() {
+    for weights in [
+        ["1,200.50", "3"],
+        ["1.200,50", "3"],
+        ["$1,200.50", "$3"],
+        ["1\u{a0}200,5 €", "3 €"],
+        ["1'200.5", "3"],
+        ["1200,5", "3"],
     ] {
-        let notes = parse(text, Edges).unwrap().notes;
-        assert!(notes.len() == 1 && notes[0].contains(words), "{text:?}: {notes:?}");
+        let text = format!("from\tto\tcost\na\tb\t{}\nb\tc\t{}\n", weights[0], weights[1]);
+        assert_eq!(shown(parse(text, Edges)), "a>b:1200.5 b>c:3", "{weights:?}");
     }
-    assert!(
-        parse_with("a -> b\n", Edges, &options(|o| o.unweighted = true)).unwrap().notes[0]
-            .contains("first two words")
-    );
-    for clean in
-        ["#from,to\na,b\n# one, two\nb,c\n", "11 12\n3 4\n", "id,source,target\n1,a,b\n", "sep=;\na;b\n"]
+    assert_eq!(shown(parse("a;b;1.000\nb;c;2,5\n", Edges)), "a>b:1000 b>c:2.5");
+    assert_eq!(shown(parse("a|b|1,200\nb|c|2.5\n", Edges)), "a>b:1200 b>c:2.5");
+    assert_refused(parse("a|b|1.5\nb|c|2,5\n", Edges), Ambiguous, 2, "different decimal marks");
+    assert_refused(parse("from,to,cost\na,b,NA\n", Edges), Malformed, 2, "the weight is missing (`NA`)");
+}
+
+#[test]
+fn an_infinite_weight_is_no_edge_in_a_search() {
+    let searching = options(|o| o.infinite = tutte_io::Infinite::NoEdge);
+    for (text, format) in
+        [("1 2 3\n2 3 inf\n", Edges), ("p sp 3 2\na 1 2 3\na 2 3 Inf\n", tutte_io::Format::Dimacs)]
     {
-        assert_eq!(parse(clean, Edges).unwrap().notes, [""; 0], "{clean:?}");
+        assert_eq!(parse_with(text, format, &searching).unwrap().ids.len(), 3);
+        assert_eq!(shown(parse_with(text, format, &searching)), "1>2:3");
     }
 }
 

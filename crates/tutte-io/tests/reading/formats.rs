@@ -1,5 +1,5 @@
 use tutte_io::ErrorKind::{self, Ambiguous, Limit, Malformed, OutOfRange, Truncated, Weight};
-use tutte_io::Format::{Dimacs, Labelled, Lad, MatrixMarket, Metis};
+use tutte_io::Format::{Dimacs, Labelled, Lad, MatrixMarket, Metis, Tntp};
 
 use crate::{assert_refused, options, parse, parse_with, shown};
 
@@ -17,7 +17,8 @@ fn each_format_reads_the_same_with_any_line_end_and_spacing() {
         (Metis, "% note\n4 1\n3\n\n1\n\n".into(), 4, "1>3 3>1"),
         (Metis, "2 1 111 2\n1 5 6 2 9\n1 7 8 1 9\n".into(), 2, "1>2:9 2>1:9"),
         (Labelled, "t 2 1\nv 1 8 1\nv 0 7 1\ne 0 1\n".into(), 2, "0>1 1>0"),
-        (Lad, "3\n2 1 0\n1 0\n1 1\n".into(), 3, "0>0 0>1 1>2 1>0 2>1"),
+        (Tntp, "<NUMBER OF NODES> 4\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n~ init_node term_node capacity length ;\n3 2 900 1.5 ;\n1 3 500 2;\n".into(), 4, "3>2:1.5 1>3:2"),
+(Lad, "3\n2 1 0\n1 0\n1 1\n".into(), 3, "0>0 0>1 1>2 1>0 2>1"),
     ] {
         let padded = text.replace(' ', " \t").replace('\n', " \n ");
         let saved =
@@ -27,6 +28,35 @@ fn each_format_reads_the_same_with_any_line_end_and_spacing() {
             assert_eq!(shown(parse(text, format)), expected, "{text:?}");
         }
     }
+}
+
+#[test]
+fn graphml_has_its_nodes_its_keys_and_its_direction() {
+    let read = |direction: &str, edges: &str| {
+        let keys = r#"<key id="n" for="node" attr.name="weight"/><key id="d" for="edge" attr.name="length"><default>7</default></key>"#;
+        let nodes = r#"<node id="lone"><data key="n">1</data></node><node id="a&amp;b"/><node id="NA"/>"#;
+        let text = format!(
+            r#"<?xml version="1.0"?><graphml>{keys}<graph edgedefault="{direction}">{nodes}{edges}</graph></graphml>"#
+        );
+        parse(text, tutte_io::Format::GraphMl)
+    };
+    let edges = r#"<edge source="a&amp;b" target="NA"><data key="d"> 1.&#53; </data></edge><edge source="NA" target="NA"/>"#;
+    assert_eq!(shown(read("directed", edges)), "a&b>NA:1.5 NA>NA:7");
+    assert_eq!(shown(read("undirected", edges)), "a&b>NA:1.5 NA>NA:7 NA>a&b:1.5");
+    assert_eq!(
+        shown(read("directed", r#"<edge source="NA" target="lone" directed="false"/>"#)),
+        "NA>lone:7 lone>NA:7"
+    );
+    assert_eq!(read("directed", "").unwrap().ids.name(0), "lone");
+    assert_refused(read("directed", r#"<edge source="NA" target="x"/>"#), OutOfRange, 0, "`x` is not among");
+    assert_refused(read("directed", "<hyperedge/>"), ErrorKind::Format, 0, "hyperedge");
+    assert_refused(
+        parse("<graphml><graph edgedefault='directed'>", tutte_io::Format::GraphMl),
+        Truncated,
+        0,
+        "truncated",
+    );
+    assert_refused(parse("<gexf/>", tutte_io::Format::GraphMl), ErrorKind::Format, 0, "`<gexf>`");
 }
 
 #[test]
@@ -84,6 +114,8 @@ fn bad_files_are_named_with_their_line() {
         (Labelled, "t 2 0\nv 0 1 0\nv 0 1 0\n".into(), Malformed, 3, "listed twice"),
         (Labelled, "t 1 1\nv 0 1 0\ne 0 1\n".into(), OutOfRange, 3, "vertex 1"),
         (Lad, "2\n2 1\n1 0\n".into(), Malformed, 2, "degree is 2"),
+        (Tntp, "<NUMBER OF NODES> 2\n<NUMBER OF LINKS> 2\n1 2 9 1 ;\n".into(), Truncated, 3, "2 links"),
+        (Tntp, "<NUMBER OF NODES> 2\n<NUMBER OF LINKS> 1\n1 3 9 1 ;\n".into(), OutOfRange, 3, "vertex 3"),
         (Lad, String::new(), Truncated, 0, "number of vertices"),
     ] {
         assert_refused(parse(text, format), kind, line, words);

@@ -15,7 +15,11 @@ pub fn named(labelling: Option<Labelling>) -> String {
 #[test]
 fn a_labels_file_is_read_as_saved() {
     let ids = parse("a b\nb 7\n", Format::Edges).unwrap().ids;
-    let read = |text| from_file("labels.csv", text, |path| read_labels(path, &ids).map(|noted| noted.data));
+    let read = |text| {
+        from_file("labels.csv", text, |path| {
+            read_labels(path, &ids, &Default::default()).map(|noted| noted.data)
+        })
+    };
     for saved in [
         "a shop\n7 café\n",
         "\u{feff}ID;Label\r\n\r\n7; \"café\"\r\nb;\r\na;shop\r\na;shop",
@@ -28,7 +32,9 @@ fn a_labels_file_is_read_as_saved() {
     assert_refused(read("a shop\nc shop\n"), ErrorKind::OutOfRange, 2, "there is no vertex `c`");
     assert_refused(read("who,what\na,shop\n"), ErrorKind::OutOfRange, 1, "if this is a header");
     assert_refused(read("a shop\na bank\n"), ErrorKind::Malformed, 2, "vertex `a` has two labels");
-    assert_refused(read("a shop\nb big bank\n"), ErrorKind::Malformed, 2, "a vertex's id and its label");
+    assert_refused(read("a shop\nb big bank\n"), ErrorKind::Malformed, 2, "quote cells that have spaces");
+    assert_eq!(named(read("id,label\na,1.0\nb,\n7,1\n").ok()), "1 _ 1");
+    assert_refused(read("a,city\nb,City.\n"), ErrorKind::Ambiguous, 2, "--compare text");
     assert_refused(read("id,label\n"), ErrorKind::Truncated, 0, "no labels");
 }
 
@@ -48,7 +54,7 @@ fn edges_have_labels_from_a_column_or_in_the_labelled_format() {
         assert_eq!(named(read(saved, column).unwrap().edge_labels), "wire card _ wire _");
     }
     assert_eq!(named(read("1 2 5\n2 3 6\n", "3").unwrap().edge_labels), "5 6 5 6");
-    assert_refused(read("from,to\n1,2\n", "via"), ErrorKind::Malformed, 1, "no column `via`");
+    assert_refused(read("from,to\n1,2\n", "via"), ErrorKind::Malformed, 0, "no column `via`");
     let labelled = parse("t 2 2\nv 0 1\nv 1 1\ne 0 1 4\ne 1 1\n", Format::Labelled).unwrap();
     assert_eq!(named(labelled.edge_labels), "4 _ 4");
 }

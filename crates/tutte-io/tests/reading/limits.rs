@@ -12,7 +12,7 @@ use crate::places::from_file;
 /// The readers that go through a file in a way of their own.
 const READERS: [fn(&mut dyn Read) -> Result<()>; 4] = [
     |input| parse_graph(input, "input", Format::Edges, &Default::default()).map(drop),
-    |input| parse_costs(input, "input", CostFormat::Csv, &Default::default()).map(drop),
+    |input| parse_costs(input, "input", CostFormat::Table, &Default::default()).map(drop),
     |input| parse_table(input, "input", TableFormat::Csv, &Default::default()).map(drop),
     |input| parse_items(input, "input", ItemFormat::Pisinger, &Default::default()).map(drop),
 ];
@@ -55,6 +55,37 @@ fn a_row_of_too_many_cells_and_a_quote_without_end_are_refused() {
             "never closed",
         );
     }
+}
+
+#[test]
+fn one_long_line_is_told_by_its_cause() {
+    for mark in [",", " ", "\t"] {
+        let line = format!("1{mark}").repeat(MAX_ROW_CELLS + 1);
+        for read in &READERS[..if mark == " " { 2 } else { 3 }] {
+            assert_refused(read(&mut line.as_bytes()), Limit, 1, "00000 cells");
+        }
+    }
+}
+
+#[test]
+fn an_archive_that_unpacks_without_end_is_refused() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("xl/sharedStrings.csv", zip::write::SimpleFileOptions::default()).unwrap();
+    (0..140).for_each(|_| zip.write_all(&vec![b' '; 1 << 20]).unwrap());
+    let packed = zip.finish().unwrap().into_inner();
+    for name in ["t.zip", "t.xlsx"] {
+        let refusal = from_file(name, &packed, |path| read_table(path, None, &Default::default()));
+        assert_refused(refusal, Limit, 0, "200 times its size");
+    }
+}
+
+#[test]
+fn xml_without_end_is_refused() {
+    let read = |input: &mut dyn Read| parse_graph(input, "input", Format::GraphMl, &Default::default());
+    assert_refused(read(&mut b"<graphml>".chain(Endless(b"<a>".into(), 0))), Limit, 0, "nested");
+    assert_refused(read(&mut b"<graphml><!-- ".chain(repeat(b'7'))), Limit, 0, "256 MiB");
+    let laughs = br#"<!DOCTYPE g [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><graphml>&b;</graphml>"#;
+    assert_refused(read(&mut &laughs[..]), ErrorKind::Format, 0, "entities");
 }
 
 #[test]

@@ -1,19 +1,25 @@
 //! Files as people save them give the clean file's graph; bad ones give the line and the cause.
 
 mod any_bytes;
+mod binary;
 mod costs;
-mod doubts;
+mod direction;
 mod edges;
 mod files;
 mod formats;
+mod ids;
 mod items;
 mod labels;
+mod layout;
 mod limits;
 mod places;
 mod properties;
+mod roles;
 mod saved;
 mod sets;
+mod stored;
 mod tables;
+mod totals;
 
 use tutte_io::{ErrorKind, Format, GraphData, ReadOptions, Result, parse_graph};
 
@@ -29,6 +35,20 @@ fn parse_with(text: impl AsRef<[u8]>, format: Format, options: &ReadOptions) -> 
 
 fn parse(text: impl AsRef<[u8]>, format: Format) -> Result<GraphData> {
     parse_with(text, format, &ReadOptions::default())
+}
+
+/// An edge list in a `.csv` file.
+fn csv_edges(text: &str, change: impl FnOnce(&mut ReadOptions)) -> Result<GraphData> {
+    parse_graph(text.as_bytes(), "g.csv", Format::Edges, &options(change))
+}
+
+/// One of the files that `files/make.py` writes.
+fn fixture(name: &str) -> std::path::PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests/reading/files", name].iter().collect()
+}
+
+fn some(text: &str) -> Option<String> {
+    Some(text.to_owned())
 }
 
 /// The edges as `from>to:weight`, in order.

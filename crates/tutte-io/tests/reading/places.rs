@@ -51,8 +51,11 @@ fn bad_maps_are_refused_at_their_line() {
 #[test]
 fn pairs_and_lists_of_a_graph() {
     let ids = parse("New York,Bern\nBern,7\n", Format::Edges).unwrap().ids;
-    let pairs =
-        |text| from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids)).map(|noted| noted.data));
+    let pairs = |text| {
+        from_file("p.txt", text, |path| {
+            read_pairs(path, Places::Graph(&ids), &Default::default()).map(|noted| noted.data)
+        })
+    };
     for text in [
         "Bern 7\n\"New York\" Bern",
         "# asked\nBern\t7\r\nNew York\tBern\r\n\r\n",
@@ -62,17 +65,19 @@ fn pairs_and_lists_of_a_graph() {
     }
     assert_refused(pairs("Bern,7\nBern,07"), ErrorKind::OutOfRange, 2, "no vertex `07`");
     assert_refused(pairs("Oslo Rome\nBern 7"), ErrorKind::OutOfRange, 1, "no vertex `Oslo`");
-    assert_refused(pairs("7 Bern 7"), ErrorKind::Malformed, 1, "a start and a goal");
+    assert_refused(pairs("7 Bern 7"), ErrorKind::Ambiguous, 0, "must be `from to`");
     assert_refused(pairs("from,to\n"), ErrorKind::Truncated, 0, "no pairs");
 
     let named = parse("start a\n", Format::Edges).unwrap().ids;
     let slip = from_file("p.txt", "start,end\nstart,a", |path| {
-        read_pairs(path, Places::Graph(&named)).map(|noted| noted.data)
+        read_pairs(path, Places::Graph(&named), &Default::default()).map(|noted| noted.data)
     });
-    assert_refused(slip, ErrorKind::OutOfRange, 1, "no vertex `end`");
+    assert_eq!(slip, Ok(vec![[0, 1]]));
 
     let listed = |text| {
-        from_file("v.txt", text, |path| read_vertices(path, Places::Graph(&ids)).map(|noted| noted.data))
+        from_file("v.txt", text, |path| {
+            read_vertices(path, Places::Graph(&ids), &Default::default()).map(|noted| noted.data)
+        })
     };
     assert_eq!(listed("ID\n7\n New York \n7").unwrap(), [2, 0, 2]);
     assert_eq!(listed("Depots\n\nsize,id,\n3,Bern,\n").unwrap(), [1]);
@@ -83,32 +88,43 @@ fn pairs_and_lists_of_a_graph() {
 fn pairs_and_scenarios_of_a_map() {
     let map = parse_map(MAP.as_bytes(), "m").unwrap();
     let pairs = |name, text| {
-        from_file(name, text, |path| read_pairs(path, Places::Map(&map)).map(|noted| noted.data))
+        from_file(name, text, |path| {
+            read_pairs(path, Places::Map(&map), &Default::default()).map(|noted| noted.data)
+        })
     };
     let scenario = "version 1\n0\tmy maps/m.map\t3\t2\t2\t0\t0\t1\t3\n\n";
-    for text in
-        ["2,0 0,1", "2 0 0 1", "x1,y1,x2,y2\n2,0,0,1", "from,to\n\"2,0\",\"(0, 1)\"", "2, 0; 0, 1", scenario]
-    {
+    for text in [
+        "2,0 0,1",
+        "2 0 0 1",
+        "x1,y1,x2,y2\n2,0,0,1",
+        "y2,x2,y1,x1\n1,0,0,2.0",
+        "from,to\n\"2,0\",\"(0, 1)\"",
+        "2, 0; 0, 1",
+        scenario,
+    ] {
         assert_eq!(pairs("p.txt", text).unwrap(), [[2, 3]], "{text}");
     }
     assert_refused(pairs("p.txt", "0,0 2,0\n1,0 0,0"), ErrorKind::OutOfRange, 2, "`1,0` is blocked");
-    assert_refused(pairs("p.txt", "0,0 0,-1"), ErrorKind::OutOfRange, 1, "`0,-1` is off the map");
-    assert_refused(pairs("p.txt", "y1,x1,y2,x2\n0,2,1,0"), ErrorKind::Malformed, 1, "not a cell");
+    assert_refused(pairs("p.txt", "0,0 0,9"), ErrorKind::OutOfRange, 1, "`0,9` is off the map");
+
     assert_refused(
         pairs("p.scen", "version 1\n0 m 9 9 2 0 0 1 3"),
         ErrorKind::Malformed,
         2,
         "a map of 9 × 9",
     );
-    assert_refused(pairs("p.txt", "x2,y2,x1,y1\n0,1,2,0"), ErrorKind::Malformed, 1, "not a cell");
+
     assert_refused(pairs("p.scen", "version 1\n2 0 0 1"), ErrorKind::Malformed, 2, "9 fields");
 }
 
 #[test]
 fn coordinates_in_dimacs_and_in_tables() {
     let ids = parse("p sp 2 0", Format::Dimacs).unwrap().ids;
-    let read =
-        |name, text| from_file(name, text, |path| read_coordinates(path, &ids).map(|noted| noted.data));
+    let read = |name, text| {
+        from_file(name, text, |path| {
+            read_coordinates(path, &ids, &Default::default()).map(|noted| noted.data)
+        })
+    };
     for (name, text, lon_lat) in [
         ("g.co", "c roads\np aux sp co 2\nv 2 3 4\nv 1 -1.5 2", false),
         ("g.txt", "1 -1.5 2\n9 0 0\n2 3 4", false),
@@ -121,5 +137,5 @@ fn coordinates_in_dimacs_and_in_tables() {
     assert_refused(read("g.co", "v 1 0 0"), ErrorKind::Truncated, 0, "vertex `2` has no coordinates");
     assert_refused(read("g.co", "v 1 0 0\nv 1 0 1"), ErrorKind::Malformed, 2, "two positions");
     assert_refused(read("g.co", "v 3 0 0"), ErrorKind::OutOfRange, 1, "no vertex `3`");
-    assert_refused(read("g.txt", "1 0 0\n2 0 NaN"), ErrorKind::Malformed, 2, "`NaN` is not a finite");
+    assert_refused(read("g.txt", "1 0 0\n2 0 NaN"), ErrorKind::Weight, 2, "`NaN` is NaN");
 }

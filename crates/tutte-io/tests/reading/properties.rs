@@ -1,10 +1,10 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
-use tutte_io::Format;
+use tutte_io::{Compare, Format};
 
 use crate::any_bytes::{READERS, accepts};
-use crate::{parse, shown};
+use crate::{options, parse_with, shown, some};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -56,7 +56,9 @@ proptest! {
     ) {
         let text: String = rows.iter().map(|(from, to, weight, shift)| format!("{from}{delimiter}{to}{delimiter}{}{end}", weight >> shift)).collect();
         let expected: Vec<_> = rows.iter().map(|(from, to, weight, shift)| format!("{from}>{to}:{}", weight >> shift)).collect();
-        prop_assert_eq!(shown(parse(text, Format::Edges)), expected.join(" "));
+        let stated = options(|o| (o.header, o.compare, o.weight_column) = (Some(false), Some(Compare::Text), some("3")));
+
+        prop_assert_eq!(shown(parse_with(text, Format::Edges, &stated)), expected.join(" "));
     }
 
     /// Each change puts a word in place of a few bytes, or of all that follow.

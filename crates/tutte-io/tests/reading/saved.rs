@@ -114,26 +114,34 @@ const TABLES: &[(&str, &str, Reader)] = &[
     ("set,name,x,y", "abnn", |path| {
         read_sets(path, None, &Default::default()).map(|data| shown((data.values, data.sets, data.labels)))
     }),
-    ("name,profit,weight", "ann", |path| items(path, ItemFormat::Csv)),
+    ("name,profit,weight", "ann", |path| items(path, ItemFormat::Table)),
     ("item,amount", "an", |path| items(path, ItemFormat::Numbers)),
     ("amount", "n", |path| items(path, ItemFormat::Numbers)),
-    ("id", "a", |path| read_vertices(path, Places::Graph(&ids())).map(|noted| noted.data).map(shown)),
-    ("from,to", "ab", |path| read_pairs(path, Places::Graph(&ids())).map(|noted| noted.data).map(shown)),
-    ("id,label", "ab", |path| {
-        read_labels(path, &ids()).map(|noted| noted.data).map(|labels| crate::labels::named(Some(labels)))
+    ("id", "a", |path| {
+        read_vertices(path, Places::Graph(&ids()), &Default::default()).map(|noted| noted.data).map(shown)
     }),
-    ("id,x,y", "ann", |path| read_coordinates(path, &ids()).map(|noted| noted.data).map(shown)),
+    ("from,to", "ab", |path| {
+        read_pairs(path, Places::Graph(&ids()), &Default::default()).map(|noted| noted.data).map(shown)
+    }),
+    ("id,label", "ab", |path| {
+        read_labels(path, &ids(), &Default::default())
+            .map(|noted| noted.data)
+            .map(|labels| crate::labels::named(Some(labels)))
+    }),
+    ("id,x,y", "ann", |path| {
+        read_coordinates(path, &ids(), &Default::default()).map(|noted| noted.data).map(shown)
+    }),
     ("set,vertex,weight", "abn", |path| {
-        read_seeds(path, &ids(), None)
+        read_seeds(path, &ids(), &Default::default())
             .map(|noted| noted.data)
             .map(|data| shown(data.seeds) + &crate::labels::named(data.sets))
     }),
     ("key,other", "ab", |path| {
         let mut options = TableOptions::default();
-        options.expected = vec!["key".to_owned()];
+        options.keys = vec!["key".to_owned()];
         let table = read_table(path, None, &options)?;
         key_words([&table; 2], &[[table.column("key")?, table.column("other")?]], false)
-            .map(|keys| shown(keys.sides))
+            .map(|keys| shown(keys))
     }),
 ];
 
@@ -152,22 +160,27 @@ proptest! {
 #[test]
 fn a_vertex_that_starts_like_a_comment_is_not_dropped() {
     let ids = parse_inline("\"#rust\"-\"%go\"-c", "ids").unwrap().ids;
-    let vertices = from_file("v.txt", "# tags\n#rust\n#c\n%go\n", |path| {
-        read_vertices(path, Places::Graph(&ids)).map(|noted| noted.data)
+    let vertices = from_file("v.txt", "# tags\n#rust\n# c\n%go\n", |path| {
+        read_vertices(path, Places::Graph(&ids), &Default::default()).map(|noted| noted.data)
     });
     assert_eq!(vertices, Ok(vec![0, 1]));
-    for text in ["#rust c\n# c c\nc %go # last\n", "from,to\n#rust,c\n#c,c\nc,%go\n"] {
+    for text in ["#rust c\n# c c\nc %go # last\n", "from,to\n#rust,c\n# one more\nc,%go\n"] {
         assert_eq!(
-            from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids)).map(|noted| noted.data)),
+            from_file("p.txt", text, |path| read_pairs(path, Places::Graph(&ids), &Default::default())
+                .map(|noted| noted.data)),
             Ok(vec![[0, 2], [2, 1]])
         );
     }
     let labels = from_file("l.csv", "id,label\n#rust,x\nc,y\n", |path| {
-        read_labels(path, &ids).map(|noted| noted.data)
+        read_labels(path, &ids, &Default::default()).map(|noted| noted.data)
     });
     assert_eq!(crate::labels::named(labels.ok()), "x _ y");
-    let points =
-        parse_sets(&b"set,x\n#1,5\n#2,6\n# a note, too\n"[..], "s.csv", SetFormat::Csv, &Default::default());
+    let points = parse_sets(
+        &b"set,x\n#1,5\n#2,6\n# a note, too, here\n"[..],
+        "s.csv",
+        SetFormat::Table,
+        &Default::default(),
+    );
     assert_eq!(points.unwrap().shape, [2, 1, 1]);
 }
 
@@ -178,7 +191,7 @@ fn names_in_another_encoding_and_other_formats_are_named_by_every_reader() {
         let (before, after) = text.split_once('ü').unwrap_or_default();
         for (bytes, words) in [
             ([before.as_bytes(), b"\xfc", after.as_bytes()].concat(), "not UTF-8"),
-            (b"PK\x03\x04".into(), "spreadsheet"),
+            (b"PK\x03\x04 xl/".into(), "--format xlsx"),
         ] {
             let error = from_file("t.csv", bytes, read).unwrap_err();
             assert!(

@@ -58,9 +58,9 @@ fn points_as_people_save_them_are_the_same_points() {
         "# one frame after another\n1 0.5 1\n1 2 3\n2 4 5\n",
         "set,0,1\n1,0.5,1\n1,2,3\n2,4,5\n",
         "day\teast\tnorth\n1\t0.5\t1\n1\t2\t3\n2\t4\t5\n",
-        "frame,name,x,y,score\n1,a,0.5,1,0.9\n1,b,2,3,\n2,c,4,5,high\n",
+        "frame,name,x,y,kind\n1,a,0.5,1,car\n1.0,b,2,3,\n2,c,4,5,bus\n",
     ] {
-        let data = parse(text, SetFormat::Csv).unwrap_or_else(|error| panic!("{text}: {error}"));
+        let data = parse(text, SetFormat::Table).unwrap_or_else(|error| panic!("{text}: {error}"));
         assert_eq!(
             (data.shape, data.values),
             ([2, 2, 2], CostValues::F64(vec![0.5, 1.0, 2.0, 3.0, 4.0, 5.0, 0.0, 0.0])),
@@ -68,28 +68,32 @@ fn points_as_people_save_them_are_the_same_points() {
         );
         assert_eq!(data.sets.unwrap(), [("1".to_owned(), 2), ("2".to_owned(), 1)], "{text}");
         assert_eq!(data.labels.is_some(), text.contains(",name,"));
-        assert_eq!(data.notes.iter().any(|note| note.contains("`score`")), text.contains("score"));
     }
 }
 
 #[test]
-fn a_guess_at_a_column_gets_a_note() {
-    let notes = |text: &str| parse(text, SetFormat::Csv).unwrap().notes.join("; ");
-    for (text, words) in [
-        ("frame,det,cx,score\n1,0,5,1\n2,1,5,1\n", "`score` were read as coordinates"),
-        ("t,x\n1,0\n2,1\n", "`t` was read as the set"),
-        ("0,1,2\n1,0,5\n2,1,5\n", "if it is a header"),
-        ("1,-1,0,0,5,5\n2,-1,0,0,5,5\n", "all 5 columns after the first"),
+fn a_column_that_may_be_a_coordinate_is_named_or_refused() {
+    for (text, words, coordinates) in [
+        (
+            "frame,cx,cy,score\n1,0,5,1\n2,1,5,1\n",
+            "`score` could be one of the coordinates",
+            &["cx", "cy"][..],
+        ),
+        ("frame,a,b\n1,0,5\n2,1,5\n", "which columns are the coordinates", &["rest"]),
+        ("1,-1,0,5,7,7\n2,-1,1,5,7,7\n", "coordinates", &["3", "4"]),
     ] {
-        assert!(notes(text).contains(words), "no `{words}` in: {}", notes(text));
+        assert_refused(text, SetFormat::Table, words);
+        let mut options = SetOptions::default();
+        options.coordinate_columns = coordinates.iter().map(|&column| column.to_owned()).collect();
+        let data = parse_sets(text.as_bytes(), "input", SetFormat::Table, &options).unwrap();
+        assert_eq!(data.values, CostValues::F64(vec![0.0, 5.0, 1.0, 5.0]), "{text}");
     }
-    assert_eq!(notes("set,id,x,y\n1,a,0,5\n2,b,1,5\n") + &notes("1,0,5,1\n2,1,5,1\n"), "");
 }
 
 #[test]
 fn named_sets_keep_their_order_and_numbered_ones_are_sorted() {
     let names = |text| {
-        parse(text, SetFormat::Csv).unwrap().sets.unwrap().into_iter().map(|set| set.0).collect::<Vec<_>>()
+        parse(text, SetFormat::Table).unwrap().sets.unwrap().into_iter().map(|set| set.0).collect::<Vec<_>>()
     };
     assert_eq!(names("west,1\neast,2\nwest,3\n"), ["west", "east"]);
     assert_eq!(names("1700000000000000001,1\n1700000000000000002,2\n").len(), 2);
@@ -99,20 +103,22 @@ fn named_sets_keep_their_order_and_numbered_ones_are_sorted() {
 #[test]
 fn bad_points_are_placed() {
     for (text, words) in [
-        ("", "at least two sets, but the file has 0"),
+        ("", "the file is empty"),
+        ("0,1,2\n1,0,5\n2,1,5\n", "--header"),
+        ("det,image,x\n0,0,5\n0,1,5\n", "--set-column"),
+        ("Left,1\nleft,2\n", "differ only in case"),
         ("set,x\na,1\na,2\n", "at least two sets, but the file has 1"),
-        ("x,y\n1,2\n3,4\n", "no column says which set"),
-        ("1,0\n2,0\n1.0,5\n", "the sets `1` and `1.0` are the same number"),
+        ("x,y\n1,2\n3,4\n", "which column is the set"),
         ("set,id\n1,2\n", "no column of coordinates"),
-        ("3\n2\n", "line 1: a row must be a set and then"),
-        ("a,1,2\nb,1\n", "line 2: the row must have 3 cells"),
-        ("a,1,2\nb,1,2,3\n", "line 2: the row must have 3 cells"),
+        ("3\n2\n", "--format pairwise"),
+        ("a,1,2\nb,1\n", "line 2: the coordinate is missing"),
+        ("a,1,2\nb,1,2,3\n", "line 2: the row has 4 cells"),
         ("a,1,2\nb,nan,2\n", "line 2: the coordinate `nan` is NaN"),
-        ("a,1,2\nb,,2\n", "line 2: a coordinate is missing"),
-        ("a,1,2\n,3,2\n", "line 2: the point's set is missing"),
+        ("a,1,2\nb,,2\n", "line 2: the coordinate is missing"),
+        ("a,1,2\n,3,2\n", "line 2: the set is missing"),
         ("a,\"1,200\",2\nb,3,2\n", "may have decimals or group thousands"),
     ] {
-        assert_refused(text, SetFormat::Csv, words);
+        assert_refused(text, SetFormat::Table, words);
     }
 }
 
@@ -122,12 +128,12 @@ fn an_array_is_costs_unless_it_is_called_points() {
         let (mut bytes, mut options) = (Vec::new(), SetOptions::default());
         ArrayD::<f32>::zeros(shape).write_npy(&mut bytes).unwrap();
         options.points = points;
-        parse_sets(&bytes[..], "input", SetFormat::Npy, &options).map(|data| (data.are_points, data.shape))
+        parse_sets(&bytes[..], "s.npy", SetFormat::Table, &options).map(|data| (data.are_points, data.shape))
     };
     assert_eq!(read(&[3, 2, 2], false), Ok((false, [3, 2, 2])));
     assert_eq!(read(&[3, 2, 2], true), Ok((true, [3, 2, 2])));
     assert_eq!(read(&[4, 4], false), Ok((false, [1, 4, 4])));
     assert!(read(&[3, 5, 2], false).unwrap_err().cause.contains("--points"));
     assert!(read(&[4, 3, 3], false).unwrap_err().cause.contains("--points"));
-    assert!(read(&[4, 4], true).unwrap_err().cause.contains("[sets, items, dimensions]"));
+    assert!(read(&[4], true).unwrap_err().cause.contains("[sets, items, dimensions]"));
 }

@@ -14,15 +14,15 @@ use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
 use tutte_io::ErrorKind::{Ambiguous, Malformed, Truncated, Weight};
 use tutte_io::{
-    ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat, TableOptions, key_words,
-    parse_table,
+    Compare, ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat, TableOptions,
+    key_words, parse_graph, parse_table,
 };
 
-use crate::{assert_refused, parse, shown};
+use crate::{assert_refused, shown, some};
 
 fn csv_with(text: impl AsRef<[u8]>, change: impl FnOnce(&mut TableOptions)) -> Result<Table> {
     let mut options = TableOptions::default();
-    options.expected = vec!["key".to_owned()];
+    options.keys = vec!["key".to_owned()];
     change(&mut options);
     parse_table(text.as_ref(), "input.csv", TableFormat::Csv, &options)
 }
@@ -60,7 +60,7 @@ fn as_csv(table: &Table) -> String {
 
 /// The pairs of rows whose first columns are equal.
 fn equal(left: &Table, right: &Table) -> Result<Vec<[usize; 2]>> {
-    let sides = key_words([left, right], &[[0, 0]], false)?.sides;
+    let sides = key_words([left, right], &[[0, 0]], false)?;
     let key = |side: usize, row: usize| {
         let is_valid = sides[side].valid.as_ref().is_none_or(|valid| valid[row] != 0);
         is_valid.then(|| sides[side].columns.iter().map(|words| words[row]).collect::<Vec<_>>())
@@ -83,7 +83,7 @@ fn tables_as_people_save_them_read_as_the_clean_one() {
     ] {
         assert_eq!(as_csv(&csv(saved).unwrap()), clean, "{saved:?}");
     }
-    let spaced = csv("Key , price\n a ,1\n \"b\",2\n01,3\n ,4\n").unwrap();
+    let spaced = csv("Key , price\n  a ,1\n \"b\",2\n02,3\n ,4\n").unwrap();
     assert_eq!((spaced.column("key"), spaced.column("PRICE"), spaced.column("2")), (Ok(0), Ok(1), Ok(1)));
     assert_eq!(equal(&spaced, &texts("b a 1 \"\"")).unwrap(), [[0, 1], [1, 0]]);
     let literal = csv_with("key\tb\n\"Al\" Y\t\"\n", |options| options.literal_quotes = true).unwrap();
@@ -91,14 +91,14 @@ fn tables_as_people_save_them_read_as_the_clean_one() {
 }
 
 #[test]
-fn rows_that_may_be_empty_ones_are_noted_or_kept() {
+fn rows_that_may_be_empty_ones_are_refused_or_kept() {
     for (text, skipped, kept) in [("key\r\na\r\n\r\n\" \"\r\n\r\n", 2, 3), ("key,b\n\n,\na,1\n", 1, 2)] {
         let table = csv(text).unwrap();
         assert!(
-            table.rows() == skipped && table.notes()[0].contains("skipped: 1, the first on line 3"),
+            table.rows() == skipped && table.require_clear_rows().is_err_and(|error| error.line == Some(3)),
             "{table:?}"
         );
-        assert_eq!(csv_with(text, |options| options.keep_empty_rows = true).unwrap().rows(), kept);
+        assert_eq!(csv_with(text, |options| options.keep_empty_rows = Some(true)).unwrap().rows(), kept);
     }
 }
 
@@ -136,16 +136,16 @@ fn bad_tables_give_the_line_and_the_cause() {
         csv("key,b\r\n\r\n1,\"x\r\ny\"\r\n2\r\n"),
         Malformed,
         5,
-        "has 1 cell, but the header has 2",
+        "1 cell (`2`), but the header has 2",
     );
     assert_refused(csv("key,b\r1,2\r1,2,3"), Malformed, 3, "has 3 cells");
     assert_refused(csv("key,b\n1,\"x\n2,y\n"), Malformed, 2, "never closed");
     assert_refused(csv("key,b\n1,\"x\"y\n"), Malformed, 2, "follows a closing quote");
     assert_refused(csv(b"key\nZ\xfcrich\n"), Malformed, 2, "not UTF-8");
-    assert_refused(csv_with("1,5;2\n", |options| options.no_header = true), Ambiguous, 0, "--delimiter");
+    assert_refused(csv_with("a,b;c\n", |options| options.header = Some(false)), Ambiguous, 1, "--delimiter");
     assert_refused(csv("key,key\n").unwrap().column("key"), Ambiguous, 0, "both column 1 and column 2");
     assert_refused(csv("Report\nk,v\n1,2").unwrap().column("key"), Malformed, 0, "are `k`, `v`");
-    assert_refused(from_parquet(b"key\n1\n"), Malformed, 0, "cannot be read as Parquet");
+    assert_refused(from_parquet(b"key\n1\n"), ErrorKind::Format, 0, "--format csv");
 }
 
 #[test]
@@ -212,7 +212,9 @@ fn parquet_cells_keep_their_types_through_a_join() {
 fn an_edge_list_in_parquet_has_its_columns_by_name_or_in_order() {
     let ids: ArrayRef = Arc::new(Int64Array::from(vec![7, 8]));
     let reals = |second: Option<f64>| Arc::new(Float64Array::from(vec![Some(8.0), second])) as ArrayRef;
-    let read = |columns: &[(&str, ArrayRef)]| parse(parquet(columns), Format::Parquet);
+    let read = |columns: &[(&str, ArrayRef)]| {
+        parse_graph(&parquet(columns)[..], "g.parquet", Format::Edges, &Default::default())
+    };
     assert_eq!(
         shown(read(&[("Cost", reals(Some(0.5))), ("dst", reals(Some(9.0))), ("src", ids.clone())])),
         "7>8:8 8>9:0.5"
@@ -225,10 +227,10 @@ fn an_edge_list_in_parquet_has_its_columns_by_name_or_in_order() {
         read(&[("u", ids.clone()), ("v", reals(None))]),
         Malformed,
         0,
-        "in row 2, a vertex's id is empty",
+        "in row 2, the target is missing",
     );
     assert_refused(
-        read(&[("u", ids.clone()), ("v", ids.clone()), ("w", reals(Some(-1.0)))]),
+        read(&[("u", ids.clone()), ("v", ids.clone()), ("weight", reals(Some(-1.0)))]),
         Weight,
         0,
         "negative",
@@ -241,9 +243,9 @@ fn an_edge_list_in_parquet_has_its_columns_by_name_or_in_order() {
         read(&[("u", ids.clone()), ("v", reals(Some(f64::NAN)))]),
         Malformed,
         0,
-        "NaN cannot be an id",
+        "the target is missing (`NaN`)",
     );
-    assert_refused(read(&[("target", ids.clone()), ("page", ids)]), Ambiguous, 0, "source and target");
+    assert_refused(read(&[("target", ids.clone()), ("page", ids)]), Ambiguous, 0, "--source-column");
 }
 
 proptest! {
@@ -271,26 +273,62 @@ proptest! {
 }
 
 #[test]
-fn numerals_compare_as_text() {
-    let left = csv("key\n0\n7\n\"\"\n4294967295\n").unwrap();
-    for (keys, pairs) in [
-        ("7\n\"\"\n0\n4294967295", vec![[0, 2], [1, 0], [3, 3]]),
-        ("07\n+7\n7.0\n7\n-0", vec![[1, 3]]),
-        ("4294967296\n4294967303\n7", vec![[1, 2]]),
+fn keys_of_text_compare_by_value_where_they_all_have_one() {
+    for (left, right, pairs) in [
+        ("0 7 \"\" 4294967303", "7 \"\" 4294967303 -0", vec![[0, 3], [1, 0], [3, 2]]),
+        ("4.0 2e1 NA 2.50", "20 NA 4 2.5 NULL", vec![[0, 2], [1, 0], [3, 3]]),
+        ("True FALSE", "false", vec![[1, 0]]),
+        ("2024-01-01 2024-01-02T09:00:00", "2024-01-01T00:00:00.000 2024-01-02", vec![[0, 0]]),
+        ("2024-01-01T01:00:00+01:00", "2024-01-01T00:00:00Z", vec![[0, 0]]),
+        ("01 1 a A", "1 01 a", vec![[0, 1], [1, 0], [2, 2]]),
+        ("u\u{308} '=x", "=x ü", vec![[0, 1], [1, 0]]),
+        ("10000000000000000001", "10000000000000000002 10000000000000000001.0", vec![[0, 1]]),
     ] {
-        assert_eq!(equal(&left, &csv(format!("key\n{keys}\n")).unwrap()).unwrap(), pairs, "{keys}");
+        assert_eq!(equal(&texts(left), &texts(right)).unwrap(), pairs, "{left} with {right}");
+    }
+    assert_eq!(equal(&texts("1 NA"), &typed(Float64Array::from(vec![1.0]))).unwrap(), [[0, 0]]);
+}
+
+#[test]
+fn keys_that_may_be_meant_to_match_are_refused_until_an_option_says() {
+    let with = |keys: &str, change: fn(&mut TableOptions)| {
+        csv_with(format!("key\n{}", keys.replace(' ', "\n")), change).unwrap()
+    };
+    let cases: [(_, _, _, fn(&mut TableOptions), _); 6] = [
+        ("01067", "1067", "--compare value", |o| o.compare = Some(Compare::Value), 1),
+        ("01067", "1067", "--compare text", |o| o.compare = Some(Compare::Text), 0),
+        ("Bern", "bern", "--compare text", |o| o.compare = Some(Compare::Text), 0),
+        ("NA EU", "NA EU", "--null NA", |o| o.null = some("NA"), 1),
+        ("NA EU", "NA EU", "--null ''", |o| o.null = some(""), 2),
+        ("2024-01-31", "31/01/2024", "one notation", |o| o.compare = Some(Compare::Text), 0),
+    ];
+    for (left, right, words, settle, matches) in cases {
+        let error = equal(&texts(left), &texts(right)).unwrap_err();
+        assert!(error.kind == Ambiguous && error.cause.contains(words), "{error}");
+        assert_eq!(equal(&with(left, settle), &with(right, settle)).unwrap().len(), matches);
     }
 }
 
 #[test]
-fn keys_that_only_look_alike_get_a_note() {
-    let notes = |left, right| key_words([&texts(left), &texts(right)], &[[0, 0]], false).unwrap().notes;
-    for (left, right) in [("1.0", "1"), ("7", "007"), ("2.50", "2.5"), ("Bern", "bern"), ("u\u{308}", "ü")] {
-        assert!(notes(left, right)[0].contains(&format!("`{left}` does not match the right's `{right}`")));
+fn a_table_to_join_is_found_below_any_title_and_without_its_index() {
+    for (text, key, header) in [
+        ("Report, 2024\nkey,b\n1,a\n", "key", None),
+        ("Report,\nkey,b\n1,a\n", "", None),
+        ("# key,b\n1,a\n", "key", None),
+        (",key,b,\n0,1,a,\n", "key", None),
+        ("Report\n1,a\n", "", Some(false)),
+    ] {
+        let table = csv_with(text, |o| {
+            (o.keys, o.header) = (Vec::from_iter(some(key).filter(|key| !key.is_empty())), header)
+        });
+        assert_eq!(
+            as_csv(&table.unwrap()),
+            if header.is_some() { "1,a\n" } else { "key,b\n1,a\n" },
+            "{text}"
+        );
     }
-    for (left, right) in
-        [("1 2", "2 3"), ("a A", "a"), ("1e3", "1000"), ("10000000000000000001", "10000000000000000002")]
-    {
-        assert_eq!(notes(left, right), [""; 0]);
-    }
+    assert_eq!(as_csv(&csv(",key\nMazda,1\n").unwrap()), ",key\nMazda,1\n");
+    assert_eq!(as_csv(&csv("key\na;b\nc;d\n").unwrap()), "key\na;b\nc;d\n");
+    assert_refused(csv("key\n1,a\n2,b\n"), Malformed, 2, "the header has 1");
+    assert_refused(csv("key\tb\n1\t\"a\n2\tb\"\n"), Malformed, 2, "--literal-quotes");
 }

@@ -8,13 +8,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use tutte::{AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign};
-use tutte_io::{CostData, CostFormat, CostOptions, CostValues, DecimalMark, read_costs};
+use tutte_io::{CostData, CostFormat, CostOptions, CostValues, read_costs};
 
 use self::report::{Amount, Matched};
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::flags::{decimal_mark, number, seconds};
+use crate::flags::{number, seconds};
 use crate::method::MethodFlag;
 use crate::output::{Seconds, timed};
+use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
@@ -22,7 +23,7 @@ use crate::{Common, devices};
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
-    /// The matrix's file; .gz is unpacked, and - is standard input
+    /// The matrix's file; a packed one is unpacked, and - is standard input
     costs: PathBuf,
     /// Seek the greatest total
     #[arg(long)]
@@ -42,15 +43,14 @@ pub struct Arguments {
     /// Write the pairs to a .csv or .parquet file, or each row's column to a .npy file, where -1 is none
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
-    /// csv, npy or orlib, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<CostFormat>().map_err(|error| error.cause))]
-    format: Option<CostFormat>,
-    /// What a CSV has labels for, where they are numbers
+    /// csv, parquet, arrow, xlsx, npy, npz or orlib, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = FormatName::<CostFormat>::parse)]
+    format: Option<FormatName<CostFormat>>,
+    /// What a table has labels for, where they are numbers
     #[arg(long)]
     labels: Option<Labels>,
-    /// A CSV's decimal mark, where the values do not say
-    #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
-    decimal: Option<DecimalMark>,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -68,9 +68,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     options.labels = arguments
         .labels
         .map(|given| [Labels::Rows, Labels::Columns].map(|side| [side, Labels::Both].contains(&given)));
-    options.decimal_mark = arguments.decimal;
+    options.table = arguments.table.options();
+    let format = FormatName::apply(arguments.format, &mut options);
     terminal.stage(&format!("reading {}", arguments.costs.display()));
-    let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, arguments.format, &options))?;
+    let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, format, &options))?;
     terminal.warn_of(&arguments.costs, &data.notes);
 
     let device =

@@ -47,7 +47,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", num_args = 1..)]
     knapsack: Vec<PathBuf>,
     /// pisinger or jooken, where their extension does not say
-    #[arg(long, value_name = "NAME", requires = "knapsack", value_parser = super::knapsack::format)]
+    #[arg(long, value_name = "NAME", requires = "knapsack", value_parser = crate::table_flags::parsed::<ItemFormat>)]
     format: Option<ItemFormat>,
     /// Write the report to a .json file, to compare or to send
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(&[("json", ())]))]

@@ -52,7 +52,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let file = arguments.output.as_ref();
     file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
-    let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
+    let data = timed(&mut seconds.read, || arguments.input.read_to_search(terminal))?;
     let (ids, edges, weights) = (data.ids, data.edges, data.weights);
     let sources =
         arguments.from.iter().map(|name| arguments.input.vertex(Places::Graph(&ids), "--from", name));

@@ -155,6 +155,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
     let (tables, words) = timed(&mut seconds.read, || Tables::read(&arguments.input, terminal))?;
+    let gives_places = arguments.output.as_ref().is_some_and(|file| file.kind == Kind::Npy);
+    let keeps_lone_rows = [
+        matches!(arguments.how, How::Left | How::Full | How::Anti),
+        matches!(arguments.how, How::Right | How::Full),
+    ];
+    tables.require_clear_rows(keeps_lone_rows.map(|keeps| keeps || gives_places))?;
     let (devices, keys) = timed(&mut seconds.upload, || {
         let names = std::iter::once(&common.device).chain(&arguments.also_on);
         let devices = names

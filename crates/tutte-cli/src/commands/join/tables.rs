@@ -4,18 +4,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use tutte_io::{JoinedColumns, KeyWords, Table, TableFormat, TableOptions, key_words, read_table};
 
-use crate::flags;
+use crate::table_flags::{TableFlags, file_flags, further_flags, parsed};
 use crate::terminal::Terminal;
 
 /// A column may take two of the library's 32.
 const MOST_KEY_COLUMNS: usize = 16;
 
+file_flags!(LeftFlags, "left");
+file_flags!(RightFlags, "right");
+
 #[derive(Args)]
-#[command(next_help_heading = "Reading the tables")]
+#[command(next_help_heading = "Reading the tables", after_help = further_flags(&["left", "right"]))]
 pub struct Input {
-    /// The left table's file; .gz is unpacked, and - is standard input
+    /// The left table's file; a packed one is unpacked, and - is standard input
     #[arg(help_heading = None)]
     left: PathBuf,
     /// The right table's
@@ -30,33 +34,21 @@ pub struct Input {
     /// The right table's, in the same order
     #[arg(long, value_name = "COLUMN,…", requires = "left_on")]
     right_on: Vec<String>,
-    /// csv or parquet, where an extension does not say
-    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<TableFormat>().map_err(|error| error.cause))]
+    /// csv, parquet, arrow, xlsx, npy or npz, where an extension does not say
+    #[arg(long, value_name = "NAME", value_parser = parsed::<TableFormat>)]
     format: Option<TableFormat>,
-    /// The first row of a CSV is data
-    #[arg(long)]
-    no_header: bool,
-    /// The text of a null in a CSV, read or written; by default an empty cell
-    #[arg(
-        long,
-        value_name = "TEXT",
-        default_value = "",
-        hide_default_value = true,
-        allow_hyphen_values = true
-    )]
-    pub null: String,
-    /// What separates a CSV's cells, where the first rows do not say: a character, tab or space
-    #[arg(long, value_name = "CHARACTER", value_parser = flags::delimiter)]
-    delimiter: Option<char>,
-    /// Quotes in a CSV are plain characters
-    #[arg(long)]
-    literal_quotes: bool,
     /// Spaces around a CSV's keys are part of them
     #[arg(long)]
     keep_spaces: bool,
-    /// A CSV's rows of empty cells are rows, and so are blank lines within a table of one column
-    #[arg(long)]
-    keep_empty_rows: bool,
+    /// Whether a CSV's rows of empty cells are rows, and so are blank lines within a table of one column
+    #[arg(long, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    keep_empty_rows: Option<bool>,
+    #[command(flatten)]
+    left_flags: LeftFlags,
+    #[command(flatten)]
+    right_flags: RightFlags,
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 pub struct Tables {
@@ -84,13 +76,15 @@ fn places(table: &Table, flags: &[String]) -> Result<Vec<usize>> {
 }
 
 impl Input {
-    fn read(&self, path: &Path, keys: &[String], terminal: &Terminal) -> Result<Table> {
-        let mut options = TableOptions::default();
-        (options.no_header, options.literal_quotes) = (self.no_header, self.literal_quotes);
-        (options.null, options.delimiter) = (self.null.clone(), self.delimiter);
+    fn read(
+        &self,
+        path: &Path,
+        keys: &[String],
+        mut options: TableOptions,
+        terminal: &Terminal,
+    ) -> Result<Table> {
         options.keep_empty_rows = self.keep_empty_rows;
-        options.expected =
-            split(keys).filter(|name| name.parse::<usize>().is_err()).map(str::to_owned).collect();
+        options.keys = split(keys).filter(|name| name.parse::<usize>().is_err()).map(str::to_owned).collect();
         terminal.stage(&format!("reading {}", path.display()));
         let table = read_table(path, self.format, &options)?;
         terminal.warn_of(path, table.notes());
@@ -101,13 +95,14 @@ impl Input {
 impl Tables {
     pub fn read(input: &Input, terminal: &Terminal) -> Result<(Self, [KeyWords; 2])> {
         let keys = if input.on.is_empty() { [&input.left_on, &input.right_on] } else { [&input.on; 2] };
-        let left = input.read(&input.left, keys[0], terminal)?;
+        let (left_options, right_options) =
+            (input.left_flags.over(input.table.options()), input.right_flags.over(input.table.options()));
+        // A pipe can be read only once. A file may be read again with other flags, such as another sheet.
+        let is_one = input.right == input.left && !input.left.is_file();
+        let left = input.read(&input.left, keys[0], left_options, terminal)?;
         let lefts = places(&left, keys[0])?;
-        let right = if input.right == input.left {
-            left.clone()
-        } else {
-            input.read(&input.right, keys[1], terminal)?
-        };
+        let right =
+            if is_one { left.clone() } else { input.read(&input.right, keys[1], right_options, terminal)? };
         let rights = places(&right, keys[1])?;
         let counts = [lefts.len(), rights.len()];
         ensure!(
@@ -125,9 +120,19 @@ impl Tables {
         let pairs: Vec<[usize; 2]> = lefts.into_iter().zip(rights).map(Into::into).collect();
         terminal.stage("numbering the keys");
         let words = key_words([&left, &right], &pairs, input.keep_spaces)?;
-        words.notes.iter().for_each(|note| terminal.warn(note));
+
         let shared = if input.on.is_empty() { Vec::new() } else { pairs };
-        Ok((Self { sides: [left, right], shared }, words.sides))
+        Ok((Self { sides: [left, right], shared }, words))
+    }
+
+    /// Refuses a line that may be a row of empty cells, in each table where it `matters`.
+    pub fn require_clear_rows(&self, matters: [bool; 2]) -> Result<()> {
+        Ok(self
+            .sides
+            .iter()
+            .zip(matters)
+            .filter(|&(_, matters)| matters)
+            .try_for_each(|(table, _)| table.require_clear_rows())?)
     }
 
     pub fn rows(&self) -> usize {

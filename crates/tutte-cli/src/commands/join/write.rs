@@ -11,6 +11,7 @@ use tutte_io::JoinedWriter;
 use super::Arguments;
 use super::tables::Tables;
 use crate::file::Kind;
+use crate::output::is_file_shown;
 use crate::spreadsheet::Watched;
 use crate::terminal::Terminal;
 
@@ -21,8 +22,11 @@ pub fn give(
     arguments: &Arguments,
     terminal: &Terminal,
 ) -> Result<u64> {
-    let (columns, null, mut rows) =
-        (tables.columns(arguments.has_right_columns())?, &arguments.input.null, 0);
+    let (columns, null, mut rows) = (
+        tables.columns(arguments.has_right_columns())?,
+        arguments.input.table.null.as_deref().unwrap_or_default(),
+        0,
+    );
     let Some(file) = &arguments.output else {
         terminal.clear();
         let output = Watched::new(stdout(), stdout().is_terminal());
@@ -32,7 +36,7 @@ pub fn give(
         match file.kind {
             Kind::Csv => write_table(
                 stream,
-                JoinedWriter::csv(Watched::new(output, false), columns, null)?,
+                JoinedWriter::csv(Watched::new(output, is_file_shown()), columns, null)?,
                 &mut rows,
             )?,
             Kind::Parquet => write_table(stream, JoinedWriter::parquet(output, columns)?, &mut rows)?,

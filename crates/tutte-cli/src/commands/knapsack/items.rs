@@ -6,9 +6,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use clap::Args;
 use tutte::{Device, ElementType, Error};
-use tutte_io::{Amount, DecimalMark, ErrorKind, ItemData, ItemFormat, ItemOptions, read_items};
+use tutte_io::{Amount, ErrorKind, ItemData, ItemFormat, ItemOptions, read_items};
 
 use crate::file::{KINDS, Kind, OutputFile};
+use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{devices, flags};
@@ -21,12 +22,15 @@ pub struct Flags {
     /// The most device memory to take, such as 8GiB
     #[arg(long, value_name = "SIZE", value_parser = flags::bytes)]
     pub memory_budget: Option<u64>,
-    /// The decimal mark, in the file and in flags, where the values do not say
-    #[arg(long, value_name = "MARK", value_parser = flags::decimal_mark())]
-    decimal: Option<DecimalMark>,
+
     /// Write the chosen items to a .csv or .parquet file, or their places from 0 to a .npy file
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     pub output: Option<OutputFile<Kind>>,
+    /// A table's column of names, by name or by position from 1
+    #[arg(long, value_name = "COLUMN")]
+    name_column: Option<String>,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 pub struct Items<'a> {
@@ -37,13 +41,15 @@ pub struct Items<'a> {
 impl<'a> Items<'a> {
     pub fn read(
         path: &'a Path,
-        format: Option<ItemFormat>,
+        format: Option<FormatName<ItemFormat>>,
+        are_numbers: bool,
         mut options: ItemOptions,
         flags: &Flags,
         terminal: &Terminal,
     ) -> Result<Self> {
         flags.output.as_ref().map(OutputFile::require_writable).transpose()?;
-        options.decimal_mark = flags.decimal;
+        (options.name_column, options.table) = (flags.name_column.clone(), flags.table.options());
+        let format = FormatName::apply(format, &mut options).or(are_numbers.then_some(ItemFormat::Numbers));
         terminal.stage(&format!("reading {}", path.display()));
         let data = read_items(path, format, &options)?;
         terminal.warn_of(path, &data.notes);

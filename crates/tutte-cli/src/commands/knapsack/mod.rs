@@ -4,6 +4,7 @@ pub mod items;
 pub mod report;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
@@ -14,12 +15,13 @@ use self::items::{Flags, Items};
 use self::report::{Answer, Chosen};
 use crate::Common;
 use crate::output::{Seconds, print_json_after, timed};
+use crate::table_flags::FormatName;
 use crate::terminal::Terminal;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
-    /// The items' file; .gz is unpacked, and - is standard input
+    /// The items' file; a packed one is unpacked, and - is standard input
     items: PathBuf,
     /// The most weight to take, in place of the file's own
     #[arg(long, value_name = "C")]
@@ -27,21 +29,17 @@ pub struct Arguments {
     /// How to solve; all methods give the same profit
     #[arg(long, default_value = "auto")]
     method: Method,
-    /// csv, pisinger, jooken or numbers, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = format)]
-    format: Option<ItemFormat>,
-    /// The name of a table's column of profits
+    /// csv, parquet, arrow, xlsx, npy, npz, pisinger, jooken or numbers, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = FormatName::<ItemFormat>::parse)]
+    format: Option<FormatName<ItemFormat>>,
+    /// A table's column of profits, by name or by position from 1
     #[arg(long, value_name = "COLUMN")]
     profit: Option<String>,
-    /// The name of its column of weights
+    /// Its column of weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
     #[command(flatten)]
     flags: Flags,
-}
-
-pub fn format(name: &str) -> Result<ItemFormat, String> {
-    name.parse::<ItemFormat>().map_err(|error| error.cause)
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -57,7 +55,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
     (reading.profit_column, reading.weight_column) = (arguments.profit.clone(), arguments.weight.clone());
     let items = timed(&mut seconds.read, || {
-        Items::read(&arguments.items, arguments.format, reading, flags, terminal)
+        Items::read(&arguments.items, arguments.format, false, reading, flags, terminal)
     })?;
     let (profits, weights) = (&items.data.profits, &items.data.weights);
     let capacity = arguments.capacity.as_deref().map(|text| items.amount(text, "--capacity")).transpose()?;
@@ -71,9 +69,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (room, _) = capacity.in_units(weights.decimals);
 
     let device = timed(&mut seconds.upload, || items.open_device(&common.device, room, terminal))?;
-    let [profit_tensor, weight_tensor] = timed(&mut seconds.upload, || {
-        [profits, weights].map(|column| Tensor::from_slice(&device, &column.units))
-    });
+
     let mut options =
         flags.memory_budget.into_iter().fold(KnapsackOptions::default(), KnapsackOptions::memory_budget);
     options = match arguments.method {
@@ -82,18 +78,36 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Method::Table => options.method(KnapsackMethod::Table),
         Method::States => options.method(KnapsackMethod::States),
     };
-    let best = timed(&mut seconds.solve, || {
-        terminal.solve("packing", flags.time_limit, |control| {
-            knapsack(&profit_tensor?, &weight_tensor?, room, &options.control(control))
-        })
-    })
-    .map_err(|error| items.explain(error))?;
-
-    let chosen = Chosen::new(&items, best.items.to_vec()?, &[("profit", profits), ("weight", weights)]);
+    let mut pack = |units: &[i64]| {
+        let [profits, weights] = timed(&mut seconds.upload, || {
+            [&profits.units, units].map(|units| Tensor::from_slice(&device, units))
+        });
+        let time_left =
+            flags.time_limit.map(|limit| limit.saturating_sub(Duration::from_secs_f64(seconds.solve)));
+        let best = timed(&mut seconds.solve, || {
+            terminal.solve("packing", time_left, |control| {
+                knapsack(&profits?, &weights?, room, &options.clone().control(control))
+            })
+        });
+        best.and_then(|best| Ok((best.items.to_vec()?, best))).map_err(|error| items.explain(error))
+    };
+    // Rounded down, the weights allow every choice that really fits, so this bound holds for the exact ones. If the
+    // choice itself does not really fit, one with the weights rounded up does.
+    let (mut places, mut best) = pack(&weights.floors())?;
+    let upper_bound = best.upper_bound;
+    if weights.sum(&places) > capacity {
+        (places, best) = pack(&weights.units)?;
+    }
+    let (profit, weight, bound) =
+        (profits.sum(&places), weights.sum(&places), profits.amount(upper_bound.into()));
+    let chosen = Chosen::new(&items, places, &[("profit", profits), ("weight", weights)]);
     chosen.write(flags, terminal)?;
-    let [profit, bound] = [best.profit, best.upper_bound].map(|units| profits.amount(units.into()));
-    let weight = weights.amount(best.weight.into());
+    let rounded =
+        [("profit", profits), ("weight", weights)].into_iter().filter(|(_, column)| column.is_rounded());
     let (status, ending) = match best.status {
+        KnapsackStatus::Optimal if best.profit < upper_bound => {
+            ("feasible", format!("No choice brings more than {bound}"))
+        }
         KnapsackStatus::Optimal => ("optimal", "That is optimal".to_owned()),
         KnapsackStatus::TimeLimit => {
             ("time_limit", format!("The time limit passed; no choice brings more than {bound}"))
@@ -107,15 +121,21 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Some(_) => "states",
     };
     if common.json {
-        let amounts =
-            format!(r#"{{"profit":{profit},"weight":{weight},"upper_bound":{bound},"capacity":{capacity},"#);
+        let scales: String =
+            rounded.map(|(what, column)| format!(r#""{what}_decimals":{},"#, column.decimals)).collect();
+        let amounts = format!(
+            r#"{{"profit":{profit},"weight":{weight},"upper_bound":{bound},"capacity":{capacity},{scales}"#
+        );
         return print_json_after(
             &amounts,
             &Answer { status, chosen: &chosen, method, device: device.id(), seconds },
         );
     }
     let (count, all, device) = (chosen.items.len(), items.data.lines.len(), device.id());
+    let scales: String = rounded
+        .map(|(what, column)| format!(", with the {what}s rounded to {} decimals", column.decimals))
+        .collect();
     chosen.print(&format!(
-        "{count} of {all} items bring {profit} and weigh {weight} of {capacity}. {ending} ({method}, on {device})."
+        "{count} of {all} items bring {profit} and weigh {weight} of {capacity}. {ending}{scales} ({method}, on {device})."
     ))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use ndarray::Array1;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte_io::CellType::{Decimal, Text, Whole};
+use tutte_io::CellType::{Decimal, Real, Text, Whole};
 use tutte_io::Scaled;
 
 use super::items::{Flags, Items};
@@ -50,6 +50,7 @@ impl<'a> Chosen<'a> {
                 Kind::Npy => Ok(Array1::from(self.items.clone()).write_npy(output)?),
                 kind => {
                     let amounts = self.columns.iter().map(|(_, column)| match column.decimals {
+                        _ if column.is_rounded() => Real,
                         0 => Whole,
                         decimals => Decimal(decimals),
                     });
@@ -92,10 +93,7 @@ impl<'a> Chosen<'a> {
     fn rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.items.iter().enumerate().map(|(at, &item)| {
             let name = self.names.as_ref().map(|names| names[at].to_owned());
-            let amounts = self
-                .columns
-                .iter()
-                .map(|(_, column)| column.amount(column.units[item as usize].into()).to_string());
+            let amounts = self.columns.iter().map(|(_, column)| column.sum(&[item]).to_string());
             [item.to_string()].into_iter().chain(name).chain(amounts).collect()
         })
     }

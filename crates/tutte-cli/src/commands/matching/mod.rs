@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use clap::builder::BoolishValueParser;
+
 use tutte::{MatchOptions, count_matches, count_matches_per_vertex};
 use tutte_io::Format;
 
@@ -19,14 +19,20 @@ use self::report::Report;
 use self::sought::Sought;
 use self::target::Target;
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::graph_input::{GraphInput, format};
+use crate::graph_input::GraphInput;
 use crate::output::{Seconds, timed};
 use crate::per_vertex::check_file;
+use crate::table_flags::{FormatName, file_flags, further_flags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices, flags};
 
+file_flags!(PatternFlags, "pattern", FormatName<Format>, FormatName::<Format>::parse);
+file_flags!(LabelFlags, "labels");
+file_flags!(PatternLabelFlags, "pattern-labels");
+
 #[derive(Args)]
+#[command(after_help = further_flags(&["pattern", "labels", "pattern-labels"]))]
 pub struct Arguments {
     /// triangle, diamond, house, clique:K, cycle:K, path:K or star:K (K vertices); a file; or edges such as 'a:shop->b,b-[wire]->c'
     #[arg(long, value_name = "NAME|FILE|EDGES")]
@@ -67,12 +73,12 @@ pub struct Arguments {
     /// The pattern's vertex labels, in the form of --labels
     #[arg(long, value_name = "FILE")]
     pattern_labels: Option<PathBuf>,
-    /// The format of the pattern's file, if that is not the graph's --format
-    #[arg(long, value_name = "NAME", value_parser = format)]
-    pattern_format: Option<Format>,
-    /// Whether a pattern that is an edge list has a header row, where its names do not say
-    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    pattern_header: Option<bool>,
+    #[command(flatten)]
+    pattern_flags: PatternFlags,
+    #[command(flatten)]
+    label_flags: LabelFlags,
+    #[command(flatten)]
+    pattern_label_flags: PatternLabelFlags,
     #[command(flatten)]
     input: GraphInput,
 }

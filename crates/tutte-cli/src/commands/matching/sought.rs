@@ -1,5 +1,6 @@
 //! The pattern: from a name, from edges on the command line, or from a file.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -7,6 +8,7 @@ use tutte::Pattern;
 use tutte_io::{Format, GraphData, Labelling, ReadOptions, parse_inline, read_graph, read_labels};
 
 use super::Arguments;
+use crate::table_flags::FormatName;
 use crate::terminal::Terminal;
 
 const NAMES: &str = "triangle, diamond, house, clique:K, cycle:K, path:K or star:K";
@@ -30,7 +32,8 @@ impl Sought {
         let is_like_a_file = path.extension().is_some() || text.contains('/');
         let is_drawn = text.contains(['>', '<', ':', ',', '[']);
         let is_file = named.is_none() && (text == "-" || path.exists() || (is_like_a_file && !is_drawn));
-        let asks_for_file = arguments.pattern_format.is_some() || arguments.pattern_header.is_some();
+        let asks_for_file =
+            arguments.pattern_flags.format.is_some() || arguments.pattern_flags.header.is_some();
         ensure!(
             is_file || !asks_for_file,
             "--pattern-format and --pattern-header are for a pattern in a file"
@@ -42,11 +45,25 @@ impl Sought {
             None => inline(text)?,
         };
         data.notes.iter().for_each(|note| terminal.warn(&format!("{text}: {note}")));
-        let build = if data.directed { Pattern::directed } else { Pattern::undirected };
+        let mut listed = HashSet::new();
+        if let Some(edge) = data.edges.iter().find(|&edge| !listed.insert(edge)) {
+            let [from, to] = edge.map(|vertex| data.ids.name(vertex as usize));
+            bail!(
+                "{}: the edge from `{from}` to `{to}` is listed twice, but parallel edges count as one; list it once",
+                in_flag()
+            );
+        }
+        // A file is read as it lists its edges, so that one that is listed both ways is not taken for two.
+        let build = if data.directed && !(is_file && arguments.input.undirected) {
+            Pattern::directed
+        } else {
+            Pattern::undirected
+        };
         let mut pattern = build(data.ids.len(), &data.edges).with_context(in_flag)?;
         if let Some(path) = &arguments.pattern_labels {
             ensure!(data.labels.is_none(), "--pattern-labels: the pattern has vertex labels of its own");
-            data.labels = Some(terminal.read(path, |path| read_labels(path, &data.ids))?);
+            let options = arguments.pattern_label_flags.over(arguments.input.table.shared());
+            data.labels = Some(terminal.read(path, |path| read_labels(path, &data.ids, &options))?);
         }
         if let Some(labels) = &data.labels {
             pattern = pattern.vertex_labels(numbers(labels))?;
@@ -59,11 +76,13 @@ impl Sought {
             !is_file && **name != name.to_lowercase() && names.contains(&name.to_lowercase())
         };
         if let Some(name) = names.iter().find(is_twin) {
-            terminal
-                .warn(&format!("in the pattern, `{name}` and `{}` are two vertices", name.to_lowercase()));
-        } else if names.is_empty() {
-            terminal.warn("the pattern is empty");
+            bail!(
+                "{}: `{name}` and `{}` differ only in case; spell one vertex alike, or rename one of two",
+                in_flag(),
+                name.to_lowercase()
+            );
         }
+        ensure!(!names.is_empty(), "{}: the pattern is empty", in_flag());
         Ok(Self { pattern, names, labels: data.labels, edge_labels: data.edge_labels, is_file })
     }
 }
@@ -120,15 +139,18 @@ fn inline(text: &str) -> Result<GraphData> {
 }
 
 fn read_file(arguments: &Arguments, path: &Path) -> Result<GraphData> {
-    let format = arguments.pattern_format.or(arguments.input.format);
+    let Arguments { input, pattern_flags, .. } = arguments;
     let mut options = ReadOptions::default();
-    (options.undirected, options.unweighted, options.allow_empty) = (arguments.input.undirected, true, true);
-    options.header = arguments.pattern_header;
-    if !format.or(Format::of_path(path).ok()).is_some_and(Format::has_columns) {
-        return Ok(read_graph(path, format, &options)?);
+    (options.unweighted, options.refuses_unused_text) = (true, true);
+    options.table = pattern_flags.over(input.table.shared());
+    // The graph's --format is for the graph, and for a pattern whose name says no more than the graph's does.
+    let own = Format::of_path(path);
+    let is_alike = own.is_none() || path.extension() == input.graph.extension();
+    let format = FormatName::apply(pattern_flags.format.or(input.format.filter(|_| is_alike)), &mut options);
+    if options.format.is_some() || format.or(own).is_some_and(Format::has_columns) {
+        options.label_column.clone_from(&arguments.edge_labels);
     }
-    options.label_column.clone_from(&arguments.edge_labels);
-    let mut data = read_graph(path, format, &options)?;
+    let data = read_graph(path, format, &options)?;
     let is_drawn =
         |name: &String| name.contains("->") || name.contains("<-") || name.chars().all(|c| c == '-');
     if let Some(name) = (0..data.ids.len()).map(|vertex| data.ids.name(vertex)).find(is_drawn) {
@@ -137,14 +159,6 @@ fn read_file(arguments: &Arguments, path: &Path) -> Result<GraphData> {
             path.display()
         );
     }
-    if arguments.input.header() == Some(true) && arguments.pattern_header.is_none() {
-        data.notes.push("--header is for the graph; say --pattern-header yes or no".to_owned());
-    }
-    let has_labels = |options: &ReadOptions| {
-        read_graph(path, format, options).is_ok_and(|data| data.edge_labels.is_some())
-    };
-    if options.label_column.replace("3".to_owned()).is_none() && path.is_file() && has_labels(&options) {
-        data.notes.push("its third column is not used; --edge-labels names a column of labels".to_owned());
-    }
+
     Ok(data)
 }

@@ -32,7 +32,8 @@ impl Target {
             _ => {}
         }
         if let Some(path) = &arguments.labels {
-            data.labels = Some(terminal.read(path, |path| read_labels(path, &data.ids))?);
+            let options = arguments.label_flags.over(arguments.input.table.shared());
+            data.labels = Some(terminal.read(path, |path| read_labels(path, &data.ids, &options))?);
         }
         // Programs that write the `labelled` format put 0 on every edge that has no label.
         let is_filler = |labels: &mut Labelling| sought.is_file && labels.names().eq(["0"]);
@@ -59,6 +60,11 @@ impl Target {
                 (_, None) => return Ok(None),
             };
             if let Some(name) = wanted.names().find(|name| own.find(name).is_none()) {
+                if let Some(alike) = own.names().find(|own| own.to_lowercase() == name.to_lowercase()) {
+                    bail!(
+                        "the pattern has the label `{name}`, which {file} spells `{alike}`; case matters, so spell them alike"
+                    );
+                }
                 terminal.warn(&format!("no {what} of {file} has the label `{name}`"));
             }
             let other = wanted.names().len() as u32;

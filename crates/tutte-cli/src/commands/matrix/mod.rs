@@ -17,10 +17,14 @@ use crate::method::Method;
 use crate::network::{BatchFlags, Terrain, Uploaded};
 use crate::output::{Seconds, timed};
 use crate::search::{Cost, Limits, Search};
+use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
 
+file_flags!(SourceFlags, "sources");
+file_flags!(TargetFlags, "targets");
+
 #[derive(Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = further_flags(&["sources", "targets"]))]
 pub struct Arguments {
     /// A source; repeat it for several
     #[arg(long, value_name = "ID", required_unless_present = "sources", allow_hyphen_values = true)]
@@ -38,6 +42,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
+    source_flags: SourceFlags,
+    #[command(flatten)]
+    target_flags: TargetFlags,
+    #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
     batch: BatchFlags,
@@ -50,15 +58,25 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let in_file = || arguments.input.graph.display().to_string();
     let mut seconds = Seconds::default();
     let mut terrain = timed(&mut seconds.read, || Terrain::read(&arguments.input, terminal))?;
-    let listed = |flag, ids: &[String], file: &Option<PathBuf>| match file {
-        Some(file) => terminal.read(file, |file| read_vertices(file, terrain.places())),
+    let listed = |flag, ids: &[String], file: &Option<PathBuf>, options| match file {
+        Some(file) => terminal.read(file, |file| read_vertices(file, terrain.places(), &options)),
         None => ids
             .iter()
             .map(|id| arguments.input.vertex(terrain.places(), flag, id))
             .collect::<Result<Vec<_>>>(),
     };
-    let sources = listed("--from", &arguments.from, &arguments.sources)?;
-    let targets = listed("--to", &arguments.to, &arguments.targets)?;
+    let sources = listed(
+        "--from",
+        &arguments.from,
+        &arguments.sources,
+        arguments.source_flags.over(arguments.input.table.shared()),
+    )?;
+    let targets = listed(
+        "--to",
+        &arguments.to,
+        &arguments.targets,
+        arguments.target_flags.over(arguments.input.table.shared()),
+    )?;
     let targets = if targets.is_empty() { sources.clone() } else { targets };
 
     let counting = terrain.counting();

@@ -7,6 +7,7 @@ use tutte_io::{CostValues, SetData, SetOptions, read_sets};
 
 use super::{Arguments, Call};
 use crate::output::{Seconds, timed};
+use crate::table_flags::FormatName;
 use crate::terminal::printable;
 
 pub enum Costs {
@@ -28,9 +29,13 @@ impl Input {
         let Call { arguments, terminal, .. } = call;
         let (mut seconds, mut options, file) =
             (Seconds::default(), SetOptions::default(), arguments.costs.display());
-        (options.points, options.decimal_mark) = (arguments.points, arguments.decimal);
+        (options.points, options.table) = (arguments.points, arguments.table.options());
+        (options.set_column, options.label_column) =
+            (arguments.set_column.clone(), arguments.label_column.clone());
+        options.coordinate_columns.clone_from(&arguments.coordinate_columns);
+        let format = FormatName::apply(arguments.format, &mut options);
         terminal.stage(&format!("reading {file}"));
-        let mut data = timed(&mut seconds.read, || read_sets(&arguments.costs, arguments.format, &options))?;
+        let mut data = timed(&mut seconds.read, || read_sets(&arguments.costs, format, &options))?;
 
         let [count, items, _] = data.shape;
         let pairs = if data.are_points { count.saturating_mul(count) / 2 } else { count };

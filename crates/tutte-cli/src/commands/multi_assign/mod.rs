@@ -12,14 +12,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use tutte::{Device, MultiBound, MultiCosts, MultiOptions, Team, multi_assign, multi_assign_in};
-use tutte_io::{DecimalMark, SetFormat};
+use tutte_io::SetFormat;
 
 use self::input::{Costs, Input};
 use self::report::{Amount, Grouped};
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::flags::{bytes, decimal_mark, number, seconds};
+use crate::flags::{bytes, number, seconds};
 use crate::output::timed;
 use crate::picture::{PICTURES, Picture};
+use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
@@ -27,11 +28,11 @@ use crate::{Common, devices};
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
-    /// A file of pairwise costs or of points; .gz is unpacked, and - is standard input
+    /// A file of pairwise costs or of points; a packed one is unpacked, and - is standard input
     costs: PathBuf,
-    /// pairwise, npy, or csv for points, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = |name: &str| name.parse::<SetFormat>().map_err(|error| error.cause))]
-    format: Option<SetFormat>,
+    /// csv, parquet, arrow, xlsx, npy, npz or pairwise, where the extension does not say
+    #[arg(long, value_name = "NAME", value_parser = FormatName::<SetFormat>::parse)]
+    format: Option<FormatName<SetFormat>>,
     /// Read a .npy file as points, by set, item and axis
     #[arg(long)]
     points: bool,
@@ -77,9 +78,17 @@ pub struct Arguments {
     /// Draw the cost and the bound over time, to a .png or .svg file
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(PICTURES))]
     plot: Option<OutputFile<Picture>>,
-    /// A CSV's decimal mark, where the values do not say
-    #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
-    decimal: Option<DecimalMark>,
+    /// A table's column that says which set each point is in, by name or by position from 1
+    #[arg(long, value_name = "COLUMN")]
+    set_column: Option<String>,
+    /// Its column of the points' labels
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
+    /// Its columns of coordinates, or rest for all the others
+    #[arg(long, value_name = "COLUMN,…", value_delimiter = ',')]
+    coordinate_columns: Vec<String>,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -23,12 +23,13 @@ use crate::flags::{bytes, number, seconds};
 use crate::graph_input::{GraphInput, upload};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
+use crate::table_flags::further_flags;
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = further_flags(&["personalize"]))]
 pub struct Arguments {
     /// The probability of following an edge, at least 0 and below 1
     #[arg(long, value_name = "D", default_value_t = 0.85, value_parser = damping)]

@@ -8,7 +8,10 @@ use tutte::{Device, ElementType, Graph, Seeds, Tensor};
 use tutte_io::{Ids, Labelling, Places, read_seeds};
 
 use crate::graph_input::GraphInput;
+use crate::table_flags::file_flags;
 use crate::terminal::Terminal;
+
+file_flags!(FileFlags, "personalize");
 
 #[derive(Args)]
 pub struct SeedFlags {
@@ -18,6 +21,8 @@ pub struct SeedFlags {
     /// The same from a table of `[set] vertex [weight]`; pagerank ranks each set on its own
     #[arg(long, value_name = "FILE", conflicts_with = "personalize")]
     personalize_file: Option<PathBuf>,
+    #[command(flatten)]
+    file_flags: FileFlags,
 }
 
 /// With no seeds, jumps land evenly.
@@ -39,7 +44,8 @@ impl SeedFlags {
                 sets: None,
             });
         };
-        let data = terminal.read(path, |path| read_seeds(path, ids, input.decimal))?;
+        let data =
+            terminal.read(path, |path| read_seeds(path, ids, &self.file_flags.over(input.table.shared())))?;
         let names: Vec<_> = data.sets.iter().flat_map(Labelling::names).collect();
         let mut has_weight = vec![false; names.len().max(1)];
         for (seed, &(_, weight)) in data.seeds.iter().enumerate() {

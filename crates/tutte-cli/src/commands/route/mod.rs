@@ -19,10 +19,14 @@ use crate::network::{BatchFlags, Terrain, Uploaded};
 use crate::output::{Seconds, timed};
 use crate::picture::{PICTURES, Picture};
 use crate::search::{Cost, Limits, Search};
+use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
 
+file_flags!(PairFlags, "pairs");
+file_flags!(CoordinateFlags, "coordinates");
+
 #[derive(Args)]
-#[command(allow_negative_numbers = true, group = ArgGroup::new("asked").required(true).args(["from", "pairs"]))]
+#[command(allow_negative_numbers = true, after_help = further_flags(&["pairs", "coordinates"]), group = ArgGroup::new("asked").required(true).args(["from", "pairs"]))]
 pub struct Arguments {
     /// The start; on a map, x,y
     #[arg(long, value_name = "ID", requires = "to", allow_hyphen_values = true)]
@@ -48,6 +52,10 @@ pub struct Arguments {
     /// Write the routes to a .csv or .parquet file, or their costs to a .npy file, where no route is the type's greatest value or infinity
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
+    #[command(flatten)]
+    pair_flags: PairFlags,
+    #[command(flatten)]
+    coordinate_flags: CoordinateFlags,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -104,18 +112,20 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
 fn read(arguments: &Arguments, terminal: &Terminal) -> Result<(Terrain, Vec<[u32; 2]>, Option<Positions>)> {
     let terrain = Terrain::read(&arguments.input, terminal)?;
+    let shared = || arguments.input.table.shared();
     let end = |flag, id: &Option<String>| {
         arguments.input.vertex(terrain.places(), flag, id.as_deref().unwrap_or_default())
     };
     let pairs = match &arguments.pairs {
-        Some(file) => terminal.read(file, |file| read_pairs(file, terrain.places()))?,
+        Some(file) => terminal
+            .read(file, |file| read_pairs(file, terrain.places(), &arguments.pair_flags.over(shared())))?,
         None => vec![[end("--from", &arguments.from)?, end("--to", &arguments.to)?]],
     };
     let mut positions = match (&arguments.coordinates, &terrain) {
         (None, _) => None,
-        (Some(file), Terrain::Graph(data)) => {
-            Some(terminal.read(file, |file| read_coordinates(file, &data.ids))?)
-        }
+        (Some(file), Terrain::Graph(data)) => Some(terminal.read(file, |file| {
+            read_coordinates(file, &data.ids, &arguments.coordinate_flags.over(shared()))
+        })?),
         (Some(_), Terrain::Map(_)) => {
             bail!("{}: a map takes no --coordinates", arguments.input.graph.display())
         }

@@ -17,12 +17,15 @@ use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, seconds};
 use crate::graph_input::{GraphInput, upload};
 use crate::output::{Seconds, timed};
+use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
 
+file_flags!(VertexFlags, "vertices");
+
 #[derive(Args)]
-#[command(allow_negative_numbers = true)]
+#[command(allow_negative_numbers = true, after_help = further_flags(&["vertices", "personalize"]))]
 pub struct Arguments {
     /// A vertex whose score to estimate; repeat it for several
     #[arg(long, value_name = "ID", required_unless_present = "vertices", allow_hyphen_values = true)]
@@ -30,6 +33,8 @@ pub struct Arguments {
     /// A file of more such vertices, one on each line
     #[arg(long, value_name = "FILE")]
     vertices: Option<PathBuf>,
+    #[command(flatten)]
+    vertex_flags: VertexFlags,
     /// How far an estimate may be from its score, such as 0.1 or 10%
     #[arg(long, value_name = "E", default_value = "0.1", value_parser = part)]
     relative_error: f64,
@@ -95,7 +100,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let asked = arguments.vertex.iter().map(|name| input.vertex(Places::Graph(ids), "--vertex", name));
     let mut vertices = asked.collect::<Result<Vec<_>>>()?;
     if let Some(path) = &arguments.vertices {
-        vertices.extend(terminal.read(path, |path| read_vertices(path, Places::Graph(ids)))?);
+        let options = arguments.vertex_flags.over(input.table.shared());
+        vertices.extend(terminal.read(path, |path| read_vertices(path, Places::Graph(ids), &options))?);
     }
     let landing = arguments.seeds.read(input, ids, terminal)?;
     ensure!(

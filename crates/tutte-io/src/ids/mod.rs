@@ -1,0 +1,176 @@
+//! Ids, labels and keys: when two cells are the same, and the number that each gets.
+
+mod coded;
+mod dictionary;
+mod intern;
+mod slips;
+mod value;
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+pub(crate) use self::coded::{Coded, Purpose, Side};
+pub(crate) use self::value::{Id, Sort, composed};
+use crate::error::Fault;
+use crate::graph::MAX_VERTICES;
+use crate::table::{Cell, trimmed};
+
+/// Each vertex's id, and the way back.
+#[derive(Clone, Debug)]
+pub struct Ids(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    /// `first`, `first + 1` and so on, which takes no memory however many a header declares.
+    Range {
+        first: i64,
+        len: usize,
+    },
+    Listed(Box<Listed>),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Listed {
+    entries: Vec<Entry>,
+    /// The ids that are not whole numbers, end to end.
+    text: String,
+    /// The vertices by their ids. Most commands look none up, so it is made at the first need.
+    index: OnceLock<(RandomState, HashTable<u32>)>,
+    /// The same by their values, where ids such as `2.50` or `TRUE` have other spellings.
+    by_value: OnceLock<(Sort, HashMap<Id<'static>, u32>)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Entry {
+    Whole(i64),
+    Text { start: usize, len: u32 },
+}
+
+impl Listed {
+    fn id(&self, vertex: usize) -> Id<'_> {
+        match self.entries[vertex] {
+            Entry::Whole(whole) => Id::Whole(whole),
+            Entry::Text { start, len } => Id::Text(self.text[start..][..len as usize].into()),
+        }
+    }
+
+    fn find(&self, id: &Id<'_>) -> Option<usize> {
+        let (hasher, index) = self.index.get_or_init(|| {
+            let (hasher, mut index) = (RandomState::default(), HashTable::with_capacity(self.entries.len()));
+            let hash = |&vertex: &u32| hasher.hash_one(self.id(vertex as usize));
+            (0..self.entries.len() as u32)
+                .for_each(|vertex| _ = index.insert_unique(hash(&vertex), vertex, hash));
+            (hasher, index)
+        });
+        index
+            .find(hasher.hash_one(id), |&vertex| self.id(vertex as usize) == *id)
+            .map(|&vertex| vertex as usize)
+    }
+
+    fn find_by_value(&self, cell: Cell<'_>) -> Option<usize> {
+        let (sort, index) = self.by_value.get_or_init(|| {
+            let ids: Vec<_> = (0..self.entries.len()).map(|vertex| self.id(vertex)).collect();
+            let sort = Sort::of(&ids.iter().map(Id::cell).collect::<Vec<_>>());
+            let values =
+                ids.iter().zip(0..).filter(|(id, _)| sort != Sort::Text && matches!(id, Id::Text(_)));
+            (
+                sort,
+                values
+                    .filter_map(|(id, vertex)| Some((sort.value(id.cell())?.into_owned(), vertex)))
+                    .collect(),
+            )
+        });
+        index.get(&sort.value(cell)?.into_owned()).map(|&vertex| vertex as usize)
+    }
+}
+
+impl Ids {
+    pub(crate) fn range(first: i64, len: usize) -> Self {
+        Self(Kind::Range { first, len })
+    }
+
+    /// Vertices with these ids, which are all different.
+    pub(crate) fn listed<'a>(ids: impl IntoIterator<Item = Id<'a>>) -> Result<Self, Fault> {
+        let (mut listed, ids) = (Listed::default(), ids.into_iter());
+        listed.entries.try_reserve(ids.size_hint().0)?;
+        for id in ids {
+            listed.entries.push(match id {
+                Id::Whole(whole) => Entry::Whole(whole),
+                Id::Text(text) => {
+                    listed.text.push_str(&text);
+                    Entry::Text { start: listed.text.len() - text.len(), len: text.len() as u32 }
+                }
+            });
+        }
+        if listed.entries.len() > MAX_VERTICES {
+            return Err(Fault::limit(format!("there are more than {MAX_VERTICES} vertices")));
+        }
+        Ok(Self(Kind::Listed(Box::new(listed))))
+    }
+
+    /// The number of vertices.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Kind::Range { len, .. } => *len,
+            Kind::Listed(listed) => listed.entries.len(),
+        }
+    }
+
+    /// Whether there are no vertices.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(crate) fn id(&self, vertex: usize) -> Id<'_> {
+        assert!(vertex < self.len(), "vertex {vertex} of {}", self.len());
+        match &self.0 {
+            Kind::Range { first, .. } => Id::Whole(first + vertex as i64),
+            Kind::Listed(listed) => listed.id(vertex),
+        }
+    }
+
+    /// A vertex's id. It panics, as indexing does, if there is no such vertex.
+    pub fn name(&self, vertex: usize) -> String {
+        self.id(vertex).into_text().into_owned()
+    }
+
+    /// A vertex's id, if it is a whole number from 0 that fits 63 bits.
+    pub fn number(&self, vertex: usize) -> Option<u64> {
+        match (vertex < self.len()).then(|| self.id(vertex))? {
+            Id::Whole(whole) => whole.try_into().ok(),
+            Id::Text(_) => None,
+        }
+    }
+
+    /// The vertex with this id. A number, a truth value or an instant may be spelled otherwise than in the file,
+    /// and accents may be encoded in the other way.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.of_cell(Cell::Text(trimmed(name)))
+    }
+
+    pub(crate) fn of_cell(&self, cell: Cell<'_>) -> Option<usize> {
+        let exact = |id: Id<'_>| match (&self.0, id) {
+            (Kind::Listed(listed), id) => listed.find(&id),
+            (&Kind::Range { first, len }, Id::Whole(whole)) => {
+                usize::try_from(whole.checked_sub(first)?).ok().filter(|&vertex| vertex < len)
+            }
+            (Kind::Range { .. }, Id::Text(_)) => None,
+        };
+        let as_whole = || Sort::Number.value(cell).filter(|value| matches!(value, Id::Whole(_)));
+        let unescaped = || Sort::Text.value(value::unescaped(cell));
+        let by_value = || if let Kind::Listed(listed) = &self.0 { listed.find_by_value(cell) } else { None };
+        exact(Sort::Text.value(cell)?).or_else(|| exact(as_whole().or_else(unescaped)?)).or_else(by_value)
+    }
+}
+
+/// The text of a name that no file's column has, such as a label in a pattern, for each way to spell it.
+pub(crate) fn spellings(name: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    [Sort::Text, Sort::Number, Sort::Truth]
+        .into_iter()
+        .filter_map(|sort| Some(sort.value(Cell::Text(name))?.into_text()))
+}

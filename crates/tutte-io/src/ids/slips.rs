@@ -1,0 +1,204 @@
+//! Ids that are likely not what their author meant. Each is refused, with the flag that says it is meant.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
+
+use super::value::{Id, Sort, number};
+use super::{Coded, Purpose};
+use crate::error::{Fault, Result, shown};
+use crate::number::{Number, is_placeholder, numeral, readings};
+use crate::table::Cell;
+
+/// Slips of case are a matter of tables that people type, which have no more cells than this.
+const TYPED_CELLS: usize = 20_000;
+/// Among keys a way of writing them shows early, so only so many of each table's are compared for case.
+const COMPARED_KEYS: usize = 10_000;
+
+const AS_TEXT: &str = "if that is meant, say --compare text";
+
+pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
+    refuse_placeholders(coded)?;
+    if coded.compare().is_some() || purpose == Purpose::Shown {
+        return Ok(());
+    }
+    // Above 2⁵³ a float cannot tell one whole number from the next.
+    let is_rounded = |cell| match cell {
+        Cell::Single(real) => real.abs() > (1 << 24) as f32,
+        Cell::Double(real) => real.abs() > (1u64 << 53) as f64,
+        _ => false,
+    };
+    if let Some(code) = coded.each_first(is_rounded).position_first(|is_rounded| is_rounded) {
+        let id = shown(&*coded.first(code).text());
+        return Err(coded.fault_at(code, |what| {
+            Fault::malformed(format!(
+                "the {what} {id} is a float that may have lost digits; store ids as integers or text"
+            ))
+        }));
+    } else if coded.sort != Sort::Text {
+        return Ok(());
+    }
+    refuse_dressed_numbers(coded, purpose)?;
+    refuse_twins(
+        coded,
+        purpose,
+        number_twins(coded),
+        "are one number, but these ids are not all plain numbers; say --compare value or --compare text",
+    )?;
+    let cause = format!("differ only in case or form, so they would be two; spell them alike or, {AS_TEXT}");
+    refuse_twins(coded, purpose, case_twins(coded, purpose), &cause)
+}
+
+fn text(cell: Cell<'_>) -> &str {
+    if let Cell::Text(text) = cell { text } else { "" }
+}
+
+/// `NA` may be a missing value or a name. Binary tables have nulls of their own.
+fn refuse_placeholders(coded: &Coded<'_>) -> Result<()> {
+    let is_mark = |cell: Cell<'_>| matches!(text(cell), "-" | "--" | "?" | "." | "—" | "–");
+    let are_numbers = || {
+        coded
+            .each_first(|cell| {
+                is_mark(cell) || Sort::Number.value(cell).is_some() || Sort::Number.is_missing(cell)
+            })
+            .all(|is_it| is_it)
+    };
+    let first = |is_it: &(dyn Fn(Cell<'_>) -> bool + Sync)| {
+        let is_asked = |&code: &usize| {
+            coded.table_of(code).is_delimited() && coded.table_of(code).options.null.is_none()
+        };
+        (0..coded.len()).into_par_iter().with_min_len(1 << 12).find_first(|code| {
+            Some(*code as u32) != coded.missing && is_it(coded.first(*code)) && is_asked(code)
+        })
+    };
+    let found = first(&|cell| is_placeholder(text(cell)))
+        .or_else(|| first(&is_mark).filter(|_| coded.len() > 2 && are_numbers()));
+    let Some(code) = found else { return Ok(()) };
+    let word = text(coded.first(code));
+    let quoted = if word.chars().all(char::is_alphabetic) { word.to_owned() } else { format!("'{word}'") };
+    Err(coded.fault_at(code, |what| {
+        Fault::ambiguous(format!("the {what} `{word}` could be a name or a missing value; say --null {quoted} if it is missing, or --null '' if it is a name"))
+    }))
+}
+
+/// `2;` and `(1` are numbers that were not cut out of their line.
+fn refuse_dressed_numbers(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
+    let is_dressed = |cell| {
+        let (id, bare) = (text(cell), text(cell).trim_matches(['(', ')', '[', ']', ';', ',']));
+        bare.len() < id.len()
+            && numeral(bare).is_some()
+            && !(id.starts_with(['(', '[']) && id.ends_with([')', ']']))
+    };
+    let found = (purpose == Purpose::Ids)
+        .then(|| coded.each_first(is_dressed).position_first(|is_dressed| is_dressed));
+    let Some(code) = found.flatten() else { return Ok(()) };
+    let id = shown(text(coded.first(code)));
+    Err(coded.fault_at(code, |what| {
+        Fault::ambiguous(format!(
+            "the {what} {id} is a number with a stray mark, which makes it another id; {AS_TEXT}"
+        ))
+    }))
+}
+
+/// Pairs of codes that are one whole number, such as `7`, `007`, `7.0` and `7,0`.
+fn number_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
+    let of_odd_spelling = |cell| {
+        let id = Some(text(cell))
+            .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && numeral(id).is_none())?;
+        // `1e5` may well be hexadecimal.
+        if id.contains(char::is_alphabetic) && !id.contains(['.', '+']) {
+            return None;
+        }
+        let grouped = || {
+            readings(id)
+                .into_iter()
+                .flatten()
+                .map(Number::real)
+                .find(|real| real.fract() == 0.0 && real.abs() < 1e15)
+        };
+        match number(id, true) {
+            Some(Id::Whole(whole)) => Some(whole),
+            _ => grouped().filter(|_| !id.contains(' ')).map(|real| real as i64),
+        }
+    };
+    let odd: Vec<_> = coded
+        .each_first(of_odd_spelling)
+        .enumerate()
+        .filter_map(|(code, whole)| Some((whole?, code)))
+        .collect();
+    let (mut firsts, mut twins) = (HashMap::default(), Vec::new());
+    for (whole, code) in odd {
+        let first = *firsts.entry(whole).or_insert(code);
+        twins.extend((first != code).then_some([first, code]));
+    }
+    if !firsts.is_empty() {
+        let twin = |cell| {
+            if let Some(Id::Whole(whole)) = Sort::Text.value(cell) {
+                firsts.get(&whole).copied()
+            } else {
+                None
+            }
+        };
+        twins.par_extend(coded.each_first(twin).enumerate().filter_map(|(code, twin)| Some([twin?, code])));
+    }
+    twins
+}
+
+/// Pairs of codes that are one word but for case, spacing, a final stop or the width of its letters.
+fn case_twins(coded: &Coded<'_>, purpose: Purpose) -> Vec<[usize; 2]> {
+    let mut codes: Vec<u32> = match purpose {
+        Purpose::Keys => {
+            coded.codes.iter().flat_map(|codes| codes.iter().take(COMPARED_KEYS)).copied().collect()
+        }
+        _ if coded.codes.iter().map(Vec::len).sum::<usize>() <= TYPED_CELLS => {
+            (0..coded.len() as u32).collect()
+        }
+        _ => Vec::new(),
+    };
+    codes.sort_unstable();
+    codes.dedup();
+    let gist = |id: &str| {
+        id.trim_end_matches('.')
+            .nfkc()
+            .flat_map(char::to_lowercase)
+            .filter(|c| !c.is_whitespace())
+            .collect::<String>()
+    };
+    let mut firsts = HashMap::default();
+    let twin = |code: u32| {
+        // Single letters such as `a` and `A` differ on purpose, and so do spaces that were asked to be kept.
+        let id = Some(text(coded.first(code as usize))).filter(|id| id.len() < 1000 && id.trim() == *id)?;
+        let gist = Some(gist(id)).filter(|gist| gist.chars().filter(|c| c.is_alphabetic()).count() > 2)?;
+        Some([*firsts.entry(gist).or_insert(code as usize), code as usize])
+            .filter(|[first, own]| first != own)
+    };
+    codes.into_iter().filter_map(twin).collect()
+}
+
+/// Refuses the first pair that is not plainly meant. Keys are meant if each table has both spellings or neither,
+/// and ids of two cases if both are used more than once.
+fn refuse_twins(coded: &Coded<'_>, purpose: Purpose, twins: Vec<[usize; 2]>, cause: &str) -> Result<()> {
+    if twins.is_empty() {
+        return Ok(());
+    }
+    let mut uses = vec![[0u8; 2]; coded.len()];
+    for (side, codes) in coded.codes.iter().enumerate() {
+        codes.iter().for_each(|&code| {
+            uses[code as usize][side.min(1)] = uses[code as usize][side.min(1)].saturating_add(1)
+        });
+    }
+    let is_doubtful = |pair: &&[usize; 2]| {
+        let [one, other] = pair.map(|code| uses[code].map(|count| count > 0));
+        let is_once = |&code: &usize| uses[code][0].saturating_add(uses[code][1]) == 1;
+        match purpose {
+            Purpose::Keys => one != other,
+            _ => pair.iter().any(is_once) || !text(coded.first(pair[0])).contains(char::is_alphabetic),
+        }
+    };
+    let Some(pair) = twins.iter().filter(is_doubtful).min_by_key(|pair| pair[0].max(pair[1])) else {
+        return Ok(());
+    };
+    let [first, second] = [pair[0].min(pair[1]), pair[0].max(pair[1])];
+    let [one, other] = [first, second].map(|code| shown(&*coded.first(code).text()));
+    Err(coded.fault_at(second, |_| Fault::ambiguous(format!("{one} and {other} {cause}"))))
+}

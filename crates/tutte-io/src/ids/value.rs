@@ -1,0 +1,175 @@
+//! What a cell is as an id. Numbers, truth values and instants compare by value, and text after Unicode normalisation.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use arrow_array::timezone::Tz;
+use rayon::prelude::*;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use crate::number::{Number, is_bare, is_missing_number, numeral};
+use crate::table::{Cell, of_decimal};
+
+/// An id, or the value by which one compares.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Id<'a> {
+    Whole(i64),
+    /// It is never a whole number as that prints.
+    Text(Cow<'a, str>),
+}
+
+impl<'a> Id<'a> {
+    pub fn of_text(text: &'a str) -> Self {
+        numeral(text).map_or_else(|| Self::Text(composed(text)), Self::Whole)
+    }
+
+    pub fn into_owned(self) -> Id<'static> {
+        match self {
+            Self::Whole(whole) => Id::Whole(whole),
+            Self::Text(text) => Id::Text(text.into_owned().into()),
+        }
+    }
+
+    pub fn into_text(self) -> Cow<'a, str> {
+        match self {
+            Self::Whole(whole) => whole.to_string().into(),
+            Self::Text(text) => text,
+        }
+    }
+
+    pub fn cell(&self) -> Cell<'_> {
+        match self {
+            Self::Whole(whole) => Cell::Whole(*whole),
+            Self::Text(text) => Cell::Text(text),
+        }
+    }
+}
+
+/// Text with its accents encoded in the usual one of their two ways.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+/// A cell without the `'` that keeps a spreadsheet from running it.
+pub(super) fn unescaped(cell: Cell<'_>) -> Cell<'_> {
+    let Cell::Text(text) = cell else { return cell };
+    Cell::Text(
+        text.strip_prefix('\'')
+            .filter(|rest| rest.starts_with(['=', '@', '+', '-']) && !rest.ends_with('\''))
+            .unwrap_or(text),
+    )
+}
+
+/// What a column's ids all are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sort {
+    Number,
+    Truth,
+    /// Dates and time stamps, which all have a zone or all have none.
+    Instant {
+        has_zone: bool,
+    },
+    Text,
+}
+
+impl Sort {
+    /// The sort of all these cells that are not missing.
+    pub fn of(cells: &[Cell<'_>]) -> Self {
+        let sorts =
+            [Self::Number, Self::Truth, Self::Instant { has_zone: false }, Self::Instant { has_zone: true }];
+        let is_of = |sort: &Self| {
+            let is_own = |&cell: &Cell<'_>| sort.value(cell).is_some();
+            cells.par_iter().all(|cell| is_own(cell) || sort.is_missing(*cell)) && cells.iter().any(is_own)
+        };
+        sorts.into_iter().find(is_of).unwrap_or(Self::Text)
+    }
+
+    /// Whether a cell stands for no value among ids of this sort. Among text, `NA` could be a name.
+    pub fn is_missing(self, cell: Cell<'_>) -> bool {
+        match cell {
+            Cell::Missing => true,
+            Cell::Single(real) => real.is_nan(),
+            Cell::Double(real) => real.is_nan(),
+            Cell::Text(text) => self != Self::Text && is_missing_number(text),
+            _ => false,
+        }
+    }
+
+    /// The value by which a cell compares, if it is of this sort.
+    pub fn value(self, cell: Cell<'_>) -> Option<Id<'_>> {
+        match (self, cell) {
+            _ if Self::Text.is_missing(cell) => None,
+            (Self::Text, Cell::Text(text)) => Some(Id::of_text(text)),
+            (Self::Number, Cell::Text(text)) => number(text, false),
+            (Self::Text | Self::Number, _) => whole(cell).map(Id::Whole).or_else(|| match self {
+                Self::Number => number(&cell.text(), false),
+                _ => Some(Id::Text(cell.text())),
+            }),
+            (Self::Truth, Cell::Text(text)) => {
+                ["true", "false"].into_iter().find(|truth| text.eq_ignore_ascii_case(truth)).map(Id::of_text)
+            }
+            (Self::Instant { has_zone }, Cell::Text(text)) => instant(text, has_zone),
+            _ => None,
+        }
+    }
+}
+
+/// A binary number's value, if it is whole.
+#[inline]
+pub(super) fn whole(cell: Cell<'_>) -> Option<i64> {
+    let of_real = |real: f64| (real.fract() == 0.0 && real.abs() < 9e18).then_some(real as i64);
+    match cell {
+        Cell::Whole(whole) => Some(whole),
+        Cell::Single(real) => of_real(real.into()),
+        Cell::Double(real) => of_real(real),
+        Cell::Decimal(units, scale) => {
+            if let Number::Whole(whole) = of_decimal(units, scale) {
+                Some(whole)
+            } else {
+                None
+            }
+        }
+        Cell::Missing | Cell::Text(_) => None,
+    }
+}
+
+/// The exact value of a decimal number. Unless it `may_be_padded`, a zero or a plus in front makes it a code, as in
+/// `01067` or `+4930`.
+pub(super) fn number(text: &str, may_be_padded: bool) -> Option<Id<'static>> {
+    if let Some(whole) = numeral(text) {
+        return Some(Id::Whole(whole));
+    } else if text.len() > 100 || !is_bare(text) || text.parse::<f64>().is_err() {
+        return None;
+    }
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let unsigned = whole.trim_start_matches(['+', '-']);
+    if !may_be_padded && (whole.starts_with('+') || (unsigned.len() > 1 && unsigned.starts_with('0'))) {
+        return None;
+    }
+    let (sign, digits) = (if whole.starts_with('-') { "-" } else { "" }, [unsigned, fraction].concat());
+    let significant = digits.trim_end_matches('0');
+    let power = i64::from(exponent.parse::<i32>().ok()?) + unsigned.len() as i64 - significant.len() as i64;
+    Some(match (significant.trim_start_matches('0'), power) {
+        ("", _) => Id::Whole(0),
+        (digits, 0..=18)
+            if let Ok(whole) = format!("{sign}{digits}{}", "0".repeat(power as usize)).parse() =>
+        {
+            Id::Whole(whole)
+        }
+        (digits, _) => Id::Text(format!("{sign}{digits}e{power}").into()),
+    })
+}
+
+/// The seconds and nanoseconds of a date or a time stamp as ISO 8601 and RFC 3339 write them.
+fn instant(text: &str, has_zone: bool) -> Option<Id<'static>> {
+    static UTC: LazyLock<Option<Tz>> = LazyLock::new(|| "+00:00".parse().ok());
+    let time = text.get(10..).filter(|_| text.len() < 64 && text.as_bytes()[4] == b'-')?;
+    if time.get(1..).is_some_and(|time| time.contains(|c: char| c.is_alphabetic() || "+-".contains(c)))
+        != has_zone
+    {
+        return None;
+    }
+    let instant = arrow_cast::parse::string_to_datetime(UTC.as_ref()?, text).ok()?;
+    Some(Id::Text(format!("{}s{}", instant.timestamp(), instant.timestamp_subsec_nanos()).into()))
+}

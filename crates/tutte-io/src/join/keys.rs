@@ -1,0 +1,369 @@
+//! Turns the key columns of two tables into 32-bit words that are equal just where the keys are.
+//!
+//! Whole numbers keep their bits. Any other value gets its number in a dictionary that both tables share.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal256Type, Float64Type, Int64Type, UInt64Type};
+use arrow_array::{Array, ArrayRef, LargeStringArray};
+use arrow_cast::cast;
+use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, Field, TimeUnit};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::columnar::{is_uuid, nanoseconds_in, textual, type_name};
+use crate::error::{Error, ErrorKind, Fault, Result, shown};
+use crate::ids::{Coded, Purpose, Side, Sort};
+use crate::memory::concat;
+use crate::number::is_missing_number;
+use crate::table::{Cell, Origin, Table, View, trimmed};
+
+/// The decimals that text may have when it is read as an exact number.
+const TEXT_DECIMALS: i8 = 38;
+
+/// One table's keys.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KeyWords {
+    /// One or two columns of words for each key column.
+    pub columns: Vec<Vec<u32>>,
+    /// Zero for each row with a null in its key, if there is such a row.
+    pub valid: Option<Vec<u32>>,
+}
+
+/// Values of one class can be compared.
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Text,
+    Bytes,
+    Whole,
+    Decimal(i8),
+    Float,
+    Truth,
+    /// A date or a time stamp, with a zone or without.
+    Instant(bool),
+    TimeOfDay,
+    Span,
+}
+
+fn class_of(stored: &DataType) -> Option<Class> {
+    use DataType::*;
+    Some(match *stored {
+        LargeUtf8 => Class::Text,
+        LargeBinary | FixedSizeBinary(_) => Class::Bytes,
+        Int8 | Int16 | Int32 | Int64 | UInt8 | UInt16 | UInt32 => Class::Whole,
+        UInt64 => Class::Decimal(0),
+        Decimal32(_, scale) | Decimal64(_, scale) | Decimal128(_, scale) | Decimal256(_, scale) => {
+            Class::Decimal(scale)
+        }
+        Float16 | Float32 | Float64 => Class::Float,
+        Boolean => Class::Truth,
+        Date32 | Date64 | Timestamp(_, None) => Class::Instant(false),
+        Timestamp(..) => Class::Instant(true),
+        Time32(_) | Time64(_) => Class::TimeOfDay,
+        Duration(_) => Class::Span,
+        _ => return None,
+    })
+}
+
+/// The types to try for text that is compared with `stored`. But for floats they are wider, so that
+/// 1.005 is not rounded to match 1.01.
+fn readings(stored: &DataType) -> Vec<DataType> {
+    let exact = DataType::Decimal256(DECIMAL256_MAX_PRECISION, TEXT_DECIMALS);
+    let stamps = |zone: &Option<Arc<str>>| {
+        [TimeUnit::Nanosecond, TimeUnit::Microsecond].map(|unit| DataType::Timestamp(unit, zone.clone()))
+    };
+    match (class_of(stored), stored) {
+        (Some(Class::Whole), _) => vec![DataType::Int64, exact],
+        (Some(Class::Decimal(_)), _) => vec![exact],
+        (_, DataType::Timestamp(_, zone)) => stamps(zone).into(),
+        (Some(Class::Instant(_)), _) => stamps(&None).into(),
+        (Some(Class::TimeOfDay), _) => vec![DataType::Time64(TimeUnit::Nanosecond)],
+        (Some(Class::Float | Class::Truth), _) => vec![stored.clone()],
+        _ => Vec::new(),
+    }
+}
+
+struct Column<'a> {
+    table: &'a Table,
+    place: usize,
+    field: Field,
+    values: ArrayRef,
+}
+
+impl Column<'_> {
+    fn name(&self) -> String {
+        shown(&*self.table.name(self.place))
+    }
+
+    fn described(&self) -> String {
+        format!("{} of {}, which is {}", self.name(), self.table.file, type_name(self.field.data_type()))
+    }
+
+    /// Beside text, UUIDs and bytes become text too.
+    fn spell_for(&mut self, other: &mut Self) {
+        let field = &self.field;
+        if let Some(texts) = other.values.as_string_opt::<i64>() {
+            self.values = textual(field, &self.values);
+            if is_uuid(field) {
+                other.values =
+                    Arc::new(texts.iter().map(|id| id.map(str::to_lowercase)).collect::<LargeStringArray>());
+            }
+        }
+    }
+
+    /// Reads a CSV's text as the other column's kind of value, where there is a way to.
+    fn parse_as(&mut self, other: &Self) -> Result<()> {
+        let readings = readings(other.values.data_type());
+        let Some(texts) =
+            self.values.as_string_opt::<i64>().filter(|_| self.table.is_delimited() && !readings.is_empty())
+        else {
+            return Ok(());
+        };
+        let null = self.table.options.null.as_deref();
+        let is_value = |cell: &&str| !cell.is_empty() && !is_missing_number(cell) && Some(*cell) != null;
+        let texts =
+            &texts.iter().map(|cell| cell.map(trimmed).filter(is_value)).collect::<LargeStringArray>();
+        let mut bad = None;
+        for parsed in readings.iter().flat_map(|reading| cast(texts, reading)) {
+            let is_bad =
+                |row: usize| parsed.is_null(row) || !texts.value(row).contains(char::is_alphanumeric);
+            bad = (0..texts.len()).find(|&row| texts.is_valid(row) && is_bad(row));
+            if bad.is_none() {
+                self.values = parsed;
+                return Ok(());
+            }
+        }
+        bad.map_or(Ok(()), |row| {
+            let cause = format!(
+                "the key {} cannot be compared with {}",
+                shown(texts.value(row).as_bytes()),
+                other.described()
+            );
+            Err(self.table.fault_at(
+                row,
+                Fault::malformed(cause).advising("if it means a missing key, say so with --null"),
+            ))
+        })
+    }
+
+    fn cast(&self, to: &DataType) -> Result<ArrayRef> {
+        let whole = cast(&self.values, to).ok().filter(|cast| cast.null_count() == self.values.null_count());
+        let cause = || format!("the keys of {} have too many digits to compare", self.name());
+        whole.ok_or_else(|| Fault(ErrorKind::Limit, cause()).at(&self.table.file, None))
+    }
+
+    /// Each value as a whole number or, with `true`, as the bits of a float that is none.
+    fn numbers(&self) -> Result<Vec<(bool, i128)>> {
+        let stored = self.values.data_type();
+        if stored.is_floating() {
+            let number = |&value: &f64| match value {
+                _ if value.fract() == 0.0 && value.abs() < 1e38 => (false, value as i128),
+                _ => (true, if value.is_nan() { -1 } else { value.to_bits().into() }),
+            };
+            return Ok(self
+                .cast(&DataType::Float64)?
+                .as_primitive::<Float64Type>()
+                .values()
+                .iter()
+                .map(number)
+                .collect());
+        } else if let Some(values) = self.values.as_primitive_opt::<UInt64Type>() {
+            return Ok(values.values().iter().map(|&value| (false, value.into())).collect());
+        }
+        let values = self.cast(&DataType::Int64)?;
+        Ok(values
+            .as_primitive::<Int64Type>()
+            .values()
+            .iter()
+            .map(|&value| (false, i128::from(value) * nanoseconds_in(stored)))
+            .collect())
+    }
+}
+
+/// Each value's number in a dictionary of the shorter side's. The other's strangers get one number between them.
+fn numbered<Value: Hash + Eq>(sides: [impl ExactSizeIterator<Item = Value>; 2]) -> [Vec<Vec<u32>>; 2] {
+    let [left, right] = sides;
+    let is_swapped = right.len() < left.len();
+    let (shorter, longer) = if is_swapped { (right, left) } else { (left, right) };
+    let mut known = HashMap::default();
+    let number = |value| {
+        let next = known.len() as u32 + 1;
+        *known.entry(value).or_insert(next)
+    };
+    let shorter = shorter.map(number).collect();
+    let mut words =
+        [vec![shorter], vec![longer.map(|value| known.get(&value).copied().unwrap_or(0)).collect()]];
+    words.rotate_left(is_swapped.into());
+    words
+}
+
+fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
+    use Class::*;
+    let both = |to: DataType| Ok::<_, Error>([left.cast(&to)?, right.cast(&to)?]);
+    let types = [left, right].map(|column| column.values.data_type());
+    let scale = |class| if let Decimal(scale) = class { scale } else { 0 };
+    let is_plain_number = |stored: &&DataType| stored.is_integer() || stored.is_floating();
+    Ok(match types.map(class_of) {
+        // A column that has only nulls has no type to speak of.
+        _ if types.contains(&&DataType::Null) => {
+            [left, right].map(|column| vec![vec![0; column.values.len()]])
+        }
+        [Some(Text), Some(Text)] | [Some(Bytes), Some(Bytes)] => {
+            let sides = both(DataType::LargeBinary)?;
+            let [left, right] = sides.each_ref().map(|side| side.as_binary::<i64>());
+            numbered([left.iter(), right.iter()])
+        }
+        [Some(Whole), Some(Whole)] => both(DataType::Int64)?.map(|side| {
+            let values = side.as_primitive::<Int64Type>().values();
+            [32, 0].map(|shift| values.iter().map(|value| (value >> shift) as u32).collect()).into()
+        }),
+        [Some(a @ (Whole | Decimal(_))), Some(b @ (Whole | Decimal(_)))] => {
+            let sides = both(DataType::Decimal256(DECIMAL256_MAX_PRECISION, scale(a).max(scale(b))))?;
+            numbered(sides.each_ref().map(|side| side.as_primitive::<Decimal256Type>().iter()))
+        }
+        [Some(a), Some(b)] if a == b || types.iter().all(is_plain_number) => {
+            numbered([left.numbers()?, right.numbers()?].map(Vec::into_iter))
+        }
+        _ => {
+            let cause =
+                format!("the key {}, cannot be compared with {}", left.described(), right.described());
+            return Err(Fault(ErrorKind::Format, cause).at(&left.table.file, None));
+        }
+    })
+}
+
+/// For each side, the words of one key column, and which rows have a key if some lack one.
+type Keyed = [(Vec<Vec<u32>>, Option<Vec<bool>>); 2];
+
+/// The keys of columns that are whole numbers throughout, if they are.
+fn whole_keys(views: &[Vec<View<'_>>; 2]) -> Option<Keyed> {
+    let fits = |view: &View<'_>| match view.narrow_wholes(0) {
+        Some(_) => Some(true),
+        None => view.cells().try_fold(true, |fits, cell| match cell {
+            Cell::Whole(whole) => Some(fits && i32::try_from(whole).is_ok()),
+            other => (other == Cell::Missing).then_some(fits),
+        }),
+    };
+    let are_narrow =
+        views.par_iter().flatten().map(fits).try_reduce(|| true, |one, other| Some(one && other))?;
+    Some(views.each_ref().map(|views| {
+        let word = |cell: Cell<'_>, shift: u32| {
+            if let Cell::Whole(whole) = cell { (whole >> shift) as u32 } else { 0 }
+        };
+        let words = |&shift: &u32| {
+            concat(
+                views,
+                |view| view.rows,
+                |view, words| view.each_in(0, |row, cell| words[row] = word(cell, shift)),
+            )
+        };
+        let has_missing = views
+            .par_iter()
+            .any(|view| view.narrow_wholes(0).is_none() && view.cells().any(|cell| cell == Cell::Missing));
+        let valid = has_missing
+            .then(|| views.iter().flat_map(View::cells).map(|cell| cell != Cell::Missing).collect());
+        (if are_narrow { &[0][..] } else { &[32, 0] }.iter().map(words).collect(), valid)
+    }))
+}
+
+/// The keys of two columns of text.
+fn text_keys(tables: [&Table; 2], pair: [usize; 2], keeps_spaces: bool) -> Result<Keyed> {
+    let columns = pair.map(|column| [(column, "key")]);
+    let sides = [0, 1].map(|side| Side { keeps_spaces, ..Side::new(tables[side], &columns[side]) });
+    let Coded { mut codes, missing, sort, .. } = Coded::of(&sides, Purpose::Keys)?;
+    // Dates in two notations, or `true` and `t`, would never match.
+    let samples = [0, 1].map(|side| {
+        tables[side].sample(pair[side]).into_iter().filter(|key| !key.is_empty()).collect::<Vec<_>>()
+    });
+    for (own, other) in
+        [(0, 1), (1, 0)].into_iter().filter(|_| sort == Sort::Text && tables[0].options.compare.is_none())
+    {
+        let sort = Sort::of(&samples[own].iter().map(|key| Cell::Text(key)).collect::<Vec<_>>());
+        if !matches!(sort, Sort::Text | Sort::Number)
+            && !samples[other].is_empty()
+            && samples[other].iter().all(|key| sort.value(Cell::Text(key)).is_none())
+        {
+            let [one, another] = [own, other].map(|side| shown(&samples[side][0]));
+            let cause = format!(
+                "keys such as {another} cannot match those of {}, such as {one}; write both in one notation, or say --compare text",
+                tables[own].file
+            );
+            return Err(tables[other].fault(Fault::ambiguous(cause)));
+        }
+    }
+    Ok([0, 1].map(|side| {
+        let codes = std::mem::take(&mut codes[side]);
+        let valid = missing.map(|missing| codes.par_iter().map(|&code| code != missing).collect());
+        (vec![codes], valid)
+    }))
+}
+
+/// The keys of two columns of which one at least has a type of its own.
+fn typed_keys(tables: [&Table; 2], pair: [usize; 2]) -> Result<Keyed> {
+    let column = |side: usize| {
+        let (table, place) = (tables[side], pair[side]);
+        table.whole_column(place).map(|(field, values)| Column { table, place, field, values })
+    };
+    let mut columns = [column(0)?, column(1)?];
+    if let Some(nested) = columns.iter().find(|column| column.values.data_type().is_nested()) {
+        let cause = format!("{} is a list or a structure, which cannot be a key", nested.name());
+        return Err(nested.table.fault(Fault::format(cause)));
+    }
+    let [left, right] = &mut columns;
+    left.spell_for(right);
+    right.spell_for(left);
+    left.parse_as(right)?;
+    right.parse_as(left)?;
+    let mut words = words(&columns)?;
+    Ok([0, 1].map(|side| {
+        let Column { table, place, values, .. } = &columns[side];
+        let mut valid: Option<Vec<bool>> =
+            values.logical_nulls().filter(|nulls| nulls.null_count() > 0).map(|nulls| nulls.iter().collect());
+        if table.options.null.is_some() {
+            let (views, valid) =
+                (table.views(&[*place]), valid.get_or_insert_with(|| vec![true; values.len()]));
+            valid
+                .iter_mut()
+                .zip(views.iter().flat_map(View::cells))
+                .for_each(|(valid, cell)| *valid &= cell != Cell::Missing);
+        }
+        (std::mem::take(&mut words[side]), valid)
+    }))
+}
+
+/// The keys of the left table and of the right, given the places of each pair of columns to compare.
+///
+/// Numbers, truth values and instants compare by value, whatever their types and spellings, and NaN equals NaN.
+/// Text is read as the other column's type. Spaces around it count only with `keep_spaces`, or between binary tables.
+pub fn key_words(tables: [&Table; 2], pairs: &[[usize; 2]], keep_spaces: bool) -> Result<[KeyWords; 2]> {
+    let mut sides = [(); 2].map(|()| KeyWords { columns: Vec::new(), valid: None });
+    let keeps_spaces = keep_spaces || !tables.iter().any(|table| table.is_delimited());
+    for &pair in pairs {
+        tables[0].require_column(pair[0]).and_then(|()| tables[1].require_column(pair[1]))?;
+        let stored = [0, 1].map(|side| match &tables[side].origin {
+            Origin::Typed(schema) => Some(schema.field(pair[side]).data_type()),
+            _ => None,
+        });
+        let all_are = |is_it: fn(&DataType) -> bool| stored.iter().flatten().all(|stored| is_it(stored));
+        let wholes = all_are(DataType::is_integer)
+            .then(|| whole_keys(&[0, 1].map(|side| tables[side].views(&[pair[side]]))));
+        let keyed = match wholes.flatten() {
+            Some(keyed) => keyed,
+            None if all_are(|stored| *stored == DataType::LargeUtf8) => {
+                text_keys(tables, pair, keeps_spaces)?
+            }
+            None => typed_keys(tables, pair)?,
+        };
+        for (side, (words, has_key)) in sides.iter_mut().zip(keyed) {
+            side.columns.extend(words);
+            if let Some(has_key) = has_key.filter(|has_key| has_key.contains(&false)) {
+                let valid = side.valid.get_or_insert_with(|| vec![1; has_key.len()]);
+                valid.iter_mut().zip(has_key).for_each(|(valid, has_key)| *valid &= u32::from(has_key));
+            }
+        }
+    }
+    Ok(sides)
+}

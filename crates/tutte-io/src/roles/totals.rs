@@ -1,0 +1,150 @@
+//! A last row or column that is the sum of the others, and stands apart by its label.
+
+use super::{Columns, Form, Kind, Roles};
+use crate::error::{Fault, Result, shown};
+use crate::number::is_numeric;
+use crate::table::{Cell, Numbers, Table};
+
+/// What spreadsheets and people call totals. A label that is not here is still caught by its sum.
+const WORDS: &str = "total totals subtotal grandtotal sum sums summe gesamt gesamtsumme gesamtergebnis insgesamt zwischensumme totale \
+                     totaal eindtotaal totalt totalsum totaux somme suma soma somma summa razem ogółem celkem spolu összesen yhteensä \
+                     toplam ukupno skupaj kokku σύνολο итого итог всего разом всього укупно общо סהכ المجموع الإجمالي कुल รวม jumlah tổng \
+                     合计 合計 总计 總計 総計 小计 小計 합계 총계";
+/// What may stand beside one of those.
+const QUALIFIERS: &str = "grand sub overall général general geral generale complessivo общий genel";
+/// A table of items is searched for subtotals if it has no more rows than people sum by hand.
+const MOST_SEARCHED: usize = 100_000;
+
+fn says_total(label: &str) -> bool {
+    let label = if label.len() < 100 { label.to_lowercase() } else { String::new() };
+    let mut words =
+        label.split(|c: char| c.is_whitespace() || ":-_.*=".contains(c)).filter(|word| !word.is_empty());
+    let is_in = |word: &str, list: &str| list.split_whitespace().any(|known| known == word);
+    words.clone().any(|word| is_in(word, WORDS))
+        && words.all(|word| is_in(word, WORDS) || is_in(word, QUALIFIERS))
+}
+
+/// Whether a number is the sum of others, which are not all zero.
+pub(crate) fn is_sum(last: f64, others: impl Iterator<Item = f64>) -> bool {
+    let (sum, size) = others.fold((0.0, 0.0), |(sum, size), other| (sum + other, size + other.abs()));
+    size > 0.0
+        && (sum - last).abs()
+            <= 1e-9 * size + if last.fract() == 0.0 { 0.0 } else { 0.005f64.min(1e-3 * size) }
+}
+
+/// A table's last row, or a matrix's last column.
+pub(crate) struct Last<'a> {
+    /// Its label and those of some before it, if there are labels.
+    pub label: Option<&'a str>,
+    pub earlier: &'a [String],
+    /// How many come before it, and how many numbers it has.
+    pub others: usize,
+    pub numbers: usize,
+    /// Whether each is a thing of its own, as items and workers are, so that one more goes unnoticed.
+    pub is_itemised: bool,
+}
+
+impl Last<'_> {
+    /// `sums` says of each of its numbers whether it is the sum of those before.
+    pub fn is_totals<Sums: Iterator<Item = bool>>(&self, sums: impl FnOnce() -> Sums) -> bool {
+        let Self { label, earlier, others, numbers, is_itemised } = *self;
+        let shape = |label: &str| match label.chars().count() {
+            1 => String::new(),
+            _ => label.chars().filter(|c| !c.is_ascii_digit()).collect(),
+        };
+        // A sum by chance is the less likely, the more numbers there are.
+        let enough = match label {
+            _ if others == 0 || numbers == 0 => return false,
+            Some(label) if says_total(label) => return is_itemised || sums().any(|is_sum| is_sum),
+            Some(label) if label.eq_ignore_ascii_case("all") && is_itemised => return others > 1,
+            Some(label)
+                if earlier
+                    .iter()
+                    .any(|other| shape(other) == shape(label) && other.is_empty() == label.is_empty()) =>
+            {
+                false
+            }
+            Some("") => others >= 3 || (is_itemised && others >= 2),
+            Some(_) if earlier.iter().all(|other| is_numeric(other)) => others >= 2,
+            Some(label) => {
+                (is_itemised || label.split_whitespace().any(says_total))
+                    && (others >= 3 || (others >= 2 && numbers >= 3))
+            }
+            None => is_itemised && others >= 3 && numbers >= 2,
+        };
+        enough && sums().all(|is_sum| is_sum)
+    }
+
+    pub fn refusal(&self, what: &str, flag: &str) -> Fault {
+        let label = self
+            .label
+            .filter(|label| !label.is_empty())
+            .map(|label| format!(", {},", shown(label)))
+            .unwrap_or_default();
+        Fault::ambiguous(format!(
+            "the last {what}{label} seems to hold totals; say {flag} yes to leave it out, or {flag} no to keep it"
+        ))
+    }
+}
+
+/// Leaves out a last row that was stated to be totals, and refuses one that seems to be.
+pub(crate) fn settle_last_row(table: &mut Table, roles: &Roles<'_>, columns: &Columns) -> Result<()> {
+    let (stated, flag) = (table.options.totals, table.options.flag("totals"));
+    if stated == Some(true) {
+        table.truncate(table.rows().saturating_sub(1));
+    }
+    let Some(last) = table.rows().checked_sub(1).filter(|_| stated != Some(false)) else { return Ok(()) };
+    let of_kind = |is_it: fn(Kind) -> bool| {
+        let own = roles.roles.iter().zip(&columns.of).filter(move |((role, _), _)| is_it(role.kind));
+        own.filter_map(|(_, column)| *column)
+    };
+    let cell = |column: usize| table.texts(column, last..last + 1).remove(0);
+    let others = columns.others.iter().take(64).copied();
+    let mut labels: Vec<usize> = of_kind(|kind| kind != Kind::Number).collect();
+    labels.extend(
+        others.clone().chain(table.index.iter().copied()).filter(|&column| !is_numeric(&cell(column))),
+    );
+    let mut numbers: Vec<usize> = of_kind(|kind| kind == Kind::Number).collect();
+    if numbers.is_empty() {
+        numbers.extend(others);
+    }
+    numbers.retain(|&column| is_numeric(&cell(column)));
+    let label = labels.iter().copied().find(|&column| says_total(&cell(column))).or(labels.first().copied());
+    let (own, earlier) =
+        (label.map(cell), label.map(|column| table.texts(column, last.saturating_sub(20)..last)));
+    let is_itemised = roles.form == Form::Records && !roles.starts_with_id();
+    let row = Last {
+        label: own.as_deref(),
+        earlier: earlier.as_deref().unwrap_or_default(),
+        others: last,
+        numbers: numbers.len(),
+        is_itemised,
+    };
+    let is_column_summed = |&column: &usize| {
+        let Ok(reader) = Numbers::of(table, &[column]) else { return false };
+        let number =
+            |cell: Cell<'_>| reader.read(cell, "").ok().flatten().map_or(0.0, |number| number.real());
+        let all = table.map_rows(&[column], |view, row| Ok(number(view.cell(row, 0)))).unwrap_or_default();
+        all.split_last().is_some_and(|(&last, others)| is_sum(last, others.iter().copied()))
+    };
+    if stated.is_none() && row.is_totals(|| numbers.iter().map(is_column_summed)) {
+        return Err(table.fault_at(last, row.refusal("row", &flag)));
+    }
+    for &column in labels.iter().filter(|_| is_itemised && last < MOST_SEARCHED) {
+        let labels = table.texts(column, 0..last + 1);
+        if let Some((row, fault)) = find_subtotal(&labels, "row", &flag) {
+            return Err(table.fault_at(row, fault));
+        }
+    }
+    Ok(())
+}
+
+/// The first of some labels that is called a total, with its refusal.
+pub(crate) fn find_subtotal(labels: &[String], what: &str, flag: &str) -> Option<(usize, Fault)> {
+    let at = labels.iter().position(|label| says_total(label)).filter(|_| labels.len() > 1)?;
+    let cause = format!(
+        "the {what} {} seems to hold totals; remove it, or say {flag} no to keep it",
+        shown(&labels[at])
+    );
+    Some((at, Fault::ambiguous(cause)))
+}
