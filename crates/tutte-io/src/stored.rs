@@ -1,16 +1,6 @@
 //! A graph as Tutte stores it, in Parquet or Arrow IPC: a row for each vertex, in the graph's order, with lists of
 //! its edges. Reading it looks no id up, and so runs near the disk's speed.
-//!
-//! | Column | Type | Holds |
-//! | --- | --- | --- |
-//! | `id` | i64, or text | the vertex's id |
-//! | `targets` | list of u32 | the row, from 0, of each edge's target |
-//! | `weights` | list of u32, i64 or f64 | each edge's weight, if there are weights |
-//! | `edge_labels` | list of text | each edge's label, if there are such labels |
-//! | `label` | text | the vertex's label, if there are such labels |
-//!
-//! The schema's metadata has the key `tutte.graph`, whose value is JSON with `version`, `directed`, `vertices` and
-//! `edges`. An undirected edge is listed at both its ends.
+//! `docs/stored-graphs.md` has the layout.
 
 use std::io::{self, Write};
 use std::ops::Range;

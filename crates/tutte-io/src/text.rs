@@ -44,7 +44,7 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
 pub(crate) fn decoded<'a>(input: Input<'a>, options: &TableOptions) -> impl Read + use<'a> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(options.encoding.map(|encoding| encoding.0)).bom_override(true);
-    decoder.utf8_passthru(true).strip_bom(true).build(input.reader())
+    decoder.utf8_passthru(options.encoding.is_none()).strip_bom(true).build(input.reader())
 }
 
 /// Decoded lines as text. A fault comes with the lines before its own.

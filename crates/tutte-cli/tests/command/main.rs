@@ -5,6 +5,8 @@
 mod assign;
 mod bench;
 mod calls;
+mod chains;
+mod files;
 mod join;
 mod knapsack;
 #[cfg(target_os = "linux")]

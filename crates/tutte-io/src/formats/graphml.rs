@@ -183,14 +183,16 @@ fn names(keys: &IndexMap<String, (String, String)>) -> Vec<String> {
     COLUMNS.map(str::to_owned).into_iter().chain(keys.values().map(|(name, _)| name.clone())).collect()
 }
 
-fn parse(input: impl Read, options: &ReadOptions) -> Result<Document, Fault> {
-    let mut reader = Reader::from_reader(BufReader::with_capacity(1 << 16, input.take(0)));
-    reader.config_mut().expand_empty_elements = true;
-    let (mut document, mut buffer) = (Document::default(), Vec::new());
-    reader.get_mut().get_mut().set_limit(MAX_LINE_BYTES as u64);
-    if let Some(fault) = advice(std::io::BufRead::fill_buf(reader.get_mut())?, options) {
+fn parse(mut input: impl Read, options: &ReadOptions) -> Result<Document, Fault> {
+    let mut start = Vec::new();
+    input.by_ref().take(1 << 12).read_to_end(&mut start)?;
+    if let Some(fault) = advice(&start, options) {
         return Err(fault);
     }
+    let input = start.chain(input).take(MAX_LINE_BYTES as u64);
+    let mut reader = Reader::from_reader(BufReader::with_capacity(1 << 16, input));
+    reader.config_mut().expand_empty_elements = true;
+    let (mut document, mut buffer) = (Document::default(), Vec::new());
     loop {
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);

@@ -25,9 +25,10 @@ pub(crate) fn read(text: &mut Text<'_>, options: &ReadOptions) -> Result<GraphDa
     let (mut nodes, mut links, mut names, mut fields) = (None, None, Vec::<String>::new(), None::<Fields>);
     while let Some(mut line) = text.content(b"")? {
         if let Some(tag) = line.tag() {
-            match &tag.to_ascii_uppercase()[..] {
-                b"NUMBER OF NODES" => nodes = Some(line.vertex_count()?),
-                b"NUMBER OF LINKS" => links = Some(line.edge_count()?),
+            let letters = tag.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_uppercase);
+            match &letters.collect::<Vec<_>>()[..] {
+                b"NUMBEROFNODES" => nodes = Some(line.vertex_count()?),
+                b"NUMBEROFLINKS" => links = Some(line.edge_count()?),
                 _ => {}
             }
         } else if line.starts_with(b'~') {

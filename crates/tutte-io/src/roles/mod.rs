@@ -213,7 +213,7 @@ impl<'a> Roles<'a> {
     }
 
     pub fn takes_one_column(&self) -> bool {
-        self.orders.iter().any(|order| order.len() == 1)
+        self.form != Form::Open && self.orders.iter().any(|order| order.len() == 1)
     }
 
     pub fn starts_with_id(&self) -> bool {

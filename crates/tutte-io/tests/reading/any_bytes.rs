@@ -138,7 +138,7 @@ pub const READERS: &[(Reader, &[u8])] = &[
     ),
     (|bytes, _, bits| graph(bytes, "input", Format::Tntp, bits), b"<NUMBER OF NODES> 3\n<NUMBER OF LINKS> 2\n~ a b length ;\n1 2 3 ;\n2 3 1.5 ;\n"),
     (|bytes, _, bits| costs(bytes, "c.parquet", CostFormat::Table, bits), include_bytes!("files/costs.parquet")),
-    (|bytes, _, bits| table(bytes, TableFormat::Arrow, bits), ARROW),
+    (|bytes, _, bits| table(bytes, TableFormat::Arrow, bits), include_bytes!("files/stored-1.arrow")),
     (|bytes, _, bits| graph(bytes, "input", Format::Edges, bits), b"from,to,cost\na,\"b\",1.5\n1,2,3\n"),
     (
         |bytes, _, bits| graph(bytes, "input", Format::Edges, bits),

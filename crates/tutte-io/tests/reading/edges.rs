@@ -95,7 +95,7 @@ fn what_is_ambiguous_is_refused_and_an_option_settles_it() {
         ("0,1\n1,2\n", 1, header(false), "0>1 1>2"),
         ("a source\nsource target\n", 1, header(false), "a>source source>target"),
         ("Friends,2024\nfrom,to\na,b\n", 1, header(true), "a>b"),
-        ("a|1 b\nb|2 c\n", 1, options(|o| o.delimiter = Some(' ')), "a|1>b b|2>c"),
+        ("a|1 b\nb|2 c\n", 2, options(|o| o.delimiter = Some(' ')), "a|1>b b|2>c"),
         ("1 2 5 1700000000\n", 0, weight("3"), "1>2:5"),
         ("from,to,cost,length\na,b,1,2\n", 0, weight("LENGTH"), "a>b:2"),
         ("a b 7\nb c 1,234\n", 2, mark(DecimalMark::Point), "a>b:7 b>c:1234"),

@@ -94,7 +94,7 @@ fn a_file_of_vertices_is_a_table_too() {
             read_graph(path, None, &Default::default()).map(|graph| graph.ids.len())
         })
     };
-    for vertices in ["Vertices\n\nid\n1\n2\n", "\"1\"\r\n\"2\"", "1,a\n2,b\n", "1 a b\n2\n"] {
+    for vertices in ["Vertices\n\nid\n1\n2\n", "\"1\"\r\n\"2\"", "1,a\n2,b\n", "1 a b\n2 c\n"] {
         assert_eq!(read(vertices), Ok(2), "{vertices}");
     }
     assert_refused(read("1\n2\n1\n"), ErrorKind::Malformed, 3, "listed twice");

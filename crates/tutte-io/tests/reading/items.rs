@@ -16,7 +16,7 @@ fn items_as_people_save_them_are_the_same_items() {
             "\u{feff}Packing list\r\n\r\nWeight (kg);Name;Value\r\n2,00;tent;1,50\r\n0,25; \"a;b\";-3",
             ItemFormat::Table,
         ),
-        ("id\tcost\tweight\tprofit\r1\t9\t2e0\t15e-1\r2\t9\t.250\t-3.\r", ItemFormat::Table),
+        ("id\tweight\tprofit\r1\t2e0\t15e-1\r2\t.250\t-3.\r", ItemFormat::Table),
         ("1.5 2\n-3 0.25\n", ItemFormat::Table),
         ("# weight,profit\n2,1.5\n# a comment, too\n0.25,-3\n", ItemFormat::Table),
         ("2 7.5\r\n1.5 2\r\n-3 0.25\r\n1 0", ItemFormat::Pisinger),

@@ -32,7 +32,12 @@ fn a_labels_file_is_read_as_saved() {
     assert_refused(read("a shop\nc shop\n"), ErrorKind::OutOfRange, 2, "there is no vertex `c`");
     assert_refused(read("who,what\na,shop\n"), ErrorKind::OutOfRange, 1, "if this is a header");
     assert_refused(read("a shop\na bank\n"), ErrorKind::Malformed, 2, "vertex `a` has two labels");
-    assert_refused(read("a shop\nb big bank\n"), ErrorKind::Malformed, 2, "quote cells that have spaces");
+    assert_refused(
+        read("a shop\nb big bank\n7 shop\n"),
+        ErrorKind::Malformed,
+        2,
+        "quote cells that have spaces",
+    );
     assert_eq!(named(read("id,label\na,1.0\nb,\n7,1\n").ok()), "1 _ 1");
     assert_refused(read("a,city\nb,City.\n"), ErrorKind::Ambiguous, 2, "--compare text");
     assert_refused(read("id,label\n"), ErrorKind::Truncated, 0, "no labels");

@@ -64,11 +64,11 @@ fn pairs_and_lists_of_a_graph() {
         assert_eq!(pairs(text).unwrap(), [[1, 2], [0, 1]], "{text}");
     }
     assert_refused(pairs("Bern,7\nBern,07"), ErrorKind::OutOfRange, 2, "no vertex `07`");
-    assert_refused(pairs("Oslo Rome\nBern 7"), ErrorKind::OutOfRange, 1, "no vertex `Oslo`");
+    assert_refused(pairs("Oslo Rome\nBern Bern"), ErrorKind::OutOfRange, 1, "no vertex `Oslo`");
     assert_refused(pairs("7 Bern 7"), ErrorKind::Ambiguous, 0, "must be `from to`");
     assert_refused(pairs("from,to\n"), ErrorKind::Truncated, 0, "no pairs");
 
-    let named = parse("start a\n", Format::Edges).unwrap().ids;
+    let named = parse("start a\na start\n", Format::Edges).unwrap().ids;
     let slip = from_file("p.txt", "start,end\nstart,a", |path| {
         read_pairs(path, Places::Graph(&named), &Default::default()).map(|noted| noted.data)
     });

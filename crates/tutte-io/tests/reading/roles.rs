@@ -50,7 +50,7 @@ fn a_column_that_could_change_the_answer_is_refused_until_an_option_says() {
         (
             "a,knows,b\nb,likes,a\n",
             "--target-column",
-            |o| (o.target_column, o.unweighted) = (some("3"), true),
+            |o| (o.source_column, o.target_column) = (some("1"), some("3")),
             "a>b b>a",
         ),
         (

@@ -112,7 +112,7 @@ fn bad_points_are_placed() {
         ("set,id\n1,2\n", "no column of coordinates"),
         ("3\n2\n", "--format pairwise"),
         ("a,1,2\nb,1\n", "line 2: the coordinate is missing"),
-        ("a,1,2\nb,1,2,3\n", "line 2: the row has 4 cells"),
+        ("a,1,2\nb,1,2,3\nc,4,5\n", "line 2: the row has 4 cells"),
         ("a,1,2\nb,nan,2\n", "line 2: the coordinate `nan` is NaN"),
         ("a,1,2\nb,,2\n", "line 2: the coordinate is missing"),
         ("a,1,2\n,3,2\n", "line 2: the set is missing"),

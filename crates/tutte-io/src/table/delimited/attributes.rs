@@ -9,10 +9,12 @@ use crate::table::{Builder, Cell, Cells, Table, View};
 const COLUMN: usize = 2;
 const MOST_KEYS: usize = 256;
 
-/// Whether the first line of some text ends in such a dictionary.
-pub(super) fn end_a_line(text: &str) -> bool {
-    let line = text[..crate::text::line_end(text.as_bytes(), 0).0].trim_end();
-    line.ends_with("{}") || (line.ends_with('}') && line.contains("{'"))
+/// If the first line of some text ends in such a dictionary, the delimiter that stands before it.
+pub(super) fn delimiter(text: &str) -> Option<char> {
+    let line = text[..crate::text::line_end(text.as_bytes(), 0).0].trim_end().strip_suffix('}')?;
+    let before = line.split_once("{'").map(|(before, _)| before).or(line.strip_suffix('{'))?;
+    let mark = before.trim_end_matches(' ').chars().last().filter(|mark| ",;|\t".contains(*mark));
+    mark.or(before.ends_with(' ').then_some(' '))
 }
 
 /// Cuts text at each `mark` that is outside quotes and brackets.

@@ -140,15 +140,16 @@ impl Layout {
         options: &TableOptions,
     ) -> Found<Option<Self>> {
         let is_verbatim = roles.form == Form::Verbatim;
+        let before_attributes = super::attributes::delimiter(text).filter(|_| roles.form == Form::Open);
         let mut dialect = Dialect {
             delimiter: Delimiter::None,
             has_quotes: !options.literal_quotes,
             keeps_spaces: is_verbatim,
-            has_attributes: roles.form == Form::Open && super::attributes::end_a_line(text),
+            has_attributes: before_attributes.is_some(),
             cells_before_remark: if is_verbatim { usize::MAX } else { 2 },
             most_cells: if roles.form == Form::Matrix { MAX_ROW_CELLS } else { MAX_COLUMNS },
         };
-        dialect.delimiter = match options.delimiter.or(preamble.delimiter) {
+        dialect.delimiter = match options.delimiter.or(preamble.delimiter).or(before_attributes) {
             Some(mark) => separator::stated(mark).map_err(|fault| (0, fault))?,
             None => separator::find(text, dialect, extension, roles, options)?,
         };

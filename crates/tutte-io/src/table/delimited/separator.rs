@@ -98,14 +98,16 @@ pub(super) fn find(
     options: &TableOptions,
 ) -> Found<Delimiter> {
     let usual = if extension == "tsv" { TAB } else { COMMA };
-    let mut readings = Vec::new();
+    let mut readings = Vec::<Reading>::new();
     let others =
         [(Delimiter::Spaces, roles.form != Form::Verbatim), (Delimiter::None, roles.takes_one_column())];
     for delimiter in
         MARKS.into_iter().chain(others.into_iter().filter_map(|(other, may)| may.then_some(other)))
     {
         let sample = Sample::of(text, Dialect { delimiter, ..dialect });
-        if sample.rows.is_empty() && sample.bad == Some(BadRow::TooWide) && delimiter != Delimiter::Spaces {
+        // A row past the limit is reported as that, unless it is one long cell of words.
+        let is_too_wide = sample.rows.is_empty() && sample.bad == Some(BadRow::TooWide);
+        if is_too_wide && (delimiter != Delimiter::Spaces || readings.iter().all(|marks| marks.even == 0)) {
             return Ok(delimiter);
         }
         let mut reading = Reading::of(&sample, roles);
