@@ -88,7 +88,10 @@ struct Common {
     #[arg(long, global = true)]
     quiet: bool,
     /// In CSV, put ' before each cell that a spreadsheet would run as a formula
-    #[arg(long, global = true, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_value = "yes", default_missing_value = "yes", value_parser = clap::builder::BoolishValueParser::new(), action = clap::ArgAction::Set, hide_possible_values = true)]
+    #[arg(long, global = true, value_name = "yes|no", num_args = 0..=1, require_equals = true)]
+    #[arg(default_value = "yes", default_missing_value = "yes")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new(), action = clap::ArgAction::Set)]
+    #[arg(hide_possible_values = true)]
     escape_formulas: bool,
 }
 

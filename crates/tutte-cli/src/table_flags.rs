@@ -124,23 +124,29 @@ macro_rules! file_flags {
     ($name:ident, $prefix:literal, $format:ty, $parse_format:expr) => {
         #[derive(clap::Args)]
         pub struct $name {
-            #[arg(id = concat!($prefix, "-format"), long = concat!($prefix, "-format"), hide = true, value_parser = $parse_format)]
+            #[arg(id = concat!($prefix, "-format"), long = concat!($prefix, "-format"), hide = true)]
+            #[arg(value_parser = $parse_format)]
             pub format: Option<$format>,
-            #[arg(id = concat!($prefix, "-header"), long = concat!($prefix, "-header"), hide = true, value_parser = clap::builder::BoolishValueParser::new())]
+            #[arg(id = concat!($prefix, "-header"), long = concat!($prefix, "-header"), hide = true)]
+            #[arg(value_parser = clap::builder::BoolishValueParser::new())]
             pub header: Option<bool>,
-            #[arg(id = concat!($prefix, "-delimiter"), long = concat!($prefix, "-delimiter"), hide = true, value_parser = $crate::table_flags::delimiter)]
+            #[arg(id = concat!($prefix, "-delimiter"), long = concat!($prefix, "-delimiter"), hide = true)]
+            #[arg(value_parser = $crate::table_flags::delimiter)]
             delimiter: Option<char>,
             #[arg(id = concat!($prefix, "-literal-quotes"), long = concat!($prefix, "-literal-quotes"), hide = true)]
             literal_quotes: bool,
             #[arg(id = concat!($prefix, "-sheet"), long = concat!($prefix, "-sheet"), hide = true)]
             sheet: Option<String>,
-            #[arg(id = concat!($prefix, "-column"), long = concat!($prefix, "-column"), hide = true, value_parser = $crate::table_flags::role_and_column)]
+            #[arg(id = concat!($prefix, "-column"), long = concat!($prefix, "-column"), hide = true)]
+            #[arg(value_parser = $crate::table_flags::role_and_column)]
             columns: Vec<(String, String)>,
             #[arg(id = concat!($prefix, "-ignore-column"), long = concat!($prefix, "-ignore-column"), hide = true)]
             ignored: Vec<String>,
-            #[arg(id = concat!($prefix, "-totals"), long = concat!($prefix, "-totals"), hide = true, value_parser = clap::builder::BoolishValueParser::new())]
+            #[arg(id = concat!($prefix, "-totals"), long = concat!($prefix, "-totals"), hide = true)]
+            #[arg(value_parser = clap::builder::BoolishValueParser::new())]
             totals: Option<bool>,
-            #[arg(id = concat!($prefix, "-encoding"), long = concat!($prefix, "-encoding"), hide = true, value_parser = $crate::table_flags::parsed::<tutte_io::Encoding>)]
+            #[arg(id = concat!($prefix, "-encoding"), long = concat!($prefix, "-encoding"), hide = true)]
+            #[arg(value_parser = $crate::table_flags::parsed::<tutte_io::Encoding>)]
             encoding: Option<tutte_io::Encoding>,
         }
 

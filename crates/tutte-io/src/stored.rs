@@ -151,7 +151,12 @@ impl<'a> Adjacency<'a> {
             values.map(|values| (Field::new(name, values.data_type().clone(), name == "label"), values))
         };
         let (fields, arrays): (Vec<_>, Vec<_>) = columns.into_iter().filter_map(field).unzip();
-        let notes = json!({"version": STORED_GRAPH_VERSION, "directed": graph.directed, "vertices": graph.ids.len(), "edges": graph.edges.len()});
+        let notes = json!({
+            "version": STORED_GRAPH_VERSION,
+            "directed": graph.directed,
+            "vertices": graph.ids.len(),
+            "edges": graph.edges.len(),
+        });
         RecordBatch::try_new(
             Arc::new(Schema::new(fields).with_metadata([(KEY.to_owned(), notes.to_string())])),
             arrays,

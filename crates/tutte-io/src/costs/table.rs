@@ -85,7 +85,8 @@ fn refuse_listed_costs(table: &Table, columns: &[usize]) -> Result<()> {
         _ => false,
     };
     if is_listed && table.has_header {
-        let cause = "the table lists a pair and its cost on each row, but costs are read as a matrix; pivot it, so that each row has a cost for every column";
+        let cause = "the table lists a pair and its cost on each row, but costs are read as a matrix; \
+                     pivot it, so that each row has a cost for every column";
         return Err(table.fault(Fault::format(cause)));
     }
     Ok(())

@@ -77,7 +77,10 @@ fn refuse_placeholders(coded: &Coded<'_>) -> Result<()> {
     let word = text(coded.first(code));
     let quoted = if word.chars().all(char::is_alphabetic) { word.to_owned() } else { format!("'{word}'") };
     Err(coded.fault_at(code, |what| {
-        Fault::ambiguous(format!("the {what} `{word}` could be a name or a missing value; say --null {quoted} if it is missing, or --null '' if it is a name"))
+        Fault::ambiguous(format!(
+            "the {what} `{word}` could be a name or a missing value; \
+             say --null {quoted} if it is missing, or --null '' if it is a name"
+        ))
     }))
 }
 

@@ -101,7 +101,8 @@ impl Numbers {
         let (stated, has_semicolons) = (table.options.decimal_mark, table.delimiter() == Some(';'));
         let view = |batch| View::new(table, batch, columns);
         let needs_survey = |view: View<'_>| {
-            let is_dressed = |cell| matches!(cell, Cell::Text(text) if !is_bare(text) && text.bytes().any(|byte| byte.is_ascii_digit()));
+            let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
+            let is_dressed = |cell| matches!(cell, Cell::Text(text) if !is_bare(text) && has_digit(text));
             view.has_text() && (has_semicolons || view.cells().any(is_dressed))
         };
         let mut evidence = Evidence::default();

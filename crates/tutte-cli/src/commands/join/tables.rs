@@ -41,7 +41,9 @@ pub struct Input {
     #[arg(long)]
     keep_spaces: bool,
     /// Whether a CSV's rows of empty cells are rows, and so are blank lines within a table of one column
-    #[arg(long, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_missing_value = "yes", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(long, value_name = "yes|no", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "yes", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
     keep_empty_rows: Option<bool>,
     #[command(flatten)]
     left_flags: LeftFlags,
