@@ -13,9 +13,16 @@ fn the_flags_are_as_the_snapshot() {
         let own = help.split("Everywhere:").next().filter(|_| !path.is_empty()).unwrap_or(&help);
         let flags = own
             .lines()
-            .filter_map(|line| line.split_whitespace().next())
+            .filter_map(|line| line.trim().split([' ', '[']).next())
             .filter(|word| word.starts_with("--"));
         lines.extend(flags.filter(|&flag| flag != "--mpi").map(|flag| format!("tutte{path} {flag}")));
+        // The flags of further files are given as their prefixes and their endings.
+        let further =
+            help.split_once("alone start with ").and_then(|(_, rest)| rest.split_once(", and go on"));
+        for prefix in further.into_iter().flat_map(|(prefixes, _)| prefixes.split(" or ")) {
+            folder.text(format!("{path} {prefix}format csv {prefix}header no -h").trim());
+            lines.push(format!("tutte{path} {prefix}…"));
+        }
         let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
         for name in commands.map_while(|line| line.split_whitespace().next()).filter(|&name| name != "help") {
             list(folder, &format!("{path} {name}"), lines);

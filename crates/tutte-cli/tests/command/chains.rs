@@ -32,6 +32,21 @@ fn assign_reads_what_matrix_writes() {
 }
 
 #[test]
+fn no_way_in_an_array_of_distances_forbids_its_pair() {
+    let folder = folder();
+    folder.text("matrix roads.csv --from 10 --from 50 --to 30 --to 40 --output m.npy");
+    assert_eq!(folder.json("assign m.npy")["status"], "infeasible");
+}
+
+#[test]
+fn scores_are_seeds_beside_a_graph_with_decimal_commas() {
+    let folder = Folder::with(&[("g.csv", "from;to;cost\na;b;1,125\nb;c;2,250\n")]);
+    folder.text("pagerank g.csv --decimal comma --output p.csv");
+    let seeded = folder.json("pagerank g.csv --decimal comma --personalize-file p.csv --damping 0");
+    assert_eq!(seeded["scores"][0]["vertex"], "c");
+}
+
+#[test]
 fn escaped_ids_name_the_same_vertices_in_the_next_command() {
     let folder = folder();
     for file in ["scores.csv", "scores.parquet"] {

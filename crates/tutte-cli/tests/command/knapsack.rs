@@ -68,8 +68,8 @@ fn bad_input_is_named() {
     let folder = folder();
     for (call, words) in [
         ("knapsack k.csv", "give one with --capacity"),
-        ("knapsack k.in", "name one with --format"),
-        ("knapsack k.csv --capacity 1 --weight mass", "no header names both `profit` and `mass`"),
+        ("knapsack k.in", "say --format: csv"),
+        ("knapsack k.csv --capacity 1 --weight mass", "there is no column `mass`"),
         ("knapsack huge.csv --capacity 1", "huge.csv, line 4: with the profit of item 1"),
         ("subset-sum n.txt --target 1,5", "--decimal"),
         ("subset-sum due.csv --target 1.500", "may have decimals or group thousands"),

@@ -57,8 +57,7 @@ fn bomb(small: &[(&str, &str)], name: &str, start: &str, row: &str) -> Vec<u8> {
 #[test]
 fn a_zip_or_a_workbook_that_unpacks_without_end_is_refused() {
     let folder = Folder::with(&[]);
-    let workbook =
-        bomb(&[("xl/workbook.xml", "<workbook/>")], "xl/sharedStrings.xml", "<sst>", "<si><t>a</t></si>");
+    let workbook = bomb(&[("xl/workbook.xml", "<workbook/>")], "xl/sharedStrings.xml", "<sst>", "<si/>");
     for (name, bytes) in [("t.csv.zip", bomb(&[], "t.csv", "", "1,2\n")), ("t.xlsx", workbook)] {
         std::fs::write(folder.0.path().join(name), bytes).unwrap();
         assert_refused_under_a_gigabyte(&folder, &format!("pagerank {name}"), &["unpacks to over"]);

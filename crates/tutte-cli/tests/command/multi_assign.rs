@@ -89,7 +89,7 @@ fn bad_input_says_what_was_expected() {
     let folder = Folder::with(&[("short.txt", "3\n2\n1 2 3 4\n"), ("seen.csv", SIGHTINGS)]);
     folder.text("generate views --sets 1 --items 3 --output one.npy");
     folder.text("generate views --sets 9 --items 30 --output nine.npy");
-    folder.assert_fails("multi-assign short.txt", 1, "name one with --format");
+    folder.assert_fails("multi-assign short.txt", 1, "--format pairwise");
     folder.assert_fails("multi-assign short.txt --format pairwise", 1, "short.txt: the file is truncated");
     folder.assert_fails("multi-assign seen.csv", 1, "(`north` has 2 points, `east` has 1); say with --price");
     folder.assert_fails("multi-assign one.npy --points", 1, "at least two sets");

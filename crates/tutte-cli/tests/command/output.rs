@@ -94,23 +94,23 @@ fn joined_rows_are_exact_in_a_pipe_and_escaped_on_a_terminal() {
 }
 
 #[test]
-fn formulas_get_one_warning_or_are_escaped() {
+fn formulas_are_escaped_with_one_warning_unless_the_call_says_no() {
     let folder = folder_with(["\"=SUM(1,2)\"", "-5"]);
     for call in CALLS {
-        for (flag, warnings) in [("", 1), (" --escape-formulas", 0)] {
+        for (flag, warnings) in [("", 1), (" --escape-formulas", 1), (" --escape-formulas=no", 0)] {
             let output = folder.command(&format!("{call} --output out.csv{flag}")).output().unwrap();
             let (said, written) = (String::from_utf8_lossy(&output.stderr), folder.read("out.csv"));
             assert_eq!(said.matches("--escape-formulas").count(), warnings, "{call}: {said}");
             assert_eq!(
                 written.replace("\"\"", "").contains("\"=SUM(1,2)"),
-                warnings == 1,
+                warnings == 0,
                 "{call}: {written}"
             );
-            assert_eq!(written.contains("\"'=SUM(1,2)"), warnings == 0, "{call}: {written}");
+            assert_eq!(written.contains("\"'=SUM(1,2)"), warnings == 1, "{call}: {written}");
         }
     }
     let cells = Folder::with(&[("t.csv", "@k\n-5\n-1e-3\n-\n+a\n-2+3\n =1\n\"a\n=b\"\n")]);
-    let escaped = cells.text("join t.csv t.csv --on 1 --escape-formulas");
+    let escaped = cells.text("join t.csv t.csv --on 1");
     assert_eq!(escaped, "'@k\n-5\n-1e-3\n-\n'+a\n'-2+3\n' =1\n\"a\n=b\"\n");
 }
 

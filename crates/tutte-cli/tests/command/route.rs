@@ -107,7 +107,7 @@ fn bad_places_are_named() {
             1,
             "vertex `C`",
         ),
-        ("matrix one.txt --sources pairs.txt", 1, "pairs.txt, line 1"),
+        ("matrix one.txt --sources pairs.txt", 1, "--sources-column vertex="),
         ("route one.txt --from 1", 2, "--to"),
         ("matrix one.txt", 2, "--from"),
     ] {

@@ -50,13 +50,14 @@ pub(crate) fn read(
         _ if ipc::is_ipc(&bytes) => ipc::decode(bytes, wanted)?,
         _ => return Err(wrong_format(&bytes, "an Arrow file", options)),
     };
-    let index = PandasIndex::of(&schema);
+    let index = PandasIndex::of(&schema, batches.iter().map(RecordBatch::num_rows).sum())?;
     let mut fields: Vec<Field> = schema.fields().iter().map(|field| Field::clone(field)).collect();
     let (stored, mut start) = (fields.len(), 0);
     fields.extend(index.range.iter().map(|(name, ..)| Field::new(name, DataType::Int64, true)));
     let batch = |decoded: RecordBatch| {
         let rows = decoded.num_rows();
-        let mut arrays: Vec<ArrayRef> = vec![Arc::new(NullArray::new(rows)); stored];
+        let unread: ArrayRef = Arc::new(NullArray::new(rows));
+        let mut arrays = vec![unread; stored];
         columns.iter().zip(decoded.columns()).for_each(|(&column, array)| arrays[column] = array.clone());
         if let Some((_, first, step)) = index.range {
             let values = (start..start + rows).map(|row| first.wrapping_add(step.wrapping_mul(row as i64)));
@@ -66,11 +67,6 @@ pub(crate) fn read(
         Batch { start: 0, rows, cells: Cells::ByColumn(arrays), lines: Lines::default() }
     };
     let batches: Vec<_> = batches.into_iter().map(batch).collect();
-    if index.range.is_some() && index.rows != Some(start as i64) {
-        return Err(Fault::malformed(
-            "pandas' named index has another length than the table; save the table again",
-        ));
-    }
     let schema = Arc::new(Schema::new_with_metadata(fields, schema.metadata().clone()));
     let (names, width) = (names_of(&schema), schema.fields().len());
     let row_labels =
@@ -83,26 +79,30 @@ pub(crate) fn read(
 struct PandasIndex {
     /// The names of the columns that hold it.
     columns: Vec<String>,
-    /// The name, the start and the step of a range that has a name. No column holds it.
+    /// The name, the start and the step of a range that says more than the rows' places. No column holds it.
     range: Option<(String, i64, i64)>,
-    /// That range's length.
-    rows: Option<i64>,
 }
 
 impl PandasIndex {
-    fn of(schema: &Schema) -> Self {
+    fn of(schema: &Schema, length: usize) -> Result<Self, Fault> {
         let notes = schema.metadata().get("pandas").and_then(|text| serde_json::from_str::<Value>(text).ok());
         let levels =
             notes.as_ref().and_then(|notes| notes["index_columns"].as_array()).map_or(&[][..], Vec::as_slice);
         let columns = levels.iter().filter_map(|level| Some(level.as_str()?.to_owned())).collect();
         let range = |level: &Value| {
-            let (name, [start, stop, step]) =
-                (level["name"].as_str()?, ["start", "stop", "step"].map(|key| level[key].as_i64()));
+            let [start, stop, step] = ["start", "stop", "step"].map(|key| level[key].as_i64());
             let (start, step) = (start?, step?);
             let rows = stop?.checked_sub(start)?.checked_add(step - step.signum())?.checked_div(step)?;
-            schema.index_of(name).is_err().then(|| ((name.to_owned(), start, step), rows.max(0)))
+            let fits = rows.max(0) as usize == length;
+            let name =
+                level["name"].as_str().or((fits && (start, step) != (0, 1)).then_some("__index_level_0__"))?;
+            schema.index_of(name).is_err().then(|| ((name.to_owned(), start, step), fits))
         };
-        let (range, rows) = levels.first().and_then(range).unzip();
-        Self { columns, range, rows }
+        match levels.first().and_then(range).unzip() {
+            (_, Some(false)) => Err(Fault::malformed(
+                "pandas' named index has another length than the table; save the table again",
+            )),
+            (range, _) => Ok(Self { columns, range }),
+        }
     }
 }

@@ -2,12 +2,12 @@
 
 use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids};
 use crate::error::{ErrorKind, Fault};
-use crate::table::npy::Array;
+use crate::table::npy::{Array, Elements};
 
 /// The costs that are searched at a time.
 const PIECE: usize = 1 << 15;
 
-pub(super) fn read(Array { shape, elements }: Array, options: &CostOptions) -> Result<CostData, Fault> {
+pub(super) fn read(Array { shape, mut elements }: Array, options: &CostOptions) -> Result<CostData, Fault> {
     if !(2..=3).contains(&shape.len())
         || shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1))) > MAX_COSTS
     {
@@ -15,14 +15,24 @@ pub(super) fn read(Array { shape, elements }: Array, options: &CostOptions) -> R
             "the array has the shape {shape:?}, but must have 2 or 3 axes and at most {MAX_COSTS} costs"
         )));
     }
-    let values = CostValues::of_array(elements)?;
-    let mut data = CostData { shape, ..CostData::new(values) };
+    let forbidden = match &mut elements {
+        Elements::U32(all) => take_greatest(all, u32::MAX),
+        Elements::U64(all) => take_greatest(all, u64::MAX),
+        _ => Vec::new(),
+    };
+    let mut data = CostData { shape, forbidden, ..CostData::new(CostValues::of_array(elements)?) };
     match &mut data.values {
         CostValues::F32(all) => data.forbidden = take_forbidden(all, &data.shape, options)?,
         CostValues::F64(all) => data.forbidden = take_forbidden(all, &data.shape, options)?,
         _ => {}
     }
     Ok(data)
+}
+
+/// An unsigned type's greatest value is its infinity, as in a matrix of distances.
+fn take_greatest<U: Default + PartialEq>(costs: &mut [U], greatest: U) -> Vec<u32> {
+    let found = (0..).zip(costs).filter(|(_, cost)| **cost == greatest);
+    found.map(|(place, cost)| (place, std::mem::take(cost)).0).collect()
 }
 
 fn take_forbidden<F: Copy + Default + Into<f64>>(

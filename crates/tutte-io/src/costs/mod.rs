@@ -1,6 +1,7 @@
 //! Cost matrices, from tables, arrays and OR-Library's files.
 
 mod array;
+mod listed;
 mod orlib;
 mod table;
 

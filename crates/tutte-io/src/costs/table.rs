@@ -1,12 +1,13 @@
 //! A cost matrix as a table. A missing cost forbids its pair, and labels may stand above and to the left.
 
-use super::{CostData, CostOptions, CostValues, MAX_COSTS};
+use super::{CostData, CostOptions, CostValues, MAX_COSTS, listed};
 use crate::TableOptions;
 use crate::error::{Fault, Result, listing, shown};
 use crate::number::{is_numeric, numeral};
 use crate::roles::totals::{Last, find_subtotal, is_sum};
 use crate::roles::{
-    Form, Kind, Role, Roles, SAY_LABELS, are_generated, count_from, is_id_name, is_label, plain, stand_above,
+    Columns, Form, Kind, Role, Roles, SAY_LABELS, are_generated, count_from, is_id_name, is_label, plain,
+    stand_above,
 };
 use crate::source::Input;
 use crate::table::{Cell, Numbers, Table, View};
@@ -21,7 +22,8 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
         header: options.labels.map(|[_, columns]| columns).or(options.header),
         ..options.table.clone()
     };
-    let roles = Roles { form: Form::Matrix, ..Roles::new("costs", MAX_COSTS, &[CORNER], &[], &layout) };
+    let roles = Roles::new("costs", MAX_COSTS, &[CORNER], &[], &layout);
+    let roles = Roles { form: Form::Matrix, other_format: listed::other_format, ..roles };
     let table = Table::read(input, &roles, &layout)?;
     table.require_rows("costs")?;
     let left_out = [
@@ -31,7 +33,10 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
     ]
     .concat();
     let mut columns: Vec<usize> = (0..table.width).filter(|column| !left_out.contains(column)).collect();
-    refuse_listed_costs(&table, &columns)?;
+    let is_unstated = options.labels.is_none();
+    if is_unstated {
+        listed::refuse(&table, &columns)?;
+    }
     let label_columns = match (options.labels, &table.row_labels[..]) {
         (Some([false, _]), [only]) if table.is_delimited() => {
             columns.insert(0, *only);
@@ -48,7 +53,12 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
         return Err(
             table.fault(Fault(crate::ErrorKind::Truncated, "the file has labels but no costs".to_owned()))
         );
-    } else if options.labels.is_none() && options.header.is_none() {
+    }
+    let is_id =
+        |column: &usize| is_id_name(&table.name(*column)) && plain(&table.name(*column)).ends_with("id");
+    if is_unstated && is_id(&columns[0]) && !columns.iter().all(is_id) {
+        Columns::refuse(&table, &columns[..1], "ids", |_| format!("if it is costs, {SAY_LABELS}"))?;
+    } else if is_unstated && options.header.is_none() {
         refuse_numbers_that_may_be_labels(&table, &columns, !label_columns.is_empty())?;
     }
     let label = |view: &View<'_>, row: usize| {
@@ -72,24 +82,6 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
     }
     settle_totals(&mut data, options).map_err(|fault| table.fault(fault))?;
     Ok(data)
-}
-
-/// A table with a pair on each row would be read as a matrix of three columns.
-fn refuse_listed_costs(table: &Table, columns: &[usize]) -> Result<()> {
-    let names: Vec<String> = columns.iter().take(4).map(|&column| plain(&table.name(column))).collect();
-    let is_listed = match Vec::from_iter(names.iter().map(String::as_str))[..] {
-        [_, _, "cost"]
-        | ["row" | "i", "col" | "column" | "j", _]
-        | ["source" | "from", "target" | "to", _] => true,
-        ["problem", "row", "column", "cost"] => true,
-        _ => false,
-    };
-    if is_listed && table.has_header {
-        let cause = "the table lists a pair and its cost on each row, but costs are read as a matrix; \
-                     pivot it, so that each row has a cost for every column";
-        return Err(table.fault(Fault::format(cause)));
-    }
-    Ok(())
 }
 
 /// Whether the first of these columns is labels: it is text, or its name says so.
@@ -191,7 +183,11 @@ fn costs(table: &Table, columns: &[usize], options: &CostOptions) -> Result<(Cos
         for (row, column) in (0..view.rows).flat_map(|row| (0..view.width).map(move |column| (row, column))) {
             let cell = view.cell(row, column);
             let advice = || {
-                format!("`inf` forbids a pair, as does the text of --null; if it is a label, {SAY_LABELS}")
+                format!(
+                    "`inf` forbids a pair, as does the text of --null; --ignore-column {} leaves its column out; \
+                     if it is a label, {SAY_LABELS}",
+                    table.argument(columns[column])
+                )
             };
             let cost = numbers.read(cell, "cost").map_err(|fault| fault.advising(&advice()));
             // A binary float is never too large, however long it prints.

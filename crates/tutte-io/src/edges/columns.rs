@@ -3,14 +3,18 @@
 use super::direction;
 use crate::error::{Fault, Result, listing, shown};
 use crate::number::{is_numeric, numeral};
-use crate::roles::{Columns, Form, Kind, Role, Roles, count_from};
+use crate::roles::{Columns, Form, Kind, Role, Roles, count_from, is_measure};
 use crate::table::{Table, npy};
 use crate::{MAX_EDGES, ReadOptions};
 
 /// The names of the two ends go together rank by rank.
-pub(crate) const SOURCE: &[&str] = &["source from src origin", "u init sender parent follower", "start"];
-pub(crate) const TARGET: &[&str] =
-    &["target to dst destination dest", "v term receiver recipient child followee", "end goal"];
+pub(crate) const SOURCE: &[&str] =
+    &["source from src origin", "u init sender parent follower citing pickup von", "start"];
+pub(crate) const TARGET: &[&str] = &[
+    "target to dst destination dest",
+    "v term receiver recipient child followee cited dropoff nach",
+    "end goal",
+];
 
 const ROLES: [Role; 4] = [
     Role::new("source", Kind::Id, SOURCE).flag("source-column"),
@@ -73,13 +77,21 @@ fn other_format(comment: &str, start: &str) -> Option<Fault> {
         _ if first.starts_with("{\"") || first.starts_with("[{") || ["{", "["].contains(&first.trim()) => {
             ("JSON", None)
         }
-        _ if first.starts_with("```") => ("a block of Markdown, with a fence above and below", None),
+
         _ => return None,
     };
     let advice = format.map_or("save it as a plain edge list, or as GraphML".to_owned(), |format| {
         format!("say --format {format}")
     });
     Some(Fault::format(format!("this is {what}; {advice}")))
+}
+
+const ADJACENCY: &str = "an adjacency matrix, which is read only from a sparse .npz or an .mtx";
+
+/// Whether a table is square with zeros on its diagonal, as the adjacency matrix of a graph without loops is.
+fn is_hollow_square(table: &Table) -> bool {
+    let is_zero = |at: usize| table.texts(at, at..at + 1)[0].parse() == Ok(0.0);
+    table.rows() == table.width && table.width > 2 && (0..table.width).all(is_zero)
 }
 
 /// An array of edges has one in each row or, as PyTorch Geometric's has, in each column.
@@ -98,12 +110,10 @@ pub(super) fn table_of_array(array: npy::Array, file: &str, options: &ReadOption
         ));
     }
     let table = array.into_table(file, options)?;
-    let has_no_loops = || (0..rows).all(|row| table.texts(row, row..row + 1) == ["0"]);
+
     let other = match (rows, columns) {
-        (2, 2 | 3) => "an edge in each column",
-        _ if rows == columns && (rows > 3 || (rows == 3 && has_no_loops())) => {
-            "an adjacency matrix, which is read only from a sparse .npz"
-        }
+        (2, 2 | 3) => "an edge in each column, and then needs transposing",
+        _ if rows == columns && (rows > 3 || is_hollow_square(&table)) => ADJACENCY,
         _ => return Ok(table),
     };
     Err(Fault::ambiguous(format!(
@@ -151,7 +161,14 @@ pub(super) fn refuse_doubts(table: &Table, columns: &Columns, options: &ReadOpti
                 shown(&cells[row])
             );
             return Err(table.fault_at(row, Fault::ambiguous(cause)));
-        } else if is_arrow || cells.iter().filter(is_word).any(is_an_end) {
+        } else if is_arrow {
+            let cause = format!("the second cell, {}, is no vertex; {}", shown(&targets[0]), name_ends());
+            return Err(table.fault_at(0, Fault::ambiguous(cause)));
+        } else if !table.has_header && is_hollow_square(table) {
+            return Err(
+                table.fault(Fault::ambiguous(format!("the table could be {ADJACENCY}; {}", name_ends())))
+            );
+        } else if cells.iter().filter(is_word).any(is_an_end) {
             Columns::refuse(table, &[column], "an end of each edge", |_| name_ends())?;
         } else if is_index && !targets.iter().any(|target| sources.contains(target)) {
             return Err(table.fault(Fault::ambiguous(format!(
@@ -165,6 +182,12 @@ pub(super) fn refuse_doubts(table: &Table, columns: &Columns, options: &ReadOpti
         Columns::refuse(table, &[column], "Unix times", weigh)?;
     } else if columns.of[WEIGHT].is_none() && !options.unweighted {
         Columns::refuse(table, &columns.other_numbers(table), "the weights", weigh)?;
+        let has_units = |&column: &usize| {
+            let cells = table.sample(column);
+            2 * cells.iter().filter(|cell| is_measure(cell)).count() > cells.len()
+        };
+        let measures: Vec<_> = columns.others.iter().copied().filter(has_units).collect();
+        Columns::refuse(table, &measures, "the weights", |_| "write it as plain numbers".to_owned())?;
     }
     if options.refuses_unused_text && columns.of[LABEL].is_none() {
         let texts: Vec<_> = columns

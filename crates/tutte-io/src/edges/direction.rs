@@ -11,9 +11,17 @@ use crate::roles::{Columns, plain};
 use crate::table::{Cell, Numbers, Origin, Table};
 use crate::{GraphData, ReadOptions, Weights};
 
+/// The names of a column that is true for an edge that goes one way only, and of one that is true for the others.
+const ONE_WAY: [&str; 2] = ["oneway", "directed"];
+const TWO_WAY: [&str; 2] = ["twoway", "bidirectional"];
+
 /// Whether a column with this plain name may tell of directions.
 pub(super) fn may_tell(name: &str) -> bool {
-    matches!(name, "type" | "oneway") || name.starts_with("reverse") || name.starts_with("cost")
+    matches!(name, "type" | "rcost")
+        || ONE_WAY.contains(&name)
+        || TWO_WAY.contains(&name)
+        || name.starts_with("reverse")
+        || name.starts_with("cost")
 }
 
 #[derive(Default)]
@@ -67,9 +75,13 @@ impl Direction {
             .oneway_column
             .as_ref()
             .map(|name| table.column_called(name).map_err(|fault| table.fault(fault)));
-        found.oneway = stated.transpose()?.or(among(&columns.others, "oneway"));
+        found.oneway = stated
+            .transpose()?
+            .or_else(|| ONE_WAY.iter().chain(&TWO_WAY).find_map(|name| among(&columns.others, name)));
         let with_reverse = |ahead: usize| {
-            Some([ahead, among(&columns.others, &format!("reverse{}", plain(&table.name(ahead))))?])
+            let name = plain(&table.name(ahead));
+            let back = among(&columns.others, &format!("reverse{name}"));
+            Some([ahead, back.or(among(&columns.others, "rcost").filter(|_| name == "cost"))?])
         };
         found.costs =
             columns.of[WEIGHT].and_then(with_reverse).or_else(|| with_reverse(among(&with(WEIGHT), "cost")?));
@@ -132,31 +144,34 @@ fn add_two_way_rows(
     column: usize,
     options: &ReadOptions,
 ) -> Result<()> {
-    let is_stated = options.oneway_column.is_some();
-    let is_two_way =
-        table.map_rows(&[column], |view, row| match &*view.cell(row, 0).text().to_lowercase() {
-            "true" | "yes" | "t" | "y" | "1" => Ok(false),
-            "false" | "no" | "f" | "n" | "0" | "" => Ok(true),
-            other if is_stated => Err(Fault::malformed(format!(
-                "{} does not say whether the edge is one-way; write true or false",
-                shown(other)
-            ))),
-            _ => Ok(true),
-        })?;
+    let (name, ignore) = (table.argument(column), options.flag("ignore-column"));
+    let means_two_way = TWO_WAY.contains(&&*plain(&table.name(column)));
+    let is_two_way = table.map_rows(&[column], |view, row| {
+        Ok(match &*view.cell(row, 0).text().to_lowercase() {
+            "true" | "yes" | "t" | "y" | "1" => Some(means_two_way),
+            "false" | "no" | "f" | "n" | "0" | "" => Some(!means_two_way),
+            _ => None,
+        })
+    })?;
     let mut listed = edges.to_vec();
     listed.par_sort_unstable();
-    for row in (0..edges.len())
-        .filter(|&row| is_two_way[row] && listed.binary_search(&[edges[row][1], edges[row][0]]).is_err())
-    {
-        if !is_stated {
-            let name = table.argument(column);
-            let cause = format!(
-                "this edge is not one-way, but its opposite is not listed; say --oneway-column {name} to add such edges, or {} {name} to read each row as one edge",
-                options.flag("ignore-column")
-            );
-            return Err(table.fault_at(row, Fault::ambiguous(cause)));
-        }
-        lacks_reverse[row] = true;
+    let lacks_opposite = |&row: &usize| listed.binary_search(&[edges[row][1], edges[row][0]]).is_err();
+    for row in (0..edges.len()).filter(|&row| is_two_way[row] != Some(false)).filter(lacks_opposite) {
+        let problem = match is_two_way[row] {
+            None => format!(
+                "{} does not say whether the edge is one-way; write true or false, or say",
+                shown(&table.texts(column, row..row + 1)[0])
+            ),
+            _ if options.oneway_column.is_none() => format!(
+                "this edge is not one-way, but its opposite is not listed; say --oneway-column {name} to add such edges, or"
+            ),
+            _ => {
+                lacks_reverse[row] = true;
+                continue;
+            }
+        };
+        let cause = format!("{problem} {ignore} {name} to read each row as one edge");
+        return Err(table.fault_at(row, Fault::ambiguous(cause)));
     }
     Ok(())
 }

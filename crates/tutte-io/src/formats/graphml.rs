@@ -28,10 +28,12 @@ enum Open {
 
 #[derive(Default)]
 struct Document {
-    /// The keys that an edge may have, by their ids: each one's name and default.
-    keys: IndexMap<String, (String, String)>,
-    /// Whether the last key is one of them.
-    is_edge_key: bool,
+    /// The default of each attribute that an edge may have, and each key's place among those. networkx declares a
+    /// key for each type of an attribute's values.
+    defaults: IndexMap<String, String>,
+    keys: IndexMap<String, usize>,
+    /// The attribute of the key that is open, if it is one of them.
+    edge_key: Option<usize>,
     /// For each graph that is open, whether its edges are directed by default.
     graphs: Vec<bool>,
     has_graph: bool,
@@ -76,7 +78,10 @@ impl Document {
                 )));
             }
             ("key", 2) => self.key(element)?,
-            ("default", 3) if self.is_edge_key => self.open = Some(Open::Default(self.keys.len() - 1)),
+            ("default", 3) if let Some(key) = self.edge_key => {
+                self.defaults[key].clear();
+                self.open = Some(Open::Default(key));
+            }
             ("graph", depth) => {
                 if depth == 2 && std::mem::replace(&mut self.has_graph, true) {
                     return Err(Fault::ambiguous("the file has several graphs; save the one that is meant"));
@@ -104,13 +109,11 @@ impl Document {
                     .ok_or_else(|| Fault::malformed("an edge is outside any graph"))?;
                 let kind = if is_directed { "directed" } else { "undirected" };
                 let cells = [required(element, "source")?, required(element, "target")?, kind.to_owned()];
-                self.edge = Some(
-                    cells.into_iter().chain(self.keys.values().map(|(_, default)| default.clone())).collect(),
-                );
+                self.edge = Some(cells.into_iter().chain(self.defaults.values().cloned()).collect());
             }
             ("data", _) if let Some(cells) = &mut self.edge => {
                 let key = required(element, "key")?;
-                let key = self.keys.get_index_of(&key).ok_or_else(|| {
+                let key = self.keys.get(&key).copied().ok_or_else(|| {
                     Fault::malformed(format!(
                         "an edge has the key {}, which is not declared for edges",
                         shown(&key)
@@ -127,15 +130,18 @@ impl Document {
     }
 
     fn key(&mut self, element: &BytesStart<'_>) -> Result<(), Fault> {
-        self.is_edge_key =
+        let is_for_edges =
             attribute(element, "for")?.is_none_or(|domain| ["edge", "all"].contains(&&*domain));
-        if self.is_edge_key && self.has_graph {
+        if is_for_edges && self.has_graph {
             return Err(Fault::malformed("a key is declared after the graph"));
-        } else if self.is_edge_key {
+        } else if is_for_edges {
             let id = required(element, "id")?;
-            self.keys.insert(id.clone(), (attribute(element, "attr.name")?.unwrap_or(id), String::new()));
+            let entry = self.defaults.entry(attribute(element, "attr.name")?.unwrap_or(id.clone()));
+            self.edge_key = Some(entry.index());
+            self.keys.insert(id, entry.index());
+            entry.or_default();
         }
-        if self.keys.len() > MOST_KEYS {
+        if self.keys.len().max(self.defaults.len()) > MOST_KEYS {
             Err(Fault::limit(format!("its edges have more than the limit of {MOST_KEYS} keys")))
         } else {
             Ok(())
@@ -144,7 +150,7 @@ impl Document {
 
     fn text(&mut self, text: &str) -> Result<(), Fault> {
         let value = match (self.open, &mut self.edge) {
-            (Some(Open::Default(key)), _) => &mut self.keys[key].1,
+            (Some(Open::Default(key)), _) => &mut self.defaults[key],
             (Some(Open::Data(key)), Some(cells)) => &mut cells[COLUMNS.len() + key],
             _ => return Ok(()),
         };
@@ -161,9 +167,9 @@ impl Document {
         (self.depth, self.open) = (self.depth - 1, None);
         match name {
             "graph" => _ = self.graphs.pop(),
-            "key" => self.is_edge_key = false,
+            "key" => self.edge_key = None,
             "edge" if let Some(cells) = self.edge.take() => {
-                let edges = self.edges.get_or_insert_with(|| Fields::new(names(&self.keys)));
+                let edges = self.edges.get_or_insert_with(|| Fields::new(names(&self.defaults)));
                 edges.push(cells.iter().map(String::as_str), None);
             }
             _ => {}
@@ -179,8 +185,8 @@ impl Document {
 }
 
 /// The edges' columns.
-fn names(keys: &IndexMap<String, (String, String)>) -> Vec<String> {
-    COLUMNS.map(str::to_owned).into_iter().chain(keys.values().map(|(name, _)| name.clone())).collect()
+fn names(defaults: &IndexMap<String, String>) -> Vec<String> {
+    COLUMNS.map(str::to_owned).into_iter().chain(defaults.keys().cloned()).collect()
 }
 
 fn parse(mut input: impl Read, options: &ReadOptions) -> Result<Document, Fault> {
@@ -239,7 +245,7 @@ fn parse(mut input: impl Read, options: &ReadOptions) -> Result<Document, Fault>
 
 pub(crate) fn read(input: Input<'_>, options: &ReadOptions) -> Result<GraphData> {
     let name = input.name.clone();
-    let Document { keys, nodes, edges, .. } =
+    let Document { defaults, nodes, edges, .. } =
         parse(decoded(input, options), options).map_err(|fault| fault.at(&name, None))?;
     let mut options = options.clone();
     options.source_column.get_or_insert_with(|| "1".to_owned());
@@ -248,7 +254,7 @@ pub(crate) fn read(input: Input<'_>, options: &ReadOptions) -> Result<GraphData>
     options.compare.get_or_insert(crate::Compare::Text);
     let nodes = nodes.map(|nodes| (nodes.finish(&name, &options), 0));
     edges::of_table(
-        edges.unwrap_or_else(|| Fields::new(names(&keys))).finish(&name, &options),
+        edges.unwrap_or_else(|| Fields::new(names(&defaults))).finish(&name, &options),
         nodes.as_ref(),
         &options,
     )

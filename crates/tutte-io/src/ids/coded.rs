@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
 use super::intern::intern;
 use super::value::{Id, Sort, number, unescaped, whole};
@@ -201,6 +202,9 @@ impl<'t> Coded<'t> {
                 .map_err(|fault| self.sides[0].table.fault(fault))?;
             missing = values.par_iter().position_any(Option::is_none).map(|code| merged[code]);
             if kept.len() < merged.len() {
+                if sort == Sort::Number && compare.is_none() {
+                    slips::refuse_padded_fractions(self, &merged)?;
+                }
                 self.firsts = kept.iter().map(|&code| self.firsts[code as usize]).collect();
                 self.codes.par_iter_mut().flatten().for_each(|code| *code = merged[*code as usize]);
                 self.copy_spellings(chunks);
@@ -258,7 +262,7 @@ fn value(sort: Sort, compare: Option<Compare>, cell: Cell<'_>) -> Option<Id<'_>>
     match cell {
         Cell::Text(text)
             if compare == Some(Compare::Value)
-                && let Some(number) = number(text, true) =>
+                && let Some(number) = number(&text.nfkc().collect::<String>(), true) =>
         {
             Some(number)
         }

@@ -17,8 +17,10 @@ const COMPARED_KEYS: usize = 10_000;
 
 const AS_TEXT: &str = "if that is meant, say --compare text";
 
+const SAY_COMPARE: &str = "say --compare value or --compare text";
+
 pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
-    refuse_placeholders(coded)?;
+    refuse_placeholders(coded, purpose)?;
     if coded.compare().is_some() || purpose == Purpose::Shown {
         return Ok(());
     }
@@ -43,7 +45,7 @@ pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
         coded,
         purpose,
         number_twins(coded),
-        "are one number, but these ids are not all plain numbers; say --compare value or --compare text",
+        &format!("are one number, but these ids are not all plain numbers; {SAY_COMPARE}"),
     )?;
     let cause = format!("differ only in case or form, so they would be two; spell them alike or, {AS_TEXT}");
     refuse_twins(coded, purpose, case_twins(coded, purpose), &cause)
@@ -54,7 +56,7 @@ fn text(cell: Cell<'_>) -> &str {
 }
 
 /// `NA` may be a missing value or a name. Binary tables have nulls of their own.
-fn refuse_placeholders(coded: &Coded<'_>) -> Result<()> {
+fn refuse_placeholders(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     let is_mark = |cell: Cell<'_>| matches!(text(cell), "-" | "--" | "?" | "." | "—" | "–");
     let are_numbers = || {
         coded
@@ -71,7 +73,8 @@ fn refuse_placeholders(coded: &Coded<'_>) -> Result<()> {
             Some(*code as u32) != coded.missing && is_it(coded.first(*code)) && is_asked(code)
         })
     };
-    let found = first(&|cell| is_placeholder(text(cell)))
+    let is_dash = |cell: Cell<'_>| purpose == Purpose::Ids && matches!(text(cell), "-" | "—" | "–");
+    let found = first(&|cell| is_placeholder(text(cell)) || is_dash(cell))
         .or_else(|| first(&is_mark).filter(|_| coded.len() > 2 && are_numbers()));
     let Some(code) = found else { return Ok(()) };
     let word = text(coded.first(code));
@@ -84,10 +87,29 @@ fn refuse_placeholders(coded: &Coded<'_>) -> Result<()> {
     }))
 }
 
+/// `3.1` and `3.10` in one table are more likely versions or codes than one number. `merged` has each code's value.
+pub(super) fn refuse_padded_fractions(coded: &Coded<'_>, merged: &[u32]) -> Result<()> {
+    let is_fraction = |cell| text(cell).contains('.') && !text(cell).contains(['e', 'E']);
+    let are_fractions: Vec<bool> = coded.each_first(is_fraction).collect();
+    for codes in coded.codes.iter().filter(|_| are_fractions.contains(&true)) {
+        let mut spellings = vec![None; merged.len()];
+        for code in codes.iter().map(|&code| code as usize).filter(|&code| are_fractions[code]) {
+            let first = *spellings[merged[code] as usize].get_or_insert(code);
+            if first != code {
+                let [one, other] = [first, code].map(|code| shown(text(coded.first(code))));
+                let cause =
+                    format!("{one} and {other} are one number, but could be two codes; {SAY_COMPARE}");
+                return Err(coded.fault_at(first.max(code), |_| Fault::ambiguous(cause)));
+            }
+        }
+    }
+    Ok(())
+}
+
 /// `2;` and `(1` are numbers that were not cut out of their line.
 fn refuse_dressed_numbers(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     let is_dressed = |cell| {
-        let (id, bare) = (text(cell), text(cell).trim_matches(['(', ')', '[', ']', ';', ',']));
+        let (id, bare) = (text(cell), text(cell).trim_matches(['(', ')', '[', ']', ';', ':', ',']));
         bare.len() < id.len()
             && numeral(bare).is_some()
             && !(id.starts_with(['(', '[']) && id.ends_with([')', ']']))
@@ -103,9 +125,12 @@ fn refuse_dressed_numbers(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     }))
 }
 
-/// Pairs of codes that are one whole number, such as `7`, `007`, `7.0` and `7,0`.
+/// Pairs of codes that are one whole number, such as `7`, `007`, `7.0`, `7,0` and the wide `７`.
 fn number_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
     let of_odd_spelling = |cell| {
+        if text(cell).starts_with(|c| ('０'..='９').contains(&c)) {
+            return numeral(&text(cell).nfkc().collect::<String>());
+        }
         let id = Some(text(cell))
             .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && numeral(id).is_none())?;
         // `1e5` may well be hexadecimal.
@@ -147,7 +172,7 @@ fn number_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
     twins
 }
 
-/// Pairs of codes that are one word but for case, spacing, a final stop or the width of its letters.
+/// Pairs of codes that are one word but for case, spacing, a `#` in front, a final stop or the width of its letters.
 fn case_twins(coded: &Coded<'_>, purpose: Purpose) -> Vec<[usize; 2]> {
     let mut codes: Vec<u32> = match purpose {
         Purpose::Keys => {
@@ -161,7 +186,8 @@ fn case_twins(coded: &Coded<'_>, purpose: Purpose) -> Vec<[usize; 2]> {
     codes.sort_unstable();
     codes.dedup();
     let gist = |id: &str| {
-        id.trim_end_matches('.')
+        id.trim_start_matches('#')
+            .trim_end_matches('.')
             .nfkc()
             .flat_map(char::to_lowercase)
             .filter(|c| !c.is_whitespace())

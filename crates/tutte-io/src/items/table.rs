@@ -31,6 +31,14 @@ pub(super) fn read(input: Input<'_>, are_numbers: bool, options: &ItemOptions) -
             &options.weight_column,
         ]),
     };
+    let is_one_line = |_: &str, start: &str| {
+        let cells: Vec<_> =
+            start.trim().split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()).take(99).collect();
+        (cells.len() > 3 && cells.iter().all(|cell| is_numeric(cell)))
+            .then(|| Fault::format("the numbers are on one line; write each on a line of its own"))
+            .filter(|_| !start.trim().contains(['\n', '\r']))
+    };
+    let roles = if are_numbers { Roles { other_format: is_one_line, ..roles } } else { roles };
     let (table, columns) = roles.read(input, options)?;
     refuse_doubts(&table, &columns, are_numbers, options)?;
     let own: Vec<usize> = (1..roles.roles.len()).map(|role| columns.required(role)).collect();
@@ -72,6 +80,17 @@ fn refuse_doubts(table: &Table, columns: &Columns, are_numbers: bool, options: &
         Columns::refuse(table, &others, "a further limit", |_| {
             format!("a knapsack has one, so say which with --weight, as in --weight {weight}")
         })?;
+    }
+    let starts_with_count = || table.rows() > 3 && table.sample(0)[0] == (table.rows() - 1).to_string();
+    if !are_numbers
+        && table.width == 2
+        && table.delimiter() == Some(' ')
+        && options.header.is_none()
+        && !table.has_header
+        && starts_with_count()
+    {
+        let cause = "the first row could be the number of items and the capacity; say --format pisinger, or --header no";
+        return Err(table.fault_at(0, Fault::ambiguous(cause)));
     }
     // With no header, `Rent 12,50` could be cut at its comma, and `60,10,5` need not start with a name.
     let Some(names) = columns.of[0]

@@ -13,7 +13,7 @@ pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 pub use self::seeds::{SeedData, read_seeds};
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::roles::{Columns, Kind, Role, Roles};
+use crate::roles::{Columns, Kind, Role, Roles, is_row_number, plain};
 use crate::source::Input;
 use crate::table::{Cell, Table};
 use crate::{Ids, Map, TableOptions};
@@ -21,7 +21,7 @@ use crate::{Ids, Map, TableOptions};
 /// The most pairs or vertices that such a file may list.
 pub const MAX_LISTED: usize = 100_000_000;
 
-const VERTEX: Role = Role::new("vertex", Kind::Vertex, &["id", "vertex", "node", "name", "cell"]);
+const VERTEX: Role = Role::new("vertex", Kind::Vertex, &["id", "vertex", "node", "osmid", "name", "cell"]);
 
 /// What a file gave, and what the user should hear about the reading.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,8 +77,22 @@ impl Places<'_> {
         options: &TableOptions,
     ) -> Result<(Table, Columns)> {
         let knows = |cell: &str| cell.len() < 1 << 16 && self.of_cell(Cell::Text(cell)).is_ok();
-        Roles { knows: Some(&knows), ..Roles::new(things, MAX_LISTED, roles, orders, options) }
-            .read(input, options)
+        let roles = Roles { knows: Some(&knows), ..Roles::new(things, MAX_LISTED, roles, orders, options) };
+        let (table, columns) = roles.read(input, options)?;
+        // A plain `id` may number the rows, and then `node` or `nearest_node` is the vertex.
+        let is_rival = |&column: &usize| {
+            let name = plain(&table.name(column));
+            ["node", "vertex"].iter().any(|word| name.trim_end_matches("id").ends_with(word))
+                && table.sample(column).iter().all(|cell| knows(cell))
+        };
+        let is_guessed = |(role, given): &(Role, Option<&str>)| role.name == VERTEX.name && given.is_none();
+        let own = roles.roles.iter().position(is_guessed).and_then(|role| columns.of[role]);
+        if own.is_some_and(|column| is_row_number(&table.name(column))) {
+            let rivals: Vec<_> = columns.others.iter().copied().filter(is_rival).collect();
+            let advice = |column: &str| format!("say {} vertex={column}", options.flag("column"));
+            Columns::refuse(&table, &rivals, "the vertices", advice)?;
+        }
+        Ok((table, columns))
     }
 
     /// Each row's vertex, which is in one column or, on a map, in two: x and y.

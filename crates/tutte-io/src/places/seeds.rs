@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Noted, Places};
-use crate::error::Result;
+use crate::error::{Fault, Result};
 use crate::ids::{Coded, Purpose, Side};
 use crate::number::weight;
-use crate::roles::{Columns, Kind, Role, is_row_number};
+use crate::roles::{Columns, Kind, Role, count_from, is_row_number};
 use crate::source::Input;
 use crate::table::Numbers;
 use crate::{Ids, Labelling, TableOptions};
@@ -34,6 +34,20 @@ pub fn read_seeds(path: &Path, ids: &Ids, options: &TableOptions) -> Result<Note
         places.read(Input::open(path)?, "seeds", &ROLES, &[&[1], &[1, 2], &[0, 1], &[0, 1, 2]], options)?;
     let give =
         |role: &'static str| move |column: &str| format!("say {} {role}={column}", options.flag("column"));
+    // pandas writes a series of weights as an index of vertices and a column.
+    let is_meant = |&index: &usize| {
+        let cells = table.sample(index);
+        count_from(&cells) != Some(0) && cells.iter().all(|cell| ids.find(cell).is_some())
+    };
+    if let Some(index) = table.index.first().copied().filter(is_meant)
+        && columns.is_by_position[1]
+        && columns.of[1] != Some(index)
+    {
+        let [index, own] =
+            [index, columns.required(1)].map(|column| give("vertex")(&(column + 1).to_string()));
+        let cause = format!("the index could be the vertices; if so {index}, and else {own}");
+        return Err(table.fault(Fault::ambiguous(cause)));
+    }
     if columns.of[2].is_none() {
         Columns::refuse(&table, &columns.other_numbers(&table), "the weights", give("weight"))?;
     }

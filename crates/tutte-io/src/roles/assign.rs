@@ -269,7 +269,9 @@ impl Finder<'_> {
             .copied()
             .filter(|&column| lacking.iter().any(|&role| self.suits(role, column)))
             .collect();
-        if left.len() > lacking.len() || self.kind(first) == Kind::Number {
+        // Row numbers that are vertices too may be the very ones that are meant.
+        let is_one_vertex = self.kind(first) == Kind::Vertex && lacking.len() == 1;
+        if (left.len() > lacking.len() && !is_one_vertex) || self.kind(first) == Kind::Number {
             let is_spare: fn(&str) -> bool =
                 if self.kind(first) == Kind::Number { is_id_name } else { is_row_number };
             left.retain(|&column| !is_spare(&table.names[column]));
@@ -303,8 +305,7 @@ impl Finder<'_> {
             .filter(|order| order.contains(&first))
             .max_by_key(|order| order.len())
             .unwrap_or(&named.order);
-        let is_in_order = self.kind(first) == Kind::Vertex && lacking.len() == 1
-            || longest.iter().filter(is_bound).filter_map(column).is_sorted();
+        let is_in_order = is_one_vertex || longest.iter().filter(is_bound).filter_map(column).is_sorted();
         let numbers = lacking.iter().filter(|&&role| self.kind(role) == Kind::Number).count();
         if left.len() == lacking.len() && is_in_order && numbers < 2 { Ok(placed) } else { unsure(&lacking) }
     }

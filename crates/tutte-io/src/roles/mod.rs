@@ -8,7 +8,7 @@ pub(crate) mod totals;
 
 pub(crate) use self::assign::Columns;
 pub(crate) use self::labels::{count_from, is_label, stand_above};
-pub(crate) use self::names::{are_generated, chosen, is_id_name, is_row_number, plain};
+pub(crate) use self::names::{are_generated, chosen, is_id_name, is_measure, is_row_number, plain};
 use crate::TableOptions;
 use crate::error::{Fault, Result};
 use crate::number::{is_missing_number, is_numeric};

@@ -44,6 +44,16 @@ pub(crate) fn is_id_name(name: &str) -> bool {
     is_row_number(name) || is_among(&plain(last), ID_WORDS) || is_camel_case("Id") || is_camel_case("ID")
 }
 
+/// Whether a cell is a duration such as `0:05:00`, or a number with its unit, such as `5 min`.
+pub(crate) fn is_measure(cell: &str) -> bool {
+    let rest = cell.trim_start_matches(|c: char| c.is_ascii_digit() || ".,:".contains(c));
+    let (number, unit) = (&cell[..cell.len() - rest.len()], rest.split_whitespace().next());
+    number.starts_with(|c: char| c.is_ascii_digit())
+        && unit.map_or(number.contains(':'), |unit| {
+            is_among(unit, AFTER_NUMBERS) || is_among(unit, "% day days")
+        })
+}
+
 /// Whether names only count their columns, as `0, 1`, `V1, V2` and `column_0, column_1` do.
 pub(crate) fn are_generated(names: &[impl AsRef<str>]) -> bool {
     let numbered = |name: &str| {

@@ -6,10 +6,11 @@ use crate::number::is_numeric;
 use crate::table::{Cell, Numbers, Table};
 
 /// What spreadsheets and people call totals. A label that is not here is still caught by its sum.
-const WORDS: &str = "total totals subtotal grandtotal sum sums summe gesamt gesamtsumme gesamtergebnis insgesamt zwischensumme totale \
-                     totaal eindtotaal totalt totalsum totaux somme suma soma somma summa razem ogółem celkem spolu összesen yhteensä \
-                     toplam ukupno skupaj kokku σύνολο итого итог всего разом всього укупно общо סהכ المجموع الإجمالي कुल รวม jumlah tổng \
-                     合计 合計 总计 總計 総計 小计 小計 합계 총계";
+const WORDS: &str = "total totals subtotal grandtotal sum sums summe gesamt gesamtsumme gesamtergebnis \
+    insgesamt zwischensumme totale totaal eindtotaal totalt totalsum totaux somme suma soma somma summa razem \
+    ogółem celkem spolu összesen yhteensä toplam ukupno skupaj kokku σύνολο итого итог всего разом всього \
+    укупно общо סהכ المجموع الإجمالي कुल รวม jumlah tổng 合计 合計 总计 總計 総計 小计 小計 합계 총계 \
+    average avg mittelwert durchschnitt moyenne promedio";
 /// What may stand beside one of those.
 const QUALIFIERS: &str = "grand sub overall général general geral generale complessivo общий genel";
 /// A table of items is searched for subtotals if it has no more rows than people sum by hand.
@@ -28,6 +29,7 @@ fn says_total(label: &str) -> bool {
 pub(crate) fn is_sum(last: f64, others: impl Iterator<Item = f64>) -> bool {
     let (sum, size) = others.fold((0.0, 0.0), |(sum, size), other| (sum + other, size + other.abs()));
     size > 0.0
+        && size.is_finite()
         && (sum - last).abs()
             <= 1e-9 * size + if last.fract() == 0.0 { 0.0 } else { 0.005f64.min(1e-3 * size) }
 }
@@ -141,7 +143,11 @@ pub(crate) fn settle_last_row(table: &mut Table, roles: &Roles<'_>, columns: &Co
 
 /// The first of some labels that is called a total, with its refusal.
 pub(crate) fn find_subtotal(labels: &[String], what: &str, flag: &str) -> Option<(usize, Fault)> {
-    let at = labels.iter().position(|label| says_total(label)).filter(|_| labels.len() > 1)?;
+    // A spreadsheet calls its groups' sums `North Total` and `South Total`.
+    let ends_so = |&at: &usize| labels[at].rsplit_once(' ').is_some_and(|(_, last)| says_total(last));
+    let mut groups = (0..labels.len()).filter(ends_so);
+    let at = labels.iter().position(|label| says_total(label)).filter(|_| labels.len() > 1);
+    let at = at.or_else(|| groups.next().filter(|_| groups.next().is_some()))?;
     let cause = format!(
         "the {what} {} seems to hold totals; remove it, or say {flag} no to keep it",
         shown(&labels[at])

@@ -162,6 +162,10 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self(ErrorKind::Truncated, "the file is truncated".to_owned()),
+            io::ErrorKind::IsADirectory => Self(
+                ErrorKind::Io,
+                "it is a folder; name one file, and merge a table's parts into one first".to_owned(),
+            ),
             io::ErrorKind::OutOfMemory => Self::no_memory(),
             io::ErrorKind::FileTooLarge => Self::limit(error.to_string()),
             _ => Self(ErrorKind::Io, error.to_string()),

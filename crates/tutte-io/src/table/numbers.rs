@@ -7,9 +7,12 @@ use rayon::prelude::*;
 use super::{Cell, Table, View};
 use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
-use crate::number::{Number, currency, is_bare, is_missing_number, parse, readings, undressed};
+use crate::number::{Number, currency, is_bare, is_missing_number, numeral, parse, readings, undressed};
 
 const SAY_DECIMAL: &str = "say --decimal point or --decimal comma";
+
+/// The columns of a matrix whose first cells are looked at.
+const SAMPLED_COLUMNS: usize = 32;
 
 /// A value that bears on how numbers are spelled, and its row.
 type Witness = Option<(usize, String)>;
@@ -59,11 +62,12 @@ impl Evidence {
         self
     }
 
-    /// The decimal mark. Between semicolons even `1.200` is in doubt, as spreadsheets write those where the comma is decimal.
+    /// The decimal mark. A stated one that was meant for another file yields to a proof of the other.
     fn verdict(
         self,
         stated: Option<DecimalMark>,
-        has_semicolons: bool,
+        may_yield: bool,
+        doubts_points: bool,
     ) -> Result<DecimalMark, (usize, Fault)> {
         if let [Some((_, one)), Some((row, other))] = &self.currencies {
             let cause = format!("the values {} and {} are in different currencies", shown(one), shown(other));
@@ -71,14 +75,16 @@ impl Evidence {
         }
         let [point_doubt, comma_doubt] = self.doubts;
         let (row, problem) = match (stated, self.proofs) {
-            (Some(mark), _) => return Ok(mark),
+            (Some(mark), [point, comma]) if !may_yield || point.is_some() == comma.is_some() => {
+                return Ok(mark);
+            }
             (_, [Some((_, point)), Some((row, comma))]) => (
                 row,
                 format!("the values {} and {} have different decimal marks", shown(point), shown(comma)),
             ),
             (_, [Some(_), None]) => return Ok(DecimalMark::Point),
             (_, [None, Some(_)]) => return Ok(DecimalMark::Comma),
-            _ => match comma_doubt.or(point_doubt.filter(|_| has_semicolons)) {
+            _ => match comma_doubt.or(point_doubt.filter(|_| doubts_points)) {
                 Some((row, text)) => {
                     (row, format!("the value {} may have decimals or group thousands", shown(text)))
                 }
@@ -87,6 +93,15 @@ impl Evidence {
         };
         Err((row, Fault::ambiguous(problem).advising(SAY_DECIMAL)))
     }
+}
+
+/// Whether the point in a cell such as `1.200` seems to group thousands: money has no three decimals, and what writes
+/// a fraction's last zeros would not write `350` beside it.
+fn seem_grouped(cells: &[String]) -> bool {
+    let mut doubtful =
+        cells.iter().filter(|cell| cell.contains('.') && readings(cell).iter().all(Option::is_some));
+    let has_whole = || cells.iter().any(|cell| numeral(cell).is_some_and(|whole| whole != 0));
+    doubtful.any(|cell| currency(cell).is_some() || (cell.ends_with('0') && has_whole()))
 }
 
 /// Reads the cells of some columns as numbers.
@@ -98,20 +113,25 @@ pub(crate) struct Numbers {
 impl Numbers {
     /// Settles the decimal mark of these columns.
     pub fn of(table: &Table, columns: &[usize]) -> Result<Self> {
-        let (stated, has_semicolons) = (table.options.decimal_mark, table.delimiter() == Some(';'));
+        let stated = table.options.decimal_mark;
+        let may_yield = stated.is_some() && !table.options.flag_prefix.is_empty();
+        // Spreadsheets write semicolons where the comma is decimal, and then even `1.200` is in doubt.
+        let doubts_points = table.delimiter() == Some(';')
+            || columns.iter().take(SAMPLED_COLUMNS).any(|&column| seem_grouped(&table.sample(column)));
         let view = |batch| View::new(table, batch, columns);
         let needs_survey = |view: View<'_>| {
             let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
             let is_dressed = |cell| matches!(cell, Cell::Text(text) if !is_bare(text) && has_digit(text));
-            view.has_text() && (has_semicolons || view.cells().any(is_dressed))
+            view.has_text() && (doubts_points || may_yield || view.cells().any(is_dressed))
         };
         let mut evidence = Evidence::default();
         if table.batches.par_iter().map(view).any(needs_survey) {
             let each = table.batches.par_iter().map(|batch| Evidence::of(&view(batch)));
             evidence = each.reduce(Evidence::default, Evidence::followed_by);
         }
-        let mark =
-            evidence.verdict(stated, has_semicolons).map_err(|(row, fault)| table.fault_at(row, fault))?;
+        let mark = evidence
+            .verdict(stated, may_yield, doubts_points)
+            .map_err(|(row, fault)| table.fault_at(row, fault))?;
         Ok(Self { mark })
     }
 

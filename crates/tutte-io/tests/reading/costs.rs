@@ -119,8 +119,9 @@ fn arrays_of_any_order_and_type() {
         (by_columns.values, by_columns.forbidden),
         (CostValues::F32(vec![1.0, 0.0, 2.0, 4.0]), vec![1])
     );
-    let batch = npy(&Array3::from_elem((2, 1, 1), u32::MAX), 0).unwrap();
-    assert_eq!((batch.shape, batch.values), (vec![2, 1, 1], CostValues::I64(vec![u32::MAX.into(); 2])));
+    let batch = npy(&Array3::from_elem((2, 1, 1), u32::MAX - 1), 0).unwrap();
+    assert_eq!((batch.shape, batch.values), (vec![2, 1, 1], CostValues::I64(vec![(u32::MAX - 1).into(); 2])));
+    assert_eq!(npy(&array![[1, u64::MAX]], 0).unwrap().forbidden, [1]);
     assert_refused(npy(&array![[1.0, 2.0], [f64::NAN, 4.0]], 0), ErrorKind::Weight, 0, "[1, 0] is NaN");
     assert_refused(npy(&array![[1, 2]], 4), ErrorKind::Truncated, 0, "truncated");
     assert_refused(npy(&array![1, 2], 0), ErrorKind::Format, 0, "2 or 3 axes");

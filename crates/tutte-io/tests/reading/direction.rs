@@ -51,7 +51,7 @@ fn a_two_way_road_that_is_listed_one_way_is_asked_about() {
     assert_eq!(shown(csv_edges(text, |o| o.ignored_columns = vec!["oneway".into()])), "1>2 2>3");
     assert_refused(
         csv_edges("u,v,oneway\n1,2,-1\n", |o| o.oneway_column = some("oneway")),
-        Malformed,
+        Ambiguous,
         2,
         "`-1`",
     );

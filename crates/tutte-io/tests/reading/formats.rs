@@ -7,6 +7,9 @@ fn matrix(kind: &str, body: &str) -> String {
     format!("%%MatrixMarket matrix coordinate {kind}\n{body}")
 }
 
+const TNTP: &str = "<NUMBER OF NODES> 4\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n\
+                    ~ init_node term_node capacity length ;\n3 2 900 1.5 ;\n1 3 500 2;\n";
+
 #[test]
 fn each_format_reads_the_same_with_any_line_end_and_spacing() {
     for (format, text, vertices, expected) in [
@@ -17,8 +20,8 @@ fn each_format_reads_the_same_with_any_line_end_and_spacing() {
         (Metis, "% note\n4 1\n3\n\n1\n\n".into(), 4, "1>3 3>1"),
         (Metis, "2 1 111 2\n1 5 6 2 9\n1 7 8 1 9\n".into(), 2, "1>2:9 2>1:9"),
         (Labelled, "t 2 1\nv 1 8 1\nv 0 7 1\ne 0 1\n".into(), 2, "0>1 1>0"),
-        (Tntp, "<NUMBER OF NODES> 4\n<NUMBER OF LINKS> 2\n<END OF METADATA>\n~ init_node term_node capacity length ;\n3 2 900 1.5 ;\n1 3 500 2;\n".into(), 4, "3>2:1.5 1>3:2"),
-(Lad, "3\n2 1 0\n1 0\n1 1\n".into(), 3, "0>0 0>1 1>2 1>0 2>1"),
+        (Tntp, TNTP.into(), 4, "3>2:1.5 1>3:2"),
+        (Lad, "3\n2 1 0\n1 0\n1 1\n".into(), 3, "0>0 0>1 1>2 1>0 2>1"),
     ] {
         let padded = text.replace(' ', " \t").replace('\n', " \n ");
         let saved =
@@ -28,6 +31,15 @@ fn each_format_reads_the_same_with_any_line_end_and_spacing() {
             assert_eq!(shown(parse(text, format)), expected, "{text:?}");
         }
     }
+}
+
+#[test]
+fn graphml_keys_of_one_name_are_one_column() {
+    let text = r#"<graphml><key id="a" attr.name="weight"/><key id="b" attr.name="weight"/>
+        <graph edgedefault="directed"><node id="x"/><node id="y"/>
+        <edge source="x" target="y"><data key="a">1</data></edge>
+        <edge source="y" target="x"><data key="b">2.5</data></edge></graph></graphml>"#;
+    assert_eq!(shown(parse(text, tutte_io::Format::GraphMl)), "x>y:1 y>x:2.5");
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn edges(rows: &str) -> tutte_io::Result<tutte_io::GraphData> {
 fn ids_compare_by_value_or_as_normalised_text() {
     for (rows, expected, vertices) in [
         ("10,20.0\n2e1,1e+05\n100000,10\n", "10>20 20>100000 100000>10", 3),
-        ("2.50,-1\n2.5,-1.0\n", "2.50>-1 2.50>-1", 2),
+        ("2.50,-1\n25e-1,-1.0\n", "2.50>-1 2.50>-1", 2),
         ("TRUE,false\ntrue,False\n", "true>false true>false", 2),
         (
             "2024-01-01,2024-01-02\n2024-01-02 00:00:00,2024-01-01\n",
@@ -29,6 +29,12 @@ fn ids_compare_by_value_or_as_normalised_text() {
         ("the,The\nThe,the\n", "the>The The>the", 2),
     ] {
         assert_eq!((shown(edges(rows)), edges(rows).unwrap().ids.len()), (expected.to_owned(), vertices));
+    }
+    for twins in ["1.1,1.2\n1.9,1.10\n", "10,20\n20,１０\n"] {
+        assert_refused(edges(twins), Ambiguous, 3, "--compare value");
+        let by_value = csv_edges(&format!("from,to\n{twins}"), |o| o.compare = Some(Compare::Value));
+        let as_text = csv_edges(&format!("from,to\n{twins}"), |o| o.compare = Some(Compare::Text));
+        assert_eq!(by_value.unwrap().ids.len() + 1, as_text.unwrap().ids.len());
     }
     let ids = edges("20.0,2.50\n").unwrap().ids;
     assert_eq!(

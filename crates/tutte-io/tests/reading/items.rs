@@ -101,7 +101,7 @@ fn bad_items_are_placed() {
         ("5\n12O\n", Numbers, Malformed, 2, "the number `12O` is not a number"),
         ("12O\n5\n", Numbers, Malformed, 1, "`12O` is not a number"),
         ("1e18\n0.05\n", Numbers, Limit, 1, "the 2 decimals that another needs"),
-        ("3,5,7,9\n", Numbers, Ambiguous, 0, "the rows have 4 cells"),
+        ("3,5,7,9\n", Numbers, tutte_io::ErrorKind::Format, 0, "on one line"),
         ("€12,50\n€7,25\n", Numbers, Ambiguous, 2, "--decimal"),
         ("Rent 1200,50\n", Numbers, Ambiguous, 1, "--delimiter"),
         ("1e40\n", Numbers, Limit, 1, "too many digits"),

@@ -24,14 +24,14 @@ fn a_first_row_with_a_name_or_above_numbers_is_a_header() {
             "{header}"
         );
     }
-    for header in ["von,nach", "node1,node2", "V1,V2"] {
+    for header in ["wer,wen", "node1,node2", "V1,V2"] {
         assert_eq!(shown(csv_edges(&format!("{header}\n7,8\n"), |_| {})), "7>8", "{header}");
     }
 }
 
 #[test]
 fn a_first_row_that_only_might_be_a_header_is_asked_about() {
-    for first in ["0,1", "von,nach", "column_0,column_1", "a.name,b.name", "Oslo,Rome"] {
+    for first in ["0,1", "wer,wen", "column_0,column_1", "a.name,b.name", "Oslo,Rome"] {
         let text = format!("{first}\n{ROADS}");
         assert_refused(csv_edges(&text, |_| {}), Ambiguous, 1, "--header yes or --header no");
         for (header, edges) in [(true, 3), (false, 4)] {
@@ -141,6 +141,18 @@ fn the_separator_is_what_makes_rows_of_the_lines() {
     let mixed = format!("{}5 6\n", "7\t8\n".repeat(300));
     assert!(shown(parse(mixed, Format::Edges)).ends_with("7>8 5>6"));
     assert_eq!(shown(parse_graph(&b"u,v\n1,2\n"[..], "g.tsv", Format::Edges, &Default::default())), "1>2");
+}
+
+#[test]
+fn a_rule_that_a_shell_draws_is_no_row() {
+    for text in [
+        "source  target\n------  ------\n1       2\n",
+        "from,to\n----,--\n1,2\n",
+        "| from | to |\n|---|:-:|\n| 1 | 2 |\n",
+        "+------+----+\n| from | to |\n+------+----+\n|    1 |  2 |\n+------+----+\n",
+    ] {
+        assert_eq!(shown(csv_edges(text, |_| {})), "1>2", "{text}");
+    }
 }
 
 #[test]

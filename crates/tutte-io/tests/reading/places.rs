@@ -68,7 +68,7 @@ fn pairs_and_lists_of_a_graph() {
     assert_refused(pairs("7 Bern 7"), ErrorKind::Ambiguous, 0, "must be `from to`");
     assert_refused(pairs("from,to\n"), ErrorKind::Truncated, 0, "no pairs");
 
-    let named = parse("start a\na start\n", Format::Edges).unwrap().ids;
+    let named = tutte_io::parse_inline("start-a", "ids").unwrap().ids;
     let slip = from_file("p.txt", "start,end\nstart,a", |path| {
         read_pairs(path, Places::Graph(&named), &Default::default()).map(|noted| noted.data)
     });

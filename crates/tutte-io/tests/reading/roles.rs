@@ -70,7 +70,7 @@ fn a_column_that_could_change_the_answer_is_refused_until_an_option_says() {
         1,
         "quote ids that have spaces",
     );
-    assert_refused(csv_edges("a -> b\n", |o| o.unweighted = true), Ambiguous, 0, "an end of each edge");
+    assert_refused(csv_edges("a -> b\n", |o| o.unweighted = true), Ambiguous, 1, "is no vertex");
     let both = csv_edges("a,b\n7,8\n", |o| (o.source_column, o.target_column) = (some("a"), some("1")));
     assert_refused(both, ErrorKind::Format, 0, "cannot be both");
 }

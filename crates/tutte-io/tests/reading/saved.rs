@@ -140,8 +140,7 @@ const TABLES: &[(&str, &str, Reader)] = &[
         let mut options = TableOptions::default();
         options.keys = vec!["key".to_owned()];
         let table = read_table(path, None, &options)?;
-        key_words([&table; 2], &[[table.column("key")?, table.column("other")?]], false)
-            .map(|keys| shown(keys))
+        key_words([&table; 2], &[[table.column("key")?, table.column("other")?]], false).map(shown)
     }),
 ];
 

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use tutte::Pattern;
-use tutte_io::{Format, GraphData, Labelling, ReadOptions, parse_inline, read_graph, read_labels};
+use tutte_io::{
+    Format, GraphData, Labelling, ReadOptions, TableFormat, parse_inline, read_graph, read_labels,
+};
 
 use super::Arguments;
 use crate::table_flags::FormatName;
@@ -46,7 +48,10 @@ impl Sought {
         };
         data.notes.iter().for_each(|note| terminal.warn(&format!("{text}: {note}")));
         let mut listed = HashSet::new();
-        if let Some(edge) = data.edges.iter().find(|&edge| !listed.insert(edge)) {
+        let label = |edge: usize| data.edge_labels.as_ref().map(|labels| labels.labels()[edge]);
+        if let Some((_, edge)) =
+            data.edges.iter().enumerate().find(|&(at, edge)| !listed.insert((edge, label(at))))
+        {
             let [from, to] = edge.map(|vertex| data.ids.name(vertex as usize));
             bail!(
                 "{}: the edge from `{from}` to `{to}` is listed twice, but parallel edges count as one; list it once",
@@ -82,7 +87,7 @@ impl Sought {
                 name.to_lowercase()
             );
         }
-        ensure!(!names.is_empty(), "{}: the pattern is empty", in_flag());
+        ensure!(!(is_file && names.is_empty()), "{}: the file has no vertices", in_flag());
         Ok(Self { pattern, names, labels: data.labels, edge_labels: data.edge_labels, is_file })
     }
 }
@@ -144,8 +149,11 @@ fn read_file(arguments: &Arguments, path: &Path) -> Result<GraphData> {
     (options.unweighted, options.refuses_unused_text) = (true, true);
     options.table = pattern_flags.over(input.table.shared());
     // The graph's --format is for the graph, and for a pattern whose name says no more than the graph's does.
-    let own = Format::of_path(path);
-    let is_alike = own.is_none() || path.extension() == input.graph.extension();
+    let (own, said) = (Format::of_path(path), |path| (Format::of_path(path), TableFormat::of_path(path)));
+    // Labelled graphs go by METIS's extension too.
+    let is_labelled =
+        own == Some(Format::Metis) && matches!(input.format, Some(FormatName::Own(Format::Labelled)));
+    let is_alike = own.is_none() || is_labelled || said(path) == said(&input.graph);
     let format = FormatName::apply(pattern_flags.format.or(input.format.filter(|_| is_alike)), &mut options);
     if options.format.is_some() || format.or(own).is_some_and(Format::has_columns) {
         options.label_column.clone_from(&arguments.edge_labels);

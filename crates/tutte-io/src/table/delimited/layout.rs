@@ -7,7 +7,7 @@ use super::separator;
 use crate::TableOptions;
 use crate::error::Fault;
 use crate::number::{is_numeric, is_placeholder};
-use crate::roles::{Form, Roles};
+use crate::roles::{Form, Roles, is_measure};
 use crate::table::SAMPLE_ROWS;
 
 /// How far down a header is looked for.
@@ -66,7 +66,7 @@ impl<'a> Sample<'a> {
                 continue;
             }
             bad = cursor.next(&mut cells).err();
-            if bad.is_none() && extent(&cells) > 0 {
+            if bad.is_none() && extent(&cells) > 0 && !dialect.is_rule(&cells) {
                 held += cells.len();
                 let line =
                     text[position..crate::text::line_end(text.as_bytes(), position).0].trim_ascii_start();
@@ -144,6 +144,7 @@ impl Layout {
         let mut dialect = Dialect {
             delimiter: Delimiter::None,
             has_quotes: !options.literal_quotes,
+            has_rules: matches!(roles.form, Form::Records | Form::Open),
             keeps_spaces: is_verbatim,
             has_attributes: before_attributes.is_some(),
             cells_before_remark: if is_verbatim { usize::MAX } else { 2 },
@@ -171,7 +172,8 @@ impl Layout {
         let may_be_numbers = |column: usize| {
             let cells =
                 || body.iter().filter_map(|row| row.cells.get(column)).filter(|cell| !cell.is_empty());
-            cells().next().is_none() || cells().any(|cell| is_numeric(cell) || is_placeholder(cell))
+            cells().next().is_none()
+                || cells().any(|cell| is_numeric(cell) || is_placeholder(cell) || is_measure(cell))
         };
         let needed = names.as_ref().map_or_else(Vec::new, |names| roles.needed(names, may_be_numbers));
         dialect.cells_before_remark =

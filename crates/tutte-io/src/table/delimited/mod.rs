@@ -19,7 +19,7 @@ use self::layout::Layout;
 pub use self::rows::{MAX_COLUMNS, MAX_ROW_CELLS};
 use super::{Origin, Table, View};
 use crate::TableOptions;
-use crate::error::{ErrorKind, Result};
+use crate::error::{ErrorKind, Fault, Result};
 use crate::roles::{Form, Roles};
 use crate::source::Input;
 use crate::text::{MAX_LINE_BYTES, Text, as_text, count_lines};
@@ -37,9 +37,16 @@ pub(super) fn read(input: Input<'_>, roles: &Roles<'_>, options: &TableOptions) 
         && text.extend()?
     {}
     let (first_line, block) = (text.lines + 1, text.block()?);
-    let place = |(lines, fault): (u64, crate::error::Fault)| fault.at(&name, first_line + lines);
+    let place = |(lines, fault): (u64, Fault)| fault.at(&name, first_line + lines);
     let start = as_text(block, options).map_err(place)?;
-    if let Some(fault) = (roles.other_format)(preamble.comments.first().map_or("", String::as_str), start) {
+    if start.starts_with("```") {
+        return Err(place((
+            0,
+            Fault::format("this is a block of Markdown; remove its first and last lines"),
+        )));
+    } else if let Some(fault) =
+        (roles.other_format)(preamble.comments.first().map_or("", String::as_str), start)
+    {
         return Err(fault.at(&name, None));
     }
     let Some(layout) = Layout::find(start, &preamble, &extension, roles, options).map_err(place)? else {

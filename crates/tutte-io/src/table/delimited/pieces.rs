@@ -238,11 +238,16 @@ impl Splitter<'_> {
             let marked = rows.marked().filter(|_| self.form != Form::Verbatim);
             let added = match marked.map_or(Ok(false), |line| self.layout.is_comment(line)) {
                 Err(fault) => Err(Some(fault)),
-                Ok(true) => Ok(rows.skip_line()),
+                Ok(true) => {
+                    rows.skip_line();
+                    Ok(())
+                }
                 Ok(false) => match rows.next(&mut cells) {
                     Err(BadRow::Unclosed) => Err(None),
                     Err(bad) => Err(Some(bad.fault(self.layout.dialect, self.options))),
-                    Ok(()) if may_repeat && is_header(&cells) => Ok(()),
+                    Ok(()) if may_repeat && is_header(&cells) || self.layout.dialect.is_rule(&cells) => {
+                        Ok(())
+                    }
                     Ok(()) if mixes_spacing && let Some(words) = self.words(&cells) => {
                         self.add_row(piece, &words, null).map_err(Some)
                     }

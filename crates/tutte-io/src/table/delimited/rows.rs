@@ -43,6 +43,17 @@ pub(super) struct Dialect {
     /// Among spaces, a `#` or `%` after so many cells starts a comment.
     pub cells_before_remark: usize,
     pub most_cells: usize,
+    /// Whether a line such as `----+---`, which database shells and Markdown draw below a header, is no row.
+    pub has_rules: bool,
+}
+
+impl Dialect {
+    #[inline]
+    pub fn is_rule(self, cells: &[Field<'_>]) -> bool {
+        self.has_rules
+            && cells.iter().all(|cell| cell.bytes().all(|byte| b"-=+:| ".contains(&byte)))
+            && cells.iter().any(|cell| cell.contains("---") || cell.contains("==="))
+    }
 }
 
 pub(super) type Field<'a> = Cow<'a, str>;
