@@ -47,7 +47,7 @@ fn patterns_are_named_drawn_or_read() {
         ("pay.csv --edge-labels via --labels kinds.csv --pattern a:firm<->b:firm", 2),
         ("pay.csv --edge-labels via --undirected --pattern a-[wire]-b-[cheque]-a", 2),
         ("pay.csv --edge-labels via --labels kinds.csv --pattern wired.csv --pattern-labels firm.txt", 1),
-        ("pay.csv --header yes --labels kinds.csv --pattern a:Firm", 0),
+        ("pay.csv --source-column payer --target-column payee --labels kinds.csv --pattern a:charity", 0),
     ] {
         let answer = folder.json(&format!("match {call}"));
         assert_eq!([&answer["status"], &answer["count"]], [&json!("complete"), &json!(count)], "{call}");
@@ -116,11 +116,12 @@ fn bad_input_is_named() {
         ("square.txt --undirected --pattern tailed-triangle", "no such file or name"),
         ("square.txt --pattern drawn.txt", "`->`, is no vertex"),
         ("square.txt --pattern empty.txt", "the file is empty"),
-        ("square.txt --pattern a->b --edge-labels 2", "not its label"),
+        ("square.txt --pattern a->b --edge-labels 2", "a column has one role"),
+        ("pay.csv --edge-labels via --labels kinds.csv --pattern a:Firm", "case matters"),
         ("square.txt --pattern a:x->b", "give them with --labels"),
         ("square.txt --pattern a-[x]->b", "give them with --edge-labels"),
         ("square.txt --pattern a->b --memory-budget 10", "memory budget"),
-        ("pay.csv --header yes --pattern a->b --output found.npy", "ids that are text"),
+        ("pay.csv --edge-labels via --pattern a->b --output found.npy", "ids that are text"),
     ] {
         folder.assert_fails(&format!("match {call}"), 1, words);
     }

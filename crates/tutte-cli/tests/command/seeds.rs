@@ -78,7 +78,11 @@ fn bad_seeds_and_accuracies_are_named() {
         ("pagerank ring.txt --personalize-file extra.csv", 1, "--personalize-column weight=rating"),
         ("pagerank numbers.txt --personalize-file numbers.txt", 1, "`vertex weight` or `set vertex`"),
         ("pagerank numbers.txt --personalize-file typo.txt", 1, "`vertex weight` or `set vertex`"),
-        ("pagerank ring.txt --personalize-file gap.txt", 1, "line 1: the weight is missing"),
+        (
+            "pagerank ring.txt --personalize-file gap.txt",
+            1,
+            "line 1: `a` could be a title or a row that lacks cells",
+        ),
         ("local-pagerank ring.txt --vertex d", 1, "there is no vertex `d`"),
         ("local-pagerank ring.txt --vertex a --personalize-file two.txt", 1, "one set of seeds"),
         ("local-pagerank ring.txt --vertex a --relative-error 1", 2, "above 0 and below 1"),

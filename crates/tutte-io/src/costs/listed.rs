@@ -42,7 +42,8 @@ pub(super) fn refuse(table: &Table, columns: &[usize]) -> Result<()> {
 /// Whether two columns repeat their cells, one of them in runs, and no pair is there twice.
 fn are_pairs(sides: [Vec<String>; 2]) -> bool {
     let (rows, distinct) = (sides[0].len(), sides.each_ref().map(|side| HashSet::from_iter(side).len()));
-    distinct.iter().all(|&count| 3 * count <= 2 * rows)
+    rows > 3
+        && distinct.iter().all(|&count| 3 * count <= 2 * rows)
         && sides.iter().zip(distinct).any(|(side, count)| side.chunk_by(String::eq).count() == count)
         && sides[0].iter().zip(&sides[1]).collect::<HashSet<_>>().len() == rows
 }

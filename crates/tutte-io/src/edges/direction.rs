@@ -107,8 +107,9 @@ impl Direction {
         let kind_of = |cell: Cell<'_>| {
             is_undirected(cell).ok_or_else(|| {
                 Fault::malformed(format!(
-                    "the type {} is neither directed nor undirected",
-                    shown(&*cell.text())
+                    "the type {} is neither directed nor undirected; if types are not directions, say {} type",
+                    shown(&*cell.text()),
+                    options.flag("ignore-column")
                 ))
             })
         };

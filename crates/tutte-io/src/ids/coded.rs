@@ -141,7 +141,9 @@ impl<'t> Coded<'t> {
             let mut copies = Spellings::default();
             for (chunk, row, column) in codes.into_iter().map(|code| self.place(code)) {
                 let cell = chunks[chunk].cell(row, column);
-                let meant = if self.sides[self.places[chunk].0].table.is_delimited() {
+                let meant = if self.sides[self.places[chunk].0].table.is_delimited()
+                    && self.compare() != Some(Compare::Text)
+                {
                     unescaped(cell)
                 } else {
                     cell

@@ -221,9 +221,10 @@ impl Finder<'_> {
                     listing((0..self.table.width).flat_map(|column| self.table.texts(column, 0..1))),
                 );
                 let cause = format!(
-                    "the rows have {count} cell{} ({first}), but without names they must be {}",
+                    "the rows have {count} cell{} ({first}), but without names they must be {}{}",
                     if count == 1 { "" } else { "s" },
-                    shapes.join(" or ")
+                    shapes.join(" or "),
+                    if self.given.iter().any(Option::is_some) { ", and a column has one role" } else { "" }
                 );
                 Err(if free.len() < needed.len() {
                     Fault::malformed(cause)

@@ -126,7 +126,7 @@ fn arrays_of_any_order_and_type() {
     assert_refused(npy(&array![[1, 2]], 4), ErrorKind::Truncated, 0, "truncated");
     assert_refused(npy(&array![1, 2], 0), ErrorKind::Format, 0, "2 or 3 axes");
     assert_eq!(npy(&array![[1u64]], 0).unwrap().values, CostValues::I64(vec![1]));
-    assert_refused(npy(&array![[u64::MAX]], 0), ErrorKind::Weight, 0, "too large");
+    assert_refused(npy(&array![[u64::MAX - 1]], 0), ErrorKind::Weight, 0, "too large");
 }
 
 #[test]

@@ -44,6 +44,13 @@ fn the_signs_of_the_costs_give_directions_whatever_the_weights() {
 }
 
 #[test]
+fn types_that_are_only_partly_directions_are_asked_about() {
+    let text = "from,to,type\na,b,mutual\nb,c,follows\n";
+    assert_refused(csv_edges(text, |_| {}), Malformed, 3, "--ignore-column type");
+    assert_eq!(shown(csv_edges(text, |o| o.ignored_columns = vec!["type".into()])), "a>b b>c");
+}
+
+#[test]
 fn a_two_way_road_that_is_listed_one_way_is_asked_about() {
     let text = "u,v,oneway\n1,2,yes\n2,3,no\n";
     assert_refused(csv_edges(text, |_| {}), Ambiguous, 3, "--oneway-column oneway");

@@ -30,6 +30,8 @@ fn ids_compare_by_value_or_as_normalised_text() {
     ] {
         assert_eq!((shown(edges(rows)), edges(rows).unwrap().ids.len()), (expected.to_owned(), vertices));
     }
+    let exact = csv_edges("from,to\n'-b,-b\n", |o| o.compare = Some(Compare::Text));
+    assert_eq!(shown(exact), "'-b>-b");
     for twins in ["1.1,1.2\n1.9,1.10\n", "10,20\n20,１０\n"] {
         assert_refused(edges(twins), Ambiguous, 3, "--compare value");
         let by_value = csv_edges(&format!("from,to\n{twins}"), |o| o.compare = Some(Compare::Value));

@@ -42,7 +42,7 @@ fn a_first_row_that_only_might_be_a_header_is_asked_about() {
         "u,v\nv,w\n",
         "hub,1\n1,2\n2,3\n",
         "# weight edges to from\n5 6 1 2\n",
-        &format!("von,nach\n{ROADS}von,nach\n"),
+        &format!("wer,wen\n{ROADS}wer,wen\n"),
     ] {
         let error = csv_edges(text, |_| {}).unwrap_err();
         assert!(error.kind == Ambiguous && error.cause.contains("--header"), "{text}: {error}");
@@ -141,6 +141,14 @@ fn the_separator_is_what_makes_rows_of_the_lines() {
     let mixed = format!("{}5 6\n", "7\t8\n".repeat(300));
     assert!(shown(parse(mixed, Format::Edges)).ends_with("7>8 5>6"));
     assert_eq!(shown(parse_graph(&b"u,v\n1,2\n"[..], "g.tsv", Format::Edges, &Default::default())), "1>2");
+}
+
+#[test]
+fn without_a_header_a_marked_line_is_a_row_only_among_marked_ids() {
+    for text in ["1 2\n2 3\n#Edges: 2\n", "a b\nb c\n%second part\n", "a,b\nb,c\n#a,c\n"] {
+        assert_refused(parse(text, Format::Edges), Ambiguous, 3, "a comment or a row");
+    }
+    assert_eq!(shown(parse("a,#b\nc,a\n#b,c\n", Format::Edges)), "a>#b c>a #b>c");
 }
 
 #[test]

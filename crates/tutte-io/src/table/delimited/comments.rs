@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::rows::{Delimiter, extent, split};
 use crate::TableOptions;
 use crate::error::{Fault, Result, shown};
-use crate::number::is_numeric;
+use crate::number::{is_numeric, is_placeholder};
 use crate::text::{Text, as_text, line_end};
 
 /// The comments that are kept, and their greatest length.
@@ -78,11 +78,17 @@ impl Layout {
             {
                 return Ok(true);
             }
-        } else if !(self.numeric.first() == Some(&true) && is_numeric(&cells[0][1..])) {
-            return Ok(has_spaces
-                && self.width > 1
-                && columns.len() > 1
-                && columns.clone().all(is_text_among_numbers));
+        } else if has_spaces
+            && self.width > 1
+            && columns.len() > 1
+            && columns.clone().all(is_text_among_numbers)
+        {
+            return Ok(true);
+        } else if is_placeholder(&cells[0])
+            || self.may_have_marked_ids
+                && !(self.numeric.first() == Some(&true) && is_numeric(&cells[0][1..]))
+        {
+            return Ok(false);
         }
         Err(doubtful_comment(line))
     }

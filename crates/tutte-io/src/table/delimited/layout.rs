@@ -121,6 +121,9 @@ pub(super) struct Layout {
     pub width: usize,
     /// Which of the first columns have numbers in the first rows.
     pub numeric: Vec<bool>,
+    /// Whether a line such as `#rust,ann` is a row: a header is above it, or other ids start so, or it is checked
+    /// against a graph's.
+    pub may_have_marked_ids: bool,
     /// The columns that the reader may need.
     pub needed: Vec<bool>,
     /// The bytes and the lines before the first row.
@@ -178,7 +181,11 @@ impl Layout {
         let needed = names.as_ref().map_or_else(Vec::new, |names| roles.needed(names, may_be_numbers));
         dialect.cells_before_remark =
             dialect.cells_before_remark.max(if names.is_some() { width } else { 0 });
+        let has_marked_id = |row: &Row<'_>| row.cells[1..].iter().any(|cell| cell.starts_with(['#', '%']));
+        let may_have_marked_ids =
+            names.is_some() || roles.knows.is_some() || body[0].is_marked() || body.iter().any(has_marked_id);
         Ok(Some(Self {
+            may_have_marked_ids,
             dialect,
             names,
             width,
