@@ -41,7 +41,7 @@ impl FromStr for Encoding {
 /// Options for reading any table. Each reader's own options dereference to these.
 ///
 /// A column is given by its name, or by its position from 1.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TableOptions {
     /// The table's format. By default the extension decides.

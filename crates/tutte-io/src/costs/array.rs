@@ -31,8 +31,12 @@ pub(super) fn read(Array { shape, mut elements }: Array, options: &CostOptions) 
 
 /// An unsigned type's greatest value is its infinity, as in a matrix of distances.
 fn take_greatest<U: Default + PartialEq>(costs: &mut [U], greatest: U) -> Vec<u32> {
-    let found = (0..).zip(costs).filter(|(_, cost)| **cost == greatest);
-    found.map(|(place, cost)| (place, std::mem::take(cost)).0).collect()
+    let mut forbidden = Vec::new();
+    for (place, cost) in (0..).zip(costs).filter(|(_, cost)| **cost == greatest) {
+        forbidden.push(place);
+        *cost = U::default();
+    }
+    forbidden
 }
 
 fn take_forbidden<F: Copy + Default + Into<f64>>(

@@ -99,8 +99,10 @@ impl Tables {
         let keys = if input.on.is_empty() { [&input.left_on, &input.right_on] } else { [&input.on; 2] };
         let (left_options, right_options) =
             (input.left_flags.over(input.table.options()), input.right_flags.over(input.table.options()));
-        // A pipe can be read only once. A file may be read again with other flags, such as another sheet.
-        let is_one = input.right == input.left && !input.left.is_file();
+        // A table is read once for both sides, unless it is a file and their flags differ, as for another sheet.
+        let mut alike = right_options.clone();
+        alike.flag_prefix = left_options.flag_prefix;
+        let is_one = input.right == input.left && (alike == left_options || !input.left.is_file());
         let left = input.read(&input.left, keys[0], left_options, terminal)?;
         let lefts = places(&left, keys[0])?;
         let right =
@@ -122,7 +124,6 @@ impl Tables {
         let pairs: Vec<[usize; 2]> = lefts.into_iter().zip(rights).map(Into::into).collect();
         terminal.stage("numbering the keys");
         let words = key_words([&left, &right], &pairs, input.keep_spaces)?;
-
         let shared = if input.on.is_empty() { Vec::new() } else { pairs };
         Ok((Self { sides: [left, right], shared }, words))
     }

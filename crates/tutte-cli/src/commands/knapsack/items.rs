@@ -22,7 +22,6 @@ pub struct Flags {
     /// The most device memory to take, such as 8GiB
     #[arg(long, value_name = "SIZE", value_parser = flags::bytes)]
     pub memory_budget: Option<u64>,
-
     /// Write the chosen items to a .csv or .parquet file, or their places from 0 to a .npy file
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     pub output: Option<OutputFile<Kind>>,

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-
 use tutte::{MatchOptions, count_matches, count_matches_per_vertex};
 use tutte_io::Format;
 

@@ -65,18 +65,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             .map(|id| arguments.input.vertex(terrain.places(), flag, id))
             .collect::<Result<Vec<_>>>(),
     };
-    let sources = listed(
-        "--from",
-        &arguments.from,
-        &arguments.sources,
-        arguments.source_flags.over(arguments.input.table.shared()),
-    )?;
-    let targets = listed(
-        "--to",
-        &arguments.to,
-        &arguments.targets,
-        arguments.target_flags.over(arguments.input.table.shared()),
-    )?;
+    let shared = || arguments.input.table.shared();
+    let sources =
+        listed("--from", &arguments.from, &arguments.sources, arguments.source_flags.over(shared()))?;
+    let targets = listed("--to", &arguments.to, &arguments.targets, arguments.target_flags.over(shared()))?;
     let targets = if targets.is_empty() { sources.clone() } else { targets };
 
     let counting = terrain.counting();
