@@ -30,6 +30,8 @@ fn the_flag_in_each_refusal_gives_the_answer() {
         ("counted.txt", "3 50\n60 10\n100 20\n120 30\n"),
         ("groups.csv", "invoice,amount\na,6\nb,9\nAcme Total,15\nc,2\nZed Total,2\n"),
         ("versions.csv", "version\n3.1\n3.10\n"),
+        ("drivers.csv", "driver,A,B,C\n17,40,10,30\n5,20,10,50\n9,30,20,20\n12,5,5,5\n"),
+        ("ways.csv", "from,to,direction\nb,a,both\nb,c,forward\n"),
         ("left.csv", "zip,town\n01234,x\n"),
         ("right.csv", "zip,rate\n1234,y\n"),
     ]);
@@ -68,6 +70,8 @@ fn the_flag_in_each_refusal_gives_the_answer() {
         ("knapsack counted.txt --capacity 50", "--format pisinger", "/profit", json!(220)),
         ("subset-sum groups.csv --target 34", "--totals no", "/status", json!("found")),
         ("join versions.csv versions.csv --on 1", "--compare text", "/rows", json!(2)),
+        ("assign drivers.csv", "--labels both", "/cost", json!(35)),
+        ("distances ways.csv --from a", "--oneway-column direction", distance, json!(1)),
         ("join left.csv right.csv --on zip", "--compare value", "/rows", json!(1)),
     ] {
         folder.assert_fails(call, 1, flags.split(' ').next().unwrap());

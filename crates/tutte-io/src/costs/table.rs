@@ -7,7 +7,7 @@ use crate::number::{is_numeric, numeral};
 use crate::roles::totals::{Last, find_subtotal, is_sum};
 use crate::roles::{
     Columns, Form, Kind, Role, Roles, SAY_LABELS, are_generated, count_from, is_id_name, is_label, plain,
-    stand_above,
+    shape, stand_above,
 };
 use crate::source::Input;
 use crate::table::{Cell, Numbers, Table, View};
@@ -156,13 +156,18 @@ fn refuse_numbers_that_may_be_labels(table: &Table, columns: &[usize], has_row_l
     }
     let names: Vec<_> = columns.iter().filter_map(|&column| table.names.get(column)).collect();
     let is_apart = || stand_above(&left, inner(0, 1));
+    // `driver` is no task beside `A`, `B`, `C` or `t1`, `t2`, `t3`.
+    let is_named_apart = || {
+        let shapes: Vec<_> = names.iter().take(SAMPLED).map(|name| shape(name)).collect();
+        width > 2 && shapes[0] != shapes[1] && shapes[2..].iter().all(|other| *other == shapes[1])
+    };
     let is_left = match table.has_header {
         _ if has_row_labels || rows < 2 || width < 2 || are_generated(&names) => false,
         true => {
             count_from(&left).is_some() && (rows > 2 || rows != width)
                 || is_apart()
                 || (rows != width && rise(&left))
-                || (width == rows + 1 && are_distinct(&left))
+                || ((width == rows + 1 || is_named_apart()) && are_distinct(&left))
         }
         false => {
             count_from(&left) == Some(0) && rows > 2 && rows != width

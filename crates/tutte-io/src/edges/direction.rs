@@ -15,13 +15,17 @@ use crate::{GraphData, ReadOptions, Weights};
 const ONE_WAY: [&str; 2] = ["oneway", "directed"];
 const TWO_WAY: [&str; 2] = ["twoway", "bidirectional"];
 
+/// What stands before or after a weight's name in that of the weight the other way, as in `reverse_cost` and `cost_back`.
+const BACKWARDS: [&str; 5] = ["reverse", "rev", "back", "backward", "backwards"];
+
 /// Whether a column with this plain name may tell of directions.
 pub(super) fn may_tell(name: &str) -> bool {
-    matches!(name, "type" | "rcost")
+    matches!(name, "type" | "direction")
         || ONE_WAY.contains(&name)
         || TWO_WAY.contains(&name)
-        || name.starts_with("reverse")
         || name.starts_with("cost")
+        || BACKWARDS.iter().any(|word| name.starts_with(word) || name.ends_with(word))
+        || name == "rcost"
 }
 
 #[derive(Default)]
@@ -75,12 +79,17 @@ impl Direction {
             .oneway_column
             .as_ref()
             .map(|name| table.column_called(name).map_err(|fault| table.fault(fault)));
+        let says_both =
+            |&column: &usize| table.sample(column).iter().any(|word| word.eq_ignore_ascii_case("both"));
         found.oneway = stated
             .transpose()?
-            .or_else(|| ONE_WAY.iter().chain(&TWO_WAY).find_map(|name| among(&columns.others, name)));
+            .or_else(|| ONE_WAY.iter().chain(&TWO_WAY).find_map(|name| among(&columns.others, name)))
+            .or_else(|| among(&columns.others, "direction").filter(says_both));
         let with_reverse = |ahead: usize| {
             let name = plain(&table.name(ahead));
-            let back = among(&columns.others, &format!("reverse{name}"));
+            let mut names =
+                BACKWARDS.iter().flat_map(|word| [format!("{word}{name}"), format!("{name}{word}")]);
+            let back = names.find_map(|name| among(&columns.others, &name));
             Some([ahead, back.or(among(&columns.others, "rcost").filter(|_| name == "cost"))?])
         };
         found.costs =
@@ -149,6 +158,8 @@ fn add_two_way_rows(
     let means_two_way = TWO_WAY.contains(&&*plain(&table.name(column)));
     let is_two_way = table.map_rows(&[column], |view, row| {
         Ok(match &*view.cell(row, 0).text().to_lowercase() {
+            "both" => Some(true),
+            "forward" => Some(false),
             "true" | "yes" | "t" | "y" | "1" => Some(means_two_way),
             "false" | "no" | "f" | "n" | "0" | "" => Some(!means_two_way),
             _ => None,

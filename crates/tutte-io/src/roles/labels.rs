@@ -10,6 +10,14 @@ pub(crate) fn is_label(cell: &str) -> bool {
         && !is_numeric(cell)
 }
 
+/// What the labels of one series share: their text without its digits, or nothing if they are single letters.
+pub(crate) fn shape(label: &str) -> String {
+    match label.chars().count() {
+        1 => String::new(),
+        _ => label.chars().filter(|c| !c.is_ascii_digit()).collect(),
+    }
+}
+
 /// Where cells start if they are 0, 1, 2… or 1, 2, 3…, as a table's own numbering is.
 pub(crate) fn count_from(cells: &[impl AsRef<str>]) -> Option<i64> {
     let first = numeral(cells.first()?.as_ref()).filter(|first| (0..=1).contains(first))?;

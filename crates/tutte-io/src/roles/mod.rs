@@ -7,7 +7,7 @@ mod names;
 pub(crate) mod totals;
 
 pub(crate) use self::assign::Columns;
-pub(crate) use self::labels::{count_from, is_label, stand_above};
+pub(crate) use self::labels::{count_from, is_label, shape, stand_above};
 pub(crate) use self::names::{are_generated, chosen, is_id_name, is_measure, is_row_number, plain};
 use crate::TableOptions;
 use crate::error::{Fault, Result};

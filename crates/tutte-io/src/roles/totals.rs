@@ -1,6 +1,6 @@
 //! A last row or column that is the sum of the others, and stands apart by its label.
 
-use super::{Columns, Form, Kind, Roles};
+use super::{Columns, Form, Kind, Roles, shape};
 use crate::error::{Fault, Result, shown};
 use crate::number::is_numeric;
 use crate::table::{Cell, Numbers, Table};
@@ -50,10 +50,7 @@ impl Last<'_> {
     /// `sums` says of each of its numbers whether it is the sum of those before.
     pub fn is_totals<Sums: Iterator<Item = bool>>(&self, sums: impl FnOnce() -> Sums) -> bool {
         let Self { label, earlier, others, numbers, is_itemised } = *self;
-        let shape = |label: &str| match label.chars().count() {
-            1 => String::new(),
-            _ => label.chars().filter(|c| !c.is_ascii_digit()).collect(),
-        };
+
         // A sum by chance is the less likely, the more numbers there are.
         let enough = match label {
             _ if others == 0 || numbers == 0 => return false,

@@ -51,6 +51,14 @@ fn types_that_are_only_partly_directions_are_asked_about() {
 }
 
 #[test]
+fn a_cost_the_other_way_has_several_names() {
+    for name in ["reverse_cost", "rcost", "cost_back", "backward_cost"] {
+        let graph = csv_edges(&format!("from,to,cost,{name}\na,b,2,5\n"), |_| {});
+        assert_eq!(shown(graph), "a>b:2 b>a:5", "{name}");
+    }
+}
+
+#[test]
 fn a_two_way_road_that_is_listed_one_way_is_asked_about() {
     let text = "u,v,oneway\n1,2,yes\n2,3,no\n";
     assert_refused(csv_edges(text, |_| {}), Ambiguous, 3, "--oneway-column oneway");
