@@ -2,15 +2,13 @@
 
 use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids};
 use crate::error::{ErrorKind, Fault};
-use crate::table::npy::{Array, Elements};
+use crate::table::npy::{Array, Elements, size_bound};
 
 /// The costs that are searched at a time.
 const PIECE: usize = 1 << 15;
 
 pub(super) fn read(Array { shape, mut elements }: Array, options: &CostOptions) -> Result<CostData, Fault> {
-    if !(2..=3).contains(&shape.len())
-        || shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1))) > MAX_COSTS
-    {
+    if !(2..=3).contains(&shape.len()) || size_bound(&shape) > MAX_COSTS {
         return Err(Fault::format(format!(
             "the array has the shape {shape:?}, but must have 2 or 3 axes and at most {MAX_COSTS} costs"
         )));

@@ -20,7 +20,7 @@ const ROW_NUMBERS: &str =
     "id index idx no nr row rowid key level0 edgeid linkid arcid eid fid gid oid objectid osmid";
 const ID_WORDS: &str = "id ids index idx no nr key uid sku code ean";
 
-fn is_among(word: &str, list: &str) -> bool {
+pub(super) fn is_among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 

@@ -1,5 +1,6 @@
 //! A last row or column that is the sum of the others, and stands apart by its label.
 
+use super::names::is_among;
 use super::{Columns, Form, Kind, Roles, shape};
 use crate::error::{Fault, Result, shown};
 use crate::number::is_numeric;
@@ -20,9 +21,8 @@ fn says_total(label: &str) -> bool {
     let label = if label.len() < 100 { label.to_lowercase() } else { String::new() };
     let mut words =
         label.split(|c: char| c.is_whitespace() || ":-_.*=".contains(c)).filter(|word| !word.is_empty());
-    let is_in = |word: &str, list: &str| list.split_whitespace().any(|known| known == word);
-    words.clone().any(|word| is_in(word, WORDS))
-        && words.all(|word| is_in(word, WORDS) || is_in(word, QUALIFIERS))
+    words.clone().any(|word| is_among(word, WORDS))
+        && words.all(|word| is_among(word, WORDS) || is_among(word, QUALIFIERS))
 }
 
 /// Whether a number is the sum of others, which are not all zero.

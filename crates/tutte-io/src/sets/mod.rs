@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::format::Formats;
 use crate::options::deref_to_table;
 use crate::source::Input;
-use crate::table::npy::Array;
+use crate::table::npy::{Array, size_bound};
 use crate::text::Text;
 use crate::{CostValues, MAX_COSTS, TableFormat, TableOptions};
 
@@ -117,7 +117,7 @@ fn read(input: Input<'_>, format: SetFormat, options: &SetOptions) -> Result<Set
 }
 
 fn array(Array { shape, elements }: Array, options: &SetOptions) -> Result<SetData, Fault> {
-    if shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1))) > MAX_COSTS {
+    if size_bound(&shape) > MAX_COSTS {
         return Err(Fault::limit(format!(
             "the array has the shape {shape:?}, which is past the limit of {MAX_COSTS} values"
         )));

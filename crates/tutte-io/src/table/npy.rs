@@ -34,6 +34,11 @@ pub(crate) struct Array {
     pub elements: Elements,
 }
 
+/// The product of a shape's sides, with no overflow. An empty side counts as one, so that it cannot hide a huge one.
+pub(crate) fn size_bound(shape: &[usize]) -> usize {
+    shape.iter().fold(1, |count, &side| count.saturating_mul(side.max(1)))
+}
+
 fn unreadable(error: impl Display) -> Fault {
     Fault::malformed(format!("it is not an array that can be read: {:.200}", error.to_string()))
 }
@@ -78,7 +83,7 @@ fn elements<const N: usize, T: Copy>(
     is_big_endian: bool,
     from_bytes: impl Fn([u8; N]) -> T,
 ) -> Result<Vec<T>, Fault> {
-    let count = header.shape.iter().fold(1usize, |count, &side| count.saturating_mul(side.max(1)));
+    let count = size_bound(&header.shape);
     if count.saturating_mul(N) as u64 > MAX_TABLE_BYTES {
         let cause =
             format!("its shape {:?} is past the limit of {} GiB", header.shape, MAX_TABLE_BYTES >> 30);
