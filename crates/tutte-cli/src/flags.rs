@@ -40,3 +40,9 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
 pub fn bytes(text: &str) -> Result<u64, parse_size::Error> {
     parse_size::parse_size(text)
 }
+
+/// Whether a whole cost keeps its meaning as a float, which a flag with decimals makes of it. The greatest stays
+/// beyond any such flag.
+pub fn suits_floats(cost: i64) -> bool {
+    i128::from(cost) == cost as f64 as i128 || cost.unsigned_abs() >= i64::MAX as u64
+}

@@ -3,7 +3,7 @@
 
 use cubecl::prelude::*;
 
-use super::costs::{Costs, Problem, cost, cost_vector, lane};
+use super::costs::{Costs, Problem, cost, lane};
 use super::{Exit, Matching, Pass};
 use crate::cube::{cube_max, sync_memory};
 use crate::tile::CubeShape;
@@ -14,9 +14,6 @@ pub(super) const TAKEN: i32 = 1 << 28;
 pub(super) const DEAD: i32 = 1 << 29;
 /// Its distance is final, or it is padding.
 pub(super) const DONE: i32 = 1 << 30;
-
-/// The rows whose loads overlap while columns are priced.
-pub(super) const REDUCED_ROWS: usize = 4;
 
 /// The columns of each problem, `stride` vectors apart.
 #[derive(CubeLaunch, CubeType)]
@@ -71,30 +68,6 @@ pub(super) fn load<T: Numeric, N: Size>(
         scratch.distances[columns.first + index] = Vector::new(far);
     }
     sync_memory();
-}
-
-/// Lowers the prices to the costs of the next few rows. After the last, a column with no allowed pair gets zero.
-#[cube]
-pub(super) fn reduce<W: Numeric, T: Numeric, N: Size>(
-    costs: &Costs<W, N>,
-    problem: &Problem,
-    columns: &Columns,
-    row: usize,
-    far: T,
-    scratch: &mut Scratch<T, N>,
-) {
-    let unpriced = Vector::<T, N>::new(select(row + REDUCED_ROWS >= problem.rows, T::from_int(0), far));
-    for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
-        let mut price = scratch.prices[columns.first + index];
-        #[unroll]
-        for later in 0..REDUCED_ROWS {
-            let offered =
-                cost_vector::<W, T, N>(costs, problem, min(row + later, problem.rows - 1), index, far);
-            price = select_many(offered.less_than(price), offered, price);
-        }
-        scratch.prices[columns.first + index] =
-            select_many(price.less_than(Vector::new(far)), price, unpriced);
-    }
 }
 
 /// Writes the duals. The infinite price of a last resort becomes a number just great enough for them to

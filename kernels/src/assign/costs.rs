@@ -20,8 +20,12 @@ pub struct Costs<W: Numeric, N: Size> {
     pub column_stride: usize,
     /// Not zero if a square problem is seen with its columns as rows.
     pub flips_squares: u32,
+    /// If `gated`, a cost that is as bad as this forbids its pair.
+    pub gate: InputScalar,
     #[cube(comptime)]
     pub masked: bool,
+    #[cube(comptime)]
+    pub gated: bool,
     #[cube(comptime)]
     pub negated: bool,
 }
@@ -116,7 +120,7 @@ impl<W: Numeric, N: Size> Costs<W, N> {
     }
 }
 
-/// A pair's cost, or `filler` if the mask forbids it.
+/// A pair's cost, or `filler` if the mask or the gate forbids it.
 #[cube]
 pub(crate) fn cost<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
@@ -126,8 +130,15 @@ pub(crate) fn cost<W: Numeric, T: Numeric, N: Size>(
     filler: T,
 ) -> T {
     let place = problem.values.start + row * problem.values.row + column * problem.values.column;
-    let stored = T::cast_from(costs.values[place]);
-    let value = if comptime!(costs.negated) { T::from_int(0) - stored } else { stored };
+    let stored = costs.values[place];
+    let mut value = T::cast_from(stored);
+    if comptime!(costs.negated) {
+        value = T::from_int(0) - value;
+    }
+    if comptime!(costs.gated) {
+        let gate = costs.gate.get::<W>();
+        value = select(if comptime!(costs.negated) { stored <= gate } else { stored >= gate }, filler, value);
+    }
     if comptime!(costs.masked) { select(costs.is_masked(problem, row, column), filler, value) } else { value }
 }
 
@@ -152,17 +163,25 @@ pub(crate) fn cost_vector<W: Numeric, T: Numeric, N: Size>(
                 cost::<W, T, N>(costs, problem, row, min(first + offset, problem.columns - 1), filler);
         }
     } else {
+        let mut stored = Vector::<W, N>::new(W::from_int(0));
         if start.is_multiple_of(lanes) && costs.vectors.len() > 0 {
-            values = Vector::<T, N>::cast_from(costs.vectors[start / lanes + index]);
+            stored = costs.vectors[start / lanes + index];
         } else {
             // Most rows are not aligned unless their length is a multiple of the lanes.
             #[unroll]
             for offset in 0..lanes {
-                values[offset] = T::cast_from(costs.values[start + first + offset]);
+                stored[offset] = costs.values[start + first + offset];
             }
         }
+        values = Vector::<T, N>::cast_from(stored);
         if comptime!(costs.negated) {
             values = Vector::<T, N>::new(T::from_int(0)) - values;
+        }
+        if comptime!(costs.gated) {
+            let gate = Vector::<W, N>::new(costs.gate.get::<W>());
+            let shut =
+                if comptime!(costs.negated) { stored.less_equal(gate) } else { stored.greater_equal(gate) };
+            values = select_many(shut, Vector::new(filler), values);
         }
     }
     values

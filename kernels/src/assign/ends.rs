@@ -91,8 +91,9 @@ fn copy_side<T: Numeric, D: Numeric>(
 
 /// A cube writes each problem's answer, and gives one that is still open the status `stopped`.
 ///
-/// It reports if a problem's duals dwarf its matched costs, so that floats may have lost
-/// the differences between those: by 2¹⁰ for over a quarter of the costs, or by 2²⁴ for any.
+/// A problem is coarse if its duals dwarf its matched costs, so that floats may have lost the differences between
+/// those. That is by 2^`dwarfing` for over a third of the costs, not counting those about as large as the duals, or
+/// by 2¹⁴ times more for any. Whole numbers have no `dwarfing`.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
@@ -104,6 +105,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     columns: &mut Side<D>,
     totals: &mut Array<D>,
     reports: &mut Array<Atomic<u32>>,
+    #[comptime] dwarfing: u32,
     #[comptime] shape: CubeShape,
     #[define(W, T, D)] _types: [StorageType; 3],
 ) {
@@ -137,25 +139,29 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
         ),
     );
     let mut total = D::from_int(0);
-    let dwarfed = cube_max::<D>(greatest, shape) / D::from_int(1 << 10);
-    let mut doubt = 0i32;
+    let dual = cube_max::<D>(greatest, shape);
+    let dwarfed = dual / D::from_int(comptime!(1i64 << dwarfing));
+    let mut votes = 0i32;
+    let mut lost = 0i32;
     for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
         let mate = matching.mates[problem.first_row + row];
         if mate >= 0 && outcome != status::INFEASIBLE {
             let paid = cost::<W, D, N>(costs, &problem, row, mate as usize, D::from_int(0));
             total += if comptime!(negated) { D::from_int(0) - paid } else { paid };
             let size = select(paid == D::from_int(0), dwarfed, magnitude::<D>(paid));
-            doubt += select(size < dwarfed, 3i32, -1i32);
-            if size < dwarfed / D::from_int(1 << 14) {
-                reports[report::COARSE].store(1u32);
-            }
+            votes += select(size < dwarfed, 2i32, select(size < dual / D::from_int(4), -1i32, 0i32));
+            lost += i32::cast_from(size < dwarfed / D::from_int(1 << 14));
         }
     }
     total = cube_sum::<D>(total, shape);
-    let is_coarse = cube_sum::<i32>(doubt, shape) > 0;
+    let mut is_coarse = false;
+    if comptime!(dwarfing > 0) {
+        is_coarse = cube_sum::<i32>(votes, shape) > 0 || cube_sum::<i32>(lost, shape) > 0;
+    }
     if UNIT_POS == 0 {
         totals[number] = total;
-        statuses[number] = select(outcome == status::OPEN, stopped, outcome);
+        statuses[number] =
+            select(is_coarse, status::COARSE, select(outcome == status::OPEN, stopped, outcome));
         if is_coarse {
             reports[report::COARSE].store(1u32);
         }

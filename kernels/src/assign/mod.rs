@@ -11,6 +11,8 @@ pub mod forest;
 pub mod measures;
 pub mod paths;
 mod relax;
+pub mod scaling;
+mod start;
 pub mod survey;
 
 use cubecl::prelude::*;
@@ -24,13 +26,15 @@ pub mod status {
     pub const OPEN: u32 = 0;
     pub const OPTIMAL: u32 = 1;
     pub const INFEASIBLE: u32 = 2;
+    /// Solved, but with duals too large for floats to have told its costs apart.
+    pub const COARSE: u32 = u32::MAX;
 }
 
 /// The places of what kernels tell the host about a whole batch.
 pub mod report {
     /// Counts up for each problem that a launch leaves unfinished.
     pub const UNFINISHED: usize = 0;
-    /// Not zero if some duals are too coarse for their costs.
+    /// Not zero if some problem's status is coarse.
     pub const COARSE: usize = 1;
     pub const LEN: usize = 2;
 }
@@ -62,7 +66,7 @@ pub struct Pass {
     pub limit: InputScalar,
     /// No cost is below this.
     pub least: InputScalar,
-    /// Not zero to start square problems from their columns' least costs, and not from their duals.
+    /// Not zero to start square problems from their reduced columns' least costs, and not from their duals.
     pub reduces: u32,
     /// Not zero to work from the other side, on those that are free and priced below the limit.
     pub reversed: u32,

@@ -11,17 +11,16 @@
 
 use cubecl::prelude::*;
 
-use super::columns::{
-    Columns, DEAD, DONE, NUMBER, REDUCED_ROWS, Scratch, TAKEN, load, price, reduce, write_duals,
-};
+use super::columns::{Columns, DEAD, DONE, NUMBER, Scratch, TAKEN, load, price, write_duals};
 use super::costs::{Costs, Problem, cost, cost_vector, lane};
+use super::start::{REDUCED_ROWS, reduce, vote};
 use super::{DROPPED, Exit, FREE, Matching, Pass, report, status};
 use crate::cube::{Least, cube_least, sync_memory};
 use crate::tile::CubeShape;
 
 mod stage {
     pub const NEW: i32 = 0;
-    /// Pricing each column at its least cost.
+    /// Finding the prices to start from.
     pub const REDUCING: i32 = 1;
     pub const SEEKING: i32 = 2;
     pub const SEARCHING: i32 = 3;
@@ -123,7 +122,7 @@ fn scan<W: Numeric, T: Numeric, N: Size>(
         let tags = scratch.tags[place];
         let before = scratch.distances[place];
         let mut offered = costs_here - scratch.prices[place] + offset;
-        if comptime!(costs.masked) {
+        if comptime!(costs.masked || costs.gated) {
             offered = select_many(costs_here.less_than(fars), offered, fars);
         }
         let open = tags.less_than(Vector::new(DONE));
@@ -308,13 +307,13 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
     let mut spent = 0u32;
     while search.stage < stage::SOLVED && spent < pass.budget {
         if search.stage == stage::REDUCING {
-            reduce::<W, T, N>(costs, &problem, &columns, search.row, far, scratch);
+            reduce::<W, T, N>(costs, &problem, &columns, search.row, far, scratch, shape);
             search.row += REDUCED_ROWS;
             if search.row >= problem.rows {
+                vote::<W, T, N>(costs, &problem, &columns, far, scratch, shape);
                 search.stage = stage::SEEKING;
-                sync_memory();
             }
-            spent += each;
+            spent += 2 * each;
         } else if search.stage != stage::SEEKING {
             step::<W, T, N>(costs, &problem, &columns, pass, &mut search, matching, scratch, shape);
             spent += each;

@@ -15,46 +15,47 @@ use crate::validate::{complement, report};
 #[derive(CubeLaunch, CubeType)]
 pub struct Bits {
     pub flip: InputScalar,
-    /// An infinity's magnitude. For whole numbers, any negative value.
-    pub infinite: InputScalar,
+    /// The magnitudes from which a positive and a negative cost may forbid its pair.
+    pub positive_gate: InputScalar,
+    pub negative_gate: InputScalar,
 }
 
-/// The greatest magnitude on one side of zero that is not an infinity's, and the greatest of all.
+/// The greatest magnitude on one side of zero that is below the gate, and the greatest of all.
 #[derive(CubeType)]
 struct Side<B: Int, N: Size> {
-    finite: Vector<B, N>,
+    usual: Vector<B, N>,
     all: Vector<B, N>,
 }
 
 #[cube]
 impl<B: Int, N: Size> Side<B, N> {
     fn new() -> Side<B, N> {
-        Side::<B, N> { finite: Vector::new(B::new(0)), all: Vector::new(B::new(0)) }
+        Side::<B, N> { usual: Vector::new(B::new(0)), all: Vector::new(B::new(0)) }
     }
 
-    fn see(&mut self, magnitudes: Vector<B, N>, infinite: Vector<B, N>) {
+    fn see(&mut self, magnitudes: Vector<B, N>, gate: Vector<B, N>) {
         self.all = max(self.all, magnitudes);
-        self.finite = max(self.finite, select_many(magnitudes.equal(infinite), self.finite, magnitudes));
+        self.usual = max(self.usual, select_many(magnitudes.less_than(gate), magnitudes, self.usual));
     }
 
     fn write(&self, found: &mut Array<B>, place: usize, #[comptime] shape: CubeShape) {
-        let mut finite = B::new(0);
+        let mut usual = B::new(0);
         let mut all = B::new(0);
         #[unroll]
         for lane in 0..N::value() {
-            finite = max(finite, self.finite[lane]);
+            usual = max(usual, self.usual[lane]);
             all = max(all, self.all[lane]);
         }
-        finite = cube_max::<B>(finite, shape);
+        usual = cube_max::<B>(usual, shape);
         all = cube_max::<B>(all, shape);
         if UNIT_POS == 0 && place < found.len() {
-            found[place] = finite;
+            found[place] = usual;
             found[place + 1] = all;
         }
     }
 }
 
-/// Each cube writes the greatest finite magnitude and the greatest of all, for its positive costs and
+/// Each cube writes the greatest magnitude below the gate and the greatest of all, for its positive costs and
 /// then for its negative ones.
 #[cube(launch_unchecked)]
 pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
@@ -68,7 +69,8 @@ pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
     let rows = select(flipped, costs.columns, costs.rows);
     let vectors = select(flipped, costs.rows, costs.columns).div_ceil(N::value());
     let flip = Vector::<B, N>::new(bits.flip.get::<B>());
-    let infinite = Vector::<B, N>::new(bits.infinite.get::<B>());
+    let positive_gate = Vector::<B, N>::new(bits.positive_gate.get::<B>());
+    let negative_gate = Vector::<B, N>::new(bits.negative_gate.get::<B>());
     let mut positive = Side::<B, N>::new();
     let mut negative = Side::<B, N>::new();
     // The CPU takes a row at a time, which spares it the divisions.
@@ -84,8 +86,8 @@ pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
             for index in first..min(first + run, problem.columns.div_ceil(N::value())) {
                 let values = cost_vector::<W, T, N>(costs, &problem, row, index, T::from_int(0));
                 let magnitudes = Vector::<B, N>::reinterpret(values);
-                positive.see(magnitudes, infinite);
-                negative.see(magnitudes ^ flip, infinite);
+                positive.see(magnitudes, positive_gate);
+                negative.see(magnitudes ^ flip, negative_gate);
             }
         }
     }

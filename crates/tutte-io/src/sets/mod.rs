@@ -67,7 +67,7 @@ pub struct SetData {
     pub are_points: bool,
     /// `[sets, items, dimensions]`, or `[pairs, items, items]`.
     pub shape: [usize; 3],
-    /// From text they are all finite. An array's are as it has them, since its padding may hold anything.
+    /// From text they are finite, but for a cost of +∞, which forbids its pair. An array's are as it has them, since its padding may hold anything.
     pub values: CostValues,
     /// A table's sets: each one's name and number of items. Smaller sets are padded with zeros.
     pub sets: Option<Vec<(String, usize)>>,

@@ -58,8 +58,8 @@ fn cost(word: &[u8]) -> Result<Number, Fault> {
         None => (ErrorKind::Malformed, "is not a number"),
         Some(number) if overflowed(number, word) => (ErrorKind::Weight, "is too large"),
         Some(number) if number.real().is_nan() => (ErrorKind::Weight, "is NaN"),
-        Some(number) if number.real().is_infinite() => {
-            (ErrorKind::Weight, "is infinite; to rule a pair out, give it a large cost")
+        Some(number) if number.real() == f64::NEG_INFINITY => {
+            (ErrorKind::Weight, "is -inf; only +inf forbids a pair")
         }
         Some(number) => return Ok(number),
     };

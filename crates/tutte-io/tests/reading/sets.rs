@@ -35,7 +35,7 @@ fn bad_pairwise_costs_say_what_was_expected() {
         ("3\n2\n1 2 3 4\n", "it has 4 costs, but 3 sets of 2 need 3 × 2 × 2 = 12"),
         ("2\n1\n1\n2\n", "line 4: there are more costs than the 1"),
         ("2\n1\nnan\n", "line 3: the cost `nan` is NaN"),
-        ("2\n1\ninf\n", "give it a large cost"),
+        ("2\n1\n-inf\n", "only +inf forbids"),
         ("2\n1\n99999999999999999999\n", "is too large"),
         ("2\n1\n1,5\n", "`1,5` is not a number"),
         ("2000\n2000\n", "past the limit"),

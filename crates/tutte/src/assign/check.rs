@@ -3,7 +3,7 @@
 use std::ops::{Add, Sub};
 
 use super::matrix::Stack;
-use super::number::Number;
+use super::number::{Number, decode, forbidding};
 use super::{AssignOptions, AssignStatus, Assignment, CostMatrix, Total, UNMATCHED, assign};
 use crate::{Element, ElementType, Result, Tensor};
 
@@ -28,7 +28,8 @@ pub enum AssignFlaw {
 /// Feasible, tight duals show that no matching of the same size is better. That there is no larger one
 /// is shown by the lack of an augmenting path; for an infeasible problem, in a partial matching that
 /// this solves for. Whole costs are proved exactly. Floats may miss each condition by a few roundings
-/// of the greatest dual: 8 + 2√n of them, for n pairs.
+/// of the greatest dual: 8 + 2√n of them, for n pairs. So beside a huge cost that is matched, it proves little
+/// of the small ones. Duals that are past their type's range prove nothing.
 pub fn check_assignment<D: Total>(
     costs: &CostMatrix<D>,
     options: &AssignOptions<D>,
@@ -125,7 +126,10 @@ fn check<D: Total, X: Wide>(
             .iter()
             .fold((X::default(), X::default()), |(sum, bulk), &cost| (sum + cost, bulk + cost.magnitude()));
         let roundings = 8.0 + 2.0 * (paid.len() as f64).sqrt();
-        let is_the_sum = (sum - totals[number]).magnitude() <= bulk.rounded(roundings, D::TYPE);
+        let (most, total) = (X::of(forbidding(D::TYPE)), totals[number]);
+        let is_past_range =
+            (sum > most && total >= most) || (X::default() - sum > most && X::default() - total >= most);
+        let is_the_sum = is_past_range || (sum - total).magnitude() <= bulk.rounded(roundings, D::TYPE);
         if !is_the_sum {
             return Some(AssignFlaw::Cost(number));
         }
@@ -184,16 +188,12 @@ impl HostCosts {
         let (bit, size) = ((number * self.shape[1] + row) * self.shape[2] + column, self.element.size());
         let bytes = &self.bytes
             [size * (number * self.strides[0] + row * self.strides[1] + column * self.strides[2])..][..size];
-        let cost = match self.element {
-            ElementType::I32 => Number::Whole(bytemuck::pod_read_unaligned::<i32>(bytes).into()),
-            ElementType::I64 => Number::Whole(bytemuck::pod_read_unaligned::<i64>(bytes).into()),
-            float => Number::Real(float.decode(bytes)),
-        };
+        let cost = decode(self.element, bytes);
         let (cost, masked) = (
             cost.negated_if(self.negated),
             self.mask.as_ref().is_some_and(|mask| mask[bit / 32] >> (bit % 32) & 1 == 1),
         );
-        (!masked && cost != Number::Real(f64::INFINITY)).then(|| X::of(cost))
+        (!masked && cost < forbidding(self.element)).then(|| X::of(cost))
     }
 }
 

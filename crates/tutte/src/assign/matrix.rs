@@ -11,7 +11,7 @@ use tutte_kernels::assign::costs::CostsLaunch;
 use tutte_kernels::assign::measures::{self, Measure};
 
 use super::measures::measure;
-use super::number::Number;
+use super::number::{Number, forbidding};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::View;
@@ -41,7 +41,7 @@ macro_rules! totals {
             }
             fn nearest(number: Number) -> Self {
                 match number {
-                    Number::Whole(value) => value as Self,
+                    Number::Whole(value) => value.clamp(i64::MIN.into(), i64::MAX.into()) as Self,
                     Number::Real(value) => value as Self,
                 }
             }
@@ -57,7 +57,7 @@ totals!(i64 as Whole: i32, i64; f32 as Real: f16, bf16, f32; f64 as Real: f64;);
 /// The costs of pairing rows with columns: one matrix, or a batch. `D` is the type of their totals.
 ///
 /// It refers to its tensor, in whatever strides that has, and copies nothing. An infinite cost forbids
-/// its pair. Costs are checked when they are solved, so padding and masked pairs may hold anything.
+/// its pair, as does the type's greatest value. Costs are checked when they are solved, so padding and masked pairs may hold anything.
 ///
 /// ```
 /// use tutte::{AssignOptions, CostMatrix, Device, Tensor, assign};
@@ -90,6 +90,8 @@ pub(super) struct Stack {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sight {
     pub negated: bool,
+    /// Whether some cost may forbid its pair by its value.
+    pub gated: bool,
     pub flips_squares: bool,
 }
 
@@ -145,8 +147,7 @@ impl<D: Total> CostMatrix<D> {
                 });
             }
         }
-        let sizes: Arc<[[u32; 2]]> = sizes.iter().map(|size| size.map(|side| side as u32)).collect();
-        self.stack.sizes = Some((sizes.clone(), Buffer::from_slice(self.device(), sizes.as_flattened())?));
+        self.stack = self.stack.ragged(sizes)?;
         Ok(self)
     }
 
@@ -199,7 +200,7 @@ impl<D: Total> CostMatrix<D> {
     }
 
     fn of(view: View, computed: bool) -> Result<Self> {
-        let stack = Stack { view, sizes: None, mask: None, computed };
+        let stack = Stack::new(view, computed);
         let ([_, rows, columns], limits) = (stack.shape(), stack.device().limits());
         stack.device().require(D::TYPE)?;
         // A cube must pass over a side within one launch.
@@ -210,6 +211,17 @@ impl<D: Total> CostMatrix<D> {
 }
 
 impl Stack {
+    pub fn new(view: View, computed: bool) -> Self {
+        Self { view, sizes: None, mask: None, computed }
+    }
+
+    /// With these sizes, which are within its own.
+    pub fn ragged(self, sizes: &[[usize; 2]]) -> Result<Self> {
+        let sizes: Arc<[[u32; 2]]> = sizes.iter().map(|size| size.map(|side| side as u32)).collect();
+        let buffer = Buffer::from_slice(self.device(), sizes.as_flattened())?;
+        Ok(Self { sizes: Some((sizes, buffer)), ..self })
+    }
+
     pub fn device(&self) -> &Device {
         self.view.buffer.device()
     }
@@ -256,7 +268,9 @@ impl Stack {
             strides[1],
             strides[2],
             sight.flips_squares.into(),
+            forbidding(values.element()).negated_if(sight.negated).scalar(values.element().widened()),
             self.mask.is_some(),
+            sight.gated,
             sight.negated,
         )
     }

@@ -2,7 +2,8 @@
 //!
 //! A cube solves each problem by shortest augmenting paths. A large problem first takes the whole
 //! device, which augments along many paths at once, and leaves the cube what is slow that way. Both keep
-//! duals that prove the matching optimal, and neither has a tolerance.
+//! duals that prove the matching optimal, and neither has a tolerance. Costs that are too far apart for one type
+//! are solved some bits at a time.
 
 mod check;
 mod forest;
@@ -11,13 +12,14 @@ mod measures;
 mod number;
 mod options;
 mod range;
+mod scaling;
 mod solve;
 
 use tutte_kernels::assign::status;
 
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::matrix::{Cost, CostMatrix, Total};
-pub(crate) use self::number::{Number, greatest};
+pub(crate) use self::number::{Number, forbidding, greatest};
 pub use self::options::{AssignMethod, AssignOptions};
 use self::solve::{Question, Solved};
 use crate::watch::Watch;
@@ -62,7 +64,8 @@ pub struct Assignment<D: Total> {
     pub row_duals: Tensor<D>,
     /// Each column's dual.
     pub column_duals: Tensor<D>,
-    /// `[problems]`: the sum of the matched pairs' costs.
+    /// `[problems]`: the sum of the matched pairs' costs. One that is past the type's range is its greatest or its
+    /// least finite value, as such a dual is.
     pub costs: Tensor<D>,
     /// `[problems]`: each [`AssignStatus`] as its number.
     pub status_codes: Tensor<u32>,
@@ -93,7 +96,7 @@ impl<D: Total> Assignment<D> {
 /// Matches each problem's smaller side in full at the least total cost, or as `options` say.
 ///
 /// Whole costs give the exact optimum. Floats give it to within the rounding of their own type, or of
-/// f32 for f16 and bf16; where outliers make that too coarse, a device with f64 solves again in it.
+/// f32 for f16 and bf16; and small costs count in full beside huge ones, such as 10¹⁸ for "not allowed".
 /// Which of several best matchings you get repeats from run to run, but may differ
 /// between methods and devices.
 ///
@@ -111,15 +114,21 @@ impl<D: Total> Assignment<D> {
 /// ```
 pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Result<Assignment<D>> {
     let (watch, stack) = (Watch::new(&options.control), &costs.stack);
+    let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
+    let method =
+        options.method.unwrap_or(match device.tuning().grows_forests(problems, rows.min(columns), device) {
+            true => AssignMethod::WholeDevice,
+            false => AssignMethod::Batched,
+        });
     let question = Question {
         total: D::TYPE,
         maximize: options.maximize,
         limit: options.limit()?,
         partial: options.partial,
         warm_start: options.warm_start.as_ref().map(|duals| duals.each_ref().map(Tensor::view)),
-        method: options.method,
+        method,
     };
-    let Solved { mates: [rows, columns], duals: [row_duals, column_duals], totals, statuses, method } =
+    let Solved { mates: [rows, columns], duals: [row_duals, column_duals], totals, statuses } =
         solve::solve(stack, &question, &watch)?;
     let [row_shape, column_shape] = stack.side_shapes();
     Ok(Assignment {

@@ -5,7 +5,8 @@ use std::ops::{Add, Sub};
 use cubecl::prelude::InputScalar;
 
 use super::Total;
-use crate::ElementType;
+use crate::buffer::Buffer;
+use crate::{Device, Element, ElementType, Result};
 
 /// A cost of either kind. Only those of one kind can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -19,6 +20,19 @@ impl Number {
         total.number()
     }
 
+    /// Of the kind that this type's totals have.
+    pub(crate) fn zero(element: ElementType) -> Self {
+        if is_whole(element) { Self::Whole(0) } else { Self::Real(0.0) }
+    }
+
+    #[inline]
+    pub(crate) fn whole(self) -> i128 {
+        match self {
+            Self::Whole(value) => value,
+            Self::Real(value) => value as i128,
+        }
+    }
+
     #[inline]
     pub(crate) fn real(self) -> f64 {
         match self {
@@ -27,7 +41,7 @@ impl Number {
         }
     }
 
-    /// It must fit the type.
+    /// Past the type's range it is the greatest or the least whole number, or infinite.
     pub(crate) fn nearest<D: Total>(self) -> D {
         D::nearest(self)
     }
@@ -40,10 +54,66 @@ impl Number {
         }
     }
 
-    pub(crate) fn times(self, count: usize) -> Self {
+    /// Whether it is the cost that stands for a forbidden pair on the host.
+    #[inline]
+    pub(crate) fn forbids(self) -> bool {
+        self == Self::Whole(i64::MAX.into()) || self == Self::Real(f64::INFINITY)
+    }
+
+    #[inline]
+    pub(crate) fn min(self, other: Self) -> Self {
+        if other < self { other } else { self }
+    }
+
+    /// The sum, and what its rounding has lost (Knuth's TwoSum).
+    #[inline]
+    pub(crate) fn two_sum(self, other: Self) -> (Self, f64) {
+        let (Self::Real(one), Self::Real(other)) = (self, other) else { return (self + other, 0.0) };
+        let sum = one + other;
+        let taken = sum - one;
+        (Self::Real(sum), (one - (sum - taken)) + (other - taken))
+    }
+
+    /// The sum, rounded down.
+    #[inline]
+    pub(crate) fn at_most_plus(self, other: Self) -> Self {
+        match self.two_sum(other) {
+            (Self::Real(sum), lost) if lost < 0.0 => Self::Real(sum.next_down()),
+            (sum, _) => sum,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn at_most_minus(self, other: Self) -> Self {
+        self.at_most_plus(other.negated_if(true))
+    }
+
+    /// The least power of two that is above its magnitude, as an exponent, or `i32::MIN` for zero.
+    pub(super) fn top_bit(self) -> i32 {
         match self {
-            Self::Whole(value) => Self::Whole(value * count as i128),
-            Self::Real(value) => Self::Real(value * count as f64),
+            Self::Whole(0) | Self::Real(0.0) => i32::MIN,
+            Self::Whole(value) => value.unsigned_abs().ilog2() as i32 + 1,
+            Self::Real(value) => libm::ilogb(value) + 1,
+        }
+    }
+
+    /// Takes away, exactly, as many times 2^`position` as it holds, and returns how many that is.
+    pub(super) fn take_bits_from(&mut self, position: i32) -> i128 {
+        let count = match *self {
+            Self::Whole(value) => value / (1 << position),
+            Self::Real(value) => libm::scalbn(value, -position) as i128,
+        };
+        *self = self.plus_shifted(-count, position);
+        count
+    }
+
+    /// Adds `count` × 2^`position`. A float stays finite.
+    pub(super) fn plus_shifted(self, count: i128, position: i32) -> Self {
+        match self {
+            Self::Whole(value) => Self::Whole(value + (count << position)),
+            Self::Real(value) => {
+                Self::Real((value + libm::scalbn(count as f64, position)).clamp(f64::MIN, f64::MAX))
+            }
         }
     }
 
@@ -84,11 +154,62 @@ impl Sub for Number {
     }
 }
 
+pub(super) fn is_whole(element: ElementType) -> bool {
+    matches!(element, ElementType::I32 | ElementType::I64)
+}
+
+/// The greatest finite value of a type of costs.
 pub(crate) fn greatest(element: ElementType) -> f64 {
     match element {
         ElementType::I32 => i32::MAX.into(),
         ElementType::I64 => i64::MAX as f64,
+        ElementType::F16 => half::f16::MAX.into(),
+        ElementType::Bf16 => half::bf16::MAX.into(),
         ElementType::F32 => f32::MAX.into(),
         _ => f64::MAX,
+    }
+}
+
+/// The least cost of this type that forbids its pair: the greatest finite one.
+pub(crate) fn forbidding(element: ElementType) -> Number {
+    match element {
+        ElementType::I32 => Number::Whole(i32::MAX.into()),
+        ElementType::I64 => Number::Whole(i64::MAX.into()),
+        float => Number::Real(greatest(float)),
+    }
+}
+
+/// What stands for a pair that is forbidden and a column that is unreached, in a type to work in.
+pub(super) fn far(element: ElementType) -> InputScalar {
+    if is_whole(element) { forbidding(element) } else { Number::Real(f64::INFINITY) }.scalar(element)
+}
+
+/// Reads one cost or total.
+#[inline]
+pub(super) fn decode(element: ElementType, bytes: &[u8]) -> Number {
+    match element {
+        ElementType::I32 => Number::Whole(bytemuck::pod_read_unaligned::<i32>(bytes).into()),
+        ElementType::I64 => Number::Whole(bytemuck::pod_read_unaligned::<i64>(bytes).into()),
+        float => Number::Real(float.decode(bytes)),
+    }
+}
+
+pub(super) fn download(buffer: &Buffer) -> Result<Vec<Number>> {
+    let element = buffer.element();
+    Ok(buffer.to_bytes()?.chunks_exact(element.size()).map(|bytes| decode(element, bytes)).collect())
+}
+
+/// A number that is past the type's range becomes its greatest or its least finite value.
+pub(super) fn upload(device: &Device, element: ElementType, numbers: &[Number]) -> Result<Buffer> {
+    fn each<T: Element>(device: &Device, numbers: &[Number], fit: fn(Number) -> T) -> Result<Buffer> {
+        Buffer::from_slice(device, &numbers.iter().copied().map(fit).collect::<Vec<_>>())
+    }
+    match element {
+        ElementType::I32 => each(device, numbers, |number| number.real() as i32),
+        ElementType::I64 => {
+            each(device, numbers, |number| number.whole().clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+        }
+        ElementType::F32 => each(device, numbers, |number| (number.real() as f32).clamp(f32::MIN, f32::MAX)),
+        _ => each(device, numbers, |number| number.real().clamp(f64::MIN, f64::MAX)),
     }
 }

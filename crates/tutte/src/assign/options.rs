@@ -40,7 +40,7 @@ impl<D: Total> Default for AssignOptions<D> {
 }
 
 impl<D: Total> AssignOptions<D> {
-    /// Seeks the greatest total. It is then −∞ that forbids a pair.
+    /// Seeks the greatest total. It is then −∞, or the negative of the type's greatest value, that forbids a pair.
     #[must_use]
     pub fn maximize(self, maximize: bool) -> Self {
         Self { maximize, ..self }

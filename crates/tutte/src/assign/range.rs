@@ -8,7 +8,7 @@ use tutte_kernels::assign::Exit;
 use tutte_kernels::assign::survey::{self, BitsLaunch};
 
 use super::matrix::{Sight, Stack};
-use super::number::{Number, greatest};
+use super::number::{Number, forbidding, greatest, is_whole};
 use super::solve::Question;
 use crate::buffer::Buffer;
 use crate::kernel::run;
@@ -18,11 +18,21 @@ use crate::{ElementType, Error, Result};
 /// Intermediate values stay within this many C, or with forbidden pairs within twice that for each row.
 const HEADROOM: f64 = 16.0;
 
+/// How many times the costs' magnitude a dual or a distance can be.
+pub(super) fn headroom(pairs: usize, is_sparse: bool) -> f64 {
+    if is_sparse { 2.0 * HEADROOM * pairs as f64 } else { HEADROOM }
+}
+
 /// How to solve, in terms of costs that are to be minimised.
 #[derive(Clone, Copy)]
 pub(super) struct Terms {
     /// The type to work in.
     pub work: ElementType,
+    /// Whether the type of the totals holds every sum. If not, only [`scaling`](super::scaling) can solve.
+    pub fits: bool,
+    /// Whether a cost forbids its pair by its value, and whether any pair may be forbidden.
+    pub is_gated: bool,
+    pub is_sparse: bool,
     pub exit: Exit,
     /// Zero unless there is an exit at the limit.
     pub limit: Number,
@@ -35,50 +45,45 @@ pub(super) struct Terms {
 
 impl Terms {
     pub fn new(stack: &Stack, question: &Question) -> Result<Self> {
-        let ([_, rows, columns], real) = (stack.shape(), question.total != ElementType::I64);
-        let (pairs, bits) = (rows.min(columns).max(1) as f64, Bits::of(stack)?);
+        let ([_, rows, columns], bits) = (stack.shape(), Bits::of(stack)?);
+        let pairs = rows.min(columns).max(1);
         let mut sides = bits.survey(stack)?;
         if question.maximize {
             sides.reverse();
         }
-        let [(highest, losing_infinity), (lowest, gaining_infinity)] = sides;
-        if highest.is_nan() || lowest.is_nan() || gaining_infinity || (losing_infinity && stack.computed) {
-            return Err(bits.refusal(stack, question, greatest(bits.number))?);
+        let [losing, gaining] = sides;
+        let is_gated = losing.passes_gate && !stack.computed;
+        let (highest, lowest) = (if is_gated { losing.below_gate } else { losing.all }, gaining.all);
+        if losing.all.is_nan() || !highest.is_finite() || !lowest.is_finite() {
+            return Err(bits.refusal(stack, question)?);
         }
 
-        let (sparse, costs) = (stack.mask.is_some() || losing_infinity, highest.max(lowest));
+        let (is_sparse, costs) = (stack.mask.is_some() || is_gated, highest.max(lowest));
         let mut limit = question.limit.map(|limit| limit.negated_if(question.maximize));
         // Past what any path can cost, a limit only asks for as many pairs as possible.
-        let unlimited = limit.take_if(|limit| limit.real() > HEADROOM * pairs * costs).is_some();
+        let beyond = (HEADROOM * pairs as f64 * costs).min(f64::MAX);
+        let unlimited = limit.take_if(|limit| limit.real() > beyond).is_some();
         let exit = match limit {
             Some(_) => Exit::AtLimit,
-            None if sparse && (question.partial || unlimited) => Exit::LastResort,
+            None if is_sparse && (question.partial || unlimited) => Exit::LastResort,
             None => Exit::Never,
         };
         // Below every cost, any limit gives the same empty matching.
-        let floor = -2.0 * costs - 1.0;
-        let limit =
-            limit.map_or(
-                Number::Real(0.0),
-                |limit| if limit.real() < floor { Number::Real(floor) } else { limit },
-            );
+        let floor = (-2.0 * costs - 1.0).max(f64::MIN);
+        let limit = match limit {
+            Some(Number::Whole(limit)) => Number::Whole(limit.max(floor as i128)),
+            Some(Number::Real(limit)) => Number::Real(limit.max(floor)),
+            None => Number::Real(0.0),
+        };
 
-        let paths = if sparse && exit != Exit::AtLimit { 2.0 * HEADROOM * pairs } else { HEADROOM };
+        let paths = headroom(pairs, is_sparse && exit != Exit::AtLimit);
         let magnitude = costs.max(limit.real().abs());
-        let most = greatest(question.total) / paths.max(2.0 * pairs);
-        if costs > most {
-            return Err(bits.refusal(stack, question, most)?);
-        } else if magnitude * paths / 2.0 > greatest(question.total) {
-            let expected = "small enough for sums with the costs not to overflow";
-            return Err(Error::BadArgument {
-                name: "the cost limit",
-                value: question.limit.map_or(0.0, Number::real),
-                expected,
-            });
-        }
-        let narrow = !real && magnitude * paths < greatest(ElementType::I32);
+        let narrow = is_whole(question.total) && magnitude * paths < greatest(ElementType::I32);
         Ok(Self {
             work: if narrow { ElementType::I32 } else { question.total },
+            fits: magnitude * paths.max(2.0 * pairs as f64) <= greatest(question.total),
+            is_gated,
+            is_sparse,
             exit,
             limit,
             least: -lowest,
@@ -87,15 +92,16 @@ impl Terms {
         })
     }
 
-    /// What stands for a pair that is masked, and a column that is unreached.
     pub fn far(&self) -> InputScalar {
-        match self.work {
-            ElementType::I32 => Number::Whole(i32::MAX.into()),
-            ElementType::I64 => Number::Whole(i64::MAX.into()),
-            _ => Number::Real(f64::INFINITY),
-        }
-        .scalar(self.work)
+        super::number::far(self.work)
     }
+}
+
+/// The greatest magnitudes on one side of zero. That of all is NaN if any cost is.
+struct Extent {
+    below_gate: f64,
+    all: f64,
+    passes_gate: bool,
 }
 
 /// The costs as [`tutte_kernels::assign::survey`] sees them.
@@ -104,6 +110,8 @@ struct Bits {
     bits: ElementType,
     flip: i64,
     infinite: i64,
+    /// The magnitudes of the type's greatest value and of its negative.
+    gates: [i64; 2],
 }
 
 impl Bits {
@@ -115,7 +123,12 @@ impl Bits {
             whole => (whole, -1, -1),
         };
         stack.device().require(bits)?;
-        Ok(Self { number, bits, flip, infinite })
+        let gates = match (forbidding(stack.view.buffer.element()), number) {
+            (Number::Whole(gate), _) => [gate as i64, !-gate as i64],
+            (Number::Real(gate), ElementType::F32) => [(gate as f32).to_bits().into(); 2],
+            (Number::Real(gate), _) => [gate.to_bits() as i64; 2],
+        };
+        Ok(Self { number, bits, flip, infinite, gates })
     }
 
     fn scalar(&self, bits: i64) -> InputScalar {
@@ -131,9 +144,8 @@ impl Bits {
         }
     }
 
-    /// For the positive costs and then the negative: the greatest magnitude that is not infinite, which
-    /// is NaN if any is, and whether one is infinite.
-    fn survey(&self, stack: &Stack) -> Result<[(f64, bool); 2]> {
+    /// Of the positive costs and then of the negative.
+    fn survey(&self, stack: &Stack) -> Result<[Extent; 2]> {
         let (device, entries) = (stack.device(), stack.shape().iter().product::<usize>());
         let width = device.tuning().assign_shape(entries, device).1;
         let most_each = device.shape().units * (device.limits().launch_budget as usize / 4);
@@ -142,7 +154,8 @@ impl Bits {
         let found = device.exclusive(|| {
             let found = Buffer::new(device, self.bits, 4 * cubes)?;
             let types = [stack.view.buffer.storage(), self.number.storage(), self.bits.storage()];
-            let bits = BitsLaunch::new(self.scalar(self.flip), self.scalar(self.infinite));
+            let [positive, negative] = self.gates.map(|gate| self.scalar(gate));
+            let bits = BitsLaunch::new(self.scalar(self.flip), positive, negative);
             run!(
                 device,
                 cubes,
@@ -161,18 +174,16 @@ impl Bits {
             }
         })?;
         let top = |place: usize| found.iter().skip(place).step_by(4).copied().max().unwrap_or(0);
-        Ok([0, 2].map(|side| (self.magnitude(top(side)), top(side + 1) == self.infinite)))
+        Ok([0, 1].map(|side| Extent {
+            below_gate: self.magnitude(top(2 * side)),
+            all: self.magnitude(top(2 * side + 1)),
+            passes_gate: top(2 * side + 1) >= self.gates[side],
+        }))
     }
 
-    /// The error for the first cost that is not within ±`most`, and is not the infinity that forbids.
-    fn refusal(&self, stack: &Stack, question: &Question, most: f64) -> Result<Error> {
+    /// The error for the first cost that is not finite, and is not the infinity that forbids.
+    fn refusal(&self, stack: &Stack, question: &Question) -> Result<Error> {
         let (device, view) = (stack.device(), &stack.view);
-        let bound = match self.number {
-            ElementType::F32 if most < f32::MAX.into() => (most as f32).next_down().to_bits().into(),
-            ElementType::F32 => f32::MAX.to_bits().into(),
-            ElementType::F64 => most.to_bits() as i64,
-            whole => (most * (1.0 - 1e-14) - 3.0).min(greatest(whole)) as i64,
-        };
         let forbidding = if question.maximize { self.infinite ^ self.flip } else { self.infinite };
         let allowed = self.scalar(if stack.computed { 0 } else { forbidding });
         let types = [view.buffer.storage(), self.number.storage(), self.bits.storage()];
@@ -184,7 +195,7 @@ impl Bits {
                     1,
                     stack.arg(Sight::default()),
                     self.scalar(self.flip),
-                    self.scalar(bound),
+                    self.scalar(self.infinite - 1),
                     allowed,
                     findings.arg(),
                     device.shape(),
@@ -194,10 +205,6 @@ impl Bits {
         })?;
         let position = view.position(found.unwrap_or(0));
         let place = position.iter().zip(&view.strides).map(|(index, stride)| index * stride).sum();
-        let value = read_one(&view.buffer, place)?.to_f64()?[0];
-        Ok(match value.is_finite() {
-            true => Error::CostRange { position, value, most, element: question.total },
-            false => Error::Cost { position, value },
-        })
+        Ok(Error::Cost { position, value: read_one(&view.buffer, place)?.to_f64()?[0] })
     }
 }

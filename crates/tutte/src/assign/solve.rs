@@ -9,12 +9,16 @@ use tutte_kernels::assign::{Exit, MatchingLaunch, PassLaunch, report, status};
 use super::matrix::{Sight, Stack};
 use super::number::Number;
 use super::range::Terms;
-use super::{AssignMethod, AssignStatus, forest};
+use super::{AssignMethod, AssignStatus, forest, scaling};
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::{View, read_finite};
 use crate::watch::Watch;
 use crate::{Device, ElementType, Error, Result, SearchStatus};
+
+/// Duals may be 2 to the this times most matched costs, which are then told apart to 14 bits in f32 and 33 in f64.
+const DWARFING_F32: u32 = 10;
+const DWARFING_F64: u32 = 20;
 
 /// A cold start's duals stay within this many times the costs' magnitude, unless pairs are forbidden.
 const DUAL_RANGE: f64 = 3.0;
@@ -26,7 +30,7 @@ pub(super) struct Question {
     pub limit: Option<Number>,
     pub partial: bool,
     pub warm_start: Option<[View; 2]>,
-    pub method: Option<AssignMethod>,
+    pub method: AssignMethod,
 }
 
 /// Each pair of buffers is of the rows and of the columns.
@@ -35,7 +39,6 @@ pub(super) struct Solved {
     pub duals: [Buffer; 2],
     pub totals: Buffer,
     pub statuses: Buffer,
-    pub method: AssignMethod,
 }
 
 /// A solve under way.
@@ -55,48 +58,66 @@ pub(super) struct Solver<'a> {
 }
 
 pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Result<Solved> {
-    let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
-    let method =
-        question.method.unwrap_or(match device.tuning().grows_forests(problems, rows.min(columns), device) {
-            true => AssignMethod::WholeDevice,
-            false => AssignMethod::Batched,
-        });
-    let attempt = |mut solver: Solver<'_>, warm: bool, can_mend: bool| {
-        let stopped = solver.run(method, warm, watch)?;
-        device.exclusive(|| {
-            let solved = solver.finish(question.total, stopped, method)?;
-            let mends = can_mend && stopped == SearchStatus::Complete && solver.report(report::COARSE)? != 0;
-            Result::Ok((solved, mends))
-        })
-    };
-    let warm_start = question.warm_start.as_ref();
-    let solver =
-        device.exclusive(|| Solver::new(stack, Terms::new(stack, question)?, question, warm_start))?;
-    // Outliers among the costs, or among warm duals, can cost floats their precision.
-    let terms = solver.terms;
-    let can_widen = terms.work == ElementType::F32 && device.supports(ElementType::F64);
-    let can_mend = can_widen || (warm_start.is_some() && question.total != ElementType::I64);
-    if let (solved, false) = attempt(solver, warm_start.is_some(), can_mend)? {
-        return Ok(solved);
+    let terms = stack.device().exclusive(|| Terms::new(stack, question))?;
+    if !terms.fits {
+        warm_duals(stack, question)?;
+        return scaling::solve(stack, question, &terms, None, watch);
     }
-    let terms = Terms { work: if can_widen { ElementType::F64 } else { terms.work }, ..terms };
-    Ok(attempt(device.exclusive(|| Solver::new(stack, terms, question, None))?, false, false)?.0)
+    match attempt(stack, question, terms, watch)? {
+        (solved, true) => scaling::solve(stack, question, &terms, Some(&solved), watch),
+        (solved, false) => Ok(solved),
+    }
+}
+
+/// Solves in the type of the `terms`, and says whether that left any problem coarse. Outliers among the costs,
+/// or among warm duals, can cost floats their precision.
+pub(super) fn attempt(
+    stack: &Stack,
+    question: &Question,
+    terms: Terms,
+    watch: &Watch<'_>,
+) -> Result<(Solved, bool)> {
+    let device = stack.device();
+    let mut solver = device.exclusive(|| Solver::new(stack, terms, question))?;
+    let stopped = solver.run(question.method, question.warm_start.is_some(), watch)?;
+    let dwarfing = match question.total {
+        ElementType::F32 => DWARFING_F32,
+        ElementType::F64 => DWARFING_F64,
+        _ => 0,
+    };
+    device.exclusive(|| {
+        let solved = solver.finish(question.total, stopped, dwarfing)?;
+        Ok((solved, dwarfing > 0 && solver.report(report::COARSE)? != 0))
+    })
+}
+
+/// A warm start's duals of the rows and of the columns, checked.
+fn warm_duals(stack: &Stack, question: &Question) -> Result<Vec<Buffer>> {
+    let sides = question.warm_start.iter().flatten().zip(stack.side_shapes());
+    let read = |((given, shape), what): ((&View, Vec<usize>), _)| {
+        stack.device().require_same(given.buffer.device())?;
+        if given.shape != shape {
+            let (expected, found) = (format!("{shape:?}"), given.shape.clone());
+            return Err(Error::Shape { what: "a tensor of duals", expected, found });
+        }
+        read_finite(what, given)
+    };
+    sides.zip(["the dual of row", "the dual of column"]).map(read).collect()
 }
 
 impl<'a> Solver<'a> {
-    fn new(
-        stack: &'a Stack,
-        terms: Terms,
-        question: &Question,
-        warm_start: Option<&[View; 2]>,
-    ) -> Result<Self> {
+    fn new(stack: &'a Stack, terms: Terms, question: &Question) -> Result<Self> {
         let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
         let (units, lanes) = device.tuning().assign_shape(rows.max(columns), device);
         let places = problems * (rows + columns);
         let solver = Self {
             stack,
             terms,
-            sight: Sight { negated: question.maximize, flips_squares: stack.lies_by_columns() },
+            sight: Sight {
+                negated: question.maximize,
+                gated: terms.is_gated,
+                flips_squares: stack.lies_by_columns(),
+            },
             duals: Buffer::new(device, terms.work, places)?,
             mates: Buffer::new(device, ElementType::I32, places)?,
             statuses: Buffer::new(device, ElementType::U32, problems)?,
@@ -116,19 +137,8 @@ impl<'a> Solver<'a> {
                 terms.work.storage()
             )
         )?;
-        for (side, (given, shape)) in warm_start.into_iter().flatten().zip(stack.side_shapes()).enumerate() {
-            device.require_same(given.buffer.device())?;
-            if given.shape != shape {
-                return Err(Error::Shape {
-                    what: "a tensor of duals",
-                    expected: format!("{shape:?}"),
-                    found: given.shape.clone(),
-                });
-            }
-            let (given, range) = (
-                read_finite(["the dual of row", "the dual of column"][side], given)?,
-                DUAL_RANGE * terms.magnitude,
-            );
+        for (side, given) in warm_duals(stack, question)?.into_iter().enumerate() {
+            let range = DUAL_RANGE * terms.magnitude;
             let [least, most] = [-range, if solver.matches_all() { range } else { 0.0 }]
                 .map(|end| question.total.scalar(end));
             run!(
@@ -210,7 +220,7 @@ impl<'a> Solver<'a> {
         // A step pays for its scan, and for its part of repricing and of turning the path over.
         let (step_cost, shorter) = (2 * (stride / device.shape().units) + 4, rows.min(columns));
         let searches = if pass.reversed { rows.max(columns) } else { shorter };
-        let needs_one_launch = searches * (shorter + 4) * step_cost < device.wave_budget() as usize;
+        let needs_one_launch = searches * (shorter + 6) * step_cost < device.wave_budget() as usize;
         // The first launch allocates, which spares a small batch one turn on the device's thread.
         let mut kept = None;
         let mut launch = || {
@@ -257,7 +267,7 @@ impl<'a> Solver<'a> {
         watch.run(1, 1, |_| device.exclusive(&mut launch))
     }
 
-    fn finish(&self, total: ElementType, stopped: SearchStatus, method: AssignMethod) -> Result<Solved> {
+    fn finish(&self, total: ElementType, stopped: SearchStatus, dwarfing: u32) -> Result<Solved> {
         let Self { stack, terms, narrow, statuses, .. } = self;
         let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
         let sides = |element| {
@@ -286,11 +296,12 @@ impl<'a> Solver<'a> {
                 SideLaunch::new(mates[1].arg(), duals[1].arg()),
                 totals.arg(),
                 self.reports.arg(),
+                dwarfing,
                 narrow.shape(),
                 [stack.view.buffer.storage(), terms.work.storage(), total.storage()]
             )
         )?;
-        Ok(Solved { mates, duals, totals, statuses: statuses.clone(), method })
+        Ok(Solved { mates, duals, totals, statuses: statuses.clone() })
     }
 }
 

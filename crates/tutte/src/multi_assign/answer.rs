@@ -13,15 +13,20 @@ pub enum MultiStatus {
     Optimal,
     /// A better one may exist, by no more than the gap.
     Feasible,
+    /// Forbidden pairs rule out every solution, so there are no groups.
+    Infeasible,
+    /// No solution without a forbidden pair was found, so there are no groups, but one may exist.
+    Unknown,
 }
 
 /// Why the call returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MultiStop {
-    /// The gap is as small as was asked.
+    /// The gap is as small as was asked, or there proved to be no solution.
     Gap,
-    /// The bound has stalled or had its rounds, and the restarts are spent.
+    /// The bound has stalled or had its rounds, and the restarts are spent; or all that is left of the gap is
+    /// rounding.
     Finished,
     /// The time limit passed.
     TimeLimit,
@@ -62,7 +67,8 @@ pub struct MultiAssignment<D: Total> {
     /// `[groups, sets]`: each group's item of each set, or [`UNMATCHED`](crate::UNMATCHED) where it has
     /// none. Groups are in the order of their item of the first set, then of the second, and so on.
     pub groups: Tensor<i32>,
-    /// The sum of the costs within the groups, and of the prices.
+    /// The sum of the costs within the groups, and of the prices. With no solution it is infinite, or the
+    /// greatest whole number.
     pub cost: D,
     /// No solution costs less.
     pub lower_bound: D,

@@ -25,6 +25,8 @@ pub(super) struct Choice {
     pub layers: usize,
     /// The matrices that are made and solved at a time: a multiple of three.
     pub piece: usize,
+    /// The groups that the search may come to.
+    pub most_groups: usize,
 }
 
 /// In bytes: what stays allocated, and the largest buffer in that.
@@ -70,11 +72,22 @@ pub(super) fn choose(
             },
         },
     };
-    let spare = needs.require(bound, layers)?;
+    let mut spare = needs.require(bound, layers)?;
+    let (first, wanted) = problem.groups().into_inner();
+    let axes = if let Values::Points { dimensions, .. } = *problem.values { dimensions } else { 1 };
+    let affordable = first.saturating_add((spare / 2 / needs.of_group()) as usize);
+    let most_groups = (wanted.min(affordable).min(Problem::MAX_SIDE))
+        .min(squares.device.limits().launch_budget as usize / (axes + 1));
+    spare -= (most_groups - first) as u64 * needs.of_group();
     let most =
         squares.device.tuning().multi_piece_bytes(squares.device).min(squares.device.largest_indexed());
     let piece = (LEAST_PIECE as u64 + spare / needs.of_piece(1)).min(most / needs.matrices(1)) as usize;
-    Ok(Choice { bound, layers, piece: crew.least(piece.max(LEAST_PIECE) / 3 * 3)? })
+    Ok(Choice {
+        bound,
+        layers,
+        piece: crew.least(piece.max(LEAST_PIECE) / 3 * 3)?,
+        most_groups: crew.least(most_groups)?,
+    })
 }
 
 impl Needs<'_> {
@@ -92,6 +105,11 @@ impl Needs<'_> {
         rounded_up(self.matrices(count).div_ceil(3) * 4 + self.solving(count))
     }
 
+    /// What the search takes for a group beyond the side: its items, and its row in one matrix.
+    fn of_group(&self) -> u64 {
+        rounded_up(4 * (self.problem.sets + self.squares.stride) as u64 + 96)
+    }
+
     /// The bytes that are left once the bound and the least piece have theirs.
     fn require(&self, bound: MultiBound, layers: usize) -> Result<u64> {
         let (common, own) = (self.common(), self.of_bound(bound, layers));
@@ -107,8 +125,10 @@ impl Needs<'_> {
             Values::Points { dimensions, .. } => ((4 * sets * dimensions * self.squares.stride) as u64, sets),
             _ => (self.matrices(own), self.problem.pairs()),
         };
-        let lists = 4 * table + 8 * own + batch_size(sets, side) * (4 * sets * side + 8 * own);
-        Need { total: levels + lists as u64, largest: levels.max(self.matrices(LEAST_PIECE)) }
+        let groups = *self.problem.groups().start();
+        let lists = 4 * table + 8 * own + batch_size(sets, groups) * (4 * sets * groups + 8 * own);
+        let further = (groups - side) as u64 * self.of_group();
+        Need { total: levels + lists as u64 + further, largest: levels.max(self.matrices(LEAST_PIECE)) }
     }
 
     fn of_bound(&self, bound: MultiBound, layers: usize) -> Need {

@@ -11,7 +11,7 @@ use crate::{ElementType, Result, Total, UNMATCHED};
 pub enum MultiFlaw {
     /// The groups do not have each item of this set exactly once, or lack it where they may not.
     Set(usize),
-    /// The cost is not what the groups pay.
+    /// The cost is not what the groups pay, or they hold a forbidden pair.
     Cost,
     /// The bound is above the cost, or the gap or the status does not follow from the two.
     Bound,
@@ -20,7 +20,8 @@ pub enum MultiFlaw {
 /// Checks that the groups are a solution with that cost, or returns the first flaw. It adds up group by
 /// group, where the solver goes by pairs of sets.
 ///
-/// It cannot confirm the bound, whose proof is as large as the costs and is not kept.
+/// It cannot confirm the bound, whose proof is as large as the costs and is not kept, nor that
+/// there is no solution.
 pub fn check_multi_assignment<D: Total>(
     costs: &MultiCosts<D>,
     answer: &MultiAssignment<D>,
@@ -28,6 +29,10 @@ pub fn check_multi_assignment<D: Total>(
     let (problem, items) = (&costs.problem, answer.groups.read_on(&costs.device)?);
     if answer.groups.shape().get(1..) != Some(&[problem.sets]) {
         return Ok(Some(MultiFlaw::Set(0)));
+    }
+    if matches!(answer.status, MultiStatus::Infeasible | MultiStatus::Unknown) {
+        let may_have_none = problem.price.is_none() && items.is_empty() && answer.gap == f64::INFINITY;
+        return Ok((!may_have_none).then_some(MultiFlaw::Bound));
     }
     let is_covered = |set: usize| {
         let mut own: Vec<_> = items.iter().copied().skip(set).step_by(problem.sets).collect();
@@ -48,7 +53,7 @@ pub fn check_multi_assignment<D: Total>(
     };
     let [cost, bound] = [answer.cost, answer.lower_bound].map(Number::of);
     let is_near = |miss: f64, most: f64| miss.abs() <= most;
-    if !is_near((total - cost).real(), rounding * magnitude) {
+    if !magnitude.is_finite() || !is_near((total - cost).real(), rounding * magnitude) {
         return Ok(Some(MultiFlaw::Cost));
     }
     let gap = if bound == cost { 0.0 } else { (cost - bound).real() / cost.real().abs() };
@@ -57,11 +62,12 @@ pub fn check_multi_assignment<D: Total>(
     Ok((!(bound <= cost && follows)).then_some(MultiFlaw::Bound))
 }
 
-/// What a group pays, and the sum of those terms' magnitudes.
+/// What a group pays, and the sum of those terms' magnitudes, which a forbidden pair makes infinite.
 fn paid_by(problem: &Problem, group: &[i32]) -> (Number, f64) {
     let costs = super::plan::pairs_of(problem.sets)
         .enumerate()
         .map(|(pair, sets)| problem.cost(pair, sets, sets.map(|set| group[set] as usize)));
-    costs
-        .fold((problem.zero(), 0.0), |(total, magnitude), cost| (total + cost, magnitude + cost.real().abs()))
+    costs.fold((problem.zero(), 0.0), |(total, magnitude), cost| {
+        (total + cost, magnitude + if cost.forbids() { f64::INFINITY } else { cost.real().abs() })
+    })
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ndarray::{ArrayRef, Dimension};
 
 use super::problem::{Problem, Values};
-use crate::assign::Number;
+use crate::assign::{Number, forbidding};
 use crate::{Cost, Device, ElementType, Error, Result, Tensor, Total};
 
 /// The costs between the items of several sets. `D` is the type of their totals.
@@ -29,7 +29,8 @@ impl<D: Total> MultiCosts<D> {
     pub const MAX_ITEMS: usize = Problem::MAX_SIDE;
 
     /// From a `[pairs, items, items]` tensor. It has a matrix for each pair of sets, in the order (0, 1),
-    /// (0, 2), …, (1, 2), …, whose rows are the items of the earlier set.
+    /// (0, 2), …, (1, 2), …, whose rows are the items of the earlier set. An infinite cost forbids its pair of
+    /// items, as does the type's greatest value.
     pub fn pairwise<W: Cost<Total = D>>(costs: &Tensor<W>) -> Result<Self> {
         Self::sets_of_pairs(costs.shape())?;
         Self::pairwise_on_host(costs.device(), &costs.to_ndarray::<ndarray::IxDyn>()?)
@@ -42,8 +43,8 @@ impl<D: Total> MultiCosts<D> {
     ) -> Result<Self> {
         let sets = Self::sets_of_pairs(costs.shape())?;
         let values = match D::TYPE {
-            ElementType::I64 => Values::Whole(widened(costs, whole)?),
-            _ => Values::Real(widened(costs, real)?),
+            ElementType::I64 => Values::Whole(widened(costs, whole_cost)?),
+            _ => Values::Real(widened(costs, real_cost)?),
         };
         Ok(Self::of(device, sets, costs.shape()[1], values))
     }
@@ -96,13 +97,13 @@ impl<D: Total> MultiCosts<D> {
         Ok(self)
     }
 
-    /// With [`sizes`](Self::sizes), lets the search form up to so many groups. It always has room for the
-    /// items of the three largest sets, and by default for 64. Time grows as the cube of the room.
+    /// With [`sizes`](Self::sizes), lets the search form so many groups and no more, though it always has room for
+    /// the items of the three largest sets. By default it adds groups until some stay empty.
     ///
     /// The bound holds for any number of groups.
     #[must_use]
     pub fn most_groups(mut self, groups: usize) -> Self {
-        self.problem.most_groups = groups;
+        self.problem.most_groups = Some(groups);
         self
     }
 
@@ -142,7 +143,8 @@ impl<D: Total> MultiCosts<D> {
             items,
             sizes: vec![items; sets],
             price: None,
-            most_groups: 64,
+            most_groups: None,
+            bases: Arc::default(),
             values: Arc::new(values),
             total: D::TYPE,
         };
@@ -156,8 +158,13 @@ fn widened<W: Cost, A: Dimension, T>(array: &ArrayRef<W, A>, widen: fn(&W) -> T)
     Ok(array.iter().map(widen).collect())
 }
 
-fn whole<W: Cost>(value: &W) -> i64 {
-    bytemuck::try_cast(*value).unwrap_or_else(|_| real(value) as i64)
+fn whole_cost<W: Cost>(value: &W) -> i64 {
+    let cost = bytemuck::try_cast(*value).unwrap_or_else(|_| real(value) as i64);
+    if Number::Whole(cost.into()) == forbidding(W::TYPE) { i64::MAX } else { cost }
+}
+
+fn real_cost<W: Cost>(value: &W) -> f64 {
+    if Number::Real(real(value)) == forbidding(W::TYPE) { f64::INFINITY } else { real(value) }
 }
 
 fn real<W: Cost>(value: &W) -> f64 {

@@ -1,12 +1,13 @@
 //! The best solution and bound so far, in the caller's costs.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::problem::{Bill, Problem};
+use super::bill::Bill;
+use super::problem::Problem;
 use super::search::in_order;
 use super::{DeviceShare, Milestone, MultiAssignment, MultiBound, MultiStatus, MultiStop};
-use crate::assign::Number;
-use crate::{Device, Result, Tensor, Total, UNMATCHED};
+use crate::assign::{Number, greatest};
+use crate::{Device, Error, Result, Tensor, Total, UNMATCHED};
 
 pub(super) struct Ledger {
     started: Instant,
@@ -14,32 +15,49 @@ pub(super) struct Ledger {
     pub bill: Bill,
     /// The solution that was last billed, better or not.
     billed: Vec<u32>,
+    /// The bounds are on what a solution is above the `bases`, which lets them meet its cost however large those are.
+    bases: Number,
     bound: Number,
     pub pairwise_bound: Option<Number>,
+    /// No solution that is allowed is further above them.
+    ceiling: f64,
     pub method: MultiBound,
-    history: Vec<Milestone<Number>>,
+    /// Each change: when, the solution's bill and the bound.
+    history: Vec<(Duration, Bill, Number)>,
 }
 
 /// A ledger once the work has ended.
 pub(super) struct Closed {
     pub ledger: Ledger,
     pub stop: MultiStop,
+    /// The groups that the search had room for.
+    pub room: usize,
     pub shares: Vec<DeviceShare>,
 }
 
 impl Ledger {
-    pub fn new(problem: &Problem, bound: Number, method: MultiBound, started: Instant) -> Self {
-        let solution = in_order(problem.sets, problem.side());
-        let (bill, billed) = (problem.bill(&solution), solution.clone());
-        Self { started, solution, bill, billed, bound, pairwise_bound: None, method, history: Vec::new() }
+    pub fn new(problem: &Problem, method: MultiBound, started: Instant) -> Self {
+        let solution = in_order(problem.sets, *problem.groups().start());
+        Self {
+            started,
+            bill: Bill::of(problem, &solution),
+            billed: solution.clone(),
+            solution,
+            bases: problem.bases.sum.unwrap_or(problem.zero()),
+            bound: problem.zero(),
+            pairwise_bound: None,
+            ceiling: 1.01 * problem.bases.span * problem.terms() as f64,
+            method,
+            history: Vec::new(),
+        }
     }
 
     /// Keeps the solution if it is better. Levels alone cannot tell, since they are rounded and capped.
     pub fn offer(&mut self, problem: &Problem, solution: &[u32]) {
         if solution != self.billed {
             self.billed = solution.to_vec();
-            let bill = problem.bill(solution);
-            if bill.total < self.bill.total {
+            let bill = Bill::of(problem, solution);
+            if bill.is_better_than(&self.bill) {
                 (self.solution, self.bill) = (solution.to_vec(), bill);
             }
         }
@@ -56,23 +74,38 @@ impl Ledger {
         self.pairwise_bound = self.pairwise_bound.filter(|&before| before > bound).or(Some(bound));
     }
 
-    /// The cost's own rounding can take it a hair below a tight bound.
-    fn capped(&self, bound: Number) -> Number {
-        if bound < self.bill.total { bound } else { self.bill.total }
+    /// In the caller's costs. A solution's own rounding can take it a hair below a tight bound.
+    fn lower_bound(&self, bound: Number) -> Number {
+        match self.bases.at_most_plus(bound) {
+            lower if self.bill.forbidden > 0 => lower,
+            _ if bound >= self.bill.above => self.bill.total,
+            lower => lower.min(self.bill.total),
+        }
+    }
+
+    fn is_infeasible(&self) -> bool {
+        self.bill.forbidden > 0 && self.bound.real() > self.ceiling
     }
 
     pub fn gap(&self) -> f64 {
-        match (self.bill.total - self.capped(self.bound)).real() {
+        match (self.bill.total - self.lower_bound(self.bound)).real() {
+            _ if self.bill.forbidden > 0 => f64::INFINITY,
             0.0 => 0.0,
             open => open / self.bill.total.real().abs(),
         }
     }
 
+    /// Whether nothing more is asked. A gap that is lost in the rounding of huge bases is not closed.
+    pub fn is_closed(&self, gap: f64) -> bool {
+        let is_met = self.bill.forbidden == 0 && self.bound >= self.bill.above;
+        is_met || (gap > 0.0 && self.bill.forbidden == 0 && self.gap() <= gap) || self.is_infeasible()
+    }
+
     /// Adds to the history, if anything has changed.
     pub fn record(&mut self) {
-        let (cost, lower_bound) = (self.bill.total, self.bound);
-        if self.history.last().is_none_or(|last| (last.cost, last.lower_bound) != (cost, lower_bound)) {
-            self.history.push(Milestone { elapsed: self.started.elapsed(), cost, lower_bound });
+        let now = (self.bill, self.bound);
+        if self.history.last().is_none_or(|last| (last.1, last.2) != now) {
+            self.history.push((self.started.elapsed(), self.bill, self.bound));
         }
     }
 
@@ -85,7 +118,7 @@ impl Ledger {
         };
         let mut groups: Vec<Vec<_>> =
             (0..side).map(|group| (0..problem.sets).map(|set| item(group, set)).collect()).collect();
-        groups.retain(|group| group.iter().any(|&item| item != UNMATCHED));
+        groups.retain(|group| self.bill.forbidden == 0 && group.iter().any(|&item| item != UNMATCHED));
         groups.sort_by_key(|group| group.iter().copied().enumerate().find(|&(_, item)| item != UNMATCHED));
         groups
     }
@@ -93,14 +126,40 @@ impl Ledger {
 
 impl Closed {
     pub fn into_answer<D: Total>(self, problem: &Problem, device: &Device) -> Result<MultiAssignment<D>> {
-        let Self { ledger, stop, shares } = self;
-        let (groups, gap, cost) = (ledger.groups(problem), ledger.gap(), ledger.bill.total.nearest());
+        let Self { ledger, stop, shares, room } = self;
+        let (groups, gap, total) = (ledger.groups(problem), ledger.gap(), ledger.bill.total);
+        let status = match ledger.bill.forbidden {
+            0 if total.real().abs() > greatest(D::TYPE) => {
+                let (name, expected) =
+                    ("the cost of the best groups found", "within the range of the costs' type");
+                return Err(Error::BadArgument { name, value: total.real(), expected });
+            }
+            0 if gap == 0.0 => MultiStatus::Optimal,
+            0 => MultiStatus::Feasible,
+            _ if ledger.is_infeasible() => MultiStatus::Infeasible,
+            _ => MultiStatus::Unknown,
+        };
+        let cost_of = |bill: Bill| match bill.forbidden {
+            // Rounding may have taken an earlier total below the last.
+            0 => {
+                if bill.total < total {
+                    total
+                } else {
+                    bill.total
+                }
+            }
+            _ => Number::Real(f64::INFINITY),
+        };
+        let cost = cost_of(ledger.bill).nearest();
         // A bound that has reached the cost is rounded as the cost is.
-        let lower = |bound: Number| if bound < ledger.bill.total { bound.at_most() } else { cost };
-        let milestone = |then: &Milestone<Number>| Milestone {
-            elapsed: then.elapsed,
-            cost: then.cost.nearest(),
-            lower_bound: lower(then.lower_bound),
+        let lower = |bound: Number| match ledger.lower_bound(bound) {
+            bound if bound == total && ledger.bill.forbidden == 0 => cost,
+            bound => bound.at_most(),
+        };
+        let milestone = |&(elapsed, bill, bound): &(Duration, Bill, Number)| Milestone {
+            elapsed,
+            cost: cost_of(bill).nearest(),
+            lower_bound: lower(bound),
         };
         Ok(MultiAssignment {
             groups: Tensor::from_shape(device, &[groups.len(), problem.sets], &groups.concat())?,
@@ -108,12 +167,12 @@ impl Closed {
             lower_bound: lower(ledger.bound),
             pairwise_bound: ledger.pairwise_bound.map(lower),
             gap,
-            status: if gap == 0.0 { MultiStatus::Optimal } else { MultiStatus::Feasible },
+            status,
             stop,
             bound: ledger.method,
             history: ledger.history.iter().map(milestone).collect(),
             shares,
-            most_groups: problem.side(),
+            most_groups: room,
         })
     }
 }

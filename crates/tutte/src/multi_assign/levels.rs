@@ -98,7 +98,7 @@ fn matrices(problem: &Problem, scale: &Scale, plan: &Plan, squares: &Squares<'_>
         let number = plan.number(sets);
         for (i, row) in matrix.chunks_exact_mut(squares.stride).enumerate() {
             for (j, level) in row[..squares.side].iter_mut().enumerate() {
-                *level = scale.level(problem.cost(number, sets, [i, j])) as u32;
+                *level = scale.level_between(problem, number, sets, [i, j]) as u32;
             }
         }
     }

@@ -8,6 +8,8 @@
 
 mod answer;
 mod ascent;
+mod bases;
+mod bill;
 mod budget;
 mod check;
 mod costs;

@@ -1,19 +1,21 @@
-//! The costs with their type as a value, and what a solution pays.
+//! The costs with their type as a value.
 //!
-//! Every set is padded to the same *side* with absent items. A solution is `[sets, side]`: each group's
-//! item of each set.
+//! A solution is `[sets, groups]`: each group's item of each set. Every set is padded with absent items: to the
+//! groups in a solution, and to the *side*, which may be less, in the matrices of the bounds.
 
 use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::bases::Bases;
 use super::plan::pairs_of;
 use crate::ElementType;
 use crate::assign::Number;
-use crate::threads::share_out;
 
-/// The costs that a thread adds up at a time: some milliseconds of work.
-const BILLED_AT_ONCE: usize = 1 << 18;
+/// The groups that a search starts with, unless it is told how many to form.
+const FIRST_GROUPS: usize = 64;
 
+/// A forbidden pair costs infinity, or the greatest i64.
 pub(super) enum Values {
     Whole(Vec<i64>),
     Real(Vec<f64>),
@@ -27,17 +29,11 @@ pub(super) struct Problem {
     pub items: usize,
     pub sizes: Vec<usize>,
     pub price: Option<Number>,
-    pub most_groups: usize,
+    pub most_groups: Option<usize>,
     pub values: Arc<Values>,
+    /// None until the costs are checked.
+    pub bases: Arc<Bases>,
     pub total: ElementType,
-}
-
-/// What a solution pays.
-#[derive(Clone, Copy)]
-pub(super) struct Bill {
-    pub total: Number,
-    /// Its dearest pair of items.
-    pub most: Number,
 }
 
 impl Problem {
@@ -52,7 +48,14 @@ impl Problem {
         }
         let mut sizes = self.sizes.clone();
         sizes.sort_unstable();
-        self.most_groups.clamp(sizes.iter().rev().take(3).sum(), sizes.iter().sum())
+        sizes.iter().rev().take(3).sum()
+    }
+
+    /// The groups that the search starts with, and the most that it may come to.
+    pub fn groups(&self) -> RangeInclusive<usize> {
+        let (side, items) = (self.side(), self.sizes.iter().sum());
+        let within = |groups: usize| if self.price.is_some() { groups.clamp(side, items) } else { side };
+        within(self.most_groups.unwrap_or(FIRST_GROUPS))..=within(self.most_groups.unwrap_or(items))
     }
 
     pub fn pairs(&self) -> usize {
@@ -65,7 +68,7 @@ impl Problem {
     }
 
     pub fn zero(&self) -> Number {
-        if self.total == ElementType::I64 { Number::Whole(0) } else { Number::Real(0.0) }
+        Number::zero(self.total)
     }
 
     /// The cost between the items i and j of the sets p and q, which are the pair with this number.
@@ -91,33 +94,27 @@ impl Problem {
         }
     }
 
-    /// Adds up in pieces that depend on the problem alone, so the rounding is the same on every host.
-    pub fn bill(&self, solution: &[u32]) -> Bill {
-        let each = BILLED_AT_ONCE.div_ceil((solution.len() / self.sets).max(1));
-        let mut bills = vec![Bill { total: self.zero(), most: self.zero() }; self.pairs().div_ceil(each)];
-        share_out(bills.iter_mut().enumerate(), |pieces| {
-            pieces.for_each(|(piece, bill)| *bill = self.bill_pairs(solution, piece * each, each));
-        });
-        bills[1..].iter().fold(bills[0], |sum, bill| Bill {
-            total: sum.total + bill.total,
-            most: if bill.most > sum.most { bill.most } else { sum.most },
-        })
+    /// What such a cost is above its bases.
+    #[inline]
+    pub fn above(&self, cost: Number, pair: usize, items: [usize; 2]) -> Number {
+        self.bases.above(cost, pair, self.items, items)
     }
 
-    /// Adds up pair by pair, which keeps the rounding of floats small.
-    fn bill_pairs(&self, solution: &[u32], first: usize, count: usize) -> Bill {
-        let side = solution.len() / self.sets;
-        let (mut total, mut most) = (self.zero(), None);
-        for (pair, sets) in pairs_of(self.sets).enumerate().skip(first).take(count) {
-            let [from, to] = sets.map(|set| &solution[set * side..][..side]);
-            let costs = from.iter().zip(to).map(|(&i, &j)| self.cost(pair, sets, [i as usize, j as usize]));
-            total = total
-                + costs.fold(self.zero(), |sum, cost| {
-                    most = if Some(cost) > most { Some(cost) } else { most };
-                    sum + cost
-                });
+    /// The solution with a group of its own for each item that is forbidden beside an earlier one. It needs a price.
+    pub fn parted(&self, solution: &[u32]) -> Vec<u32> {
+        let groups = solution.len() / self.sets;
+        let (mut sets, absent) =
+            (Vec::from_iter(solution.chunks_exact(groups).map(<[u32]>::to_vec)), self.items as u32);
+        for (pair, [p, q]) in pairs_of(self.sets).enumerate() {
+            for group in 0..groups {
+                if self.cost(pair, [p, q], [p, q].map(|set| sets[set][group] as usize)).forbids() {
+                    sets.iter_mut().for_each(|items| items.push(absent));
+                    let last = sets[q].len() - 1;
+                    sets[q].swap(group, last);
+                }
+            }
         }
-        Bill { total, most: most.unwrap_or(self.zero()) }
+        sets.concat()
     }
 
     /// A sample of what a solution pays: for the items of each set and the next, where both are present.
@@ -135,7 +132,7 @@ impl Problem {
 
     pub fn fingerprint(&self, hasher: &mut impl Hasher) {
         let price = self.price.map(|price| price.real().to_bits());
-        (self.items, &self.sizes, price, self.side(), self.total).hash(hasher);
+        (self.items, &self.sizes, price, self.groups(), self.total).hash(hasher);
         hasher.write(match &*self.values {
             Values::Whole(costs) => bytemuck::cast_slice(costs),
             Values::Real(values) | Values::Points { coordinates: values, .. } => bytemuck::cast_slice(values),

@@ -1,10 +1,10 @@
-//! Between costs and levels: a level is (cost − base) × 2^exponent, rounded down and capped at [`TOP`].
+//! Between costs and levels: a level is (cost − its bases) × 2^exponent, rounded down and capped at [`TOP`].
 //! So a bound on the levels is one on the costs.
 
 use tutte_kernels::multi_assign::TOP;
 
-use super::plan::pairs_of;
-use super::problem::{Bill, Problem, Values};
+use super::bill::Bill;
+use super::problem::{Problem, Values};
 use crate::assign::{Number, greatest};
 use crate::{Error, Result};
 
@@ -19,8 +19,8 @@ const FOCUS_GAIN_LOG: i32 = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
-    /// No cost is below this, unless the scale is [focused](Self::focused).
-    least: Number,
+    /// What a [focused](Self::focused) scale takes off every cost, in place of its bases.
+    origin: Option<Number>,
     exponent: i32,
     /// The exponent past which levels would tell no more.
     finest: i32,
@@ -71,35 +71,36 @@ impl Lattice {
 }
 
 impl Scale {
-    /// Checks the costs, and gives them all a level below the cap.
+    /// Gives every allowed cost a level below the cap, which forbidden ones get.
     pub fn of(problem: &Problem) -> Result<Self> {
         let most = greatest(problem.total) / (2 * problem.terms().max(1)) as f64;
         let price = problem.price.map(Number::real);
         if let Some(value) = price.filter(|&price| price > most) {
             return Err(Error::BadArgument { name: "the price", value, expected: "small enough to add up" });
         }
-        let (least, span, finest) = match &*problem.values {
+        let (span, finest) = match &*problem.values {
             Values::Points { coordinates, dimensions } => {
                 let lattice = Lattice::of(problem, coordinates, *dimensions)?;
-                (problem.zero(), lattice.diagonal.max(price.unwrap_or(0.0)), lattice.exponent + 8)
+                (lattice.diagonal.max(price.unwrap_or(0.0)), lattice.exponent + 8)
             }
-            values => {
-                let (least, greatest) = survey(problem, most)?;
-                (least, (greatest - least).real(), if matches!(values, Values::Whole(_)) { 16 } else { 1000 })
-            }
+            Values::Whole(_) => (problem.bases.span, 16),
+            Values::Real(_) => (problem.bases.span, 1000),
         };
         // Equal costs have no span, and any exponent that cannot overflow will do.
-        let span = if span > 0.0 { span } else { least.real().abs().max(1.0) };
-        Ok(Self { least, exponent: exponent_for(span, TOP.into()).min(finest), finest })
+        let span = if span > 0.0 { span } else { 1.0 };
+        // One forbidden pair must outweigh all others, until there is a solution with none.
+        let reach = if problem.bases.has_forbidden { 2.0 * problem.terms() as f64 } else { 1.0 };
+        Ok(Self { origin: None, exponent: exponent_for(span * reach, TOP.into()).min(finest), finest })
     }
 
     /// A scale on which the costs that matter have more levels, if outliers have made this one coarse.
     /// They are then capped, far above what a good solution pays.
     pub fn refined(&self, problem: &Problem, bill: Bill) -> Option<Self> {
-        let mean = (bill.total - self.least.times(problem.terms())).real() / problem.terms() as f64;
-        let span = (REACH * mean).max(4.0 * (bill.most - self.least).real());
+        let span = (REACH * bill.above.real() / problem.terms() as f64).max(4.0 * bill.most.real());
+
         let exponent = exponent_for(span, TOP.into()).min(self.finest);
-        (span > 0.0 && exponent > self.exponent + 2).then_some(Self { exponent, ..*self })
+        (bill.forbidden == 0 && span > 0.0 && exponent > self.exponent + 2)
+            .then_some(Self { exponent, ..*self })
     }
 
     /// A scale for the search alone, if outliers that the solution has to pay leave its usual costs few
@@ -107,49 +108,57 @@ impl Scale {
     pub fn focused(&self, problem: &Problem, solution: &[u32]) -> Option<Self> {
         let paid = problem.paid_between_neighbours(solution);
         // Points have no base, and a price is relative to zero.
-        let is_from_zero = problem.price.is_some() || matches!(*problem.values, Values::Points { .. });
-        let middle = if is_from_zero { 0.0 } else { median(paid.clone())? };
+        let are_points = matches!(*problem.values, Values::Points { .. });
+        let middle = if are_points || problem.price.is_some() { 0.0 } else { median(paid.clone())? };
         let spread =
             median(paid.iter().map(|cost| (cost - middle).abs()).filter(|&off| off > 0.0).collect())?;
         let exponent = exponent_for(2.0 * REACH * spread, TOP.into()).min(self.finest);
-        let (lowest, is_exact) = match self.least {
-            Number::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
-            Number::Real(_) => (Number::Real(middle - REACH * spread), false),
+        let (lowest, is_exact) = match *problem.values {
+            Values::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
+            Values::Real(_) => (Number::Real(middle - REACH * spread), false),
+            Values::Points { .. } => (Number::Real(0.0), false),
         };
-        let least = if lowest > self.least { lowest } else { self.least };
-        (!is_exact && exponent > self.exponent + FOCUS_GAIN_LOG).then_some(Self { least, exponent, ..*self })
+        let is_finer = !is_exact && exponent > self.exponent + FOCUS_GAIN_LOG;
+        is_finer.then_some(Self { origin: Some(lowest), exponent, ..*self })
     }
 
     pub fn exponent(&self) -> i32 {
         self.exponent
     }
 
+    /// The most levels that rounding takes off a solution, so that they cannot tell a better one.
+    pub fn rounding_slack(&self, problem: &Problem) -> i64 {
+        let is_exact = matches!(*problem.values, Values::Whole(_)) && self.exponent >= 0;
+        if is_exact { 0 } else { problem.terms() as i64 }
+    }
+
+    /// Of the items i and j of the sets p and q, as in [`Problem::cost`].
     #[inline]
-    pub fn level(&self, cost: Number) -> i32 {
-        match (cost, self.least) {
-            (Number::Whole(cost), Number::Whole(least)) => {
-                shifted(cost - least, self.exponent).clamp(0, TOP.into()) as i32
-            }
-            _ => (self.floor(cost) - self.floor(self.least)).clamp(0.0, TOP.into()) as i32,
+    pub fn level_between(&self, problem: &Problem, pair: usize, sets: [usize; 2], items: [usize; 2]) -> i32 {
+        match (problem.cost(pair, sets, items), self.origin) {
+            (cost, _) if cost.forbids() => TOP,
+            (cost, None) => self.level(problem.above(cost, pair, items)),
+            (cost, Some(origin)) => self.level(cost - origin),
         }
     }
 
-    /// The least that `terms` costs can add up to, if their levels add up to `levels` or more.
-    pub fn bound(&self, levels: i64, terms: usize) -> Number {
-        if let Number::Whole(least) = self.least {
-            return Number::Whole(least * terms as i128 - shifted(-i128::from(levels), -self.exponent));
+    /// Of a cost that has lost its bases.
+    #[inline]
+    pub fn level(&self, above: Number) -> i32 {
+        match above {
+            Number::Whole(above) => shifted(above, self.exponent).clamp(0, TOP.into()) as i32,
+            Number::Real(above) => (above * power(self.exponent)).clamp(0.0, TOP.into()) as i32,
         }
-        // The base's level is within 2⁹⁰ unless no cost is above it, and the sum is then exact in i128.
-        let sum =
-            (self.floor(self.least) as i128).saturating_mul(terms as i128).saturating_add(levels.into());
-        let rounded = if (sum as f64) as i128 > sum { (sum as f64).next_down() } else { sum as f64 };
+    }
+
+    /// The least that a solution can be above its bases, if its levels add up to `levels` or more.
+    pub fn bound(&self, problem: &Problem, levels: i64) -> Number {
+        if let Values::Whole(_) = *problem.values {
+            return Number::Whole(-shifted(-i128::from(levels), -self.exponent));
+        }
+        let rounded =
+            if (levels as f64) as i64 > levels { (levels as f64).next_down() } else { levels as f64 };
         Number::Real(rounded * power(-self.exponent))
-    }
-
-    fn floor(&self, cost: Number) -> f64 {
-        let scaled = cost.real() * power(self.exponent);
-        // A negative cost may have underflowed.
-        if cost.real() < 0.0 { scaled.floor().min(-1.0) } else { scaled.floor() }
     }
 }
 
@@ -161,26 +170,4 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
 /// `value` × 2^exponent, rounded down.
 fn shifted(value: i128, exponent: i32) -> i128 {
     if exponent < 0 { value >> -exponent } else { value << exponent }
-}
-
-/// The least and the greatest stored cost, with the price and the absent items' zero.
-fn survey(problem: &Problem, most: f64) -> Result<(Number, Number)> {
-    let mut ends = problem.price.map(|price| (problem.zero(), price));
-    for (pair, [p, q]) in pairs_of(problem.sets).enumerate() {
-        for (i, j) in (0..problem.sizes[p]).flat_map(|i| (0..problem.sizes[q]).map(move |j| (i, j))) {
-            let cost = problem.cost(pair, [p, q], [i, j]);
-            if ends.is_some_and(|(least, greatest)| least <= cost && cost <= greatest) {
-                continue;
-            }
-            let (value, position) = (cost.real(), vec![pair, i, j]);
-            if !value.is_finite() {
-                return Err(Error::NotFinite { what: "the cost", position, value });
-            } else if value.abs() > most {
-                return Err(Error::CostRange { position, value, most, element: problem.total });
-            }
-            let (least, greatest) = ends.unwrap_or((cost, cost));
-            ends = Some(if cost < least { (cost, greatest) } else { (least, cost) });
-        }
-    }
-    Ok(ends.unwrap_or((problem.zero(), problem.zero())))
 }

@@ -6,11 +6,12 @@
 use std::mem::take;
 
 use fastrand::Rng;
-use tutte_kernels::multi_assign::search::{weigh_groups, weigh_solutions};
+use tutte_kernels::multi_assign::search::{GroupsLaunch, weigh_groups, weigh_solutions};
 
 use super::crew::Crew;
 use super::problem::Problem;
 use super::solve::Work;
+use super::squares::Squares;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::stop::Halting;
@@ -22,19 +23,26 @@ const STEPS: usize = 8;
 /// A sweep must gain more than 2 to the minus this of the cost to be followed by another.
 const LEAST_GAIN_LOG: u32 = 16;
 
+/// The search takes half as many groups again while fewer than this part of them are empty.
+const EMPTY_PART: usize = 16;
+
 /// The solutions that are improved together.
 pub(super) fn batch_size(sets: usize, side: usize) -> usize {
     ((1 << 22) / (sets * side).pow(2).max(1)).clamp(1, 128)
 }
 
-/// On files of 3 or 4 sets of 10 to 30, four times the most takes twice as long and gains up to 1%.
-pub(super) fn usual_restarts(sets: usize, side: usize) -> usize {
-    ((1 << 25) / (sets * side).pow(2).max(1)).clamp(4, 256)
-}
-
 /// The solution that puts the items with one number together.
 pub(super) fn in_order(sets: usize, side: usize) -> Vec<u32> {
     (0..sets).flat_map(|_| 0..side as u32).collect()
+}
+
+/// The same solution with further groups, which are empty.
+fn padded(solution: &[u32], sets: usize, groups: usize) -> Vec<u32> {
+    let had = solution.len() / sets;
+    solution
+        .chunks_exact(had)
+        .flat_map(|items| items.iter().copied().chain(had as u32..groups as u32))
+        .collect()
 }
 
 fn inverse(matching: &[u32]) -> Vec<u32> {
@@ -48,9 +56,10 @@ type Task = [u32; 4];
 
 pub(super) struct Search {
     sets: usize,
-    side: usize,
-    /// Whether sets are padded with absent items.
-    has_absent: bool,
+    pub groups: usize,
+    pub most_groups: usize,
+    /// The items that each set has, if the sets are padded with absent ones.
+    sizes: Option<Vec<usize>>,
     /// The best solution so far, and the sum of its levels.
     pub best: Vec<u32>,
     pub level: i64,
@@ -62,24 +71,30 @@ pub(super) struct Search {
 
 impl Search {
     pub fn new(problem: &Problem, seed: u64) -> Self {
-        let (sets, side, has_absent) = (problem.sets, problem.side(), problem.price.is_some());
-        let (best, random) = (in_order(sets, side), Rng::with_seed(seed));
-        Self { sets, side, has_absent, best, level: i64::MAX, hubs: 0, restarts: 0, random }
+        let (sets, groups, sizes) =
+            (problem.sets, *problem.groups().start(), problem.price.map(|_| problem.sizes.clone()));
+        let (best, random) = (in_order(sets, groups), Rng::with_seed(seed));
+        Self { sets, groups, most_groups: groups, sizes, best, level: i64::MAX, hubs: 0, restarts: 0, random }
+    }
+
+    /// On files of 3 or 4 sets of 10 to 30, four times the most takes twice as long and gains up to 1%.
+    pub fn usual_restarts(&self) -> usize {
+        ((1 << 25) / (self.sets * self.groups).pow(2).max(1)).clamp(4, 256)
     }
 
     /// Whether a batch has room for every set as a hub.
     pub fn is_small(&self) -> bool {
-        batch_size(self.sets, self.side) >= self.sets
+        batch_size(self.sets, self.groups) >= self.sets
     }
 
     /// Whether a batch has room for only one solution.
     pub fn is_large(&self) -> bool {
-        batch_size(self.sets, self.side) == 1
+        batch_size(self.sets, self.groups) == 1
     }
 
     fn next_hubs(&mut self) -> Vec<usize> {
         let first = self.hubs;
-        self.hubs += batch_size(self.sets, self.side).min(self.sets);
+        self.hubs += batch_size(self.sets, self.groups).min(self.sets);
         (first..self.hubs).map(|hub| hub % self.sets).collect()
     }
 
@@ -88,21 +103,21 @@ impl Search {
     pub fn start(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, known: &[u32]) -> Halting<()> {
         (self.level, self.restarts) = (i64::MAX, 0);
         if self.hubs > 0 {
-            self.improve(work, crew, vec![known.to_vec()])?;
+            self.improve(work, crew, vec![padded(known, self.sets, self.groups)])?;
         }
         let hubs = self.next_hubs();
-        let mut solutions = vec![in_order(self.sets, self.side); hubs.len()];
+        let mut solutions = vec![in_order(self.sets, self.groups); hubs.len()];
         let tasks = hubs.iter().enumerate().flat_map(|(solution, &hub)| {
             let others = (0..self.sets).filter(move |&set| set != hub);
             others.map(move |set| [solution, set, hub, hub + 1].map(|number| number as u32))
         });
-        reassign(work, crew, &mut solutions, &tasks.collect::<Vec<_>>(), 0)?;
+        self.reassign(work, crew, &mut solutions, &tasks.collect::<Vec<_>>(), 0)?;
         self.improve(work, crew, solutions)
     }
 
     /// Matches to the next hubs as a bound's round did: `mates` has the matchings of this member's pairs.
     pub fn follow(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, mates: &[u32]) -> Halting<()> {
-        let (hubs, side) = (self.next_hubs(), self.side);
+        let (hubs, side) = (self.next_hubs(), work.squares.side);
         let solution_of = |set: u32| hubs.iter().position(|&hub| hub == set as usize);
         let has_hub = |pair: &[u32; 2]| pair.iter().any(|&set| solution_of(set).is_some());
         let wanted = mates.chunks_exact(side).zip(work.plan.own()).filter(|(_, pair)| has_hub(pair));
@@ -121,19 +136,23 @@ impl Search {
                 }
             }
         }
-        self.improve(work, crew, solutions)
+        self.improve(
+            work,
+            crew,
+            solutions.iter().map(|solution| padded(solution, self.sets, self.groups)).collect(),
+        )
     }
 
     /// A batch of at most so many restarts. By turns they shuffle some of the best solution's groups, and all.
     pub fn restart(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, most: usize) -> Halting<()> {
         let first = self.restarts;
-        self.restarts += batch_size(self.sets, self.side).min(most);
+        self.restarts += batch_size(self.sets, self.groups).min(most);
         let solutions = (first..self.restarts).map(|number| self.shuffled(number % 2 == 1)).collect();
         self.improve(work, crew, solutions)
     }
 
     fn shuffled(&mut self, wholly: bool) -> Vec<u32> {
-        let (mut solution, side) = (self.best.clone(), self.side);
+        let (mut solution, side) = (self.best.clone(), self.groups);
         let mut groups: Vec<_> = (0..side).collect();
         self.random.shuffle(&mut groups);
         groups.truncate(if wholly { side } else { self.random.usize(side / 4..=side / 2).max(3) });
@@ -149,10 +168,23 @@ impl Search {
         let width = (self.sets / STEPS).max(1);
         let ended = self.descend(work, crew, solutions, width)?;
         // Items that leave a group in one step all go to the same empty one, and so would never part.
-        if self.has_absent && width > 1 {
+        if self.sizes.is_some() && width > 1 {
             self.descend(work, crew, ended, 1)?;
         }
+        while self.groups < self.most_groups && self.is_crowded() {
+            self.groups = self.most_groups.min(self.groups + self.groups.div_ceil(2));
+            (self.best, self.level) = (padded(&self.best, self.sets, self.groups), i64::MAX);
+            self.descend(work, crew, vec![self.best.clone()], 1)?;
+        }
         Ok(())
+    }
+
+    fn is_crowded(&self) -> bool {
+        let is_empty = |group: &usize| {
+            let sets = self.best.chunks_exact(self.groups).zip(self.sizes.iter().flatten());
+            sets.into_iter().all(|(items, &size)| items[*group] as usize >= size)
+        };
+        (0..self.groups).filter(is_empty).count() <= self.groups / EMPTY_PART
     }
 
     /// Sweeps, matching `width` sets at once, and returns the solutions as they were when they ceased to gain.
@@ -167,7 +199,7 @@ impl Search {
         let shift = (self.sets - 1).next_power_of_two().ilog2().saturating_sub(3) as i32;
         let (sets, mut before, mut ended) = (self.sets as u32, vec![i64::MAX; solutions.len()], Vec::new());
         loop {
-            let levels = weigh(work, crew, &solutions)?;
+            let levels = weigh(work, crew, &solutions, self.groups)?;
             for ((solution, level), earlier) in
                 take(&mut solutions).into_iter().zip(levels).zip(take(&mut before))
             {
@@ -188,14 +220,100 @@ impl Search {
                 let tasks: Vec<_> = (0..solutions.len() as u32)
                     .flat_map(|solution| (first..sets).take(width).map(move |set| [solution, set, 0, sets]))
                     .collect();
-                reassign(work, crew, &mut solutions, &tasks, shift)?;
+                self.reassign(work, crew, &mut solutions, &tasks, shift)?;
             }
         }
+    }
+
+    /// Carries out the tasks, each against the solutions as they were before any.
+    fn reassign(
+        &self,
+        work: &Work<'_>,
+        crew: &mut Crew<'_>,
+        solutions: &mut [Vec<u32>],
+        tasks: &[Task],
+        shift: i32,
+    ) -> Halting<()> {
+        let (members, groups) = (crew.team.size(), self.groups);
+        // Absent items are all alike, so those past the largest set need no columns.
+        let squares = &work.squares.of_side(self.sizes.iter().flatten().copied().max().unwrap_or(groups));
+        let items = squares.upload(&solutions.concat())?;
+        let (has_all, piece) =
+            (work.levels.are_computed() || members == 1, (work.piece * work.squares.side / groups).max(1));
+        for tasks in tasks.chunks(if has_all { piece * members } else { piece }) {
+            let turn = |rank: usize| tasks.iter().copied().skip(rank).step_by(members).collect::<Vec<_>>();
+            let (own, weights) =
+                (turn(work.plan.rank), |tasks: &[Task]| self.weights(work, squares, &items, tasks, shift));
+            let summed = if has_all {
+                None
+            } else {
+                let part = |rank| match turn(rank) {
+                    tasks if tasks.is_empty() => Ok(Vec::new()),
+                    tasks => squares.download(&weights(&tasks)?),
+                };
+                let mut sums = vec![0u32; own.len() * groups * squares.stride];
+                for message in crew.exchange((0..members).map(part).collect::<Result<_>>()?)? {
+                    crew.require_length(&message, sums.len())?;
+                    sums.iter_mut().zip(message).for_each(|(sum, term)| *sum = sum.wrapping_add(term));
+                }
+                Some(squares.upload(&sums)?)
+            };
+            let mates = squares.device.exclusive(|| {
+                let solved = squares.solve_rows(
+                    &summed.map_or_else(|| weights(&own), Ok)?,
+                    own.len(),
+                    groups,
+                    None,
+                )?;
+                Halting::Ok(squares.download(solved.column_of_row.buffer())?)
+            })?;
+            let mates = mates.chunks_exact(groups).flat_map(|matching| completed(matching, squares.side));
+            for (rank, message) in crew.gather(mates.collect())?.iter().enumerate() {
+                let tasks = turn(rank);
+                crew.require_matchings(message, tasks.len(), groups)?;
+                for (matching, [solution, set, ..]) in message.chunks_exact(groups).zip(tasks) {
+                    solutions[solution as usize][set as usize * groups..][..groups].copy_from_slice(matching);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// For each task, what each of the first items would cost in each group, over the pairs that this member has.
+    fn weights(
+        &self,
+        work: &Work<'_>,
+        squares: &Squares<'_>,
+        items: &Buffer,
+        tasks: &[Task],
+        shift: i32,
+    ) -> Result<Buffer> {
+        let (device, rows) = (squares.device, tasks.len() * self.groups);
+        let list = squares.upload(tasks.as_flattened())?;
+        let output = Buffer::new(device, ElementType::I32, rows.max(1) * squares.stride)?;
+        let groups = GroupsLaunch::new(self.groups, squares.stride, self.groups > squares.side);
+        let (levels, frame, shape) = (work.levels.arg(), work.squares.frame(tasks.len()), device.shape());
+        run!(
+            device,
+            squares.cubes_of_rows(rows),
+            weigh_groups(
+                squares.lanes,
+                levels,
+                frame,
+                groups,
+                list.arg(),
+                items.arg(),
+                output.arg(),
+                shift,
+                shape
+            )
+        )?;
+        Ok(output)
     }
 }
 
 /// The sum of each solution's levels.
-fn weigh(work: &Work<'_>, crew: &mut Crew<'_>, solutions: &[Vec<u32>]) -> Halting<Vec<i64>> {
+fn weigh(work: &Work<'_>, crew: &mut Crew<'_>, solutions: &[Vec<u32>], groups: usize) -> Halting<Vec<i64>> {
     let (Work { squares, levels, .. }, pairs) = (*work, work.plan.own().len());
     let (device, shape) = (squares.device, squares.device.shape());
     let totals = device.exclusive(|| {
@@ -205,7 +323,16 @@ fn weigh(work: &Work<'_>, crew: &mut Crew<'_>, solutions: &[Vec<u32>]) -> Haltin
         run!(
             device,
             totals.len().div_ceil(shape.units),
-            weigh_solutions(squares.lanes, levels.arg(), frame, own, items.arg(), totals.arg(), shape)
+            weigh_solutions(
+                squares.lanes,
+                levels.arg(),
+                frame,
+                own,
+                items.arg(),
+                groups,
+                totals.arg(),
+                shape
+            )
         )?;
         totals.to_vec::<i64>()
     })?;
@@ -213,58 +340,10 @@ fn weigh(work: &Work<'_>, crew: &mut Crew<'_>, solutions: &[Vec<u32>]) -> Haltin
     crew.sums(&(0..solutions.len()).map(sum).collect::<Vec<_>>())
 }
 
-/// Carries out the tasks, each against the solutions as they were before any.
-fn reassign(
-    work: &Work<'_>,
-    crew: &mut Crew<'_>,
-    solutions: &mut [Vec<u32>],
-    tasks: &[Task],
-    shift: i32,
-) -> Halting<()> {
-    let (squares, members, side) = (work.squares, crew.team.size(), work.squares.side);
-    let items = squares.upload(&solutions.concat())?;
-    let has_all = work.levels.are_computed() || members == 1;
-    for tasks in tasks.chunks(if has_all { work.piece * members } else { work.piece }) {
-        let turn = |rank: usize| tasks.iter().copied().skip(rank).step_by(members).collect::<Vec<_>>();
-        let (own, weights) = (turn(work.plan.rank), |tasks: &[Task]| weights(work, &items, tasks, shift));
-        let summed = if has_all {
-            None
-        } else {
-            let part = |rank| match turn(rank) {
-                tasks if tasks.is_empty() => Ok(Vec::new()),
-                tasks => squares.download(&weights(&tasks)?),
-            };
-            let mut sums = vec![0u32; own.len() * squares.area()];
-            for message in crew.exchange((0..members).map(part).collect::<Result<_>>()?)? {
-                crew.require_length(&message, sums.len())?;
-                sums.iter_mut().zip(message).for_each(|(sum, term)| *sum = sum.wrapping_add(term));
-            }
-            Some(squares.upload(&sums)?)
-        };
-        let mates = squares.device.exclusive(|| {
-            let solved = squares.solve(&summed.map_or_else(|| weights(&own), Ok)?, own.len(), None)?;
-            Halting::Ok(squares.download(solved.column_of_row.buffer())?)
-        })?;
-        for (rank, message) in crew.gather(mates)?.iter().enumerate() {
-            let tasks = turn(rank);
-            crew.require_matchings(message, tasks.len(), side)?;
-            for (matching, [solution, set, ..]) in message.chunks_exact(side).zip(tasks) {
-                solutions[solution as usize][set as usize * side..][..side].copy_from_slice(matching);
-            }
-        }
-    }
-    Ok(())
-}
-
-/// For each task, what each item would cost in each group, over the pairs that this member has.
-fn weights(work: &Work<'_>, items: &Buffer, tasks: &[Task], shift: i32) -> Result<Buffer> {
-    let Work { squares, levels, .. } = *work;
-    let (list, output) = (squares.upload(tasks.as_flattened())?, squares.allocate(tasks.len())?);
-    let (frame, shape) = (squares.frame(tasks.len()), squares.device.shape());
-    run!(
-        squares.device,
-        squares.cubes(tasks.len()),
-        weigh_groups(squares.lanes, levels.arg(), frame, list.arg(), items.arg(), output.arg(), shift, shape)
-    )?;
-    Ok(output)
+/// Each group's item, from the matching of the first items to the groups. The absent ones fill the rest.
+fn completed(matching: &[u32], matched: usize) -> impl Iterator<Item = u32> {
+    let mut absent = matched as u32..;
+    matching
+        .iter()
+        .filter_map(move |&item| if (item as usize) < matched { Some(item) } else { absent.next() })
 }

@@ -2,9 +2,12 @@
 
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::ascent::Ascent;
+use super::bases::Bases;
+use super::bill::Bill;
 use super::budget::{self, Choice};
 use super::crew::Crew;
 use super::ledger::{Closed, Ledger};
@@ -12,12 +15,12 @@ use super::levels::Levels;
 use super::plan::Plan;
 use super::problem::{Problem, Values};
 use super::scale::Scale;
-use super::search::{Search, usual_restarts};
+use super::search::Search;
 use super::squares::Squares;
 use super::streaming::Streaming;
 use super::subgradient::Subgradient;
 use super::{MultiBound, MultiOptions, MultiStop, Team, team};
-use crate::assign::Number;
+
 use crate::stop::{Halt, Halting};
 use crate::{Device, ElementType, Error, Result};
 
@@ -74,8 +77,8 @@ struct Member<'a> {
     scale: Scale,
     search: Search,
     ledger: Ledger,
-    /// The best cost when the search last ran on a focused scale.
-    polished: Option<Number>,
+    /// The best solution's bill when the search last ran on a focused scale.
+    polished: Option<Bill>,
 }
 
 pub(super) fn solve(
@@ -88,18 +91,27 @@ pub(super) fn solve(
     let (started, side) = (Instant::now(), problem.side());
     let plan = &Plan::new(problem.sets, team.rank(), team.size());
     let (squares, crew) = (&Squares::new(device, side, &options.control, started), &mut Crew::new(team));
-    let scale = match admit(problem, device, options) {
-        Ok(scale) => scale,
+    let (problem, scale) = &match admit(problem, device, options) {
+        Ok(admitted) => admitted,
         Err(error) => return refuse(crew.team, error),
     };
-    let method = options.bound.unwrap_or(MultiBound::Pairwise);
-    let ledger = Ledger::new(problem, scale.bound(0, problem.terms()), method, started);
+    let (ledger, scale) =
+        (Ledger::new(problem, options.bound.unwrap_or(MultiBound::Pairwise), started), *scale);
     let search = Search::new(problem, options.seed);
     let mut member = Member { problem, options, squares, plan, scale, search, ledger, polished: None };
 
     let stop = member.run(crew).or_else(|halt| crew.conclude(halt))?;
-    member.settle();
-    Ok(Closed { ledger: member.ledger, stop, shares: crew.shares(device, plan.own().len())? })
+    member.ledger.offer(problem, &member.search.best);
+    if member.ledger.bill.forbidden > 0 && problem.price.is_some() {
+        member.ledger.offer(problem, &problem.parted(&member.ledger.solution));
+    }
+    member.ledger.record();
+    Ok(Closed {
+        ledger: member.ledger,
+        stop,
+        room: member.search.groups,
+        shares: crew.shares(device, plan.own().len())?,
+    })
 }
 
 /// Fails before any work, and tells the others, who would wait.
@@ -108,13 +120,15 @@ pub(super) fn refuse<T>(team: &mut dyn Team, error: Error) -> Result<T> {
     Crew::new(team).conclude(Halt::Failed(error.clone())).and(Err(error))
 }
 
-fn admit(problem: &Problem, device: &Device, options: &MultiOptions) -> Result<Scale> {
+/// Checks the problem, and gives it its bases and its first scale.
+fn admit(problem: &Problem, device: &Device, options: &MultiOptions) -> Result<(Problem, Scale)> {
     options.validate()?;
     device.require(ElementType::I64)?;
-    Error::at_most("groups", problem.side(), Problem::MAX_SIDE)?;
+    let groups = *problem.groups().start();
+    Error::at_most("groups", groups, Problem::MAX_SIDE)?;
     // A unit loops over the sets or the groups, and within that over the axes.
     let most = device.limits().launch_budget as usize;
-    let longest = problem.sets.max(problem.side());
+    let longest = problem.sets.max(groups);
     Error::at_most("sets or groups on this device", longest, most / 2)?;
     if let Values::Points { dimensions, .. } = *problem.values {
         Error::at_most(
@@ -123,7 +137,8 @@ fn admit(problem: &Problem, device: &Device, options: &MultiOptions) -> Result<S
             (most / longest - 1).min(1 << 16),
         )?;
     }
-    Scale::of(problem)
+    let problem = Problem { bases: Arc::new(Bases::of(problem)?), ..problem.clone() };
+    Scale::of(&problem).map(|scale| (problem, scale))
 }
 
 impl Member<'_> {
@@ -140,7 +155,7 @@ impl Member<'_> {
             return Ok(MultiStop::Gap);
         }
         let choice = budget::choose(problem, plan, squares, options, crew)?;
-        self.ledger.method = choice.bound;
+        (self.ledger.method, self.search.most_groups) = (choice.bound, choice.most_groups);
         loop {
             let stop = self.attempt(crew, choice)?;
             if stop == Some(MultiStop::Gap) {
@@ -180,7 +195,7 @@ impl Member<'_> {
         self.search.start(&work, crew, &self.ledger.solution)?;
         self.settle();
         while self.restart(&work, crew)? {}
-        self.polished = Some(self.ledger.bill.total);
+        self.polished = Some(self.ledger.bill);
         Ok(())
     }
 
@@ -193,13 +208,12 @@ impl Member<'_> {
     }
 
     fn focus(&self) -> Option<Scale> {
-        let is_new = self.polished != Some(self.ledger.bill.total);
+        let is_new = self.polished != Some(self.ledger.bill) && self.ledger.bill.forbidden == 0;
         is_new.then(|| self.scale.focused(self.problem, &self.ledger.solution)).flatten()
     }
 
     fn restarts_left(&self) -> usize {
-        let usual = || usual_restarts(self.problem.sets, self.squares.side);
-        self.options.restarts.unwrap_or_else(usual) - self.search.restarts
+        self.options.restarts.unwrap_or(self.search.usual_restarts()).saturating_sub(self.search.restarts)
     }
 
     /// Makes a batch of restarts, and says whether there were any left.
@@ -227,7 +241,7 @@ impl Member<'_> {
             if let Some(mut method) = bounder.take()
                 && let Some(Round { bound, mates }) = method.round(work, crew, self.search.level)?
             {
-                let (round, in_costs) = (bounds.len(), self.scale.bound(bound, problem.terms()));
+                let (round, in_costs) = (bounds.len(), self.scale.bound(problem, bound));
                 bounds.push(bounds.last().map_or(bound, |best| bound.max(*best)));
                 if round == 0 {
                     self.ledger.raise_pairwise(in_costs);
@@ -243,23 +257,24 @@ impl Member<'_> {
                             || (round > 0 && self.search.is_small() && round.is_multiple_of(ROUNDS_A_FOLLOW))
                     }
                 };
-                if let Some(mates) = mates.filter(|_| is_due && self.ledger.gap() > options.gap) {
+                if let Some(mates) = mates.filter(|_| is_due && !self.ledger.is_closed(options.gap)) {
                     self.search.follow(work, crew, &mates)?;
                 }
                 let ends = last.map_or(self.has_stalled(&bounds, method.patience()), |last| round >= last);
                 bounder = (!ends).then_some(method);
             }
-            // Levels cannot tell a better solution from one that has met their bound.
-            let is_open = bounds.last().is_none_or(|&bound| bound < self.search.level);
+            // Levels cannot tell a better solution from one that is within their rounding of the bound.
+            let slack = if self.ledger.bill.forbidden == 0 { self.scale.rounding_slack(problem) } else { 0 };
+            let is_open = bounds.last().is_none_or(|&bound| bound + slack < self.search.level);
             self.settle();
             let waits =
                 self.search.is_large() && bounder.is_some() && !bounds.len().is_multiple_of(ROUNDS_A_START);
-            if is_open && !waits && self.ledger.gap() > options.gap {
+            if is_open && !waits && !self.ledger.is_closed(options.gap) {
                 self.restart(work, crew)?;
             }
             let ends = !is_open || (bounder.is_none() && self.restarts_left() == 0);
             let (closed, expected) =
-                (self.ledger.gap() <= options.gap, last.map_or(turn as f64 + 16.0, |last| last as f64));
+                (self.ledger.is_closed(options.gap), last.map_or(turn as f64 + 16.0, |last| last as f64));
             options
                 .control
                 .report(if ends || closed { 1.0 } else { turn as f64 / (expected + 1.0) }, turn + 1);

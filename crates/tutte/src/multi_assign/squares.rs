@@ -88,7 +88,12 @@ impl<'a> Squares<'a> {
         self.cubes_of_rows(count * self.side)
     }
 
-    fn cubes_of_rows(&self, rows: usize) -> usize {
+    /// The same device and clock, for matrices of another side.
+    pub fn of_side(&self, side: usize) -> Self {
+        Self::new(self.device, side, self.control, self.started)
+    }
+
+    pub fn cubes_of_rows(&self, rows: usize) -> usize {
         match self.device.shape().units {
             1 => rows,
             units => (rows * self.stride / self.lanes).div_ceil(units),
@@ -123,11 +128,22 @@ impl<'a> Squares<'a> {
         count: usize,
         prices: Option<&Buffer>,
     ) -> Halting<Assignment<i64>> {
+        self.solve_rows(matrices, count, self.side, prices)
+    }
+
+    /// The same for matrices with so many `rows`.
+    pub fn solve_rows(
+        &self,
+        matrices: &Buffer,
+        count: usize,
+        rows: usize,
+        prices: Option<&Buffer>,
+    ) -> Halting<Assignment<i64>> {
         let costs = CostMatrix::viewing(View {
             buffer: matrices.clone(),
             start: 0,
-            shape: vec![count, self.side, self.side],
-            strides: vec![self.area(), self.stride, 1],
+            shape: vec![count, rows, self.side],
+            strides: vec![rows * self.stride, self.stride, 1],
         })?;
         // The other method is for a few problems, and would make ties depend on the size of a share.
         let mut options =

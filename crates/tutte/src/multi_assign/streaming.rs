@@ -40,7 +40,9 @@ impl Streaming {
     }
 
     /// Solves every pair on its own, and returns the sum over those in no triple.
-    fn start(&mut self, work: &Work<'_>) -> Halting<i64> {
+    fn start(&mut self, work: &Work<'_>, cost: i64) -> Halting<i64> {
+        // The bases may have left little of a triple's pairwise bound, and its steps must still have a size.
+        let least = 3 * cost / (2 * work.plan.shares.iter().map(Vec::len).sum::<usize>() as i64);
         let (squares, mut loose) = (work.squares, 0);
         for slots in
             work.pieces(0..3 * self.triples).chain(work.pieces(3 * self.triples..work.plan.own().len()))
@@ -48,7 +50,7 @@ impl Streaming {
             squares.device.exclusive(|| {
                 let solved = squares.solve(&work.levels.write(squares, slots.clone())?, slots.len(), None)?;
                 if slots.start < 3 * self.triples {
-                    self.pieces.push(Piece::new(work, slots, &solved)?);
+                    self.pieces.push(Piece::new(work, slots, &solved, least)?);
                 } else {
                     loose += solved.costs.to_vec()?.iter().sum::<i64>();
                 }
@@ -60,9 +62,9 @@ impl Streaming {
 }
 
 impl Bounder for Streaming {
-    fn round(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, _: i64) -> Halting<Option<Round>> {
+    fn round(&mut self, work: &Work<'_>, crew: &mut Crew<'_>, cost: i64) -> Halting<Option<Round>> {
         let loose = match self.loose {
-            None => self.start(work)?,
+            None => self.start(work, cost)?,
             Some(loose) => {
                 for piece in &mut self.pieces {
                     work.squares.device.exclusive(|| piece.step(work))?;
@@ -77,7 +79,7 @@ impl Bounder for Streaming {
 }
 
 impl Piece {
-    fn new(work: &Work<'_>, slots: Range<usize>, solved: &Assignment<i64>) -> Result<Self> {
+    fn new(work: &Work<'_>, slots: Range<usize>, solved: &Assignment<i64>, least: i64) -> Result<Self> {
         let (device, side) = (work.squares.device, work.squares.side);
         let multipliers = Buffer::new(device, ElementType::I32, slots.len() / 3 * side)?;
         let prices = Buffer::new(device, ElementType::I64, multipliers.len())?;
@@ -88,7 +90,7 @@ impl Piece {
             start_triples(rows, columns, side, multipliers.arg(), prices.arg(), device.shape())
         )?;
         let bounds: Vec<i64> = solved.costs.to_vec()?.chunks(3).map(|three| three.iter().sum()).collect();
-        let steps = bounds.iter().map(|&bound| FIRST_STEP * bound as f64 / side as f64).collect();
+        let steps = bounds.iter().map(|&bound| FIRST_STEP * bound.max(least) as f64 / side as f64).collect();
         Ok(Self { slots, multipliers, prices, bounds, steps })
     }
 

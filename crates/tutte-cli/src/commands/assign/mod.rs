@@ -12,7 +12,7 @@ use tutte_io::{CostData, CostFormat, CostOptions, CostValues, read_costs};
 
 use self::report::{Amount, Matched};
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::flags::{number, seconds};
+use crate::flags::{number, seconds, suits_floats};
 use crate::method::MethodFlag;
 use crate::output::{Seconds, timed};
 use crate::table_flags::{FormatName, TableFlags};
@@ -97,7 +97,7 @@ impl Job<'_> {
         match values {
             CostValues::I32(all) if whole_limit => self.solve(&all),
             CostValues::I64(all) if whole_limit => self.solve(&all),
-            CostValues::I64(all) if all.iter().any(|cost| cost.unsigned_abs() > 1 << 53) => {
+            CostValues::I64(all) if !all.iter().all(|&cost| suits_floats(cost)) => {
                 bail!("these whole costs are too large for floats, so --cost-limit must be a whole number")
             }
             CostValues::F32(all) => self.solve(&all),
@@ -105,14 +105,10 @@ impl Job<'_> {
             other => {
                 self.terminal
                     .warn(&format!("{} has no f64, so the costs are rounded to f32", self.device.id()));
-                // A cost beyond f32 must stay finite, so that it is refused and not forbidden.
-                self.solve(
-                    &other
-                        .into_reals()
-                        .into_iter()
-                        .map(|cost| (cost as f32).clamp(f32::MIN, f32::MAX))
-                        .collect::<Vec<_>>(),
-                )
+                // A cost beyond f32 stays a cost, unless it forbids its pair.
+                let most = |cost: f64| if cost.abs() == f64::MAX { f32::MAX } else { f32::MAX.next_down() };
+                let narrow = |cost: f64| (cost as f32).clamp(-most(cost), most(cost));
+                self.solve(&other.into_reals().into_iter().map(narrow).collect::<Vec<_>>())
             }
         }
     }

@@ -19,8 +19,46 @@ use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
 
 /// A type of costs that the command can read and give.
-pub trait Amount: Element + Display + FromStr + Serialize {}
-impl<T: Element + Display + FromStr + Serialize> Amount for T {}
+pub trait Amount: Element + Display + FromStr + Serialize {
+    /// Whether it is what the library gives for a total past the type's range.
+    fn is_saturated(self) -> bool;
+    fn wide_sum<D>(costs: impl Iterator<Item = Self>) -> Sum<D>;
+}
+
+macro_rules! amounts {
+    ($($amount:ty => $kind:ident($wide:ty)),*) => {$(
+        impl Amount for $amount {
+            fn is_saturated(self) -> bool {
+                self == Self::MAX || self == Self::MIN
+            }
+
+            fn wide_sum<D>(costs: impl Iterator<Item = Self>) -> Sum<D> {
+                Sum::$kind(costs.map(<$wide>::from).sum())
+            }
+        }
+    )*};
+}
+
+amounts!(i32 => Whole(i128), i64 => Whole(i128), f32 => Real(f64), f64 => Real(f64));
+
+/// A total, in a wider type if its own is too narrow.
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+pub enum Sum<D> {
+    Own(D),
+    Whole(i128),
+    Real(f64),
+}
+
+impl<D: Display> Display for Sum<D> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Own(total) => total.fmt(f),
+            Self::Whole(total) => total.fmt(f),
+            Self::Real(total) => write!(f, "{total:e}"),
+        }
+    }
+}
 
 pub struct Matched<'a, W, D> {
     data: &'a CostData,
@@ -33,7 +71,7 @@ pub struct Matched<'a, W, D> {
 #[derive(Serialize)]
 struct Problem<'a, D> {
     status: &'static str,
-    cost: Option<D>,
+    cost: Option<Sum<D>>,
     pairs: Vec<[usize; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     labels: Option<Vec<[Option<&'a str>; 2]>>,
@@ -73,7 +111,12 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
                 AssignStatus::TimeLimit => "time_limit",
                 _ => "cancelled",
             },
-            cost: (status != AssignStatus::Infeasible).then_some(cost),
+            cost: (status != AssignStatus::Infeasible).then(|| match cost.is_saturated() {
+                true => W::wide_sum(
+                    pairs.iter().map(|[row, column]| values[(number * rows + row) * columns + column]),
+                ),
+                false => Sum::Own(cost),
+            }),
             labels: data
                 .labels
                 .iter()

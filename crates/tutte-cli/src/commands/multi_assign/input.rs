@@ -6,6 +6,7 @@ use tutte::{Cost, Device, MultiCosts, Total};
 use tutte_io::{CostValues, SetData, SetOptions, read_sets};
 
 use super::{Arguments, Call};
+use crate::flags::suits_floats;
 use crate::output::{Seconds, timed};
 use crate::table_flags::FormatName;
 use crate::terminal::printable;
@@ -59,7 +60,7 @@ fn costs(data: &mut SetData, arguments: &Arguments, device: &Device) -> Result<C
         CostValues::I64(all) if is_whole => {
             Costs::Whole(sized(stored(data, &all, device)?, data, arguments)?)
         }
-        CostValues::I64(all) if !data.are_points && all.iter().any(|cost| cost.unsigned_abs() > 1 << 53) => {
+        CostValues::I64(all) if !data.are_points && !all.iter().all(|&cost| suits_floats(cost)) => {
             bail!("these whole costs are too large for floats, so --price must be a whole number")
         }
         other => Costs::Real(sized(stored(data, &other.into_reals(), device)?, data, arguments)?),

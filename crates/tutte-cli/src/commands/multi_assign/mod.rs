@@ -42,7 +42,7 @@ pub struct Arguments {
     /// The items of each set, where an array or a file of costs is padded
     #[arg(long, value_name = "N,N,…", value_delimiter = ',', requires = "price")]
     sizes: Option<Vec<usize>>,
-    /// Let the search form up to N groups; by default 64, and never fewer than the three largest sets' items
+    /// Let the search form at most N groups, or the three largest sets' items; by default as many as it needs
     #[arg(long, value_name = "N", requires = "price")]
     most_groups: Option<usize>,
     /// The lower bound; auto is the first that fits the memory budget of the ascent, for points the subgradient, and streaming
@@ -189,9 +189,12 @@ impl Call<'_> {
         let grouped = Grouped::new(&answer, &input)?;
         if arguments.price.is_some() && grouped.needs_room() {
             let most = answer.most_groups;
+            let remedy = if arguments.most_groups.is_some() { "--most-groups" } else { "--memory-budget" };
             terminal.warn(&format!(
-                "the search had room for {most} groups and used it all; --most-groups gives it more"
+                "the search had room for {most} groups and used it all; {remedy} gives it more"
             ));
+        } else if arguments.output.is_some() && !grouped.is_solved() {
+            terminal.warn("the output file has no groups, since none were found without a forbidden pair");
         }
         // An answer that Ctrl-C cut short is whole and bounded, so it is written too, but over no earlier file.
         let wanted = |exists: bool| !exists || terminal.unless_interrupted(Some(())).is_some();

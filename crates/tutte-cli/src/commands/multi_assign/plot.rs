@@ -18,7 +18,10 @@ struct Chart {
 }
 
 pub fn write<D: Amount>(file: &OutputFile<Picture>, answer: &MultiAssignment<D>) -> Result<()> {
-    let costs = answer.history.iter().map(|then| (then.elapsed.as_secs_f64(), then.cost.real()));
+    let costs = answer
+        .history
+        .iter()
+        .filter_map(|then| Some((then.elapsed.as_secs_f64(), then.cost.unless_none()?.real())));
     // What is known before the pairwise bound is so low that it would flatten the rest.
     let known = answer.history.iter().filter(|then| Some(then.lower_bound) >= answer.pairwise_bound);
     let bounds = known.map(|then| (then.elapsed.as_secs_f64(), then.lower_bound.real()));

@@ -22,17 +22,28 @@ const TABLE_SETS: usize = 12;
 /// A type of totals that the command can give.
 pub trait Amount: Total + Display + Serialize {
     fn real(self) -> f64;
+
+    /// None for what stands in for the cost while there is no solution.
+    fn unless_none(self) -> Option<Self>;
 }
 
 impl Amount for i64 {
     fn real(self) -> f64 {
         self as f64
     }
+
+    fn unless_none(self) -> Option<Self> {
+        (self < Self::MAX).then_some(self)
+    }
 }
 
 impl Amount for f64 {
     fn real(self) -> f64 {
         self
+    }
+
+    fn unless_none(self) -> Option<Self> {
+        self.is_finite().then_some(self)
     }
 }
 
@@ -45,7 +56,7 @@ pub struct Grouped<'a, D: Total> {
 #[derive(Serialize)]
 struct Answer<'a, D> {
     status: &'static str,
-    cost: D,
+    cost: Option<D>,
     lower_bound: D,
     gap: f64,
     groups: Vec<Vec<Option<usize>>>,
@@ -70,11 +81,24 @@ impl<'a, D: Amount> Grouped<'a, D> {
     /// Whether a solution with more groups than the search could form might be better.
     pub fn needs_room(&self) -> bool {
         let (groups, items) = (self.groups.nrows(), self.groups.iter().filter(|&&item| item >= 0).count());
-        self.answer.status != MultiStatus::Optimal && groups == self.answer.most_groups && groups < items
+        let (status, stop) = (self.answer.status, self.answer.stop);
+        status == MultiStatus::Feasible
+            && stop == MultiStop::Finished
+            && groups >= self.answer.most_groups
+            && groups < items
+    }
+
+    pub fn is_solved(&self) -> bool {
+        matches!(self.answer.status, MultiStatus::Optimal | MultiStatus::Feasible)
     }
 
     fn status(&self) -> &'static str {
-        if self.answer.status == MultiStatus::Optimal { "optimal" } else { "feasible" }
+        match self.answer.status {
+            MultiStatus::Optimal => "optimal",
+            MultiStatus::Feasible => "feasible",
+            MultiStatus::Infeasible => "infeasible",
+            _ => "unknown",
+        }
     }
 
     fn bound(&self) -> &'static str {
@@ -108,14 +132,14 @@ impl<'a, D: Amount> Grouped<'a, D> {
     pub fn print_json(&self) -> Result<()> {
         let Self { answer, input, .. } = *self;
         let history = answer.history.iter().map(|then| {
-            json!({"seconds": then.elapsed.as_secs_f64(), "cost": then.cost, "lower_bound": then.lower_bound})
+            json!({"seconds": then.elapsed.as_secs_f64(), "cost": then.cost.unless_none(), "lower_bound": then.lower_bound})
         });
         let shares = answer.shares.iter().map(|share| {
             json!({"device": share.device, "pairs": share.pairs, "bytes_sent": share.bytes_sent, "peak_memory": share.peak_memory})
         });
         print_json(&Answer {
             status: self.status(),
-            cost: answer.cost,
+            cost: answer.cost.unless_none(),
             lower_bound: answer.lower_bound,
             gap: answer.gap,
             groups: self.each(|_, item| item).collect(),
@@ -156,8 +180,18 @@ impl<'a, D: Amount> Grouped<'a, D> {
                 table(output, &"r".repeat(sets.min(TABLE_SETS)), &lines)?;
                 writeln!(output)?;
             }
-            write!(output, "{}: cost {}", self.status(), answer.cost)?;
-            if answer.status != MultiStatus::Optimal {
+            match answer.status {
+                MultiStatus::Infeasible => write!(
+                    output,
+                    "infeasible: forbidden pairs rule out every grouping, and --price lets items stay out"
+                )?,
+                _ if !self.is_solved() => write!(
+                    output,
+                    "unknown: no grouping without a forbidden pair was found, and --price lets items stay out"
+                )?,
+                _ => write!(output, "{}: cost {}", self.status(), answer.cost)?,
+            }
+            if answer.status == MultiStatus::Feasible {
                 write!(
                     output,
                     "; lower bound {} ({}); gap {}",

@@ -1,0 +1,125 @@
+//! The whole costs of one round of bit scaling (Gabow, 1985): the last round's reduced costs, shifted up and
+//! capped, plus the next bits of the caller's costs.
+//!
+//! Costs are read as numbers `T` with the bits `B`, and become whole *levels* `L`. No float is computed with.
+
+use cubecl::prelude::*;
+
+use super::costs::{Costs, cost};
+use crate::tile::{CubeShape, unit_items};
+use crate::validate::report;
+
+/// Added to a bit's position, so that every position is positive.
+pub const POSITION_BIAS: i32 = 2048;
+
+/// One round for some problems of a batch.
+#[derive(CubeLaunch, CubeType)]
+pub struct Round<L: Numeric> {
+    pub problems: Array<u32>,
+    /// For all their rows and then all their columns: the last round's duals, and what each adds to its levels.
+    pub duals: Array<L>,
+    pub offsets: Array<L>,
+    /// The bits to take are those worth 2^`low` and more, but less than 2^`high`.
+    pub low: i32,
+    pub high: i32,
+    /// How far reduced costs move up, and the most that they may become.
+    pub shift: i32,
+    pub cap: InputScalar,
+    /// What stands for a forbidden pair among the costs, and among the levels.
+    pub far: InputScalar,
+    pub forbidden: InputScalar,
+}
+
+/// How a type lays out a number, and how wide the levels are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// The bits of a float's fraction and of its exponent. Both are zero for a whole number.
+    pub fraction: i32,
+    pub exponent: i32,
+    /// The bits of a level, without its sign.
+    pub level: i32,
+}
+
+/// `mantissa` × 2^`exponent`, which is less than 2^`top`, or its negative.
+#[derive(CubeType)]
+struct Binary<L: Int> {
+    mantissa: L,
+    exponent: i32,
+    top: i32,
+    is_negative: bool,
+}
+
+/// The lowest `count` bits of a value, which are never negative unless they are all its bits.
+#[cube]
+fn lowest<L: Int>(value: L, count: i32, #[comptime] layout: Layout) -> L {
+    let width = min(max(count, 0i32), comptime!(layout.level - 1));
+    select(count < layout.level, value & ((L::new(1) << L::cast_from(width)) - L::new(1)), value)
+}
+
+#[cube]
+fn binary<B: Int, L: Int>(bits: B, #[comptime] layout: Layout) -> Binary<L> {
+    let all = L::cast_from(bits);
+    let mut number = Binary::<L> {
+        mantissa: all,
+        exponent: 0i32,
+        top: comptime!(layout.level).runtime(),
+        is_negative: false,
+    };
+    if comptime!(layout.fraction > 0) {
+        let fraction = comptime!(layout.fraction).runtime();
+        let field = i32::cast_from(all >> L::cast_from(fraction)) & comptime!((1 << layout.exponent) - 1);
+        let leading = L::cast_from(min(field, 1i32)) << L::cast_from(fraction);
+        number.mantissa = lowest::<L>(all, fraction, layout) | leading;
+        number.exponent = max(field, 1i32) - comptime!((1 << (layout.exponent - 1)) - 1) - fraction;
+        number.top = number.exponent + fraction + 1;
+        number.is_negative = all < L::new(0);
+    }
+    number
+}
+
+/// Replaces the last round's levels, which are zero before the first. `left[0]` becomes the biased position
+/// just above all bits that are yet to be taken, or stays zero if there are none.
+#[cube(launch_unchecked)]
+pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
+    costs: &Costs<W, N>,
+    round: &Round<L>,
+    levels: &mut Array<L>,
+    left: &mut Array<Atomic<u32>>,
+    #[comptime] layout: Layout,
+    #[comptime] shape: CubeShape,
+    #[define(W, T, B, L)] _types: [StorageType; 4],
+) {
+    let far = round.far.get::<T>();
+    let cap = round.cap.get::<L>();
+    let shift = L::cast_from(round.shift);
+    let widest = comptime!(layout.level).runtime();
+    let mut top = 0i32;
+    for place in unit_items(levels.len(), shape) {
+        let line = place / costs.columns;
+        let own = line / costs.rows;
+        let row = line - own * costs.rows;
+        let column = place - line * costs.columns;
+        let problem = costs.seen(round.problems[own] as usize, false);
+        if row < problem.rows && column < problem.columns {
+            let bits = B::reinterpret(cost::<W, T, N>(costs, &problem, row, column, far));
+            let mut level = round.forbidden.get::<L>();
+            if bits != B::reinterpret(far) {
+                let number = binary::<B, L>(bits, layout);
+                let kept = lowest::<L>(number.mantissa, round.high - number.exponent, layout);
+                let below = round.low - number.exponent;
+                let digits = (kept >> L::cast_from(min(max(below, 0i32), widest)))
+                    << L::cast_from(min(max(0i32 - below, 0i32), widest));
+                if lowest::<L>(number.mantissa, below, layout) != L::new(0) {
+                    top = max(top, min(number.top, round.low) + POSITION_BIAS);
+                }
+                let across = round.problems.len() * costs.rows + own * costs.columns + column;
+                let reduced = max(levels[place] - round.duals[line] - round.duals[across], L::new(0));
+                level = select(reduced > cap >> shift, cap, min(reduced, cap >> shift) << shift)
+                    + (round.offsets[line] + round.offsets[across])
+                    + select(number.is_negative, L::new(0) - digits, digits);
+            }
+            levels[place] = level;
+        }
+    }
+    report(left, 0usize, top as u32, shape);
+}
