@@ -1,5 +1,8 @@
 //! The memory that one call may take on its device.
 
+use std::sync::Arc;
+
+use crate::device::Ceiling;
 use crate::{Device, Error, Result};
 
 #[derive(Clone)]
@@ -7,11 +10,14 @@ pub(crate) struct Budget {
     device: Device,
     asked: Option<u64>,
     free: u64,
+    /// Holds the freed buffers that the device keeps to an asked budget too.
+    _ceiling: Option<Arc<Ceiling>>,
 }
 
 impl Budget {
     pub fn new(device: &Device, asked: Option<u64>) -> Result<Self> {
-        Ok(Self { device: device.clone(), asked, free: device.available_memory()? })
+        let _ceiling = asked.map(|bytes| Arc::new(device.ceiling(bytes)));
+        Ok(Self { device: device.clone(), asked, free: device.available_memory()?, _ceiling })
     }
 
     /// For one of so many calls that draw on the same memory at once.

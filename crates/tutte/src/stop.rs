@@ -36,13 +36,14 @@ impl From<Error> for Stop {
 impl Stop {
     /// Whether another method, which is known to fit, may still succeed.
     pub fn leaves_hope(&self) -> bool {
+        matches!(self, Self::Spent) || self.is_out_of_memory()
+    }
+
+    pub fn is_out_of_memory(&self) -> bool {
         use Error::{BufferTooLarge, OutOfMemory, OverBudget, TooMany};
         matches!(
             self,
-            Self::Spent
-                | Self::Failed(
-                    OverBudget { .. } | BufferTooLarge { .. } | OutOfMemory { .. } | TooMany { .. }
-                )
+            Self::Failed(OverBudget { .. } | BufferTooLarge { .. } | OutOfMemory { .. } | TooMany { .. })
         )
     }
 

@@ -1,5 +1,6 @@
 //! Knapsack and subset sum. Weights, profits and their sums are i64, and the host has proved that they fit.
 
+pub mod bitset;
 pub mod four_lists;
 pub mod states;
 pub mod sums;

@@ -5,6 +5,7 @@
 //! the hubs that most matches go through share few words, which makes one test serve many candidates.
 
 pub mod explore;
+pub mod leaves;
 pub mod plan;
 pub mod rows;
 pub mod search;

@@ -24,7 +24,11 @@ pub mod level {
     /// Not zero if later levels must take lesser vertices. It then tries its greatest candidates first,
     /// since the least may leave a long search that cannot succeed.
     pub const DESCENDS: usize = 8;
-    pub const LEN: usize = 9;
+    /// For a cell of [`leaves`](crate::matching::leaves): its tests that are joins, and the candidates without which
+    /// there is no way.
+    pub const JOINS: usize = 9;
+    pub const LEAST: usize = 10;
+    pub const LEN: usize = 11;
 }
 
 /// The fields of a test, and its kinds.
@@ -52,7 +56,7 @@ pub mod test {
 pub struct Space {
     pub rows: WordRows,
     pub sets: Array<u32>,
-    /// The levels, of which there are at least two, and then their tests.
+    /// The levels, of which there are at least two, any cells of leaves, and then their tests.
     pub table: Array<u32>,
     pub levels: usize,
 }

@@ -7,13 +7,14 @@
 use cubecl::prelude::*;
 
 use super::NONE;
+use super::leaves::{Tally, add_count, count_leaves};
 use super::plan::{Space, level};
 use super::share::{Desk, counter, finish_launch};
 use super::sift::{Chunk, Source, stored_vertex};
 use super::sink::{Purpose, Sink};
 use super::stack::{Stacks, Walk, field, note};
 use crate::csr::row_of;
-use crate::cube::{add_wide, cube_claim, cube_sum, sync_memory};
+use crate::cube::{add_wide, cube_claim, cube_max, cube_sum, sync_memory};
 use crate::expand::{Expansion, Task};
 use crate::tile::{CubeShape, unit_items};
 
@@ -153,7 +154,8 @@ fn sift_chunks(
     let task =
         Task::<Words> { first: stacks.own(frame, field::FIRST), count: words.div_ceil(len), key: words };
     let all = Expansion::<u32>::new(&task, shape);
-    let only_counts = frame + 2 == space.levels && comptime!(purpose != Purpose::List);
+    let only_counts =
+        frame + 2 == space.levels && comptime!(matches!(purpose, Purpose::Count | Purpose::Tally));
     let set = space.of(frame + 1, level::SET);
     let cost = space.of(frame + 1, level::COST);
     let descends = space.of(frame + 1, level::DESCENDS) != 0;
@@ -204,7 +206,7 @@ fn sift_chunks(
     stacks.set_cursor(stage, cursor);
 }
 
-/// Extends partial matches by the top frame's next bits, into the next frame or the list.
+/// Extends partial matches by the top frame's next bits, into the next frame, the list or the count of leaves.
 #[cube]
 fn take_bits(
     space: &Space,
@@ -250,6 +252,15 @@ fn take_bits(
             sink.write(space, stacks, &mut walk, first + UNIT_POS);
         }
         now.spent += space.of(frame + 1, level::COST);
+    } else if comptime!(purpose == Purpose::CountLeaves) {
+        let mut tally =
+            Tally { count: u64::cast_from(now.found_high) << 32 | u64::cast_from(now.found_low), work: 0u32 };
+        if UNIT_POS < taken {
+            count_leaves(space, stacks, &sink.leaves, &walk, &mut tally);
+        }
+        now.found_low = u32::cast_from(tally.count);
+        now.found_high = u32::cast_from(tally.count >> 32);
+        now.spent += cube_max::<u32>(tally.work, shape);
     }
     stacks.set_cursor(stage, cursor + taken);
 }
@@ -296,14 +307,22 @@ pub fn backtrack(
             break;
         }
         if now.spent >= turns.cost {
+            // Counting a hub's leaves may have taken many turns.
+            let used = if comptime!(sink.purpose == Purpose::CountLeaves) {
+                now.spent / turns.cost
+            } else {
+                1u32.runtime()
+            };
             now.spent = 0u32;
-            turn += 1;
-            if cube_claim(&mut desk.counters, supply, 1u32, shape) >= turns.supply || turn >= turns.most {
+            turn += used;
+            if cube_claim(&mut desk.counters, supply, used, shape) >= turns.supply || turn >= turns.most {
                 break;
             }
         }
     }
-    if now.found_low != 0 || now.found_high != 0 {
+    if comptime!(sink.purpose == Purpose::CountLeaves) {
+        add_count(&mut desk.counters, now.found_low, now.found_high);
+    } else if now.found_low != 0 || now.found_high != 0 {
         add_wide(&mut desk.counters, counter::FOUND, now.found_low, now.found_high);
     }
     if UNIT_POS == 0 {

@@ -14,9 +14,11 @@ pub mod counter {
     pub const SEEDS: usize = 2;
     /// The matches that asked for a place in the list.
     pub const LISTED: usize = 3;
+    /// Not zero if a count in closed form has passed 64 bits.
+    pub const OVERFLOWED: usize = 12;
     /// Where the counters of even and of odd rounds start. One set is cleared while the other is read.
     pub const ROUNDS: [usize; 2] = [4, 8];
-    pub const LEN: usize = 12;
+    pub const LEN: usize = 13;
 
     pub const TURNS: usize = 0;
     pub const IDLE: usize = 1;

@@ -22,6 +22,11 @@ impl Source {
     /// The shortest row that the next level must be in, cut to the vertices that it may take.
     pub fn find(space: &Space, stacks: &Stacks, walk: &mut Walk) -> Source {
         let next = walk.level + 1;
+        Source::find_for(space, stacks, walk, next)
+    }
+
+    /// As [`find`](Self::find), for any later level whose tests are of those up to `walk`'s.
+    pub fn find_for(space: &Space, stacks: &Stacks, walk: &mut Walk, next: usize) -> Source {
         let low = space.of(next, level::LOW);
         let mut source =
             Source { test: NONE, first: 0u32, count: NONE, low, past: space.of(next, level::PAST) };
@@ -139,8 +144,20 @@ impl Chunk {
 
     /// Clears the bits that fail a test of the level after `walk`'s. Those of the source pass it already.
     pub fn sift(&mut self, space: &Space, stacks: &Stacks, walk: &mut Walk, source_test: u32) {
-        let len = comptime!(self.len);
         let next = walk.level + 1;
+        self.sift_for(space, stacks, walk, source_test, next);
+    }
+
+    /// As [`sift`](Self::sift), for any later level whose tests are of those up to `walk`'s.
+    pub fn sift_for(
+        &mut self,
+        space: &Space,
+        stacks: &Stacks,
+        walk: &mut Walk,
+        source_test: u32,
+        next: usize,
+    ) {
+        let len = comptime!(self.len);
         let tests_end = space.of(next, level::TESTS_END) as usize;
         for at in range_stepped(space.of(next, level::TESTS) as usize, tests_end, test::LEN) {
             let kind = space.table[at + test::KIND];

@@ -3,6 +3,7 @@
 use cubecl::prelude::*;
 
 use super::NONE;
+use super::leaves::Leaves;
 use super::plan::{Space, level};
 use super::sift::Chunk;
 use super::stack::{Stacks, Walk};
@@ -13,6 +14,8 @@ use crate::tile::{CubeShape, unit_items};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Count,
+    /// To count, with the ways to add the free leaves to each match of the levels.
+    CountLeaves,
     /// To count, and to count each vertex's too.
     Tally,
     List,
@@ -27,6 +30,7 @@ pub struct Sink {
     pub list: Array<u32>,
     /// Each vertex's number in the caller's graph.
     pub order: Array<u32>,
+    pub leaves: Leaves,
     pub capacity: u32,
     pub columns: usize,
     #[cube(comptime)]
@@ -62,6 +66,23 @@ impl Sink {
                 self.list[row as usize * self.columns + column as usize] = self.order[vertex as usize];
             }
         }
+    }
+}
+
+/// Writes the `matches` from number `first` on, each in `count` orders of its `columns`, as far as `output` goes.
+#[cube(launch_unchecked)]
+pub fn permute_matches(
+    matches: &Array<u32>,
+    first: usize,
+    orders: &Array<u32>,
+    count: usize,
+    columns: usize,
+    output: &mut Array<u32>,
+    #[comptime] shape: CubeShape,
+) {
+    for place in unit_items(output.len(), shape) {
+        let own = place / (count * columns);
+        output[place] = matches[(first + own) * columns + orders[place - own * count * columns] as usize];
     }
 }
 

@@ -127,6 +127,15 @@ impl Walk {
         }
     }
 
+    #[allow(unused_mut)]
+    pub fn copy(&self) -> Walk {
+        // Without `mut`, cubecl would make these second names of the fields.
+        let mut level = self.level;
+        let mut vertex = self.vertex;
+        let mut parent = self.parent;
+        Walk { level, vertex, parent }
+    }
+
     /// The vertex of `level`, which is no later than the last one asked for.
     pub fn back_to(&mut self, stacks: &Stacks, level: usize) -> u32 {
         while self.level > level {

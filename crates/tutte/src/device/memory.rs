@@ -16,7 +16,10 @@ use crate::{Error, Result};
 const IDLE_PART: u64 = 32;
 const LARGE: u64 = 1 << 20;
 
-/// What to assume for that where the driver does not tell the size of the memory.
+/// Under a budget they go once they would take the pool past it, if they are over this part of it.
+const IDLE_PART_OF_BUDGET: u64 = 16;
+
+/// What to assume where the driver does not tell the size of the memory.
 const MODEST_MEMORY: u64 = 8 << 30;
 
 /// How far the pool may grow before the driver is asked again how much is free.
@@ -40,11 +43,32 @@ pub(super) struct Ledger {
     cleared: AtomicU64,
     /// The size classes of the large buffers that are kept for reuse.
     idle: Mutex<Vec<u64>>,
+    /// For each call with a budget: the size that the pool should keep to, and the budget.
+    ceilings: Mutex<Vec<[u64; 2]>>,
+}
+
+/// While it lives, freed buffers are given back rather than let the pool outgrow a call's budget.
+pub(crate) struct Ceiling {
+    ledger: &'static Ledger,
+    entry: [u64; 2],
+}
+
+impl Drop for Ceiling {
+    fn drop(&mut self) {
+        let mut all = self.ledger.ceilings();
+        if let Some(own) = all.iter().position(|&entry| entry == self.entry) {
+            all.swap_remove(own);
+        }
+    }
 }
 
 impl Ledger {
     fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ceilings(&self) -> MutexGuard<'_, Vec<[u64; 2]>> {
+        self.ceilings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn free(&self, bytes: u64) {
@@ -153,6 +177,22 @@ impl Device {
         if reserved - in_use > allowed.saturating_add(wanted) { self.release_memory() } else { Ok(()) }
     }
 
+    pub(crate) fn ceiling(&self, budget: u64) -> Ceiling {
+        let (ledger, entry) = (&self.open.ledger, [self.memory_use().live.saturating_add(budget), budget]);
+        ledger.ceilings().push(entry);
+        Ceiling { ledger, entry }
+    }
+
+    fn keep_to_ceiling(&self, wanted: u64) -> Result<()> {
+        let Some([ceiling, budget]) = self.open.ledger.ceilings().iter().min().copied() else {
+            return Ok(());
+        };
+        let (reserved, in_use) = self.pool()?;
+        let is_over =
+            reserved + wanted > ceiling && reserved - in_use > (budget / IDLE_PART_OF_BUDGET).max(LARGE);
+        if is_over { self.release_memory() } else { Ok(()) }
+    }
+
     /// The bytes that could be allocated now.
     pub(crate) fn available_memory(&self) -> Result<u64> {
         self.exclusive(|| {
@@ -209,7 +249,10 @@ impl Device {
         self.require_buffer(bytes)?;
         let size = size_class(bytes).min(self.limits().largest_buffer);
         self.exclusive(|| {
-            if bytes >= LARGE && !self.open.ledger.reuse(bytes) {
+            if bytes < LARGE {
+                self.keep_to_ceiling(size)?;
+            } else if !self.open.ledger.reuse(bytes) {
+                self.keep_to_ceiling(size)?;
                 self.limit_idle_memory(size)?;
             }
             self.require_memory(size)?;

@@ -355,7 +355,9 @@ pub enum Error {
     },
 
     /// A count of mappings would overflow.
-    #[error("there are more mappings than 64 bits can count; count distinct subgraphs, or set a limit")]
+    #[error(
+        "there are more matches than 64 bits can count; set a limit, or count distinct subgraphs, which are fewer"
+    )]
     #[non_exhaustive]
     TooManyMappings,
 

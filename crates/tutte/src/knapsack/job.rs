@@ -46,6 +46,11 @@ impl Job {
         Self { control: Control::default(), ..self.clone() }
     }
 
+    /// The same for a part of the work that cannot tell how far the whole has come.
+    pub fn silent(&self) -> Self {
+        Self { control: self.control.without_progress(), ..self.clone() }
+    }
+
     /// Reports the progress, and stops if it is time to.
     pub fn look(&self, fraction: f64, steps: usize) -> Outcome<()> {
         self.control.report(fraction, steps as u64);

@@ -2,10 +2,13 @@
 //!
 //! The host [presolves](presolve). The cost of a [table] or of [two lists](two_list) is then known beforehand,
 //! and that of the [states] is not, though it is mostly far less. So the default gives the states half the
-//! cost of the cheaper of the other two, which then takes over.
+//! cost of the cheaper of the other two, which then takes over. Where profit follows weight, it first tries to
+//! [fill] the capacity.
 
 mod batch;
+pub(crate) mod bundles;
 mod check;
+mod fill;
 mod front;
 pub(crate) mod items;
 pub(crate) mod job;
@@ -13,11 +16,12 @@ pub(crate) mod options;
 pub(crate) mod presolve;
 mod shelf;
 pub(crate) mod states;
-pub(crate) mod table;
+mod table;
 mod two_list;
 
 pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
 pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
+use self::fill::Ties;
 use self::items::{Given, Item, divisor, total_profit, total_weight};
 use self::job::Job;
 pub use self::options::{KnapsackMethod, KnapsackOptions, KnapsackTableOptions};
@@ -25,6 +29,9 @@ use self::presolve::{Best, Core, Problem, drop_dominated};
 use crate::control::Interruption;
 use crate::stop::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
+
+/// The states get the cost of so many steps before the capacity is filled by other means. That settles small weights.
+const STEPS_BEFORE_FILLING: f64 = 256.0;
 
 /// How good an answer to a knapsack is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +43,8 @@ pub enum KnapsackStatus {
     TimeLimit,
     /// The call was cancelled.
     Cancelled,
+    /// The search needed more memory than the budget or the device has.
+    MemoryLimit,
 }
 
 impl KnapsackStatus {
@@ -108,10 +117,18 @@ pub fn knapsack<I: Index>(
         }
         let problem = Problem::new(open, capacity as i64 / weight_unit);
         let mut best = problem.greedy();
-        let ending = Stop::interruption(solve(&job, &problem, options.method, &mut best, &mut method))?;
-        status = KnapsackStatus::of(ending.or_else(|why| if best.is_optimal() { Ok(()) } else { Err(why) }));
+        status = match solve(&job, &problem, options.method, &mut best, &mut method) {
+            // A table is refused before it starts.
+            Err(stop) if stop.is_out_of_memory() && options.method != Some(KnapsackMethod::Table) => {
+                KnapsackStatus::MemoryLimit
+            }
+            ending => KnapsackStatus::of(Stop::interruption(ending)?),
+        };
+        if best.is_optimal() {
+            status = KnapsackStatus::Optimal;
+        }
         upper_bound += best.upper_bound * profit_unit;
-        chosen.extend(best.items);
+        chosen.extend(best.items.iter().map(|item| item.index));
     }
     chosen.sort_unstable();
     let total = |side: usize| chosen.iter().map(|&item| given.get(0, item as usize)[side] as u64).sum();
@@ -133,32 +150,46 @@ fn solve(
     best: &mut Best,
     used: &mut Option<KnapsackMethod>,
 ) -> Outcome<()> {
-    let mut run = |method, core: Core, best: &mut Best, allowance| {
+    let mut run = |method, core: &Core, best: &mut Best, allowance| {
         *used = Some(method);
         let chosen = match method {
             KnapsackMethod::States => return states::solve(job, problem, best, allowance),
-            KnapsackMethod::Table => table::solve(job, &core.free, core.capacity)?,
-            KnapsackMethod::TwoList => two_list::solve(job, &core.free, core.capacity)?,
+            KnapsackMethod::Table => table::solve(job, &core.free.items, core.capacity)?,
+            KnapsackMethod::TwoList => two_list::solve(job, &core.free.items, core.capacity)?,
         };
         core.settle(chosen, best);
         Ok(())
     };
-    if asked.is_none_or(|method| method == KnapsackMethod::States) {
-        problem.bound_by_count(job, best)?;
-    }
     if let Some(method) = asked {
-        return run(method, problem.whole(), best, f64::INFINITY);
-    } else if best.is_optimal() {
+        if method == KnapsackMethod::States {
+            problem.bound_by_count(job, best)?;
+        }
+        return run(method, &problem.whole(), best, f64::INFINITY);
+    }
+    let ties = Ties::of(problem, problem.bound_by_count(job, best)?, best);
+    if best.is_optimal() {
         return Ok(());
     }
-    let core = problem.reduced(best);
-    let by_table = table::cost(job, &core.free, core.capacity).map(|cost| (KnapsackMethod::Table, cost));
-    let by_lists = two_list::cost(job, core.free.len()).map(|cost| (KnapsackMethod::TwoList, cost));
-    let Some((sure, cost)) = by_table.into_iter().chain(by_lists).min_by(|a, b| a.1.total_cmp(&b.1)) else {
-        return run(KnapsackMethod::States, core, best, f64::INFINITY);
-    };
-    match run(KnapsackMethod::States, core, best, cost / 2.0) {
-        Err(stop) if stop.leaves_hope() => run(sure, problem.reduced(best), best, f64::INFINITY),
-        ending => ending,
+    let core = &problem.reduced(best);
+    let by_table =
+        table::cost(job, &core.free.items, core.capacity).map(|cost| (KnapsackMethod::Table, cost));
+    let by_lists = two_list::cost(job, core.free.items.len()).map(|cost| (KnapsackMethod::TwoList, cost));
+    let sure = by_table.into_iter().chain(by_lists).min_by(|a, b| a.1.total_cmp(&b.1));
+    let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
+    let first = STEPS_BEFORE_FILLING * job.tuning.step_cost;
+    if let Some(ties) = ties.filter(|_| first < cost / 4.0) {
+        match run(KnapsackMethod::States, core, best, first) {
+            Err(stop) if stop.leaves_hope() => ties.fill(job, best, cost / 4.0)?,
+            ending => return ending,
+        }
+        if best.is_optimal() {
+            return Ok(());
+        }
+    }
+    match (run(KnapsackMethod::States, core, best, cost / 2.0), sure) {
+        (Err(stop), Some((sure, _))) if stop.leaves_hope() => {
+            run(sure, &problem.reduced(best), best, f64::INFINITY)
+        }
+        (ending, _) => ending,
     }
 }

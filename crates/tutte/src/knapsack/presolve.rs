@@ -4,6 +4,7 @@ use crate::stop::Outcome;
 use std::cmp::Reverse;
 use std::iter::successors;
 
+use super::bundles::Bundles;
 use super::items::{Item, total_profit, total_weight};
 use super::job::Job;
 
@@ -19,9 +20,9 @@ pub(crate) struct Problem {
     pub profit: i64,
 }
 
-/// The best solution so far, by the caller's numbers of its items, and a bound on any other.
+/// The best solution so far, and a bound on any other.
 pub(crate) struct Best {
-    pub items: Vec<u32>,
+    pub items: Vec<Item>,
     pub profit: i64,
     pub upper_bound: i64,
 }
@@ -30,13 +31,21 @@ impl Best {
     pub fn offer(&mut self, items: &[Item]) {
         if total_profit(items) > self.profit {
             self.profit = total_profit(items);
-            self.items = items.iter().map(|item| item.index).collect();
+            self.items = items.to_vec();
         }
     }
 
     pub fn is_optimal(&self) -> bool {
         self.profit >= self.upper_bound
     }
+}
+
+/// The best bound by count: the price on an item, the break item at that price, and the count.
+#[derive(Clone, Copy)]
+pub(super) struct Priced {
+    pub price: i128,
+    pub edge: Item,
+    pub count: usize,
 }
 
 /// Sorts by the ratio of `profit − price` to weight, and returns the break item and the weight before it.
@@ -113,16 +122,21 @@ impl Problem {
                 fixed.push(item);
             }
         }
-        Core { capacity: self.capacity - total_weight(&fixed), fixed, free }
+        let capacity = self.capacity - total_weight(&fixed);
+        Core { fixed, free: Bundles::new(free, capacity), capacity }
     }
 
     pub fn whole(&self) -> Core {
-        Core { fixed: Vec::new(), free: self.items.clone(), capacity: self.capacity }
+        Core {
+            fixed: Vec::new(),
+            free: Bundles::new(self.items.clone(), self.capacity),
+            capacity: self.capacity,
+        }
     }
 
     /// Lowers the bound where the number of items is what binds, as with profits that are the weights plus
     /// or minus a constant (Martello and Toth, 1997). Any price on an item gives a bound; it seeks the best.
-    pub fn bound_by_count(&self, job: &Job, best: &mut Best) -> Outcome<()> {
+    pub(super) fn bound_by_count(&self, job: &Job, best: &mut Best) -> Outcome<Option<Priced>> {
         let mut items = self.items.clone();
         let greatest =
             items.iter().map(|item| item.profit.max(item.weight)).max().map_or(0, |most| most.min(1 << 62));
@@ -133,8 +147,9 @@ impl Problem {
         let (count, mut prices) = match self.split {
             split if split == most => (most, 1..i128::from(greatest)),
             split if split <= too_few => (too_few + 1, -i128::from(greatest)..0),
-            _ => return Ok(()),
+            _ => return Ok(None),
         };
+        let mut priced = None;
         while !prices.is_empty() && !best.is_optimal() {
             job.look(0.0, 0)?;
             let price = prices.start + (prices.end - prices.start) / 2;
@@ -145,25 +160,28 @@ impl Problem {
                 edge.map_or(0, |edge| room * (i128::from(edge.profit) - price) / i128::from(edge.weight));
             let bound =
                 i128::from(total_profit(&items[..split])) + part + price * (count as i128 - split as i128);
+            if bound <= best.upper_bound.into() {
+                priced = edge.map(|&edge| Priced { price, edge, count });
+            }
             best.upper_bound = bound.clamp(best.profit.into(), best.upper_bound.into()) as i64;
             let has_too_many = split + usize::from(edge.is_some() && room > 0) > count;
             prices = if has_too_many { price + 1..prices.end } else { prices.start..price };
         }
-        Ok(())
+        Ok(priced)
     }
 }
 
 /// What is left to decide, and the capacity for it.
 pub(crate) struct Core {
     fixed: Vec<Item>,
-    pub free: Vec<Item>,
+    pub free: Bundles,
     pub capacity: i64,
 }
 
 impl Core {
     /// Ends the search, given the best choice of the free items.
     pub fn settle(&self, chosen: Vec<Item>, best: &mut Best) {
-        best.offer(&[&self.fixed[..], &chosen].concat());
+        best.offer(&[&self.fixed[..], &self.free.unpack(&chosen)].concat());
         best.upper_bound = best.profit;
     }
 }

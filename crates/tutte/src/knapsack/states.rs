@@ -27,7 +27,7 @@ pub(crate) fn solve(job: &Job, problem: &Problem, best: &mut Best, allowance: f6
         flipped.extend(steps);
         if earlier.steps == 0 {
             break;
-        } else if ending.is_err() {
+        } else if ending.as_ref().is_err_and(|stop| !stop.is_out_of_memory()) {
             return ending;
         }
         // The checkpoints before here were forgotten. Finding that state again takes fewer steps and states.

@@ -21,12 +21,12 @@ fn size_within_budget(job: &Job, items: &[Item], capacity: i64) -> Result<Size> 
 }
 
 /// What it costs, if it fits.
-pub(crate) fn cost(job: &Job, items: &[Item], capacity: i64) -> Option<f64> {
+pub(super) fn cost(job: &Job, items: &[Item], capacity: i64) -> Option<f64> {
     let size = size_within_budget(job, items, capacity).ok()?;
     Some(2.0 * items.len() as f64 * (size.width as f64 + job.tuning.row_cost))
 }
 
-pub(crate) fn solve(job: &Job, items: &[Item], capacity: i64) -> Outcome<Vec<Item>> {
+pub(super) fn solve(job: &Job, items: &[Item], capacity: i64) -> Outcome<Vec<Item>> {
     halve(job, items, capacity, 0.0..1.0)
 }
 

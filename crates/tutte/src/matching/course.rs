@@ -4,6 +4,8 @@ use std::time::Instant;
 
 use tutte_kernels::matching::sink::Purpose;
 
+use super::leaves::Leaves;
+use super::orders::Orders;
 use super::plan::{self, Plan};
 use super::query::Query;
 use super::region::Region;
@@ -43,6 +45,8 @@ pub(super) struct Course {
     pub limit: Option<u64>,
     /// The matches that each one found stands for, if 64 bits hold that.
     pub factor: Option<u64>,
+    /// For a list, the orders of its columns in which each one found is a match.
+    pub orders: Orders,
     seeds: Option<u32>,
 }
 
@@ -62,25 +66,28 @@ impl Start {
             (Some(_), Some(1)) => return settled(1, MatchStatus::Limit),
             (Some(_), _) => return settled(1, MatchStatus::Complete),
         };
-        let room = Room::new(graph, &query, options, purpose)?;
+        let mut room = Room::new(graph, &query, options, purpose)?;
         let Region { sets, sizes } = match Region::explore(graph, &query, options.induced, &clock)? {
             Err(status) => return settled(0, status),
             Ok(region) if region.sizes.contains(&0) => return settled(0, MatchStatus::Complete),
             Ok(region) => region,
         };
-        let order = plan::order(&query, &sizes);
-        // A count of mappings is that of the subgraphs times the symmetries, but a list needs them all.
-        let symmetry = match purpose == Purpose::List && !options.distinct {
-            true => Symmetry::none(order.len()),
-            false => match Symmetry::find(&query, &order, &clock) {
-                Ok(symmetry) => symmetry,
-                Err(status) => return settled(0, status),
-            },
+        let mut order = plan::order(&query, &sizes);
+        let leaves = room.counts_leaves.then(|| Leaves::of(graph, &query, &mut order)).flatten();
+        if leaves.is_some() {
+            room.purpose = Purpose::CountLeaves;
+        }
+        // The mappings are the subgraphs, each by every symmetry.
+        let symmetry = match Symmetry::find(&query, &order, &clock) {
+            Ok(symmetry) => symmetry,
+            Err(status) => return settled(0, status),
         };
-        let plan = Plan::new(graph, &query, &order, &symmetry, options.induced, purpose);
+        let plan = Plan::new(graph, &query, &order, leaves.as_ref(), &symmetry, options.induced, purpose);
+        let repeats = purpose == Purpose::List && !options.distinct;
         Ok(Self::Search(Box::new(Course {
             search: Search::new(graph, sets, &plan, room)?,
             factor: if options.distinct { Some(1) } else { symmetry.count() },
+            orders: Orders::new(&order, repeats.then_some(&symmetry)),
             limit: options.limit,
             seeds: None,
             clock,
@@ -108,8 +115,8 @@ impl Course {
                 return Ok(MatchCount { count, status });
             }
             let Standing { counted, is_done, .. } = self.advance(0)?;
-            let matches =
-                if counted == 0 { Some(0) } else { self.factor.and_then(|f| f.checked_mul(counted)) };
+            let matches = counted
+                .and_then(|counted| if counted == 0 { Some(0) } else { self.factor?.checked_mul(counted) });
             if let Some(limit) = self.limit.filter(|&limit| matches.is_none_or(|matches| matches >= limit)) {
                 return Ok(MatchCount { count: limit, status: MatchStatus::Limit });
             }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use tutte_kernels::matching::leaves;
 use tutte_kernels::matching::rows::{self, ArcsLaunch, REACH, WordRowsLaunch};
 
 use crate::buffer::{Buffer, MAX_ELEMENTS};
@@ -134,6 +135,18 @@ impl MatchGraph {
     /// What is added to a key to give that of the edges with this label.
     pub(super) fn shift(&self, label: Option<u32>) -> u32 {
         label.map_or(0, |label| (label + 1) * self.words() as u32)
+    }
+
+    /// The bytes of its [`ranks`](Self::ranks), with those of their scan.
+    pub(super) fn rank_bytes(&self) -> u64 {
+        self.masks.bytes() / 8 * 9 + 2048
+    }
+
+    /// For each word, the bits in all before it.
+    pub(super) fn ranks(&self) -> Result<Buffer> {
+        let (device, ranks) = (self.device(), Buffer::indices(self.device(), self.masks.len())?);
+        run!(device, ranks.tiles(), leaves::count_bits(self.masks.arg(), ranks.arg(), device.shape()))?;
+        exclusive_scan(&ranks).map(|()| ranks)
     }
 
     pub(super) fn rows(&self) -> WordRowsLaunch<Portable> {

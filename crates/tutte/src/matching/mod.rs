@@ -5,12 +5,14 @@
 //! backtracks through it, each cube on its own stack, so memory does not grow with the partial matches.
 //! The [plan] is data, so a new pattern compiles nothing. The pattern's [symmetry] is broken by order
 //! constraints, which on vertices sorted by degree also orient a clique's edges. The last level is only
-//! counted, 32 candidates to a word.
+//! counted, 32 candidates to a word, and free [leaves] are counted in closed form.
 
 mod check;
 mod course;
 mod graph;
+mod leaves;
 mod options;
+mod orders;
 mod pattern;
 mod plan;
 mod query;

@@ -8,6 +8,7 @@ use tutte_kernels::matching::plan::{level, test};
 use tutte_kernels::matching::sink::Purpose;
 
 use super::MatchGraph;
+use super::leaves::{Cell, Leaves, members};
 use super::query::Query;
 use super::symmetry::Symmetry;
 
@@ -38,11 +39,16 @@ pub(super) fn order(query: &Query, candidates: &[usize]) -> Vec<usize> {
     }
 }
 
+type Test = [u32; test::LEN];
+
 pub(super) struct Plan {
     pub table: Vec<u32>,
     pub levels: usize,
     /// The vertices that have the first level's label.
     pub roots: usize,
+    /// The cells of leaves, and where in the table their differences start, their factors start, and those end.
+    pub cells: usize,
+    pub formula: [usize; 3],
 }
 
 impl Plan {
@@ -50,17 +56,23 @@ impl Plan {
         graph: &MatchGraph,
         query: &Query,
         order: &[usize],
+        leaves: Option<&Leaves>,
         symmetry: &Symmetry,
         induced: bool,
         purpose: Purpose,
     ) -> Self {
-        let levels = order.len().max(2);
-        let mut table = vec![0; levels * level::LEN];
-        let extra = graph.vertex_count() as u32;
+        let searched = leaves.map_or(order.len(), |leaves| leaves.classes[0].level);
+        // The kernels need two levels, so the extra vertex may have to go first.
+        let (before, extra) = (usize::from(searched == 1), graph.vertex_count() as u32);
+        let (levels, cells) = (before + searched, leaves.map_or(&[][..], |leaves| &leaves.cells));
+        let mut table = vec![0; (levels + cells.len()) * level::LEN];
         let mut set_level =
-            |at: usize, set: usize, range: &Range<u32>, tests: &[[u32; test::LEN]], orbit: usize| {
+            |at: usize, set: usize, range: &Range<u32>, tests: &[Test], [orbit, least]: [usize; 2]| {
                 let start = table.len() as u32;
-                table.extend(tests.as_flattened());
+                for mut test in tests.iter().copied() {
+                    test[test::LEVEL] += before as u32;
+                    table.extend(test);
+                }
                 let end = table.len() as u32;
                 let tallies = purpose == Purpose::Tally && at + 1 == levels;
                 let fields = &mut table[at * level::LEN..];
@@ -72,50 +84,81 @@ impl Plan {
                 fields[level::DESCENDS] = u32::from(orbit > 1);
                 fields[level::SPARE] = spare as u32;
                 fields[level::COST] =
-                    (4 + tests.len() + at / 2 + spare / 8 + 16 * usize::from(tallies)) as u32;
+                    (4 + tests.len() + at.min(levels) / 2 + spare / 8 + 16 * usize::from(tallies)) as u32;
                 fields[level::COLUMN] = if set < order.len() { set as u32 } else { NONE };
+                fields[level::JOINS] =
+                    tests.iter().filter(|test| test[test::KIND] == test::JOINED).count() as u32;
+                fields[level::LEAST] = least as u32;
             };
-        if let [only] = *order {
-            // The kernels need two levels, so the extra vertex goes first.
-            set_level(0, 1, &(extra..extra + 1), &[], 1);
-            set_level(1, only, &query.ranges[only], &[], 1);
-            return Self { table, levels, roots: 1 };
+        if before == 1 {
+            set_level(0, order.len(), &(extra..extra + 1), &[], [1, 0]);
         }
-        for (at, &vertex) in order.iter().enumerate() {
-            let tests = tests(graph, query, &order[..=at], symmetry, induced);
-            set_level(at, vertex, &query.ranges[vertex], &tests, symmetry.orbits[at]);
+        let tests_after = |earlier: usize, at: usize| {
+            tests(graph, query, &order[..earlier], order[at], symmetry.below[at], symmetry, induced)
+        };
+        for (at, &vertex) in order[..searched].iter().enumerate() {
+            set_level(
+                before + at,
+                vertex,
+                &query.ranges[vertex],
+                &tests_after(at, at),
+                [symmetry.orbits[at], 0],
+            );
         }
-        Self { table, levels, roots: query.ranges[order[0]].len() }
+        for (at, Cell { classes, range }) in cells.iter().enumerate() {
+            let classes: Vec<_> =
+                members(*classes).filter_map(|class| Some(leaves?.classes[class])).collect();
+            let tests = merged(classes.iter().flat_map(|class| tests_after(searched, class.level)).collect());
+            let least = if let [only] = classes[..] { only.leaves } else { 0 };
+            set_level(levels + at, order[classes[0].level], range, &tests, [1, least]);
+        }
+        let mut formula = [table.len(); 3];
+        if let Some(leaves) = leaves {
+            table.extend(leaves.differences().as_flattened());
+            formula[1] = table.len();
+            table.extend(leaves.factors.as_flattened());
+            formula[2] = table.len();
+        }
+        let roots = if before == 1 { 1 } else { query.ranges[order[0]].len() };
+        Self { table, levels, roots, cells: cells.len(), formula }
     }
 }
 
-/// The tests of the last level in `order`.
+/// The tests of several levels as those of one, from the latest back.
+fn merged(mut tests: Vec<Test>) -> Vec<Test> {
+    tests.sort_by_key(|test| (Reverse(test[test::LEVEL]), *test));
+    tests.dedup();
+    tests
+}
+
+/// The tests of a `vertex` that comes after those in `order`, and must be less than that of the level `below`.
 fn tests(
     graph: &MatchGraph,
     query: &Query,
     order: &[usize],
+    vertex: usize,
+    below: Option<usize>,
     symmetry: &Symmetry,
     induced: bool,
-) -> Vec<[u32; test::LEN]> {
-    let last = order.len() - 1;
+) -> Vec<Test> {
     let rows = &[0, graph.inward()][..1 + usize::from(graph.is_directed())];
     let mut tests = Vec::new();
     // The next earlier level whose vertex is known to be greater.
-    let mut greater = symmetry.below[last];
-    for earlier in (0..last).rev() {
+    let mut greater = below;
+    for earlier in (0..order.len()).rev() {
         let mut add = |kind, row, shift| {
             let mut fields = [0; test::LEN];
             (fields[test::KIND], fields[test::LEVEL]) = (kind, earlier as u32);
             (fields[test::ROW], fields[test::SHIFT]) = (row, shift);
             tests.push(fields);
         };
-        let links = query.between(order[earlier], order[last]);
+        let links = query.between(order[earlier], vertex);
         links.iter().for_each(|link| add(test::JOINED, link.row, link.shift));
         let unjoined = rows.iter().filter(|&&row| induced && links.iter().all(|link| link.row != row));
         unjoined.for_each(|&row| add(test::APART, row, 0));
-        let [a, b] = [earlier, last].map(|level| &query.ranges[order[level]]);
+        let [a, b] = [order[earlier], vertex].map(|vertex| &query.ranges[vertex]);
         if greater == Some(earlier) {
-            if greater == symmetry.below[last] {
+            if greater == below {
                 add(test::BELOW, 0, 0);
             }
             greater = symmetry.below[earlier];

@@ -1,15 +1,17 @@
 //! How a search spends its memory budget. It is reckoned before anything is allocated.
 
+use tutte_kernels::matching::leaves::MOST_CELLS;
 use tutte_kernels::matching::plan::{level, test};
 use tutte_kernels::matching::sink::Purpose;
 use tutte_kernels::matching::stack::{field, note};
 
+use super::leaves::FORMULA_WORDS;
 use super::query::Query;
 use super::region::Region;
 use super::{MatchGraph, MatchOptions};
-use crate::Result;
 use crate::budget::Budget;
 use crate::tuning::MatchTuning;
+use crate::{ElementType, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Room {
@@ -23,6 +25,8 @@ pub(super) struct Room {
     pub columns: usize,
     /// The words of the vertices' counts.
     pub tallies: usize,
+    /// Whether free leaves may be counted in closed form.
+    pub counts_leaves: bool,
 }
 
 impl Room {
@@ -40,15 +44,33 @@ impl Room {
 
         // Stacks that shared a cache line would slow a CPU's threads.
         let stride = ((levels - 1) * field::len(tuning.chunk) * tuning.units).next_multiple_of(32);
-        // A match is in the list and, once copied, in a piece.
-        let (stack_bytes, row_bytes) = (4 * (stride + note::LEN) as u64, 2 * 4 * columns as u64);
+        // A match is in the list and, once copied, in a piece. The orders of its columns may take as much again.
+        let (stack_bytes, row_bytes) = (4 * (stride + note::LEN) as u64, 3 * 4 * columns as u64);
         let needed = Region::bytes(graph, query) + 4 * words as u64 + stack_bytes + row_bytes;
-        let spare = budget.require(needed)?;
+        let mut spare = budget.require(needed)?;
+        let of_cells = MOST_CELLS
+            * (level::LEN + test::LEN * (3 * levels + query.links.iter().map(Vec::len).sum::<usize>()));
+        let for_leaves = graph.rank_bytes() + 4 * (of_cells + FORMULA_WORDS) as u64;
+        let counts_leaves = purpose == Purpose::Count
+            && !options.induced
+            && query.neighbours.iter().any(|others| others.len() <= 1)
+            && graph.device().supports(ElementType::U64)
+            && for_leaves <= spare;
+        spare -= if counts_leaves { for_leaves } else { 0 };
         let for_stacks = if columns > 0 { spare / 2 } else { spare }.min(tuning.stack_bytes);
         let more_stacks = (for_stacks / stack_bytes).min(tuning.stacks as u64 - 1);
-        let for_rows = (spare - more_stacks * stack_bytes).min(2 * tuning.list_bytes);
+        let for_rows = (spare - more_stacks * stack_bytes).min(3 * tuning.list_bytes);
         let rows = for_rows.checked_div(row_bytes).map_or(0, |more| 1 + more);
         let rows = rows.min(options.limit.unwrap_or(u64::MAX)) as usize;
-        Ok(Self { tuning, purpose, stacks: 1 + more_stacks as usize, stride, rows, columns, tallies })
+        Ok(Self {
+            tuning,
+            purpose,
+            stacks: 1 + more_stacks as usize,
+            stride,
+            rows,
+            columns,
+            tallies,
+            counts_leaves,
+        })
     }
 }

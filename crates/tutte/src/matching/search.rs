@@ -1,9 +1,10 @@
 //! The second phase: the stacks on the device, and the rounds that work through them.
 
+use tutte_kernels::matching::leaves::LeavesLaunch;
 use tutte_kernels::matching::plan::SpaceLaunch;
 use tutte_kernels::matching::search::{self, TurnsLaunch};
 use tutte_kernels::matching::share::{self, DeskLaunch, counter};
-use tutte_kernels::matching::sink::{self, SinkLaunch};
+use tutte_kernels::matching::sink::{self, Purpose, SinkLaunch};
 use tutte_kernels::matching::stack::{StacksLaunch, note};
 use tutte_kernels::tile::CubeShape;
 
@@ -13,13 +14,13 @@ use super::room::Room;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
 use crate::primitives::copy_into;
-use crate::primitives::{View, exclusive_scan, read_at, zeros};
+use crate::primitives::{exclusive_scan, read_at, zeros};
 use crate::{Device, ElementType, Result};
 
 /// How a search stands after some rounds.
 pub(super) struct Standing {
-    /// The matches counted so far, unless they are listed.
-    pub counted: u64,
+    /// The matches counted so far, unless they are listed, if 64 bits hold them.
+    pub counted: Option<u64>,
     /// The matches in the list.
     pub listed: usize,
     pub seeds_taken: u32,
@@ -33,6 +34,9 @@ pub(super) struct Search {
     sets: Buffer,
     table: Buffer,
     levels: usize,
+    cells: usize,
+    formula: [usize; 3],
+    ranks: Option<Buffer>,
     seeds: Buffer,
     room: Room,
     frames: Buffer,
@@ -59,6 +63,9 @@ impl Search {
                 graph: graph.clone(),
                 device: device.clone(),
                 levels: plan.levels,
+                cells: plan.cells,
+                formula: plan.formula,
+                ranks: (room.purpose == Purpose::CountLeaves).then(|| graph.ranks()).transpose()?,
                 rounds: 0,
                 sets,
                 room,
@@ -105,8 +112,9 @@ impl Search {
             self.counters.to_vec::<u32>()
         })?;
         self.rounds = past;
+        let counted = u64::from(counters[counter::FOUND + 1]) << 32 | u64::from(counters[counter::FOUND]);
         Ok(Standing {
-            counted: u64::from(counters[counter::FOUND + 1]) << 32 | u64::from(counters[counter::FOUND]),
+            counted: (counters[counter::OVERFLOWED] == 0).then_some(counted),
             listed: capacity.min(counters[counter::LISTED] as usize),
             seeds_taken: counters[counter::SEEDS],
             is_done: counters[place(past - 1) + counter::IDLE] as usize == self.room.stacks,
@@ -115,10 +123,13 @@ impl Search {
 
     fn round(&self, round: usize, next: usize, capacity: usize) -> Result<()> {
         let Self { device, counters, room: Room { stacks, tuning, .. }, .. } = self;
+        let ranks = self.ranks.as_ref().map_or_else(|| self.table.empty_arg(), Buffer::arg);
+        let [differences, factors, end] = self.formula;
         let sink = SinkLaunch::new(
             self.tallies.arg(),
             self.list.arg(),
             self.graph.order.arg(),
+            LeavesLaunch::new(ranks, self.cells, differences, factors, end),
             capacity as u32,
             self.room.columns,
             self.room.purpose,
@@ -134,14 +145,29 @@ impl Search {
         run!(device, *stacks, share::share_work(self.stacks(), counters.arg(), round, next, shares))
     }
 
-    /// Takes the first `rows` matches out of the list, which is then empty.
-    pub fn drain(&self, rows: usize) -> Result<Buffer> {
+    /// The first `rows` rows of the list's matches from number `first` on, each in all of these `orders`.
+    pub fn listed(&self, first: usize, orders: &Buffer, rows: usize) -> Result<Buffer> {
+        let (device, columns) = (self.graph.device(), self.room.columns);
+        let (piece, count) = (Buffer::indices(device, rows * columns)?, orders.len() / columns);
+        run!(
+            device,
+            piece.tiles(),
+            sink::permute_matches(
+                self.list.arg(),
+                first,
+                orders.arg(),
+                count,
+                columns,
+                piece.arg(),
+                device.shape()
+            )
+        )?;
+        Ok(piece)
+    }
+
+    pub fn empty_list(&self) -> Result<()> {
         let device = self.graph.device();
-        device.exclusive(|| {
-            let zero = zeros(device, ElementType::U32, 1)?;
-            copy_into(&zero, &self.counters, counter::LISTED)?;
-            View::strided(&self.list, 0, rows * self.room.columns, 1).pack()
-        })
+        device.exclusive(|| copy_into(&zeros(device, ElementType::U32, 1)?, &self.counters, counter::LISTED))
     }
 
     /// Each vertex's matches so far, times `factor`.

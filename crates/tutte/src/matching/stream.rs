@@ -1,10 +1,12 @@
 //! Matches in pieces.
 
 use std::fmt;
+use std::ops::Range;
 
 use tutte_kernels::matching::sink::Purpose;
 
 use super::{Course, MatchGraph, MatchOptions, MatchStatus, Pattern, Start};
+use crate::buffer::Buffer;
 use crate::{Device, Result, Tensor};
 
 /// Lists the matches of a pattern in pieces, however many there are, within the memory budget.
@@ -31,7 +33,18 @@ pub fn stream_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOpti
         Start::Settled(count) => (None, count.count as usize, Some(count.status)),
     };
     let (device, columns) = (graph.device().clone(), pattern.vertex_count());
-    Ok(MatchStream { course, owed, status, device, columns, listed: 0 })
+    Ok(MatchStream {
+        course,
+        owed,
+        status,
+        device,
+        columns,
+        listed: 0,
+        found: 0..0,
+        orders_done: 0,
+        is_done: false,
+        table: None,
+    })
 }
 
 /// An iterator over pieces of matches, from [`stream_matches`]. It ends after an error.
@@ -43,6 +56,13 @@ pub struct MatchStream {
     device: Device,
     columns: usize,
     listed: u64,
+    /// The subgraphs in the search's list that are yet to be given, and the orders that the first has been given in.
+    found: Range<usize>,
+    orders_done: u128,
+    /// Whether the search will find no more.
+    is_done: bool,
+    /// All the orders, if one piece holds them.
+    table: Option<Buffer>,
 }
 
 impl MatchStream {
@@ -63,22 +83,45 @@ impl MatchStream {
             return (rows > 0).then(|| Tensor::zeros(&self.device, &[rows, self.columns])).transpose();
         };
         let wanted = course.limit.map_or(u64::MAX, |limit| limit - self.listed);
-        let capacity = wanted.min(course.search.list_rows() as u64) as usize;
+        let (most, orders) = (wanted.min(course.search.list_rows() as u64) as usize, course.orders.count());
         // Whatever a batch has found is handed over, so rare matches do not wait for the list to fill.
-        let mut rows = 0;
-        while rows == 0 && self.status.is_none() {
-            self.status = course.clock.interruption();
-            if self.status.is_none() {
-                let standing = course.advance(capacity)?;
-                rows = standing.listed;
-                let at_limit = (rows as u64 == wanted).then_some(MatchStatus::Limit);
-                self.status = at_limit.or(standing.is_done.then_some(MatchStatus::Complete));
+        self.status = course.clock.interruption();
+        while self.found.is_empty() && !self.is_done && self.status.is_none() {
+            if self.found.end > 0 {
+                course.search.empty_list()?;
             }
+            let standing = course.advance(u128::from(wanted).div_ceil(orders).min(most as u128) as usize)?;
+            (self.found, self.is_done) = (0..standing.listed, standing.is_done);
+            self.status = course.clock.interruption().filter(|_| self.found.is_empty() && !self.is_done);
         }
-        let piece = (rows > 0).then(|| course.search.drain(rows)).transpose()?;
+        let piece = (!self.found.is_empty() && self.status.is_none())
+            .then(|| self.take(&course, most))
+            .transpose()?;
+        let rows = piece.as_ref().map_or(0, |piece| piece.len() / self.columns);
         self.listed += rows as u64;
+        let is_complete = self.is_done && self.found.is_empty();
+        let at_limit = (rows as u64 == wanted).then_some(MatchStatus::Limit);
+        self.status = at_limit.or(is_complete.then_some(MatchStatus::Complete)).or(self.status);
         self.course = self.status.is_none().then_some(course);
         Ok(piece.map(|piece| Tensor::new(piece, &[rows, self.columns])))
+    }
+
+    /// Up to `most` matches from the subgraphs that are found: some subgraphs in all their orders, or one in some.
+    fn take(&mut self, course: &Course, most: usize) -> Result<Buffer> {
+        let (first, orders) = (self.found.start, course.orders.count());
+        let table = |range| Buffer::from_slice(&self.device, &course.orders.table(range));
+        if orders <= most as u128 && self.orders_done == 0 {
+            let table = self.table.insert(self.table.clone().map_or_else(|| table(0..orders), Ok)?);
+            let subgraphs = self.found.len().min(most / orders as usize);
+            self.found.start += subgraphs;
+            return course.search.listed(first, table, subgraphs * orders as usize);
+        }
+        let (from, rows) = (self.orders_done, (orders - self.orders_done).min(most as u128));
+        self.table = None;
+        let piece = course.search.listed(first, &table(from..from + rows)?, rows as usize)?;
+        self.orders_done = (from + rows) % orders;
+        self.found.start += usize::from(self.orders_done == 0);
+        Ok(piece)
     }
 }
 

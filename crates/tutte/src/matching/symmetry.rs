@@ -15,14 +15,12 @@ pub(super) struct Symmetry {
     pub below: Vec<Option<usize>>,
     /// The size of each level's orbit.
     pub orbits: Vec<usize>,
+    /// Symmetries as each level's image, from those that fix the most levels to those that fix the fewest. The ones
+    /// that fix the levels before any level generate all that do.
+    pub generators: Vec<Vec<usize>>,
 }
 
 impl Symmetry {
-    /// Breaks none.
-    pub fn none(levels: usize) -> Self {
-        Self { below: vec![None; levels], orbits: vec![1; levels] }
-    }
-
     pub fn find(query: &Query, order: &[usize], clock: &Clock) -> Result<Self, Unfinished> {
         let (shape, levels) = (Shape::new(query, order), order.len());
         // The colours once the levels before each are fixed.
@@ -32,7 +30,8 @@ impl Symmetry {
             fixed.push(if is_shared(last, level) { shape.fixing(last, level) } else { last.clone() });
         }
         // From the last level back, so that the symmetries found so far fix all that they must.
-        let mut symmetry = Self::none(levels);
+        let mut symmetry =
+            Self { below: vec![None; levels], orbits: vec![1; levels], generators: Vec::new() };
         let mut classes: Vec<usize> = (0..levels).collect();
         for level in (0..levels).rev() {
             let colours = &fixed[level];
@@ -42,7 +41,10 @@ impl Symmetry {
                     continue;
                 }
                 match shape.carry(&fixed[level + 1], &shape.fixing(colours, other), clock)? {
-                    Some(images) => merge(&mut classes, &images),
+                    Some(images) => {
+                        merge(&mut classes, &images);
+                        symmetry.generators.push(images);
+                    }
                     None => failed.push(other),
                 }
             }

@@ -1,7 +1,5 @@
 //! The distances from each of some sources to each of some targets.
 
-use tutte_kernels::distances::Length;
-
 use super::batch::Batch;
 use super::{DistanceMatrixOptions, Network, RouteMethod, too_far};
 use crate::buffer::MAX_ELEMENTS;
@@ -28,8 +26,8 @@ pub struct DistanceMatrix<D: Distance> {
 /// The distance from each of `sources` to each of `targets`, on a [`Graph`](crate::Graph) or a
 /// [`Grid`](crate::Grid). The types are as for [`routes`](crate::routes()).
 ///
-/// It takes a search from each source. With fewer targets it searches backwards from those, unless the
-/// weights are added as floats, whose sums depend on their order.
+/// It takes a search from each source. With fewer targets it searches backwards from those. Floats are then added
+/// from the target on, which may change their last bits.
 ///
 /// ```
 /// use tutte::ndarray::{Array2, array};
@@ -55,12 +53,10 @@ pub fn distance_matrix<D: Distance, I: Index>(
     let sources = network.read_vertices("source", &sources.view())?;
     let targets = network.read_vertices("target", &targets.view())?;
 
-    let forwards = network.problem::<D>(limit, false)?;
-    let backwards = columns < rows && forwards.metric.length != Length::Real;
-    let (problem, starts, goals, strides) = match backwards {
-        true => (network.problem::<D>(limit, true)?, &targets, &sources, [1, columns]),
-        false => (forwards, &sources, &targets, [columns, 1]),
-    };
+    let backwards = columns < rows;
+    let problem = network.problem::<D>(limit, backwards)?;
+    let (starts, goals, strides) =
+        if backwards { (&targets, &sources, [1, columns]) } else { (&sources, &targets, [columns, 1]) };
     let against = &|| network.problem::<D>(limit, !backwards);
     let batch =
         Batch { problem: &problem, against, starts, goals, shared_goals: true, strides, paths: false };

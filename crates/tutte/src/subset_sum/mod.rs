@@ -1,21 +1,31 @@
 //! Subset sum: some of the numbers that add up to a target exactly, or the proof by exhaustion that none do.
 //!
 //! With n numbers, [two](two_lists) or [four lists](four_lists) take 2^(n/2) steps, however large the numbers
-//! are. They only find what each half gives, and each half is then a far smaller problem of the same kind.
-//! Where the numbers are many and small, a part of them or a knapsack's methods are quicker.
+//! are, and the [table](bitset) takes n times the target. Where solutions abound, a small [core] has one.
 
+mod bitset;
+mod core;
+mod counts;
 mod four_lists;
+mod halves;
 mod options;
 mod two_lists;
 
+pub(crate) use self::core::CoreSearch;
+pub(crate) use self::counts::Reach;
+use self::halves::{cheapest, meet};
 pub use self::options::{SubsetSumMethod, SubsetSumOptions};
 use crate::control::Interruption;
+use crate::knapsack::bundles::Bundles;
 use crate::knapsack::items::{Given, Item, divisor, total_weight};
 use crate::knapsack::job::Job;
 use crate::knapsack::presolve::{Best, Problem};
-use crate::knapsack::{states, table};
+use crate::knapsack::states;
 use crate::stop::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
+
+/// The most tries at a core.
+const TRIES: usize = 256;
 
 /// What a search for a subset came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,64 +125,50 @@ impl Search<'_> {
                 (number.weight, number.profit) = (number.weight / unit, number.profit / unit)
             });
             numbers.sort_by_key(|number| number.weight);
-            let Some(found) = self.solve(&numbers, target / unit)? else {
+            let Some(found) = self.solve(numbers, target / unit)? else {
                 return Ok(None);
             };
-            flip(found);
+            flip(places(found));
             break;
         }
         Ok(Some(flipped.into_iter().collect()))
     }
 
     /// The numbers ascend, and the target is at most half of their sum.
-    fn solve(&mut self, numbers: &[Item], target: i64) -> Outcome<Solution> {
+    fn solve(&mut self, numbers: Vec<Item>, target: i64) -> Outcome<Option<Vec<Item>>> {
         if let Some(method) = self.asked {
-            return self.run(method, numbers, target, f64::INFINITY);
+            return self.run(method, &numbers, target, f64::INFINITY);
         }
-        let by_table = table::cost(self.job, numbers, target).map(|cost| (SubsetSumMethod::Table, cost));
-        let sure =
-            by_table.into_iter().chain(by_lists(self.job, numbers.len())).min_by(|a, b| a.1.total_cmp(&b.1));
-        let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
-        if let Some(found) = self.try_parts(numbers, target, cost / 8.0)? {
-            return Ok(Some(found));
-        }
-        match sure {
-            None => self.run(SubsetSumMethod::States, numbers, target, cost),
-            Some((method @ SubsetSumMethod::TwoList, _)) => self.run(method, numbers, target, cost),
-            // Equal sums are one state, so numbers with a pattern are quick this way.
-            Some((method, _)) => match self.run(SubsetSumMethod::States, numbers, target, cost / 32.0) {
-                Err(stop) if stop.leaves_hope() => self.run(method, numbers, target, cost),
-                ending => ending,
-            },
-        }
-    }
-
-    /// Once the least numbers have far more subsets than sums, nearly every sum near their middle has one.
-    /// So it takes large numbers until the rest of the target is there, and searches only the least.
-    fn try_parts(&mut self, numbers: &[Item], target: i64, allowance: f64) -> Outcome<Solution> {
-        let mut squares = 0.0;
-        let is_dense = |(count, number): (i32, &Item)| {
-            squares += (number.weight as f64).powi(2);
-            2f64.powi(count) > 16.0 * squares.sqrt()
-        };
-        let Some(least) = (1..).zip(numbers).position(is_dense) else {
+        let Some(reach) = Reach::of(&numbers, target, 0..=numbers.len()).filter(|reach| reach.sum == target)
+        else {
             return Ok(None);
         };
-        for count in [least + 1, least + 5, least + 9].into_iter().filter(|count| count + 4 <= numbers.len())
-        {
-            let Some((method, _)) = by_lists(self.job, count).filter(|&(_, cost)| cost <= allowance) else {
-                break;
-            };
-            let (part, large) = numbers.split_at(count);
-            let (mut rest, middle) = (target, total_weight(part) / 2);
-            let fits =
-                |number: &Item| (number.weight <= rest - middle).then(|| rest -= number.weight).is_some();
-            let taken = places(large.iter().rev().copied().filter(fits).collect());
-            if let Some(found) = self.run(method, part, rest, allowance)? {
-                return Ok(Some([taken, found].concat()));
-            }
+        let (job, bundles) = (self.job, Bundles::new(numbers.clone(), target));
+        let sure = cheapest(job, bundles.items.len(), target);
+        let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
+        let search = CoreSearch {
+            job,
+            numbers: &numbers,
+            reach: &reach,
+            keeps_count: false,
+            tries: TRIES,
+            allowance: cost / 4.0,
+        };
+        if let Some((found, method)) = search.run()? {
+            self.used = method;
+            return Ok(Some(found));
         }
-        Ok(None)
+        let mut run = |method, allowance| self.run(method, &bundles.items, target, allowance);
+        let found = match sure {
+            None => run(SubsetSumMethod::States, cost),
+            Some((method @ SubsetSumMethod::TwoList, _)) => run(method, cost),
+            // Equal sums are one state, so numbers with a pattern are quick this way.
+            Some((method, _)) => match run(SubsetSumMethod::States, cost / 32.0) {
+                Err(stop) if stop.leaves_hope() => run(method, cost),
+                ending => ending,
+            },
+        };
+        Ok(found?.map(|found| bundles.unpack(&found)))
     }
 
     /// Only the states heed the allowance.
@@ -182,51 +178,16 @@ impl Search<'_> {
         numbers: &[Item],
         target: i64,
         allowance: f64,
-    ) -> Outcome<Solution> {
+    ) -> Outcome<Option<Vec<Item>>> {
         self.used = Some(method);
-        match method {
-            SubsetSumMethod::TwoList | SubsetSumMethod::FourList => {
-                Ok(meet(self.job, method, numbers, target)?.map(places))
-            }
-            SubsetSumMethod::Table => {
-                let chosen = table::solve(self.job, numbers, target)?;
-                Ok((total_weight(&chosen) == target).then(|| places(chosen)))
-            }
-            SubsetSumMethod::States => {
-                // Nothing short of the target counts.
-                let mut best = Best { items: Vec::new(), profit: target - 1, upper_bound: target };
-                states::solve(self.job, &Problem::new(numbers.to_vec(), target), &mut best, allowance)?;
-                Ok((best.profit == target).then_some(best.items))
-            }
+        if method != SubsetSumMethod::States {
+            return meet(self.job, method, numbers, target);
+        } else if total_weight(numbers) <= target {
+            return Ok((total_weight(numbers) == target).then(|| numbers.to_vec()));
         }
+        // Nothing short of the target counts.
+        let mut best = Best { items: Vec::new(), profit: target - 1, upper_bound: target };
+        states::solve(self.job, &Problem::new(numbers.to_vec(), target), &mut best, allowance)?;
+        Ok((best.profit == target).then_some(best.items))
     }
-}
-
-/// The method of lists that fits for so many numbers, and its cost.
-fn by_lists(job: &Job, numbers: usize) -> Option<(SubsetSumMethod, f64)> {
-    let (method, each) = match two_lists::require_room(job, numbers) {
-        Ok(()) => (SubsetSumMethod::TwoList, job.tuning.sum_cost),
-        Err(_) => four_lists::Room::new(job, numbers)
-            .ok()
-            .map(|_| (SubsetSumMethod::FourList, job.tuning.joined_sum_cost))?,
-    };
-    Some((method, each * 2f64.powf(numbers as f64 / 2.0 + 1.0) + numbers as f64 * job.tuning.row_cost))
-}
-
-/// Meets in the middle, and then finds each half's numbers in the same way.
-fn meet(job: &Job, method: SubsetSumMethod, numbers: &[Item], target: i64) -> Outcome<Option<Vec<Item>>> {
-    let halves: [&[Item]; 2] = numbers.split_at(numbers.len().div_ceil(2)).into();
-    let search = if method == SubsetSumMethod::TwoList { two_lists::share } else { four_lists::share };
-    let Some(share) = search(job, halves, target)? else {
-        return Ok(None);
-    };
-    let (job, mut chosen) = (&job.unwatched(), Vec::new());
-    for (half, share) in halves.into_iter().zip([share, target - share]) {
-        let found = match by_lists(job, half.len()) {
-            _ if half.len() <= two_lists::FEW => two_lists::among_few(job, half, share)?,
-            cheapest => meet(job, cheapest.map_or(method, |(method, _)| method), half, share)?,
-        };
-        chosen.extend(found.expect("the share is a sum of this half"));
-    }
-    Ok(Some(chosen))
 }

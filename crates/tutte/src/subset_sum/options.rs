@@ -11,9 +11,9 @@ pub enum SubsetSumMethod {
     TwoList,
     /// The same sums in pieces, from four short lists. It needs far less memory.
     FourList,
-    /// As for a knapsack whose profits are its weights.
+    /// A bit for each sum up to the target.
     Table,
-    /// The same.
+    /// As for a knapsack whose profits are its weights.
     States,
 }
 

@@ -23,6 +23,8 @@ pub(crate) struct KnapsackTuning {
     join_items: usize,
     /// The cost of an item of a table, beside its cells.
     pub row_cost: f64,
+    /// The cost of a number in one word of a row of bits.
+    pub word_cost: f64,
     /// The cost of a step of a list of states, and of each state in it.
     pub step_cost: f64,
     pub state_cost: f64,
@@ -41,6 +43,7 @@ const CPU: KnapsackTuning = KnapsackTuning {
     piece_log: 17,
     join_items: 4096,
     row_cost: 2e3,
+    word_cost: 1.5,
     step_cost: 1e5,
     state_cost: 16.0,
     sum_cost: 12.0,
@@ -57,6 +60,7 @@ const GPU: KnapsackTuning = KnapsackTuning {
     piece_log: 24,
     join_items: 4,
     row_cost: 5e5,
+    word_cost: 3.0,
     step_cost: 1e7,
     state_cost: 25.0,
     sum_cost: 11.0,

@@ -112,6 +112,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         KnapsackStatus::TimeLimit => {
             ("time_limit", format!("The time limit passed; no choice brings more than {bound}"))
         }
+        KnapsackStatus::MemoryLimit => (
+            "memory_limit",
+            format!("The search needs a larger --memory-budget; no choice brings more than {bound}"),
+        ),
         _ => ("cancelled", format!("Ctrl-C stopped the search; no choice brings more than {bound}")),
     };
     let method = match best.method {

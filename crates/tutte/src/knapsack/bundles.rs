@@ -1,0 +1,47 @@
+//! Equal items as bundles of 1, 2, 4, … copies, some of which make up any number of them.
+
+use std::ops::Range;
+
+use super::items::Item;
+
+pub(crate) struct Bundles {
+    /// They ascend in weight, and each one's index is its place in `members`.
+    pub items: Vec<Item>,
+    members: Vec<Range<usize>>,
+    /// The items themselves, with equal ones together.
+    copies: Vec<Item>,
+}
+
+impl Bundles {
+    /// Leaves out the copies that could never fit `capacity`. Weights are positive.
+    pub fn new(mut copies: Vec<Item>, capacity: i64) -> Self {
+        copies.sort_by_key(|item| (item.weight, item.profit));
+        let (mut items, mut members, mut first) = (Vec::new(), Vec::new(), 0);
+        for equal in copies.chunk_by(|a, b| (a.weight, a.profit) == (b.weight, b.profit)) {
+            let Item { weight, profit, .. } = equal[0];
+            let (useful, mut done) = (equal.len().min((capacity.max(0) / weight) as usize), 0);
+            while done < useful {
+                let count = (done + 1).min(useful - done);
+                items.push(Item {
+                    index: members.len() as u32,
+                    weight: weight * count as i64,
+                    profit: profit * count as i64,
+                });
+                members.push(first + done..first + done + count);
+                done += count;
+            }
+            first += equal.len();
+        }
+        items.sort_by_key(|item| item.weight);
+        Self { items, members, copies }
+    }
+
+    /// The items in these bundles.
+    pub fn unpack(&self, bundles: &[Item]) -> Vec<Item> {
+        bundles
+            .iter()
+            .flat_map(|bundle| &self.copies[self.members[bundle.index as usize].clone()])
+            .copied()
+            .collect()
+    }
+}

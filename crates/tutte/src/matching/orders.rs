@@ -1,0 +1,64 @@
+//! A pattern's symmetries one by one, as orders of a match's columns. A search finds each subgraph once, and a list
+//! of mappings gives it in every order.
+//!
+//! Each symmetry is one product of a *transversal* for each level: a symmetry that fixes the earlier levels, for each
+//! place in that level's orbit.
+
+use std::ops::Range;
+
+use super::symmetry::Symmetry;
+
+pub(super) struct Orders {
+    /// Permutations of the columns, from the last level back. No list is long enough to need those that are left out.
+    transversals: Vec<Vec<Vec<u32>>>,
+    columns: usize,
+}
+
+impl Orders {
+    /// With no `symmetry` there is one, which changes nothing.
+    pub fn new(order: &[usize], symmetry: Option<&Symmetry>) -> Self {
+        let mut orders = Self { transversals: Vec::new(), columns: order.len() };
+        let Some(symmetry) = symmetry else { return orders };
+        for level in (0..order.len()).rev().filter(|&level| symmetry.orbits[level] > 1) {
+            if orders.count() > u64::MAX.into() {
+                break;
+            }
+            let fixes_earlier = |images: &&Vec<usize>| images[..level].iter().copied().eq(0..level);
+            let generators: Vec<_> = symmetry.generators.iter().take_while(fixes_earlier).collect();
+            let mut reached = vec![Vec::from_iter(0..order.len())];
+            for known in 0..symmetry.orbits[level] {
+                for images in &generators {
+                    if reached.iter().all(|other| other[level] != images[reached[known][level]]) {
+                        reached.push(reached[known].iter().map(|&image| images[image]).collect());
+                    }
+                }
+            }
+            let by_column = |images: &Vec<usize>| {
+                let mut columns = vec![0; order.len()];
+                order.iter().zip(images).for_each(|(&column, &image)| columns[column] = order[image] as u32);
+                columns
+            };
+            orders.transversals.push(reached.iter().map(by_column).collect());
+        }
+        orders
+    }
+
+    pub fn count(&self) -> u128 {
+        self.transversals.iter().map(|transversal| transversal.len() as u128).product()
+    }
+
+    /// The orders with these numbers, end to end: for each column, the one that it is read from.
+    pub fn table(&self, numbers: Range<u128>) -> Vec<u32> {
+        let mut table = Vec::new();
+        for mut number in numbers {
+            let start = table.len();
+            table.extend(0..self.columns as u32);
+            for transversal in &self.transversals {
+                let columns = &transversal[(number % transversal.len() as u128) as usize];
+                table[start..].iter_mut().for_each(|column| *column = columns[*column as usize]);
+                number /= transversal.len() as u128;
+            }
+        }
+        table
+    }
+}

@@ -1,0 +1,54 @@
+//! Meeting in the middle. The table and the lists only find what each half of the numbers gives, and each half is
+//! then a far smaller problem of the same kind.
+
+use super::{SubsetSumMethod, bitset, four_lists, two_lists};
+use crate::knapsack::items::{Item, total_weight};
+use crate::knapsack::job::Job;
+use crate::stop::Outcome;
+
+/// The method of lists that fits for so many numbers, and its cost.
+fn by_lists(job: &Job, numbers: usize) -> Option<(SubsetSumMethod, f64)> {
+    let (method, each) = match two_lists::require_room(job, numbers) {
+        Ok(()) => (SubsetSumMethod::TwoList, job.tuning.sum_cost),
+        Err(_) => four_lists::Room::new(job, numbers)
+            .ok()
+            .map(|_| (SubsetSumMethod::FourList, job.tuning.joined_sum_cost))?,
+    };
+    Some((method, each * 2f64.powf(numbers as f64 / 2.0 + 1.0) + numbers as f64 * job.tuning.row_cost))
+}
+
+/// The cheapest of the methods that fit, and its cost.
+pub(super) fn cheapest(job: &Job, numbers: usize, target: i64) -> Option<(SubsetSumMethod, f64)> {
+    let by_table = bitset::cost(job, numbers, target).map(|cost| (SubsetSumMethod::Table, cost));
+    by_lists(job, numbers).into_iter().chain(by_table).min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+/// Some of the numbers that add up to the target, by the table or by lists.
+pub(super) fn meet(
+    job: &Job,
+    method: SubsetSumMethod,
+    numbers: &[Item],
+    target: i64,
+) -> Outcome<Option<Vec<Item>>> {
+    let halves: [&[Item]; 2] = numbers.split_at(numbers.len().div_ceil(2)).into();
+    let (search, later): (fn(&Job, [&[Item]; 2], i64) -> _, _) = match method {
+        SubsetSumMethod::TwoList => (two_lists::share, job.unwatched()),
+        SubsetSumMethod::FourList => (four_lists::share, job.unwatched()),
+        // The halves of a table take as long again.
+        _ => (bitset::share, job.silent()),
+    };
+    let Some(share) = search(job, halves, target)? else {
+        return Ok(None);
+    };
+    let mut chosen = Vec::new();
+    for (half, share) in halves.into_iter().zip([share, target - share]) {
+        let half: Vec<_> = half.iter().copied().filter(|number| number.weight <= share).collect();
+        let found = match cheapest(job, half.len(), share) {
+            _ if total_weight(&half) == share => Some(half),
+            _ if half.len() <= two_lists::FEW => two_lists::among_few(job, &half, share)?,
+            best => meet(&later, best.map_or(method, |(method, _)| method), &half, share)?,
+        };
+        chosen.extend(found.expect("the share is a sum of this half"));
+    }
+    Ok(Some(chosen))
+}
