@@ -22,6 +22,8 @@ pub enum CostKind {
     Product,
     /// 1 everywhere, as i32.
     Equal,
+    /// f32: 10¹⁸ for "not allowed", but for about two costs of each row, which are drawn evenly from 0 to 1.
+    MostlyHuge,
 }
 
 /// `[problems, rows, columns]` costs, row by row.
@@ -57,6 +59,11 @@ pub fn costs(kind: CostKind, shape: [usize; 3], seed: u64) -> Result<CostValues>
         CostKind::Product => {
             CostValues::I32(places.map(|place| (place / columns % rows * (place % columns)) as i32).collect())
         }
+        CostKind::MostlyHuge => CostValues::F32(
+            places
+                .map(|place| if unit(1, place) * (columns as f32) < 2.0 { unit(0, place) } else { 1e18 })
+                .collect(),
+        ),
         CostKind::Equal => CostValues::I32(vec![1; count]),
     })
 }

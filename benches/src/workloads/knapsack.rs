@@ -137,3 +137,10 @@ pub(super) fn groups(device: &Device, size: Size) -> Result<Prepared> {
     });
     single(device, &profits, &weights, capacity, true)
 }
+
+/// Prices up to a million that end in 99, each as profitable as it is dear. A third of them fill the capacity.
+pub(super) fn fill(device: &Device, size: Size) -> Result<Prepared> {
+    let price = |item| (random(SEED, item) % size.pick(100, 1_000_000, 1_000_000)) as i64 * 100 + 99;
+    let prices: Vec<_> = (0..size.pick(60, 300, 300)).map(price).collect();
+    single(device, &prices, &prices, prices.iter().step_by(3).sum::<i64>() as u64, false)
+}

@@ -15,13 +15,14 @@ pub(super) enum Sought {
     Cliques,
     Cycles,
     Houses,
+    Stars,
     Labelled,
 }
 
 impl Sought {
     fn scale(self, size: Size) -> u32 {
         match self {
-            Self::Triangles => size.bits([10, 17, 20]),
+            Self::Triangles | Self::Stars => size.bits([10, 17, 20]),
             Self::Cliques => size.bits([9, 15, 20]),
             Self::Cycles => size.bits([8, 13, 18]),
             Self::Houses => size.bits([6, 9, 12]),
@@ -75,6 +76,13 @@ pub(super) fn prepare(device: &Device, size: Size, sought: Sought, balancing: bo
         }
         Sought::Houses => {
             (vec![Pattern::house()], Box::new(move || vec![counts::cycles_and_houses(&lists)[1]]))
+        }
+        Sought::Stars => {
+            let of_hub = |degree: u64| degree * degree.saturating_sub(1) * degree.saturating_sub(2) / 6;
+            (
+                vec![Pattern::star(4)?],
+                Box::new(move || vec![lists.iter().map(|list| of_hub(list.len() as u64)).sum()]),
+            )
         }
         Sought::Labelled => {
             let Queries { labels: own, queries } = queries_on(&lists, size);

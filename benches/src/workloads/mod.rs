@@ -15,6 +15,7 @@ mod read;
 mod routes;
 mod subset_sum;
 mod upload;
+mod wide_route;
 
 use tutte::Device;
 use tutte::JoinMethod::{Cmd, SortMerge};
@@ -25,11 +26,11 @@ pub use self::job::Prepared;
 use self::job::{Input, Job};
 use self::join::Spread::{Apart, Skewed, Uniform};
 pub(crate) use self::knapsack::given as given_knapsack;
-use self::matching::Sought::{Cliques, Cycles, Houses, Labelled, Triangles};
+use self::matching::Sought::{Cliques, Cycles, Houses, Labelled, Stars, Triangles};
 pub use self::matching::labelled_queries;
 pub use self::routes::routes_peer;
 pub use self::subset_sum::two_list_peer;
-use crate::CostKind::{Equal, Euclidean, LowRank, Product, Whole};
+use crate::CostKind::{Equal, Euclidean, LowRank, MostlyHuge, Product, Whole};
 use crate::{Result, Size};
 
 /// The seed of every workload's input. `tutte generate` has the same default, so peers get the same graphs.
@@ -70,6 +71,7 @@ pub const WORKLOADS: &[Workload] = &[
     usual("sssp-rmat22", "search", |on, size| distances::on_rmat(on, size, true)),
     usual("sssp-grid", "search", distances::on_grid),
     usual("routes-maze", "batch", routes::prepare),
+    extra("route-decades", "search", wide_route::prepare),
     usual("assign-208x300", "batch", |on, size| assign::batch(on, size, [208, 300, 300])),
     usual("assign-4096x128", "batch", |on, size| assign::batch(on, size, [4096, 128, 128])),
     usual("assign-16384x32", "batch", |on, size| assign::batch(on, size, [16384, 32, 32])),
@@ -81,10 +83,12 @@ pub const WORKLOADS: &[Workload] = &[
     extra("assign-lowrank2048", "solve", |on, size| assign::single(on, size, LowRank, 1024, 2048)),
     extra("assign-product1024", "solve", |on, size| assign::single(on, size, Product, 512, 1024)),
     extra("assign-equal4096", "solve", |on, size| assign::single(on, size, Equal, 4096, 4096)),
+    extra("assign-huge4096", "solve", |on, size| assign::single(on, size, MostlyHuge, 2048, 4096)),
     usual("multi-assign-500x500", "solve", multi_assign::prepare),
     extra("personalized-rmat20", "batch", local::batch),
     usual("triangles-rmat20", "count", |on, size| matching::prepare(on, size, Triangles, true)),
     usual("cliques4-rmat20", "count", |on, size| matching::prepare(on, size, Cliques, true)),
+    extra("stars-rmat20", "count", |on, size| matching::prepare(on, size, Stars, true)),
     usual("labelled-rmat18", "batch", |on, size| matching::prepare(on, size, Labelled, true)),
     extra("labelled-rmat18-unbalanced", "batch", |on, size| matching::prepare(on, size, Labelled, false)),
     extra("cycles4-rmat18", "count", |on, size| matching::prepare(on, size, Cycles, true)),
@@ -95,6 +99,7 @@ pub const WORKLOADS: &[Workload] = &[
     usual("subset-sum-60", "search", |on, size| subset_sum::prepare(on, size, 60, None)),
     extra("subset-sum-66", "search", |on, size| subset_sum::prepare(on, size, 66, Some(8 << 30))),
     usual("knapsack-groups", "solve", knapsack::groups),
+    extra("knapsack-fill", "solve", knapsack::fill),
     extra("knapsack-4096x100", "batch", knapsack::batch),
     usual("join-64m", "join", |on, size| join::prepare(on, size, Uniform, None, None)),
     extra("join-64m-sort-merge", "join", |on, size| join::prepare(on, size, Uniform, Some(SortMerge), None)),

@@ -32,7 +32,7 @@ impl Job for Ranking {
         let check = check_pagerank(&self.graph, &self.options, &answer.scores)?;
         Ok(answer.iterations == u64::from(ITERATIONS)
             && check.agrees_with(answer.error_bound)
-            && check.least_error < ERROR_AFTER_RUN)
+            && check.most_error < ERROR_AFTER_RUN)
     }
 
     /// The graph, and each score read and written.

@@ -169,7 +169,7 @@ pub(crate) fn count_leaves(space: &Space, stacks: &Stacks, leaves: &Leaves, walk
         for at in range_stepped(leaves.differences, leaves.factors, 2usize) {
             let shared = sizes[space.table[at + 1] as usize];
             let own = space.table[at] as usize;
-sizes[own] -= shared;
+            sizes[own] -= shared;
         }
         let mut term = 1u64;
         for at in range_stepped(leaves.factors, leaves.end, factor::LEN) {

@@ -18,6 +18,7 @@ mod saved {
     pub const THRESHOLD: usize = 4;
     pub const FAR_LEAST: usize = 5;
     pub const OVERFLOWED: usize = 6;
+    pub const REPEATS: usize = 7;
     pub const LEN: usize = 8;
 }
 
@@ -34,13 +35,14 @@ pub struct CubeQueue<K: Int> {
     /// The batch and the near entries, from opposite ends of one part; then the far pile.
     storage: SliceMut<K>,
     capacity: u32,
-    /// The near and the far places that have been reserved, and a copy that every unit may read.
+    /// The near and the far places that have been reserved, and the repeats; and a copy that every unit may read.
     reserved: SharedMemory<Atomic<u32>>,
     published: SharedMemory<u32>,
     batch: u32,
     /// Whether the batch lies at the upper end.
     side: bool,
     far: u32,
+    repeats: u32,
     threshold: K,
     /// The complement of the least key that this unit has left in the far pile, so that zero means none.
     far_least: K,
@@ -53,20 +55,22 @@ pub struct CubeQueue<K: Int> {
 impl<K: Int> CubeQueue<K> {
     /// An empty queue. [`cube_queue_len`] says how long `storage` should be.
     pub fn new(storage: SliceMut<K>, #[comptime] shape: CubeShape) -> CubeQueue<K> {
-        let reserved = SharedMemory::<Atomic<u32>>::new(2usize);
+        let reserved = SharedMemory::<Atomic<u32>>::new(3usize);
         if UNIT_POS == 0 {
             reserved[0].store(0u32);
             reserved[1].store(0u32);
+            reserved[2].store(0u32);
         }
         sync_cube();
         CubeQueue::<K> {
             storage,
             capacity: ((max(storage.len(), saved::LEN) - saved::LEN) / (2 * ENTRY)) as u32,
             reserved,
-            published: SharedMemory::<u32>::new(2usize),
+            published: SharedMemory::<u32>::new(3usize),
             batch: 0u32,
             side: false,
             far: 0u32,
+            repeats: 0u32,
             threshold: K::new(0),
             far_least: K::new(0),
             overflowed: false,
@@ -97,13 +101,29 @@ impl<K: Int> CubeQueue<K> {
         }
     }
 
+    /// Whether an entry with this key would be near.
+    pub(crate) fn is_near(&self, key: K) -> bool {
+        is_near::<K>(key, self.threshold)
+    }
+
+    /// Counts an item that is pushed again after it was near, so that work is done twice.
+    pub(crate) fn note_repeat(&mut self) {
+        self.reserved[2].fetch_add(1u32);
+    }
+
+    /// The repeats from when the threshold was set to the last pop.
+    pub(crate) fn repeats(&self) -> u32 {
+        self.repeats
+    }
+
     /// Replaces the batch by the next, and returns its length, which is zero only if the queue is empty.
     /// If nothing is near, the batch is every entry whose key is less than `width` above the least.
     pub fn pop(&mut self, width: K) -> u32 {
         self.pop_near();
         if self.batch == 0 && self.far > 0 {
             let least = self.least_waiting();
-            self.pop_below(above::<K>(least, width));
+            let none = self.storage.slice(0, 0);
+            self.pop_below(above::<K>(least, width), &none);
         }
         self.batch
     }
@@ -139,6 +159,7 @@ impl<K: Int> CubeQueue<K> {
         if UNIT_POS == 0 {
             self.published[0] = self.reserved[0].swap(0u32);
             self.published[1] = self.reserved[1].load();
+            self.published[2] = self.reserved[2].load();
         }
         sync_cube();
         let near = self.published[0];
@@ -146,6 +167,7 @@ impl<K: Int> CubeQueue<K> {
         self.overflowed = self.overflowed || near > self.capacity - self.batch || far > self.capacity;
         self.batch = min(near, self.capacity - self.batch);
         self.far = min(far, self.capacity);
+        self.repeats = self.published[2];
         self.side = !self.side;
     }
 
@@ -160,12 +182,14 @@ impl<K: Int> CubeQueue<K> {
     }
 
     /// The second half, straight after a [`pop_near`](Self::pop_near) that found nothing: sets the
-    /// threshold, and the batch becomes what is below it.
-    pub(crate) fn pop_below(&mut self, threshold: K) {
+    /// threshold, and the batch becomes what is below it. Unless `notes` is empty, an entry goes if its item has a
+    /// lower note there.
+    pub(crate) fn pop_below(&mut self, threshold: K, notes: &Slice<K>) {
         self.threshold = threshold;
         self.far_least = K::new(0);
         if UNIT_POS == 0 {
             self.reserved[1].store(0u32);
+            self.reserved[2].store(0u32);
         }
         // What stays moves down within the pile, so a stretch is read whole before any of it is written.
         for first in range_stepped(0u32, self.far, CUBE_DIM) {
@@ -173,8 +197,12 @@ impl<K: Int> CubeQueue<K> {
             let key = self.storage[place];
             let item = u32::cast_from(self.storage[place + 1]);
             let note = self.storage[place + 2];
+            let mut stays = first + UNIT_POS < self.far;
+            if notes.len() > 0 {
+                stays = stays && notes[item as usize] >= note;
+            }
             sync_memory();
-            if first + UNIT_POS < self.far {
+            if stays {
                 self.push_noted(key, item, note);
             }
         }
@@ -196,6 +224,7 @@ impl<K: Int> CubeQueue<K> {
             self.storage[saved::SIDE] = K::cast_from(u32::cast_from(self.side));
             self.storage[saved::NEAR] = K::cast_from(self.reserved[0].load());
             self.storage[saved::FAR] = K::cast_from(self.reserved[1].load());
+            self.storage[saved::REPEATS] = K::cast_from(self.reserved[2].load());
             self.storage[saved::THRESHOLD] = self.threshold;
             self.storage[saved::FAR_LEAST] = far_least;
             self.storage[saved::OVERFLOWED] = K::cast_from(u32::cast_from(self.overflowed));
@@ -213,6 +242,7 @@ impl<K: Int> CubeQueue<K> {
         if UNIT_POS == 0 {
             self.reserved[0].store(u32::cast_from(self.storage[saved::NEAR]));
             self.reserved[1].store(u32::cast_from(self.storage[saved::FAR]));
+            self.reserved[2].store(u32::cast_from(self.storage[saved::REPEATS]));
         }
         sync_memory();
     }

@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use crate::cube::sync_memory;
-use crate::tile::CubeShape;
+use crate::tile::{CubeShape, unit_items};
 
 /// The keys that share a flag. A short search flags few, so it does not pay for the size of the graph.
 pub const BLOCK: usize = 256;
@@ -72,11 +72,11 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
         }
     }
 
-    /// Lowers the key at `place`, if this unit `offers` a lower one, and says whether it did. All units
+    /// Lowers the key at `place`, if this unit `offers` a lower one, and returns what it was, or else zero. All units
     /// call it together, each with a valid place.
     #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
-    pub fn lower(&mut self, offers: bool, place: usize, key: K, too_far: K, turns: &mut Turns) -> bool {
-        let mut lowered = false;
+    pub fn lower(&mut self, offers: bool, place: usize, key: K, too_far: K, turns: &mut Turns) -> K {
+        let mut lowered = K::new(0);
         let mut earlier = self.plain[place];
         if comptime!(self.lowering == Lowering::Turns) {
             // Reads and writes alternate, and of the units that want one place only the first writes.
@@ -95,7 +95,7 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
                     if turns.claims[class].swap(turns.taken) != turns.taken {
                         self.plain[place] = key;
                         self.touch(place, earlier, too_far);
-                        lowered = true;
+                        lowered = earlier;
                     }
                 }
                 sync_memory();
@@ -111,7 +111,7 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
                 self.plain[place] = key;
             }
             self.touch(place, earlier, too_far);
-            lowered = key < earlier;
+            lowered = select(key < earlier, earlier, lowered);
         }
         lowered
     }
@@ -121,6 +121,20 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
             // Units that race here write the same word.
             self.touched[place / BLOCK] = 1u32;
         }
+    }
+}
+
+/// Lowers the keys of each row to its cap.
+#[cube(launch_unchecked)]
+pub fn cap_rows<K: Int>(
+    caps: &Array<K>,
+    stride: usize,
+    keys: &mut Array<K>,
+    #[comptime] shape: CubeShape,
+    #[define(K)] _key_type: StorageType,
+) {
+    for place in unit_items(keys.len(), shape) {
+        keys[place] = min(keys[place], caps[place / stride]);
     }
 }
 

@@ -32,6 +32,27 @@ pub struct Wave {
     pub goal_stride: usize,
     /// How far apart the slots' keys are.
     pub key_stride: usize,
+    /// Unless it is empty, each query's row of the estimates or, if it `shares_keys`, of the keys.
+    pub rows: Array<u32>,
+    #[cube(comptime)]
+    pub shares_keys: bool,
+}
+
+#[cube]
+impl Wave {
+    pub fn row(&self, query: usize) -> u32 {
+        let mut row = query as u32;
+        if self.rows.len() > 0 {
+            row = self.rows[query];
+        }
+        row
+    }
+
+    /// Where the keys of a slot's query start.
+    pub fn base(&self, slot: usize) -> usize {
+        let row = if comptime!(self.shares_keys) { self.rows[self.first + slot] as usize } else { slot };
+        row * self.key_stride
+    }
 }
 
 /// Copies the key of query q's goal g to `costs[q × query_stride + g × goal_stride]`.
@@ -50,6 +71,6 @@ pub fn read_costs<K: Int>(
         let goal = i - slot * wave.goal_count;
         let query = wave.first + slot;
         let vertex = wave.goals[query * wave.goal_stride + goal] as usize;
-        costs[query * query_stride + goal * goal_stride] = keys[slot * wave.key_stride + vertex];
+        costs[query * query_stride + goal * goal_stride] = keys[wave.base(slot) + vertex];
     }
 }

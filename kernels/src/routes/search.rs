@@ -16,6 +16,10 @@ use crate::expand::{Expansion, Task};
 use crate::queue::cube::CubeQueue;
 use crate::tile::CubeShape;
 
+/// Doing a vertex again costs about as much as passing over this many entries of the far pile. On a grid whose
+/// weights span 30 decades a search then visits each edge twice, and with no such rule hundreds of times.
+const REPEAT_COST: u32 = 16;
+
 /// What a search leaves for the next launch, before its queue's storage.
 pub mod saved {
     pub const CURSOR: usize = 0;
@@ -66,7 +70,7 @@ struct Progress<K: Int> {
 
 /// Lowers the key at the end of `edge`, if coming `from` this key does, and pushes that vertex.
 #[cube]
-#[allow(clippy::too_many_arguments)]
+#[allow(clippy::too_many_arguments, clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn offer<K: Int, F: Float, A: Int>(
     offers: bool,
     edge: u32,
@@ -80,10 +84,28 @@ fn offer<K: Int, F: Float, A: Int>(
     let length = comptime!(course.edges.length);
     let step = course.edges.step(edge);
     let key = extend::<K, F>(from, step.weight, query.too_far, length);
-    if keys.lower(offers && key <= query.limit, query.base + step.vertex as usize, key, query.too_far, turns)
-    {
+    let earlier = keys.lower(
+        offers && key <= query.limit,
+        query.base + step.vertex as usize,
+        key,
+        query.too_far,
+        turns,
+    );
+    if earlier != K::new(0) {
         let ranked = rank::<K, F>(&course.guide, &query.aim, step.vertex, key, query.too_far, length);
         queue.push_noted(ranked, step.vertex, key);
+        if earlier <= query.too_far && queue.is_near(ranked) {
+            if queue.is_near(rank::<K, F>(
+                &course.guide,
+                &query.aim,
+                step.vertex,
+                earlier,
+                query.too_far,
+                length,
+            )) {
+                queue.note_repeat();
+            }
+        }
     }
 }
 
@@ -184,21 +206,29 @@ fn rise<K: Int, F: Float, A: Int>(
     if progress.goals_done as usize >= wave.goal_count {
         progress.phase = phase::DONE;
     } else {
-        // Each bucket also pays for a pass over the far pile, so its work must outweigh that.
-        if progress.work < pace.thin || progress.work / 2 < queue.waiting() {
+        // Each bucket also pays for a pass over the far pile, so its work must outweigh that, unless much of it is
+        // done twice. Repeats also leave entries behind, which are then worth looking for.
+        let is_wasteful = queue.repeats() > queue.waiting() / (4 * REPEAT_COST);
+        let is_large = progress.work / 2 < queue.waiting();
+        if progress.work < pace.thin || (is_large && !is_wasteful) {
             progress.delta = extend::<K, F>(progress.delta, progress.delta, query.too_far, length);
-        } else if is_crowded(progress.work, queue.waiting(), pace) {
+        } else if is_crowded::<K>(progress.work, queue, pace) {
             progress.delta = halved::<K, F>(progress.delta, length);
         }
         progress.work = 0u32;
         progress.spent += queue.waiting() / CUBE_DIM + 1;
-        queue.pop_below(max(extend::<K, F>(least, progress.delta, query.too_far, length), least + K::new(1)));
+        let purges = is_large && queue.repeats() > queue.waiting() / REPEAT_COST;
+        let current = keys.plain.slice(query.base, query.base + select(purges, wave.key_stride, 0usize));
+        queue.pop_below(
+            max(extend::<K, F>(least, progress.delta, query.too_far, length), least + K::new(1)),
+            &current,
+        );
     }
 }
 
 #[cube]
-fn is_crowded(work: u32, waiting: u32, pace: &Pace) -> bool {
-    work > pace.crowded && work / 8 > waiting
+fn is_crowded<K: Int>(work: u32, queue: &CubeQueue<K>, pace: &Pace) -> bool {
+    work > pace.crowded && (work / 8 > queue.waiting() || queue.repeats() > queue.waiting() / REPEAT_COST)
 }
 
 /// Takes each search of the wave further. `scratch` has an equal part for each of the `phases`.
@@ -226,7 +256,7 @@ pub fn search_each<K: Int, F: Float, A: Int>(
     let number = wave.first + slot;
     let query = Query::<K> {
         base: slot * wave.key_stride,
-        aim: aim_at(&course.guide, number as u32, wave.goals[number * wave.goal_stride]),
+        aim: aim_at(&course.guide, wave.row(number), wave.goals[number * wave.goal_stride]),
         too_far: course.ceilings.too_far.get::<K>(),
         limit: course.ceilings.limit.get::<K>(),
     };
@@ -244,7 +274,9 @@ pub fn search_each<K: Int, F: Float, A: Int>(
     };
     if before == phase::NEW {
         let start = wave.starts[number];
-        if keys.lower(UNIT_POS == 0, query.base + start as usize, K::new(0), query.too_far, &mut turns) {
+        if keys.lower(UNIT_POS == 0, query.base + start as usize, K::new(0), query.too_far, &mut turns)
+            != K::new(0)
+        {
             queue.push_noted(K::new(0), start, K::new(0));
         }
     } else {
@@ -275,7 +307,7 @@ pub fn search_each<K: Int, F: Float, A: Int>(
             if queue.overflowed() {
                 progress.phase = phase::OVERFLOWED;
             } else if queue.batch_len() > 0 {
-                if is_crowded(progress.work, queue.waiting(), pace) {
+                if is_crowded::<K>(progress.work, &queue, pace) {
                     queue.drop_threshold();
                 }
             } else if queue.waiting() == 0 {

@@ -2,7 +2,8 @@
 //!
 //! From the goal, a cube steps to the least in-neighbour with a tight edge and a lower key. If there is
 //! none, it searches depth first among those of an equal key (zero weights, and weights lost to
-//! rounding), marking each vertex that it leaves as unreached. So a path depends on the graph alone.
+//! rounding), marking each vertex that it leaves: as unreached or, in keys that are shared, by a bit of its own.
+//! So a path depends on the graph alone.
 
 use cubecl::prelude::*;
 
@@ -38,6 +39,13 @@ const DOWNHILL: u32 = 1 << 31;
 pub struct Trails {
     pub vertices: Array<u32>,
     pub stride: usize,
+    /// If keys are shared, an equal part for each slot with a bit for each vertex. It starts as zeros.
+    pub marks: Array<u32>,
+}
+
+#[cube]
+fn mark_of(wave: &Wave, vertex: u32) -> usize {
+    wave.key_stride / 32 * CUBE_POS + vertex as usize / 32
 }
 
 /// The best choice among the in-edges `first..end` of `vertex`, or zero.
@@ -45,6 +53,8 @@ pub struct Trails {
 #[allow(clippy::too_many_arguments, clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn choose<K: Int, F: Float>(
     incoming: &Edges<K>,
+    wave: &Wave,
+    trails: &Trails,
     first: u32,
     end: u32,
     vertex: u32,
@@ -58,7 +68,11 @@ fn choose<K: Int, F: Float>(
     for edge in range_stepped(first + UNIT_POS, end, CUBE_DIM) {
         let step = incoming.step(edge);
         let from = keys[base + step.vertex as usize];
-        if from <= key && step.vertex != vertex {
+        let mut is_open = from <= key && step.vertex != vertex;
+        if comptime!(wave.shares_keys) {
+            is_open = is_open && (trails.marks[mark_of(wave, step.vertex)] >> (step.vertex & 31)) & 1 == 0;
+        }
+        if is_open {
             if extend::<K, F>(from, step.weight, too_far, incoming.length) == key {
                 best = max(best, (DOWNHILL - 1 - step.vertex) | select(from < key, DOWNHILL, 0u32));
             }
@@ -112,7 +126,7 @@ pub fn trace_each<K: Int, F: Float>(
         terminate!();
     }
     let most = too_far.get::<K>();
-    let base = slot * wave.key_stride;
+    let base = wave.base(slot);
     let trail = slot * trails.stride;
     let start = wave.starts[wave.first + slot];
     let mut length = states[own + saved::LENGTH] as usize;
@@ -148,7 +162,19 @@ pub fn trace_each<K: Int, F: Float>(
             let end = row.first + min(seen + stretch, row.count);
             best = max(
                 best,
-                choose::<K, F>(incoming, row.first + seen, end, vertex, key, keys, base, most, shape),
+                choose::<K, F>(
+                    incoming,
+                    wave,
+                    trails,
+                    row.first + seen,
+                    end,
+                    vertex,
+                    key,
+                    keys,
+                    base,
+                    most,
+                    shape,
+                ),
             );
             seen += stretch;
             if seen >= row.count || best >= DOWNHILL || (returned && best > 0) {
@@ -157,7 +183,12 @@ pub fn trace_each<K: Int, F: Float>(
                 if best < DOWNHILL {
                     sync_memory();
                     if UNIT_POS == 0 {
-                        keys[base + vertex as usize] = most + K::new(1);
+                        if comptime!(wave.shares_keys) {
+                            let word = mark_of(wave, vertex);
+                            trails.marks[word] |= 1u32 << (vertex & 31);
+                        } else {
+                            keys[base + vertex as usize] = most + K::new(1);
+                        }
                     }
                     sync_memory();
                 }

@@ -110,13 +110,14 @@ enum Kind {
     },
 }
 
-const COST_KINDS: [(&str, CostKind); 6] = [
+const COST_KINDS: [(&str, CostKind); 7] = [
     ("uniform", CostKind::Uniform),
     ("whole", CostKind::Whole),
     ("euclidean", CostKind::Euclidean),
     ("low-rank", CostKind::LowRank),
     ("product", CostKind::Product),
     ("equal", CostKind::Equal),
+    ("mostly-huge", CostKind::MostlyHuge),
 ];
 
 fn cost_kind(name: String) -> Result<CostKind, &'static str> {

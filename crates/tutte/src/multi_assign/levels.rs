@@ -5,9 +5,10 @@ use std::ops::Range;
 use cubecl::prelude::Size;
 use tutte_kernels::multi_assign::source::{self, SourceLaunch};
 
+use super::lattice::Lattice;
 use super::plan::{Plan, pairs_of};
 use super::problem::{Problem, Values};
-use super::scale::{Lattice, Scale, power};
+use super::scale::{Scale, power};
 use super::squares::Squares;
 use crate::Result;
 use crate::buffer::Buffer;
@@ -37,7 +38,7 @@ impl Levels {
         let (numbers, table, ruler): (_, Vec<_>, _) = match &*problem.values {
             Values::Points { coordinates, dimensions } => {
                 let (numbers, ruler) =
-                    lattice_points(problem, coordinates, *dimensions, scale, squares.stride)?;
+                    lattice_points(problem, coordinates, *dimensions, scale, squares.stride);
                 (numbers, problem.sizes.iter().map(|&size| size as u32).collect(), Some(ruler))
             }
             _ => {
@@ -111,21 +112,13 @@ fn lattice_points(
     dimensions: usize,
     scale: &Scale,
     stride: usize,
-) -> Result<(Vec<u32>, Ruler)> {
-    let lattice = Lattice::of(problem, coordinates, dimensions)?;
-    let mut numbers = vec![0; problem.sets * dimensions * stride];
-    for (line, row) in numbers.chunks_exact_mut(stride).enumerate() {
-        let (set, axis) = (line / dimensions, line % dimensions);
-        for (item, number) in row[..problem.sizes[set]].iter_mut().enumerate() {
-            let coordinate = coordinates[(set * problem.items + item) * dimensions + axis];
-            *number = ((coordinate - lattice.corner[axis]) * power(lattice.exponent)).round() as u32;
-        }
-    }
+) -> (Vec<u32>, Ruler) {
+    let lattice = Lattice::of(problem, coordinates, dimensions, stride, scale.exponent());
     // A device rounds once for each axis, and a few times for the root and the product. Snapping two
     // points to the lattice moves them apart by at most 1 along each axis.
-    let unit = power((scale.exponent() - lattice.exponent).max(-1000));
+    let unit = power((scale.exponent() - lattice.exponent).clamp(-1000, 64));
     let factor = (unit * (1.0 - (dimensions + 16) as f64 * f64::from(f32::EPSILON))) as f32;
     let margin = (unit * (dimensions as f64).sqrt() * 1.001) as f32;
     let price = problem.price.map_or(0, |price| scale.level(price));
-    Ok((numbers, Ruler { dimensions, factor, margin, price }))
+    (lattice.numbers, Ruler { dimensions, factor, margin, price })
 }

@@ -14,6 +14,7 @@ mod budget;
 mod check;
 mod costs;
 mod crew;
+mod lattice;
 mod ledger;
 mod levels;
 mod options;

@@ -4,12 +4,10 @@
 use tutte_kernels::multi_assign::TOP;
 
 use super::bill::Bill;
+use super::lattice::diagonal;
 use super::problem::{Problem, Values};
 use crate::assign::{Number, greatest};
 use crate::{Error, Result};
-
-/// The farthest that a point may be from the origin along an axis, so that its square is finite.
-const MOST_COORDINATE: f64 = 1e150;
 
 /// A finer scale still tells costs apart that are so many times the usual one.
 const REACH: f64 = 256.0;
@@ -26,48 +24,13 @@ pub(super) struct Scale {
     finest: i32,
 }
 
-/// Where the points lie: the least coordinate of each axis, and the power of two that takes the longest
-/// axis to within 2³⁰.
-pub(super) struct Lattice {
-    pub corner: Vec<f64>,
-    pub exponent: i32,
-    diagonal: f64,
-}
-
 /// The greatest exponent that keeps `span` within `most`, as far as both it and its inverse are normal.
-fn exponent_for(span: f64, most: f64) -> i32 {
+pub(super) fn exponent_for(span: f64, most: f64) -> i32 {
     ((most.log2() - span.log2()).floor() as i32).clamp(-1000, 1000)
 }
 
 pub(super) fn power(exponent: i32) -> f64 {
     f64::from_bits(((1023 + exponent) as u64) << 52)
-}
-
-impl Lattice {
-    pub fn of(problem: &Problem, coordinates: &[f64], dimensions: usize) -> Result<Self> {
-        let most = MOST_COORDINATE.min(greatest(problem.total) / problem.terms().max(1) as f64 / 2.0)
-            / (dimensions as f64).sqrt();
-        let mut ends = vec![(f64::INFINITY, f64::NEG_INFINITY); dimensions];
-        for (set, &size) in problem.sizes.iter().enumerate() {
-            let present = &coordinates[set * problem.items * dimensions..][..size * dimensions];
-            for (place, &value) in present.iter().enumerate() {
-                let (axis, position) =
-                    (place % dimensions, || vec![set, place / dimensions, place % dimensions]);
-                if !value.is_finite() {
-                    return Err(Error::NotFinite { what: "the coordinate", position: position(), value });
-                } else if value.abs() > most {
-                    return Err(Error::CoordinateRange { position: position(), value, most });
-                }
-                ends[axis] = (ends[axis].0.min(value), ends[axis].1.max(value));
-            }
-        }
-        let extents = || ends.iter().map(|(least, most)| (most - least).max(0.0));
-        Ok(Self {
-            corner: ends.iter().map(|(least, _)| *least).collect(),
-            exponent: exponent_for(extents().fold(0.0, f64::max), power(30)),
-            diagonal: extents().fold(0.0, f64::hypot),
-        })
-    }
 }
 
 impl Scale {
@@ -80,8 +43,7 @@ impl Scale {
         }
         let (span, finest) = match &*problem.values {
             Values::Points { coordinates, dimensions } => {
-                let lattice = Lattice::of(problem, coordinates, *dimensions)?;
-                (lattice.diagonal.max(price.unwrap_or(0.0)), lattice.exponent + 8)
+                (diagonal(problem, coordinates, *dimensions)?.max(price.unwrap_or(0.0)), 1000)
             }
             Values::Whole(_) => (problem.bases.span, 16),
             Values::Real(_) => (problem.bases.span, 1000),

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use tutte_kernels::routes::{self, WaveLaunch};
+use tutte_kernels::routes::{self, WaveLaunch, trace};
 
 use super::RouteMethod;
+use super::hubs::Hubs;
 use super::options::Plan;
 use super::paths::{Paths, Tracer};
 use super::slots::{Layout, Slots};
@@ -16,18 +17,37 @@ use crate::primitives::{fill, read_one};
 use crate::watch::Watch;
 use crate::{Result, SearchStatus};
 
+/// The vertices that a path from a hub has room for at first.
+const FIRST_TRAIL: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub(super) enum Goals {
+    /// Each search has so many of its own.
+    Own(usize),
+    /// Each search is for all.
+    Shared,
+}
+
+/// What the searches from hubs have left.
+#[derive(Clone, Copy)]
+pub(super) enum Prepared<'a> {
+    /// The keys of every pair.
+    Starts(&'a Hubs),
+    /// The estimates in the problem's guide.
+    Goals(&'a Hubs),
+}
+
 /// A search from each of `starts`.
 pub(super) struct Batch<'a> {
     pub problem: &'a Problem,
-    /// The same edges, reversed.
-    pub against: &'a (dyn Fn() -> Result<Problem> + Sync),
+
     pub starts: &'a Buffer,
     pub goals: &'a Buffer,
-    /// Whether each search is for all the goals, and not only its own.
-    pub shared_goals: bool,
+    pub goals_of_each: Goals,
     /// How far apart the costs of two searches, and of two goals, are to be.
     pub strides: [usize; 2],
     pub paths: bool,
+    pub prepared: Option<Prepared<'a>>,
 }
 
 pub(super) struct Solved {
@@ -45,21 +65,37 @@ pub(super) struct Wave<'a> {
     pub searches: Range<usize>,
     pub keys: &'a Buffer,
     key_stride: usize,
+    shares_keys: bool,
 }
 
-impl Wave<'_> {
+impl<'a> Wave<'a> {
+    pub fn new(batch: &'a Batch<'a>, searches: Range<usize>, keys: &'a Buffer, key_stride: usize) -> Self {
+        Self { batch, searches, keys, key_stride, shares_keys: false }
+    }
+
+    /// The words in which its traces mark vertices, if they may not do so in the keys.
+    pub fn marks(&self) -> Option<usize> {
+        self.shares_keys.then(|| self.searches.len() * self.key_stride / 32)
+    }
+
     pub fn arg(&self) -> WaveLaunch<Portable> {
-        let Batch { starts, goals, shared_goals, .. } = self.batch;
-        let (first, count, goal_stride) =
-            (self.searches.start, self.searches.len(), usize::from(!shared_goals));
+        let Batch { starts, goals, goals_of_each, .. } = self.batch;
+        let goal_stride = if let Goals::Own(count) = *goals_of_each { count } else { 0 };
+        let rows = match self.batch.prepared {
+            Some(Prepared::Starts(hubs)) if self.shares_keys => hubs.rows.1.arg(),
+            Some(Prepared::Goals(hubs)) => hubs.rows.1.arg(),
+            _ => starts.empty_arg(),
+        };
         WaveLaunch::new(
             starts.arg(),
             goals.arg(),
-            first,
-            count,
+            self.searches.start,
+            self.searches.len(),
             self.batch.goal_count(),
             goal_stride,
             self.key_stride,
+            rows,
+            self.shares_keys,
         )
     }
 }
@@ -79,21 +115,39 @@ struct Collected {
     finished: usize,
 }
 
-impl Batch<'_> {
-    pub fn solve(&self, plan: &Plan, watch: Watch<'_>) -> Result<Solved> {
+/// Gives a problem's edges, reversed.
+type Against<'a> = &'a dyn Fn() -> Result<Problem>;
+
+impl<'a> Batch<'a> {
+    pub fn of_costs(
+        problem: &'a Problem,
+        starts: &'a Buffer,
+        goals: &'a Buffer,
+        goals_of_each: Goals,
+    ) -> Self {
+        Self { problem, starts, goals, goals_of_each, strides: [1, 0], paths: false, prepared: None }
+    }
+
+    pub fn solve(&self, against: Against<'_>, plan: &Plan, watch: Watch<'_>) -> Result<Solved> {
         let (problem, device) = (self.problem, self.problem.device());
         let searches = if self.goal_count() == 0 { 0 } else { self.starts.len() };
         let mut collected = Collected {
             costs: problem.unreached_keys(searches * self.goal_count())?,
-            tracer: self.paths.then(|| (self.against)().map(Tracer::new)).transpose()?,
+            tracer: self.paths.then(|| against().map(Tracer::new)).transpose()?,
             finished: 0,
         };
         let room = Budget::new(device, plan.memory_budget)?;
-        let (budget, whole_bytes) =
-            (room.bytes(), distances::bytes(problem).next_multiple_of(1 << 14) * 17 / 16);
+        let held = self.prepared.map_or(0, |(Prepared::Starts(hubs) | Prepared::Goals(hubs))| hubs.bytes());
+        let (budget, whole_bytes) = (
+            room.bytes().saturating_sub(held),
+            distances::bytes(problem).next_multiple_of(1 << 14) * 17 / 16,
+        );
 
         let (mut layout, mut method) = (Layout::first(problem), RouteMethod::Batched);
-        let mut ending = Ending::Done;
+        let mut ending = match self.prepared {
+            Some(Prepared::Starts(hubs)) => self.along_hubs(hubs, budget, &mut collected, watch)?,
+            _ => Ending::Done,
+        };
         while collected.finished < searches && !matches!(ending, Ending::Stopped(_)) {
             let slots = layout.slots(searches - collected.finished, budget);
             let few = slots <= device.tuning().few_searches(problem)
@@ -104,12 +158,14 @@ impl Batch<'_> {
                 false => RouteMethod::Batched,
             });
             ending = match method {
-                RouteMethod::WholeDevice if whole_bytes > budget => return Err(room.short_of(whole_bytes)),
-                RouteMethod::WholeDevice => self.on_whole_device(&mut collected, watch)?,
+                RouteMethod::WholeDevice if whole_bytes > budget => {
+                    return Err(room.short_of(held + whole_bytes));
+                }
+                RouteMethod::WholeDevice => self.on_whole_device(against, &mut collected, watch)?,
                 RouteMethod::Batched => {
                     layout.require_bounded_launches()?;
                     if slots == 0 {
-                        return Err(room.short_of(layout.bytes(1)));
+                        return Err(room.short_of(held + layout.bytes(1)));
                     }
                     self.in_waves(&Slots::new(layout, slots)?, &mut collected, watch)?
                 }
@@ -124,7 +180,37 @@ impl Batch<'_> {
     }
 
     fn goal_count(&self) -> usize {
-        if self.shared_goals { self.goals.len() } else { 1 }
+        if let Goals::Own(count) = self.goals_of_each { count } else { self.goals.len() }
+    }
+
+    /// Reads the answers from the keys of the pairs' starts, for as long as a path fits the `budget`.
+    fn along_hubs(
+        &self,
+        hubs: &Hubs,
+        budget: u64,
+        collected: &mut Collected,
+        watch: Watch<'_>,
+    ) -> Result<Ending> {
+        let (all, device) = (self.starts.len(), self.problem.device());
+        let mut trail = FIRST_TRAIL.min(self.problem.vertices);
+        while collected.finished < all {
+            let each = 5 * (trail + hubs.stride / 32 + trace::saved::LEN) as u64;
+            let fit = (budget.saturating_sub(4096).min(device.largest_indexed()) / each) as usize;
+            let slots = if self.paths { fit.min(device.tuning().wave_slots(each)) } else { all };
+            let searches = collected.finished..all.min(collected.finished + slots);
+            if searches.is_empty() {
+                break;
+            }
+            let (count, watch) = (searches.len(), watch.of_part(searches.clone(), all));
+            let wave = Wave { shares_keys: true, ..Wave::new(self, searches, &hubs.keys, hubs.stride) };
+            let trails = Buffer::indices(device, if self.paths { count * trail } else { 0 })?;
+            match self.collect(&wave, &trails, count, collected, &watch)? {
+                Ending::Done => {}
+                Ending::Overflowed => trail = self.problem.vertices.min(4 * trail),
+                stopped => return Ok(stopped),
+            }
+        }
+        Ok(Ending::Done)
     }
 
     fn in_waves(&self, slots: &Slots<'_>, collected: &mut Collected, watch: Watch<'_>) -> Result<Ending> {
@@ -132,8 +218,7 @@ impl Batch<'_> {
         loop {
             let searches = collected.finished..all.min(collected.finished + slots.count);
             let watch = watch.of_part(searches.clone(), all);
-            let wave =
-                Wave { batch: self, searches, keys: &slots.keys, key_stride: slots.layout.key_stride() };
+            let wave = Wave::new(self, searches, &slots.keys, slots.layout.key_stride());
             let mut ending = slots.search(&wave, &watch)?;
             if let Ending::Done = ending {
                 // The queues are done with, so the trails take their room.
@@ -146,27 +231,32 @@ impl Batch<'_> {
         }
     }
 
-    fn on_whole_device(&self, collected: &mut Collected, watch: Watch<'_>) -> Result<Ending> {
+    fn on_whole_device(
+        &self,
+        against: Against<'_>,
+        collected: &mut Collected,
+        watch: Watch<'_>,
+    ) -> Result<Ending> {
         let (all, goals) = (self.starts.len(), self.goals.to_vec::<u32>()?);
         for pair in collected.finished..all {
             let watch = watch.of_part(pair..pair + 1, all);
-            let goal = goals.get(if self.shared_goals { 0 } else { pair }).filter(|_| self.goal_count() == 1);
-            let goal = goal.map(|&vertex| Goal { vertex, pair });
-            let found = distances::search(
-                self.problem,
-                self.against,
-                None,
-                &read_one(self.starts, pair)?,
-                goal,
-                &watch,
-            )?;
+            let own = if let Goals::Shared = self.goals_of_each { 0 } else { pair };
+            let row = if let Some(Prepared::Goals(hubs)) = self.prepared {
+                hubs.rows.0[pair] as usize
+            } else {
+                pair
+            };
+            let goal =
+                goals.get(own).filter(|_| self.goal_count() == 1).map(|&vertex| Goal { vertex, pair: row });
+            let found =
+                distances::search(self.problem, against, None, &read_one(self.starts, pair)?, goal, &watch)?;
             if found.status != SearchStatus::Complete {
                 return Ok(Ending::Stopped(found.status));
             }
             // No path has a vertex twice.
             let trail =
                 Buffer::indices(self.problem.device(), if self.paths { self.problem.vertices } else { 0 })?;
-            let wave = Wave { batch: self, searches: pair..pair + 1, keys: &found.keys, key_stride: 0 };
+            let wave = Wave::new(self, pair..pair + 1, &found.keys, 0);
             if let stopped @ Ending::Stopped(_) = self.collect(&wave, &trail, 1, collected, &watch)? {
                 return Ok(stopped);
             }
@@ -200,12 +290,20 @@ impl Batch<'_> {
                 )
             )
         };
-        // Tracing overwrites keys.
-        read_costs(wave.keys)?;
+        // Tracing overwrites keys that are not shared.
+        if !wave.shares_keys {
+            read_costs(wave.keys)?;
+        }
         let trace = |tracer: &mut Tracer| tracer.trace(wave, trails, trails.len() / slots, watch);
         let ending = collected.tracer.as_mut().map_or(Ok(Ending::Done), trace)?;
         match ending {
-            Ending::Done => collected.finished = wave.searches.end,
+            Ending::Done => {
+                if wave.shares_keys {
+                    read_costs(wave.keys)?;
+                }
+                collected.finished = wave.searches.end;
+            }
+            _ if wave.shares_keys => {}
             _ => {
                 // Puts the wave's costs back to unreached.
                 fill(wave.keys, self.problem.metric.unreached)?;

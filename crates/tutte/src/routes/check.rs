@@ -61,7 +61,7 @@ pub fn check_routes<D: Distance, I: Index>(
             return Ok(Some(RouteFlaw::Path(pair)));
         }
     }
-    first_wrong_cost(&graph, starts, options.limit, |pair, least| {
+    first_wrong_cost(&graph, starts, false, options.limit, |pair, least| {
         (costs[pair] != least[goals[pair] as usize]).then_some(pair)
     })
 }
@@ -83,22 +83,27 @@ pub fn check_distance_matrix<D: Distance, I: Index>(
     }
     let costs = answer.distances.read_on(network.device())?;
     let [rows, columns] = if answer.status == SearchStatus::Complete { shape } else { answer.searched };
-    first_wrong_cost(&as_graph::<D>(network)?, &sources[..rows.min(shape[0])], options.limit, |row, least| {
-        let mut pairs = (row * targets.len()..).zip(&targets).take(columns);
-        pairs.find(|&(pair, &target)| costs[pair] != least[target as usize]).map(|(pair, _)| pair)
+    // Floats are added from the side that was searched.
+    let (backwards, ends) =
+        (shape[1] < shape[0], [&sources[..rows.min(shape[0])], &targets[..columns.min(shape[1])]]);
+    let [starts, goals] = if backwards { [ends[1], ends[0]] } else { ends };
+    first_wrong_cost(&as_graph::<D>(network)?, starts, backwards, options.limit, |start, least| {
+        let pair = |goal: usize| if backwards { goal * shape[1] + start } else { start * shape[1] + goal };
+        (0..goals.len()).find(|&goal| costs[pair(goal)] != least[goals[goal] as usize]).map(pair)
     })
 }
 
-/// Gives `wrong` the number of each start and the distances from it.
+/// Gives `wrong` the number of each start and the distances from it, or if `reversed` to it.
 fn first_wrong_cost<D: Distance>(
     graph: &Graph,
     starts: &[u32],
+    reversed: bool,
     limit: D,
     wrong: impl Fn(usize, &[D]) -> Option<usize>,
 ) -> Result<Option<RouteFlaw>> {
     let mut by_start = BTreeMap::<u32, Vec<usize>>::new();
     starts.iter().enumerate().for_each(|(number, &start)| by_start.entry(start).or_default().push(number));
-    let options = DistanceOptions::default().max_distance(limit.below_reserved());
+    let options = DistanceOptions::default().max_distance(limit.below_reserved()).reversed(reversed);
     for (start, numbers) in by_start {
         let source = Tensor::from_slice(graph.device(), &[start])?;
         let found = distances(graph, &source, &options)?;

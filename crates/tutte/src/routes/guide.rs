@@ -57,16 +57,21 @@ impl<D: Distance> Heuristic<D> {
             (Self::Coordinates(_), _) => return Err(Error::OtherGraph { what: "the coordinates" }),
             (Self::Estimates(table), _) => of_table(table, problem, goals)?,
         };
-        if problem.metric.length != Length::Real {
-            return Ok(guide);
-        }
-        // A sum rounds by half an epsilon. The rest allows for estimates that are rounded sums themselves.
-        let epsilon = if problem.metric.is_wide() { f64::EPSILON } else { f32::EPSILON.into() };
-        let least = least_weight(network)?;
-        let drift = ((2.0 * epsilon / f64::from(least)) as f32).max(f32::MIN_POSITIVE);
-        // A weight too small for f32 leaves no margin that is known to be enough.
-        Ok(if least.is_normal() { Guide { drift, ..guide } } else { Guide::NONE })
+        with_drift(guide, network, problem)
     }
+}
+
+/// The guide with a margin for rounding, if sums are floats.
+pub(super) fn with_drift(guide: Guide, network: Kind<'_>, problem: &Problem) -> Result<Guide> {
+    if problem.metric.length != Length::Real {
+        return Ok(guide);
+    }
+    // A sum rounds by half an epsilon. The rest allows for estimates that are rounded sums themselves.
+    let epsilon = if problem.metric.is_wide() { f64::EPSILON } else { f32::EPSILON.into() };
+    let least = least_weight(network)?;
+    let drift = ((2.0 * epsilon / f64::from(least)) as f32).max(f32::MIN_POSITIVE);
+    // A weight too small for f32 leaves no margin that is known to be enough.
+    Ok(if least.is_normal() { Guide { drift, ..guide } } else { Guide::NONE })
 }
 
 fn of_table<D: Distance>(table: &Tensor<D>, problem: &Problem, goals: &Buffer) -> Result<Guide> {

@@ -1,6 +1,6 @@
 //! The distances from each of some sources to each of some targets.
 
-use super::batch::Batch;
+use super::batch::{Batch, Goals};
 use super::{DistanceMatrixOptions, Network, RouteMethod, too_far};
 use crate::buffer::MAX_ELEMENTS;
 use crate::distances::limit_key;
@@ -58,9 +58,8 @@ pub fn distance_matrix<D: Distance, I: Index>(
     let (starts, goals, strides) =
         if backwards { (&targets, &sources, [1, columns]) } else { (&sources, &targets, [columns, 1]) };
     let against = &|| network.problem::<D>(limit, !backwards);
-    let batch =
-        Batch { problem: &problem, against, starts, goals, shared_goals: true, strides, paths: false };
-    let solved = batch.solve(&options.plan, watch)?;
+    let batch = Batch { strides, ..Batch::of_costs(&problem, starts, goals, Goals::Shared) };
+    let solved = batch.solve(against, &options.plan, watch)?;
     if let Some(place) = problem.first_too_far(&solved.costs)? {
         return Err(too_far::<D>(&targets, place % columns));
     }

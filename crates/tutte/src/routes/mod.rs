@@ -9,20 +9,23 @@ mod batch;
 mod check;
 mod coordinates;
 mod guide;
+mod hubs;
 mod matrix;
 mod network;
 mod options;
 mod paths;
 mod slots;
 
-use self::batch::Batch;
+use self::batch::{Batch, Goals, Prepared};
 pub use self::check::{RouteFlaw, check_distance_matrix, check_routes};
 pub use self::coordinates::Coordinates;
+use self::hubs::{Hubs, PAIRS_A_HUB};
 pub use self::matrix::{DistanceMatrix, distance_matrix};
 use self::network::Kind;
 pub use self::network::Network;
 pub use self::options::{DistanceMatrixOptions, RouteMethod, RouteOptions};
 pub use self::paths::Paths;
+use crate::budget::Budget;
 use crate::buffer::Buffer;
 use crate::distances::limit_key;
 use crate::primitives::read_at;
@@ -73,16 +76,24 @@ pub fn routes<D: Distance, I: Index>(
     let [starts, goals] = read_pairs(network, pairs)?;
     let mut problem = network.problem::<D>(limit, false)?;
     problem.guide = options.heuristic.guide(network, &problem, &goals)?;
-    let batch = Batch {
-        problem: &problem,
-        against: &|| network.problem::<D>(limit, true),
-        starts: &starts,
-        goals: &goals,
-        shared_goals: false,
-        strides: [1, 0],
-        paths: options.paths,
-    };
-    let solved = batch.solve(&options.plan, watch)?;
+    let against = &|| network.problem::<D>(limit, true);
+    let (mut of_starts, mut of_goals) = (None, None);
+    let few = problem.device().tuning().few_searches(&problem).max(PAIRS_A_HUB - 1);
+    if options.plan.method.is_none() && starts.len() > few {
+        let (from, to) = (starts.to_vec()?, goals.to_vec()?);
+        let budget = Budget::new(problem.device(), options.plan.memory_budget)?.bytes() / 2;
+        of_starts = Hubs::of(&|| network.problem::<D>(limit, false), [&from, &to], budget, &watch)?;
+        if of_starts.is_none()
+            && let Some(hubs) = Hubs::of(against, [&to, &from], budget, &watch)?
+            && let Some(guide) = hubs.guide(network, &problem)?
+        {
+            (problem.guide, of_goals) = (guide, Some(hubs));
+        }
+    }
+    let prepared = of_starts.as_ref().map(Prepared::Starts).or(of_goals.as_ref().map(Prepared::Goals));
+    let batch =
+        Batch { paths: options.paths, prepared, ..Batch::of_costs(&problem, &starts, &goals, Goals::Own(1)) };
+    let solved = batch.solve(against, &options.plan, watch)?;
     if let Some(pair) = problem.first_too_far(&solved.costs)? {
         return Err(too_far::<D>(&goals, pair));
     }

@@ -65,7 +65,9 @@ impl Tracer {
         let (incoming, metric, count) = (&self.incoming, self.incoming.metric, wave.searches.len());
         let device = incoming.device();
         let narrow = &device.with_units(device.tuning().trace_units(incoming));
-        let trails = || TrailsLaunch::new(trails.arg(), stride);
+        let marks = wave.marks().map(|len| zeros(device, ElementType::U32, len)).transpose()?;
+        let marks = || marks.as_ref().map_or_else(|| trails.empty_arg(), Buffer::arg);
+        let trails = || TrailsLaunch::new(trails.arg(), stride, marks());
         let states = zeros(device, ElementType::U32, count * saved::LEN)?;
         let mut seen = Vec::new();
         let status = watch.run(1, 1, |_| {

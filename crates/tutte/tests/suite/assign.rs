@@ -19,7 +19,7 @@ pub fn proved<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> As
 }
 
 /// For each number of pairs, the least sum of a matching of that size, over rows `row..`.
-fn brute_force(
+pub fn brute_force(
     cost: &impl Fn(usize, usize) -> Option<i64>,
     [rows, columns]: [usize; 2],
     row: usize,
@@ -147,7 +147,7 @@ proptest! {
     #![proptest_config(seeded(match device().info() { info if info.software => 14, info if info.id == "cpu" => 1500, _ => 40 }))]
 
     #[test]
-    fn every_option_agrees_with_brute_force(case in cases(), kind in 0..7) {
+    fn every_option_agrees_with_brute_force(case in cases(), kind in 0..10) {
         let forbidding = if case.maximize { f64::NEG_INFINITY } else { f64::INFINITY };
         let quarters = |cost: i64| cost as f32 / 4.0;
         match kind {
@@ -156,6 +156,9 @@ proptest! {
             3 => case.check(quarters, quarters, None),
             4 => case.check(quarters, quarters, Some(forbidding as f32)),
             5 => case.check(|cost| cost as f64, |cost| cost as f64, Some(forbidding)),
+            6 => case.check(|cost| cost as i32, |cost| cost, Some(if case.maximize { i32::MIN } else { i32::MAX })),
+            7 => case.check(|cost| cost, |cost| cost, Some(if case.maximize { -i64::MAX } else { i64::MAX })),
+            8 => case.check(|cost| tutte::half::f16::from_f32(quarters(cost)), quarters, Some(tutte::half::f16::from_f64(forbidding.signum() * 65504.0))),
             _ => case.check(|cost| tutte::half::f16::from_f32(quarters(cost)), quarters, Some(tutte::half::f16::from_f64(forbidding))),
         }
     }

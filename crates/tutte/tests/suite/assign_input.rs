@@ -81,7 +81,7 @@ fn bad_costs_are_placed_unless_they_are_out_of_play() {
         assign(&matrix(&[1, 2], &[-INF, INF]), &usual.clone().maximize(true)),
         "[0, 1] is inf; only -inf",
     );
-    assert_refused(assign(&matrix(&[1, 3], &[INF, 1.0, f32::MAX]), &usual), "[0, 2] is 3.4");
+
     assert_refused(assign(&with_nan, &usual.clone().cost_limit(f32::NAN)), "limit is NaN");
     assert_refused(with_nan.clone().sizes(&[[2, 2], [1, 3]]), "column count of problem 1 is 3");
     assert_refused(with_nan.clone().sizes(&[[2, 2]]), "[2, 2]");
@@ -109,8 +109,9 @@ fn whole_costs_never_wrap() {
         proved(&matrix(&[2, 2], &[big, big + 1, big + 1, big + 3]), &usual).costs.to_vec().unwrap(),
         [2 * big + 2]
     );
-    for outlier in [i64::MAX, i64::MIN, 1 << 60] {
-        assert_refused(assign(&matrix(&[2, 2], &[1, 2, outlier, 4]), &usual), "the cost [1, 0] is");
+    for (outlier, least) in [(i64::MAX, 5), (i64::MIN, i64::MIN + 2), (1 << 60, 5)] {
+        let found = assign(&matrix(&[2, 2], &[1, 2, outlier, 4]), &usual).unwrap();
+        assert_eq!(found.costs.to_vec().unwrap(), [least]);
     }
     for (limit, pairs) in [(i64::MAX, 1), (i64::MIN, 0)] {
         assert_eq!(
@@ -130,7 +131,7 @@ fn large_floats_beside_small_ones_cost_no_precision() {
     let costs = matrix(&[2, 3], &[1.0f32, 1.5, 1e9, /**/ 1.25, 2.0, 1e9]);
     let warm = AssignOptions::default().warm_start(&vector(&[0.0; 2]), &vector(&[-1e9f32; 3]));
     assert_eq!(proved(&costs, &warm).costs.to_vec().unwrap(), [2.75]);
-    for method in METHODS.into_iter().filter(|_| has::<f64>(&device())) {
+    for method in METHODS {
         let padded = matrix(&[3, 3], &[1e9f32, 1e9, 1e9, /**/ 1.0, 20.0, 30.0, /**/ 20.0, 1.0, 30.0]);
         assert_eq!(
             proved(&padded, &AssignOptions::default().method(method)).pairs().unwrap(),

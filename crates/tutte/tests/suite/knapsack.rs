@@ -22,14 +22,14 @@ fn tensors(items: &[Item]) -> [Tensor<i64>; 2] {
 }
 
 #[track_caller]
-fn solve(items: &[Item], capacity: u64, options: &KnapsackOptions) -> Knapsack {
+pub fn solve(items: &[Item], capacity: u64, options: &KnapsackOptions) -> Knapsack {
     let [profits, weights] = tensors(items);
     let answer = knapsack(&profits, &weights, capacity, options).unwrap();
     assert_eq!(check_knapsack(&profits, &weights, capacity, &answer).unwrap(), None, "{options:?}");
     answer
 }
 
-fn by(method: KnapsackMethod) -> KnapsackOptions {
+pub fn by(method: KnapsackMethod) -> KnapsackOptions {
     KnapsackOptions::default().method(method)
 }
 
@@ -43,7 +43,7 @@ fn brute_force(items: &[Item], room: i64) -> i64 {
     }
 }
 
-fn plain_table(items: &[Item], capacity: usize) -> Vec<u64> {
+pub fn plain_table(items: &[Item], capacity: usize) -> Vec<u64> {
     let mut row = vec![0; capacity + 1];
     for &(profit, weight) in items.iter().filter(|item| item.0 > 0) {
         for cell in (weight as usize..=capacity).rev() {
@@ -153,9 +153,9 @@ fn late_optimum(count: usize) -> (Vec<Item>, u64) {
 
 /// The least budget, in steps of a tenth, within which the states solve it.
 pub fn tight_budget(items: &[Item], capacity: u64) -> u64 {
-    let [profits, weights] = tensors(items);
     let fits = |&budget: &u64| {
-        knapsack(&profits, &weights, capacity, &by(KnapsackMethod::States).memory_budget(budget)).is_ok()
+        solve(items, capacity, &by(KnapsackMethod::States).memory_budget(budget)).status
+            == KnapsackStatus::Optimal
     };
     std::iter::successors(Some(20_000), |budget| Some(budget + budget / 10)).find(fits).unwrap()
 }
@@ -248,9 +248,12 @@ fn edge_cases_are_answers_and_bad_input_is_named() {
     refused(&[(1, 1), (i64::MAX, 1)], 1, &options, "with the profit of item 1, the sum would overflow");
     refused(&[(1, 1 << 62), (1, 1 << 62)], 1 << 62, &options, "with the weight of item 1");
     refused(&hard(40, 1 << 40), 1 << 40, &by(KnapsackMethod::Table), "past the limit of 1000000000");
-    for options in METHODS.map(by).into_iter().chain([options.clone()]) {
-        refused(&hard(80, 1 << 20), 1 << 20, &options.memory_budget(10_000), "budget of 10000 bytes");
-    }
+    refused(
+        &hard(80, 1 << 20),
+        1 << 20,
+        &by(KnapsackMethod::Table).memory_budget(10_000),
+        "budget of 10000 bytes",
+    );
     assert_refused(knapsack(&vector(&[1, 2]), &vector(&[1]), 1, &options), "must be [2]");
     let matrix = |values: [i32; 2]| Tensor::from_shape(&device(), &[2, 1], &values).unwrap();
     let batch = |weights, capacities: [i32; 2]| {

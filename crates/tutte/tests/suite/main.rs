@@ -2,9 +2,11 @@
 
 mod assign;
 mod assign_input;
+mod assign_range;
 mod device;
 mod distances;
 mod faults;
+mod filling;
 mod graph;
 mod graph_edit;
 mod grid;
@@ -14,9 +16,11 @@ mod knapsack;
 mod local_pagerank;
 mod matching;
 mod matching_input;
+mod matching_leaves;
 mod memory;
 mod multi_assign;
 mod multi_assign_input;
+mod multi_assign_range;
 mod multi_assign_team;
 mod own_kernels;
 mod pagerank;

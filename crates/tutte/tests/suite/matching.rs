@@ -12,9 +12,9 @@ use crate::support::{device, edge_tensor, graph_of, has, noise, seeded, vector};
 
 /// A graph or a pattern. In a graph, everything has a label.
 #[derive(Clone, Debug)]
-struct Drawn {
-    labels: Vec<Option<u32>>,
-    edges: Vec<([u32; 2], Option<u32>)>,
+pub struct Drawn {
+    pub labels: Vec<Option<u32>>,
+    pub edges: Vec<([u32; 2], Option<u32>)>,
 }
 
 impl Drawn {
@@ -22,13 +22,13 @@ impl Drawn {
         self.edges.iter().map(|edge| edge.0).collect()
     }
 
-    fn pattern(&self, directed: bool) -> Pattern {
+    pub fn pattern(&self, directed: bool) -> Pattern {
         let build = if directed { Pattern::directed } else { Pattern::undirected };
         let pattern = build(self.labels.len(), &self.ends()).unwrap().vertex_labels(self.labels.clone());
         pattern.unwrap().edge_labels(self.edges.iter().map(|edge| edge.1)).unwrap()
     }
 
-    fn graph(&self) -> (Graph, MatchLabels) {
+    pub fn graph(&self) -> (Graph, MatchLabels) {
         let weights: Vec<u32> = self.edges.iter().filter_map(|edge| edge.1).collect();
         let labels: Vec<u32> = self.labels.iter().flatten().copied().collect();
         let graph =
@@ -81,7 +81,7 @@ fn brute_force(graph: &Drawn, pattern: &Drawn, directed: bool, induced: bool) ->
 }
 
 /// With `labelled` tenths of the vertices and of the edges given one of so many `kinds` of label.
-fn drawn(vertices: usize, edges: usize, kinds: u32, labelled: u32) -> impl Strategy<Value = Drawn> {
+pub fn drawn(vertices: usize, edges: usize, kinds: u32, labelled: u32) -> impl Strategy<Value = Drawn> {
     let label =
         move || (0..10u32, 0..kinds).prop_map(move |(tenth, label)| (tenth < labelled).then_some(label));
     let end = || 0..vertices.max(1) as u32;

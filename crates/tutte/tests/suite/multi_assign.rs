@@ -82,7 +82,7 @@ fn brute_force(sizes: &[usize], price: Option<f64>, between: Between<'_>) -> f64
     all_alone + place(&items, &mut Vec::new(), most, &|one, other| between(one, other) - 2.0 * price)
 }
 
-fn least_of_stored(costs: &Array3<i64>, sizes: &[usize], price: Option<i64>) -> i64 {
+pub fn least_of_stored(costs: &Array3<i64>, sizes: &[usize], price: Option<i64>) -> i64 {
     let pair =
         |p: usize, q: usize| (0..p).map(|earlier| sizes.len() - 1 - earlier).sum::<usize>() + q - p - 1;
     brute_force(sizes, price.map(|price| price as f64), &|[p, i], [q, j]| costs[[pair(p, q), i, j]] as f64)
@@ -94,7 +94,7 @@ fn distance(points: &Array3<f64>, [p, i]: [usize; 2], [q, j]: [usize; 2]) -> f64
         .fold(0.0, |length: f64, &along| length.hypot(along))
 }
 
-fn tiny_shape() -> impl Strategy<Value = (usize, usize)> {
+pub fn tiny_shape() -> impl Strategy<Value = (usize, usize)> {
     prop_oneof![(2..=3usize, 1..=5usize), (Just(4), 2..=4usize), (Just(5), Just(3)), (6..=10usize, Just(2))]
 }
 

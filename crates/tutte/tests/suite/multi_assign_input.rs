@@ -32,7 +32,7 @@ fn wrong_shapes_say_what_was_expected() {
 #[test]
 fn bad_numbers_are_named() {
     let options = MultiOptions::default();
-    for (value, words) in [(f64::NAN, "is NaN"), (f64::INFINITY, "is inf"), (-1e308, "is -1e308")] {
+    for (value, words) in [(f64::NAN, "is NaN"), (f64::NEG_INFINITY, "is -inf"), (-1e308, "is -1e308")] {
         let mut numbers = Array3::ones([3, 4, 4]);
         numbers[[2, 1, 3]] = value;
         assert_refused(multi_assign(&stored(&numbers), &options), &format!("the cost [2, 1, 3] {words}"));
@@ -81,10 +81,8 @@ fn it_stops_at_the_gap() {
 fn with_no_time_there_is_still_a_solution_and_a_bound() {
     let options = MultiOptions::default().control(Control::default().time_limit(Duration::ZERO));
     let found = solved(&stored(&(uniform(4, 12, 100, 0) + 50)), &options);
-    assert_eq!(
-        (found.stop, found.pairwise_bound, found.lower_bound),
-        (MultiStop::TimeLimit, None, 50 * 6 * 12)
-    );
+    assert_eq!((found.stop, found.pairwise_bound), (MultiStop::TimeLimit, None));
+    assert!((50 * 6 * 12..found.cost).contains(&found.lower_bound));
 }
 
 /// The checker adds the same cost up by groups, on one thread.

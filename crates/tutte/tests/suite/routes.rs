@@ -97,6 +97,26 @@ impl<D: Exact> Case<'_, D> {
         check_ways(&graph, self.pairs, &self.costs(), &ways);
     }
 
+    /// Many pairs from the starts of the pairs, and many to their goals, as by a search for each.
+    #[track_caller]
+    fn check_hubs(&self) {
+        for side in 0..2 {
+            let with_others = |place: usize| {
+                let mut pair = [noise(place, self.vertices); 2];
+                pair[side] = self.pairs[place % self.pairs.len()][side];
+                pair
+            };
+            let pairs = &(0..50).map(with_others).collect::<Vec<_>>();
+            let (case, usual) = (Case { pairs, ..*self }, RouteOptions::default().max_distance(self.limit));
+            check_ways(
+                &self.graph(),
+                pairs,
+                &case.costs(),
+                &[usual.clone(), usual.method(RouteMethod::Batched)],
+            );
+        }
+    }
+
     /// Both with more sources than targets and with fewer.
     #[track_caller]
     fn check_matrix(&self, few: &[u32], many: &[u32]) {
@@ -104,9 +124,15 @@ impl<D: Exact> Case<'_, D> {
         for ((sources, targets), method) in
             [(few, many), (many, few)].into_iter().flat_map(|ends| METHODS.map(|method| (ends, method)))
         {
-            let rows = sources.iter().map(|&source| self.least(source, false, self.limit));
-            let expected: Vec<D> =
-                rows.flat_map(|least| targets.iter().map(move |&target| least[target as usize])).collect();
+            // Floats are added from the side that has fewer vertices.
+            let between = |source: u32, target: u32| match targets.len() < sources.len() {
+                true => self.least(target, true, self.limit)[source as usize],
+                false => self.least(source, false, self.limit)[target as usize],
+            };
+            let expected: Vec<D> = sources
+                .iter()
+                .flat_map(|&source| targets.iter().map(move |&target| between(source, target)))
+                .collect();
             let (options, sources, targets) = (
                 DistanceMatrixOptions::default().max_distance(self.limit).method(method),
                 vector(sources),
@@ -139,6 +165,7 @@ fn check_typed<D: Exact>(
         if limit > 12 { D::UNREACHED } else { D::saturating_from(unit.unwrap_or(0.3) * f64::from(limit)) };
     let case = Case { vertices, edges: &edges, weights: weights.as_deref(), pairs: &pairs, limit };
     case.check_guided();
+    case.check_hubs();
     case.check_matrix(&pairs[0][..1 + pairs.len() % 2], pairs.as_flattened());
 }
 
@@ -181,6 +208,20 @@ pub fn roads(side: u32) -> (Vec<[u32; 2]>, Vec<f32>, Vec<f32>) {
     };
     let weights = edges.iter().map(line).collect();
     (edges, weights, points)
+}
+
+/// The far pile outgrows the buckets, and so much is done twice that they are cut short.
+#[test]
+fn weights_over_many_decades_and_long_paths_from_a_hub() {
+    let side = if device().info().software { 50 } else { 300 };
+    let (edges, vertices) = (roads(side).0, (side * side) as usize);
+    let weights: Vec<_> = (0..edges.len()).map(|edge| 2f32.powi(noise(edge, 40) as i32)).collect();
+    let pairs = &[[0, side * side - 1]];
+    Case { vertices, edges: &edges, weights: Some(&weights), pairs, limit: f32::INFINITY }
+        .check(&[RouteOptions::default()]);
+
+    let path: Vec<_> = (1..1500).map(|to| [to - 1, to]).collect();
+    Case { vertices: 1500, edges: &path, weights: None, pairs: &[[0, 1499]], limit: u32::MAX }.check_hubs();
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn by(method: SubsetSumMethod) -> SubsetSumOptions {
 }
 
 #[track_caller]
-fn is_found(numbers: &[u64], target: u64, options: &SubsetSumOptions) -> bool {
+pub fn is_found(numbers: &[u64], target: u64, options: &SubsetSumOptions) -> bool {
     let answer = subset_sum(&vector(numbers), target, options).unwrap();
     assert_eq!(check_subset_sum(&vector(numbers), target, &answer).unwrap(), None, "{options:?}");
     assert!(matches!(answer.status, SubsetSumStatus::Found | SubsetSumStatus::None));

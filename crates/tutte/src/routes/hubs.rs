@@ -1,0 +1,126 @@
+//! Many pairs with few starts, or few goals: the *hubs*. One search from each serves all its pairs.
+//!
+//! A start's distances give its pairs' costs and paths. A goal's are sums in the other order, so they are only
+//! estimates, but so good that A* hardly leaves the path. Either way the answer is what a search for each pair gives.
+
+use tutte_kernels::distances::Length;
+use tutte_kernels::distances::guide::Estimate;
+use tutte_kernels::routes::keys;
+
+use super::batch::{Batch, Ending, Goals, Wave};
+use super::guide::with_drift;
+use super::network::Kind;
+use super::slots::{Layout, Slots};
+use crate::buffer::Buffer;
+use crate::distances::{Guide, Problem};
+use crate::kernel::run;
+use crate::primitives::gather;
+use crate::watch::Watch;
+use crate::{ElementType, Result};
+
+/// The pairs for each hub from which sharing pays, even against a good heuristic.
+pub(super) const PAIRS_A_HUB: usize = 16;
+
+/// Estimates are of no use if rounding leaves more than this part of a cost in doubt.
+const MOST_DRIFT: f64 = 0.01;
+
+/// The distances from each hub, as far as its pairs need them.
+pub(super) struct Hubs {
+    pub keys: Buffer,
+    pub stride: usize,
+    /// Each pair's hub, on the host and on the device.
+    pub rows: (Vec<u32>, Buffer),
+    /// For each hub, the other ends of its pairs, padded to one length.
+    others: Vec<Vec<u32>>,
+}
+
+impl Hubs {
+    /// Searches a `problem` that has no guide from the pairs' `own` ends, if those are few and the keys fit `budget`, and unless it is stopped.
+    pub fn of(
+        problem: &dyn Fn() -> Result<Problem>,
+        [own, other]: [&[u32]; 2],
+        budget: u64,
+        watch: &Watch<'_>,
+    ) -> Result<Option<Self>> {
+        let mut hubs = own.to_vec();
+        hubs.sort_unstable();
+        hubs.dedup();
+        if hubs.len() * PAIRS_A_HUB > own.len() {
+            return Ok(None);
+        }
+        let rows: Vec<_> = own.iter().map(|end| hubs.partition_point(|hub| hub < end) as u32).collect();
+        let mut others = vec![Vec::new(); hubs.len()];
+        rows.iter().zip(other).for_each(|(&row, &end)| others[row as usize].push(end));
+        let each = others.iter().map(Vec::len).max().unwrap_or(0);
+        let problem = &problem()?;
+        // The padding must not outweigh both the pairs and the keys.
+        if each > problem.vertices && each * hubs.len() > PAIRS_A_HUB * own.len() {
+            return Ok(None);
+        }
+        others.iter_mut().for_each(|ends| ends.resize(each, ends[0]));
+
+        let (device, mut layout) = (problem.device(), Layout::first(problem));
+        let budget = budget.saturating_sub(4 * (hubs.len() * (each + 1) + own.len()) as u64);
+        let (starts, goals) =
+            (&Buffer::from_slice(device, &hubs)?, &Buffer::from_slice(device, &others.concat())?);
+        let batch = Batch::of_costs(problem, starts, goals, Goals::Own(each));
+        while layout.slots(hubs.len(), budget) == hubs.len() {
+            let (slots, stride) = (Slots::new(layout, hubs.len())?, layout.key_stride());
+            match slots
+                .search(&Wave::new(&batch, 0..hubs.len(), &slots.keys, stride), &watch.of_part(0..0, 1))?
+            {
+                Ending::Overflowed => layout = layout.roomier(),
+                Ending::Stopped(_) => break,
+                Ending::Done => {
+                    let on_device = Buffer::from_slice(device, &rows)?;
+                    return Ok(Some(Self { keys: slots.keys, stride, rows: (rows, on_device), others }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.keys.bytes() + self.rows.1.bytes()) * 17 / 16
+    }
+
+    /// Makes the distances to goals estimates for `problem`. Those beyond a goal's farthest start are not final, so
+    /// they become that start's.
+    pub fn guide(&self, network: Kind<'_>, problem: &Problem) -> Result<Option<Guide>> {
+        let (device, keys, metric) = (problem.device(), &self.keys, problem.metric);
+        let places = (0..)
+            .zip(&self.others)
+            .flat_map(|(row, ends)| ends.iter().map(move |end| row * self.stride as u32 + end));
+        let reached = gather(keys, &Buffer::from_slice(device, &places.collect::<Vec<_>>())?)?;
+        let reached: Vec<u64> = match metric.is_wide() {
+            true => reached.to_vec()?,
+            false => reached.to_vec::<u32>()?.into_iter().map(u64::from).collect(),
+        };
+        let table = Guide {
+            estimate: Estimate::Table,
+            words: Some(keys.words()?),
+            stride: self.stride,
+            ..Guide::NONE
+        };
+        let guide = with_drift(table, network, problem)?;
+        let farthest = reached.iter().copied().filter(|&key| key < metric.unreached).max().unwrap_or(0);
+        let float = if metric.is_wide() { ElementType::F64 } else { ElementType::F32 };
+        let drift = float.decode(&farthest.to_le_bytes()[..float.size()]) * f64::from(guide.drift);
+        if guide.estimate == Estimate::None || (metric.length == Length::Real && drift > MOST_DRIFT) {
+            return Ok(None);
+        }
+        let caps = reached
+            .chunks(self.others[0].len())
+            .map(|own| own.iter().fold(0, |cap, &key| key.max(cap)).min(problem.limit));
+        let caps = match metric.is_wide() {
+            true => Buffer::from_slice(device, &caps.collect::<Vec<_>>())?,
+            false => Buffer::from_slice(device, &caps.map(|cap| cap as u32).collect::<Vec<_>>())?,
+        };
+        run!(
+            device,
+            keys.tiles(),
+            keys::cap_rows(caps.arg(), self.stride, keys.arg(), device.shape(), keys.storage())
+        )?;
+        Ok(Some(guide))
+    }
+}
