@@ -25,6 +25,23 @@ fn small_cases_have_their_known_matchings() {
 }
 
 #[test]
+fn huge_costs_are_paid_in_full_and_the_greatest_forbids() {
+    let costs = |huge: &str| {
+        format!(
+            "{huge},{huge},{huge},{huge}\n{huge},{huge},{huge},{huge}\n2,1,{huge},{huge}\n1,3,{huge},{huge}\n"
+        )
+    };
+    let folder = Folder::with(&[("c.csv", &costs("9000000000000000000"))]);
+    assert!(folder.text("assign c.csv --json").contains(r#""cost":18000000000000000002,"#));
+    assert_eq!(solved(&costs("1e30"), "")[2].as_array().unwrap()[2..], [json!([2, 1]), json!([3, 0])]);
+    for greatest in ["9223372036854775807", "1.7976931348623157e308"] {
+        assert_eq!(solved(&costs(greatest), "")[0], "infeasible");
+        assert_eq!(solved(&costs(greatest), "--partial")[2], json!([[2, 1], [3, 0]]));
+        assert_eq!(solved(&costs(greatest), "--cost-limit 1.5")[2], json!([[2, 1], [3, 0]]));
+    }
+}
+
+#[test]
 fn labels_name_the_pairs_and_batches_list_their_problems() {
     let folder = Folder::with(&[("c.csv", ",wash,dry,fold\nearly,4,1,5\nlate,2,3,\n")]);
     let answer = folder.json("assign c.csv --output pairs.csv");
@@ -43,13 +60,9 @@ fn labels_name_the_pairs_and_batches_list_their_problems() {
 
 #[test]
 fn bad_costs_are_placed() {
-    let folder = Folder::with(&[
-        ("nan.csv", "1,2\nnan,3\n"),
-        ("c.csv", "1,2,3\n4,5,6\n7,8\n"),
-        ("big.csv", "1,9000000000000000000\n"),
-    ]);
+    let folder = Folder::with(&[("nan.csv", "1,2\nnan,3\n"), ("c.csv", "1,2,3\n4,5,6\n7,8\n")]);
     folder.assert_fails("assign nan.csv", 1, "nan.csv, line 2: the cost `nan` is NaN");
     folder.assert_fails("assign c.csv", 1, "c.csv, line 3");
-    folder.assert_fails("assign big.csv", 1, "big.csv: the cost [0, 1] is 9e18");
+
     folder.assert_fails("assign c.csv --cost-limit nan", 2, "--cost-limit");
 }

@@ -36,6 +36,11 @@ fn every_method_packs_decimals_exactly() {
             .text("knapsack k.in --format jooken")
             .contains("2 of 3 items bring 220 and weigh 50 of 50. That is optimal")
     );
+    let short = folder.json("knapsack k.in --format jooken --memory-budget 100");
+    assert_eq!(
+        json!([short["status"], short["profit"], short["upper_bound"]]),
+        json!(["memory_limit", 160, 220])
+    );
     let stopped = folder.json("knapsack k.in --format jooken --time-limit 0");
     assert_eq!(
         json!([stopped["status"], stopped["profit"], stopped["upper_bound"]]),

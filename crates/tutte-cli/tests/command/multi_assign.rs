@@ -19,6 +19,16 @@ fn two_sets_have_their_known_matching() {
 }
 
 #[test]
+fn an_infinite_cost_keeps_two_items_apart() {
+    let folder = Folder::with(&[("some.txt", "2\n2\ninf 5\n4 1\n"), ("all.txt", "2\n2\ninf inf\n4 1\n")]);
+    assert_eq!(folder.json("multi-assign some.txt --format pairwise")["cost"], 9.0);
+    let none = folder.json("multi-assign all.txt --format pairwise --plot gap.svg");
+    assert_eq!(json!([none["status"], none["cost"], none["groups"]]), json!(["infeasible", null, []]));
+    assert!(folder.text("multi-assign all.txt --format pairwise").starts_with("infeasible: forbidden pairs"));
+    assert_eq!(folder.json("multi-assign all.txt --format pairwise --price 10")["cost"], 21.0);
+}
+
+#[test]
 fn points_keep_their_names_and_may_be_left_out() {
     let folder = Folder::with(&[("seen.csv", SIGHTINGS)]);
     let answer = folder.json("multi-assign seen.csv --price 3 --output groups.csv");

@@ -25,9 +25,9 @@ pub(super) struct Ties {
 }
 
 impl Ties {
-    /// For the bound by ratios, or else for the one that is `priced` by count. If all items tie, it lowers the bound
+    /// For the bound by ratios, or else for one that is `priced` by count. If all items tie, it lowers the bound
     /// to what their weights can add up to.
-    pub fn of(problem: &Problem, priced: Option<Priced>, best: &mut Best) -> Option<Self> {
+    pub fn of(problem: &Problem, priced: Vec<Priced>, best: &mut Best) -> Option<Self> {
         let by_ratio = Self::with(problem, 0, problem.items[problem.split], None);
         if let Some(ties) = by_ratio.as_ref().filter(|ties| ties.tied.len() == problem.items.len()) {
             let Item { profit, weight, .. } = ties.tied[0];
@@ -35,7 +35,10 @@ impl Ties {
             best.upper_bound = best.upper_bound.min(most as i64);
         }
         by_ratio.or_else(|| {
-            priced.and_then(|Priced { price, edge, count }| Self::with(problem, price, edge, Some(count)))
+            priced
+                .into_iter()
+                .rev()
+                .find_map(|Priced { price, edge, count }| Self::with(problem, price, edge, Some(count)))
         })
     }
 

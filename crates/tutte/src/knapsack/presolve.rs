@@ -40,7 +40,7 @@ impl Best {
     }
 }
 
-/// The best bound by count: the price on an item, the break item at that price, and the count.
+/// A bound by count: the price on an item, the break item at that price, and the count.
 #[derive(Clone, Copy)]
 pub(super) struct Priced {
     pub price: i128,
@@ -135,8 +135,9 @@ impl Problem {
     }
 
     /// Lowers the bound where the number of items is what binds, as with profits that are the weights plus
-    /// or minus a constant (Martello and Toth, 1997). Any price on an item gives a bound; it seeks the best.
-    pub(super) fn bound_by_count(&self, job: &Job, best: &mut Best) -> Outcome<Option<Priced>> {
+    /// or minus a constant (Martello and Toth, 1997). Any price on an item gives a bound; it seeks the best,
+    /// and returns those that it found to give it.
+    pub(super) fn bound_by_count(&self, job: &Job, best: &mut Best) -> Outcome<Vec<Priced>> {
         let mut items = self.items.clone();
         let greatest =
             items.iter().map(|item| item.profit.max(item.weight)).max().map_or(0, |most| most.min(1 << 62));
@@ -147,9 +148,9 @@ impl Problem {
         let (count, mut prices) = match self.split {
             split if split == most => (most, 1..i128::from(greatest)),
             split if split <= too_few => (too_few + 1, -i128::from(greatest)..0),
-            _ => return Ok(None),
+            _ => return Ok(Vec::new()),
         };
-        let mut priced = None;
+        let mut priced = Vec::new();
         while !prices.is_empty() && !best.is_optimal() {
             job.look(0.0, 0)?;
             let price = prices.start + (prices.end - prices.start) / 2;
@@ -160,9 +161,14 @@ impl Problem {
                 edge.map_or(0, |edge| room * (i128::from(edge.profit) - price) / i128::from(edge.weight));
             let bound =
                 i128::from(total_profit(&items[..split])) + part + price * (count as i128 - split as i128);
-            if bound <= best.upper_bound.into() {
-                priced = edge.map(|&edge| Priced { price, edge, count });
+            if bound < best.upper_bound.into() {
+                priced.clear();
             }
+            priced.extend(edge.filter(|_| bound <= best.upper_bound.into()).map(|&edge| Priced {
+                price,
+                edge,
+                count,
+            }));
             best.upper_bound = bound.clamp(best.profit.into(), best.upper_bound.into()) as i64;
             let has_too_many = split + usize::from(edge.is_some() && room > 0) > count;
             prices = if has_too_many { price + 1..prices.end } else { prices.start..price };

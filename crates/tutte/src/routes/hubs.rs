@@ -124,3 +124,18 @@ impl Hubs {
         Ok(Some(guide))
     }
 }
+
+/// The first step of the threshold for a search with exact estimates, which need only outweigh their rounding.
+pub(super) fn narrow_delta(problem: &Problem) -> u64 {
+    const NARROWER_LOG: u64 = 6;
+    let narrow = match (problem.metric.length, problem.metric.is_wide()) {
+        (Length::Real, true) => {
+            problem.first_delta.saturating_sub(NARROWER_LOG << (f64::MANTISSA_DIGITS - 1))
+        }
+        (Length::Real, false) => {
+            problem.first_delta.saturating_sub(NARROWER_LOG << (f32::MANTISSA_DIGITS - 1))
+        }
+        _ => problem.first_delta >> NARROWER_LOG,
+    };
+    narrow.max(1)
+}

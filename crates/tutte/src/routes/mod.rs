@@ -87,7 +87,8 @@ pub fn routes<D: Distance, I: Index>(
             && let Some(hubs) = Hubs::of(against, [&to, &from], budget, &watch)?
             && let Some(guide) = hubs.guide(network, &problem)?
         {
-            (problem.guide, of_goals) = (guide, Some(hubs));
+            (problem.guide, problem.first_delta, of_goals) =
+                (guide, hubs::narrow_delta(&problem), Some(hubs));
         }
     }
     let prepared = of_starts.as_ref().map(Prepared::Starts).or(of_goals.as_ref().map(Prepared::Goals));

@@ -40,6 +40,17 @@ pub(crate) struct CoreSearch<'a> {
     pub allowance: f64,
 }
 
+/// Which numbers a core has.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Least,
+    /// The greatest that are taken, and the least that are left.
+    OutOfOrder,
+    Any,
+}
+
+const WAYS: [Way; 3] = [Way::Least, Way::OutOfOrder, Way::Any];
+
 /// Some numbers are taken and some left, and the taken ones are `short` of the target.
 struct Pick {
     fixed: Vec<Item>,
@@ -60,12 +71,18 @@ impl CoreSearch<'_> {
                 break;
             }
             self.job.look(0.0, attempt)?;
-            let mut pick = self.pick(attempt, &mut random);
+            // A count that is bound leaves little room above the least numbers, and most solutions are near them.
+            let stays_low = self.keeps_count && attempt % 2 == 1;
+            let mut pick = if stays_low { self.least() } else { self.pick(attempt, &mut random) };
             if pick.short == 0 {
                 return Ok(Some(([pick.fixed, pick.taken].concat(), None)));
             }
             let density = MOST_DENSITY_LOG.min(DENSITY_LOG + 2 * (attempt + 1).ilog2());
-            let Some([taken, left]) = pick.core(density, attempt, &mut random) else { break };
+            let Some([taken, left]) =
+                pick.core(density, if stays_low { &[Way::OutOfOrder] } else { &WAYS }, attempt, &mut random)
+            else {
+                break;
+            };
             let (freed, left) = (pick.taken.drain(..taken).collect::<Vec<_>>(), &pick.left[..left]);
             let Some((core, target)) = self.counted([&freed[..], left].concat(), &freed, pick.short) else {
                 continue;
@@ -94,6 +111,12 @@ impl CoreSearch<'_> {
         gain.checked_mul(core.len() as i64 + 1).filter(|_| (1..=total).contains(&target))?;
         core.iter_mut().for_each(|number| (number.weight, number.profit) = (number.weight + gain, 0));
         Some((core, target + gain * taken.len() as i64))
+    }
+
+    fn least(&self) -> Pick {
+        let (taken, left) = self.numbers.split_at(self.reach.counts[0]);
+        let short = self.reach.sum - total_weight(taken);
+        Pick { fixed: Vec::new(), taken: taken.to_vec(), left: left.to_vec(), short }
     }
 
     fn pick(&self, attempt: usize, random: &mut Rng) -> Pick {
@@ -135,14 +158,20 @@ impl CoreSearch<'_> {
 }
 
 impl Pick {
-    /// Puts the core first among the taken and among the left, and says how many of each it has. It is the least
-    /// numbers, or those that are most out of order, or any: by turns, of those ways that give a small one.
-    fn core(&mut self, density_log: u32, attempt: usize, random: &mut Rng) -> Option<[usize; 2]> {
+    /// Puts the core first among the taken and among the left, and says how many of each it has. The attempts
+    /// take turns at those of the `allowed` ways that give a small one.
+    fn core(
+        &mut self,
+        density_log: u32,
+        allowed: &[Way],
+        attempt: usize,
+        random: &mut Rng,
+    ) -> Option<[usize; 2]> {
         let mut ways = Vec::new();
-        for way in 0..3 {
+        for &way in allowed {
             let (mut taken, mut left) = (self.taken.clone(), self.left.clone());
-            taken.sort_by_key(|number| if way == 0 { number.weight } else { -number.weight });
-            if way == 2 {
+            taken.sort_by_key(|number| if way == Way::Least { number.weight } else { -number.weight });
+            if way == Way::Any {
                 random.shuffle(&mut taken);
                 random.shuffle(&mut left);
             }

@@ -58,7 +58,10 @@ fn check<D: Exact>(width: usize, costs: &[D], picks: &[[usize; 2]], diagonal: Op
     let (sources, targets, options) =
         (vector(pairs.as_flattened()), vector(&pairs[0][1..]), DistanceMatrixOptions::<D>::default());
     let answer = distance_matrix(&grid, &sources, &targets, &options).unwrap();
-    assert_eq!(answer.distances.to_vec().unwrap()[0], least(&pairs[0]));
+    // With fewer targets than sources, floats are added from the target on.
+    let back: Vec<_> = edges.iter().map(|&[from, to]| [to, from]).collect();
+    let to_goal = dijkstra(costs.len(), &back, &weights, &pairs[0][1..], D::UNREACHED);
+    assert_eq!(answer.distances.to_vec().unwrap()[0], to_goal[pairs[0][0] as usize]);
     assert_eq!(check_distance_matrix(&grid, &sources, &targets, &options, &answer).unwrap(), None);
 }
 

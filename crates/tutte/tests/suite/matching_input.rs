@@ -84,7 +84,7 @@ fn an_empty_pattern_has_one_empty_match() {
 #[test]
 fn mappings_past_64_bits_are_an_error_unless_a_limit_comes_first() {
     let (star, options) = (Pattern::star(22).unwrap(), MatchOptions::default());
-    assert_refused(count_matches(&as_graph(&star), &star, &options), "more mappings than 64 bits");
+    assert_refused(count_matches(&as_graph(&star), &star, &options), "more matches than 64 bits");
     let limited = count_matches(&as_graph(&star), &star, &options.limit(u64::MAX)).unwrap();
     assert_eq!((limited.count, limited.status), (u64::MAX, MatchStatus::Limit));
 }

@@ -33,8 +33,10 @@ impl Drawing for Chart {
     fn draw<B: DrawingBackend>(&self, whole: &DrawingArea<B, Shift>) -> Drawn<B> {
         let points = || self.lines.iter().flat_map(|(_, points)| points);
         let end = 1.05 * points().fold(1e-6, |end, point| point.0.max(end));
-        let (low, high) =
-            points().fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.1), high.max(point.1)));
+        let (low, high) = points()
+            .map(|point| (point.1, point.1))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            .unwrap_or_default();
         // plotters never finishes choosing ticks for a range that is empty, or nearly.
         let margin = (0.05 * (high - low)).max(1e-5 * high.abs()).max(if high == 0.0 && low == 0.0 {
             1.0
