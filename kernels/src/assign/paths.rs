@@ -13,7 +13,7 @@ use cubecl::prelude::*;
 
 use super::columns::{Columns, DEAD, DONE, NUMBER, Scratch, TAKEN, load, price, write_duals};
 use super::costs::{Costs, Problem, cost, cost_vector, lane};
-use super::start::{REDUCED_ROWS, reduce, vote};
+use super::start::{FLAT_ROWS, REDUCED_ROWS, is_flat, reduce, vote};
 use super::{DROPPED, Exit, FREE, Matching, Pass, report, status};
 use crate::cube::{Least, cube_least, sync_memory};
 use crate::tile::CubeShape;
@@ -133,8 +133,11 @@ fn scan<W: Numeric, T: Numeric, N: Size>(
             scratch.origins[place] = select_many(lowers, row, scratch.origins[place]);
         }
 
+        // Only a last resort has dead columns, so otherwise the bound leaves the open ones.
+        let counts =
+            if comptime!(pass.exit == Exit::LastResort) { tags.less_than(Vector::new(bound)) } else { open };
         let wins_tie = distances.equal(nearest).and(tags.less_than(nearest_tags));
-        let wins = distances.less_than(nearest).or(wins_tie).and(tags.less_than(Vector::new(bound)));
+        let wins = distances.less_than(nearest).or(wins_tie).and(counts);
         nearest = select_many(wins, distances, nearest);
         nearest_tags = select_many(wins, tags, nearest_tags);
     }
@@ -309,6 +312,9 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
         if search.stage == stage::REDUCING {
             reduce::<W, T, N>(costs, &problem, &columns, search.row, far, scratch, shape);
             search.row += REDUCED_ROWS;
+            if search.row.is_multiple_of(FLAT_ROWS) {
+                search.row = select(is_flat::<T, N>(&columns, scratch, shape), problem.rows, search.row);
+            }
             if search.row >= problem.rows {
                 vote::<W, T, N>(costs, &problem, &columns, far, scratch, shape);
                 search.stage = stage::SEEKING;

@@ -6,7 +6,7 @@
 use cubecl::prelude::*;
 
 use super::costs::{Costs, cost};
-use crate::tile::{CubeShape, unit_items};
+use crate::tile::{CubeShape, unit_share};
 use crate::validate::report;
 
 /// Added to a bit's position, so that every position is positive.
@@ -77,7 +77,7 @@ fn binary<B: Int, L: Int>(bits: B, #[comptime] layout: Layout) -> Binary<L> {
     number
 }
 
-/// Replaces the last round's levels, which are zero before the first. `left[0]` becomes the biased position
+/// Replaces the last round's levels, which the first round, with no `shift`, does not read. `left[0]` becomes the biased position
 /// just above all bits that are yet to be taken, or stays zero if there are none.
 #[cube(launch_unchecked)]
 pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
@@ -92,33 +92,46 @@ pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
     let far = round.far.get::<T>();
     let cap = round.cap.get::<L>();
     let shift = L::cast_from(round.shift);
+    let most = cap >> shift;
     let widest = comptime!(layout.level).runtime();
+    let forbidden = round.forbidden.get::<L>();
     let mut top = 0i32;
-    for place in unit_items(levels.len(), shape) {
-        let line = place / costs.columns;
+    // Many costs are one stand-in, so the last cost's digits are kept.
+    let mut last_bits = B::new(0);
+    let mut digits = L::new(0);
+    // The CPU takes a row at a time, which spares it the divisions.
+    let run = select(comptime!(shape.units == 1), costs.columns, 1usize);
+    let runs = costs.columns / run;
+    for item in unit_share(round.problems.len() * costs.rows * runs) {
+        let line = item / runs;
         let own = line / costs.rows;
         let row = line - own * costs.rows;
-        let column = place - line * costs.columns;
         let problem = costs.seen(round.problems[own] as usize, false);
-        if row < problem.rows && column < problem.columns {
+        let first = item - line * runs;
+        let across = round.problems.len() * costs.rows + own * costs.columns;
+        let row_dual = round.duals[line];
+        let row_offset = round.offsets[line];
+        for column in first..select(row < problem.rows, min(first + run, problem.columns), first) {
             let bits = B::reinterpret(cost::<W, T, N>(costs, &problem, row, column, far));
-            let mut level = round.forbidden.get::<L>();
-            if bits != B::reinterpret(far) {
+            let is_allowed = bits != B::reinterpret(far);
+            if is_allowed && bits != last_bits {
                 let number = binary::<B, L>(bits, layout);
                 let kept = lowest::<L>(number.mantissa, round.high - number.exponent, layout);
                 let below = round.low - number.exponent;
-                let digits = (kept >> L::cast_from(min(max(below, 0i32), widest)))
+                let size = (kept >> L::cast_from(min(max(below, 0i32), widest)))
                     << L::cast_from(min(max(0i32 - below, 0i32), widest));
-                if lowest::<L>(number.mantissa, below, layout) != L::new(0) {
-                    top = max(top, min(number.top, round.low) + POSITION_BIAS);
-                }
-                let across = round.problems.len() * costs.rows + own * costs.columns + column;
-                let reduced = max(levels[place] - round.duals[line] - round.duals[across], L::new(0));
-                level = select(reduced > cap >> shift, cap, min(reduced, cap >> shift) << shift)
-                    + (round.offsets[line] + round.offsets[across])
-                    + select(number.is_negative, L::new(0) - digits, digits);
+                let has_more = lowest::<L>(number.mantissa, below, layout) != L::new(0);
+                top = max(top, select(has_more, min(number.top, round.low) + POSITION_BIAS, 0i32));
+                digits = select(number.is_negative, L::new(0) - size, size);
+                last_bits = bits;
             }
-            levels[place] = level;
+            let place = line * costs.columns + column;
+            let mut level = digits + row_offset + round.offsets[across + column];
+            if round.shift > 0 {
+                let reduced = max(levels[place] - row_dual - round.duals[across + column], L::new(0));
+                level += select(reduced > most, cap, min(reduced, most) << shift);
+            }
+            levels[place] = select(is_allowed, level, forbidden);
         }
     }
     report(left, 0usize, top as u32, shape);

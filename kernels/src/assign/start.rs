@@ -14,6 +14,9 @@ use crate::tile::CubeShape;
 /// The rows whose loads overlap while columns are priced.
 pub(super) const REDUCED_ROWS: usize = 4;
 
+/// The rows between two looks at whether the prices are flat.
+pub(super) const FLAT_ROWS: usize = 64;
+
 /// The prices are dropped if they do harm in over this part of the sample, beyond where they help.
 const HARMFUL_PART: i32 = 32;
 
@@ -68,6 +71,24 @@ pub(super) fn reduce<W: Numeric, T: Numeric, N: Size>(
         }
         scratch.prices[columns.first + index] = select_many(price.less_than(fars), price, unpriced);
     }
+}
+
+/// Whether every price is zero, below which no further row can take it.
+#[cube]
+pub(super) fn is_flat<T: Numeric, N: Size>(
+    columns: &Columns,
+    scratch: &Scratch<T, N>,
+    #[comptime] shape: CubeShape,
+) -> bool {
+    let mut dearest = T::from_int(0);
+    for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
+        let prices = scratch.prices[columns.first + index];
+        #[unroll]
+        for lane in 0..N::value() {
+            dearest = max(dearest, prices[lane]);
+        }
+    }
+    cube_max::<T>(dearest, shape) == T::from_int(0)
 }
 
 /// Sets all prices to zero if they take two costs of a row further apart more often than they bring them together.

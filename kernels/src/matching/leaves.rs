@@ -29,7 +29,7 @@ pub mod factor {
 /// The plan has a level after its last for each cell, with the tests of all the classes that the cell is named for.
 #[derive(CubeLaunch, CubeType)]
 pub struct Leaves {
-    /// For each word of the graph, the bits in all before it.
+    /// For each word of the graph, the bits in all before it. Without them, rows are counted word by word.
     pub ranks: Array<u32>,
     pub cells: usize,
     /// Where in the plan's table there are pairs of cells, the second of each to be taken off the first; where the
@@ -146,7 +146,7 @@ pub(crate) fn count_leaves(space: &Space, stacks: &Stacks, leaves: &Leaves, walk
         let mut finder = walk.copy();
         let mut source = Source::find_for(space, stacks, &mut finder, which);
         let mut size = 0u32;
-        if source.count > 0 && space.of(which, level::JOINS) <= 1 {
+        if source.count > 0 && space.of(which, level::JOINS) <= u32::cast_from(leaves.ranks.len() > 0) {
             let mut own = walk.copy();
             size = size_of_row(space, stacks, leaves, &source, which, &mut own);
         } else {

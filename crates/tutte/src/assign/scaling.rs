@@ -122,7 +122,7 @@ impl<'a> Scaling<'a> {
             return Err(Error::UnsupportedMethod { device: device.id().to_owned(), method, lacks: "i64" });
         }
         let view = View {
-            buffer: zeros(device, element, chosen.len() * rows * columns)?,
+            buffer: Buffer::new(device, element, chosen.len() * rows * columns)?,
             start: 0,
             shape: vec![chosen.len(), rows, columns],
             strides: vec![rows * columns, columns, 1],
@@ -149,11 +149,11 @@ impl<'a> Scaling<'a> {
         let mut bits = self.next_bits(Number::Real(self.terms.magnitude).top_bit());
         let mut shift = 0;
         loop {
-            let offsets = self.offsets(&last, shift, limit.take_bits_from(bits.start));
+            let [offsets, prices] = self.offsets_and_prices(&last, shift, limit.take_bits_from(bits.start));
             // A whole number's sign goes with its first bits.
             let high = if is_whole && shift == 0 { i64::BITS as i32 } else { bits.end };
             let left = self.write_levels(&last, &offsets, bits.start..high, shift)?.max(limit.top_bit());
-            last = self.solve_levels(&offsets, shift > 0, watch)?;
+            last = self.solve_levels((shift > 0).then_some(&prices), watch)?;
             for ((sums, duals), offsets) in sums.iter_mut().zip(&last.duals).zip(&offsets) {
                 for ((sum, &dual), &offset) in sums.iter_mut().zip(duals).zip(offsets) {
                     *sum = sum.plus_shifted(dual.whole() - offset.whole(), bits.start);
@@ -185,10 +185,14 @@ impl<'a> Scaling<'a> {
 
     /// What each row and each column adds to its levels: less than nothing, by what leaving it out would lose.
     /// The shorter side also takes the limit off, so that a limit of zero serves every problem.
-    fn offsets(&self, last: &Answers, shift: i32, limit_bits: i128) -> [Vec<Number>; 2] {
+    ///
+    /// The same as prices would let most rows find their last column at once. But those whose loss is capped must
+    /// be matched, and left to the end each would take a search through all ties. So their price gets half the cap.
+    fn offsets_and_prices(&self, last: &Answers, shift: i32, limit_bits: i128) -> [[Vec<Number>; 2]; 2] {
         let (lens, has_limit) = (&self.levels.shape()[1..], self.terms.exit == Exit::AtLimit);
         let capped = |loss: i128| (loss << shift).clamp(-self.cap, self.cap);
         let mut offsets = Answers::blank(&self.levels, Number::Whole(0)).duals;
+        let mut prices = offsets.clone();
         for own in 0..self.chosen.len() {
             let size = self.levels.size(own);
             let places = |side: usize| own * lens[side]..own * lens[side] + size[side];
@@ -199,15 +203,17 @@ impl<'a> Scaling<'a> {
                 let takes_limit = has_limit && side == usize::from(size[0] > size[1]);
                 let common = if takes_limit { capped(greatest[0] + greatest[1]) - limit_bits } else { 0 };
                 // A side that is always matched in full would only add a constant.
-                if has_limit || last.mates[side][places(side)].contains(&UNMATCHED) {
-                    for place in places(side) {
-                        let own = capped(last.duals[side][place].whole() - greatest[side]);
-                        offsets[side][place] = Number::Whole(own + common);
-                    }
+                let may_stay_out = has_limit || last.mates[side][places(side)].contains(&UNMATCHED);
+                for place in places(side) {
+                    let loss = capped(last.duals[side][place].whole() - greatest[side]);
+                    let offset = if may_stay_out { loss + common } else { 0 };
+                    offsets[side][place] = Number::Whole(offset);
+                    prices[side][place] =
+                        Number::Whole(offset + if loss == -self.cap { self.cap / 2 } else { 0 });
                 }
             }
         }
-        offsets
+        [offsets, prices]
     }
 
     /// Returns the position just above the bits that the costs have left, or `i32::MIN` if they have none.
@@ -257,21 +263,20 @@ impl<'a> Scaling<'a> {
         })
     }
 
-    fn solve_levels(&self, offsets: &[Vec<Number>; 2], is_later: bool, watch: &Watch<'_>) -> Result<Answers> {
+    fn solve_levels(&self, prices: Option<&[Vec<Number>; 2]>, watch: &Watch<'_>) -> Result<Answers> {
         let Self { question, levels, .. } = self;
-        // With the offsets as prices, most rows find their last column at once.
-        let prices = |side: usize| {
-            let buffer = number::upload(levels.device(), self.element(), &offsets[side])?;
+        let view = |prices: &[Vec<Number>; 2], side: usize| {
+            let buffer = number::upload(levels.device(), self.element(), &prices[side])?;
             let shape = levels.side_shapes()[side].clone();
             Result::Ok(View { buffer, start: 0, strides: vec![shape[1], 1], shape })
         };
-        let is_warm = is_later && offsets.iter().flatten().any(|offset| offset.whole() != 0);
+
         let round = Question {
             total: self.element(),
             maximize: false,
             limit: (self.terms.exit == Exit::AtLimit).then_some(Number::Whole(0)),
             partial: self.terms.exit == Exit::LastResort,
-            warm_start: if is_warm { Some([prices(0)?, prices(1)?]) } else { None },
+            warm_start: prices.map(|prices| Result::Ok([view(prices, 0)?, view(prices, 1)?])).transpose()?,
             method: question.method,
         };
         Answers::download(&attempt(levels, &round, Terms::new(levels, &round)?, watch)?.0)

@@ -11,6 +11,10 @@ use super::query::{Link, Query};
 /// The most factors of all terms. With more, the smaller classes are searched for as other vertices are.
 const MOST_FACTORS: usize = 512;
 
+/// Rows are counted word by word if a leaf's label has no more vertices than this. `labelled-rmat18` takes a fifth
+/// longer on the CPU if every query ranks the graph's words.
+const FEW_CANDIDATES: usize = 2048;
+
 /// The most words that a plan's table needs for the differences and the factors.
 pub(super) const FORMULA_WORDS: usize = 2 * MOST_CELLS * MOST_CELLS + factor::LEN * MOST_FACTORS;
 
@@ -68,6 +72,12 @@ impl Leaves {
         let classes: Vec<_> = groups.iter().map(class).collect();
         (classes.len().saturating_sub(MOST_CELLS)..classes.len())
             .find_map(|skipped| Self::with(graph, query, order, &classes[skipped..]))
+            // A search counts one last vertex word by word too.
+            .filter(|leaves| leaves.classes[0].level + 1 < order.len() || leaves.needs_ranks())
+    }
+
+    pub fn needs_ranks(&self) -> bool {
+        self.cells.iter().any(|cell| cell.range.len() > FEW_CANDIDATES)
     }
 
     fn with(graph: &MatchGraph, query: &Query, order: &[usize], classes: &[Class]) -> Option<Self> {
@@ -88,10 +98,10 @@ impl Leaves {
         let links = |cell: &Cell| {
             members(cell.classes).map(|class| query.links[order[classes[class].level]].len()).sum::<usize>()
         };
-        let tests: usize = cells.iter().map(links).filter(|&links| links > 1).sum();
+        let words = |cell: &Cell| if links(cell) > 1 { cell.range.len() } else { cell.range.len().min(FEW_CANDIDATES) } / 32 + 1;
+        let tests: usize = cells.iter().map(|cell| words(cell) * links(cell)).sum();
         let most = graph.device().limits().launch_budget as usize / 4;
-        (graph.words().saturating_mul(tests) <= most && cells.len() * order.len() <= most / 8)
-            .then_some(())?;
+        (tests <= most && cells.len() * order.len() <= most / 8).then_some(())?;
 
         let mut leaves = Self { classes: classes.to_vec(), cells, factors: Vec::new() };
         leaves.add_terms(0, classes[0].leaves, 0, &mut Vec::new())?;

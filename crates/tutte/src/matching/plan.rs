@@ -49,6 +49,7 @@ pub(super) struct Plan {
     /// The cells of leaves, and where in the table their differences start, their factors start, and those end.
     pub cells: usize,
     pub formula: [usize; 3],
+    pub needs_ranks: bool,
 }
 
 impl Plan {
@@ -120,7 +121,14 @@ impl Plan {
             formula[2] = table.len();
         }
         let roots = if before == 1 { 1 } else { query.ranges[order[0]].len() };
-        Self { table, levels, roots, cells: cells.len(), formula }
+        Self {
+            table,
+            levels,
+            roots,
+            cells: cells.len(),
+            formula,
+            needs_ranks: leaves.is_some_and(Leaves::needs_ranks),
+        }
     }
 }
 

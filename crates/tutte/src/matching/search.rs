@@ -4,7 +4,7 @@ use tutte_kernels::matching::leaves::LeavesLaunch;
 use tutte_kernels::matching::plan::SpaceLaunch;
 use tutte_kernels::matching::search::{self, TurnsLaunch};
 use tutte_kernels::matching::share::{self, DeskLaunch, counter};
-use tutte_kernels::matching::sink::{self, Purpose, SinkLaunch};
+use tutte_kernels::matching::sink::{self, SinkLaunch};
 use tutte_kernels::matching::stack::{StacksLaunch, note};
 use tutte_kernels::tile::CubeShape;
 
@@ -65,7 +65,7 @@ impl Search {
                 levels: plan.levels,
                 cells: plan.cells,
                 formula: plan.formula,
-                ranks: (room.purpose == Purpose::CountLeaves).then(|| graph.ranks()).transpose()?,
+                ranks: plan.needs_ranks.then(|| graph.ranks()).transpose()?,
                 rounds: 0,
                 sets,
                 room,

@@ -20,6 +20,7 @@ proptest! {
         leaves in prop::collection::vec((0..3u32, 0..7, prop::option::weighted(0.25, 0..2u32), prop::option::weighted(0.15, 0..2u32)), 1..6),
         directed: bool,
         distinct: bool,
+is_large: bool,
     ) {
         prop_assume!(has::<u64>(&device()));
         let (mut sought, hubs) = (core.clone(), core.labels.len() as u32);
@@ -29,6 +30,12 @@ proptest! {
             sought.labels.push(label);
             sought.edges.extend((way < 4).then_some(([hub, leaf], edge_label)));
             sought.edges.extend((3..6).contains(&way).then_some(([leaf, hub], None)));
+        }
+        // So many further vertices that a row is counted from the ranks of its words. Loose leaves would take them.
+        let mut target = target;
+        let is_loose = |vertex: u32| sought.edges.iter().all(|edge| !edge.0.contains(&vertex) || edge.0[0] == edge.0[1]);
+        if is_large && !(0..sought.labels.len() as u32).any(is_loose) {
+            target.labels.extend((0..4200).map(|vertex| Some(vertex % 2)));
         }
         let (graph, labels) = target.graph();
         let prepare = if directed { MatchGraph::directed } else { MatchGraph::undirected };
