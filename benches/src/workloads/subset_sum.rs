@@ -1,13 +1,16 @@
 //! Subset sums that have no solution, so that all of the work is done.
 
-use tutte::{Device, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
+use std::time::Duration;
+
+use tutte::{Control, Device, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
 
 use super::{Input, Job, Prepared, SEED, Size};
 use crate::Result;
 use crate::generate::random;
 
-/// Numbers of 56 bits, and half their sum. No subset has it, for a reason that no solver is told: all numbers
-/// but the first are multiples of 3, and the target leaves the remainder that the first cannot.
+/// Numbers of 56 bits, and half their sum. No subset has it, since all numbers
+/// but the first are multiples of 3, and the target leaves the remainder that the first cannot. The default's
+/// presolve would see that, so the workloads name their method.
 fn unsolvable(count: usize) -> (Vec<u64>, u64) {
     let mut numbers: Vec<u64> = (0..count as u64).map(|place| (random(SEED, place) >> 8) / 3 * 3).collect();
     numbers[0] += 1;
@@ -74,10 +77,16 @@ impl Job for Search {
 pub(super) fn prepare(device: &Device, size: Size, count: u32, budget: Option<u64>) -> Result<Prepared> {
     let (numbers, target) = unsolvable(scaled(size, count));
     let budget = budget.map(|bytes| size.pick(bytes >> 16, bytes >> 8, bytes));
+    let tensor = Tensor::from_slice(device, &numbers)?;
+    let usual = budget.into_iter().fold(SubsetSumOptions::default(), SubsetSumOptions::memory_budget);
+    let by_two = usual.clone().method(SubsetSumMethod::TwoList);
+    let two_fit =
+        subset_sum(&tensor, target, &by_two.clone().control(Control::default().time_limit(Duration::ZERO)))
+            .is_ok();
     let job = Search {
-        numbers: Tensor::from_slice(device, &numbers)?,
+        numbers: tensor,
         reachable: numbers.iter().step_by(3).sum(),
-        options: budget.into_iter().fold(SubsetSumOptions::default(), SubsetSumOptions::memory_budget),
+        options: if two_fit { by_two } else { usual.method(SubsetSumMethod::FourList) },
         status: None,
         target,
     };

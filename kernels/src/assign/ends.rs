@@ -156,7 +156,9 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     total = cube_sum::<D>(total, shape);
     let mut is_coarse = false;
     if comptime!(dwarfing > 0) {
-        is_coarse = cube_sum::<i32>(votes, shape) > 0 || cube_sum::<i32>(lost, shape) > 0;
+        is_coarse = cube_sum::<i32>(votes, shape) > 0
+            || cube_sum::<i32>(lost, shape) > 0
+            || outcome == status::COARSE;
     }
     if UNIT_POS == 0 {
         totals[number] = total;

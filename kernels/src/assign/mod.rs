@@ -26,7 +26,7 @@ pub mod status {
     pub const OPEN: u32 = 0;
     pub const OPTIMAL: u32 = 1;
     pub const INFEASIBLE: u32 = 2;
-    /// Solved, but with duals too large for floats to have told its costs apart.
+    /// Its duals are too large for floats to tell its costs apart.
     pub const COARSE: u32 = u32::MAX;
 }
 
@@ -70,6 +70,8 @@ pub struct Pass {
     pub reduces: u32,
     /// Not zero to work from the other side, on those that are free and priced below the limit.
     pub reversed: u32,
+    /// As for [`write_answers`](ends::write_answers()).
+    pub dwarfing: u32,
     /// The status of a problem that this pass solves.
     pub solved: u32,
     /// The loop iterations after which a launch ends, and those that a step counts as.

@@ -28,6 +28,7 @@ mod stage {
     pub const SEARCHING_DEAD: i32 = 4;
     pub const SOLVED: i32 = 5;
     pub const STUCK: i32 = 6;
+    pub const COARSE: i32 = 7;
 }
 
 /// The whole numbers and the costs that a problem leaves for the next launch.
@@ -316,8 +317,9 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
                 search.row = select(is_flat::<T, N>(&columns, scratch, shape), problem.rows, search.row);
             }
             if search.row >= problem.rows {
-                vote::<W, T, N>(costs, &problem, &columns, far, scratch, shape);
-                search.stage = stage::SEEKING;
+                let is_coarse =
+                    vote::<W, T, N>(costs, &problem, &columns, far, pass.dwarfing, scratch, shape);
+                search.stage = select(is_coarse, stage::COARSE, stage::SEEKING);
             }
             spent += 2 * each;
         } else if search.stage != stage::SEEKING {
@@ -359,7 +361,8 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
         if search.stage < stage::SOLVED {
             reports[report::UNFINISHED].fetch_add(1u32);
         } else {
-            statuses[number] = select(search.stage == stage::SOLVED, pass.solved, status::INFEASIBLE);
+            let unsolved = select(search.stage == stage::STUCK, status::INFEASIBLE, status::COARSE);
+            statuses[number] = select(search.stage == stage::SOLVED, pass.solved, unsolved);
         }
     }
 }

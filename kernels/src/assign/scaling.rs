@@ -72,7 +72,8 @@ fn binary<B: Int, L: Int>(bits: B, #[comptime] layout: Layout) -> Binary<L> {
         number.mantissa = lowest::<L>(all, fraction, layout) | leading;
         number.exponent = max(field, 1i32) - comptime!((1 << (layout.exponent - 1)) - 1) - fraction;
         number.top = number.exponent + fraction + 1;
-        number.is_negative = all < L::new(0);
+        // Software Vulkan loses the sign if it is taken from the wider number.
+        number.is_negative = bits < B::new(0);
     }
     number
 }

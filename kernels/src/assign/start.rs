@@ -92,16 +92,21 @@ pub(super) fn is_flat<T: Numeric, N: Size>(
 }
 
 /// Sets all prices to zero if they take two costs of a row further apart more often than they bring them together.
+///
+/// It returns whether some columns, which must be matched, cost 2^`dwarfing` times what others do throughout. Floats then
+/// lose the others, and would take long to find that out. Whole numbers have no `dwarfing`.
 #[cube]
 pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
     problem: &Problem,
     columns: &Columns,
     far: T,
+    dwarfing: u32,
     scratch: &mut Scratch<T, N>,
     #[comptime] shape: CubeShape,
-) {
+) -> bool {
     sync_memory();
+    let mut dwarfed = 0i32;
     let mut harm = 0i32;
     for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
         let row = mixed(3 * index as u32 + 1) as usize % problem.rows;
@@ -114,10 +119,14 @@ pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
             let difference = (first - price::<T, N>(scratch, columns, one))
                 - (second - price::<T, N>(scratch, columns, other));
             let priced = max(difference, T::from_int(0) - difference);
+            let huge = min(first, price::<T, N>(scratch, columns, one)) / T::cast_from(1u32 << dwarfing);
+            dwarfed +=
+                i32::cast_from(second != T::from_int(0) && max(second, T::from_int(0) - second) < huge);
             harm += i32::cast_from(priced > plain + plain) - i32::cast_from(plain > priced + priced);
         }
     }
     let is_harmful = cube_sum::<i32>(harm, shape) > columns.vectors as i32 / HARMFUL_PART;
+    let is_coarse = cube_sum::<i32>(dwarfed, shape) > columns.vectors as i32 / HARMFUL_PART;
     sync_memory();
     if is_harmful {
         for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
@@ -125,4 +134,5 @@ pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
         }
     }
     sync_memory();
+    is_coarse && dwarfing > 0
 }

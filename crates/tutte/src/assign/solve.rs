@@ -16,10 +16,6 @@ use crate::primitives::{View, read_finite};
 use crate::watch::Watch;
 use crate::{Device, ElementType, Error, Result, SearchStatus};
 
-/// Duals may be 2 to the this times most matched costs, which are then told apart to 14 bits in f32 and 33 in f64.
-const DWARFING_F32: u32 = 10;
-const DWARFING_F64: u32 = 20;
-
 /// A cold start's duals stay within this many times the costs' magnitude, unless pairs are forbidden.
 const DUAL_RANGE: f64 = 3.0;
 
@@ -80,14 +76,10 @@ pub(super) fn attempt(
     let device = stack.device();
     let mut solver = device.exclusive(|| Solver::new(stack, terms, question))?;
     let stopped = solver.run(question.method, question.warm_start.is_some(), watch)?;
-    let dwarfing = match question.total {
-        ElementType::F32 => DWARFING_F32,
-        ElementType::F64 => DWARFING_F64,
-        _ => 0,
-    };
+
     device.exclusive(|| {
-        let solved = solver.finish(question.total, stopped, dwarfing)?;
-        Ok((solved, dwarfing > 0 && solver.report(report::COARSE)? != 0))
+        let solved = solver.finish(question.total, stopped)?;
+        Ok((solved, solver.dwarfing() > 0 && solver.report(report::COARSE)? != 0))
     })
 }
 
@@ -170,6 +162,15 @@ impl<'a> Solver<'a> {
         MatchingLaunch::new(self.duals.arg(), self.mates.arg())
     }
 
+    /// Duals may be 2 to the this times most matched costs, which are then told apart to 14 bits in f32 and 33 in f64.
+    fn dwarfing(&self) -> u32 {
+        match self.terms.work {
+            ElementType::F32 => 10,
+            ElementType::F64 => 20,
+            _ => 0,
+        }
+    }
+
     fn report(&self, place: usize) -> Result<u32> {
         Ok(self.reports.to_vec::<u32>()?[place])
     }
@@ -235,6 +236,7 @@ impl<'a> Solver<'a> {
                 work.scalar(terms.least),
                 pass.reduces.into(),
                 pass.reversed.into(),
+                self.dwarfing(),
                 if pass.last { status::OPTIMAL } else { status::OPEN },
                 device.wave_budget(),
                 step_cost as u32,
@@ -267,7 +269,7 @@ impl<'a> Solver<'a> {
         watch.run(1, 1, |_| device.exclusive(&mut launch))
     }
 
-    fn finish(&self, total: ElementType, stopped: SearchStatus, dwarfing: u32) -> Result<Solved> {
+    fn finish(&self, total: ElementType, stopped: SearchStatus) -> Result<Solved> {
         let Self { stack, terms, narrow, statuses, .. } = self;
         let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
         let sides = |element| {
@@ -296,7 +298,7 @@ impl<'a> Solver<'a> {
                 SideLaunch::new(mates[1].arg(), duals[1].arg()),
                 totals.arg(),
                 self.reports.arg(),
-                dwarfing,
+                self.dwarfing(),
                 narrow.shape(),
                 [stack.view.buffer.storage(), terms.work.storage(), total.storage()]
             )

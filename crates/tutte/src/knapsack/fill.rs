@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use super::items::{Item, total_weight};
+use super::items::{Item, total_profit, total_weight};
 use super::job::Job;
 use super::presolve::{Best, Priced, Problem};
 use crate::stop::Outcome;
@@ -16,30 +16,24 @@ const FEW_TIES: usize = 24;
 const TRIES: usize = 256;
 const COUNTED_TRIES: usize = 32;
 
-/// The items that the bound takes whole, and those that it is indifferent to, by ascending weight.
+/// The items that the bound takes whole, and what those that it is indifferent to can add up to.
 pub(super) struct Ties {
     better: Vec<Item>,
-    tied: Vec<Item>,
+    /// No choice that beats the best so far brings more.
+    bound: i128,
     reach: Reach,
     keeps_count: bool,
 }
 
 impl Ties {
-    /// For the bound by ratios, or else for one that is `priced` by count. If all items tie, it lowers the bound
-    /// to what their weights can add up to.
+    /// For the bound by ratios, or else for one that is `priced` by count. It lowers the bound where
+    /// their weights cannot fill the capacity.
     pub fn of(problem: &Problem, priced: Vec<Priced>, best: &mut Best) -> Option<Self> {
-        let by_ratio = Self::with(problem, 0, problem.items[problem.split], None);
-        if let Some(ties) = by_ratio.as_ref().filter(|ties| ties.tied.len() == problem.items.len()) {
-            let Item { profit, weight, .. } = ties.tied[0];
-            let most = i128::from(ties.reach.sum) * i128::from(profit) / i128::from(weight);
-            best.upper_bound = best.upper_bound.min(most as i64);
-        }
-        by_ratio.or_else(|| {
-            priced
-                .into_iter()
-                .rev()
-                .find_map(|Priced { price, edge, count }| Self::with(problem, price, edge, Some(count)))
-        })
+        let by_count = |Priced { price, edge, count }| Self::with(problem, price, edge, Some(count));
+        let ties = Self::with(problem, 0, problem.items[problem.split], None)
+            .or_else(|| priced.into_iter().rev().find_map(by_count))?;
+        best.upper_bound = ties.bound.clamp(best.profit.into(), best.upper_bound.into()) as i64;
+        Some(ties)
     }
 
     fn with(problem: &Problem, price: i128, edge: Item, count: Option<usize>) -> Option<Self> {
@@ -59,17 +53,35 @@ impl Ties {
             Some(count) => count.checked_sub(better.len()).map(|count| count..=count)?,
             None => 0..=tied.len(),
         };
-        let reach = Reach::of(&tied, problem.capacity - total_weight(&better), counts)?;
-        Some(Self { better, tied, reach, keeps_count: count.is_some() })
+        let room = problem.capacity - total_weight(&better);
+        let reach = Reach::of(&tied, room, counts)?;
+
+        // A choice leaves room that the ties cannot fill, or treats another item otherwise, or has another count. All
+        // three losses are in parts of the edge's weight.
+        let (rate, parts) = (i128::from(edge.profit) - price, i128::from(edge.weight));
+        let flips = problem
+            .items
+            .iter()
+            .map(|item| (cross(item, &edge) - cross(&edge, item)).abs())
+            .filter(|&loss| loss > 0);
+        let loss = flips
+            .chain(count.map(|_| price.abs() * parts))
+            .fold(i128::from(room - reach.sum) * rate, i128::min);
+        let priced = price * (count.unwrap_or(0) as i128 - better.len() as i128);
+        let bound =
+            i128::from(total_profit(&better)) + priced + (i128::from(room) * rate - loss).div_euclid(parts);
+        Some(Self { better, bound, reach, keeps_count: count.is_some() })
     }
 
-    /// Offers a choice that fills the capacity as far as it can be, if it finds one within the `allowance`.
+    /// Offers a choice that fills the capacity as far as it can be, if it finds one within the `allowance`,
+    /// and those that nearly do.
     pub fn fill(&self, job: &Job, best: &mut Best, allowance: f64) -> Outcome<()> {
-        let Self { better, tied, reach, keeps_count } = self;
+        let Self { better, reach, keeps_count, .. } = self;
         let tries = if *keeps_count { COUNTED_TRIES } else { TRIES };
-        let search = CoreSearch { job, numbers: tied, reach, keeps_count: *keeps_count, tries, allowance };
-        if let Some((found, _)) = search.run()? {
-            best.offer(&[&better[..], &found].concat());
+        let search = CoreSearch { job, reach, keeps_count: *keeps_count, tries, allowance };
+        let mut offer = |tied: &[Item]| best.offer(&[&better[..], tied].concat());
+        if let Some((found, _)) = search.run(&mut offer)? {
+            offer(&found);
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::knapsack::items::{Item, total_weight};
 use crate::knapsack::job::Job;
 use crate::primitives::{exclusive_scan, fill, read_at, zeros};
 use crate::stop::Outcome;
+use crate::tuning::KnapsackTuning;
 use crate::{ElementType, Error, Result};
 
 /// With more, a tile's count of sums could pass 32 bits. So many take days.
@@ -26,11 +27,27 @@ pub(super) struct Room {
     /// The most numbers of an inner list.
     inner: usize,
     /// The logarithm of the most sums of a piece.
-    piece: u32,
+    pub piece: u32,
 }
 
 impl Room {
     pub fn new(job: &Job, numbers: usize) -> Result<Self> {
+        Self::with_inner(job, numbers, job.tuning.inner_numbers)
+    }
+
+    /// For a search of a few pieces, which long lists would not repay.
+    pub fn brief(job: &Job, numbers: usize) -> Result<Self> {
+        Self::with_inner(job, numbers, job.tuning.inner_numbers.min(numbers / 4 + 2))
+    }
+
+    /// Of making the lists and searching so many pieces.
+    pub fn cost(self, job: &Job, pieces: f64) -> f64 {
+        let KnapsackTuning { sum_cost, joined_sum_cost, step_cost, .. } = job.tuning;
+        4.0 * (self.inner as f64).exp2() * sum_cost
+            + pieces * (f64::from(self.piece + 1).exp2() * joined_sum_cost + step_cost)
+    }
+
+    fn with_inner(job: &Job, numbers: usize, most: usize) -> Result<Self> {
         Error::at_most("numbers for four lists", numbers, MOST_NUMBERS)?;
         let half = numbers.div_ceil(2);
         let least = half.div_ceil(2);
@@ -41,7 +58,7 @@ impl Room {
         let fits = |&inner: &usize| {
             lists(inner) <= job.room() / 4 && lists(inner) + (ENTRY_BYTES << least) <= job.room()
         };
-        let inner = (least..=half.min(job.tuning.inner_numbers)).rev().find(fits).unwrap_or(least);
+        let inner = (least..=half.min(most)).rev().find(fits).unwrap_or(least);
         let affordable = (job.room().saturating_sub(lists(inner)) / ENTRY_BYTES).max(1).ilog2();
         Ok(Self {
             inner,
@@ -98,7 +115,18 @@ const FILL: f64 = 0.9;
 
 /// What the first half gives to a solution, if there is one.
 pub(super) fn share(job: &Job, numbers: [&[Item]; 2], target: i64) -> Outcome<Option<i64>> {
-    let (device, room) = (&job.device, Room::new(job, numbers[0].len() + numbers[1].len())?);
+    share_within(job, numbers, target, Room::new(job, numbers[0].len() + numbers[1].len())?, usize::MAX)
+}
+
+/// As [`share`], but it gives up after `most` pieces. Those start in the middle, where most solutions are.
+pub(super) fn share_within(
+    job: &Job,
+    numbers: [&[Item]; 2],
+    target: i64,
+    room: Room,
+    most: usize,
+) -> Outcome<Option<i64>> {
+    let device = &job.device;
     let sweep = Sweep {
         halves: [Half::new(job, numbers[0], room)?, Half::new(job, numbers[1], room)?],
         heads: Buffer::indices(device, 2 << room.piece)?,
@@ -108,20 +136,26 @@ pub(super) fn share(job: &Job, numbers: [&[Item]; 2], target: i64) -> Outcome<Op
         job,
         target,
     };
-    let (start, end) = ((target - total_weight(numbers[1])).max(0), target.min(total_weight(numbers[0])) + 1);
-    let (mut low, mut width, mut pieces) = (start, end - start, 0);
-    while low < end {
-        job.look((low - start) as f64 / (end - start) as f64, pieces)?;
-        width = width.clamp(1, end - low);
-        let factor = match device.exclusive(|| sweep.search(low, low + width))? {
-            Verdict::Found(sum) => return Ok(Some(sum)),
-            Verdict::TooWide(factor) => FILL / factor,
-            Verdict::Empty(fullness) => {
-                (low, pieces) = (low + width, pieces + 1);
-                (FILL / fullness).min(4.0)
-            }
-        };
-        width = (width as f64 * factor) as i64;
+    let totals = numbers.map(total_weight);
+    let (start, end) = ((target - totals[1]).max(0), target.min(totals[0]) + 1);
+    let middle =
+        (i128::from(target) * i128::from(totals[0]) / i128::from(totals[0] + totals[1]).max(1)) as i64;
+    let (middle, mut done, mut pieces) = (middle.min(end).max(start), 0, 0);
+    for (mut low, past) in [(middle, end), (start, middle.min(end))] {
+        let mut width = past - low;
+        while low < past && pieces < most {
+            job.look(done as f64 / (end - start) as f64, pieces)?;
+            width = width.clamp(1, past - low);
+            let factor = match device.exclusive(|| sweep.search(low, low + width))? {
+                Verdict::Found(sum) => return Ok(Some(sum)),
+                Verdict::TooWide(factor) => FILL / factor,
+                Verdict::Empty(fullness) => {
+                    (low, done, pieces) = (low + width, done + width, pieces + usize::from(fullness > 0.0));
+                    (FILL / fullness).min(4.0)
+                }
+            };
+            width = (width as f64 * factor) as i64;
+        }
     }
     Ok(None)
 }

@@ -30,25 +30,37 @@ pub(super) fn meet(
     numbers: &[Item],
     target: i64,
 ) -> Outcome<Option<Vec<Item>>> {
-    let halves: [&[Item]; 2] = numbers.split_at(numbers.len().div_ceil(2)).into();
-    let (search, later): (fn(&Job, [&[Item]; 2], i64) -> _, _) = match method {
-        SubsetSumMethod::TwoList => (two_lists::share, job.unwatched()),
-        SubsetSumMethod::FourList => (four_lists::share, job.unwatched()),
-        // The halves of a table take as long again.
-        _ => (bitset::share, job.silent()),
+    let search = match method {
+        SubsetSumMethod::TwoList => two_lists::share,
+        SubsetSumMethod::FourList => four_lists::share,
+        _ => bitset::share,
     };
-    let Some(share) = search(job, halves, target)? else {
-        return Ok(None);
-    };
+    let halves = halved(numbers);
+    search(job, halves, target)?.map(|share| unfold(job, method, halves, [share, target - share])).transpose()
+}
+
+pub(super) fn halved(numbers: &[Item]) -> [&[Item]; 2] {
+    numbers.split_at(numbers.len().div_ceil(2)).into()
+}
+
+/// The numbers by which each half gives its share, which `method` has found.
+pub(super) fn unfold(
+    job: &Job,
+    method: SubsetSumMethod,
+    halves: [&[Item]; 2],
+    shares: [i64; 2],
+) -> Outcome<Vec<Item>> {
+    // The halves of a table take as long again, and those of lists next to no time.
+    let job = &if method == SubsetSumMethod::Table { job.silent() } else { job.unwatched() };
     let mut chosen = Vec::new();
-    for (half, share) in halves.into_iter().zip([share, target - share]) {
+    for (half, share) in halves.into_iter().zip(shares) {
         let half: Vec<_> = half.iter().copied().filter(|number| number.weight <= share).collect();
         let found = match cheapest(job, half.len(), share) {
             _ if total_weight(&half) == share => Some(half),
             _ if half.len() <= two_lists::FEW => two_lists::among_few(job, &half, share)?,
-            best => meet(&later, best.map_or(method, |(method, _)| method), &half, share)?,
+            best => meet(job, best.map_or(method, |(method, _)| method), &half, share)?,
         };
         chosen.extend(found.expect("the share is a sum of this half"));
     }
-    Ok(Some(chosen))
+    Ok(chosen)
 }

@@ -9,6 +9,7 @@ mod counts;
 mod four_lists;
 mod halves;
 mod options;
+mod pick;
 mod two_lists;
 
 pub(crate) use self::core::CoreSearch;
@@ -143,18 +144,12 @@ impl Search<'_> {
         else {
             return Ok(None);
         };
-        let (job, bundles) = (self.job, Bundles::new(numbers.clone(), target));
+        let (job, bundles) = (self.job, Bundles::new(numbers, target));
         let sure = cheapest(job, bundles.items.len(), target);
         let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
-        let search = CoreSearch {
-            job,
-            numbers: &numbers,
-            reach: &reach,
-            keeps_count: false,
-            tries: TRIES,
-            allowance: cost / 4.0,
-        };
-        if let Some((found, method)) = search.run()? {
+        let search =
+            CoreSearch { job, reach: &reach, keeps_count: false, tries: TRIES, allowance: cost / 4.0 };
+        if let Some((found, method)) = search.run(|_| ())? {
             self.used = method;
             return Ok(Some(found));
         }

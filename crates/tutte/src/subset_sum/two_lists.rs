@@ -12,7 +12,7 @@ use crate::stop::Outcome;
 use crate::{ElementType, Error, Result};
 
 /// The two lists together must stay within 32 bits.
-pub(super) const MOST_NUMBERS: usize = 61;
+const MOST_NUMBERS: usize = 61;
 
 /// The bytes of a list of the sums of so many numbers, and of its cuts.
 pub(super) fn list_bytes(numbers: usize) -> u64 {

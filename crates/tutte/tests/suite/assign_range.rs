@@ -142,6 +142,20 @@ proptest! {
     }
 }
 
+/// Whole columns of padding are seen before the first search, and whole rows after the last.
+#[test]
+fn huge_padding_leaves_the_rectangle_best() {
+    let costs = Array2::from_shape_fn([40, 25], |(i, j)| 1 + i64::from(noise(40 * i + j, 1000)));
+    let padded = concatenate![Axis(1), costs.mapv(|cost| cost as f32), Array2::from_elem([40, 15], 1e12)];
+    for flips in [false, true].into_iter().filter(|_| has::<i64>(&device())) {
+        let stored = if flips { padded.t() } else { padded.view() }.as_standard_layout().into_owned();
+        let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &stored).unwrap()).unwrap();
+        let pairs = proved(&matrix, &AssignOptions::default()).pairs().unwrap().remove(0);
+        let real = pairs.iter().filter_map(|&[i, j]| costs.get(if flips { [j, i] } else { [i, j] }));
+        assert_eq!(real.sum::<i64>(), total(&costs));
+    }
+}
+
 /// The real pairs are those that a modest stand-in gives, and the total is the true one as far as its type goes.
 #[test]
 fn a_huge_cost_for_not_allowed_leaves_the_real_pairs_best() {

@@ -12,7 +12,7 @@ use crate::multi_assign::{computed, least_of_stored, solved, stored, tiny_shape,
 use crate::support::{assert_refused, noise, observed_device, seeded};
 
 /// What brute force counts for a forbidden pair.
-const NEVER: i64 = 1 << 30;
+const NEVER: i64 = 1 << 40;
 
 fn thorough() -> MultiOptions {
     MultiOptions::default().restarts(128).rounds(8)
@@ -41,7 +41,7 @@ proptest! {
     fn forbidden_pairs_are_never_in_a_group(
         (sets, items) in (2..=4usize, 1..=3usize),
         tenths in 1..8i64,
-        price in prop::option::of(0..90i64),
+        price in prop::option::of(prop_oneof![0..90i64, Just(1 << 24)]),
         seed in 0..1000usize,
     ) {
         let mut costs = uniform(sets, items, 100, seed);

@@ -53,12 +53,12 @@ proptest! {
     }
 }
 
-/// Multiples of 3, but for the first, which leaves 1. So no sum leaves 2.
+/// With far more bits than numbers, only a sum that was planted is likely to be one.
 pub fn numbers(count: usize, bits: u32) -> Vec<u64> {
     let drawn = |i: usize| {
         (u64::from(noise(2 * i, 1 << 32)) << 32 | u64::from(noise(2 * i + 1, 1 << 32))) >> (64 - bits)
     };
-    (0..count).map(|i| drawn(i) / 3 * 3 + u64::from(i == 0)).collect()
+    (0..count).map(drawn).collect()
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn lists_of_many_tiles_find_the_one_subset_and_no_other() {
             assert!(!is_found(&numbers, target + 2, &options));
         }
     }
-    let half = numbers.iter().sum::<u64>() / 6 * 3 + 2;
+    let half = numbers.iter().sum::<u64>() / 2;
     assert_eq!(subset_sum(&vector(&numbers), half, &small).unwrap().method, Some(SubsetSumMethod::FourList));
 }
 
@@ -88,7 +88,7 @@ fn many_numbers_are_no_obstacle_if_they_are_small_or_alike() {
     if !has::<i64>(&device()) {
         return;
     }
-    let dense: Vec<u64> = numbers(3000, 32).into_iter().map(|number| number / 3).collect();
+    let dense: Vec<u64> = numbers(3000, 31);
     let options = SubsetSumOptions::default().memory_budget(1 << 26);
     assert!(is_found(&dense, dense.iter().step_by(3).sum(), &options));
     let alike: Vec<u64> = (0..150).map(|i| (1 << 50) + 3 * (i % 4)).collect();
@@ -103,7 +103,7 @@ fn limits_and_bad_input_are_never_taken_for_no_subset() {
     }
     let (numbers, options) = (numbers(100, 56), SubsetSumOptions::default());
     let search = |count: usize, options: &SubsetSumOptions| {
-        subset_sum(&vector(&numbers[..count]), numbers[..count].iter().sum::<u64>() / 6 * 3 + 2, options)
+        subset_sum(&vector(&numbers[..count]), numbers[..count].iter().sum::<u64>() / 2, options)
     };
     for options in [options.clone(), by(SubsetSumMethod::FourList), by(SubsetSumMethod::States)] {
         let at_once = options.control(Control::default().time_limit(Duration::ZERO));

@@ -16,7 +16,7 @@ use crate::{devices, flags};
 
 #[derive(Args)]
 pub struct Flags {
-    /// Stop after so long; a knapsack then has the best choice so far
+    /// Stop after so long, with a knapsack's best choice so far or with no subset
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     pub time_limit: Option<Duration>,
     /// The most device memory to take, such as 8GiB
