@@ -174,3 +174,13 @@ pub fn check_zero_at<T: Numeric>(
     }
     report(findings, 0usize, bad, shape);
 }
+
+/// Finds a word that is less than the one before it.
+#[cube(launch_unchecked)]
+pub fn find_descent(words: &Array<u32>, findings: &mut Array<Atomic<u32>>, #[comptime] shape: CubeShape) {
+    let mut bad = 0u32;
+    for i in unit_items(words.len(), shape) {
+        bad = max(bad, select(words[i] < words[max(i, 1) - 1], complement(i), 0u32));
+    }
+    report(findings, 0usize, bad, shape);
+}

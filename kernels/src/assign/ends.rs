@@ -142,6 +142,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     let dual = cube_max::<D>(greatest, shape);
     let dwarfed = dual / D::from_int(comptime!(1i64 << dwarfing));
     let mut votes = 0i32;
+    // A cost that is lost outweighs all other votes.
     let mut lost = 0i32;
     for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
         let mate = matching.mates[problem.first_row + row];
@@ -150,15 +151,13 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
             total += if comptime!(negated) { D::from_int(0) - paid } else { paid };
             let size = select(paid == D::from_int(0), dwarfed, magnitude::<D>(paid));
             votes += select(size < dwarfed, 2i32, select(size < dual / D::from_int(4), -1i32, 0i32));
-            lost += i32::cast_from(size < dwarfed / D::from_int(1 << 14));
+            lost = select(size < dwarfed / D::from_int(1 << 14), problem.rows as i32, lost);
         }
     }
     total = cube_sum::<D>(total, shape);
     let mut is_coarse = false;
     if comptime!(dwarfing > 0) {
-        is_coarse = cube_sum::<i32>(votes, shape) > 0
-            || cube_sum::<i32>(lost, shape) > 0
-            || outcome == status::COARSE;
+        is_coarse = cube_sum::<i32>(votes + lost, shape) > 0 || outcome == status::COARSE;
     }
     if UNIT_POS == 0 {
         totals[number] = total;

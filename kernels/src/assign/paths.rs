@@ -13,7 +13,7 @@ use cubecl::prelude::*;
 
 use super::columns::{Columns, DEAD, DONE, NUMBER, Scratch, TAKEN, load, price, write_duals};
 use super::costs::{Costs, Problem, cost, cost_vector, lane};
-use super::start::{FLAT_ROWS, REDUCED_ROWS, is_flat, reduce, vote};
+use super::start::{FEW_ROWS, FLAT_ROWS, REDUCED_ROWS, is_flat, reduce, vote};
 use super::{DROPPED, Exit, FREE, Matching, Pass, report, status};
 use crate::cube::{Least, cube_least, sync_memory};
 use crate::tile::CubeShape;
@@ -316,7 +316,10 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
             if search.row.is_multiple_of(FLAT_ROWS) {
                 search.row = select(is_flat::<T, N>(&columns, scratch, shape), problem.rows, search.row);
             }
-            if search.row >= problem.rows {
+            if search.row >= problem.rows && problem.rows < FEW_ROWS {
+                search.stage = stage::SEEKING;
+                sync_memory();
+            } else if search.row >= problem.rows {
                 let is_coarse =
                     vote::<W, T, N>(costs, &problem, &columns, far, pass.dwarfing, scratch, shape);
                 search.stage = select(is_coarse, stage::COARSE, stage::SEEKING);

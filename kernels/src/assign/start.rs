@@ -14,6 +14,10 @@ use crate::tile::CubeShape;
 /// The rows whose loads overlap while columns are priced.
 pub(super) const REDUCED_ROWS: usize = 4;
 
+/// With fewer rows a poor start costs little, so rows keep their least costs and there is no vote. `assign-16384x32`
+/// takes a tenth longer otherwise.
+pub(super) const FEW_ROWS: usize = 64;
+
 /// The rows between two looks at whether the prices are flat.
 pub(super) const FLAT_ROWS: usize = 64;
 
@@ -37,26 +41,28 @@ pub(super) fn reduce<W: Numeric, T: Numeric, N: Size>(
     let mut nearest = Array::<Vector<T, N>>::new(REDUCED_ROWS);
     #[unroll]
     for later in 0..REDUCED_ROWS {
-        nearest[later] = fars;
+        nearest[later] = Vector::new(select(problem.rows < FEW_ROWS, zero, far));
     }
-    for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
+    if problem.rows >= FEW_ROWS {
+        for index in range_stepped(UNIT_POS as usize, columns.vectors, CUBE_DIM as usize) {
+            #[unroll]
+            for later in 0..REDUCED_ROWS {
+                let given =
+                    cost_vector::<W, T, N>(costs, problem, min(row + later, problem.rows - 1), index, far);
+                nearest[later] = select_many(given.less_than(nearest[later]), given, nearest[later]);
+            }
+        }
         #[unroll]
         for later in 0..REDUCED_ROWS {
-            let given =
-                cost_vector::<W, T, N>(costs, problem, min(row + later, problem.rows - 1), index, far);
-            nearest[later] = select_many(given.less_than(nearest[later]), given, nearest[later]);
+            let own = nearest[later];
+            let mut least = own[0];
+            #[unroll]
+            for lane in 1..N::value() {
+                least = min(least, own[lane]);
+            }
+            least = zero - cube_max::<T>(zero - least, shape);
+            nearest[later] = Vector::new(select(least < far, least, zero));
         }
-    }
-    #[unroll]
-    for later in 0..REDUCED_ROWS {
-        let own = nearest[later];
-        let mut least = own[0];
-        #[unroll]
-        for lane in 1..N::value() {
-            least = min(least, own[lane]);
-        }
-        least = zero - cube_max::<T>(zero - least, shape);
-        nearest[later] = Vector::new(select(least < far, least, zero));
     }
 
     let unpriced = Vector::<T, N>::new(select(row + REDUCED_ROWS >= problem.rows, zero, far));

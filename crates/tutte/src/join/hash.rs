@@ -14,7 +14,7 @@ use super::runs::Runs;
 use crate::Result;
 use crate::buffer::Buffer;
 use crate::kernel::{Portable, run};
-use crate::primitives::{exclusive_scan, gather, iota, read_at, sort_pairs};
+use crate::primitives::{ascends, exclusive_scan, gather, iota, read_at, sort_pairs};
 use crate::tuning::JoinTuning;
 
 /// If `is_ordered`, the right table is the index, and each of its runs ascends by row.
@@ -173,14 +173,16 @@ fn sort_into_buckets(
         csr::edge_origins(offsets.arg(), all.arg(), crowded.arg(), places.arg(), shape)
     )?;
     let mut rows = gather(&index.rows, &places)?;
-    if is_ordered {
+    // The rows of one crowded key are often in order already.
+    if is_ordered && !ascends(&rows)? {
         (rows, _) = sort_pairs(rows, Buffer::indices(device, len)?, side.rows() as u32)?;
     }
     if side.width > 1 {
         rows = Entries::sorted(side, rows, &vec![u32::MAX; side.width])?.rows;
     }
     let Entries { leads, rows, .. } = hashed(side, rows, len)?;
-    let sorted = Entries::new(sort_pairs(leads, rows, u32::MAX)?);
+    let sorted =
+        Entries::new(if ascends(&leads)? { (leads, rows) } else { sort_pairs(leads, rows, u32::MAX)? });
     run!(device, places.tiles(), hash::return_crowded(sorted.pairs_arg(), places.arg(), index.arg(), shape))?;
     run!(
         device,

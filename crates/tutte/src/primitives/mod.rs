@@ -15,6 +15,6 @@ pub(crate) use row_sums::{RowPlan, RowSums, Terms};
 pub(crate) use scan::{Nonzero, exclusive_scan, nonzero};
 pub(crate) use sort::sort_pairs;
 pub(crate) use validate::{
-    check_offsets, find, first_bad, first_not_zero_at, indices_on_host, least_of, least_positive,
+    ascends, check_offsets, find, first_bad, first_not_zero_at, indices_on_host, least_of, least_positive,
     read_bounds, read_finite, read_indices, read_weights,
 };

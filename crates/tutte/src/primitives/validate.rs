@@ -44,6 +44,15 @@ pub(crate) fn find(values: &Buffer, value: u64) -> Result<Option<usize>> {
     })
 }
 
+/// Whether no word is less than the one before it.
+pub(crate) fn ascends(words: &Buffer) -> Result<bool> {
+    let device = words.device();
+    let look = |findings: &Buffer| {
+        run!(device, words.tiles(), validate::find_descent(words.arg(), findings.arg(), device.shape()))
+    };
+    Ok(first_bad(device, look)?.is_none())
+}
+
 /// The first row of a table, whose rows are `stride` apart, that is not zero in its one of `columns`.
 pub(crate) fn first_not_zero_at(table: &Buffer, stride: usize, columns: &Buffer) -> Result<Option<usize>> {
     let (device, storage) = (table.device(), table.storage());

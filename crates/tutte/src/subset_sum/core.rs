@@ -42,6 +42,14 @@ pub(crate) struct CoreSearch<'a> {
     pub allowance: f64,
 }
 
+/// How to solve a core.
+struct Plan {
+    method: SubsetSumMethod,
+    cost: f64,
+    /// For four lists that are not to search all: their room, and their most pieces.
+    pieces: Option<(Room, usize)>,
+}
+
 impl CoreSearch<'_> {
     /// The numbers of a solution, and the method that solved its core if it had one. `near` hears of each pick that is
     /// short of the sum.
@@ -79,7 +87,8 @@ impl CoreSearch<'_> {
             let Some(core) = pick.free_core(density, kinds, attempt, &mut random) else { break };
             let Some((numbers, target)) = self.counted(&core.taken, &core.left, pick.short) else { continue };
             let bundles = Bundles::new(numbers, target);
-            let Some((method, cost, pieces)) = self.plan(bundles.items.len(), target, core.solutions_log)
+            let Some(Plan { method, cost, pieces }) =
+                self.plan(bundles.items.len(), target, core.solutions_log)
             else {
                 break;
             };
@@ -106,20 +115,20 @@ impl CoreSearch<'_> {
         Ok(None)
     }
 
-    /// The cheaper of solving a core in full and of a few pieces of four lists: its method, its cost and those pieces.
-    fn plan(
-        &self,
-        numbers: usize,
-        target: i64,
-        solutions_log: f64,
-    ) -> Option<(SubsetSumMethod, f64, Option<(Room, usize)>)> {
+    /// The cheaper of solving a core in full and of a few pieces of four lists.
+    fn plan(&self, numbers: usize, target: i64, solutions_log: f64) -> Option<Plan> {
         let in_part = Room::brief(self.job, numbers).ok().map(|room| {
             let pieces =
                 PIECES * (numbers as f64 / 2.0 - f64::from(room.piece) - solutions_log).exp2().max(1.0);
-            (SubsetSumMethod::FourList, room.cost(self.job, pieces), Some((room, pieces as usize)))
+            Plan {
+                method: SubsetSumMethod::FourList,
+                cost: room.cost(self.job, pieces),
+                pieces: Some((room, pieces as usize)),
+            }
         });
-        let in_full = cheapest(self.job, numbers, target).map(|(method, cost)| (method, cost, None));
-        in_full.into_iter().chain(in_part).min_by(|a, b| a.1.total_cmp(&b.1))
+        let in_full =
+            cheapest(self.job, numbers, target).map(|(method, cost)| Plan { method, cost, pieces: None });
+        in_full.into_iter().chain(in_part).min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 
     /// The core and its target. To keep the count, each number gains more than all of them add up to.

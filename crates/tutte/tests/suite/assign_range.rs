@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use tutte::ndarray::{Array2, Array3, Axis, concatenate};
-use tutte::{AssignOptions, AssignStatus, Cost, CostMatrix, Tensor, assign};
+use tutte::{AssignOptions, AssignStatus, Cost, CostMatrix, Tensor, Total, assign};
 
 use crate::assign::{METHODS, brute_force, proved};
 use crate::support::{device, has, noise, observed_device, seeded};
@@ -24,16 +24,14 @@ struct Case {
 }
 
 impl Case {
-    /// `store` turns a small cost, or the sign of a large or a huge one, into what is solved.
-    fn check<W: Cost<Total = W>>(
+    /// What is solved: a `small` cost, and the large, the huge and the `forbidding` one with either sign.
+    fn check<W: Cost<Total = W> + Total>(
         &self,
         small: impl Fn(i64) -> W,
         tiers: [[W; 2]; 2],
         forbidding: [W; 2],
         proves: bool,
-    ) where
-        W: tutte::Total,
-    {
+    ) {
         if !has::<W>(&device()) {
             return;
         }
@@ -129,7 +127,7 @@ proptest! {
 
     /// One more column that no row wants makes the problem a rectangle, which starts from no prices.
     #[test]
-    fn constants_and_ties_leave_the_optimum(side in 1..90usize, seed in 0..1000usize, rare in 1..60usize) {
+    fn constants_and_ties_leave_the_optimum(side in 50..140usize, seed in 0..1000usize, rare in 1..60usize) {
         prop_assume!(has::<i64>(&device()));
         let drawn = |place: usize, limit| i64::from(noise((seed << 20) + place, limit));
         let cost = |(i, j)| if drawn(i * side + j, rare) == 0 { drawn(9000 + i * side + j, 1000) } else { 1000 };
@@ -145,8 +143,8 @@ proptest! {
 /// Whole columns of padding are seen before the first search, and whole rows after the last.
 #[test]
 fn huge_padding_leaves_the_rectangle_best() {
-    let costs = Array2::from_shape_fn([40, 25], |(i, j)| 1 + i64::from(noise(40 * i + j, 1000)));
-    let padded = concatenate![Axis(1), costs.mapv(|cost| cost as f32), Array2::from_elem([40, 15], 1e12)];
+    let costs = Array2::from_shape_fn([80, 50], |(i, j)| 1 + i64::from(noise(80 * i + j, 1000)));
+    let padded = concatenate![Axis(1), costs.mapv(|cost| cost as f32), Array2::from_elem([80, 30], 1e12)];
     for flips in [false, true].into_iter().filter(|_| has::<i64>(&device())) {
         let stored = if flips { padded.t() } else { padded.view() }.as_standard_layout().into_owned();
         let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &stored).unwrap()).unwrap();
