@@ -27,11 +27,6 @@ const LEVELS_AT_ONCE: usize = 1 << 25;
 /// limit's, in either direction.
 const CAP_FACTOR: usize = 5;
 
-/// So many different matched costs are no longer stand-ins for "not allowed". Floats are told apart to this part
-/// of the least of them at best, or a tail of ever smaller costs would take dozens of rounds.
-const MOST_STAND_INS: usize = 16;
-const FINEST_PART: f64 = 1e-27;
-
 /// The answers for some problems, on the host. Each side has all problems' places.
 struct Answers {
     mates: [Vec<i32>; 2],
@@ -300,13 +295,10 @@ impl<'a> Scaling<'a> {
     /// The position below which bits are lost in the rounding of every matched cost, and of the limit.
     fn finest_bit(&self, paid: &[Number]) -> i32 {
         let limit = (self.terms.exit == Exit::AtLimit).then_some(&self.terms.limit);
-        let mut sizes: Vec<_> = paid.iter().chain(limit).map(|cost| cost.real().abs()).collect();
-        sizes.sort_by(f64::total_cmp);
-        sizes.dedup();
-        let Some(least) = sizes.first() else { return i32::MAX };
+        let sizes = paid.iter().chain(limit).map(|cost| cost.real().abs());
+        let Some(least) = sizes.min_by(f64::total_cmp) else { return i32::MAX };
         let epsilon =
             if self.question.total == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
-        let usual = sizes[sizes.len().saturating_sub(MOST_STAND_INS)];
-        Number::Real((least * epsilon / 2.0).max(usual * FINEST_PART)).top_bit()
+        Number::Real(least * epsilon / 2.0).top_bit()
     }
 }

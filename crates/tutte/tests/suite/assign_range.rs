@@ -154,6 +154,23 @@ fn huge_padding_leaves_the_rectangle_best() {
     }
 }
 
+/// Each padding row must pay a huge cost of its own, whichever column is left to it.
+#[test]
+fn many_different_huge_costs_leave_the_rectangle_best() {
+    let costs = Array2::from_shape_fn([30, 54], |(i, j)| 1 + i64::from(noise(54 * i + j, 1000)));
+    let padding = Array2::from_shape_fn([24, 54], |(row, _)| (row + 1) as f32 * 2f32.powi(120));
+    let padded = concatenate![Axis(0), costs.mapv(|cost| cost as f32 / 65536.0), padding];
+    if !has::<i64>(&device()) {
+        return;
+    }
+    let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &padded).unwrap()).unwrap();
+    for method in METHODS {
+        let found = assign(&matrix, &AssignOptions::default().method(method)).unwrap();
+        let real: i64 = found.pairs().unwrap()[0].iter().filter_map(|&pair| costs.get(pair)).sum();
+        assert_eq!(real, total(&costs), "{method:?}");
+    }
+}
+
 /// The real pairs are those that a modest stand-in gives, and the total is the true one as far as its type goes.
 #[test]
 fn a_huge_cost_for_not_allowed_leaves_the_real_pairs_best() {
