@@ -91,9 +91,9 @@ fn copy_side<T: Numeric, D: Numeric>(
 
 /// A cube writes each problem's answer, and gives one that is still open the status `stopped`.
 ///
-/// A problem is coarse if its duals dwarf its matched costs, so that floats may have lost the differences between
-/// those. That is by 2^`dwarfing` for over a third of the costs, not counting those about as large as the duals, or
-/// by 2¹⁴ times more for any. Whole numbers have no `dwarfing`.
+/// A problem is coarse if its duals dwarf its matched costs, so that floats may have lost the differences
+/// between those. That is by 2^`cancelled_bits` for over a third of the costs, not counting those about as
+/// large as the duals, or by 2¹⁴ times more for any. Whole numbers pass 0, and are never coarse.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
@@ -105,7 +105,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     columns: &mut Side<D>,
     totals: &mut Array<D>,
     reports: &mut Array<Atomic<u32>>,
-    #[comptime] dwarfing: u32,
+    #[comptime] cancelled_bits: u32,
     #[comptime] shape: CubeShape,
     #[define(W, T, D)] _types: [StorageType; 3],
 ) {
@@ -140,7 +140,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     );
     let mut total = D::from_int(0);
     let dual = cube_max::<D>(greatest, shape);
-    let dwarfed = dual / D::from_int(comptime!(1i64 << dwarfing));
+    let dwarfed = dual / D::from_int(comptime!(1i64 << cancelled_bits));
     let mut votes = 0i32;
     // A cost that is lost outweighs all other votes.
     let mut lost = 0i32;
@@ -156,7 +156,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     }
     total = cube_sum::<D>(total, shape);
     let mut is_coarse = false;
-    if comptime!(dwarfing > 0) {
+    if comptime!(cancelled_bits > 0) {
         is_coarse = cube_sum::<i32>(votes + lost, shape) > 0 || outcome == status::COARSE;
     }
     if UNIT_POS == 0 {

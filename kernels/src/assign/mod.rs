@@ -71,7 +71,7 @@ pub struct Pass {
     /// Not zero to work from the other side, on those that are free and priced below the limit.
     pub reversed: u32,
     /// As for [`write_answers`](ends::write_answers()).
-    pub dwarfing: u32,
+    pub cancelled_bits: u32,
     /// The status of a problem that this pass solves.
     pub solved: u32,
     /// The loop iterations after which a launch ends, and those that a step counts as.

@@ -321,7 +321,7 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
                 sync_memory();
             } else if search.row >= problem.rows {
                 let is_coarse =
-                    vote::<W, T, N>(costs, &problem, &columns, far, pass.dwarfing, scratch, shape);
+                    vote::<W, T, N>(costs, &problem, &columns, far, pass.cancelled_bits, scratch, shape);
                 search.stage = select(is_coarse, stage::COARSE, stage::SEEKING);
             }
             spent += 2 * each;

@@ -99,15 +99,15 @@ pub(super) fn is_flat<T: Numeric, N: Size>(
 
 /// Sets all prices to zero if they take two costs of a row further apart more often than they bring them together.
 ///
-/// It returns whether some columns, which must be matched, cost 2^`dwarfing` times what others do throughout. Floats then
-/// lose the others, and would take long to find that out. Whole numbers have no `dwarfing`.
+/// It returns whether some columns, which must be matched, cost 2^`cancelled_bits` times what others do
+/// throughout. Floats then lose the others, and would take long to find that out. Whole numbers pass 0.
 #[cube]
 pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
     problem: &Problem,
     columns: &Columns,
     far: T,
-    dwarfing: u32,
+    cancelled_bits: u32,
     scratch: &mut Scratch<T, N>,
     #[comptime] shape: CubeShape,
 ) -> bool {
@@ -125,7 +125,8 @@ pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
             let difference = (first - price::<T, N>(scratch, columns, one))
                 - (second - price::<T, N>(scratch, columns, other));
             let priced = max(difference, T::from_int(0) - difference);
-            let huge = min(first, price::<T, N>(scratch, columns, one)) / T::cast_from(1u32 << dwarfing);
+            let huge =
+                min(first, price::<T, N>(scratch, columns, one)) / T::cast_from(1u32 << cancelled_bits);
             dwarfed +=
                 i32::cast_from(second != T::from_int(0) && max(second, T::from_int(0) - second) < huge);
             harm += i32::cast_from(priced > plain + plain) - i32::cast_from(plain > priced + priced);
@@ -140,5 +141,5 @@ pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
         }
     }
     sync_memory();
-    is_coarse && dwarfing > 0
+    is_coarse && cancelled_bits > 0
 }

@@ -129,7 +129,8 @@ fn check<D: Total, X: Wide>(
         let (most, total) = (X::of(forbidding(D::TYPE)), totals[number]);
         let is_past_range =
             (sum > most && total >= most) || (X::default() - sum > most && X::default() - total >= most);
-        let is_the_sum = is_past_range || (sum - total).magnitude() <= bulk.rounded(roundings, D::TYPE);
+        let is_the_sum = (options.saturate && is_past_range)
+            || (sum - total).magnitude() <= bulk.rounded(roundings, D::TYPE);
         if !is_the_sum {
             return Some(AssignFlaw::Cost(number));
         }

@@ -45,7 +45,7 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
         let drift = work.scalar(terms.most_drift);
         let growth = GrowthLaunch::new(
             problem,
-            terms.far(),
+            super::number::far(terms.work),
             terms.limit.scalar(work),
             drift,
             alternates.into(),

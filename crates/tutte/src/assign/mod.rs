@@ -64,8 +64,7 @@ pub struct Assignment<D: Total> {
     pub row_duals: Tensor<D>,
     /// Each column's dual.
     pub column_duals: Tensor<D>,
-    /// `[problems]`: the sum of the matched pairs' costs. One that is past the type's range is its greatest or its
-    /// least finite value, as such a dual is.
+    /// `[problems]`: the sum of the matched pairs' costs.
     pub costs: Tensor<D>,
     /// `[problems]`: each [`AssignStatus`] as its number.
     pub status_codes: Tensor<u32>,
@@ -125,6 +124,7 @@ pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Re
         maximize: options.maximize,
         limit: options.limit()?,
         partial: options.partial,
+        saturate: options.saturate,
         warm_start: options.warm_start.as_ref().map(|duals| duals.each_ref().map(Tensor::view)),
         method,
     };

@@ -54,6 +54,11 @@ impl Number {
         }
     }
 
+    /// Whether it is nearer to zero than the type's greatest value, at which sums of f64 saturate.
+    pub(super) fn fits(self, element: ElementType) -> bool {
+        self < forbidding(element) && self.negated_if(true) < forbidding(element)
+    }
+
     /// Whether it is the cost that stands for a forbidden pair on the host.
     #[inline]
     pub(crate) fn forbids(self) -> bool {
@@ -206,9 +211,7 @@ pub(super) fn upload(device: &Device, element: ElementType, numbers: &[Number]) 
     }
     match element {
         ElementType::I32 => each(device, numbers, |number| number.real() as i32),
-        ElementType::I64 => {
-            each(device, numbers, |number| number.whole().clamp(i64::MIN.into(), i64::MAX.into()) as i64)
-        }
+        ElementType::I64 => each(device, numbers, Number::nearest::<i64>),
         ElementType::F32 => each(device, numbers, |number| (number.real() as f32).clamp(f32::MIN, f32::MAX)),
         _ => each(device, numbers, |number| number.real().clamp(f64::MIN, f64::MAX)),
     }

@@ -21,6 +21,7 @@ pub struct AssignOptions<D: Total> {
     pub(super) maximize: bool,
     pub(super) cost_limit: Option<D>,
     pub(super) partial: bool,
+    pub(super) saturate: bool,
     pub(super) warm_start: Option<[Tensor<D>; 2]>,
     pub(super) method: Option<AssignMethod>,
     pub(super) control: Control,
@@ -32,6 +33,7 @@ impl<D: Total> Default for AssignOptions<D> {
             maximize: false,
             cost_limit: None,
             partial: false,
+            saturate: false,
             warm_start: None,
             method: None,
             control: Control::default(),
@@ -58,6 +60,13 @@ impl<D: Total> AssignOptions<D> {
     #[must_use]
     pub fn partial(self, partial: bool) -> Self {
         Self { partial, ..self }
+    }
+
+    /// For callers who need only the matching: a total or a dual that is past its type's range becomes the type's
+    /// greatest or least finite value. By default that is [`Error::TotalRange`].
+    #[must_use]
+    pub fn saturate(self, saturate: bool) -> Self {
+        Self { saturate, ..self }
     }
 
     /// Starts from the duals of a like problem, such as the last frame's, which shortens the searches.

@@ -91,10 +91,6 @@ impl Terms {
             most_drift: magnitude * paths / HEADROOM,
         })
     }
-
-    pub fn far(&self) -> InputScalar {
-        super::number::far(self.work)
-    }
 }
 
 /// The greatest magnitudes on one side of zero. That of all is NaN if any cost is.

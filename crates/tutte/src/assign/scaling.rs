@@ -54,6 +54,22 @@ impl Answers {
             statuses: vec![status::COARSE; problems],
         }
     }
+
+    /// Refuses a total or a dual that `element` cannot hold.
+    fn require_range(&self, stack: &Stack, element: ElementType) -> Result<()> {
+        let [_, rows, columns] = stack.shape();
+        for (what, numbers, each) in [
+            ("the best total cost", &self.totals, 1),
+            ("a row's dual", &self.duals[0], rows),
+            ("a column's dual", &self.duals[1], columns),
+        ] {
+            if let Some(place) = numbers.iter().position(|number| !number.fits(element)) {
+                let problem = (stack.view.shape.len() == 3).then_some(place / each);
+                return Err(Error::TotalRange { what, problem, element });
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Solves the problems that are coarse in an `earlier` answer, or all if there is none.
@@ -82,6 +98,9 @@ pub(super) fn solve(
             }
             (all.totals[problem], all.statuses[problem]) = (found.totals[own], found.statuses[own]);
         }
+    }
+    if !question.saturate {
+        all.require_range(stack, question.total)?;
     }
     let upload = |numbers: &[Number]| number::upload(device, question.total, numbers);
     Ok(Solved {
@@ -271,6 +290,7 @@ impl<'a> Scaling<'a> {
             maximize: false,
             limit: (self.terms.exit == Exit::AtLimit).then_some(Number::Whole(0)),
             partial: self.terms.exit == Exit::LastResort,
+            saturate: false,
             warm_start: prices.map(|prices| Result::Ok([view(prices, 0)?, view(prices, 1)?])).transpose()?,
             method: question.method,
         };

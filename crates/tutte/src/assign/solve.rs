@@ -7,7 +7,7 @@ use tutte_kernels::assign::paths::{self, SAVED, SavedLaunch};
 use tutte_kernels::assign::{Exit, MatchingLaunch, PassLaunch, report, status};
 
 use super::matrix::{Sight, Stack};
-use super::number::Number;
+use super::number::{Number, far};
 use super::range::Terms;
 use super::{AssignMethod, AssignStatus, forest, scaling};
 use crate::buffer::Buffer;
@@ -25,6 +25,7 @@ pub(super) struct Question {
     pub maximize: bool,
     pub limit: Option<Number>,
     pub partial: bool,
+    pub saturate: bool,
     pub warm_start: Option<[View; 2]>,
     pub method: AssignMethod,
 }
@@ -79,7 +80,7 @@ pub(super) fn attempt(
 
     device.exclusive(|| {
         let solved = solver.finish(question.total, stopped)?;
-        Ok((solved, solver.dwarfing() > 0 && solver.report(report::COARSE)? != 0))
+        Ok((solved, solver.cancelled_bits() > 0 && solver.report(report::COARSE)? != 0))
     })
 }
 
@@ -162,8 +163,8 @@ impl<'a> Solver<'a> {
         MatchingLaunch::new(self.duals.arg(), self.mates.arg())
     }
 
-    /// Duals may be 2 to the this times most matched costs, which are then told apart to 14 bits in f32 and 33 in f64.
-    fn dwarfing(&self) -> u32 {
+    /// The bits of matched costs that cancellation against large duals may take. It leaves 14 in f32 and 33 in f64.
+    fn cancelled_bits(&self) -> u32 {
         match self.terms.work {
             ElementType::F32 => 10,
             ElementType::F64 => 20,
@@ -231,12 +232,12 @@ impl<'a> Solver<'a> {
                 None => kept.insert([scratch(work, SAVED.1)?, scratch(ElementType::I32, SAVED.0)?]),
             };
             let settings = PassLaunch::new(
-                terms.far(),
+                far(work),
                 pass.limit.scalar(work),
                 work.scalar(terms.least),
                 pass.reduces.into(),
                 pass.reversed.into(),
-                self.dwarfing(),
+                self.cancelled_bits(),
                 if pass.last { status::OPTIMAL } else { status::OPEN },
                 device.wave_budget(),
                 step_cost as u32,
@@ -298,7 +299,7 @@ impl<'a> Solver<'a> {
                 SideLaunch::new(mates[1].arg(), duals[1].arg()),
                 totals.arg(),
                 self.reports.arg(),
-                self.dwarfing(),
+                self.cancelled_bits(),
                 narrow.shape(),
                 [stack.view.buffer.storage(), terms.work.storage(), total.storage()]
             )

@@ -326,6 +326,18 @@ pub enum Error {
         element: ElementType,
     },
 
+    /// The best total cost, or a dual that proves it, does not fit its type.
+    #[error("{what}{} is past the range of {element}; forbid pairs in place of giving them huge costs", of_problem(*problem))]
+    #[non_exhaustive]
+    TotalRange {
+        /// What it is, in words.
+        what: &'static str,
+        /// In a batch, its problem, from 0.
+        problem: Option<usize>,
+        /// The element type.
+        element: ElementType,
+    },
+
     /// A coordinate is so large that distances could overflow.
     #[error("the coordinate {position:?} is {value:e}, but distances could overflow beyond ±{most:.2e} here")]
     #[non_exhaustive]

@@ -130,9 +130,8 @@ impl Closed {
         let (groups, gap, total) = (ledger.groups(problem), ledger.gap(), ledger.bill.total);
         let status = match ledger.bill.forbidden {
             0 if total.real().abs() > greatest(D::TYPE) => {
-                let (name, expected) =
-                    ("the cost of the best groups found", "within the range of the costs' type");
-                return Err(Error::BadArgument { name, value: total.real(), expected });
+                let what = "the cost of the best groups found";
+                return Err(Error::TotalRange { what, problem: None, element: D::TYPE });
             }
             0 if gap == 0.0 => MultiStatus::Optimal,
             0 => MultiStatus::Feasible,

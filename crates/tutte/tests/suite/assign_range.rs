@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use tutte::ndarray::{Array2, Array3, Axis, concatenate};
-use tutte::{AssignOptions, AssignStatus, Cost, CostMatrix, Tensor, Total, assign};
+use tutte::{AssignOptions, AssignStatus, Cost, CostMatrix, Error, Tensor, Total, assign};
 
 use crate::assign::{METHODS, brute_force, proved};
 use crate::support::{device, has, noise, observed_device, seeded};
@@ -47,7 +47,8 @@ impl Case {
         let stored = given.mapv(|cost| cost.map_or(forbidding[usize::from(self.maximize)], store));
         let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &stored).unwrap()).unwrap();
         let matrix = matrix.sizes(&self.sizes).unwrap();
-        let options = AssignOptions::default().maximize(self.maximize).partial(self.partial);
+        let options =
+            AssignOptions::default().maximize(self.maximize).partial(self.partial).saturate(!proves);
         let options = self.limit.map(store).into_iter().fold(options, AssignOptions::cost_limit);
         for method in METHODS {
             let options = options.clone().method(method);
@@ -165,10 +166,27 @@ fn many_different_huge_costs_leave_the_rectangle_best() {
     }
     let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &padded).unwrap()).unwrap();
     for method in METHODS {
-        let found = assign(&matrix, &AssignOptions::default().method(method)).unwrap();
+        let found = assign(&matrix, &AssignOptions::default().saturate(true).method(method)).unwrap();
         let real: i64 = found.pairs().unwrap()[0].iter().filter_map(|&pair| costs.get(pair)).sum();
         assert_eq!(real, total(&costs), "{method:?}");
     }
+}
+
+#[test]
+fn a_total_past_its_type_is_refused() {
+    fn refused<W: Cost>(costs: [W; 2]) {
+        if !has::<W::Total>(&device()) {
+            return;
+        }
+        let batch = Array3::from_shape_fn([2, 3, 3], |(problem, _, _)| costs[problem]);
+        let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &batch).unwrap()).unwrap();
+        let error = assign(&matrix, &AssignOptions::default()).err();
+        assert!(matches!(error, Some(Error::TotalRange { problem: Some(1), .. })), "{error:?}");
+    }
+    refused([1i64 << 61, 1 << 62]);
+    refused([-1i64 << 61, -1 << 62]);
+    refused([1e38f32, 2e38]);
+    refused([5e307f64, 7e307]);
 }
 
 /// The real pairs are those that a modest stand-in gives, and the total is the true one as far as its type goes.
@@ -183,7 +201,7 @@ fn a_huge_cost_for_not_allowed_leaves_the_real_pairs_best() {
         store: impl Fn(Option<i64>) -> W,
     ) -> ([i64; 2], W::Total) {
         let costs = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &allowed.mapv(store)).unwrap());
-        let found = assign(&costs.unwrap(), &AssignOptions::default()).unwrap();
+        let found = assign(&costs.unwrap(), &AssignOptions::default().saturate(true)).unwrap();
         let real: Vec<_> = found.pairs().unwrap()[0].iter().filter_map(|&pair| allowed[pair]).collect();
         ([real.len() as i64, real.iter().sum()], found.costs.to_vec().unwrap()[0])
     }

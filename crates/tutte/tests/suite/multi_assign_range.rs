@@ -85,7 +85,7 @@ fn a_huge_whole_cost_is_refused_only_if_its_total_must_be_told() {
     costs[[0, 1, 1]] = i64::MAX - 1;
     assert_eq!(solved(&stored(&costs), &thorough()).cost, least);
     costs.slice_mut(s![0, .., ..]).fill(1 << 62);
-    assert_refused(multi_assign(&stored(&costs), &thorough()), "within the range of the costs' type");
+    assert_refused(multi_assign(&stored(&costs), &thorough()), "is past the range of i64");
 }
 
 #[test]

@@ -124,7 +124,9 @@ impl Job<'_> {
             data.forbidden.iter().for_each(|&place| flags[place as usize] = 1);
             matrix.forbid(&Tensor::from_shape(device, &data.shape, &flags)?)
         })?;
-        let mut options = AssignOptions::default().maximize(arguments.maximize).partial(arguments.partial);
+        // The report adds up a saturated total again, in a wider type.
+        let mut options =
+            AssignOptions::default().maximize(arguments.maximize).partial(arguments.partial).saturate(true);
         if let Some(limit) = arguments.cost_limit.as_ref().and_then(|limit| limit.parse().ok()) {
             options = options.cost_limit(limit);
         }
