@@ -5,23 +5,19 @@ use std::cmp::Ordering;
 
 use super::items::{Item, total_profit, total_weight};
 use super::job::Job;
-use super::presolve::{Best, Priced, Problem};
+use super::presolve::{Best, Priced, Problem, ratio_gap};
 use crate::stop::Outcome;
-use crate::subset_sum::{CoreSearch, Reach};
+use crate::subset_sum::{CoreSearch, Reachable};
 
 /// Fewer ties than this are quick by any method.
 const FEW_TIES: usize = 24;
-
-/// The tries at filling. Where the count is bound there may well be no such choice.
-const TRIES: usize = 256;
-const COUNTED_TRIES: usize = 32;
 
 /// The items that the bound takes whole, and what those that it is indifferent to can add up to.
 pub(super) struct Ties {
     better: Vec<Item>,
     /// No choice that beats the best so far brings more.
     bound: i128,
-    reach: Reach,
+    reach: Reachable,
     keeps_count: bool,
 }
 
@@ -37,13 +33,12 @@ impl Ties {
     }
 
     fn with(problem: &Problem, price: i128, edge: Item, count: Option<usize>) -> Option<Self> {
-        let cross = |a: &Item, b: &Item| (i128::from(a.profit) - price) * i128::from(b.weight);
         let those = |order| -> Vec<Item> {
             problem
                 .items
                 .iter()
                 .copied()
-                .filter(|item| cross(item, &edge).cmp(&cross(&edge, item)) == order)
+                .filter(|item| ratio_gap(item, &edge, price).cmp(&0) == order)
                 .collect()
         };
         let mut tied = Some(those(Ordering::Equal)).filter(|tied| tied.len() >= FEW_TIES)?;
@@ -54,16 +49,13 @@ impl Ties {
             None => 0..=tied.len(),
         };
         let room = problem.capacity - total_weight(&better);
-        let reach = Reach::of(&tied, room, counts)?;
+        let reach = Reachable::of(&tied, room, counts)?;
 
         // A choice leaves room that the ties cannot fill, or treats another item otherwise, or has another count. All
         // three losses are in parts of the edge's weight.
         let (rate, parts) = (i128::from(edge.profit) - price, i128::from(edge.weight));
-        let flips = problem
-            .items
-            .iter()
-            .map(|item| (cross(item, &edge) - cross(&edge, item)).abs())
-            .filter(|&loss| loss > 0);
+        let flips =
+            problem.items.iter().map(|item| ratio_gap(item, &edge, price).abs()).filter(|&loss| loss > 0);
         let loss = flips
             .chain(count.map(|_| price.abs() * parts))
             .fold(i128::from(room - reach.sum) * rate, i128::min);
@@ -77,8 +69,7 @@ impl Ties {
     /// and those that nearly do.
     pub fn fill(&self, job: &Job, best: &mut Best, allowance: f64) -> Outcome<()> {
         let Self { better, reach, keeps_count, .. } = self;
-        let tries = if *keeps_count { COUNTED_TRIES } else { TRIES };
-        let search = CoreSearch { job, reach, keeps_count: *keeps_count, tries, allowance };
+        let search = CoreSearch { job, reach, keeps_count: *keeps_count, allowance };
         let mut offer = |tied: &[Item]| best.offer(&[&better[..], tied].concat());
         if let Some((found, _)) = search.run(&mut offer)? {
             offer(&found);

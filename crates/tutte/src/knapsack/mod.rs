@@ -25,7 +25,7 @@ use self::fill::Ties;
 use self::items::{Given, Item, divisor, total_profit, total_weight};
 use self::job::Job;
 pub use self::options::{KnapsackMethod, KnapsackOptions, KnapsackTableOptions};
-use self::presolve::{Best, Core, Problem, drop_dominated};
+use self::presolve::{Best, Problem, drop_dominated};
 use crate::control::Interruption;
 use crate::stop::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
@@ -150,13 +150,15 @@ fn solve(
     best: &mut Best,
     used: &mut Option<KnapsackMethod>,
 ) -> Outcome<()> {
-    let mut run = |method, core: &Core, best: &mut Best, allowance| {
+    let mut run = |method, best: &mut Best, allowance| {
         *used = Some(method);
-        let chosen = match method {
+        let solve = match method {
             KnapsackMethod::States => return states::solve(job, problem, best, allowance),
-            KnapsackMethod::Table => table::solve(job, &core.free.items, core.capacity)?,
-            KnapsackMethod::TwoList => two_list::solve(job, &core.free.items, core.capacity)?,
+            KnapsackMethod::Table => table::solve,
+            KnapsackMethod::TwoList => two_list::solve,
         };
+        let core = if asked.is_some() { problem.whole() } else { problem.reduced(best) };
+        let chosen = solve(job, &core.free.items, core.capacity)?;
         core.settle(chosen, best);
         Ok(())
     };
@@ -164,7 +166,7 @@ fn solve(
         if method == KnapsackMethod::States {
             problem.bound_by_count(job, best)?;
         }
-        return run(method, &problem.whole(), best, f64::INFINITY);
+        return run(method, best, f64::INFINITY);
     }
     let ties = Ties::of(problem, problem.bound_by_count(job, best)?, best);
     if best.is_optimal() {
@@ -178,7 +180,7 @@ fn solve(
     let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
     let first = STEPS_BEFORE_FILLING * job.tuning.step_cost;
     if let Some(ties) = ties.filter(|_| first < cost / 4.0) {
-        match run(KnapsackMethod::States, core, best, first) {
+        match run(KnapsackMethod::States, best, first) {
             Err(stop) if stop.leaves_hope() => ties.fill(job, best, cost / 4.0)?,
             ending => return ending,
         }
@@ -186,10 +188,8 @@ fn solve(
             return Ok(());
         }
     }
-    match (run(KnapsackMethod::States, core, best, cost / 2.0), sure) {
-        (Err(stop), Some((sure, _))) if stop.leaves_hope() => {
-            run(sure, &problem.reduced(best), best, f64::INFINITY)
-        }
+    match (run(KnapsackMethod::States, best, cost / 2.0), sure) {
+        (Err(stop), Some((sure, _))) if stop.leaves_hope() => run(sure, best, f64::INFINITY),
         (ending, _) => ending,
     }
 }

@@ -1,12 +1,12 @@
 //! What sorting settles on the host: a first solution, upper bounds, and the items that they fix.
 
-use crate::stop::Outcome;
 use std::cmp::Reverse;
 use std::iter::successors;
 
 use super::bundles::Bundles;
 use super::items::{Item, total_profit, total_weight};
 use super::job::Job;
+use crate::stop::Outcome;
 
 /// Items with positive weights and profits, each of which fits, and not all together.
 pub(crate) struct Problem {
@@ -48,10 +48,15 @@ pub(super) struct Priced {
     pub count: usize,
 }
 
+/// Positive if `a` has the better ratio of `profit − price` to weight. It is the difference times both weights.
+pub(super) fn ratio_gap(a: &Item, b: &Item, price: i128) -> i128 {
+    let cross = |a: &Item, b: &Item| (i128::from(a.profit) - price) * i128::from(b.weight);
+    cross(a, b) - cross(b, a)
+}
+
 /// Sorts by the ratio of `profit − price` to weight, and returns the break item and the weight before it.
 fn sort(items: &mut [Item], price: i128, capacity: i64) -> (usize, i64) {
-    let cross = |a: &Item, b: &Item| (i128::from(a.profit) - price) * i128::from(b.weight);
-    items.sort_by(|a, b| cross(b, a).cmp(&cross(a, b)));
+    items.sort_by(|a, b| 0.cmp(&ratio_gap(a, b, price)));
     fitting(items.iter().take_while(|item| i128::from(item.profit) > price).map(|item| item.weight), capacity)
 }
 
@@ -113,7 +118,7 @@ impl Problem {
     }
 
     /// The items that any solution better than `best` has, and those that it may have.
-    pub fn reduced(&self, best: &Best) -> Core {
+    pub fn reduced(&self, best: &Best) -> Reduction {
         let (mut fixed, mut free) = (Vec::new(), Vec::new());
         for (at, &item) in self.items.iter().enumerate() {
             if self.may_flip(at, self.capacity, best.profit + 1) {
@@ -123,11 +128,11 @@ impl Problem {
             }
         }
         let capacity = self.capacity - total_weight(&fixed);
-        Core { fixed, free: Bundles::new(free, capacity), capacity }
+        Reduction { fixed, free: Bundles::new(free, capacity), capacity }
     }
 
-    pub fn whole(&self) -> Core {
-        Core {
+    pub fn whole(&self) -> Reduction {
+        Reduction {
             fixed: Vec::new(),
             free: Bundles::new(self.items.clone(), self.capacity),
             capacity: self.capacity,
@@ -178,13 +183,13 @@ impl Problem {
 }
 
 /// What is left to decide, and the capacity for it.
-pub(crate) struct Core {
+pub(crate) struct Reduction {
     fixed: Vec<Item>,
     pub free: Bundles,
     pub capacity: i64,
 }
 
-impl Core {
+impl Reduction {
     /// Ends the search, given the best choice of the free items.
     pub fn settle(&self, chosen: Vec<Item>, best: &mut Best) {
         best.offer(&[&self.fixed[..], &self.free.unpack(&chosen)].concat());

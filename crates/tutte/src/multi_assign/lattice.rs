@@ -88,12 +88,12 @@ impl Lattice {
             }
             along
         };
-        let longest =
-            (0..dimensions).map(|number| extent(narrowed(number).into_iter()).1).fold(0.0, f64::max);
+        let axes: Vec<_> = (0..dimensions).map(narrowed).collect();
+        let longest = axes.iter().map(|along| extent(along.iter().copied()).1).fold(0.0, f64::max);
         let exponent = exponent_for(longest, power(PLACES_LOG));
         let mut numbers = vec![0; problem.sets * dimensions * stride];
-        for number in 0..dimensions {
-            for ([set, item], value) in narrowed(number) {
+        for (number, along) in axes.into_iter().enumerate() {
+            for ([set, item], value) in along {
                 numbers[(set * dimensions + number) * stride + item] =
                     (value * power(exponent)).round() as u32;
             }

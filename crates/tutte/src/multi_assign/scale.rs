@@ -58,8 +58,8 @@ impl Scale {
     /// A scale on which the costs that matter have more levels, if outliers have made this one coarse.
     /// They are then capped, far above what a good solution pays.
     pub fn refined(&self, problem: &Problem, bill: Bill) -> Option<Self> {
-        let span =
-            (REACH * bill.above.real() / problem.terms() as f64).max(4.0 * bill.most.real() * lead(problem));
+        let span = (REACH * bill.above.real() / problem.terms() as f64)
+            .max(4.0 * bill.most.real() * big_m_factor(problem));
 
         let exponent = exponent_for(span, TOP.into()).min(self.finest);
         (bill.forbidden == 0 && span > 0.0 && exponent > self.exponent + 2)
@@ -75,7 +75,8 @@ impl Scale {
         let middle = if are_points || problem.price.is_some() { 0.0 } else { median(paid.clone())? };
         let spread =
             median(paid.iter().map(|cost| (cost - middle).abs()).filter(|&off| off > 0.0).collect())?;
-        let exponent = exponent_for(2.0 * REACH * spread * lead(problem), TOP.into()).min(self.finest);
+        let exponent =
+            exponent_for(2.0 * REACH * spread * big_m_factor(problem), TOP.into()).min(self.finest);
         let (lowest, is_exact) = match *problem.values {
             Values::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
             Values::Real(_) => (Number::Real(middle - REACH * spread), false),
@@ -103,11 +104,11 @@ impl Scale {
             (cost, None) => self.level(problem.above(cost, pair, items)),
             // Unless other costs are negative, an item gains less than this by any group.
             (cost, Some(_))
-                if problem.price.is_some_and(|price| cost.real() > price.real() * lead(problem)) =>
+                if problem.price.is_some_and(|price| cost.real() > price.real() * big_m_factor(problem)) =>
             {
                 TOP
             }
-            (cost, Some(origin)) => self.level(cost - origin).min(TOP / lead(problem) as i32),
+            (cost, Some(origin)) => self.level(cost - origin).min(TOP / big_m_factor(problem) as i32),
         }
     }
 
@@ -133,7 +134,7 @@ impl Scale {
 
 /// How many times the dearest level that is paid the cap must be, so that the search never gains by a pair that is
 /// forbidden, or too dear for the price. Distances are never so uneven.
-fn lead(problem: &Problem) -> f64 {
+fn big_m_factor(problem: &Problem) -> f64 {
     let has_gates = problem.bases.has_forbidden || (problem.price.is_some() && problem.bases.sum.is_some());
     if has_gates { 2.0 * problem.sets as f64 } else { 1.0 }
 }

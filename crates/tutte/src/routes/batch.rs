@@ -5,10 +5,10 @@ use std::ops::Range;
 use tutte_kernels::routes::{self, WaveLaunch, trace};
 
 use super::RouteMethod;
-use super::hubs::Hubs;
 use super::options::Plan;
 use super::paths::{Paths, Tracer};
 use super::slots::{Layout, Slots};
+use super::trees::PathTrees;
 use crate::budget::Budget;
 use crate::buffer::Buffer;
 use crate::distances::{self, Goal, Problem};
@@ -17,7 +17,7 @@ use crate::primitives::{fill, read_one};
 use crate::watch::Watch;
 use crate::{Result, SearchStatus};
 
-/// The vertices that a path from a hub has room for at first.
+/// The vertices that a path in a tree has room for at first.
 const FIRST_TRAIL: usize = 1024;
 
 #[derive(Clone, Copy)]
@@ -28,13 +28,13 @@ pub(super) enum Goals {
     Shared,
 }
 
-/// What the searches from hubs have left.
+/// The shortest-path trees that pairs share.
 #[derive(Clone, Copy)]
 pub(super) enum Prepared<'a> {
     /// The keys of every pair.
-    Starts(&'a Hubs),
+    Starts(&'a PathTrees),
     /// The estimates in the problem's guide.
-    Goals(&'a Hubs),
+    Goals(&'a PathTrees),
 }
 
 /// A search from each of `starts`.
@@ -82,8 +82,8 @@ impl<'a> Wave<'a> {
         let Batch { starts, goals, goals_of_each, .. } = self.batch;
         let goal_stride = if let Goals::Own(count) = *goals_of_each { count } else { 0 };
         let rows = match self.batch.prepared {
-            Some(Prepared::Starts(hubs)) if self.shares_keys => hubs.rows.1.arg(),
-            Some(Prepared::Goals(hubs)) => hubs.rows.1.arg(),
+            Some(Prepared::Starts(trees)) if self.shares_keys => trees.rows.1.arg(),
+            Some(Prepared::Goals(trees)) => trees.rows.1.arg(),
             _ => starts.empty_arg(),
         };
         WaveLaunch::new(
@@ -137,7 +137,8 @@ impl<'a> Batch<'a> {
             finished: 0,
         };
         let room = Budget::new(device, plan.memory_budget)?;
-        let held = self.prepared.map_or(0, |(Prepared::Starts(hubs) | Prepared::Goals(hubs))| hubs.bytes());
+        let held =
+            self.prepared.map_or(0, |(Prepared::Starts(trees) | Prepared::Goals(trees))| trees.bytes());
         let (budget, whole_bytes) = (
             room.bytes().saturating_sub(held),
             distances::bytes(problem).next_multiple_of(1 << 14) * 17 / 16,
@@ -145,7 +146,7 @@ impl<'a> Batch<'a> {
 
         let (mut layout, mut method) = (Layout::first(problem), RouteMethod::Batched);
         let mut ending = match self.prepared {
-            Some(Prepared::Starts(hubs)) => self.along_hubs(hubs, budget, &mut collected, watch)?,
+            Some(Prepared::Starts(trees)) => self.along_trees(trees, budget, &mut collected, watch)?,
             _ => Ending::Done,
         };
         while collected.finished < searches && !matches!(ending, Ending::Stopped(_)) {
@@ -184,9 +185,9 @@ impl<'a> Batch<'a> {
     }
 
     /// Reads the answers from the keys of the pairs' starts, for as long as a path fits the `budget`.
-    fn along_hubs(
+    fn along_trees(
         &self,
-        hubs: &Hubs,
+        trees: &PathTrees,
         budget: u64,
         collected: &mut Collected,
         watch: Watch<'_>,
@@ -194,7 +195,7 @@ impl<'a> Batch<'a> {
         let (all, device) = (self.starts.len(), self.problem.device());
         let mut trail = FIRST_TRAIL.min(self.problem.vertices);
         while collected.finished < all {
-            let each = 5 * (trail + hubs.stride / 32 + trace::saved::LEN) as u64;
+            let each = 5 * (trail + trees.stride / 32 + trace::saved::LEN) as u64;
             let fit = (budget.saturating_sub(4096).min(device.largest_indexed()) / each) as usize;
             let slots = if self.paths { fit.min(device.tuning().wave_slots(each)) } else { all };
             let searches = collected.finished..all.min(collected.finished + slots);
@@ -202,7 +203,7 @@ impl<'a> Batch<'a> {
                 break;
             }
             let (count, watch) = (searches.len(), watch.of_part(searches.clone(), all));
-            let wave = Wave { shares_keys: true, ..Wave::new(self, searches, &hubs.keys, hubs.stride) };
+            let wave = Wave { shares_keys: true, ..Wave::new(self, searches, &trees.keys, trees.stride) };
             let trails = Buffer::indices(device, if self.paths { count * trail } else { 0 })?;
             match self.collect(&wave, &trails, count, collected, &watch)? {
                 Ending::Done => {}
@@ -241,8 +242,8 @@ impl<'a> Batch<'a> {
         for pair in collected.finished..all {
             let watch = watch.of_part(pair..pair + 1, all);
             let own = if let Goals::Shared = self.goals_of_each { 0 } else { pair };
-            let row = if let Some(Prepared::Goals(hubs)) = self.prepared {
-                hubs.rows.0[pair] as usize
+            let row = if let Some(Prepared::Goals(trees)) = self.prepared {
+                trees.rows.0[pair] as usize
             } else {
                 pair
             };

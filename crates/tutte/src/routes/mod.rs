@@ -9,22 +9,22 @@ mod batch;
 mod check;
 mod coordinates;
 mod guide;
-mod hubs;
 mod matrix;
 mod network;
 mod options;
 mod paths;
 mod slots;
+mod trees;
 
 use self::batch::{Batch, Goals, Prepared};
 pub use self::check::{RouteFlaw, check_distance_matrix, check_routes};
 pub use self::coordinates::Coordinates;
-use self::hubs::{Hubs, PAIRS_A_HUB};
 pub use self::matrix::{DistanceMatrix, distance_matrix};
 use self::network::Kind;
 pub use self::network::Network;
 pub use self::options::{DistanceMatrixOptions, RouteMethod, RouteOptions};
 pub use self::paths::Paths;
+use self::trees::{PAIRS_A_ROOT, PathTrees};
 use crate::budget::Budget;
 use crate::buffer::Buffer;
 use crate::distances::limit_key;
@@ -78,17 +78,17 @@ pub fn routes<D: Distance, I: Index>(
     problem.guide = options.heuristic.guide(network, &problem, &goals)?;
     let against = &|| network.problem::<D>(limit, true);
     let (mut of_starts, mut of_goals) = (None, None);
-    let few = problem.device().tuning().few_searches(&problem).max(PAIRS_A_HUB - 1);
+    let few = problem.device().tuning().few_searches(&problem).max(PAIRS_A_ROOT - 1);
     if options.plan.method.is_none() && starts.len() > few {
         let (from, to) = (starts.to_vec()?, goals.to_vec()?);
         let budget = Budget::new(problem.device(), options.plan.memory_budget)?.bytes() / 2;
-        of_starts = Hubs::of(&|| network.problem::<D>(limit, false), [&from, &to], budget, &watch)?;
+        of_starts = PathTrees::of(&|| network.problem::<D>(limit, false), [&from, &to], budget, &watch)?;
         if of_starts.is_none()
-            && let Some(hubs) = Hubs::of(against, [&to, &from], budget, &watch)?
-            && let Some(guide) = hubs.guide(network, &problem)?
+            && let Some(trees) = PathTrees::of(against, [&to, &from], budget, &watch)?
+            && let Some(guide) = trees.guide(network, &problem)?
         {
             (problem.guide, problem.first_delta, of_goals) =
-                (guide, hubs::narrow_delta(&problem), Some(hubs));
+                (guide, trees::narrow_delta(&problem), Some(trees));
         }
     }
     let prepared = of_starts.as_ref().map(Prepared::Starts).or(of_goals.as_ref().map(Prepared::Goals));

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::SubsetSumMethod;
-use super::counts::Reach;
+use super::counts::Reachable;
 use super::four_lists::{self, Room};
 use super::halves::{cheapest, halved, meet, unfold};
 use super::pick::{Density, KINDS, Kind, POOL, Pick};
@@ -21,6 +21,10 @@ use crate::stop::Outcome;
 /// A core has 2 to the this times as many subsets as likely sums in the first try, and more in later ones.
 const DENSITY_LOG: u32 = 4;
 const MOST_DENSITY_LOG: u32 = 12;
+
+/// The most tries. Where the count is bound there may well be no solution.
+const TRIES: usize = 256;
+const COUNTED_TRIES: usize = 32;
 
 /// After so many tries, the rest may together cost no more than [`MANY_TRIES_COST`]: a second or two on a CPU.
 const FIRST_TRIES: usize = 3;
@@ -35,10 +39,9 @@ const PIECES: f64 = 8.0;
 
 pub(crate) struct CoreSearch<'a> {
     pub job: &'a Job,
-    pub reach: &'a Reach,
+    pub reach: &'a Reachable,
     /// Whether a solution must keep the count that it was picked with.
     pub keeps_count: bool,
-    pub tries: usize,
     pub allowance: f64,
 }
 
@@ -59,7 +62,7 @@ impl CoreSearch<'_> {
     ) -> Outcome<Option<(Vec<Item>, Option<SubsetSumMethod>)>> {
         let Self { job, reach, .. } = *self;
         let (mut random, mut spent, quiet) = (Rng::with_seed(0), 0.0, &job.silent());
-        for attempt in 0..self.tries {
+        for attempt in 0..if self.keeps_count { COUNTED_TRIES } else { TRIES } {
             let allowance =
                 if attempt < FIRST_TRIES { self.allowance } else { self.allowance.min(MANY_TRIES_COST) };
             spent += SWAP_COST * reach.regular.len().min(2 * POOL) as f64

@@ -1,7 +1,7 @@
 //! What the count of a subset says of its sum.
 //!
 //! The sum of k numbers lies between those of the k least and the k greatest. And if all numbers leave one remainder
-//! on division, as prices that end in 99 do, it leaves k times that. A few *odd* numbers that leave another are
+//! on division, as prices that end in 99 do, it leaves k times that. A few *outliers* that leave another are
 //! tried in every subset.
 
 use std::ops::RangeInclusive;
@@ -10,20 +10,20 @@ use fastrand::Rng;
 
 use crate::knapsack::items::{Item, divisor, total_weight};
 
-/// The most odd numbers, and the logarithm of the most of their subsets times the other numbers.
-const MOST_ODD: usize = 12;
+/// The most outliers, and the logarithm of the most of their subsets times the other numbers.
+const MOST_OUTLIERS: usize = 12;
 const WORK_LOG: u32 = 25;
 
 /// The samples in which a modulus is sought, and the numbers of each.
 const SAMPLES: (usize, usize) = (12, 7);
 
-/// The most subsets of odd numbers that are kept for one sum.
+/// The most subsets of outliers that are kept for one sum.
 const MOST_WAYS: usize = 64;
 
 /// The greatest sum, up to a limit, that the count does not rule out.
-pub(crate) struct Reach {
+pub(crate) struct Reachable {
     pub sum: i64,
-    /// The numbers that are not odd, ascending, and the modulus by which they leave one remainder.
+    /// The numbers that are no outliers, ascending, and the modulus by which they leave one remainder.
     pub regular: Vec<Item>,
     pub modulus: i64,
     pub ways: Vec<Way>,
@@ -31,24 +31,27 @@ pub(crate) struct Reach {
 
 /// Odd numbers, and the counts of regular ones that may make up the sum with them.
 pub(crate) struct Way {
-    pub odd: Vec<Item>,
+    pub outliers: Vec<Item>,
     pub counts: Vec<usize>,
 }
 
-impl Reach {
+impl Reachable {
     /// The numbers ascend. There is none if no subset with such a count is within the limit.
     pub fn of(numbers: &[Item], limit: i64, counts: RangeInclusive<usize>) -> Option<Self> {
-        let (regular, odd, modulus) = split(numbers);
+        let (regular, outliers, modulus) = split(numbers);
         let mut reach = Self { sum: -1, regular, modulus, ways: Vec::new() };
-        for mask in 0..1u32 << odd.len() {
-            let odd: Vec<_> = (0..odd.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| odd[bit]).collect();
-            let Some(most) = counts.end().checked_sub(odd.len()) else { continue };
-            let (sum, counts) =
-                reach.within(limit - total_weight(&odd), counts.start().saturating_sub(odd.len())..=most);
-            let sum = sum + total_weight(&odd);
+        for mask in 0..1u32 << outliers.len() {
+            let outliers: Vec<_> =
+                (0..outliers.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| outliers[bit]).collect();
+            let Some(most) = counts.end().checked_sub(outliers.len()) else { continue };
+            let (sum, counts) = reach.within(
+                limit - total_weight(&outliers),
+                counts.start().saturating_sub(outliers.len())..=most,
+            );
+            let sum = sum + total_weight(&outliers);
             if !counts.is_empty() && sum >= reach.sum {
                 reach.ways.truncate(if sum > reach.sum { 0 } else { MOST_WAYS - 1 });
-                reach.ways.push(Way { odd, counts });
+                reach.ways.push(Way { outliers, counts });
                 reach.sum = sum;
             }
         }
@@ -83,20 +86,21 @@ fn modulus_of(numbers: &[Item]) -> i64 {
     divisor(numbers.iter().map(|number| (number.weight - numbers[0].weight).abs()))
 }
 
-/// The regular numbers, the odd ones, and the greatest modulus that was found to leave few odd.
+/// The regular numbers, the outliers, and the greatest modulus that was found to leave few outliers.
 fn split(numbers: &[Item]) -> (Vec<Item>, Vec<Item>, i64) {
-    let most =
-        MOST_ODD.min(numbers.len() / 8).min(WORK_LOG.saturating_sub(numbers.len().max(1).ilog2()) as usize);
+    let most = MOST_OUTLIERS
+        .min(numbers.len() / 8)
+        .min(WORK_LOG.saturating_sub(numbers.len().max(1).ilog2()) as usize);
     let (mut random, mut modulus, mut one) =
         (Rng::with_seed(0), modulus_of(numbers), numbers.first().map_or(0, |one| one.weight));
     for _ in 0..if most > 0 { SAMPLES.0 } else { 0 } {
         let sample: Vec<_> = (0..SAMPLES.1).map(|_| numbers[random.usize(..numbers.len())]).collect();
         let found = modulus_of(&sample);
-        let mut odd = numbers.iter().filter(|number| (number.weight - sample[0].weight) % found != 0);
-        if found > modulus && odd.nth(most).is_none() {
+        let mut outliers = numbers.iter().filter(|number| (number.weight - sample[0].weight) % found != 0);
+        if found > modulus && outliers.nth(most).is_none() {
             (modulus, one) = (found, sample[0].weight);
         }
     }
-    let (regular, odd) = numbers.iter().partition(|number| (number.weight - one) % modulus == 0);
-    (regular, odd, modulus)
+    let (regular, outliers) = numbers.iter().partition(|number| (number.weight - one) % modulus == 0);
+    (regular, outliers, modulus)
 }

@@ -13,7 +13,7 @@ mod pick;
 mod two_lists;
 
 pub(crate) use self::core::CoreSearch;
-pub(crate) use self::counts::Reach;
+pub(crate) use self::counts::Reachable;
 use self::halves::{cheapest, meet};
 pub use self::options::{SubsetSumMethod, SubsetSumOptions};
 use crate::control::Interruption;
@@ -24,9 +24,6 @@ use crate::knapsack::presolve::{Best, Problem};
 use crate::knapsack::states;
 use crate::stop::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
-
-/// The most tries at a core.
-const TRIES: usize = 256;
 
 /// What a search for a subset came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,15 +137,15 @@ impl Search<'_> {
         if let Some(method) = self.asked {
             return self.run(method, &numbers, target, f64::INFINITY);
         }
-        let Some(reach) = Reach::of(&numbers, target, 0..=numbers.len()).filter(|reach| reach.sum == target)
+        let Some(reach) =
+            Reachable::of(&numbers, target, 0..=numbers.len()).filter(|reach| reach.sum == target)
         else {
             return Ok(None);
         };
         let (job, bundles) = (self.job, Bundles::new(numbers, target));
         let sure = cheapest(job, bundles.items.len(), target);
         let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
-        let search =
-            CoreSearch { job, reach: &reach, keeps_count: false, tries: TRIES, allowance: cost / 4.0 };
+        let search = CoreSearch { job, reach: &reach, keeps_count: false, allowance: cost / 4.0 };
         if let Some((found, method)) = search.run(|_| ())? {
             self.used = method;
             return Ok(Some(found));

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 
-use super::counts::{Reach, Way};
+use super::counts::{Reachable, Way};
 use crate::knapsack::items::{Item, total_weight};
 
 /// The most taken numbers that are swapped, and the most left ones.
@@ -52,15 +52,15 @@ pub(super) struct Pick {
 
 impl Pick {
     /// The least numbers, for the way's first count.
-    pub fn least(reach: &Reach, way: &Way) -> Self {
+    pub fn least(reach: &Reachable, way: &Way) -> Self {
         let (taken, left) = reach.regular.split_at(way.counts[0]);
-        let short = reach.sum - total_weight(&way.odd) - total_weight(taken);
-        Self { fixed: way.odd.clone(), taken: taken.to_vec(), left: left.to_vec(), short }
+        let short = reach.sum - total_weight(&way.outliers) - total_weight(taken);
+        Self { fixed: way.outliers.clone(), taken: taken.to_vec(), left: left.to_vec(), short }
     }
 
     /// Numbers at random, swapped until their sum is near. Their count is that of a `typical` subset with the sum, or
     /// else any, which some remainders need.
-    pub fn swapped(reach: &Reach, way: &Way, typical: bool, random: &mut Rng) -> Self {
+    pub fn swapped(reach: &Reachable, way: &Way, typical: bool, random: &mut Rng) -> Self {
         let mut order = reach.regular.clone();
         let usual = reach.sum as f64 / total_weight(&order) as f64 * order.len() as f64;
         let nearest = way.counts.iter().min_by_key(|&&count| count.abs_diff(usual as usize));
@@ -70,7 +70,7 @@ impl Pick {
         if order.len() <= 2 * POOL {
             random.shuffle(&mut order);
         } else {
-            let (mut first, mut sum) = (0, total_weight(&way.odd) + total_weight(&order[..count]));
+            let (mut first, mut sum) = (0, total_weight(&way.outliers) + total_weight(&order[..count]));
             while first + count < order.len()
                 && sum + order[first + count].weight - order[first].weight <= reach.sum
             {
@@ -82,7 +82,7 @@ impl Pick {
         random.shuffle(taken);
         random.shuffle(left);
         let (mut taken, fixed) =
-            (taken[..count.min(POOL)].to_vec(), [&way.odd, &taken[count.min(POOL)..]].concat());
+            (taken[..count.min(POOL)].to_vec(), [&way.outliers, &taken[count.min(POOL)..]].concat());
         let key = |number: &Item| (number.weight, number.index, number.profit);
         let mut left: BTreeSet<_> = left.iter().take(POOL).map(key).collect();
         let mut short = reach.sum - total_weight(&fixed) - total_weight(&taken);

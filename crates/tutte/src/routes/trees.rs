@@ -1,4 +1,4 @@
-//! Many pairs with few starts, or few goals: the *hubs*. One search from each serves all its pairs.
+//! Many pairs with few starts, or few goals: the *roots* of shortest-path trees. One search from each serves all its pairs.
 //!
 //! A start's distances give its pairs' costs and paths. A goal's are sums in the other order, so they are only
 //! estimates, but so good that A* hardly leaves the path. Either way the answer is what a search for each pair gives.
@@ -18,23 +18,23 @@ use crate::primitives::gather;
 use crate::watch::Watch;
 use crate::{ElementType, Result};
 
-/// The pairs for each hub from which sharing pays, even against a good heuristic.
-pub(super) const PAIRS_A_HUB: usize = 16;
+/// The pairs for each root from which sharing pays, even against a good heuristic.
+pub(super) const PAIRS_A_ROOT: usize = 16;
 
 /// Estimates are of no use if rounding leaves more than this part of a cost in doubt.
 const MOST_DRIFT: f64 = 0.01;
 
-/// The distances from each hub, as far as its pairs need them.
-pub(super) struct Hubs {
+/// The distances from each root, as far as its pairs need them.
+pub(super) struct PathTrees {
     pub keys: Buffer,
     pub stride: usize,
-    /// Each pair's hub, on the host and on the device.
+    /// Each pair's root, on the host and on the device.
     pub rows: (Vec<u32>, Buffer),
-    /// For each hub, the other ends of its pairs, padded to one length.
+    /// For each root, the other ends of its pairs, padded to one length.
     others: Vec<Vec<u32>>,
 }
 
-impl Hubs {
+impl PathTrees {
     /// Searches a `problem` that has no guide from the pairs' `own` ends, if those are few and the keys fit `budget`, and unless it is stopped.
     pub fn of(
         problem: &dyn Fn() -> Result<Problem>,
@@ -42,32 +42,32 @@ impl Hubs {
         budget: u64,
         watch: &Watch<'_>,
     ) -> Result<Option<Self>> {
-        let mut hubs = own.to_vec();
-        hubs.sort_unstable();
-        hubs.dedup();
-        if hubs.len() * PAIRS_A_HUB > own.len() {
+        let mut roots = own.to_vec();
+        roots.sort_unstable();
+        roots.dedup();
+        if roots.len() * PAIRS_A_ROOT > own.len() {
             return Ok(None);
         }
-        let rows: Vec<_> = own.iter().map(|end| hubs.partition_point(|hub| hub < end) as u32).collect();
-        let mut others = vec![Vec::new(); hubs.len()];
+        let rows: Vec<_> = own.iter().map(|end| roots.partition_point(|root| root < end) as u32).collect();
+        let mut others = vec![Vec::new(); roots.len()];
         rows.iter().zip(other).for_each(|(&row, &end)| others[row as usize].push(end));
         let each = others.iter().map(Vec::len).max().unwrap_or(0);
         let problem = &problem()?;
         // The padding must not outweigh both the pairs and the keys.
-        if each > problem.vertices && each * hubs.len() > PAIRS_A_HUB * own.len() {
+        if each > problem.vertices && each * roots.len() > PAIRS_A_ROOT * own.len() {
             return Ok(None);
         }
         others.iter_mut().for_each(|ends| ends.resize(each, ends[0]));
 
         let (device, mut layout) = (problem.device(), Layout::first(problem));
-        let budget = budget.saturating_sub(4 * (hubs.len() * (each + 1) + own.len()) as u64);
+        let budget = budget.saturating_sub(4 * (roots.len() * (each + 1) + own.len()) as u64);
         let (starts, goals) =
-            (&Buffer::from_slice(device, &hubs)?, &Buffer::from_slice(device, &others.concat())?);
+            (&Buffer::from_slice(device, &roots)?, &Buffer::from_slice(device, &others.concat())?);
         let batch = Batch::of_costs(problem, starts, goals, Goals::Own(each));
-        while layout.slots(hubs.len(), budget) == hubs.len() {
-            let (slots, stride) = (Slots::new(layout, hubs.len())?, layout.key_stride());
+        while layout.slots(roots.len(), budget) == roots.len() {
+            let (slots, stride) = (Slots::new(layout, roots.len())?, layout.key_stride());
             match slots
-                .search(&Wave::new(&batch, 0..hubs.len(), &slots.keys, stride), &watch.of_part(0..0, 1))?
+                .search(&Wave::new(&batch, 0..roots.len(), &slots.keys, stride), &watch.of_part(0..0, 1))?
             {
                 Ending::Overflowed => layout = layout.roomier(),
                 Ending::Stopped(_) => break,
