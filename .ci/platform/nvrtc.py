@@ -1,6 +1,6 @@
-"""usage: nvrtc.py TOOLKIT ARCHITECTURE FOLDER
+"""usage: nvrtc.py TOOLKIT ARCHITECTURE FOLDER PATTERN
 
-Compiles every FOLDER/*.cu to machine code, with the options that cubecl-cuda gives NVRTC.
+Compiles each matching source to machine code, with the options that cubecl-cuda gives NVRTC.
 """
 
 import ctypes
@@ -113,12 +113,12 @@ def batches(paths: list[Path]) -> Iterator[list[Path]]:
 
 
 def main() -> None:
-    if len(sys.argv) != 4:
+    if len(sys.argv) != 5:
         sys.exit(__doc__)
-    toolkit, architecture, folder = sys.argv[1:]
-    paths = sorted(Path(folder).glob("*.cu"))
+    toolkit, architecture, folder, pattern = sys.argv[1:]
+    paths = sorted(Path(folder).glob(pattern))
     if not paths:
-        sys.exit(f"{folder} has no .cu files")
+        sys.exit(f"{folder} has no {pattern}")
 
     compiler = Compiler(Path(toolkit).resolve(), architecture)
     failed = 0

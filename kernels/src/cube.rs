@@ -21,8 +21,15 @@ pub(crate) fn exchange<T: Numeric>(
     #[comptime] mask: usize,
     #[comptime] shape: CubeShape,
 ) -> T {
-    if comptime!(mask < shape.plane) {
+    // Metal shuffles no 64-bit values, and Vulkan only 32-bit ones without a feature that wgpu does not ask for.
+    let bytes = T::type_size();
+    if comptime!(mask < shape.plane && bytes == 4) {
         plane_shuffle_xor(value, comptime!(mask as u32))
+    } else if comptime!(mask < shape.plane && bytes == 8) {
+        let bits = u64::reinterpret(value);
+        let low = plane_shuffle_xor(u32::cast_from(bits), comptime!(mask as u32));
+        let high = plane_shuffle_xor(u32::cast_from(bits >> 32), comptime!(mask as u32));
+        T::reinterpret(u64::cast_from(high) << 32 | u64::cast_from(low))
     } else {
         slots[UNIT_POS as usize] = value;
         sync_cube();

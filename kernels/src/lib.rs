@@ -23,6 +23,7 @@ pub mod matching;
 pub mod merge;
 pub mod multi_assign;
 pub mod pagerank;
+pub mod probe;
 pub mod queue;
 mod random;
 pub mod routes;

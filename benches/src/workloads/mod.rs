@@ -130,6 +130,13 @@ impl Workload {
     pub fn prepare(&self, device: &Device, size: Size) -> Result<Prepared> {
         (self.prepare)(device, size)
     }
+
+    /// Whether one run on tiny input gives an answer that passes its check.
+    pub fn passes_on(&self, device: &Device) -> Result<bool> {
+        let mut prepared = self.prepare(device, Size::TINY)?;
+        prepared.run()?;
+        prepared.check()
+    }
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use burn::tensor::{Element, Int, Tensor, TensorData};
 use burn_cubecl::CubeBackend;
 use burn_fusion::Fusion;
 use tutte::kernel::cubecl::{self, prelude::*};
-use tutte::kernel::{arg, launch};
+use tutte::kernel::{launch, strided_arg};
 use tutte::{AssignOptions, CostMatrix, Device, Graph, PageRankOptions, assign, check_assignment, pagerank};
 use tutte_burn::{Bridge, Error, Shares};
 
@@ -90,7 +90,7 @@ fn shares<B: Shares>(device: &B::Device) {
     let (borrowed, lent) =
         (bridge.from_floats::<f32, 3>(theirs.clone()).unwrap(), bridge.to_floats::<_, 1>(&ours).unwrap());
     for tensor in [&borrowed, &ours] {
-        launch!(bridge.device(), 1, mark(arg(tensor))).unwrap();
+        launch!(bridge.device(), 1, mark(strided_arg(tensor))).unwrap();
     }
     bridge.device().synchronize().unwrap();
     assert_eq!((values(theirs)[0], values(lent)), (-7.0, vec![-7.0, 2.0]));

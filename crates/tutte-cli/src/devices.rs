@@ -1,13 +1,12 @@
-//! Choosing the device, and the cache of compiled kernels.
+//! Choosing the device.
 
-use std::path::PathBuf;
-use std::sync::Once;
 use std::thread;
 
-use anyhow::Result;
-use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig, cache::CacheConfig};
-use tutte::{Backend, Device};
+use anyhow::{Result, ensure};
+use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
+use tutte::{Backend, Device, ElementType};
 
+use crate::Common;
 use crate::terminal::Terminal;
 use crate::work::Work;
 
@@ -32,25 +31,43 @@ pub fn parse_name(name: &str) -> Result<String, String> {
 
 /// The device to do this work on.
 pub fn open(name: &str, work: Work, terminal: &Terminal) -> Result<Device> {
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    let small = name == "auto" && !work.repays_a_gpu(threads) && cfg!(feature = "cpu");
-    configure();
-    Ok(warn_if_software(Device::open(if small { "cpu" } else { name })?, terminal))
+    open_suited(name, work, |_| true, terminal)
 }
 
-/// The same, but `auto` takes the CPU in place of a GPU that `suits` rejects.
+/// As [`open`], but `auto` passes over a GPU that `suits` rejects.
 pub fn open_suited(
     name: &str,
     work: Work,
     suits: impl Fn(&Device) -> bool,
     terminal: &Terminal,
 ) -> Result<Device> {
-    let device = open(name, work, terminal)?;
-    if name == "auto" && !suits(&device) && cfg!(feature = "cpu") {
-        open("cpu", work, terminal)
-    } else {
-        Ok(device)
-    }
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let device = match name {
+        "auto" if !work.repays_a_gpu(threads) && cfg!(feature = "cpu") => Device::cpu(),
+        "auto" => Device::auto_where(suits),
+        named => Device::open(named),
+    };
+    Ok(warn_if_software(device?, terminal))
+}
+
+/// As [`open_suited`], for work whose answer depends on f64 where `needs_f64` says so. Unless the user allows f32,
+/// `auto` passes over a GPU that lacks it, and one that is named is refused.
+pub fn open_precise(
+    common: &Common,
+    work: Work,
+    needs_f64: impl Fn(&Device) -> bool,
+    suits: impl Fn(&Device) -> bool,
+    terminal: &Terminal,
+) -> Result<Device> {
+    let is_precise =
+        |device: &Device| common.allow_f32 || device.supports(ElementType::F64) || !needs_f64(device);
+    let device = open_suited(&common.device, work, |device| is_precise(device) && suits(device), terminal)?;
+    ensure!(
+        is_precise(&device),
+        "{} has no f64, and f32 could give another answer; use --device cpu, or --allow-f32 if f32 will do",
+        device.id()
+    );
+    Ok(device)
 }
 
 /// For a flag that names further devices.
@@ -63,7 +80,6 @@ pub fn while_starting<T>(name: &str, command: impl FnOnce() -> T) -> T {
     if ["auto", "cpu"].contains(&name) {
         return command();
     }
-    configure();
     thread::scope(|scope| {
         // Any failure here comes again when the command opens the device, and is reported then.
         let _ = thread::Builder::new().spawn_scoped(scope, || drop(Device::open(name)));
@@ -78,24 +94,7 @@ pub fn warn_if_software(device: Device, terminal: &Terminal) -> Device {
     device
 }
 
-/// Turns cubecl's cache of compiled kernels on. It must come before any device is opened, and it
-/// keeps cubecl from reading a `cubecl.toml` near the working folder.
+/// Keeps cubecl from reading a `cubecl.toml` near the working folder. It must come before any device is opened.
 pub fn configure() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        let mut config = CubeClRuntimeConfig::default();
-        config.compilation.cache = cache_folder().map(CacheConfig::File);
-        CubeClRuntimeConfig::set(config.override_from_env());
-    });
-}
-
-/// cubecl panics if it cannot write its cache, so a folder that we cannot write to means no cache.
-fn cache_folder() -> Option<PathBuf> {
-    let folder = std::env::var_os("TUTTE_CACHE")
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("tutte")))?;
-    let usable = !folder.as_os_str().is_empty()
-        && std::fs::create_dir_all(&folder).is_ok()
-        && tempfile::tempfile_in(&folder).is_ok();
-    usable.then_some(folder)
+    CubeClRuntimeConfig::set(CubeClRuntimeConfig::default().override_from_env());
 }

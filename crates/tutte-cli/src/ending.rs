@@ -26,8 +26,8 @@ pub fn at_once(status: u8) -> ! {
 
 /// Calls `handler` at Ctrl-C, and at the signals by which `timeout`, schedulers and a closed terminal end a command.
 ///
-/// NVRTC replaces a signal's handler while it compiles, with one that exits. So the signals are blocked, and one
-/// thread waits for them. Call this before any other thread starts, so that all inherit the block.
+/// The signals are blocked and one thread waits for them, so that no driver's handler or interrupted call sees one.
+/// Call this before any other thread starts, so that all inherit the block.
 #[cfg(unix)]
 pub fn on_interrupt(mut handler: impl FnMut() + Send + 'static) -> Result<()> {
     use nix::sys::signal::{SigHandler, Signal, signal};

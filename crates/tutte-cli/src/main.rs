@@ -3,6 +3,7 @@
 mod commands;
 mod devices;
 mod ending;
+mod environment;
 mod file;
 mod flags;
 mod graph_input;
@@ -38,7 +39,7 @@ struct Call {
 #[derive(Subcommand)]
 enum Command {
     /// List the devices, and say what to install for each backend that has none
-    Devices,
+    Devices(commands::devices::Arguments),
     /// Rank a graph's vertices by PageRank
     Pagerank(commands::pagerank::Arguments),
     /// Estimate a few vertices' PageRank, each with a confidence interval
@@ -81,6 +82,9 @@ struct Common {
     /// auto, cpu, cuda[:N], rocm[:N] or wgpu[:N]; auto is the best real GPU, but the CPU for small input; bench also takes all
     #[arg(long, global = true, env = "TUTTE_DEVICE", default_value = "auto", value_parser = devices::parse_name)]
     device: String,
+    /// Let a GPU without f64, such as a Mac's, compute decimals in f32, which can change the answer
+    #[arg(long, global = true)]
+    allow_f32: bool,
     /// Print one JSON object instead of a table
     #[arg(long, global = true)]
     json: bool,
@@ -117,17 +121,18 @@ fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
 
 fn main() -> ExitCode {
     let Call { command, common } = parse_call();
-    if common.device == devices::ALL && !matches!(command, Command::Bench(_) | Command::Devices) {
+    if common.device == devices::ALL && !matches!(command, Command::Bench(_) | Command::Devices(_)) {
         Call::command().error(clap::error::ErrorKind::InvalidValue, "only bench takes --device all").exit();
     }
     let terminal = Terminal::new(common.quiet);
+    devices::configure();
     if !common.escape_formulas {
         spreadsheet::keep_formulas();
     }
     // `bench` times the start, and a rank of `multi-assign` is dealt its device.
     let starts_early = !matches!(
         command,
-        Command::Devices
+        Command::Devices(_)
             | Command::Convert(_)
             | Command::Generate(_)
             | Command::Bench(_)
@@ -135,7 +140,7 @@ fn main() -> ExitCode {
             | Command::Completions { .. }
     );
     let run = || match command {
-        Command::Devices => commands::devices::run(&common),
+        Command::Devices(arguments) => commands::devices::run(&arguments, &common, &terminal),
         Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
         Command::LocalPagerank(arguments) => commands::pagerank::local::run(&arguments, &common, &terminal),
         Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),

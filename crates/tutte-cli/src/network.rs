@@ -5,12 +5,12 @@ use clap::Args;
 use tutte::{Device, Graph, Grid, Neighbours, Network, Tensor};
 use tutte_io::{GraphData, Map, Places};
 
-use crate::devices;
 use crate::graph_input::{GraphInput, upload};
 use crate::method::MethodFlag;
 use crate::search::Counting;
 use crate::terminal::Terminal;
 use crate::work::Work;
+use crate::{Common, devices};
 
 #[derive(Args)]
 pub struct BatchFlags {
@@ -58,9 +58,12 @@ impl Terrain {
     }
 
     /// Opens a device that suits so many searches. A graph's edges leave the host.
-    pub fn upload(&mut self, device: &str, searches: usize, terminal: &Terminal) -> Result<Uploaded> {
+    pub fn upload(&mut self, common: &Common, searches: usize, terminal: &Terminal) -> Result<Uploaded> {
         terminal.stage("building the graph");
-        let open = |edges: usize| devices::open(device, Work::searching(edges, searches), terminal);
+        let is_real = self.counting() == Counting::Real;
+        let open = |edges: usize| {
+            devices::open_precise(common, Work::searching(edges, searches), |_| is_real, |_| true, terminal)
+        };
         Ok(match self {
             Self::Graph(data) => {
                 let (edges, weights) = (std::mem::take(&mut data.edges), data.weights.take());

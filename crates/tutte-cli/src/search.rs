@@ -94,7 +94,7 @@ impl Counting {
 
     /// Searches in the narrowest whole type that holds the answer, or the widest float of the device.
     pub fn run(self, search: &mut impl Search, device: &Device, places: Places<'_>) -> Result<Result<()>> {
-        let has_f64 = device.supports(ElementType::F64) && device.supports(ElementType::U64);
+        let has_f64 = device.supports(ElementType::F64);
         let outcome = match self {
             Self::Real if has_f64 => search.answer::<f64>(),
             Self::Real => search.answer::<f32>(),

@@ -7,7 +7,7 @@ use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 use mpi::{Rank, Threading};
-use tutte::{Backend, Device, Team};
+use tutte::{Backend, Device, ElementType, Team};
 
 /// The most words in one message, since MPI counts in 32 bits.
 const MOST_WORDS: usize = 1 << 28;
@@ -75,19 +75,21 @@ impl Job {
 
     /// As [`Device::open`], but `auto`, `cuda`, `rocm` and `wgpu` deal a machine's GPUs out among its ranks.
     pub fn open_device(&mut self, name: &str) -> tutte::Result<Device> {
-        let is_named = |backend: &&Backend| {
-            **backend != Backend::Cpu
-                && ["auto", &backend.to_string()].contains(&&*name.trim().to_lowercase())
-        };
+        let lowercase = name.trim().to_lowercase();
+        let is_auto = lowercase == "auto";
+        let is_named =
+            |backend: &&Backend| **backend != Backend::Cpu && (is_auto || backend.to_string() == lowercase);
         let gpus_of = |backend: &Backend| {
             backend.devices().unwrap_or_default().into_iter().filter(|gpu| !gpu.software).collect::<Vec<_>>()
         };
-        let Some(gpus) = Backend::ALL.iter().filter(is_named).map(gpus_of).find(|gpus| !gpus.is_empty())
-        else {
-            return Device::open(name);
-        };
-        self.neighbours = self.local.1.div_ceil(gpus.len());
-        Device::open(&gpus[self.local.0 % gpus.len()].id)
+        for gpus in Backend::ALL.iter().filter(is_named).map(gpus_of).filter(|gpus| !gpus.is_empty()) {
+            let dealt = Device::open(&gpus[self.local.0 % gpus.len()].id);
+            if !is_auto || dealt.as_ref().is_ok_and(|gpu| gpu.supports(ElementType::I64)) {
+                self.neighbours = self.local.1.div_ceil(gpus.len());
+                return dealt;
+            }
+        }
+        Device::open(name)
     }
 
     /// Fails on every rank if `outcome` is an error on any. Call it on all ranks after what each does alone,

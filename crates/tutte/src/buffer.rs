@@ -6,7 +6,7 @@ use cubecl::ir::StorageType;
 use cubecl::prelude::ArrayArg;
 use cubecl::server::Handle;
 
-use crate::device::Allocation;
+use crate::device::{Allocation, argument};
 use crate::kernel::Portable;
 use crate::{Device, Element, ElementType, Error, Result};
 
@@ -42,7 +42,10 @@ impl Buffer {
 
     /// The first `len` elements of a buffer that another user of the device's client made.
     pub fn borrowed(device: &Device, handle: Handle, element: ElementType, len: usize) -> Result<Self> {
-        Self::holding(device, element, len, || Ok(device.borrow(handle)))
+        // A checked kernel may touch the padding of an empty buffer, so that must be our own.
+        Self::holding(device, element, len, || {
+            if len == 0 { device.allocate(0) } else { Ok(device.borrow(handle)) }
+        })
     }
 
     fn holding(
@@ -117,6 +120,13 @@ impl Buffer {
 
     pub fn arg(&self) -> ArrayArg<Portable> {
         self.prefix_arg(self.len)
+    }
+
+    /// An argument for a user's kernel, which the launch checks, and refuses if it `is_strided`.
+    pub fn checked_arg(&self, is_strided: bool) -> ArrayArg<Portable> {
+        let handle = argument::tagged(self.allocation.handle.clone(), self.element, is_strided);
+        // SAFETY: the allocation holds `self.len` elements.
+        unsafe { ArrayArg::from_raw_parts(handle, self.len) }
     }
 
     /// An argument of length zero, for an array that a kernel can do without.

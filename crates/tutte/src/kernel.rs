@@ -48,10 +48,17 @@ pub fn cube_shape(device: &Device) -> CubeShape {
     device.shape()
 }
 
-/// A tensor's buffer as an `Array` argument, laid out as [`Tensor::strides`] says. Clones of the
-/// tensor see what a kernel writes.
+/// A tensor as an `Array` argument, row by row. Clones of the tensor see what a kernel writes.
+///
+/// The launch is refused if the array has another element type, or the tensor is stored in another order, as a
+/// transposed one is.
 pub fn arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
-    tensor.buffer().arg()
+    tensor.buffer().checked_arg(!tensor.is_row_major())
+}
+
+/// A tensor's buffer as an `Array` argument, for a kernel that finds its elements by [`Tensor::strides`].
+pub fn strided_arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
+    tensor.buffer().checked_arg(false)
 }
 
 /// The device that runs on the same cubecl client as `device`, so that buffers can be shared. It is none
@@ -120,7 +127,7 @@ pub fn submit(
 /// Launches a `#[cube(launch)]` kernel: `launch!(&device, cubes, kernel(arguments…))`.
 ///
 /// A kernel that does not compile or start is an error here, at once. So is an index out of bounds
-/// on the CPU; GPUs skip or clamp it.
+/// on the CPU; GPUs skip or clamp it, in shared and local arrays too.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __launch {

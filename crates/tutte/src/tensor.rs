@@ -90,7 +90,7 @@ impl<T: Element> Tensor<T> {
     /// Downloads the elements, row by row.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let stored = self.buffer.to_vec()?;
-        if self.is_empty() || self.strides == row_major(&self.shape) {
+        if self.is_row_major() {
             return Ok(stored);
         }
         let layout = IxDyn(&self.shape).strides(IxDyn(&self.strides));
@@ -177,6 +177,11 @@ impl<T: Element> Tensor<T> {
     pub(crate) fn vector(buffer: Buffer) -> Self {
         let len = buffer.len();
         Self::new(buffer, &[len])
+    }
+
+    pub(crate) fn is_row_major(&self) -> bool {
+        let mut axes = self.shape.iter().zip(&self.strides).zip(row_major(&self.shape));
+        self.is_empty() || axes.all(|((&size, &stride), wanted)| size == 1 || stride == wanted)
     }
 
     pub(crate) fn buffer(&self) -> &Buffer {

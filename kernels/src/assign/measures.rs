@@ -19,7 +19,8 @@ fn area<F: Float>(left: F, top: F, right: F, bottom: F) -> F {
     max(right - left, F::new(0.0)) * max(bottom - top, F::new(0.0))
 }
 
-/// `from` is `[problems, rows, dimensions]`, `to` has columns for rows, and `costs` is row by row.
+/// `from` is `[problems, rows, dimensions]`, `to` has columns for rows, and `costs` is row by row. It
+/// writes the places `first..past`.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn measure_pairs<F: Float>(
@@ -28,12 +29,15 @@ pub fn measure_pairs<F: Float>(
     rows: usize,
     columns: usize,
     dimensions: usize,
+    first: usize,
+    past: usize,
     costs: &mut Array<F>,
     #[comptime] measure: Measure,
     #[comptime] shape: CubeShape,
     #[define(F)] _float: StorageType,
 ) {
-    for place in unit_items(costs.len(), shape) {
+    for item in unit_items(past - first, shape) {
+        let place = first + item;
         let line = place / columns;
         let a = line * dimensions;
         let b = (line / rows * columns + place % columns) * dimensions;

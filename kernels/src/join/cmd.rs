@@ -7,7 +7,10 @@ use super::row_at;
 use crate::tile::{CubeShape, unit_items};
 
 /// The most cells of a grid.
-pub const MOST_CELLS: usize = 4096;
+pub const fn most_cells(shape: CubeShape) -> usize {
+    // A narrower cube has 16 KiB of shared memory, which 4,097 counts would pass.
+    if shape.units == 1 || shape.units >= 256 { 4096 } else { 2048 }
+}
 
 /// A key column, which is the words `first..first + width` of a key, and the values that start its intervals.
 #[derive(CubeLaunch, CubeType)]
@@ -48,7 +51,7 @@ impl Axis {
 pub struct Grid {
     pub slabs: Axis,
     pub across: Axis,
-    /// For each cell, its group: at most [`MOST_CELLS`].
+    /// For each cell, its group: at most [`most_cells`].
     pub groups: Array<u32>,
 }
 
@@ -62,7 +65,7 @@ pub fn place_rows(
     counts: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
 ) {
-    let own = SharedMemory::<Atomic<u32>>::new(comptime!(MOST_CELLS + 1));
+    let own = SharedMemory::<Atomic<u32>>::new(comptime!(most_cells(shape) + 1));
     for group in range_stepped(UNIT_POS as usize, counts.len(), shape.units) {
         own[group].store(0u32);
     }

@@ -7,7 +7,7 @@
 use cubecl::prelude::*;
 
 use super::push::{Slots, residual_at};
-use crate::cube::{cube_max, cube_sum};
+use crate::cube::{cube_max, cube_sum, sync_memory};
 use crate::random::{Random, below, fraction};
 use crate::tile::CubeShape;
 
@@ -18,8 +18,9 @@ pub const DIMENSIONS: usize = 8;
 /// The tries at a step that a walk makes between two barriers.
 pub const SLICE: u32 = 128;
 
-/// The words that a cube keeps between launches: five for each walk, and the number of its batch. They start as zeros.
-pub const KEPT: usize = 5 * WALKS + 1;
+/// The words that a cube keeps between launches: five for each walk, the number of its batch, and whether it
+/// goes on after a pause. They start as zeros.
+pub const KEPT: usize = 5 * WALKS + 2;
 
 /// In place of a column of residuals, for walks that count their visits.
 pub const VISITS: u32 = u32::MAX;
@@ -81,7 +82,10 @@ pub struct Starts {
 pub struct Rule {
     pub cubes: usize,
     pub least_batches: u32,
+    /// The most slices of a cube. A launch takes those from `resume` to `pause`, which does not change the walks.
     pub slices: u32,
+    pub resume: u32,
+    pub pause: u32,
     /// The normal quantile, and what events that one batch has not seen could add to its mean.
     pub quantile: f32,
     pub unseen: f32,
@@ -241,14 +245,21 @@ pub fn take_walks(
     }
     let own = CUBE_POS * KEPT;
     let mut batch = kept[own + 5 * WALKS];
-    sync_cube();
-    let subject = goals[at + goal::SUBJECT];
-    let scale = f32::reinterpret(goals[at + goal::SCALE]);
-    let second_key = goals[at + goal::KEYS + 1] + (CUBE_POS % rule.cubes) as u32;
     let mut tally = Tally { count: 0u32, mean: 0.0f32, squares: 0.0f32 };
     let mut slices = 0u32;
     let mut goes_on = goals[at + goal::BATCHES] > 0;
-    while goes_on {
+    if rule.resume > 0 {
+        tally.count = u32::cast_from(reports[REPORT * CUBE_POS]);
+        tally.mean = reports[REPORT * CUBE_POS + 1];
+        tally.squares = reports[REPORT * CUBE_POS + 2];
+        slices = u32::cast_from(reports[REPORT * CUBE_POS + 3]);
+        goes_on = kept[own + 5 * WALKS + 1] != 0;
+    }
+    sync_memory();
+    let subject = goals[at + goal::SUBJECT];
+    let scale = f32::reinterpret(goals[at + goal::SCALE]);
+    let second_key = goals[at + goal::KEYS + 1] + (CUBE_POS % rule.cubes) as u32;
+    while goes_on && slices < rule.pause {
         let mut total = f32::new(0.0);
         let mut left = 0u32;
         for number in range_stepped(unit, WALKS, shape.units) {
@@ -310,6 +321,7 @@ pub fn take_walks(
     }
     if unit == 0 {
         kept[own + 5 * WALKS] = batch;
+        kept[own + 5 * WALKS + 1] = u32::cast_from(goes_on);
         reports[REPORT * CUBE_POS] = f32::cast_from(tally.count);
         reports[REPORT * CUBE_POS + 1] = tally.mean;
         reports[REPORT * CUBE_POS + 2] = tally.squares;

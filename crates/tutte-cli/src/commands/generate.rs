@@ -10,12 +10,12 @@ use tutte_bench::CostKind;
 use tutte_io::CellType::Whole;
 use tutte_io::{CostValues, Layout, Map, write_graph};
 
+use crate::Common;
 use crate::file::OutputFile;
 use crate::flags::{WrongCall, number};
 use crate::output::{print, print_json};
 use crate::rows::write_rows;
 use crate::terminal::Terminal;
-use crate::{Common, devices};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -132,8 +132,6 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     if file.is_some_and(|file| (file.kind == Form::Map) != matches!(arguments.kind, Kind::Maze { .. })) {
         return Err(WrongCall::because("a maze is written to a .map file, and nothing else is"));
     }
-    // The generators ask the CPU device how much memory there is.
-    devices::configure();
     terminal.stage("generating");
     let array_file = |things: &str| {
         let file = file.filter(|file| file.kind == Form::Npy);

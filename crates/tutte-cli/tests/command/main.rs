@@ -6,6 +6,7 @@ mod assign;
 mod bench;
 mod calls;
 mod chains;
+mod devices;
 mod files;
 mod join;
 mod knapsack;
@@ -286,17 +287,4 @@ fn generated_graphs_repeat_and_read_back_from_files_and_pipes() {
     assert_eq!(answer["edges"], listing.lines().count());
     assert_eq!(folder.json("generate grid --width 4 --height 3 --output grid.gr")["edges"], 34);
     assert_eq!(folder.json("pagerank grid.gr")["vertices"], 12);
-}
-
-#[test]
-fn devices_reports_its_fields() {
-    let folder = Folder::with(&[]);
-    let devices = folder.json("devices");
-    assert!(
-        devices["devices"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|row| row["id"] == "cpu" && row["backend"] == "cpu" && row["name"].is_string())
-    );
 }

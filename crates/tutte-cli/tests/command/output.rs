@@ -36,6 +36,7 @@ fn folder_with([a, b]: [&str; 2]) -> Folder {
 
 impl Folder {
     /// Runs the command under a `limit` of the shell's.
+    #[cfg(unix)]
     pub fn limited(&self, limit: &str, call: &str) -> Output {
         let (inner, mut shell) = (self.command(call), Command::new("sh"));
         shell

@@ -4,6 +4,7 @@ use tutte_kernels::assign::measures::{self, Measure};
 use tutte_kernels::tile::CubeShape;
 
 use crate::buffer::Buffer;
+use crate::device::Paced;
 use crate::kernel::run;
 use crate::primitives::{View, read_finite};
 use crate::{ElementType, Error, Result};
@@ -41,21 +42,33 @@ pub(super) fn measure(from: &View, to: &View, measure: Measure) -> Result<View> 
         read_finite("the first tensor's coordinate", from)?,
         read_finite("the second tensor's coordinate", to)?,
     );
-    run!(
-        device,
-        shape.tiles(costs.len()),
-        measures::measure_pairs(
-            from.arg(),
-            to.arg(),
-            rows,
-            columns,
-            dimensions,
-            costs.arg(),
-            measure,
-            shape,
-            float.storage()
-        )
-    )?;
+    let (mut first, terms) = (0, shape.tile() * dimensions);
+    while first < costs.len() {
+        let pace = device.pace(Paced::Measure, terms, shape.tiles(costs.len()) as u64);
+        let past = costs.len().min(first + pace.steps as usize * shape.tile());
+        run!(
+            device,
+            shape.tiles(past - first),
+            measures::measure_pairs(
+                from.arg(),
+                to.arg(),
+                rows,
+                columns,
+                dimensions,
+                first,
+                past,
+                costs.arg(),
+                measure,
+                shape,
+                float.storage()
+            )
+        )?;
+        first = past;
+        if first < costs.len() {
+            device.synchronize()?;
+            pace.finish(terms);
+        }
+    }
     let (shape, strides) = ([problems, rows, columns], [rows * columns, columns, 1]);
     Ok(View {
         buffer: costs,

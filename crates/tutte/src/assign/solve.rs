@@ -11,6 +11,7 @@ use super::number::{Number, far};
 use super::range::Terms;
 use super::{AssignMethod, AssignStatus, forest, scaling};
 use crate::buffer::Buffer;
+use crate::device::Paced;
 use crate::kernel::{Portable, run};
 use crate::primitives::{View, read_finite};
 use crate::watch::Watch;
@@ -222,10 +223,11 @@ impl<'a> Solver<'a> {
         // A step pays for its scan, and for its part of repricing and of turning the path over.
         let (step_cost, shorter) = (2 * (stride / device.shape().units) + 4, rows.min(columns));
         let searches = if pass.reversed { rows.max(columns) } else { shorter };
-        let needs_one_launch = searches * (shorter + 6) * step_cost < device.wave_budget() as usize;
+        let (most_steps, units) = ((searches * (shorter + 6) * step_cost) as u64, device.shape().units);
         // The first launch allocates, which spares a small batch one turn on the device's thread.
-        let mut kept = None;
+        let (mut kept, mut running) = (None, problems);
         let mut launch = || {
+            let pace = device.pace(Paced::Augment, running * units, device.wave_budget().into());
             let resumes = kept.is_some();
             let [costs, numbers] = match &kept {
                 Some(buffers) => buffers,
@@ -239,7 +241,7 @@ impl<'a> Solver<'a> {
                 pass.reversed.into(),
                 self.cancelled_bits(),
                 if pass.last { status::OPTIMAL } else { status::OPEN },
-                device.wave_budget(),
+                pace.steps as u32,
                 step_cost as u32,
                 pass.exit,
             );
@@ -261,11 +263,13 @@ impl<'a> Solver<'a> {
                     [stack.view.buffer.storage(), work.storage()]
                 )
             )?;
-            if needs_one_launch {
+            if most_steps < pace.steps {
                 return Ok(true);
             }
             let unfinished = self.report(report::UNFINISHED)?;
-            Ok(std::mem::replace(&mut self.unfinished, unfinished) == unfinished)
+            running = unfinished.wrapping_sub(std::mem::replace(&mut self.unfinished, unfinished)) as usize;
+            pace.finish(running * units);
+            Ok(running == 0)
         };
         watch.run(1, 1, |_| device.exclusive(&mut launch))
     }

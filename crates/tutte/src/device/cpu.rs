@@ -6,9 +6,9 @@ use cubecl::server::Handle;
 use cubecl::stream_id::StreamId;
 use tutte_cpu::{CpuDevice, CpuResource, CpuRuntime};
 
-use super::discover::Provider;
+use super::discover::{DeviceInfo, Provider};
 use super::driver::{
-    Adapter, Copied, Driver, Opened, Outcome, PIECE, Queue, UNWATCHED_BUDGET, configured, describe, share_out,
+    Adapter, Copied, Driver, Opened, Outcome, PIECE, Queue, configured, describe, share_out,
 };
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
@@ -22,13 +22,13 @@ fn probe() -> Outcome<Vec<Adapter>> {
     }])
 }
 
-fn open(_: usize, stream: StreamId) -> Outcome<Opened> {
+fn open(_: usize, _: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
     Ok(Opened {
         driver: Box::new(Cpu(configured(CpuRuntime::client(&CpuDevice), stream))),
         thread: CpuDevice.to_id(),
         memory: Some(tutte_cpu::total_memory()),
         largest_buffer: u64::MAX,
-        launch_budget: UNWATCHED_BUDGET,
+        watchdog: false,
     })
 }
 

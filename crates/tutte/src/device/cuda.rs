@@ -5,13 +5,15 @@ use cubecl::prelude::{ComputeClient, Runtime};
 use cubecl::server::Handle;
 use cubecl::stream_id::StreamId;
 use cubecl_cuda::{CudaDevice, CudaRuntime};
+use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT;
 use cudarc::driver::{CudaContext, result};
 
+use super::cache::{self, KernelCache};
 use super::cuda_copy::{Copier, reason};
 use super::discover::Provider;
-use super::driver::{
-    Adapter, Copied, Driver, Opened, Outcome, Queue, UNWATCHED_BUDGET, configured, describe,
-};
+use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe, submit_alone};
+use super::portable::Launch;
+use super::{DeviceInfo, nvrtc};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
@@ -26,46 +28,39 @@ fn probe() -> Outcome<Vec<Adapter>> {
     if count == 0 {
         return Err("the NVIDIA driver sees no card".to_owned());
     }
-    // SAFETY: as above.
-    if !unsafe { cudarc::nvrtc::sys::is_culib_present() } {
-        return Err(
-            "NVRTC was not found; install the CUDA toolkit, or use `wgpu`, which needs only the driver"
-                .to_owned(),
-        );
-    }
-    if !cubecl_cuda::install::cuda_path().is_some_and(|path| path.join("include/cuda_runtime.h").exists()) {
-        return Err(
-            "the CUDA headers were not found; install the CUDA toolkit or set CUDA_PATH, or use `wgpu`"
-                .to_owned(),
-        );
-    }
+    let compiler = nvrtc::load()?;
     let mut version = 0;
     // SAFETY: the driver is loaded, and writes one integer.
     unsafe { cudarc::driver::sys::cuDriverGetVersion(&mut version) }.result().map_err(reason)?;
     let adapter = |index| {
-        let driver = format!("NVIDIA, for CUDA {}.{}", version / 1000, version % 1000 / 10);
+        let driver =
+            format!("NVIDIA, for CUDA {}.{}, with NVRTC {compiler}", version / 1000, version % 1000 / 10);
         Ok(Adapter { name: result::device::get_name(result::device::get(index)?)?, driver, software: false })
     };
     (0..count).map(adapter).collect::<Result<_, _>>().map_err(reason)
 }
 
-fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
+fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
     // This is the primary context, which cubecl takes too.
     let context = CudaContext::new(index).map_err(reason)?;
     let (_, memory) = result::mem_get_info().map_err(reason)?;
     let device = CudaDevice::new(index);
-    let client = configured(CudaRuntime::client(&device), stream);
+    let has_timeout = context.attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT).map_err(reason)?;
+    let (client, cache) = KernelCache::around(cache::folder(), &info.toolchain(), "cuda/0.10.0/ptx", || {
+        configured(CudaRuntime::client(&device), stream)
+    });
     Ok(Opened {
-        driver: Box::new(Cuda { client, copier: Copier::new(context) }),
+        driver: Box::new(Cuda { client, cache, copier: Copier::new(context) }),
         thread: device.to_id(),
         memory: Some(memory as u64),
         largest_buffer: u64::MAX,
-        launch_budget: UNWATCHED_BUDGET,
+        watchdog: has_timeout != 0,
     })
 }
 
 struct Cuda {
     client: ComputeClient<CudaRuntime>,
+    cache: Option<KernelCache>,
     copier: Copier,
 }
 
@@ -90,6 +85,14 @@ impl Driver for Cuda {
     fn download(&self, source: &Handle, bytes: &mut [u8]) -> Copied {
         // SAFETY: as above.
         unsafe { self.copier.download(self.settled(source)?, bytes) }
+    }
+
+    fn launch_new(&self, launch: Launch) -> Outcome<()> {
+        KernelCache::keeping(self.cache.as_ref(), || submit_alone(self.queue(), launch))
+    }
+
+    fn advice(&self) -> &'static str {
+        "install a CUDA toolkit that knows this card and is no newer than its driver, or use `wgpu`"
     }
 
     fn free_memory(&self) -> Option<u64> {

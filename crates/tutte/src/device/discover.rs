@@ -1,16 +1,29 @@
 //! Finding, choosing and opening devices.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cubecl::ir::features::Plane;
 use cubecl::stream_id::StreamId;
+use tutte_kernels::probe;
 
 use super::driver::{Adapter, Opened, Outcome, guarded};
 use super::portable::Portable;
 use super::{Device, Limits, Open, Settings};
+use crate::buffer::Buffer;
+use crate::kernel::run;
 use crate::tuning::Tuning;
-use crate::{Error, Result};
+use crate::{ElementType, Error, Result};
+
+/// The most arrays that a kernel binds, beside the buffer of its scalars.
+const MOST_ARRAYS: u32 = 15;
+
+/// The loop iterations of a unit in one launch. Mesa's software Vulkan silently ends a kernel's loops after 65,535,
+/// shared by 8 lanes, and a display's watchdog resets the GPU after two seconds.
+const SOFTWARE_BUDGET: u64 = 65_535 / 8;
+const WATCHED_BUDGET: u64 = 1 << 18;
+const UNWATCHED_BUDGET: u64 = 1 << 28;
 
 /// A way to reach devices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +39,7 @@ pub enum Backend {
     Wgpu,
 }
 
-/// A device that can be opened.
+/// A device that a backend has found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
@@ -42,10 +55,17 @@ pub struct DeviceInfo {
     pub software: bool,
 }
 
+impl DeviceInfo {
+    /// What a compiled kernel depends on, beside its source.
+    pub(super) fn toolchain(&self) -> String {
+        format!("{}; {}", self.name, self.driver)
+    }
+}
+
 /// How to probe a backend and open its devices.
 pub(super) struct Provider {
     pub probe: fn() -> Outcome<Vec<Adapter>>,
-    pub open: fn(usize, StreamId) -> Outcome<Opened>,
+    pub open: fn(usize, &DeviceInfo, StreamId) -> Outcome<Opened>,
 }
 
 impl Backend {
@@ -88,17 +108,35 @@ impl fmt::Display for Backend {
 static OPEN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
 
 impl Device {
-    /// Every device that can be opened. [`Backend::devices`] says why a backend has none.
+    /// Every device that was found. [`Backend::devices`] says why a backend has none.
     pub fn list() -> Vec<DeviceInfo> {
         Backend::ALL.iter().flat_map(|backend| backend.devices().unwrap_or_default()).collect()
     }
 
-    /// The best real GPU that opens (CUDA, then ROCm, then wgpu), else the CPU.
+    /// The best real GPU that can run every algorithm (CUDA, then ROCm, then wgpu), else the CPU.
+    ///
+    /// That GPU has i64, but may lack f64, as a Mac's does. For tensors of f64, use [`auto_where`](Self::auto_where).
     pub fn auto() -> Result<Self> {
+        Self::auto_where(|_| true)
+    }
+
+    /// As [`auto`](Self::auto), among the GPUs that `suits` accepts.
+    ///
+    /// ```
+    /// use tutte::{Device, ElementType, Tensor};
+    ///
+    /// let device = Device::auto_where(|gpu| gpu.supports(ElementType::F64))?;
+    /// assert_eq!(Tensor::from_slice(&device, &[0.1f64])?.to_vec()?, [0.1]);
+    /// # Ok::<(), tutte::Error>(())
+    /// ```
+    pub fn auto_where(suits: impl Fn(&Self) -> bool) -> Result<Self> {
         let gpus = Backend::ALL.iter().filter(|&&backend| backend != Backend::Cpu);
         let mut real =
             gpus.flat_map(|backend| backend.devices().unwrap_or_default()).filter(|gpu| !gpu.software);
-        real.find_map(|gpu| Self::open(&gpu.id).ok()).map_or_else(Self::cpu, Ok)
+        real.find_map(|gpu| {
+            Self::open(&gpu.id).ok().filter(|gpu| gpu.supports(ElementType::I64) && suits(gpu))
+        })
+        .map_or_else(Self::cpu, Ok)
     }
 
     /// The host's cores.
@@ -113,7 +151,7 @@ impl Device {
     }
 
     /// Opens `auto`, `cpu`, `cuda[:N]`, `rocm[:N]` or `wgpu[:N]`. A device that is named is used or
-    /// the call fails; `wgpu` may be a software adapter.
+    /// the call fails; `wgpu` may be a software adapter. A GPU opens only if it compiles and runs a small kernel.
     pub fn open(name: &str) -> Result<Self> {
         let lowercase = name.trim().to_lowercase();
         if lowercase == "auto" {
@@ -137,7 +175,9 @@ impl Device {
             return Err(unavailable(format!("this backend has only {}", ids.join(", "))));
         };
 
-        Self::open_once(&info.id, |stream| Ok((info.clone(), (backend.provider()?.open)(index, stream)?)))
+        Self::open_once(&info.id, |stream| {
+            Ok((info.clone(), (backend.provider()?.open)(index, info, stream)?))
+        })
     }
 
     /// The device with this id, which `open` opens unless that has been done.
@@ -150,16 +190,48 @@ impl Device {
             return Ok(device.clone());
         }
         // cubecl numbers the threads' own streams from zero, so ours count down from the top.
-        let stream = StreamId { value: u64::from(u32::MAX) - all.len() as u64 };
-        let (info, opened) = guarded(|| open(stream))
-            .map_err(|reason| Error::Unavailable { device: id.to_owned(), reason })?;
+        static NEXT_STREAM: AtomicU32 = AtomicU32::new(u32::MAX);
+        let stream = StreamId { value: NEXT_STREAM.fetch_sub(1, Ordering::Relaxed).into() };
+        let unavailable = |reason| Error::Unavailable { device: id.to_owned(), reason };
+        let (info, opened) = guarded(|| open(stream)).map_err(unavailable)?;
         let device = Self::new(info, opened, stream);
+        if device.info().backend != Backend::Cpu {
+            device.require_able().map_err(unavailable)?;
+        }
         all.push(device.clone());
         Ok(device)
     }
 
+    /// Refuses a GPU on which some kernel, or any, would fail.
+    fn require_able(&self) -> Outcome<()> {
+        let arrays = self.open.driver.queue().properties().hardware.max_bindings;
+        if arrays < MOST_ARRAYS {
+            return Err(format!(
+                "it binds {} buffers to a kernel, and Tutte needs {}",
+                arrays + 1,
+                MOST_ARRAYS + 1
+            ));
+        }
+        let inverted = self.exclusive(|| {
+            let word = Buffer::from_slice(self, &[0x5eed_u32])?;
+            run!(self, 1, probe::invert_word(word.arg())).and_then(|()| word.to_vec::<u32>())
+        });
+        self.reset_peak_memory();
+        let cause = match inverted {
+            Ok(word) if word == [!0x5eed] => return Ok(()),
+            Ok(_) => "a wrong result".to_owned(),
+            Err(Error::DeviceFailed { reason, .. }) => reason,
+            Err(other) => return Err(other.to_string()),
+        };
+        Err(format!(
+            "it runs no kernel ({}: {cause}); {}",
+            self.info().toolchain(),
+            self.open.driver.advice()
+        ))
+    }
+
     fn new(info: DeviceInfo, opened: Opened, stream: StreamId) -> Self {
-        let Opened { driver, thread, memory, largest_buffer, launch_budget } = opened;
+        let Opened { driver, thread, memory, largest_buffer, watchdog } = opened;
         let properties = driver.queue().properties();
         let hardware = &properties.hardware;
         // A radix sort takes 127 bytes of shared memory for each unit.
@@ -171,9 +243,15 @@ impl Device {
             plane: (hardware.plane_size_min as usize).clamp(1, units),
             memory,
             largest_buffer,
-            launch_budget,
+            launch_budget: match (info.software, watchdog) {
+                (true, _) => SOFTWARE_BUDGET,
+                (false, true) => WATCHED_BUDGET,
+                (false, false) => UNWATCHED_BUDGET,
+            },
             // WGSL has none.
             wide_atomics: info.backend != Backend::Wgpu,
+            shared_memory: hardware.max_shared_memory_size,
+            watchdog,
         };
         let planes = properties.features.plane.contains(Plane::Ops);
         let open = Open {
@@ -187,6 +265,7 @@ impl Device {
             lenders: Mutex::default(),
             ledger: Default::default(),
             counters: Default::default(),
+            pacing: Default::default(),
             busy: Default::default(),
             broken: OnceLock::new(),
         };

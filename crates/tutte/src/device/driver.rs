@@ -46,12 +46,9 @@ pub(super) struct Opened {
     pub thread: DeviceId,
     pub memory: Option<u64>,
     pub largest_buffer: u64,
-    pub launch_budget: u64,
+    /// Whether a watchdog may end a long kernel.
+    pub watchdog: bool,
 }
-
-/// The launch budget where no watchdog ends a long kernel.
-#[cfg(any(feature = "cpu", feature = "cuda", feature = "rocm"))]
-pub(super) const UNWATCHED_BUDGET: u64 = 1 << 28;
 
 /// What differs between backends. Every call is made on the device's thread.
 pub(super) trait Driver: Send + Sync {
@@ -79,6 +76,16 @@ pub(super) trait Driver: Send + Sync {
     /// The bytes that could still be allocated, if the driver tells.
     fn free_memory(&self) -> Option<u64>;
 
+    /// Launches a kernel for the first time, on its own, so that a failure to compile it is returned.
+    fn launch_new(&self, launch: Launch) -> Outcome<()> {
+        submit_alone(self.queue(), launch)
+    }
+
+    /// What to do if no kernel runs.
+    fn advice(&self) -> &'static str {
+        "update the device's driver"
+    }
+
     /// A failure that the driver reported beside cubecl.
     fn take_failure(&self) -> Option<String> {
         None
@@ -92,9 +99,7 @@ pub(super) trait Queue {
     fn create(&self, bytes: Vec<u8>) -> Handle;
     fn usage(&self) -> Outcome<MemoryUsage>;
     fn release(&self) -> Outcome<()>;
-    /// # Safety
-    /// An unchecked kernel stays within its buffers.
-    unsafe fn submit(&self, launch: Launch);
+    fn submit(&self, launch: Launch);
     fn flush(&self) -> Outcome<()>;
     fn sync(&self) -> Outcome<()>;
     fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> Outcome<()>;
@@ -122,11 +127,11 @@ impl<R: Runtime> Queue for ComputeClient<R> {
         Queue::sync(self)
     }
 
-    unsafe fn submit(&self, launch: Launch) {
+    fn submit(&self, launch: Launch) {
         let Launch { kernel, count, arguments, mode } = launch;
         let kernel = Box::new(KernelTask::<R::Compiler, _>::new(kernel));
         if mode == ExecutionMode::Unchecked {
-            // SAFETY: the caller's promise is passed on.
+            // SAFETY: an unchecked launch is recorded only through cubecl's unsafe `launch_unchecked`.
             unsafe { self.launch_unchecked(kernel, count, arguments) }
         } else {
             self.launch(kernel, count, arguments);
@@ -147,6 +152,11 @@ impl<R: Runtime> Queue for ComputeClient<R> {
         bytes.copy_from_slice(&Queue::flush(self).and(read)?[..bytes.len()]);
         Ok(())
     }
+}
+
+pub(super) fn submit_alone(queue: &dyn Queue, launch: Launch) -> Outcome<()> {
+    queue.submit(launch);
+    queue.flush()
 }
 
 /// Sets a client up as Tutte uses it.

@@ -1,14 +1,26 @@
 //! Launching a kernel so that its failure reaches its caller.
 
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 
-use cubecl::prelude::{ComputeClient, CubeCount, CubeDim, CubeKernel, ExecutionMode};
+use cubecl::ir::ElemType;
+use cubecl::prelude::{
+    ComputeClient, CubeCount, CubeDim, CubeKernel, ExecutionMode, KernelId, KernelMetadata,
+};
 
-use super::driver::{Driver, Outcome};
-use super::portable::{Launch, Portable};
-use super::{Backend, Device};
+use super::driver::submit_alone;
+use super::portable::Portable;
+use super::{Backend, Device, argument};
 use crate::{Error, Result};
+
+/// A kernel variant that has launched.
+#[derive(Clone)]
+pub(super) struct Variant {
+    /// What the runtime knows it by.
+    id: KernelId,
+    /// The element type of each of its arrays.
+    arrays: Arc<[ElemType]>,
+}
 
 impl Device {
     /// Runs at least `cubes` cubes of the kernel that `record` launches.
@@ -25,7 +37,8 @@ impl Device {
         self.exclusive(|| {
             self.open.busy.store(true, Ordering::Release);
             record(&self.open.portable, count, CubeDim::new_1d(self.shape().units as u32));
-            self.submit_recorded()
+            self.submit_recorded()?;
+            self.bound_submission(cubes)
         })
     }
 
@@ -42,6 +55,7 @@ impl Device {
         let Some(mut launch) = Portable::take_launch() else {
             return Err(self.failure("no kernel was launched".to_owned()));
         };
+        let (name, tags) = (launch.kernel.name(), argument::take_tags(&mut launch.arguments.buffers));
         let has_lent =
             |stream| self.open.lenders.lock().unwrap_or_else(PoisonError::into_inner).contains(stream);
         if let Some(foreign) = launch
@@ -58,20 +72,23 @@ impl Device {
         if self.settings.check_bounds {
             launch.mode = ExecutionMode::Checked;
         }
+        // The CPU runtime checks every array itself.
+        launch.kernel.clamps = launch.mode == ExecutionMode::Checked && self.info().backend != Backend::Cpu;
         let mut variant = launch.kernel.id.clone();
         variant.mode(launch.mode);
         let variant = (variant, self.settings.observer.is_some());
         let variants = || self.open.variants.lock().unwrap_or_else(PoisonError::into_inner);
 
         let known = variants().get(&variant).cloned();
-        if let Some(id) = known {
+        if let Some(Variant { id, arrays }) = known {
+            argument::check(name, &tags, &arrays)?;
             launch.kernel.id = id;
             // The CPU has finished when a launch returns, so its failure is known and is this caller's.
             // A GPU may be submitting other callers' launches along with this one.
             return match self.info().backend {
-                Backend::Cpu => self.attempt(|driver| submit_alone(driver, launch)),
+                Backend::Cpu => self.attempt(|driver| submit_alone(driver.queue(), launch)),
                 _ => self.unless_broken(|driver| {
-                    submit(driver, launch);
+                    driver.queue().submit(launch);
                     Ok(())
                 }),
             };
@@ -79,23 +96,16 @@ impl Device {
         // cubecl keeps a failed compile for the next `sync`, which may be another thread's. So the
         // first launch of a variant is flushed on its own, and its failure taken here.
         self.unless_broken(|driver| driver.queue().flush())?;
-        let id = self.attempt(|_| Ok(launch.kernel.content_id(&self.info().name)))?;
+        let definition = self.attempt(|_| Ok(launch.kernel.define()))?;
+        let arrays: Arc<[_]> = definition.buffers.iter().map(|buffer| buffer.ty.elem_type()).collect();
+        argument::check(name, &tags, &arrays)?;
+        let id = launch.kernel.content_id(&definition, &self.info().toolchain());
         if let Some(observer) = self.settings.observer {
             observer(&|| launch.kernel.define());
         }
         launch.kernel.id = id.clone();
-        self.attempt(|driver| submit_alone(driver, launch))?;
-        variants().insert(variant, id);
+        self.attempt(|driver| driver.launch_new(launch))?;
+        variants().insert(variant, Variant { id, arrays });
         Ok(())
     }
-}
-
-fn submit(driver: &dyn Driver, launch: Launch) {
-    // SAFETY: an unchecked launch is recorded only through cubecl's unsafe `launch_unchecked`.
-    unsafe { driver.queue().submit(launch) }
-}
-
-fn submit_alone(driver: &dyn Driver, launch: Launch) -> Outcome<()> {
-    submit(driver, launch);
-    driver.queue().flush()
 }

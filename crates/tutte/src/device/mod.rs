@@ -1,6 +1,12 @@
 //! Devices. Only this module names a runtime.
 
 mod activity;
+#[cfg(feature = "wgpu")]
+mod adapters;
+pub(crate) mod argument;
+mod bounds;
+#[cfg(any(feature = "cuda", feature = "rocm"))]
+mod cache;
 #[cfg(feature = "cpu")]
 mod cpu;
 #[cfg(feature = "cuda")]
@@ -11,6 +17,9 @@ mod discover;
 mod driver;
 mod launch;
 mod memory;
+#[cfg(feature = "cuda")]
+mod nvrtc;
+mod pace;
 pub(crate) mod portable;
 #[cfg(feature = "rocm")]
 mod rocm;
@@ -34,9 +43,12 @@ pub use self::activity::Activity;
 use self::activity::Counters;
 pub use self::discover::{Backend, DeviceInfo};
 use self::driver::{Driver, guarded};
+use self::launch::Variant;
 use self::memory::Ledger;
 pub use self::memory::MemoryUse;
 pub(crate) use self::memory::{Allocation, Ceiling};
+pub(crate) use self::pace::Paced;
+use self::pace::Pacing;
 use self::portable::Portable;
 use crate::tuning::Tuning;
 use crate::{ElementType, Error, Result};
@@ -82,12 +94,13 @@ struct Open {
     portable: ComputeClient<Portable>,
     /// The one stream of all threads. No other device has its number, so it also marks our buffers.
     stream: StreamId,
-    /// The kernel variants that have launched, observed or not, and the ids that the runtime knows them by.
-    variants: Mutex<HashMap<(KernelId, bool), KernelId>>,
+    /// The kernel variants that have launched, observed or not.
+    variants: Mutex<HashMap<(KernelId, bool), Variant>>,
     /// The streams of others whose buffers it has borrowed.
     lenders: Mutex<Vec<StreamId>>,
     ledger: Ledger,
     counters: Counters,
+    pacing: Pacing,
     /// Whether work has been queued since the device was last waited for.
     busy: AtomicBool,
     /// A failure that came to light after its launch had returned. Nobody can say whose data it
@@ -111,6 +124,10 @@ pub struct Limits {
     pub launch_budget: u64,
     /// Whether it has 64-bit atomics.
     pub wide_atomics: bool,
+    /// The bytes of shared memory that a cube may have.
+    pub shared_memory: usize,
+    /// Whether a watchdog may reset it during a long launch, as it may any GPU that can drive a display.
+    pub watchdog: bool,
 }
 
 impl Device {
@@ -131,10 +148,15 @@ impl Device {
 
     /// Whether tensors of this type can live here.
     pub fn supports(&self, element: ElementType) -> bool {
-        // cubecl does not advertise f64 on CUDA and ROCm, where it works.
-        let unlisted =
-            element == ElementType::F64 && matches!(self.info().backend, Backend::Cuda | Backend::Rocm);
-        unlisted || self.open.driver.queue().properties().supports_type(element.storage())
+        let is_listed =
+            |element: ElementType| self.open.driver.queue().properties().supports_type(element.storage());
+        match (element, self.info().backend) {
+            // cubecl does not advertise it there, where it works.
+            (ElementType::F64, Backend::Cuda | Backend::Rocm) => true,
+            // Kernels also read it as its bits.
+            (ElementType::F64, _) => is_listed(element) && is_listed(ElementType::U64),
+            _ => is_listed(element),
+        }
     }
 
     /// A handle whose kernels check every index. On the CPU, an index out of bounds is then an error

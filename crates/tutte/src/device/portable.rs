@@ -62,16 +62,18 @@ impl Portable {
 pub(super) struct Kernel {
     task: Box<dyn CubeTask<Capture>>,
     pub id: KernelId,
+    /// Whether its definition gets [more bounds checks](super::bounds).
+    pub clamps: bool,
 }
 
 impl Kernel {
-    /// An id that changes with the kernel's code and with the hardware. cubecl's own id has only the
-    /// kernel's name and arguments, so its disk cache would serve the code of another build.
-    pub fn content_id(&self, hardware: &str) -> KernelId {
-        let KernelDefinition { body, buffers, scalars, cube_dim, .. } = self.define();
+    /// An id that changes with the kernel's code and with the toolchain. cubecl's own id has only the
+    /// kernel's name and arguments, so a disk cache would serve the code of another build.
+    pub fn content_id(&self, definition: &KernelDefinition, toolchain: &str) -> KernelId {
+        let KernelDefinition { body, buffers, scalars, cube_dim, .. } = definition;
         let mut hasher = DefaultHasher::new();
-        (body, format!("{buffers:?} {scalars:?} {hardware}")).hash(&mut hasher);
-        KernelId::new::<Self>().cube_dim(cube_dim).info((self.task.id().stable_hash(), hasher.finish()))
+        (body, format!("{buffers:?} {scalars:?} {toolchain}")).hash(&mut hasher);
+        KernelId::new::<Self>().cube_dim(*cube_dim).info((self.task.id().stable_hash(), hasher.finish()))
     }
 }
 
@@ -92,7 +94,12 @@ impl KernelMetadata for Kernel {
 impl CubeKernel for Kernel {
     fn define(&self) -> KernelDefinition {
         let captured = self.task.compile(&mut Capture, &(), ExecutionMode::Checked, self.address_type());
-        captured.ok().and_then(|kernel| kernel.repr).expect("a #[cube] function has a definition").0
+        let mut definition =
+            captured.ok().and_then(|kernel| kernel.repr).expect("a #[cube] function has a definition").0;
+        if self.clamps {
+            super::bounds::clamp_indices(&mut definition.body);
+        }
+        definition
     }
 }
 
@@ -247,7 +254,12 @@ impl ComputeServer for Recorder {
         mode: ExecutionMode,
         _: StreamId,
     ) {
-        RECORDED.set(Some(Launch { kernel: Kernel { id: task.id(), task }, count, arguments, mode }));
+        RECORDED.set(Some(Launch {
+            kernel: Kernel { id: task.id(), task, clamps: false },
+            count,
+            arguments,
+            mode,
+        }));
     }
 
     fn logger(&self) -> Arc<ServerLogger> {

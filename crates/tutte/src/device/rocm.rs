@@ -1,18 +1,22 @@
 //! AMD cards, through ROCm's HIP.
 
 use std::ffi::CStr;
+use std::mem::MaybeUninit;
+use std::process::Command;
 
 use cubecl::device::Device as _;
 use cubecl::prelude::{ComputeClient, Runtime};
 use cubecl::server::Handle;
 use cubecl::stream_id::StreamId;
+use cubecl_cpp::hip::arch::AMDArchitecture;
+use cubecl_cpp::shared::Architecture;
 use cubecl_hip::{AmdDevice, HipRuntime};
 use cubecl_hip_sys as hip;
 
-use super::discover::Provider;
-use super::driver::{
-    Adapter, Copied, Driver, Opened, Outcome, Queue, UNWATCHED_BUDGET, configured, describe,
-};
+use super::cache::{self, KernelCache};
+use super::discover::{DeviceInfo, Provider};
+use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe, submit_alone};
+use super::portable::Launch;
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
@@ -34,6 +38,7 @@ fn probe() -> Outcome<Vec<Adapter>> {
     if status != hip::HIP_SUCCESS || count == 0 {
         return Err("ROCm sees no card; install the amdgpu driver and join the `render` group".to_owned());
     }
+    require_hipconfig("hipconfig")?;
     let mut version = 0;
     // SAFETY: as above.
     check("hipDriverGetVersion", unsafe { hip::hipDriverGetVersion(&mut version) })?;
@@ -47,6 +52,34 @@ fn probe() -> Outcome<Vec<Adapter>> {
     (0..count).map(adapter).collect()
 }
 
+/// cubecl asks it for the headers at each compile, and panics if it is missing or complains.
+fn require_hipconfig(program: &str) -> Outcome<()> {
+    let complaint = match Command::new(program).arg("-p").output() {
+        Ok(output) if output.status.success() && output.stderr.is_empty() => return Ok(()),
+        Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(format!("hipconfig does not run ({complaint}); put ROCm's `bin` folder on the PATH, or use `wgpu`"))
+}
+
+/// cubecl asserts that it knows the width of the architecture's planes. `name` is such as `gfx90a:xnack-`.
+fn require_known_architecture(name: &str, plane: u32) -> Outcome<()> {
+    let name = name.split(':').next().unwrap_or_default();
+    if AMDArchitecture::parse(name)?.warp_size() == plane {
+        return Ok(());
+    }
+    Err(format!("cubecl cannot compile for {name}; use `wgpu`, which needs only the driver"))
+}
+
+fn properties(index: usize) -> Outcome<hip::hipDeviceProp_tR0600> {
+    let mut facts = MaybeUninit::zeroed();
+    // SAFETY: HIP is loaded, and fills the struct if it succeeds.
+    unsafe {
+        check("hipGetDeviceProperties", hip::hipGetDevicePropertiesR0600(facts.as_mut_ptr(), index as i32))?;
+        Ok(facts.assume_init())
+    }
+}
+
 /// The free and the total bytes of a card, which becomes this thread's current one.
 fn memory(index: usize) -> Outcome<(u64, u64)> {
     let (mut free, mut total) = (0, 0);
@@ -58,20 +91,29 @@ fn memory(index: usize) -> Outcome<(u64, u64)> {
     Ok((free as u64, total as u64))
 }
 
-fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
+fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
+    let facts = properties(index)?;
+    let architecture =
+        CStr::from_bytes_until_nul(bytemuck::cast_slice(&facts.gcnArchName)).unwrap_or_default();
+    require_known_architecture(&architecture.to_string_lossy(), facts.warpSize as u32)?;
     let (_, total) = memory(index)?;
     let device = AmdDevice::new(index);
+    let (client, cache) =
+        KernelCache::around(cache::folder(), &info.toolchain(), "hip/0.10.0/hip-kernel", || {
+            configured(HipRuntime::client(&device), stream)
+        });
     Ok(Opened {
-        driver: Box::new(Rocm { client: configured(HipRuntime::client(&device), stream), index }),
+        driver: Box::new(Rocm { client, cache, index }),
         thread: device.to_id(),
         memory: Some(total),
         largest_buffer: u64::MAX,
-        launch_budget: UNWATCHED_BUDGET,
+        watchdog: facts.kernelExecTimeoutEnabled != 0,
     })
 }
 
 struct Rocm {
     client: ComputeClient<HipRuntime>,
+    cache: Option<KernelCache>,
     index: usize,
 }
 
@@ -94,7 +136,25 @@ impl Driver for Rocm {
         Ok(())
     }
 
+    fn launch_new(&self, launch: Launch) -> Outcome<()> {
+        KernelCache::keeping(self.cache.as_ref(), || submit_alone(self.queue(), launch))
+    }
+
+    fn advice(&self) -> &'static str {
+        "install a ROCm that knows this card, or use `wgpu`"
+    }
+
     fn free_memory(&self) -> Option<u64> {
         memory(self.index).ok().map(|(free, _)| free)
     }
+}
+
+#[test]
+fn what_would_make_cubecl_panic_is_refused() {
+    assert!(require_hipconfig("no-such-hipconfig").unwrap_err().contains("on the PATH"));
+    for name in ["gfx906:sramecc+:xnack-", "gfx90c", "gfx950"] {
+        assert!(require_known_architecture(name, 64).unwrap_err().contains(&name[..6]));
+    }
+    assert_eq!(require_known_architecture("gfx90a:xnack-", 64), Ok(()));
+    assert_eq!(require_known_architecture("gfx1100", 32), Ok(()));
 }

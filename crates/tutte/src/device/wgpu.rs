@@ -1,6 +1,6 @@
 //! Vulkan, Metal and DirectX, through wgpu.
 
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cubecl::device::Device as _;
 use cubecl::future::block_on;
@@ -10,42 +10,22 @@ use cubecl::stream_id::StreamId;
 use cubecl_wgpu::{WgpuDevice, WgpuRuntime, WgpuSetup};
 use wgpu::DeviceType;
 
+use super::adapters::{ADAPTERS, memory};
 use super::discover::{Backend, DeviceInfo, Provider};
 use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe};
 use super::wgpu_copy::{Copier, SHORT_READ};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
-/// Mesa's software Vulkan silently ends a kernel's loops after 65,535 iterations, shared by 8 lanes.
-const SOFTWARE_BUDGET: u64 = 65_535 / 8;
-
-/// Stays well within the two seconds after which a display's watchdog resets the GPU.
-const WATCHED_BUDGET: u64 = 1 << 18;
-
-/// The adapters, best first.
-static ADAPTERS: LazyLock<(wgpu::Instance, Vec<wgpu::Adapter>)> = LazyLock::new(|| {
-    let backends = wgpu::Backends::PRIMARY;
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-        backends,
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    });
-    let mut adapters = block_on(instance.enumerate_adapters(backends));
-    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-        DeviceType::DiscreteGpu => 0,
-        DeviceType::IntegratedGpu => 1,
-        DeviceType::VirtualGpu | DeviceType::Other => 2,
-        DeviceType::Cpu => 3,
-    });
-    (instance, adapters)
-});
-
 fn probe() -> Outcome<Vec<Adapter>> {
     if ADAPTERS.1.is_empty() {
-        return Err(
-            "no Vulkan, Metal or DirectX 12 adapter was found; install your GPU's Vulkan driver and \
-                    the Vulkan loader (on Debian: mesa-vulkan-drivers, libvulkan1)"
-                .to_owned(),
-        );
+        let advice = match cfg!(windows) {
+            true => "install your GPU's Vulkan driver, or for DirectX 12 put dxcompiler.dll on the PATH",
+            false => {
+                "install your GPU's Vulkan driver and the Vulkan loader (on Debian: mesa-vulkan-drivers, libvulkan1)"
+            }
+        };
+        return Err(format!("no Vulkan, Metal or DirectX 12 adapter was found; {advice}"));
     }
     Ok(ADAPTERS.1.iter().map(described).collect())
 }
@@ -60,7 +40,7 @@ fn described(adapter: &wgpu::Adapter) -> Adapter {
 }
 
 /// Requests the device here, as cubecl would, because cubecl panics on failure and keeps the queue.
-fn open(index: usize, stream: StreamId) -> Outcome<Opened> {
+fn open(index: usize, _: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
     let (instance, adapter) = (ADAPTERS.0.clone(), ADAPTERS.1[index].clone());
     let request = wgpu::DeviceDescriptor {
         required_features: adapter.features()
@@ -104,7 +84,7 @@ fn opened(driver: Wgpu, device: &WgpuDevice, adapter: Option<&wgpu::Adapter>) ->
         thread: device.to_id(),
         memory: adapter.and_then(memory),
         largest_buffer: largest / 512 * 512,
-        launch_budget: if software { SOFTWARE_BUDGET } else { WATCHED_BUDGET },
+        watchdog: !software,
     }
 }
 
@@ -123,27 +103,6 @@ pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<
     let Adapter { name, driver, software } = adapter.map_or(unknown, described);
     let opened = opened(Wgpu { client, copier: None, reports: Arc::default() }, device, adapter);
     Ok((DeviceInfo { id: id.to_owned(), name, backend: Backend::Wgpu, driver, software }, opened))
-}
-
-/// The largest device-local heap. wgpu does not tell it, but Vulkan does.
-#[cfg(any(target_os = "linux", windows))]
-fn memory(adapter: &wgpu::Adapter) -> Option<u64> {
-    const DEVICE_LOCAL: u32 = 1;
-    // SAFETY: the adapter outlives this query, which changes nothing.
-    let properties = unsafe {
-        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
-        vulkan
-            .shared_instance()
-            .raw_instance()
-            .get_physical_device_memory_properties(vulkan.raw_physical_device())
-    };
-    let heaps = properties.memory_heaps_as_slice().iter();
-    heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0).map(|heap| heap.size).max()
-}
-
-#[cfg(not(any(target_os = "linux", windows)))]
-fn memory(_: &wgpu::Adapter) -> Option<u64> {
-    None
 }
 
 struct Wgpu {

@@ -134,6 +134,18 @@ pub enum Error {
         found: String,
     },
 
+    /// A tensor does not suit the array of your own kernel that it is passed as.
+    #[error("array {position} of the kernel `{kernel}` is refused: {reason}")]
+    #[non_exhaustive]
+    KernelArgument {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// Its place among the kernel's arrays, from 0.
+        position: usize,
+        /// The cause, in words.
+        reason: String,
+    },
+
     /// A tensor or a list has the wrong shape.
     #[error("{what} has the shape {found:?}, but must be {expected}")]
     #[non_exhaustive]

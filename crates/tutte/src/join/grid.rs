@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use tutte_kernels::join::cmd::{self, AxisLaunch, GridLaunch, MOST_CELLS};
+use tutte_kernels::join::cmd::{self, AxisLaunch, GridLaunch, most_cells};
 
 use super::coding::{Coding, Selection, Side};
 use crate::buffer::Buffer;
@@ -34,7 +34,7 @@ pub(super) struct Grid([Axis; 2]);
 impl Grid {
     /// For about so many batches. No more than `most_rows` are sampled.
     pub fn new(coding: &Coding, batches: usize, most_rows: usize) -> Result<Self> {
-        let cells = (CELLS_PER_BATCH * batches).clamp(LEAST_CELLS, MOST_CELLS);
+        let cells = (CELLS_PER_BATCH * batches).clamp(LEAST_CELLS, most_cells(coding.device().shape()));
         let keys = sample(coding, most_rows.min(SAMPLES_PER_CELL * cells))?;
         let (mut columns, mut first) = (Vec::new(), 0);
         for column in coding.words.chunk_by(|a, b| a.column == b.column) {

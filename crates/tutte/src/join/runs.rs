@@ -86,9 +86,10 @@ impl Runs {
     }
 
     pub fn counted(self) -> Result<Box<Pairs>> {
-        let (device, tiles) = (self.device(), self.counts.tiles());
+        let (device, shape) = (self.device(), JoinTuning::new(self.device()).runs);
+        let tiles = shape.tiles(self.counts.len());
         let totals = Buffer::indices(device, 2 * tiles)?;
-        run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), device.shape()))?;
+        run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), shape))?;
         let mut offsets = vec![0];
         for &[high, low] in totals.to_vec::<u32>()?.as_chunks().0 {
             offsets.push(offsets[offsets.len() - 1] + (u64::from(high) << LOW_BITS) + u64::from(low));
@@ -116,7 +117,8 @@ impl Pairs {
     /// Writes the left and the right rows of a range, which is not empty, from `at` on.
     pub fn write(&self, range: Range<u64>, output: &[Buffer; 2], at: usize) -> Result<()> {
         let (Self { runs, offsets }, device) = (self, self.device());
-        let most = JoinTuning::new(device).task_rows as u64;
+        let tuning = JoinTuning::new(device);
+        let most = tuning.task_rows as u64;
         let mut tasks: Vec<[u32; TASK_LEN]> = Vec::new();
         let first_tile = offsets.partition_point(|&offset| offset <= range.start) - 1;
         for tile in (first_tile..offsets.len() - 1).take_while(|&tile| offsets[tile] < range.end) {
@@ -130,6 +132,6 @@ impl Pairs {
         let (cubes, tasks) = (tasks.len(), Buffer::from_slice(device, tasks.as_flattened())?);
         let [lists, output] = [&runs.lists, output]
             .map(|sides| RowsLaunch::new(sides[runs.probing].arg(), sides[1 - runs.probing].arg()));
-        run!(device, cubes, output::expand_runs(tasks.arg(), runs.arg(), lists, output, device.shape()))
+        run!(device, cubes, output::expand_runs(tasks.arg(), runs.arg(), lists, output, tuning.runs))
     }
 }

@@ -12,6 +12,7 @@ use super::MatchGraph;
 use super::plan::Plan;
 use super::room::Room;
 use crate::buffer::Buffer;
+use crate::device::Paced;
 use crate::kernel::{Portable, run};
 use crate::primitives::copy_into;
 use crate::primitives::{exclusive_scan, read_at, zeros};
@@ -107,21 +108,30 @@ impl Search {
     pub fn advance(&mut self, rounds: u64, capacity: usize) -> Result<Standing> {
         let (first, past) = (self.rounds, self.rounds + rounds);
         let place = |round: u64| counter::ROUNDS[(round % 2) as usize];
+        let Room { stacks, tuning, .. } = self.room;
+        let turn = tuning.turn as usize * tuning.units;
+        let pace = self.device.pace(Paced::Backtrack, stacks * turn, tuning.supply.into());
         let counters = self.device.exclusive(|| {
-            (first..past).try_for_each(|round| self.round(place(round), place(round + 1), capacity))?;
+            for round in first..past {
+                self.round(place(round), place(round + 1), pace.steps as u32, capacity)?;
+                self.device.end_submission()?;
+            }
             self.counters.to_vec::<u32>()
         })?;
+        let busy = stacks - counters[place(past - 1) + counter::IDLE] as usize;
+        pace.finish_mean(rounds as u32, busy * turn);
         self.rounds = past;
         let counted = u64::from(counters[counter::FOUND + 1]) << 32 | u64::from(counters[counter::FOUND]);
         Ok(Standing {
             counted: (counters[counter::OVERFLOWED] == 0).then_some(counted),
             listed: capacity.min(counters[counter::LISTED] as usize),
             seeds_taken: counters[counter::SEEDS],
-            is_done: counters[place(past - 1) + counter::IDLE] as usize == self.room.stacks,
+            is_done: busy == 0,
         })
     }
 
-    fn round(&self, round: usize, next: usize, capacity: usize) -> Result<()> {
+    /// `supply` is the turns for each stack.
+    fn round(&self, round: usize, next: usize, supply: u32, capacity: usize) -> Result<()> {
         let Self { device, counters, room: Room { stacks, tuning, .. }, .. } = self;
         let ranks = self.ranks.as_ref().map_or_else(|| self.table.empty_arg(), Buffer::arg);
         let [differences, factors, end] = self.formula;
@@ -134,7 +144,7 @@ impl Search {
             self.room.columns,
             self.room.purpose,
         );
-        let turns = TurnsLaunch::new(tuning.turn, tuning.supply * *stacks as u32, tuning.most, tuning.hunger);
+        let turns = TurnsLaunch::new(tuning.turn, supply * *stacks as u32, tuning.most, tuning.hunger);
         let desk = DeskLaunch::new(counters.arg(), round);
         run!(
             device,

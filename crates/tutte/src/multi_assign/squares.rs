@@ -6,6 +6,7 @@ use tutte_kernels::multi_assign::FrameLaunch;
 use tutte_kernels::multi_assign::matrices::{self, ProductLaunch, SlotsLaunch, band};
 
 use crate::buffer::Buffer;
+use crate::device::Paced;
 use crate::kernel::{Portable, run};
 use crate::primitives::View;
 use crate::stop::{Halt, Halting};
@@ -175,14 +176,13 @@ impl<'a> Squares<'a> {
         let (device, shape) = (self.device, self.device.shape());
         let cubes = self.cubes_of_rows(count * self.side.div_ceil(band(shape)));
         let columns = if shape.units == 1 { self.stride } else { shape.units * self.lanes };
-        let each = (device.tuning().multi_launch_sums(device) / (band(shape) * columns * self.side)).max(1);
+        let sums = band(shape) * columns * self.side;
+        let most = (device.tuning().multi_launch_sums(device) / sums.max(1)) as u64;
         let [left_row, left_column] =
             if product.left_is_transposed { [1, self.stride] } else { [self.stride, 1] };
-        for first in (0..cubes).step_by(each) {
-            if first > 0 {
-                device.synchronize()?;
-                self.look()?;
-            }
+        let mut first = 0;
+        while first < cubes {
+            let pace = device.pace(Paced::MinPlus, sums, most);
             let ((rights, right), (outputs, output)) = (product.right.parts(), product.output.parts());
             let arguments = ProductLaunch::new(
                 product.triples.arg(),
@@ -198,7 +198,7 @@ impl<'a> Squares<'a> {
             );
             run!(
                 device,
-                each.min(cubes - first),
+                (pace.steps as usize).min(cubes - first),
                 matrices::min_plus(
                     self.lanes,
                     self.frame(count),
@@ -208,6 +208,12 @@ impl<'a> Squares<'a> {
                     shape
                 )
             )?;
+            first += pace.steps as usize;
+            if first < cubes {
+                device.synchronize()?;
+                pace.finish(sums);
+                self.look()?;
+            }
         }
         Ok(())
     }

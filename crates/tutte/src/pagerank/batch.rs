@@ -142,7 +142,8 @@ fn converge(
     started: Instant,
     progress: impl Fn(f64) -> f64,
 ) -> Result<(Vec<f64>, u64, PageRankStatus)> {
-    let (bound, limit) = (Bound::new(wave.device(), ElementType::F32, true, options), options.step_limit());
+    let (bound, limit) =
+        (Bound::new(wave.device().info().backend, ElementType::F32, true, options), options.step_limit());
     let (mut bounds, mut steps, mut worst) = (vec![START; count], 0, START);
     let stopped = loop {
         match options.control.interruption(started) {

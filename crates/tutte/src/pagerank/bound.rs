@@ -10,7 +10,7 @@ use tutte_kernels::pagerank::BoundLaunch;
 
 use super::PageRankOptions;
 use crate::kernel::Portable;
-use crate::{Backend, Device, ElementType};
+use crate::{Backend, ElementType};
 
 /// No two probability vectors are further apart, with room for the rounding of one of them.
 pub(super) const START: f64 = 2.0 + 1.0 / 4096.0;
@@ -44,9 +44,9 @@ pub(super) struct Bound {
 }
 
 impl Bound {
-    pub fn new(device: &Device, float: ElementType, weighted: bool, options: &PageRankOptions) -> Self {
+    pub fn new(backend: Backend, float: ElementType, weighted: bool, options: &PageRankOptions) -> Self {
         let roundoff = if float == ElementType::F64 { f64::EPSILON } else { f32::EPSILON.into() } / 2.0;
-        let division = if device.info().backend == Backend::Wgpu { WGSL_DIVISION } else { 1.0 };
+        let division = if backend == Backend::Wgpu { WGSL_DIVISION } else { 1.0 };
         let weights = if weighted || options.personalization.is_some() { WEIGHT_ROUNDINGS } else { 0.0 };
         let rounding = (ROUNDINGS + division + weights) * roundoff;
         // Four more roundoffs keep the device's own c e + ρ from rounding down.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::bound::Bound;
 use crate::primitives::View;
-use crate::{Control, Element, ElementType, Error, Graph, Result, Tensor};
+use crate::{Backend, Control, Element, ElementType, Error, Graph, Result, Tensor};
 
 /// Options for [`pagerank`](crate::pagerank()). Start from the default and set what you need.
 #[derive(Clone)]
@@ -81,7 +81,12 @@ impl PageRankOptions {
     /// Whether f32 is sure to reach the tolerance on this graph. If not, [`pagerank`](crate::pagerank())
     /// may stop at its precision limit, and [`pagerank_f64`](crate::pagerank_f64) is the one to call.
     pub fn suits_f32(&self, graph: &Graph) -> bool {
-        let bound = Bound::new(graph.device(), ElementType::F32, graph.weight_type().is_some(), self);
+        self.suits_f32_on(graph.device().info().backend, graph.weight_type().is_some())
+    }
+
+    /// The same before there is a graph, for choosing a device. `weighted` says whether edges or seeds have weights.
+    pub fn suits_f32_on(&self, backend: Backend, weighted: bool) -> bool {
+        let bound = Bound::new(backend, ElementType::F32, weighted, self);
         self.iterations.is_some() || bound.goal <= self.tolerance
     }
 

@@ -77,7 +77,7 @@ impl<'a> Solver<'a> {
         let solver = Self {
             layout,
             damping: options.damping,
-            bound: Bound::new(device, float, layout.weights.is_some(), options),
+            bound: Bound::new(device.info().backend, float, layout.weights.is_some(), options),
             jumps,
             ranks: zeros(device, float, vertices)?,
             shares: zeros(device, float, vertices)?,

@@ -55,7 +55,7 @@ impl<'a> Wave<'a> {
         let shape = BatchShape { cube: batch_cube, vectors: width / lanes };
         let slots = vertices.div_ceil(shape.groups() * shape.cube.items) * shape.groups();
         let floats = |len: usize| Buffer::new(device, ElementType::F32, len * width);
-        let mut bound = Bound::new(device, ElementType::F32, true, options);
+        let mut bound = Bound::new(device.info().backend, ElementType::F32, true, options);
         bound.goal = -1.0;
         Ok(Self {
             layout,

@@ -4,7 +4,9 @@ use tutte_kernels::routes::phase;
 use tutte_kernels::routes::trace::{self, TrailsLaunch, saved};
 
 use super::batch::{Ending, Wave};
+use super::slots::LEAST_STEPS;
 use crate::buffer::{Buffer, MAX_ELEMENTS};
+use crate::device::Paced;
 use crate::distances::Problem;
 use crate::kernel::run;
 use crate::primitives::concat;
@@ -69,8 +71,9 @@ impl Tracer {
         let marks = || marks.as_ref().map_or_else(|| trails.empty_arg(), Buffer::arg);
         let trails = || TrailsLaunch::new(trails.arg(), stride, marks());
         let states = zeros(device, ElementType::U32, count * saved::LEN)?;
-        let mut seen = Vec::new();
+        let (mut seen, mut running, units) = (Vec::new(), count, narrow.shape().units);
         let status = watch.run(1, 1, |_| {
+            let pace = device.pace(Paced::Trace, running * units, device.wave_budget().into());
             run!(
                 narrow,
                 count,
@@ -78,7 +81,7 @@ impl Tracer {
                     incoming.edges_arg(),
                     wave.arg(),
                     metric.too_far(),
-                    device.wave_budget(),
+                    LEAST_STEPS.max(pace.steps as u32),
                     wave.keys.arg(),
                     trails(),
                     states.arg(),
@@ -88,7 +91,9 @@ impl Tracer {
                 )
             )?;
             seen = states.to_vec::<u32>()?.as_chunks::<{ saved::LEN }>().0.to_vec();
-            Ok(seen.iter().all(|state| state[saved::PHASE] > phase::UNDER_WAY))
+            running = seen.iter().filter(|state| state[saved::PHASE] <= phase::UNDER_WAY).count();
+            pace.finish(running * units);
+            Ok(running == 0)
         })?;
         let first_in = |wanted: u32| seen.iter().position(|state| state[saved::PHASE] == wanted);
         if status != SearchStatus::Complete {

@@ -8,11 +8,15 @@ use tutte_kernels::tile::CubeShape;
 
 use super::batch::{Ending, Wave};
 use crate::buffer::{Buffer, MAX_ELEMENTS};
+use crate::device::Paced;
 use crate::distances::Problem;
 use crate::kernel::run;
 use crate::primitives::zeros;
 use crate::watch::Watch;
 use crate::{ElementType, Error, Result, SearchStatus};
+
+/// A launch of fewer steps would do little but resume and suspend its searches.
+pub(super) const LEAST_STEPS: u32 = 64;
 
 /// What a slot holds.
 #[derive(Clone, Copy)]
@@ -113,10 +117,15 @@ impl<'a> Slots<'a> {
         let (thin, crowded) = tuning.wave_bucket(shape.units);
         let phases = zeros(device, ElementType::U32, count)?;
 
-        let mut overflowed = false;
+        let (mut overflowed, mut running) = (false, count);
         let status = watch.run(1, 1, |_| {
-            let pace =
-                PaceLaunch::new(metric.scalar(problem.first_delta), thin, crowded, device.wave_budget());
+            let length = device.pace(Paced::Search, running * shape.units, device.wave_budget().into());
+            let pace = PaceLaunch::new(
+                metric.scalar(problem.first_delta),
+                thin,
+                crowded,
+                LEAST_STEPS.max(length.steps as u32),
+            );
             let view = if lowering == Lowering::Atomic { keys.arg() } else { keys.empty_arg() };
             run!(
                 device,
@@ -135,7 +144,9 @@ impl<'a> Slots<'a> {
             )?;
             let phases = phases.to_vec::<u32>()?;
             overflowed = phases.contains(&phase::OVERFLOWED);
-            Ok(overflowed || phases.iter().all(|&now| now == phase::DONE))
+            running = phases.iter().filter(|&&now| now <= phase::UNDER_WAY).count();
+            length.finish(running * shape.units);
+            Ok(overflowed || running == 0)
         })?;
         Ok(match status {
             SearchStatus::Complete if overflowed => Ending::Overflowed,

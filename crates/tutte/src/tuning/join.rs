@@ -15,6 +15,8 @@ pub(crate) struct JoinTuning {
     pub bucket_words: usize,
     /// The logarithm of the partitions that stay in the cache together. Probes need not be ordered among them.
     pub cached_log: u32,
+    /// The tile of probes whose pairs are written together. It keeps two words for each in shared memory.
+    pub runs: CubeShape,
     /// The rows that a cube writes in one task.
     pub task_rows: usize,
     /// The tile of the kernel that counts the rows of cells.
@@ -34,6 +36,7 @@ impl JoinTuning {
                 partition,
                 bucket_words: 32,
                 cached_log: 2,
+                runs: shape(items),
                 task_rows,
                 cells,
             };
@@ -41,6 +44,15 @@ impl JoinTuning {
         // The most that fits 32 KiB of shared memory. `join-64m` takes 5.6 ms, against 6.1 with passes of
         // 11 items, and 6.3 without a second pass for the probes.
         let (pass, partition) = (shape(13), shape(8));
-        Self { pass, pass_bits: units.ilog2(), partition, bucket_words: 128, cached_log: 7, task_rows, cells }
+        Self {
+            pass,
+            pass_bits: units.ilog2(),
+            partition,
+            bucket_words: 128,
+            cached_log: 7,
+            runs: shape(8),
+            task_rows,
+            cells,
+        }
     }
 }

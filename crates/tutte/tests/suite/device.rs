@@ -1,4 +1,7 @@
-use tutte::{Backend, Device, Error, Graph, PageRankOptions, Tensor, pagerank};
+use tutte::{
+    Backend, Device, ElementType, Error, Graph, KnapsackMethod, KnapsackOptions, PageRankOptions, Tensor,
+    knapsack, pagerank,
+};
 
 use crate::support::{assert_refused, device, graph_of, noise};
 
@@ -28,8 +31,15 @@ fn a_named_device_is_used_or_refused() {
 }
 
 #[test]
-fn auto_never_takes_a_software_adapter() {
-    assert!(!Device::auto().unwrap().info().software);
+fn auto_takes_a_device_that_runs() {
+    let device = Device::auto().unwrap();
+    assert!(!device.info().software);
+    let [profits, weights] =
+        [[60, 100, 120], [10, 20, 30]].map(|all| Tensor::from_slice(&device, &all).unwrap());
+    let options = KnapsackOptions::default().method(KnapsackMethod::Table);
+    assert_eq!(knapsack(&profits, &weights, 50, &options).unwrap().profit, 220);
+    assert!(Device::auto_where(|gpu| gpu.supports(ElementType::F64)).unwrap().supports(ElementType::F64));
+    assert_eq!(Device::auto_where(|_| false).unwrap().id(), "cpu");
 }
 
 #[test]

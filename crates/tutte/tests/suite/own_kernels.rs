@@ -2,11 +2,12 @@
 
 use tutte::kernel::cubecl::{self, prelude::*};
 use tutte::kernel::{
-    CubeShape, arg, cube_exclusive_sum, cube_max, cube_shape, cube_sum, launch, launch_unchecked, unit_items,
+    CubeShape, arg, cube_exclusive_sum, cube_max, cube_shape, cube_sum, launch, launch_unchecked,
+    strided_arg, unit_items,
 };
 use tutte::{Backend, Device, Tensor};
 
-use crate::support::{SIZES, assert_refused, device, noise};
+use crate::support::{SIZES, assert_refused, device, has, noise, observed_device};
 
 #[cube(launch, launch_unchecked)]
 fn times<T: Numeric>(values: &mut Array<T>, factor: u32, #[comptime] shape: CubeShape) {
@@ -115,4 +116,83 @@ fn the_cpu_names_the_kernel_and_index_that_are_out_of_bounds() {
         "kernel `write_at`: index 3 is out of bounds",
     );
     assert_eq!(tensor.to_vec().unwrap(), [0, 0, 1]);
+}
+
+/// Writes past each kind of array, and copies their last elements to `seen`.
+#[cube(launch)]
+fn write_past(empty: &mut Array<Atomic<u32>>, seen: &mut Array<u32>, index: usize) {
+    let mut shared = SharedMemory::<u32>::new(4usize);
+    let mut local = Array::<u32>::new(4usize);
+    let mut lanes = Vector::<u32, Const<4>>::new(0u32);
+    if ABSOLUTE_POS == 0 {
+        shared[index] = 1u32;
+        local[index] = 2u32;
+        lanes[index] = 3u32;
+        empty[index].fetch_add(1u32);
+        seen[0] = shared[3];
+        seen[1] = local[3];
+        seen[2] = lanes[3];
+    }
+}
+
+#[test]
+fn a_checked_launch_writes_past_no_array() {
+    let device = device();
+    let [empty, seen] = [0, 3].map(|len| Tensor::<u32>::zeros(&device, &[len]).unwrap());
+    for index in [4, 1 << 28, u32::MAX as usize] {
+        let launched = launch!(&device, 1, write_past(arg(&empty), arg(&seen), index));
+        if device.info().backend == Backend::Cpu {
+            assert_refused(launched, "is out of bounds");
+        } else {
+            launched.unwrap();
+            assert_eq!(seen.to_vec().unwrap(), [1, 2, 3]);
+        }
+    }
+}
+
+#[test]
+fn a_tensor_of_another_type_or_order_is_refused() {
+    let device = device();
+    let shape = cube_shape(&device);
+    let (whole, matrix) = (Tensor::from_slice(&device, &[1u32]).unwrap(), [1.0f32, 2.0, 3.0, 4.0]);
+    let [square, column] =
+        [[2, 2], [1, 4]].map(|sides| Tensor::from_shape(&device, &sides, &matrix).unwrap().transposed());
+    // A variant's first launch and its later ones take different ways.
+    for _ in 0..2 {
+        let launched = launch!(&device, 1, times::<f32>(arg(&whole), 2, shape));
+        assert_refused(launched, "it is a tensor of u32, but the kernel takes an array of f32");
+        assert_refused(double(&device, &square), "not stored row by row");
+        double(&device, &column).unwrap();
+    }
+    launch!(&device, 1, times::<f32>(strided_arg(&square), 2, shape)).unwrap();
+    assert_eq!(square.to_vec().unwrap(), [2.0, 6.0, 4.0, 8.0]);
+    assert_eq!((whole.to_vec().unwrap(), column.to_vec().unwrap()), (vec![1], vec![4.0, 8.0, 12.0, 16.0]));
+}
+
+#[cube(launch)]
+fn reduce_wide<T: Numeric>(values: &mut Array<T>, #[comptime] shape: CubeShape) {
+    let value = values[UNIT_POS as usize];
+    let sum = cube_sum::<T>(value, shape);
+    values[UNIT_POS as usize] = sum - cube_max::<T>(value, shape);
+}
+
+#[test]
+fn both_halves_of_64_bit_values_cross_a_plane() {
+    let device = observed_device();
+    let shape = cube_shape(&device);
+    let values: Vec<i64> =
+        (0..shape.units).map(|i| (i64::from(noise(i, 1 << 31)) - (1 << 30)) * 4099).collect();
+    let expected = values.iter().sum::<i64>() - values.iter().max().unwrap();
+    if has::<i64>(&device) {
+        let tensor = Tensor::from_slice(&device, &values).unwrap();
+        launch!(&device, 1, reduce_wide::<i64>(arg(&tensor), shape)).unwrap();
+        assert_eq!(tensor.to_vec().unwrap(), vec![expected; shape.units]);
+    }
+    if has::<f64>(&device) {
+        let tensor =
+            Tensor::from_slice(&device, &values.iter().map(|&value| value as f64).collect::<Vec<_>>())
+                .unwrap();
+        launch!(&device, 1, reduce_wide::<f64>(arg(&tensor), shape)).unwrap();
+        assert_eq!(tensor.to_vec().unwrap(), vec![expected as f64; shape.units]);
+    }
 }

@@ -61,6 +61,12 @@ enum Labels {
     Both,
 }
 
+impl Arguments {
+    fn has_whole_limit(&self) -> bool {
+        self.cost_limit.as_ref().is_none_or(|limit| limit.parse::<i64>().is_ok())
+    }
+}
+
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
     let (mut seconds, mut options) = (Seconds::default(), CostOptions::default());
@@ -74,8 +80,14 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, format, &options))?;
     terminal.warn_of(&arguments.costs, &data.notes);
 
-    let device =
-        timed(&mut seconds.upload, || devices::open(&common.device, Work::assigning(&data.shape), terminal))?;
+    let needs_f64 = match data.values {
+        CostValues::I32(_) | CostValues::I64(_) => !arguments.has_whole_limit(),
+        CostValues::F32(_) => false,
+        _ => true,
+    };
+    let device = timed(&mut seconds.upload, || {
+        devices::open_precise(common, Work::assigning(&data.shape), |_| needs_f64, |_| true, terminal)
+    })?;
     let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
     let job = Job { arguments, common, terminal, device: &device, data: &data, seconds };
     job.in_its_type(values).with_context(|| arguments.costs.display().to_string())?
@@ -93,7 +105,7 @@ struct Job<'a> {
 impl Job<'_> {
     /// The inner result is that of writing the answer.
     fn in_its_type(self, values: CostValues) -> Result<Result<()>> {
-        let whole_limit = self.arguments.cost_limit.as_ref().is_none_or(|limit| limit.parse::<i64>().is_ok());
+        let whole_limit = self.arguments.has_whole_limit();
         match values {
             CostValues::I32(all) if whole_limit => self.solve(&all),
             CostValues::I64(all) if whole_limit => self.solve(&all),
@@ -103,8 +115,6 @@ impl Job<'_> {
             CostValues::F32(all) => self.solve(&all),
             other if self.device.supports(ElementType::F64) => self.solve(&other.into_reals()),
             other => {
-                self.terminal
-                    .warn(&format!("{} has no f64, so the costs are rounded to f32", self.device.id()));
                 // A cost beyond f32 stays a cost, unless it forbids its pair.
                 let most = |cost: f64| if cost.abs() == f64::MAX { f32::MAX } else { f32::MAX.next_down() };
                 let narrow = |cost: f64| (cost as f32).clamp(-most(cost), most(cost));

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Value, json};
-use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+use serde_json::Value;
 use tutte_bench::{Bench, Measurement, Size};
 
 use super::stored::VERSION;
+use crate::environment;
 use crate::output::table;
 use crate::terminal::printable;
 
@@ -55,23 +55,10 @@ impl Omission {
 
 impl Report {
     pub fn new(device: &str) -> Self {
-        let asked = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
-        let system = System::new_with_specifics(asked.with_memory(MemoryRefreshKind::nothing().with_ram()));
         Self {
             version: VERSION,
-            build: json!({
-                "tutte": env!("CARGO_PKG_VERSION"),
-                "commit": option_env!("TUTTE_BUILD_COMMIT"),
-                "rustc": option_env!("TUTTE_BUILD_RUSTC"),
-                "target": option_env!("TUTTE_BUILD_TARGET"),
-                "profile": option_env!("TUTTE_BUILD_PROFILE"),
-            }),
-            host: json!({
-                "system": System::long_os_version(),
-                "processor": system.cpus().first().map(|cpu| cpu.brand().trim()),
-                "threads": std::thread::available_parallelism().ok(),
-                "memory": system.total_memory(),
-            }),
+            build: environment::build(),
+            host: environment::host(),
             device: device.to_owned(),
             devices: Vec::new(),
             results: Vec::new(),

@@ -4,7 +4,7 @@ mod report;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use tutte::{DistanceMethod, DistanceOptions, Graph, Tensor, distances};
+use tutte::{DistanceMethod, DistanceOptions, ElementType, Graph, Tensor, distances};
 use tutte_io::{Ids, Places};
 
 use self::report::Reached;
@@ -64,8 +64,17 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     terminal.stage("building the graph");
     let device = timed(&mut seconds.upload, || {
         // wgpu would need the mask method, which on a road network is far slower than the CPU.
-        let suits = |device: &tutte::Device| counting == Counting::Narrow || device.limits().wide_atomics;
-        devices::open_suited(&common.device, Work::searching(edges.len(), 1), suits, terminal)
+        let suits = |device: &tutte::Device| {
+            let is_f32 = counting == Counting::Real && !device.supports(ElementType::F64);
+            counting == Counting::Narrow || is_f32 || device.limits().wide_atomics
+        };
+        devices::open_precise(
+            common,
+            Work::searching(edges.len(), 1),
+            |_| counting == Counting::Real,
+            suits,
+            terminal,
+        )
     })?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;

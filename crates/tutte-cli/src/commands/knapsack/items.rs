@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use tutte::{Device, ElementType, Error};
+use tutte::{Device, Error};
 use tutte_io::{Amount, ErrorKind, ItemData, ItemFormat, ItemOptions, read_items};
 
 use crate::file::{KINDS, Kind, OutputFile};
@@ -65,7 +65,7 @@ impl<'a> Items<'a> {
 
     pub fn open_device(&self, name: &str, capacity: u64, terminal: &Terminal) -> Result<Device> {
         let work = Work::packing(self.data.lines.len(), capacity);
-        devices::open_suited(name, work, |device| device.supports(ElementType::I64), terminal)
+        devices::open(name, work, terminal)
     }
 
     /// Adds the file and, for a fault of one item, its line.

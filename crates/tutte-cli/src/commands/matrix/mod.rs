@@ -72,7 +72,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let targets = if targets.is_empty() { sources.clone() } else { targets };
 
     let counting = terrain.counting();
-    let uploaded = timed(&mut seconds.upload, || terrain.upload(&common.device, sources.len(), terminal))
+    let uploaded = timed(&mut seconds.upload, || terrain.upload(common, sources.len(), terminal))
         .with_context(in_file)?;
     let places = terrain.places();
     let mut matrix =

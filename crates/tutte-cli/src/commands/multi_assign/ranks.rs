@@ -32,6 +32,5 @@ fn prepare(call: Call<'_>, job: &mut Job) -> Result<(Input, super::Costs)> {
     } else if job.rank() == 0 {
         call.arguments.require_writable()?;
     }
-    devices::configure();
     Input::read(call, |_| Ok(devices::warn_if_software(job.open_device(&call.common.device)?, call.terminal)))
 }

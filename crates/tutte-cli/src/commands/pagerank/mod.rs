@@ -10,10 +10,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tutte::{
-    Element, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
+    Device, Element, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
     pagerank_batch, pagerank_f64,
 };
-use tutte_io::{Ids, Labelling};
+use tutte_io::{Ids, Labelling, Weights};
 
 use self::report::Ranking;
 use self::seeds::{Landing, SeedFlags};
@@ -85,7 +85,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
     terminal.stage("building the graph");
     let work = Work::ranking(edges.len(), landing.sets.as_ref().map_or(1, |sets| sets.names().len()));
-    let device = timed(&mut seconds.upload, || devices::open(&common.device, work, terminal))?;
+    // Sets of seeds are ranked in f32 on any device.
+    let (is_weighted, is_single) = (weights.is_some() || !landing.seeds.is_empty(), landing.sets.is_none());
+    let needs_f64 =
+        |gpu: &Device| is_single && !arguments.options().suits_f32_on(gpu.info().backend, is_weighted);
+    let suits = |gpu: &Device| gpu.supports(ElementType::F64) || weights.as_ref().is_none_or(add_up_in_f32);
+    let device =
+        timed(&mut seconds.upload, || devices::open_precise(common, work, needs_f64, suits, terminal))?;
     let needed = PageRank::peak_memory(ids.len(), edges.len(), weights.is_some(), ElementType::F32);
     device.require_memory(needed).with_context(in_file)?;
     let graph =
@@ -117,6 +123,18 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         return ranking.print_json(&graph, &ids, seconds);
     }
     ranking.print_table(&graph, &ids)
+}
+
+/// Whether any vertex's out-weights are sure to add up to what PageRank takes in f32: zero, or 1e-20 to 1e20.
+fn add_up_in_f32(weights: &Weights) -> bool {
+    match weights {
+        Weights::U32(_) => true,
+        Weights::I64(all) => all.iter().map(|&weight| weight as f64).sum::<f64>() < 1e19,
+        Weights::F64(all) => {
+            all.iter().all(|&weight| weight == 0.0 || weight > 1e-19) && all.iter().sum::<f64>() < 1e19
+        }
+        _ => false,
+    }
 }
 
 /// Solves in f32, or in f64 where the tolerance or the weights need it and the device has it.

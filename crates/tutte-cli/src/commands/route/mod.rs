@@ -87,8 +87,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     };
 
     let counting = terrain.counting();
-    let uploaded = timed(&mut seconds.upload, || terrain.upload(&common.device, pairs.len(), terminal))
-        .with_context(in_file)?;
+    let uploaded =
+        timed(&mut seconds.upload, || terrain.upload(common, pairs.len(), terminal)).with_context(in_file)?;
     let coordinates = match (&uploaded, &terrain, positions.zip(arguments.coordinates.as_ref())) {
         (Uploaded::Graph(graph), Terrain::Graph(data), Some((positions, file))) => {
             timed(&mut seconds.upload, || guide(graph, &data.ids, &positions, file, terminal))?

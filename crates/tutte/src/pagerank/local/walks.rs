@@ -7,6 +7,7 @@ use super::job::Job;
 use super::{ScoreEstimate, WalkStrategy};
 use crate::ElementType;
 use crate::buffer::Buffer;
+use crate::device::Paced;
 use crate::kernel::run;
 use crate::primitives::zeros;
 use crate::stop::Outcome;
@@ -162,36 +163,53 @@ impl<'a> Walks<'a> {
             Some(kept) => kept,
             None => kept.insert(zeros(device, ElementType::U32, KEPT * all)?),
         };
-        let sequence = if job.options.uses(WalkStrategy::LowDiscrepancy) {
-            terrain.sequence.arg()
-        } else {
-            terrain.sequence.empty_arg()
+        let sequence = || {
+            if job.options.uses(WalkStrategy::LowDiscrepancy) {
+                terrain.sequence.arg()
+            } else {
+                terrain.sequence.empty_arg()
+            }
         };
-        let rule = RuleLaunch::new(
-            cubes,
-            LEAST_BATCHES.div_ceil(cubes).max(2) as u32,
-            (device.wave_budget() / (SLICE * (WALKS / shape.units) as u32)).max(1),
-            self.confidence.quantile as f32,
-            self.confidence.unseen as f32,
-            job.damping().ln().recip() as f32,
-        );
-        run!(
-            device,
-            all,
-            walks::take_walks(
-                terrain.edges_arg(self.is_backward),
-                job.landing.starts_arg(),
-                terrain.slots_arg(job.is_reordered),
-                self.residuals.map_or_else(|| goals.empty_arg(), Buffer::arg),
-                sequence,
-                goals.arg(),
-                rule,
-                kept.arg(),
-                reports.arg(),
-                shape
-            )
-        )?;
-        reports.to_f64()
+        let slices = (device.wave_budget() / (SLICE * (WALKS / shape.units) as u32)).max(1);
+        let (mut resume, mut running, steps) = (0, all, WALKS * SLICE_STEPS as usize);
+        loop {
+            let pace = device.pace(Paced::Walk, running * steps, (slices - resume).into());
+            let pause = resume + pace.steps as u32;
+            let rule = RuleLaunch::new(
+                cubes,
+                LEAST_BATCHES.div_ceil(cubes).max(2) as u32,
+                slices,
+                resume,
+                pause,
+                self.confidence.quantile as f32,
+                self.confidence.unseen as f32,
+                job.damping().ln().recip() as f32,
+            );
+            run!(
+                device,
+                all,
+                walks::take_walks(
+                    terrain.edges_arg(self.is_backward),
+                    job.landing.starts_arg(),
+                    terrain.slots_arg(job.is_reordered),
+                    self.residuals.map_or_else(|| goals.empty_arg(), Buffer::arg),
+                    sequence(),
+                    goals.arg(),
+                    rule,
+                    kept.arg(),
+                    reports.arg(),
+                    shape
+                )
+            )?;
+            let seen = reports.to_f64()?;
+            running =
+                seen.as_chunks::<REPORT>().0.iter().filter(|&&[.., taken]| taken == f64::from(pause)).count();
+            pace.finish(running * steps);
+            if running == 0 || pause == slices {
+                return Ok(seen);
+            }
+            resume = pause;
+        }
     }
 }
 

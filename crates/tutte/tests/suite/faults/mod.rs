@@ -2,6 +2,8 @@
 
 mod jobs;
 mod leaks;
+#[cfg(target_os = "linux")]
+mod signals;
 mod two_devices;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use tutte::{LocalPageRankMethod, LocalPageRankOptions, Tensor, local_pagerank};
+use tutte::{Device, ElementType, LocalPageRankMethod, LocalPageRankOptions, Tensor, local_pagerank};
 use tutte_io::{Places, read_vertices};
 
 use self::report::Estimates;
@@ -111,8 +111,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
 
     terminal.stage("building the graph");
     let graph = timed(&mut seconds.upload, || {
+        // Without f64, a full solve may not bound the least scores. The status says so where that happens.
+        let suits = |gpu: &Device| common.allow_f32 || gpu.supports(ElementType::F64);
         upload(
-            &devices::open(&common.device, Work::ranking(data.edges.len(), 1), terminal)?,
+            &devices::open_suited(&common.device, Work::ranking(data.edges.len(), 1), suits, terminal)?,
             ids.len(),
             data.edges,
             data.weights,
