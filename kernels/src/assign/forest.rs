@@ -44,13 +44,13 @@ const OUT: i32 = -1;
 /// The arrays have a place for each of the longer side, in each of their lists.
 #[derive(CubeLaunch, CubeType)]
 pub struct Forest<T: Numeric> {
-    /// For each row: its distance, the column that its path goes to, and if it is free the end of that.
+    /// For each row: its distance, and the column that its path goes to.
     pub distances: Array<T>,
     pub links: Array<i32>,
-    pub ends: Array<u32>,
     /// For each end, a column or a row's way out, the least free row that leads to it.
     pub claims: Array<Atomic<u32>>,
-    /// The frontiers of even and odd launches; then for each row whether it waits after them.
+    /// The frontiers of even and odd launches; then for each row whether it waits after them; then for each free row
+    /// the end of its path.
     pub columns: Array<u32>,
     /// For each column, its distance when it was last in such a frontier during this phase; then for each
     /// row its distance, if that has fallen and is yet to be scanned. All else is far.
@@ -95,6 +95,10 @@ impl<T: Numeric> Forest<T> {
 
     pub(super) fn fallen(&self, round: u32) -> usize {
         self.frontier(round) + 2 * self.distances.len()
+    }
+
+    fn ends(&self) -> usize {
+        4 * self.distances.len()
     }
 
     pub(super) fn push(&mut self, column: usize, distance: T) {
@@ -183,7 +187,8 @@ fn claim<T: Numeric>(problem: &Problem, far: T, matching: &mut Matching<T>, fore
                 forest.claims[end as usize].fetch_min(row as u32);
             }
         }
-        forest.ends[row] = end;
+        let place = forest.ends() + row;
+        forest.columns[place] = end;
     }
 }
 
@@ -192,7 +197,7 @@ fn claim<T: Numeric>(problem: &Problem, far: T, matching: &mut Matching<T>, fore
 #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn augment<T: Numeric>(problem: &Problem, matching: &mut Matching<T>, forest: &mut Forest<T>) {
     for winner in unit_share(problem.rows) {
-        let end = forest.ends[winner];
+        let end = forest.columns[forest.ends() + winner];
         if end != u32::MAX {
             if forest.claims[end as usize].load() == winner as u32 {
                 let mut row = winner as i32;

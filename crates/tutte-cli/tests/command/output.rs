@@ -1,7 +1,9 @@
 //! What every subcommand promises of its output.
 
+#[cfg(unix)]
 use std::ffi::OsString;
 use std::fs;
+#[cfg(unix)]
 use std::process::{Command, Output};
 
 use crate::Folder;
@@ -34,9 +36,9 @@ fn folder_with([a, b]: [&str; 2]) -> Folder {
     ])
 }
 
+#[cfg(unix)]
 impl Folder {
     /// Runs the command under a `limit` of the shell's.
-    #[cfg(unix)]
     pub fn limited(&self, limit: &str, call: &str) -> Output {
         let (inner, mut shell) = (self.command(call), Command::new("sh"));
         shell

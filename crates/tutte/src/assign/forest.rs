@@ -29,17 +29,16 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, watch: &Watch<'_>) -> Re
         let (costs, whole) = (|len| Buffer::new(device, work, len), |len| Buffer::indices(device, len));
         let state = || zeros(device, ElementType::U32, state::LEN);
         let numbers = [costs(longer)?, costs(4 * longer)?, zeros(device, work, 2)?];
-        let indices = [whole(longer)?, whole(longer)?, whole(2 * longer)?, whole(4 * longer)?];
+        let indices = [whole(longer)?, whole(2 * longer)?, whole(5 * longer)?];
         Result::Ok((numbers, indices, [state()?, state()?, state()?]))
     })?;
     let state_of = |round: u32| &states[round as usize % 3];
     let launch = |round: u32| {
         let [distances, reaches, caps] = numbers.each_ref().map(Buffer::arg);
-        let [links, ends, claims, columns] = indices.each_ref().map(Buffer::arg);
+        let [links, claims, columns] = indices.each_ref().map(Buffer::arg);
         let [now, next, spare] = [0, 1, 2].map(|later| state_of(round + later).arg());
-        let forest = ForestLaunch::new(
-            distances, links, ends, claims, columns, reaches, caps, now, next, spare, round,
-        );
+        let forest =
+            ForestLaunch::new(distances, links, claims, columns, reaches, caps, now, next, spare, round);
         // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` four times.
         let alternates = terms.exit == Exit::Never && shorter == longer;
         let drift = work.scalar(terms.most_drift);

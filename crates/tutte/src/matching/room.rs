@@ -58,6 +58,7 @@ impl Room {
             && for_leaves <= spare;
         spare -= if counts_leaves { for_leaves } else { 0 };
         let for_stacks = if columns > 0 { spare / 2 } else { spare }.min(tuning.stack_bytes);
+        let for_stacks = for_stacks.min(graph.device().largest_indexed().saturating_sub(stack_bytes));
         let more_stacks = (for_stacks / stack_bytes).min(tuning.stacks as u64 - 1);
         let for_rows = (spare - more_stacks * stack_bytes).min(3 * tuning.list_bytes);
         let rows = for_rows.checked_div(row_bytes).map_or(0, |more| 1 + more);

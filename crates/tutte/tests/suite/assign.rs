@@ -7,7 +7,7 @@ use tutte::{
     check_assignment,
 };
 
-use crate::support::{device, has, noise, observed_device, seeded};
+use crate::support::{device, has, is_slow, noise, observed_device, seeded};
 
 pub const METHODS: [AssignMethod; 2] = [AssignMethod::Batched, AssignMethod::WholeDevice];
 
@@ -144,7 +144,7 @@ fn cases() -> impl Strategy<Value = Case> {
 }
 
 proptest! {
-    #![proptest_config(seeded(match device().info() { info if info.software => 14, info if info.id == "cpu" => 1500, _ => 40 }))]
+    #![proptest_config(seeded(if is_slow() { 14 } else if device().id() == "cpu" { 1500 } else { 40 }))]
 
     #[test]
     fn every_option_agrees_with_brute_force(case in cases(), kind in 0..10) {
@@ -179,7 +179,7 @@ fn real(kind: usize, [problem, row, column]: [usize; 3]) -> f32 {
 /// Sizes on both sides of a vector, a plane and a cube, whose solves take several launches on some devices.
 #[test]
 fn larger_problems_of_every_kind_are_proved_by_their_duals() {
-    let software = device().info().software;
+    let software = is_slow();
     let shapes: &[_] = if software {
         &[(2, 33, 33), (1, 130, 70)]
     } else {
@@ -222,7 +222,10 @@ fn the_whole_device_is_exact_in_either_layout() {
 
 #[test]
 fn a_long_solve_resumes_and_is_exact() {
-    let side = if device().info().software { 60 } else { 400 };
+    if !has::<i64>(&device()) {
+        return;
+    }
+    let side = if is_slow() { 60 } else { 400 };
     let costs = Array3::from_shape_fn((1, side, side), |(_, row, column)| (row * column) as i32);
     let matrix =
         CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &costs.slice(s![0, .., ..])).unwrap())

@@ -97,6 +97,9 @@ fn bad_costs_are_placed_unless_they_are_out_of_play() {
 
 #[test]
 fn whole_costs_never_wrap() {
+    if !has::<i64>(&device()) {
+        return;
+    }
     let usual = AssignOptions::default();
     let extremes = matrix(&[2, 2], &[i32::MAX, i32::MIN, i32::MIN, i32::MAX]);
     assert_eq!(proved(&extremes, &usual).costs.to_vec().unwrap(), [2 * i64::from(i32::MIN)]);
@@ -160,6 +163,9 @@ fn a_stop_has_its_status() {
 
 #[test]
 fn the_checker_rejects_damage() {
+    if !has::<i64>(&device()) {
+        return;
+    }
     let (costs, usual) = (matrix(&[2, 3], &[1, 4, 9, /**/ 2, 9, 9]), AssignOptions::default());
     let right = proved(&costs, &usual);
     let flaw = |options: &AssignOptions<i64>, damage: &dyn Fn(&mut Assignment<i64>)| {

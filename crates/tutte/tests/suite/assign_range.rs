@@ -5,7 +5,7 @@ use tutte::ndarray::{Array2, Array3, Axis, concatenate};
 use tutte::{AssignOptions, AssignStatus, Cost, CostMatrix, Error, Tensor, Total, assign};
 
 use crate::assign::{METHODS, brute_force, proved};
-use crate::support::{device, has, noise, observed_device, seeded};
+use crate::support::{device, has, is_slow, noise, observed_device, seeded, seeded_for_i64};
 
 const SIDE: usize = 6;
 
@@ -100,7 +100,7 @@ fn both<W: Copy + std::ops::Neg<Output = W>>(value: W) -> [W; 2] {
 }
 
 proptest! {
-    #![proptest_config(seeded(match device().info() { info if info.software => 12, info if info.id == "cpu" => 1500, _ => 60 }))]
+    #![proptest_config(seeded(if is_slow() { 12 } else if device().id() == "cpu" { 1500 } else { 60 }))]
 
     /// Duals near the type's greatest value do not fit it, so only brute force judges those.
     #[test]
@@ -124,12 +124,11 @@ fn total(costs: &Array2<i64>) -> i64 {
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 3 } else { 24 }))]
+    #![proptest_config(seeded_for_i64(if is_slow() { 3 } else { 24 }))]
 
     /// One more column that no row wants makes the problem a rectangle, which starts from no prices.
     #[test]
     fn constants_and_ties_leave_the_optimum(side in 50..140usize, seed in 0..1000usize, rare in 1..60usize) {
-        prop_assume!(has::<i64>(&device()));
         let drawn = |place: usize, limit| i64::from(noise((seed << 20) + place, limit));
         let cost = |(i, j)| if drawn(i * side + j, rare) == 0 { drawn(9000 + i * side + j, 1000) } else { 1000 };
         let costs = Array2::from_shape_fn([side, side], cost);
@@ -192,7 +191,7 @@ fn a_total_past_its_type_is_refused() {
 /// The real pairs are those that a modest stand-in gives, and the total is the true one as far as its type goes.
 #[test]
 fn a_huge_cost_for_not_allowed_leaves_the_real_pairs_best() {
-    let side = if device().info().software { 40 } else { 150 };
+    let side = if is_slow() { 40 } else { 150 };
     let allowed = Array2::from_shape_fn([side, side], |(i, j)| {
         (noise(i * side + j, side) < 2).then(|| i64::from(noise((1 << 20) + i * side + j, 1 << 20)))
     });

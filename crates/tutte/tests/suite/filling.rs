@@ -5,7 +5,7 @@ use tutte::{KnapsackOptions, KnapsackStatus, SubsetSumMethod, SubsetSumOptions};
 
 use crate::knapsack::{by, hard, plain_table, solve};
 use crate::subset_sum::is_found;
-use crate::support::{device, has, noise, seeded};
+use crate::support::{device, has, is_slow, noise, seeded_for_i64};
 
 /// Amounts of about `size`: any, of a few values, near each other, ending in 99, mostly so, and nearly all round.
 fn amounts(kind: usize, count: usize, size: usize, seed: usize) -> Vec<u64> {
@@ -26,13 +26,12 @@ fn sum_of_some(amounts: &[u64], tenths: u32) -> u64 {
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 5 } else { 60 }))]
+    #![proptest_config(seeded_for_i64(if is_slow() { 5 } else { 60 }))]
 
     /// No table and no list of states could hold these within the budget.
     #[test]
     fn a_sum_of_large_amounts_is_found_and_filled(kind in 0..6usize, count in prop_oneof![9 => 150..500usize, 1 => Just(20_000)], tenths in 1..10u32, seed in 0..1000usize) {
-        prop_assume!(has::<i64>(&device()));
-        let amounts = amounts(kind, count, if device().info().software { 1 << 20 } else { 1 << 26 }, seed);
+        let amounts = amounts(kind, count, if is_slow() { 1 << 20 } else { 1 << 26 }, seed);
         let target = sum_of_some(&amounts, tenths);
         prop_assert!(is_found(&amounts, target, &SubsetSumOptions::default().memory_budget(1 << 26)));
         let items: Vec<_> = amounts.iter().map(|&amount| (3 * amount as i64, amount as i64)).collect();
@@ -48,7 +47,6 @@ proptest! {
 others in prop_oneof![Just(0usize), 1..9usize],
         seed in 0..1000usize,
     ) {
-        prop_assume!(has::<i64>(&device()));
         let amounts = amounts(kind, count, 3000, seed);
         let target = amounts.iter().sum::<u64>() * percent / 100;
         let items = |bonus| amounts.iter().map(|&amount| (amount as i64 + bonus, amount as i64)).collect::<Vec<_>>();
@@ -66,7 +64,7 @@ others in prop_oneof![Just(0usize), 1..9usize],
 /// Two lists of a core of such amounts would take many GiB.
 #[test]
 fn amounts_of_44_bits_are_filled_as_far_as_their_remainders_allow() {
-    if !has::<i64>(&device()) || device().info().software {
+    if !has::<i64>(&device()) || is_slow() {
         return;
     }
     let amount = |place| {
@@ -85,7 +83,7 @@ fn amounts_of_44_bits_are_filled_as_far_as_their_remainders_allow() {
 /// The bound by count takes as many items as fit, and they can fill the capacity.
 #[test]
 fn a_bonus_for_each_item_is_no_obstacle() {
-    if !has::<i64>(&device()) || device().info().software {
+    if !has::<i64>(&device()) || is_slow() {
         return;
     }
     let mut weights = amounts(0, 300, 1 << 28, 1);

@@ -8,7 +8,7 @@ use tutte::{
 
 use crate::distances::{Exact, dijkstra};
 use crate::routes::{METHODS, check_ways};
-use crate::support::{assert_refused, device, has, noise, observed_device, seeded, vector};
+use crate::support::{assert_refused, device, has, is_slow, noise, observed_device, seeded, vector};
 
 fn grid_of<W: Element>(width: usize, costs: &[W], neighbours: Neighbours) -> tutte::Result<Grid> {
     Grid::new(
@@ -78,7 +78,7 @@ fn check_kind(kind: u32, width: usize, costs: &[u32], picks: &[[usize; 2]]) {
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 8 } else { 120 }))]
+    #![proptest_config(seeded(if is_slow() { 8 } else { 120 }))]
 
     #[test]
     fn any_grid_in_any_type(
@@ -93,7 +93,7 @@ proptest! {
 
 #[test]
 fn open_and_cluttered_maps_with_many_ties() {
-    let side = if device().info().software { 40 } else { 150 };
+    let side = if is_slow() { 40 } else { 150 };
     for kind in 0..4 {
         let cluttered: Vec<u32> = (0..side * side).map(|cell| u32::from(noise(cell, 4) > 0)).collect();
         for costs in [cluttered, vec![1; side * side]] {

@@ -9,7 +9,7 @@ use tutte::{
     KnapsackTableOptions, Tensor, best_profits, check_knapsack, knapsack, knapsack_batch,
 };
 
-use crate::support::{assert_refused, device, has, noise, observed_device, seeded, vector};
+use crate::support::{assert_refused, device, has, is_slow, noise, observed_device, seeded_for_i64, vector};
 
 const METHODS: [KnapsackMethod; 3] = [KnapsackMethod::TwoList, KnapsackMethod::Table, KnapsackMethod::States];
 
@@ -74,14 +74,13 @@ fn share_of_weight(items: &[Item], percent: i64) -> i64 {
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 40 } else { 200 }))]
+    #![proptest_config(seeded_for_i64(if is_slow() { 40 } else { 200 }))]
 
     #[test]
     fn every_method_agrees_with_brute_force(
         items in prop_oneof![items(0..15, 12), items(0..17, 3000), items(0..17, 1 << 58)],
         percent in 0..105i64,
     ) {
-        prop_assume!(has::<i64>(&device()));
         let capacity = share_of_weight(&items, percent);
         let suited = METHODS.into_iter().filter(|&method| method != KnapsackMethod::Table || capacity < 1 << 20);
         for options in suited.map(by).chain([KnapsackOptions::default()]) {
@@ -93,11 +92,10 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 6 } else { 40 }))]
+    #![proptest_config(seeded_for_i64(if is_slow() { 6 } else { 40 }))]
 
     #[test]
     fn every_method_agrees_with_a_plain_table_on_many_items(items in items(33..140, 400), percent in 5..95i64) {
-        prop_assume!(has::<i64>(&device()));
         let capacity = share_of_weight(&items, percent) as usize;
         let row = plain_table(&items, capacity);
         // Three rows, and so no room for the choices.
@@ -117,7 +115,6 @@ proptest! {
         }),
         budget in prop_oneof![Just(400_000u64), Just(1 << 28)],
     ) {
-        prop_assume!(has::<i64>(&device()));
         let capacities: Vec<i64> = problems.iter().map(|(items, percent)| share_of_weight(items, *percent)).collect();
         let (profits, weights): (Vec<_>, Vec<_>) = problems.iter().flat_map(|(items, _)| items.iter().copied()).unzip();
         let [profits, weights] =

@@ -8,7 +8,7 @@ use tutte::{
     count_matches_per_vertex, find_matches, stream_matches,
 };
 
-use crate::support::{device, edge_tensor, graph_of, has, noise, seeded, vector};
+use crate::support::{edge_tensor, graph_of, has, is_slow, noise, seeded, vector};
 
 /// A graph or a pattern. In a graph, everything has a label.
 #[derive(Clone, Debug)]
@@ -112,7 +112,7 @@ pub fn least_budget<T>(call: impl Fn(u64) -> tutte::Result<T>) -> u64 {
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 40 } else { 250 }))]
+    #![proptest_config(seeded(if is_slow() { 40 } else { 250 }))]
 
     #[test]
     fn every_option_agrees_with_brute_force(
@@ -227,7 +227,7 @@ fn symmetric_patterns_are_in_themselves_once_for_each_symmetry() {
 #[test]
 fn the_largest_patterns_are_found() {
     // Software Vulkan takes a millisecond for each of the many short launches.
-    let most = if device().info().software { 256 } else { Pattern::MAX_VERTICES };
+    let most = if is_slow() { 256 } else { Pattern::MAX_VERTICES };
     let [clique, cycle, path, star] = [Pattern::clique, Pattern::cycle, Pattern::path, Pattern::star];
     let found = |graph: tutte::Result<Pattern>, pattern: tutte::Result<Pattern>, options: &MatchOptions| {
         count(&as_graph(&graph.unwrap()), &pattern.unwrap(), options)
@@ -250,11 +250,11 @@ fn broken_symmetries_do_not_hide_an_easy_match() {
 
 #[test]
 fn counts_pass_32_bits() {
-    let leaves = if device().info().software { 300 } else { 3000 };
+    let leaves = if is_slow() { 300 } else { 3000 };
     let graph = prepared(leaves + 1, &(1..=leaves as u32).map(|leaf| [leaf, 0]).collect::<Vec<_>>());
     let (claw, claws) = (Pattern::star(4).unwrap(), choose(leaves as u64, 3));
     assert_eq!(count(&graph, &claw, &distinct()), claws);
-    assert!(claws > 1 << 32 || device().info().software);
+    assert!(claws > 1 << 32 || is_slow());
     // Twelve leaves of fourteen, in any order.
     let (small, star) = (as_graph(&Pattern::star(15).unwrap()), Pattern::star(13).unwrap());
     assert_eq!(count(&small, &star, &MatchOptions::default()), 43_589_145_600);
@@ -273,7 +273,7 @@ pub fn skewed(vertices: usize, edges: usize) -> Vec<[u32; 2]> {
 
 #[test]
 fn shared_work_is_neither_lost_nor_repeated() {
-    let vertices = if device().info().software { 700 } else { 5000 };
+    let vertices = if is_slow() { 700 } else { 5000 };
     let edges = skewed(vertices, 8 * vertices);
     let mut around = vec![HashSet::new(); vertices];
     for &[from, to] in edges.iter().filter(|[from, to]| from != to) {

@@ -7,10 +7,10 @@ use tutte::{
 };
 
 use crate::matching::{as_graph, drawn, prepared};
-use crate::support::{assert_refused, device, graph_of, has, seeded};
+use crate::support::{assert_refused, device, graph_of, has, is_slow, seeded_for_i64};
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 25 } else { 400 }))]
+    #![proptest_config(seeded_for_i64(if is_slow() { 25 } else { 400 }))]
 
     /// Counting for each vertex goes through every match.
     #[test]
@@ -22,7 +22,6 @@ proptest! {
         distinct: bool,
 is_large: bool,
     ) {
-        prop_assume!(has::<u64>(&device()));
         let (mut sought, hubs) = (core.clone(), core.labels.len() as u32);
         // Fewer on a larger graph, where loose vertices multiply the matches.
         for (hub, way, label, edge_label) in leaves.into_iter().take(if target.labels.len() < 30 { 5 } else { 3 }) {
@@ -74,7 +73,7 @@ fn stars_are_counted_up_to_64_bits_and_no_further() {
 /// Most of the ways to lay the first dominoes leave cells that no others can cover.
 #[test]
 fn a_list_finds_its_first_match_as_a_count_does() {
-    let side = if device().info().software { 4 } else { 6 };
+    let side = if is_slow() { 4 } else { 6 };
     let across = (0..side * side).filter(|cell| cell % side > 0).map(|cell| [cell - 1, cell]);
     let board: Vec<_> = across.chain((side..side * side).map(|cell| [cell - side, cell])).collect();
     let (cells, dominoes) =

@@ -52,6 +52,9 @@ fn searches_keep_to_their_budget() {
 
 #[test]
 fn an_assignment_takes_no_copy_of_its_costs() {
+    if !has::<i64>(&device()) {
+        return;
+    }
     alone("memory::an_assignment_takes_no_copy_of_its_costs", || {
         let costs: Vec<i32> = (0..2 * 100 * 150).map(|i| noise(i, 1000) as i32).collect();
         let tall = Tensor::from_shape(&device(), &[2, 150, 100], &costs).unwrap();

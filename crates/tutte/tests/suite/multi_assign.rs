@@ -7,7 +7,7 @@ use tutte::{
     MultiStop, Tensor, Total, assign, check_multi_assignment, multi_assign,
 };
 
-use crate::support::{noise, observed_device, seeded};
+use crate::support::{is_slow, noise, observed_device, seeded};
 
 pub const BOUNDS: [MultiBound; 4] =
     [MultiBound::Pairwise, MultiBound::Subgradient, MultiBound::Ascent, MultiBound::Streaming];
@@ -99,7 +99,7 @@ pub fn tiny_shape() -> impl Strategy<Value = (usize, usize)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(if observed_device().info().software { 6 } else { 32 }))]
+    #![proptest_config(seeded(if is_slow() { 6 } else { 32 }))]
 
     #[test]
     fn whole_costs_are_bracketed(

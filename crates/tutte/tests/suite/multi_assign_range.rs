@@ -9,7 +9,7 @@ use tutte::{
 };
 
 use crate::multi_assign::{computed, least_of_stored, solved, stored, tiny_shape, uniform, views};
-use crate::support::{assert_refused, noise, observed_device, seeded};
+use crate::support::{assert_refused, is_slow, noise, observed_device, seeded};
 
 /// What brute force counts for a forbidden pair.
 const NEVER: i64 = 1 << 40;
@@ -19,7 +19,7 @@ fn thorough() -> MultiOptions {
 }
 
 proptest! {
-    #![proptest_config(seeded(if observed_device().info().software { 4 } else { 32 }))]
+    #![proptest_config(seeded(if is_slow() { 4 } else { 32 }))]
 
     #[test]
     fn constants_on_pairs_and_items_change_no_group(
@@ -101,7 +101,7 @@ fn a_far_point_in_each_set_does_not_blur_the_rest() {
 /// Each track is seen in two frames, far from all others.
 #[test]
 fn the_groups_grow_until_every_track_has_one() {
-    let (frames, each) = (if observed_device().info().software { 24 } else { 40 }, 6);
+    let (frames, each) = (if is_slow() { 24 } else { 40 }, 6);
     let track = |frame: usize, item: usize| frame / 2 * each + (item + frame) % each;
     let points = Array3::from_shape_fn([frames, each, 1], |(frame, item, _)| {
         100.0 * track(frame, item) as f64 + f64::from(noise(frame * each + item, 2))

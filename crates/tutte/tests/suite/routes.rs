@@ -11,7 +11,7 @@ use tutte::{
 
 use crate::distances::{Exact, dijkstra};
 use crate::support::{
-    assert_refused, device, edge_tensor, graph_of, has, noise, observed_device, seeded, vector,
+    assert_refused, device, edge_tensor, graph_of, has, is_slow, noise, observed_device, seeded, vector,
 };
 
 pub const METHODS: [RouteMethod; 2] = [RouteMethod::Batched, RouteMethod::WholeDevice];
@@ -170,7 +170,7 @@ fn check_typed<D: Exact>(
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 10 } else { 150 }))]
+    #![proptest_config(seeded(if is_slow() { 10 } else { 150 }))]
 
     /// A third of the weights are zero, and a few so large that f32 loses the small ones beside them.
     #[test]
@@ -213,7 +213,7 @@ pub fn roads(side: u32) -> (Vec<[u32; 2]>, Vec<f32>, Vec<f32>) {
 /// The far pile outgrows the buckets, and so much is done twice that they are cut short.
 #[test]
 fn weights_over_many_decades_and_long_paths_from_a_hub() {
-    let side = if device().info().software { 50 } else { 300 };
+    let side = if is_slow() { 50 } else { 300 };
     let (edges, vertices) = (roads(side).0, (side * side) as usize);
     let weights: Vec<_> = (0..edges.len()).map(|edge| 2f32.powi(noise(edge, 40) as i32)).collect();
     let pairs = &[[0, side * side - 1]];
@@ -285,7 +285,7 @@ fn stars_and_long_paths_outgrow_their_slots() {
     Case { vertices, edges: &star, weights: Some(&weights), pairs, limit: u32::MAX }
         .check(&[RouteOptions::default()]);
 
-    let length = if device().info().software { 4200 } else { 13_000 };
+    let length = if is_slow() { 4200 } else { 13_000 };
     let line: Vec<_> = (1..length).map(|v| [v - 1, v]).collect();
     let pairs = &[[3, 5], [0, length - 1]];
     Case::<u32> { vertices: length as usize, edges: &line, weights: None, pairs, limit: u32::MAX }
@@ -295,7 +295,7 @@ fn stars_and_long_paths_outgrow_their_slots() {
 /// The way back from the hub is the last of its many dead ends.
 #[test]
 fn a_trace_passes_each_dead_end_once() {
-    let leaves = if device().info().software { 3000 } else { 100_000 };
+    let leaves = if is_slow() { 3000 } else { 100_000 };
     let edges: Vec<_> =
         (1..=leaves).flat_map(|leaf| [[0, leaf], [leaf, 0]]).chain([[leaves + 1, leaves]]).collect();
     let weights: Vec<f32> = edges.iter().map(|&[from, _]| if from > leaves { 5.0 } else { 0.0 }).collect();
@@ -307,7 +307,7 @@ fn a_trace_passes_each_dead_end_once() {
 /// One row has more edges than any launch may take from it, and all lead to a few vertices.
 #[test]
 fn a_search_resumes_within_a_row() {
-    let count = if device().info().software { 1_200_000 } else { 2_200_000 };
+    let count = if is_slow() { 1_200_000 } else { 2_200_000 };
     let edges: Vec<_> = (0..count).map(|i| [0, 1 + i % 3]).chain([[3, 4]]).collect();
     for best in [0, 1 << 20, count - 3].map(|best| best / 3 * 3 + 2) {
         let weights: Vec<u32> = (0..=count).map(|i| if i == best { 1 } else { 5 }).collect();

@@ -8,7 +8,7 @@ use tutte::{
     Control, KnapsackFlaw, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, check_subset_sum, subset_sum,
 };
 
-use crate::support::{assert_refused, device, has, noise, seeded, vector};
+use crate::support::{assert_refused, device, has, is_slow, noise, seeded_for_i64, vector};
 
 fn by(method: SubsetSumMethod) -> SubsetSumOptions {
     SubsetSumOptions::default().method(method)
@@ -23,7 +23,7 @@ pub fn is_found(numbers: &[u64], target: u64, options: &SubsetSumOptions) -> boo
 }
 
 proptest! {
-    #![proptest_config(seeded(if device().info().software { 30 } else { 150 }))]
+    #![proptest_config(seeded_for_i64(if is_slow() { 30 } else { 150 }))]
 
     #[test]
     fn every_method_agrees_with_brute_force(
@@ -36,7 +36,6 @@ proptest! {
         mask: u32,
         off in 0..3u64,
     ) {
-        prop_assume!(has::<i64>(&device()));
         let target = off + (0..numbers.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| numbers[bit]).sum::<u64>();
         let sums = numbers.iter().fold(BTreeSet::from([0]), |sums, number| sums.iter().flat_map(|&sum| [sum, sum + number]).collect());
         let mut all = vec![
@@ -66,7 +65,7 @@ fn lists_of_many_tiles_find_the_one_subset_and_no_other() {
     if !has::<i64>(&device()) {
         return;
     }
-    let numbers = numbers(if device().info().software { 31 } else { 37 }, 56);
+    let numbers = numbers(if is_slow() { 31 } else { 37 }, 56);
     let small = SubsetSumOptions::default().memory_budget(300_000);
     for options in [by(SubsetSumMethod::TwoList), by(SubsetSumMethod::FourList), small.clone()] {
         for every in [2, 3] {

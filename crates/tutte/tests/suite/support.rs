@@ -33,6 +33,16 @@ pub fn has<T: Element>(device: &Device) -> bool {
     device.supports(T::TYPE)
 }
 
+/// Whether the device is software, posing as a real GPU or not, on which large inputs and many cases take too long.
+pub fn is_slow() -> bool {
+    device().info().software || device().info().name.contains("llvmpipe")
+}
+
+/// As [`seeded`], with no cases on a device that lacks 64-bit integers.
+pub fn seeded_for_i64(cases: u32) -> Config {
+    seeded(if has::<i64>(&device()) { cases } else { 0 })
+}
+
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use tutte::{Cancel, Control, Error, Tensor};
 
 use self::jobs::{Inputs, JOBS, Job};
-use crate::support::{alone, device, has};
+use crate::support::{alone, device, has, is_slow};
 
 const SIZE: usize = 12;
 
@@ -49,7 +49,7 @@ fn a_device_works_after_running_out_of_memory() {
                     Err(error) => panic!("{name} in {room} bytes: {error}"),
                 }
                 // A second solve for each of the first points would take long on a software adapter.
-                if !small.info().software || refusals % 8 == 1 {
+                if !is_slow() || refusals % 8 == 1 {
                     assert_eq!(
                         job(&given, Control::default()).as_ref(),
                         Ok(&expected),
@@ -129,7 +129,7 @@ fn a_device_works_after_a_cancelled_call_and_a_callback_that_panics() {
 #[test]
 fn many_threads_share_a_device_its_inputs_and_no_error() {
     let (jobs, given) = (answered(), Inputs::new(&device(), SIZE).unwrap());
-    let threads = if device().info().software { 2 } else { 8 };
+    let threads = if is_slow() { 2 } else { 8 };
     std::thread::scope(|scope| {
         let work = |first: usize| {
             for (name, job, expected) in jobs.iter().cycle().skip(first).take(jobs.len()) {

@@ -3,7 +3,7 @@
 use tutte::*;
 
 use super::jobs::Inputs;
-use crate::support::{assert_refused, device};
+use crate::support::{assert_refused, device, has};
 
 /// Takes the first inputs, but for one thing from the second.
 type Mixed = fn(&Inputs, &Inputs) -> Result<()>;
@@ -96,7 +96,12 @@ fn tensors_of_two_devices_do_not_mix() {
     let [own, foreign] = [device(), other].map(|device| Inputs::new(&device, 8).unwrap());
     for (number, call) in SOLVERS.iter().chain(CHECKERS).enumerate() {
         match call(&own, &foreign) {
-            Err(Error::WrongDevice { .. }) => assert_eq!(call(&own, &own), Ok(()), "call {number}"),
+            Err(Error::WrongDevice { .. }) => match call(&own, &own) {
+                Err(skip @ Error::UnsupportedType { .. }) if !has::<i64>(&device()) => {
+                    eprintln!("skipped: {skip}")
+                }
+                alike => assert_eq!(alike, Ok(()), "call {number}"),
+            },
             Err(skip @ Error::UnsupportedType { .. }) => eprintln!("skipped: {skip}"),
             other => panic!("call {number} gave {other:?}"),
         }
