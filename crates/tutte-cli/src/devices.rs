@@ -4,7 +4,7 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
-use tutte::{Backend, Device, ElementType};
+use tutte::{Backend, Device, ElementType, Error};
 
 use crate::Common;
 use crate::terminal::Terminal;
@@ -44,7 +44,7 @@ pub fn open_suited(
     let threads = thread::available_parallelism().map_or(1, usize::from);
     let device = match name {
         "auto" if !work.repays_a_gpu(threads) && cfg!(feature = "cpu") => Device::cpu(),
-        "auto" => Device::auto_where(suits),
+        "auto" => Device::auto_where(|gpu| work.fits(gpu) && suits(gpu)),
         named => Device::open(named),
     };
     Ok(warn_if_software(device?, terminal))
@@ -68,6 +68,16 @@ pub fn open_precise(
         device.id()
     );
     Ok(device)
+}
+
+/// Whether a GPU lacked a type or room, which the CPU may have.
+pub fn is_a_gpus_limit(error: &anyhow::Error) -> bool {
+    error.chain().filter_map(|cause| cause.downcast_ref()).any(|cause| match cause {
+        Error::UnsupportedType { device, .. }
+        | Error::BufferTooLarge { device, .. }
+        | Error::OutOfMemory { device, .. } => device != "cpu",
+        _ => false,
+    })
 }
 
 /// For a flag that names further devices.

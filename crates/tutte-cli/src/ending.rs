@@ -92,7 +92,8 @@ pub fn saying_panics<T>(task: impl FnOnce() -> T) -> T {
 }
 
 pub fn say_error(error: &Error) {
-    say(&format!("error: {}", printable(&format!("{error:#}"))));
+    let remedy = if crate::devices::is_a_gpus_limit(error) { "; try --device cpu" } else { "" };
+    say(&format!("error: {}{remedy}", printable(&format!("{error:#}"))));
 }
 
 /// The system's allocator, but where that fails the command ends with an error, and not with an abort.

@@ -61,18 +61,17 @@ impl Terrain {
     pub fn upload(&mut self, common: &Common, searches: usize, terminal: &Terminal) -> Result<Uploaded> {
         terminal.stage("building the graph");
         let is_real = self.counting() == Counting::Real;
-        let open = |edges: usize| {
-            devices::open_precise(common, Work::searching(edges, searches), |_| is_real, |_| true, terminal)
-        };
+        let open = |work| devices::open_precise(common, work, |_| is_real, |_| true, terminal);
         Ok(match self {
             Self::Graph(data) => {
                 let (edges, weights) = (std::mem::take(&mut data.edges), data.weights.take());
-                Uploaded::Graph(upload(&open(edges.len())?, data.ids.len(), edges, weights)?)
+                let device = open(Work::searching(edges.len(), searches))?;
+                Uploaded::Graph(upload(&device, data.ids.len(), edges, weights)?)
             }
             Self::Map(map) => {
                 let costs: Vec<u32> = map.open().iter().map(|&open| open.into()).collect();
-                let costs =
-                    Tensor::from_shape(&open(8 * costs.len())?, &[map.height(), map.width()], &costs)?;
+                let device = open(Work::searching(8 * costs.len(), searches).uploading::<f64>(costs.len()))?;
+                let costs = Tensor::from_shape(&device, &[map.height(), map.width()], &costs)?;
                 Uploaded::Grid(Grid::new(&costs, Neighbours::Eight)?)
             }
         })

@@ -1,6 +1,9 @@
-//! How long a command would take on the CPU, by which `auto` tells whether a GPU repays its start.
+//! How long a command would take on the CPU and how large its input is, by which `auto` tells whether a GPU repays
+//! its start and has room.
 //!
 //! The rates are nanoseconds on two threads, reading aside, from `benches/crossovers.py` beside an H200.
+
+use tutte::Device;
 
 /// What starting a GPU, uploading and closing it add to a command.
 const GPU_NANOSECONDS: f64 = 0.45e9;
@@ -37,6 +40,8 @@ pub struct Work {
     nanoseconds: f64,
     /// The most threads that can share it.
     parts: usize,
+    /// The bytes of the largest tensor that it uploads whole.
+    bytes: u64,
 }
 
 impl Work {
@@ -44,19 +49,27 @@ impl Work {
     pub const ENDLESS: Self = Self::of(1, f64::INFINITY);
 
     const fn of(things: usize, each: f64) -> Self {
-        Self { nanoseconds: things as f64 * each, parts: usize::MAX }
+        Self { nanoseconds: things as f64 * each, parts: usize::MAX, bytes: 0 }
+    }
+
+    fn on_edges(edges: usize, each: f64) -> Self {
+        Self::of(edges, each).uploading::<[u32; 2]>(edges)
+    }
+
+    pub fn uploading<T>(self, elements: usize) -> Self {
+        Self { bytes: elements as u64 * size_of::<T>() as u64, ..self }
     }
 
     pub fn ranking(edges: usize, sets: usize) -> Self {
-        Self::of(edges, BUILDING + RANKING + FURTHER_RANKING * sets.saturating_sub(1) as f64)
+        Self::on_edges(edges, BUILDING + RANKING + FURTHER_RANKING * sets.saturating_sub(1) as f64)
     }
 
     pub fn searching(edges: usize, searches: usize) -> Self {
-        Self::of(edges, BUILDING + SEARCHING + FURTHER_SEARCH * searches.saturating_sub(1) as f64)
+        Self::on_edges(edges, BUILDING + SEARCHING + FURTHER_SEARCH * searches.saturating_sub(1) as f64)
     }
 
     pub fn matching(edges: usize, pattern_vertices: usize) -> Self {
-        Self::of(edges, if pattern_vertices <= 3 { TRIANGLES } else { CLIQUES })
+        Self::on_edges(edges, if pattern_vertices <= 3 { TRIANGLES } else { CLIQUES })
     }
 
     /// The CPU gives each matrix one thread.
@@ -79,6 +92,11 @@ impl Work {
         Self::of(rows, JOINING)
     }
 
+    /// Whether there is room for the input, and as much again for what is made of it.
+    pub fn fits(self, device: &Device) -> bool {
+        self.bytes <= device.limits().largest_buffer && device.require_memory(2 * self.bytes).is_ok()
+    }
+
     pub fn repays_a_gpu(self, threads: usize) -> bool {
         self.nanoseconds / (threads.min(self.parts).max(1) as f64 / 2.0).powf(SCALING) > GPU_NANOSECONDS
     }
@@ -94,4 +112,11 @@ fn more_threads_keep_more_work_on_the_cpu_unless_they_cannot_share_it() {
     assert_eq!(choices(Work::assigning(&[256, 256, 256])), [false, false]);
     assert_eq!(choices(Work::assigning(&[0, 0, 0])), [false, false]);
     assert_eq!(choices(Work::packing(100_000, 10)), [false, false]);
+}
+
+#[cfg(feature = "cpu")]
+#[test]
+fn a_device_without_room_for_the_input_does_not_fit() {
+    let device = Device::cpu().unwrap().with_memory_limit(1 << 20);
+    assert!(Work::ranking(1000, 1).fits(&device) && !Work::ranking(1_000_000, 1).fits(&device));
 }

@@ -42,6 +42,8 @@ fn decimals_are_computed_in_f32_only_if_that_is_allowed() {
     let folder = Folder::with(&[
         ("roads.txt", "a b 16777216.5\nb d 0.25\na c 16777216.25\nc d 0.25\n"),
         ("costs.csv", "16777216.5,16777216.25\n0.5,0.5\n"),
+        ("huge.csv", "2e50,1e50\n1e50,2e50\n"),
+        ("tiny.csv", "2e-50,1e-50\n1e-50,2e-50\n"),
     ]);
     let has_f64 =
         folder.json("devices --check")["devices"][0]["limits"]["types"].as_str().unwrap().contains("f64");
@@ -57,6 +59,14 @@ fn decimals_are_computed_in_f32_only_if_that_is_allowed() {
             folder.assert_fails(call, 1, "--allow-f32");
         }
         assert!(folder.json(&format!("{call} --allow-f32")).pointer(place).is_some(), "{call}");
+    }
+    for file in ["huge.csv", "tiny.csv"] {
+        let call = format!("assign {file} --allow-f32");
+        if has_f64 {
+            assert_eq!(folder.json(&call)["pairs"], json!([[0, 1], [1, 0]]));
+        } else {
+            folder.assert_fails(&call, 1, "outside f32's range");
+        }
     }
     // This is enough work for a GPU on any number of threads, since one matrix takes one.
     let mut costs = vec![vec!["1"; 1000]; 1000];

@@ -13,8 +13,7 @@ use crate::Result;
 /// How long a launch should take. The rest of the two seconds is for work that is dearer than what was measured.
 const TARGET: Duration = Duration::from_millis(100);
 
-/// The work of a first launch, in loop iterations of all units: under a tenth of a second on two emulating cores.
-const FIRST_WORK: u64 = 1 << 26;
+/// The work of a first launch, in loop iterations of all units: about a tenth of a second on two emulating cores.
 const LEAST_WORK: u64 = 1 << 22;
 
 /// A watchdog also times a whole submission, so one holds launches of about this many units at most.
@@ -40,7 +39,7 @@ pub(super) struct Pacing {
 
 impl Default for Pacing {
     fn default() -> Self {
-        Self { allowances: std::array::from_fn(|_| FIRST_WORK.into()), unsubmitted_units: 0.into() }
+        Self { allowances: std::array::from_fn(|_| LEAST_WORK.into()), unsubmitted_units: 0.into() }
     }
 }
 
@@ -55,14 +54,9 @@ pub(crate) struct Pace {
 impl Pace {
     /// Call it once the launch has finished. `busy` is the part of its width that is known to have taken all steps.
     pub fn finish(self, busy: usize) {
-        self.finish_mean(1, busy);
-    }
-
-    /// The same after so many launches of this length.
-    pub fn finish_mean(self, launches: u32, busy: usize) {
         if let Some(allowance) = self.allowance {
             let [issued, done] = [self.width, busy as u64].map(|width| width.saturating_mul(self.steps));
-            let elapsed = self.started.elapsed() / launches.max(1);
+            let elapsed = self.started.elapsed();
             allowance.store(next_allowance(allowance.load(Relaxed), issued, done, elapsed), Relaxed);
         }
     }
@@ -108,7 +102,7 @@ impl Device {
 fn launches_settle_near_the_target_on_any_gpu() {
     for rate in [1e8, 1e9, 1e12] {
         let time = |work: u64| Duration::from_secs_f64(1e-4 + work as f64 / rate);
-        let mut allowance = FIRST_WORK;
+        let mut allowance = LEAST_WORK;
         for _ in 0..4 {
             assert!(time(allowance) < Duration::from_secs(1));
             allowance = next_allowance(allowance, allowance, allowance, time(allowance));

@@ -104,22 +104,25 @@ impl Search {
         self.room.rows
     }
 
-    /// Runs so many rounds, which list no more than `capacity` matches in all.
+    /// Runs so many rounds, or fewer on a slow GPU, which list no more than `capacity` matches in all.
     pub fn advance(&mut self, rounds: u64, capacity: usize) -> Result<Standing> {
-        let (first, past) = (self.rounds, self.rounds + rounds);
         let place = |round: u64| counter::ROUNDS[(round % 2) as usize];
         let Room { stacks, tuning, .. } = self.room;
         let turn = tuning.turn as usize * tuning.units;
-        let pace = self.device.pace(Paced::Backtrack, stacks * turn, tuning.supply.into());
+        // The rounds are paced together, since the host sees a limit only after the last.
+        let mut pace = self.device.pace(Paced::Backtrack, stacks * turn, rounds * u64::from(tuning.supply));
+        let supply = pace.steps.min(tuning.supply.into());
+        pace.steps -= pace.steps % supply;
+        let (first, past) = (self.rounds, self.rounds + pace.steps / supply);
         let counters = self.device.exclusive(|| {
             for round in first..past {
-                self.round(place(round), place(round + 1), pace.steps as u32, capacity)?;
+                self.round(place(round), place(round + 1), supply as u32, capacity)?;
                 self.device.end_submission()?;
             }
             self.counters.to_vec::<u32>()
         })?;
         let busy = stacks - counters[place(past - 1) + counter::IDLE] as usize;
-        pace.finish_mean(rounds as u32, busy * turn);
+        pace.finish(busy * turn);
         self.rounds = past;
         let counted = u64::from(counters[counter::FOUND + 1]) << 32 | u64::from(counters[counter::FOUND]);
         Ok(Standing {

@@ -85,12 +85,32 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         CostValues::F32(_) => false,
         _ => true,
     };
-    let device = timed(&mut seconds.upload, || {
-        devices::open_precise(common, Work::assigning(&data.shape), |_| needs_f64, |_| true, terminal)
-    })?;
+    let (work, count) = (Work::assigning(&data.shape), data.shape.iter().product());
+    let work = match data.values {
+        CostValues::I32(_) | CostValues::F32(_) if !needs_f64 => work.uploading::<f32>(count),
+        _ => work.uploading::<f64>(count),
+    };
+    let suits = |gpu: &Device| match &data.values {
+        CostValues::F64(all) => {
+            gpu.supports(ElementType::F64) || all.iter().all(|&cost| narrow(cost).is_ok())
+        }
+        _ => true,
+    };
+    let device =
+        timed(&mut seconds.upload, || devices::open_precise(common, work, |_| needs_f64, suits, terminal))?;
     let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
     let job = Job { arguments, common, terminal, device: &device, data: &data, seconds };
     job.in_its_type(values).with_context(|| arguments.costs.display().to_string())?
+}
+
+/// The cost in f32, if that only rounds it. A cost that forbids its pair still does.
+fn narrow(cost: f64) -> Result<f32> {
+    let near = cost as f32;
+    match cost.abs() {
+        f64::MAX => Ok(f32::MAX.copysign(near)),
+        _ if !cost.is_finite() || cost == 0.0 || (near.is_normal() && near.abs() < f32::MAX) => Ok(near),
+        _ => bail!("the cost {cost:e} is outside f32's range, and this device has no f64; use --device cpu"),
+    }
 }
 
 struct Job<'a> {
@@ -114,12 +134,7 @@ impl Job<'_> {
             }
             CostValues::F32(all) => self.solve(&all),
             other if self.device.supports(ElementType::F64) => self.solve(&other.into_reals()),
-            other => {
-                // A cost beyond f32 stays a cost, unless it forbids its pair.
-                let most = |cost: f64| if cost.abs() == f64::MAX { f32::MAX } else { f32::MAX.next_down() };
-                let narrow = |cost: f64| (cost as f32).clamp(-most(cost), most(cost));
-                self.solve(&other.into_reals().into_iter().map(narrow).collect::<Vec<_>>())
-            }
+            other => self.solve(&other.into_reals().into_iter().map(narrow).collect::<Result<Vec<_>>>()?),
         }
     }
 

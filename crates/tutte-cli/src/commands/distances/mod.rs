@@ -104,7 +104,8 @@ impl Search for Searching<'_> {
             Method::NearFar => options.method(DistanceMethod::NearFar),
             Method::Mask => options.method(DistanceMethod::Mask),
         };
-        let falls_to_mask = size_of::<D>() == 8 && !graph.device().limits().wide_atomics;
+        let device = graph.device();
+        let falls_to_mask = size_of::<D>() == 8 && device.supports(D::TYPE) && !device.limits().wide_atomics;
         if falls_to_mask && matches!(arguments.method, Method::Auto) {
             terminal.warn("these distances need 64 bits, so wgpu takes the mask method; where paths are long, --device cpu is faster");
         }

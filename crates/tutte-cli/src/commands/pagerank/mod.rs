@@ -89,10 +89,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (is_weighted, is_single) = (weights.is_some() || !landing.seeds.is_empty(), landing.sets.is_none());
     let needs_f64 =
         |gpu: &Device| is_single && !arguments.options().suits_f32_on(gpu.info().backend, is_weighted);
-    let suits = |gpu: &Device| gpu.supports(ElementType::F64) || weights.as_ref().is_none_or(add_up_in_f32);
+    let needed = PageRank::peak_memory(ids.len(), edges.len(), weights.is_some(), ElementType::F32);
+    let suits = |gpu: &Device| {
+        (gpu.supports(ElementType::F64) || weights.as_ref().is_none_or(add_up_in_f32))
+            && gpu.require_memory(needed).is_ok()
+    };
     let device =
         timed(&mut seconds.upload, || devices::open_precise(common, work, needs_f64, suits, terminal))?;
-    let needed = PageRank::peak_memory(ids.len(), edges.len(), weights.is_some(), ElementType::F32);
     device.require_memory(needed).with_context(in_file)?;
     let graph =
         timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
