@@ -33,9 +33,14 @@ pub fn has<T: Element>(device: &Device) -> bool {
     device.supports(T::TYPE)
 }
 
+/// `TUTTE_TEST_QUICK` asks for small inputs and four cases of each property, as an emulator needs.
+fn is_quick() -> bool {
+    std::env::var_os("TUTTE_TEST_QUICK").is_some()
+}
+
 /// Whether the device is software, posing as a real GPU or not, on which large inputs and many cases take too long.
 pub fn is_slow() -> bool {
-    device().info().software || device().info().name.contains("llvmpipe")
+    is_quick() || device().info().software || device().info().name.contains("llvmpipe")
 }
 
 /// As [`seeded`], with no cases on a device that lacks 64-bit integers.
@@ -44,6 +49,7 @@ pub fn seeded_for_i64(cases: u32) -> Config {
 }
 
 pub fn seeded(cases: u32) -> Config {
+    let cases = if is_quick() { cases.min(4) } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
