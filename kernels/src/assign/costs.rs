@@ -114,6 +114,10 @@ impl<W: Numeric, N: Size> Costs<W, N> {
         self.seen(number, flipped != reversed)
     }
 
+    pub fn stored(&self, problem: &Problem, row: usize, column: usize) -> W {
+        self.values[problem.values.start + row * problem.values.row + column * problem.values.column]
+    }
+
     fn is_masked(&self, problem: &Problem, row: usize, column: usize) -> bool {
         let bit = problem.bits.start + row * problem.bits.row + column * problem.bits.column;
         (self.mask[bit / 32] >> (bit % 32) as u32) & 1 != 0
@@ -129,8 +133,7 @@ pub(crate) fn cost<W: Numeric, T: Numeric, N: Size>(
     column: usize,
     filler: T,
 ) -> T {
-    let place = problem.values.start + row * problem.values.row + column * problem.values.column;
-    let stored = costs.values[place];
+    let stored = costs.stored(problem, row, column);
     let mut value = T::cast_from(stored);
     if comptime!(costs.negated) {
         value = T::from_int(0) - value;

@@ -100,6 +100,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     costs: &Costs<W, N>,
     matching: &Matching<T>,
     stopped: u32,
+    tiny: InputScalar,
     statuses: &mut Array<u32>,
     rows: &mut Side<D>,
     columns: &mut Side<D>,
@@ -152,6 +153,9 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
             let size = select(paid == D::from_int(0), dwarfed, magnitude::<D>(paid));
             votes += select(size < dwarfed, 2i32, select(size < dual / D::from_int(4), -1i32, 0i32));
             lost = select(size < dwarfed / D::from_int(1 << 14), problem.rows as i32, lost);
+            if magnitude::<D>(paid) < tiny.get::<D>() {
+                reports[report::TINY].store(1u32);
+            }
         }
     }
     total = cube_sum::<D>(total, shape);

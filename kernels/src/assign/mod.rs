@@ -36,7 +36,9 @@ pub mod report {
     pub const UNFINISHED: usize = 0;
     /// Not zero if some problem's status is coarse.
     pub const COARSE: usize = 1;
-    pub const LEN: usize = 2;
+    /// Not zero if some matched cost is so near zero that the device may have lost its bits.
+    pub const TINY: usize = 2;
+    pub const LEN: usize = 3;
 }
 
 /// What a row may do instead of being matched.

@@ -56,24 +56,25 @@ fn lowest<L: Int>(value: L, count: i32, #[comptime] layout: Layout) -> L {
     select(count < layout.level, value & ((L::new(1) << L::cast_from(width)) - L::new(1)), value)
 }
 
+/// A float that is `negated` changes its sign here.
 #[cube]
-fn binary<B: Int, L: Int>(bits: B, #[comptime] layout: Layout) -> Binary<L> {
-    let all = L::cast_from(bits);
+fn binary<B: Int, L: Int>(bits: B, #[comptime] negated: bool, #[comptime] layout: Layout) -> Binary<L> {
     let mut number = Binary::<L> {
-        mantissa: all,
+        mantissa: L::cast_from(bits),
         exponent: 0i32,
         top: comptime!(layout.level).runtime(),
         is_negative: false,
     };
     if comptime!(layout.fraction > 0) {
         let fraction = comptime!(layout.fraction).runtime();
-        let field = i32::cast_from(all >> L::cast_from(fraction)) & comptime!((1 << layout.exponent) - 1);
-        let leading = L::cast_from(min(field, 1i32)) << L::cast_from(fraction);
-        number.mantissa = lowest::<L>(all, fraction, layout) | leading;
+        // Software Vulkan can lose the sign of a widened number, and crash on a constant mask of 64 bits.
+        let upper = i32::cast_from(bits >> B::cast_from(fraction));
+        let field = upper & comptime!((1 << layout.exponent) - 1);
+        let above_mantissa = B::cast_from(upper - min(field, 1i32)) << B::cast_from(fraction);
+        number.mantissa = L::cast_from(bits - above_mantissa);
         number.exponent = max(field, 1i32) - comptime!((1 << (layout.exponent - 1)) - 1) - fraction;
         number.top = number.exponent + fraction + 1;
-        // Software Vulkan loses the sign if it is taken from the wider number.
-        number.is_negative = bits < B::new(0);
+        number.is_negative = if comptime!(negated) { bits >= B::new(0) } else { bits < B::new(0) };
     }
     number
 }
@@ -113,10 +114,14 @@ pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
         let row_dual = round.duals[line];
         let row_offset = round.offsets[line];
         for column in first..select(row < problem.rows, min(first + run, problem.columns), first) {
-            let bits = B::reinterpret(cost::<W, T, N>(costs, &problem, row, column, far));
+            let mut bits = B::reinterpret(cost::<W, T, N>(costs, &problem, row, column, far));
             let is_allowed = bits != B::reinterpret(far);
+            if comptime!(layout.fraction > 0) {
+                // Negating a subnormal float may have flushed it to zero.
+                bits = B::reinterpret(T::cast_from(costs.stored(&problem, row, column)));
+            }
             if is_allowed && bits != last_bits {
-                let number = binary::<B, L>(bits, layout);
+                let number = binary::<B, L>(bits, comptime!(costs.negated), layout);
                 let kept = lowest::<L>(number.mantissa, round.high - number.exponent, layout);
                 let below = round.low - number.exponent;
                 let size = (kept >> L::cast_from(min(max(below, 0i32), widest)))

@@ -13,7 +13,7 @@ use super::solve::Question;
 use crate::buffer::Buffer;
 use crate::kernel::run;
 use crate::primitives::{first_bad, read_one};
-use crate::{ElementType, Error, Result};
+use crate::{Backend, ElementType, Error, Result};
 
 /// Intermediate values stay within this many C, or with forbidden pairs within twice that for each row.
 const HEADROOM: f64 = 16.0;
@@ -41,6 +41,8 @@ pub(super) struct Terms {
     pub magnitude: f64,
     /// How far the duals of rows that are cut off may be moved, in all.
     pub most_drift: f64,
+    /// Costs nearer to zero than this may lose bits, since wgpu's drivers may flush subnormal floats to zero.
+    pub tiny: f64,
 }
 
 impl Terms {
@@ -89,8 +91,29 @@ impl Terms {
             least: -lowest,
             magnitude,
             most_drift: magnitude * paths / HEADROOM,
+            tiny: match (stack.device().info().backend, question.total) {
+                (Backend::Wgpu, ElementType::F32) => (f32::MIN_POSITIVE / f32::EPSILON).into(),
+                (Backend::Wgpu, ElementType::F64) => f64::MIN_POSITIVE / f64::EPSILON,
+                _ => 0.0,
+            },
         })
     }
+
+    pub fn has_tiny_limit(&self) -> bool {
+        self.exit == Exit::AtLimit && self.limit.real().abs() < self.tiny
+    }
+
+    /// Whether a cost or the limit is tiny, and yet not zero.
+    pub fn finds_tiny(&self, stack: &Stack) -> Result<bool> {
+        let bits = Bits::of(stack)?;
+        let sides = Bits { gates: [float_bits(self.tiny, bits.number); 2], ..bits }.survey(stack)?;
+        let is_limit = self.has_tiny_limit() && self.limit.real() != 0.0;
+        Ok(is_limit || sides.iter().any(|side| side.below_gate > 0.0))
+    }
+}
+
+fn float_bits(value: f64, element: ElementType) -> i64 {
+    if element == ElementType::F32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 }
 }
 
 /// The greatest magnitudes on one side of zero. That of all is NaN if any cost is.
@@ -119,10 +142,9 @@ impl Bits {
             whole => (whole, -1, -1),
         };
         stack.device().require(bits)?;
-        let gates = match (forbidding(stack.view.buffer.element()), number) {
-            (Number::Whole(gate), _) => [gate as i64, !-gate as i64],
-            (Number::Real(gate), ElementType::F32) => [(gate as f32).to_bits().into(); 2],
-            (Number::Real(gate), _) => [gate.to_bits() as i64; 2],
+        let gates = match forbidding(stack.view.buffer.element()) {
+            Number::Whole(gate) => [gate as i64, !-gate as i64],
+            Number::Real(gate) => [float_bits(gate, number); 2],
         };
         Ok(Self { number, bits, flip, infinite, gates })
     }

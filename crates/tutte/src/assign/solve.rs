@@ -61,27 +61,43 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
         warm_duals(stack, question)?;
         return scaling::solve(stack, question, &terms, None, watch);
     }
-    match attempt(stack, question, terms, watch)? {
-        (solved, true) => scaling::solve(stack, question, &terms, Some(&solved), watch),
-        (solved, false) => Ok(solved),
+    let (solved, doubts) = attempt(stack, question, terms, watch)?;
+    if (doubts.is_tiny || terms.has_tiny_limit()) && terms.finds_tiny(stack)? {
+        scaling::solve(stack, question, &terms, None, watch)
+    } else if doubts.is_coarse {
+        scaling::solve(stack, question, &terms, Some(&solved), watch)
+    } else {
+        Ok(solved)
     }
 }
 
-/// Solves in the type of the `terms`, and says whether that left any problem coarse. Outliers among the costs,
-/// or among warm duals, can cost floats their precision.
+/// Where floats may have lost their precision.
+#[derive(Default)]
+pub(super) struct Doubts {
+    /// Some problem is coarse, by outliers among the costs or among warm duals.
+    is_coarse: bool,
+    /// Some matched cost is tiny, or zero.
+    is_tiny: bool,
+}
+
+/// Solves in the type of the `terms`.
 pub(super) fn attempt(
     stack: &Stack,
     question: &Question,
     terms: Terms,
     watch: &Watch<'_>,
-) -> Result<(Solved, bool)> {
+) -> Result<(Solved, Doubts)> {
     let device = stack.device();
     let mut solver = device.exclusive(|| Solver::new(stack, terms, question))?;
     let stopped = solver.run(question.method, question.warm_start.is_some(), watch)?;
 
     device.exclusive(|| {
         let solved = solver.finish(question.total, stopped)?;
-        Ok((solved, solver.cancelled_bits() > 0 && solver.report(report::COARSE)? != 0))
+        if solver.cancelled_bits() == 0 {
+            return Ok((solved, Doubts::default()));
+        }
+        let reports = solver.reports.to_vec::<u32>()?;
+        Ok((solved, Doubts { is_coarse: reports[report::COARSE] != 0, is_tiny: reports[report::TINY] != 0 }))
     })
 }
 
@@ -298,6 +314,7 @@ impl<'a> Solver<'a> {
                 stack.arg(self.sight),
                 self.matching(),
                 stopped as u32,
+                Number::Real(terms.tiny).scalar(total),
                 statuses.arg(),
                 SideLaunch::new(mates[0].arg(), duals[0].arg()),
                 SideLaunch::new(mates[1].arg(), duals[1].arg()),

@@ -118,6 +118,18 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(if is_slow() { 6 } else { 60 }))]
+
+    /// Many GPUs take a subnormal float for zero.
+    #[test]
+    fn subnormal_costs_count(case in cases(), is_beside_normal in any::<bool>()) {
+        let subnormal = |cost| cost as f32 * f32::from_bits(1 << 4);
+        let tiers = if is_beside_normal { [both(0.1), both(1e18)] } else { [both(subnormal(1 << 12)), both(subnormal(1 << 17))] };
+        case.check(subnormal, tiers, both(f32::INFINITY), true);
+    }
+}
+
 fn total(costs: &Array2<i64>) -> i64 {
     let matrix = CostMatrix::new(&Tensor::from_ndarray(&observed_device(), costs).unwrap()).unwrap();
     proved(&matrix, &AssignOptions::default()).costs.to_vec().unwrap()[0]
