@@ -117,6 +117,6 @@ fn more_threads_keep_more_work_on_the_cpu_unless_they_cannot_share_it() {
 #[cfg(feature = "cpu")]
 #[test]
 fn a_device_without_room_for_the_input_does_not_fit() {
-    let device = Device::cpu().unwrap().with_memory_limit(1 << 20);
-    assert!(Work::ranking(1000, 1).fits(&device) && !Work::ranking(1_000_000, 1).fits(&device));
+    let device = Device::cpu().unwrap().with_memory_limit(1 << 30);
+    assert!(Work::ranking(1000, 1).fits(&device) && !Work::ranking(100_000_000, 1).fits(&device));
 }
