@@ -1,9 +1,10 @@
+use tutte::kernel::{arg, launch_unchecked};
 use tutte::{
     Backend, Device, ElementType, Error, Graph, KnapsackMethod, KnapsackOptions, PageRankOptions, Tensor,
     knapsack, pagerank,
 };
 
-use crate::support::{assert_refused, device, graph_of, noise};
+use crate::support::{assert_refused, device, graph_of, noise, vector};
 
 #[test]
 fn every_backend_lists_devices_or_says_what_to_do() {
@@ -28,6 +29,15 @@ fn a_named_device_is_used_or_refused() {
     for name in ["gpu", "", "cuda:", "cuda:-1", "wgpu:x"] {
         assert!(matches!(Device::open(name), Err(Error::UnknownDevice { .. })), "{name}");
     }
+}
+
+/// A device runs it before anything can observe that, so this generates it for the other targets.
+#[test]
+fn the_kernel_that_opens_a_device_inverts_a_word() {
+    let word = vector(&[7_u32]);
+    // SAFETY: it indexes only the first word.
+    unsafe { launch_unchecked!(word.device(), 1, tutte_kernels::probe::invert_word(arg(&word))) }.unwrap();
+    assert_eq!(word.to_vec().unwrap(), [!7]);
 }
 
 #[test]
