@@ -71,7 +71,7 @@ pub fn open_precise(
 }
 
 /// Whether a GPU lacked a type or room, which the CPU may have.
-pub fn is_a_gpus_limit(error: &anyhow::Error) -> bool {
+pub fn exceeds_a_gpu(error: &anyhow::Error) -> bool {
     error.chain().filter_map(|cause| cause.downcast_ref()).any(|cause| match cause {
         Error::UnsupportedType { device, .. }
         | Error::BufferTooLarge { device, .. }

@@ -92,7 +92,7 @@ pub fn saying_panics<T>(task: impl FnOnce() -> T) -> T {
 }
 
 pub fn say_error(error: &Error) {
-    let remedy = if crate::devices::is_a_gpus_limit(error) { "; try --device cpu" } else { "" };
+    let remedy = if crate::devices::exceeds_a_gpu(error) { "; try --device cpu" } else { "" };
     say(&format!("error: {}{remedy}", printable(&format!("{error:#}"))));
 }
 

@@ -107,6 +107,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     totals: &mut Array<D>,
     reports: &mut Array<Atomic<u32>>,
     #[comptime] cancelled_bits: u32,
+    #[comptime] reports_tiny: bool,
     #[comptime] shape: CubeShape,
     #[define(W, T, D)] _types: [StorageType; 3],
 ) {
@@ -153,7 +154,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
             let size = select(paid == D::from_int(0), dwarfed, magnitude::<D>(paid));
             votes += select(size < dwarfed, 2i32, select(size < dual / D::from_int(4), -1i32, 0i32));
             lost = select(size < dwarfed / D::from_int(1 << 14), problem.rows as i32, lost);
-            if magnitude::<D>(paid) < tiny.get::<D>() {
+            if comptime!(reports_tiny) && magnitude::<D>(paid) < tiny.get::<D>() {
                 reports[report::TINY].store(1u32);
             }
         }

@@ -105,10 +105,12 @@ impl Terms {
 
     /// Whether a cost or the limit is tiny, and yet not zero.
     pub fn finds_tiny(&self, stack: &Stack) -> Result<bool> {
+        if self.has_tiny_limit() && self.limit.real() != 0.0 {
+            return Ok(true);
+        }
         let bits = Bits::of(stack)?;
         let sides = Bits { gates: [float_bits(self.tiny, bits.number); 2], ..bits }.survey(stack)?;
-        let is_limit = self.has_tiny_limit() && self.limit.real() != 0.0;
-        Ok(is_limit || sides.iter().any(|side| side.below_gate > 0.0))
+        Ok(sides.iter().any(|side| side.below_gate > 0.0))
     }
 }
 

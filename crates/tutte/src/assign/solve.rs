@@ -61,10 +61,10 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
         warm_duals(stack, question)?;
         return scaling::solve(stack, question, &terms, None, watch);
     }
-    let (solved, doubts) = attempt(stack, question, terms, watch)?;
-    if (doubts.is_tiny || terms.has_tiny_limit()) && terms.finds_tiny(stack)? {
+    let (solved, loss) = attempt(stack, question, terms, watch)?;
+    if (loss.is_tiny || terms.has_tiny_limit()) && terms.finds_tiny(stack)? {
         scaling::solve(stack, question, &terms, None, watch)
-    } else if doubts.is_coarse {
+    } else if loss.is_coarse {
         scaling::solve(stack, question, &terms, Some(&solved), watch)
     } else {
         Ok(solved)
@@ -73,7 +73,7 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
 
 /// Where floats may have lost their precision.
 #[derive(Default)]
-pub(super) struct Doubts {
+pub(super) struct PrecisionLoss {
     /// Some problem is coarse, by outliers among the costs or among warm duals.
     is_coarse: bool,
     /// Some matched cost is tiny, or zero.
@@ -86,7 +86,7 @@ pub(super) fn attempt(
     question: &Question,
     terms: Terms,
     watch: &Watch<'_>,
-) -> Result<(Solved, Doubts)> {
+) -> Result<(Solved, PrecisionLoss)> {
     let device = stack.device();
     let mut solver = device.exclusive(|| Solver::new(stack, terms, question))?;
     let stopped = solver.run(question.method, question.warm_start.is_some(), watch)?;
@@ -94,10 +94,11 @@ pub(super) fn attempt(
     device.exclusive(|| {
         let solved = solver.finish(question.total, stopped)?;
         if solver.cancelled_bits() == 0 {
-            return Ok((solved, Doubts::default()));
+            return Ok((solved, PrecisionLoss::default()));
         }
         let reports = solver.reports.to_vec::<u32>()?;
-        Ok((solved, Doubts { is_coarse: reports[report::COARSE] != 0, is_tiny: reports[report::TINY] != 0 }))
+        let [is_coarse, is_tiny] = [report::COARSE, report::TINY].map(|place| reports[place] != 0);
+        Ok((solved, PrecisionLoss { is_coarse, is_tiny }))
     })
 }
 
@@ -189,10 +190,6 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn report(&self, place: usize) -> Result<u32> {
-        Ok(self.reports.to_vec::<u32>()?[place])
-    }
-
     fn run(&mut self, method: AssignMethod, warm: bool, watch: &Watch<'_>) -> Result<SearchStatus> {
         if method == AssignMethod::WholeDevice {
             // The forest reads along columns and the cubes along rows. Only a full square matching
@@ -282,7 +279,7 @@ impl<'a> Solver<'a> {
             if most_steps < pace.steps {
                 return Ok(true);
             }
-            let unfinished = self.report(report::UNFINISHED)?;
+            let unfinished = self.reports.to_vec::<u32>()?[report::UNFINISHED];
             running = unfinished.wrapping_sub(std::mem::replace(&mut self.unfinished, unfinished)) as usize;
             pace.finish(running * units);
             Ok(running == 0)
@@ -321,6 +318,7 @@ impl<'a> Solver<'a> {
                 totals.arg(),
                 self.reports.arg(),
                 self.cancelled_bits(),
+                terms.tiny > 0.0,
                 narrow.shape(),
                 [stack.view.buffer.storage(), terms.work.storage(), total.storage()]
             )
