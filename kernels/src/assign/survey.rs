@@ -18,6 +18,8 @@ pub struct Bits {
     /// The magnitudes from which a positive and a negative cost may forbid its pair.
     pub positive_gate: InputScalar,
     pub negative_gate: InputScalar,
+    /// The magnitude below which a cost is tiny.
+    pub tiny: InputScalar,
 }
 
 /// The greatest magnitude on one side of zero that is below the gate, and the greatest of all.
@@ -56,12 +58,13 @@ impl<B: Int, N: Size> Side<B, N> {
 }
 
 /// Each cube writes the greatest magnitude below the gate and the greatest of all, for its positive costs and
-/// then for its negative ones.
+/// then for its negative ones. With `seeks_tiny`, a third such pair follows, for all costs with `tiny` as the gate.
 #[cube(launch_unchecked)]
 pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
     costs: &Costs<W, N>,
     bits: &Bits,
     found: &mut Array<B>,
+    #[comptime] seeks_tiny: bool,
     #[comptime] shape: CubeShape,
     #[define(W, T, B)] _types: [StorageType; 3],
 ) {
@@ -73,6 +76,7 @@ pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
     let negative_gate = Vector::<B, N>::new(bits.negative_gate.get::<B>());
     let mut positive = Side::<B, N>::new();
     let mut negative = Side::<B, N>::new();
+    let mut tiny = Side::<B, N>::new();
     // The CPU takes a row at a time, which spares it the divisions.
     let run = select(comptime!(shape.units == 1), vectors, 1usize);
     let runs = vectors / run;
@@ -88,11 +92,18 @@ pub fn survey_costs<W: Numeric, T: Numeric, B: Int, N: Size>(
                 let magnitudes = Vector::<B, N>::reinterpret(values);
                 positive.see(magnitudes, positive_gate);
                 negative.see(magnitudes ^ flip, negative_gate);
+                if comptime!(seeks_tiny) {
+                    tiny.see(max(magnitudes, magnitudes ^ flip), Vector::new(bits.tiny.get::<B>()));
+                }
             }
         }
     }
-    positive.write(found, 4 * CUBE_POS, shape);
-    negative.write(found, 4 * CUBE_POS + 2, shape);
+    let first = CUBE_POS * comptime!(if seeks_tiny { 6usize } else { 4usize });
+    positive.write(found, first, shape);
+    negative.write(found, first + 2, shape);
+    if comptime!(seeks_tiny) {
+        tiny.write(found, first + 4, shape);
+    }
 }
 
 /// Finds a cost whose magnitude is above `most`, unless its bits are `allowed`.

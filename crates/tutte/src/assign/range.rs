@@ -42,6 +42,7 @@ pub(super) struct Terms {
     /// How far the duals of rows that are cut off may be moved, in all.
     pub most_drift: f64,
     /// Costs nearer to zero than this may lose bits, since wgpu's drivers may flush subnormal floats to zero.
+    /// It is zero unless some cost or the limit is that near, and yet not zero.
     pub tiny: f64,
 }
 
@@ -49,7 +50,12 @@ impl Terms {
     pub fn new(stack: &Stack, question: &Question) -> Result<Self> {
         let ([_, rows, columns], bits) = (stack.shape(), Bits::of(stack)?);
         let pairs = rows.min(columns).max(1);
-        let mut sides = bits.survey(stack)?;
+        let tiny = match (stack.device().info().backend, question.total) {
+            (Backend::Wgpu, ElementType::F32) => (f32::MIN_POSITIVE / f32::EPSILON).into(),
+            (Backend::Wgpu, ElementType::F64) => f64::MIN_POSITIVE / f64::EPSILON,
+            _ => 0.0,
+        };
+        let (mut sides, has_tiny_cost) = bits.survey(stack, tiny)?;
         if question.maximize {
             sides.reverse();
         }
@@ -91,26 +97,16 @@ impl Terms {
             least: -lowest,
             magnitude,
             most_drift: magnitude * paths / HEADROOM,
-            tiny: match (stack.device().info().backend, question.total) {
-                (Backend::Wgpu, ElementType::F32) => (f32::MIN_POSITIVE / f32::EPSILON).into(),
-                (Backend::Wgpu, ElementType::F64) => f64::MIN_POSITIVE / f64::EPSILON,
-                _ => 0.0,
+            tiny: if has_tiny_cost || (limit.real() != 0.0 && limit.real().abs() < tiny) {
+                tiny
+            } else {
+                0.0
             },
         })
     }
 
     pub fn has_tiny_limit(&self) -> bool {
         self.exit == Exit::AtLimit && self.limit.real().abs() < self.tiny
-    }
-
-    /// Whether a cost or the limit is tiny, and yet not zero.
-    pub fn finds_tiny(&self, stack: &Stack) -> Result<bool> {
-        if self.has_tiny_limit() && self.limit.real() != 0.0 {
-            return Ok(true);
-        }
-        let bits = Bits::of(stack)?;
-        let sides = Bits { gates: [float_bits(self.tiny, bits.number); 2], ..bits }.survey(stack)?;
-        Ok(sides.iter().any(|side| side.below_gate > 0.0))
     }
 }
 
@@ -164,18 +160,25 @@ impl Bits {
         }
     }
 
-    /// Of the positive costs and then of the negative.
-    fn survey(&self, stack: &Stack) -> Result<[Extent; 2]> {
+    /// The extents of the positive and of the negative costs, and whether a cost lies between zero and ±`tiny`.
+    fn survey(&self, stack: &Stack, tiny: f64) -> Result<([Extent; 2], bool)> {
+        let seeks_tiny = tiny > 0.0;
+        let per_cube = if seeks_tiny { 6 } else { 4 };
         let (device, entries) = (stack.device(), stack.shape().iter().product::<usize>());
         let width = device.tuning().assign_shape(entries, device).1;
         let most_each = device.shape().units * (device.limits().launch_budget as usize / 4);
         let cubes =
             device.shape().tiles(entries).min(device.tuning().search_cubes).max(entries.div_ceil(most_each));
         let found = device.exclusive(|| {
-            let found = Buffer::new(device, self.bits, 4 * cubes)?;
+            let found = Buffer::new(device, self.bits, per_cube * cubes)?;
             let types = [stack.view.buffer.storage(), self.number.storage(), self.bits.storage()];
             let [positive, negative] = self.gates.map(|gate| self.scalar(gate));
-            let bits = BitsLaunch::new(self.scalar(self.flip), positive, negative);
+            let bits = BitsLaunch::new(
+                self.scalar(self.flip),
+                positive,
+                negative,
+                self.scalar(float_bits(tiny, self.number)),
+            );
             run!(
                 device,
                 cubes,
@@ -184,6 +187,7 @@ impl Bits {
                     stack.arg(Sight::default()),
                     bits,
                     found.arg(),
+                    seeks_tiny,
                     device.shape(),
                     types
                 )
@@ -193,12 +197,13 @@ impl Bits {
                 _ => found.to_vec::<i64>(),
             }
         })?;
-        let top = |place: usize| found.iter().skip(place).step_by(4).copied().max().unwrap_or(0);
-        Ok([0, 1].map(|side| Extent {
+        let top = |place: usize| found.iter().skip(place).step_by(per_cube).copied().max().unwrap_or(0);
+        let extents = [0, 1].map(|side| Extent {
             below_gate: self.magnitude(top(2 * side)),
             all: self.magnitude(top(2 * side + 1)),
             passes_gate: top(2 * side + 1) >= self.gates[side],
-        }))
+        });
+        Ok((extents, seeks_tiny && top(4) > 0))
     }
 
     /// The error for the first cost that is not finite, and is not the infinity that forbids.

@@ -62,7 +62,7 @@ pub(super) fn solve(stack: &Stack, question: &Question, watch: &Watch<'_>) -> Re
         return scaling::solve(stack, question, &terms, None, watch);
     }
     let (solved, loss) = attempt(stack, question, terms, watch)?;
-    if (loss.is_tiny || terms.has_tiny_limit()) && terms.finds_tiny(stack)? {
+    if loss.is_tiny || terms.has_tiny_limit() {
         scaling::solve(stack, question, &terms, None, watch)
     } else if loss.is_coarse {
         scaling::solve(stack, question, &terms, Some(&solved), watch)
