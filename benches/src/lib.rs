@@ -22,7 +22,7 @@ pub use workloads::{WORKLOADS, Workload};
 #[doc(hidden)]
 pub use {
     queries::{Queries, Query},
-    workloads::{Prepared, labelled_queries, routes_peer, two_list_peer},
+    workloads::{MazeQuestion, Prepared, labelled_queries, subset_sum_question},
 };
 
 /// The result of generating or running a workload.

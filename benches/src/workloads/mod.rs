@@ -28,8 +28,8 @@ use self::join::Spread::{Apart, Skewed, Uniform};
 pub(crate) use self::knapsack::given as given_knapsack;
 use self::matching::Sought::{Cliques, Cycles, Houses, Labelled, Stars, Triangles};
 pub use self::matching::labelled_queries;
-pub use self::routes::routes_peer;
-pub use self::subset_sum::two_list_peer;
+pub use self::routes::MazeQuestion;
+pub use self::subset_sum::subset_sum_question;
 use crate::CostKind::{Equal, Euclidean, LowRank, MostlyHuge, Product, Whole};
 use crate::{Result, Size};
 

@@ -1,6 +1,7 @@
-//! Routes with their paths between random cells of a maze, and the same by the `pathfinding` crate.
+//! Routes with their paths between random cells of a maze.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::f64::consts::SQRT_2;
 
 use rayon::prelude::*;
@@ -12,14 +13,15 @@ use crate::Result;
 use crate::maze::{maze, random_pairs};
 use crate::measure::timed;
 
-/// The costs of this many pairs are checked against the peer's. Every path is checked.
+/// The costs of this many pairs are checked against Dijkstra's. Every path is checked.
 const SAMPLE: usize = 100;
 
-/// The peer needs a total order, so it counts in whole parts of a step. This many make √2 nearly whole.
+/// A heap needs a total order, so searches on the host count in whole parts of a step. This many make √2 nearly whole.
 const STRAIGHT: u32 = 2378;
 const DIAGONAL: u32 = 3363;
 
-struct Question {
+/// The input of `routes-maze`.
+pub struct MazeQuestion {
     map: Map,
     pairs: Vec<[u32; 2]>,
     /// For each cell, a bit for each of `steps` that can be taken, which saves the peer time.
@@ -27,8 +29,9 @@ struct Question {
     steps: [(i32, u32); 8],
 }
 
-impl Question {
-    fn new(size: Size) -> Result<Self> {
+impl MazeQuestion {
+    /// Generates it.
+    pub fn new(size: Size) -> Result<Self> {
         let (side, count) = (size.root(2, [32, 512, 512]) as _, size.pick(20, 200, 10_000));
         let map = maze(side, side, 4, SEED)?;
         let ways = [(0, -1), (-1, 0), (1, 0), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)];
@@ -45,29 +48,38 @@ impl Question {
         Ok(Self { pairs: random_pairs(&map, count, SEED), map, moves, steps })
     }
 
-    fn moves_from(&self, cell: u32) -> impl Iterator<Item = (u32, u32)> + use<'_> {
+    /// The cells that one move reaches, and its cost in whole parts of a step.
+    pub fn moves_from(&self, cell: u32) -> impl Iterator<Item = (u32, u32)> + use<'_> {
         let bits = self.moves[cell as usize];
         let allowed = self.steps.iter().enumerate().filter(move |(way, _)| bits >> way & 1 == 1);
         allowed.map(move |(_, &(step, cost))| (cell.wrapping_add_signed(step), cost))
     }
 
-    /// The peer's costs of the first pairs, on all cores.
-    fn peer(&self, pairs: usize) -> Vec<Option<f64>> {
+    /// The octile distance between two cells, which no path is shorter than.
+    pub fn octile(&self, from: u32, to: u32) -> u32 {
         let width = self.map.width() as u32;
-        let search = |&[start, goal]: &[u32; 2]| {
-            let octile = |&cell: &u32| {
-                let (x, y) = ((cell % width).abs_diff(goal % width), (cell / width).abs_diff(goal / width));
-                STRAIGHT * x.abs_diff(y) + DIAGONAL * x.min(y)
-            };
-            let found = pathfinding::prelude::astar(
-                &start,
-                |&cell| self.moves_from(cell),
-                octile,
-                |&cell| cell == goal,
-            );
-            found.map(|(_, cost)| f64::from(cost) / f64::from(STRAIGHT))
-        };
-        self.pairs[..pairs.min(self.pairs.len())].par_iter().map(search).collect()
+        let (x, y) = ((from % width).abs_diff(to % width), (from / width).abs_diff(to / width));
+        STRAIGHT * x.abs_diff(y) + DIAGONAL * x.min(y)
+    }
+
+    /// The starts and the goals.
+    pub fn pairs(&self) -> &[[u32; 2]] {
+        &self.pairs
+    }
+
+    /// The least cost of a pair, by Dijkstra's algorithm.
+    fn least_cost(&self, [start, goal]: [u32; 2]) -> Option<f64> {
+        let (mut is_settled, mut heap) =
+            (vec![false; self.moves.len()], BinaryHeap::from([(Reverse(0), start)]));
+        while let Some((Reverse(cost), cell)) = heap.pop() {
+            if cell == goal {
+                return Some(f64::from(cost) / f64::from(STRAIGHT));
+            } else if !std::mem::replace(&mut is_settled[cell as usize], true) {
+                let open = self.moves_from(cell).filter(|&(next, _)| !is_settled[next as usize]);
+                heap.extend(open.map(|(next, step)| (Reverse(cost + step), next)));
+            }
+        }
+        None
     }
 
     /// The length of a path of allowed moves.
@@ -80,7 +92,7 @@ impl Question {
 }
 
 struct Batch {
-    question: Question,
+    question: MazeQuestion,
     grid: Grid,
     pairs: Tensor<u32>,
     answer: Option<Routes<f32>>,
@@ -107,14 +119,19 @@ impl Job for Batch {
             (path.first(), path.last()) == (Some(start), Some(goal))
                 && near(costs[pair], question.length(path))
         };
-        let least = question.peer(SAMPLE).into_iter().zip(&costs).all(|(want, &cost)| near(cost, want));
+        let least = question
+            .pairs
+            .par_iter()
+            .zip(&costs)
+            .take(SAMPLE)
+            .all(|(&pair, &cost)| near(cost, question.least_cost(pair)));
         Ok(least && (0..question.pairs.len()).into_par_iter().all(leads))
     }
 }
 
 pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
-    let question = Question::new(size)?;
-    let Question { map, pairs, .. } = &question;
+    let question = MazeQuestion::new(size)?;
+    let MazeQuestion { map, pairs, .. } = &question;
     let build = |map: &Map| {
         let costs: Vec<f32> = map.open().iter().map(|&open| f32::from(open)).collect();
         Ok(Grid::new(&Tensor::from_shape(device, &[map.height(), map.width()], &costs)?, Neighbours::Eight)?)
@@ -132,10 +149,4 @@ pub(super) fn prepare(device: &Device, size: Size) -> Result<Prepared> {
     let pairs = ask(pairs)?.transposed();
     let once = BTreeMap::from([("compile", compile), ("build", built)]);
     Ok(Prepared { once, ..Prepared::new(device, Batch { question, grid, pairs, answer: None }, input) })
-}
-
-/// A task in which the `pathfinding` crate's A* answers the workload's pairs, on all cores.
-pub fn routes_peer(size: Size) -> Result<impl Fn() -> Vec<Option<f64>>> {
-    let question = Question::new(size)?;
-    Ok(move || question.peer(usize::MAX))
 }

@@ -18,32 +18,9 @@ fn unsolvable(count: usize) -> (Vec<u64>, u64) {
     (numbers, target)
 }
 
-/// A serial two-list search, on the input of `subset-sum-54`. It returns whether there is a subset.
-pub fn two_list_peer(size: Size) -> impl Fn() -> bool {
-    let (numbers, target) = unsolvable(scaled(size, 54));
-    move || {
-        let [first, second] = <[&[u64]; 2]>::from(numbers.split_at(numbers.len() / 2)).map(sorted_sums);
-        let (mut low, mut high) = (0, second.len());
-        while low < first.len() && high > 0 && first[low] + second[high - 1] != target {
-            let is_short = first[low] + second[high - 1] < target;
-            (low, high) = (low + usize::from(is_short), high - usize::from(!is_short));
-        }
-        low < first.len() && high > 0
-    }
-}
-
-/// Merges in place, from the greatest sum down, with no branch on the data.
-fn sorted_sums(numbers: &[u64]) -> Vec<u64> {
-    let mut sums = vec![0; 1 << numbers.len()];
-    for (done, number) in numbers.iter().enumerate() {
-        let (mut without, mut with) = (1usize << done, 1usize << done);
-        while with > 0 {
-            let (plain, raised) = (sums[without - 1], sums[with - 1] + number);
-            sums[without + with - 1] = plain.max(raised);
-            (without, with) = (without - usize::from(plain > raised), with - usize::from(plain <= raised));
-        }
-    }
-    sums
+/// The numbers and the target of `subset-sum-54`.
+pub fn subset_sum_question(size: Size) -> (Vec<u64>, u64) {
+    unsolvable(scaled(size, 54))
 }
 
 /// Two more numbers double the work.
@@ -93,10 +70,4 @@ pub(super) fn prepare(device: &Device, size: Size, count: u32, budget: Option<u6
     let within = budget.map(|bytes| format!(", within {bytes} bytes")).unwrap_or_default();
     let (count, words) = (numbers.len() as u64, format!("{} numbers{within}", numbers.len()));
     Ok(Prepared::new(device, job, Input { words, bytes: 8 * count, work: (2 << (count / 2), "sums") }))
-}
-
-#[test]
-fn the_peer_sorts_every_sum_and_finds_no_subset() {
-    assert_eq!(sorted_sums(&[5, 1, 3]), [0, 1, 3, 4, 5, 6, 8, 9]);
-    assert!(!two_list_peer(Size::TINY)());
 }

@@ -1,8 +1,8 @@
 //! The `tutte` command.
 
+mod allocator;
 mod commands;
 mod devices;
-mod ending;
 mod environment;
 mod file;
 mod flags;
@@ -10,10 +10,12 @@ mod graph_input;
 mod method;
 mod network;
 mod output;
+mod panic;
 mod per_vertex;
 mod picture;
 mod rows;
 mod search;
+mod signals;
 mod spreadsheet;
 mod table_flags;
 mod terminal;
@@ -157,7 +159,7 @@ fn main() -> ExitCode {
         Command::Bench(arguments) => commands::bench::run(&arguments, &common, &terminal),
         Command::Completions { shell } => print_completions(shell),
     };
-    let outcome = ending::catching_panics(|| {
+    let outcome = panic::catching_panics(|| {
         if starts_early { devices::while_starting(&common.device, run) } else { run() }
     });
     terminal.clear();
@@ -169,7 +171,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if output::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            ending::say_error(&error);
+            terminal::say_error(&error);
             ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
         }
     }

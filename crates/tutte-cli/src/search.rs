@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use ndarray_npy::WritableElement;
 use serde::Serialize;
-use tutte::{Control, Device, Distance, ElementType, Error, SearchStatus};
+use tutte::{Control, Device, Distance, ElementType, Error};
 use tutte_io::{Places, Weights};
 
 use crate::flags::{number, seconds};
@@ -58,14 +58,6 @@ impl Limits {
     ) -> T {
         let left = self.time_limit.map(|limit| limit.saturating_sub(Duration::from_secs_f64(seconds.solve)));
         timed(&mut seconds.solve, || terminal.solve("searching", left, search))
-    }
-}
-
-pub fn status_name(status: SearchStatus) -> &'static str {
-    match status {
-        SearchStatus::Complete => "complete",
-        SearchStatus::TimeLimit => "time_limit",
-        _ => "cancelled",
     }
 }
 

@@ -11,7 +11,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tutte::{Cancel, Control};
 use tutte_io::Noted;
 
-use crate::ending;
 use crate::file::{Kind, OutputFile, Sink};
 
 /// The exit status after Ctrl-C, as shells have it.
@@ -57,12 +56,12 @@ impl Terminal {
         let terminal = Self { bar, quiet, cancel: Cancel::default(), stoppable: Arc::default() };
         let (bar, cancel, stoppable) =
             (terminal.bar.clone(), terminal.cancel.clone(), terminal.stoppable.clone());
-        let handled = ending::on_interrupt(move || {
+        let handled = crate::signals::on_interrupt(move || {
             if stoppable.swap(false, Ordering::Relaxed) {
                 return cancel.cancel();
             }
             bar.finish_and_clear();
-            ending::at_once(INTERRUPTED)
+            crate::signals::exit_at_once(INTERRUPTED)
         });
         if let Err(error) = handled {
             terminal.warn(&format!("Ctrl-C will end the command at once: {error}"));
@@ -142,7 +141,7 @@ impl Terminal {
     }
 
     fn show(&self, template: &str, what: &str) {
-        ending::note_stage(printable(what));
+        crate::allocator::note_stage(printable(what));
         if !self.bar.is_hidden() {
             self.bar.set_style(
                 ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
@@ -151,4 +150,9 @@ impl Terminal {
             self.bar.enable_steady_tick(Duration::from_millis(100));
         }
     }
+}
+
+pub fn say_error(error: &anyhow::Error) {
+    let remedy = if crate::devices::exceeds_a_gpu(error) { "; try --device cpu" } else { "" };
+    say(&format!("error: {}{remedy}", printable(&format!("{error:#}"))));
 }

@@ -32,13 +32,13 @@
 pub use cubecl;
 use cubecl::prelude::{ArrayArg, ComputeClient, CubeCount, CubeDim, KernelDefinition};
 use cubecl::server::Handle;
-pub use tutte_kernels::cube::{cube_exclusive_sum, cube_max, cube_sum, sync_memory};
-pub use tutte_kernels::queue::cube::{CubeQueue, cube_queue_len};
-pub use tutte_kernels::queue::device::DeviceQueue;
-pub use tutte_kernels::tile::{CubeShape, unit_items, unit_share};
+pub use tutte_kernels::device::cube::{cube_exclusive_sum, cube_max, cube_sum, sync_memory};
+pub use tutte_kernels::device::tile::{CubeShape, unit_items, unit_share};
+pub use tutte_kernels::ops::queue::cube::{CubeQueue, cube_queue_len};
+pub use tutte_kernels::ops::queue::device::DeviceQueue;
 
-pub use crate::device::portable::Portable;
-pub use crate::queue::Queue;
+pub use crate::device::Portable;
+pub use crate::ops::Queue;
 #[doc(inline)]
 pub use crate::{__launch as launch, __launch_unchecked as launch_unchecked};
 use crate::{Device, Element, Result, Tensor};
@@ -99,7 +99,7 @@ pub fn has_handles<T: Element>(tensor: &Tensor<T>) -> bool {
 /// Inside it, a call that shares its work between devices is an error. Do not nest it for two devices, nor wait
 /// for a thread that uses this one.
 pub fn exclusive<T: Send>(device: &Device, task: impl FnOnce() -> T + Send) -> T {
-    device.exclusive(|| crate::threads::holding_a_device(task))
+    device.exclusive(|| crate::device::threads::holding_a_device(task))
 }
 
 /// A handle to the device that shows `observer` each kernel variant before its first launch, for
@@ -151,13 +151,3 @@ macro_rules! __launch_unchecked {
         })
     };
 }
-
-/// Launches one of Tutte's own kernels.
-macro_rules! run {
-    ($device:expr, $cubes:expr, $($call:tt)+) => {
-        // SAFETY: these kernels index only by lengths that the host sized and by arrays that were
-        // validated at the door. The test suite runs every one of them with bounds checks on.
-        unsafe { $crate::kernel::launch_unchecked!($device, $cubes, $($call)+) }
-    };
-}
-pub(crate) use run;

@@ -23,74 +23,58 @@
 //! Only [`kernel`] shows cubecl's types, so only it is tied to cubecl's version. All else keeps working in later
 //! releases, with the versions of [`ndarray`] and [`half`] that are exported here, and with `bytemuck` 1.
 
-mod assign;
-mod budget;
-mod buffer;
-mod control;
-mod derived;
+mod algorithms;
+mod call;
+mod costs;
 mod device;
-mod distances;
 mod element;
 mod error;
 mod graph;
-mod grid;
-mod join;
 pub mod kernel;
-mod knapsack;
-mod matching;
-mod multi_assign;
-mod pagerank;
-mod primitives;
-mod queue;
-mod routes;
-mod stop;
-mod subset_sum;
+mod ops;
 mod tensor;
-mod threads;
-mod tuning;
-mod watch;
 
 // Their types are in this crate's signatures, so their versions are part of its interface.
 pub use {half, ndarray};
 
-pub use assign::{
-    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, Cost, CostMatrix, Total, UNMATCHED,
-    assign, check_assignment,
+pub use algorithms::assign::{
+    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, UNMATCHED, assign, check_assignment,
 };
-pub use control::{Cancel, Control, Progress};
-pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};
-pub use distances::{
+pub use algorithms::distances::{
     Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, check_distances, distances,
 };
-pub use element::{Element, ElementType, Index};
-pub use error::{Error, Result};
-pub use graph::Graph;
-pub use grid::{Grid, Neighbours};
-pub use join::{
+pub use algorithms::join::{
     JoinCount, JoinFlaw, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, JoinStream,
     Joined, NO_ROW, check_join, count_join, gather_rows, join, stream_join,
 };
-pub use knapsack::{
+pub use algorithms::knapsack::subset_sum::{
+    SubsetSum, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, subset_sum,
+};
+pub use algorithms::knapsack::{
     BestProfits, Knapsack, KnapsackBatch, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
     KnapsackTableOptions, best_profits, check_knapsack, check_subset_sum, knapsack, knapsack_batch,
 };
-pub use matching::{
+pub use algorithms::matching::{
     MatchCount, MatchFlaw, MatchGraph, MatchLabels, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
     VertexMatches, check_matches, count_matches, count_matches_per_vertex, find_matches, stream_matches,
 };
-pub use multi_assign::{
+pub use algorithms::multi_assign::{
     DeviceShare, Milestone, MultiAssignment, MultiBound, MultiCosts, MultiFlaw, MultiOptions, MultiStatus,
     MultiStop, Team, check_multi_assignment, multi_assign, multi_assign_in,
 };
-pub use pagerank::{
+pub use algorithms::pagerank::{
     LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, PageRank, PageRankBatch, PageRankBatchOptions,
     PageRankCheck, PageRankOptions, PageRankStatus, ScoreEstimate, Seeds, WalkStrategy, check_pagerank,
     local_pagerank, pagerank, pagerank_batch, pagerank_f64,
 };
-pub use routes::{
+pub use algorithms::routes::{
     Coordinates, DistanceMatrix, DistanceMatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod,
     RouteOptions, Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
-pub use subset_sum::{SubsetSum, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, subset_sum};
+pub use call::{Cancel, Control, Progress, SearchStatus};
+pub use costs::{Cost, CostMatrix, Total};
+pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};
+pub use element::{Element, ElementType, Index};
+pub use error::{Error, Result};
+pub use graph::{Graph, Grid, Neighbours};
 pub use tensor::Tensor;
-pub use watch::SearchStatus;

@@ -87,15 +87,14 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let chosen = Chosen::new(&items, places, &[("number", numbers)]);
     chosen.write(flags, terminal)?;
     let (count, all) = (chosen.items.len(), numbers.units.len());
-    let (status, summary) = match status {
+    let summary = match status {
         SubsetSumStatus::Found => {
-            ("found", format!("{count} of {all} numbers add up to {target}; other subsets may too"))
+            format!("{count} of {all} numbers add up to {target}; other subsets may too")
         }
-        SubsetSumStatus::None => ("none", format!("No subset of the {all} numbers adds up to {target}")),
-        SubsetSumStatus::TimeLimit => {
-            ("time_limit", "The time limit passed; there may still be a subset".to_owned())
-        }
-        _ => ("cancelled", "Ctrl-C stopped the search; there may still be a subset".to_owned()),
+        SubsetSumStatus::None => format!("No subset of the {all} numbers adds up to {target}"),
+        SubsetSumStatus::TimeLimit => "The time limit passed; there may still be a subset".to_owned(),
+        SubsetSumStatus::Cancelled => "Ctrl-C stopped the search; there may still be a subset".to_owned(),
+        other => format!("The search stopped ({other}); there may still be a subset"),
     };
     let method = match method {
         None => "presolve",
@@ -105,7 +104,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Some(_) => "states",
     };
     if common.json {
-        return print_json(&Answer { status, chosen: &chosen, method, device: device.id(), seconds });
+        return print_json(&Answer {
+            status: status.to_string(),
+            chosen: &chosen,
+            method,
+            device: device.id(),
+            seconds,
+        });
     }
     chosen.print(&format!("{summary} ({method}, on {}).", device.id()))
 }

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use cubecl::config::cache::CacheConfig;
 use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 
-use super::driver::Outcome;
+use super::driver::DriverResult;
 
 /// cubecl reads all entries when a device opens, so the oldest go once there are more bytes than this.
 const MOST_BYTES: u64 = 32 << 20;
@@ -56,7 +56,7 @@ impl KernelCache {
         };
         let mut ours = CubeClRuntimeConfig::clone(&config);
         ours.compilation.cache = Some(CacheConfig::File(root.path().to_owned()));
-        let _restore = Restore(config);
+        let _restore = RestoreConfig(config);
         *CubeClRuntimeConfig::storage().lock() = Some(Arc::new(ours));
         // The client keeps the journal open, so the root can go.
         (open(), Some(cache))
@@ -74,7 +74,7 @@ impl KernelCache {
     }
 
     /// Runs the first launch of a kernel, and stores its code if that was compiled and could be loaded.
-    pub fn keeping(cache: Option<&Self>, launch: impl FnOnce() -> Outcome<()>) -> Outcome<()> {
+    pub fn keeping(cache: Option<&Self>, launch: impl FnOnce() -> DriverResult<()>) -> DriverResult<()> {
         let marked = cache.filter(|cache| (&cache.journal).seek(SeekFrom::End(0)).is_ok());
         launch()?;
         let _ = marked.map(Self::store_new_entry);
@@ -93,9 +93,9 @@ impl KernelCache {
     }
 }
 
-struct Restore(Arc<CubeClRuntimeConfig>);
+struct RestoreConfig(Arc<CubeClRuntimeConfig>);
 
-impl Drop for Restore {
+impl Drop for RestoreConfig {
     fn drop(&mut self) {
         *CubeClRuntimeConfig::storage().lock() = Some(self.0.clone());
     }
@@ -180,7 +180,7 @@ mod tests {
     use super::*;
 
     /// Opens the cache as cubecl's CUDA runtime does, and asks for kernel 7, which compiles to `code`.
-    fn load(folder: &Path, toolchain: &str, code: &str, outcome: Outcome<()>) -> String {
+    fn load(folder: &Path, toolchain: &str, code: &str, outcome: DriverResult<()>) -> String {
         let (mut theirs, ours) =
             KernelCache::around(Some(folder.to_owned()), toolchain, "cuda/0.10.0/ptx", || {
                 let root = CubeClRuntimeConfig::get().compilation.cache.as_ref().unwrap().root();
@@ -220,7 +220,7 @@ mod tests {
 
         let mut own = CubeClRuntimeConfig::default();
         own.compilation.cache = Some(CacheConfig::File(folder.join("own")));
-        let _restore = Restore(CubeClRuntimeConfig::get());
+        let _restore = RestoreConfig(CubeClRuntimeConfig::get());
         *CubeClRuntimeConfig::storage().lock() = Some(Arc::new(own));
         let root = || CubeClRuntimeConfig::get().compilation.cache.as_ref().unwrap().root();
         let (used, ours) = KernelCache::around(Some(folder.to_owned()), "13.0", "cuda/0.10.0/ptx", root);

@@ -8,12 +8,12 @@ use tutte_cpu::{CpuDevice, CpuResource, CpuRuntime};
 
 use super::discover::{DeviceInfo, Provider};
 use super::driver::{
-    Adapter, Copied, Driver, Opened, Outcome, PIECE, Queue, configured, describe, share_out,
+    Adapter, CommandQueue, Copied, Driver, DriverResult, Opened, PIECE, configured, describe, share_out,
 };
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
-fn probe() -> Outcome<Vec<Adapter>> {
+fn probe() -> DriverResult<Vec<Adapter>> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Ok(vec![Adapter {
         name: format!("{} processor, {cores} threads", std::env::consts::ARCH),
@@ -22,7 +22,7 @@ fn probe() -> Outcome<Vec<Adapter>> {
     }])
 }
 
-fn open(_: usize, _: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
+fn open(_: usize, _: &DeviceInfo, stream: StreamId) -> DriverResult<Opened> {
     Ok(Opened {
         driver: Box::new(Cpu(configured(CpuRuntime::client(&CpuDevice), stream))),
         thread: CpuDevice.to_id(),
@@ -51,7 +51,7 @@ fn copy(source: &[u8], target: &mut [u8]) -> Copied {
 }
 
 impl Driver for Cpu {
-    fn queue(&self) -> &dyn Queue {
+    fn queue(&self) -> &dyn CommandQueue {
         &self.0
     }
 

@@ -9,16 +9,18 @@ use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIM
 use cudarc::driver::{CudaContext, result};
 
 use super::cache::{self, KernelCache};
-use super::cuda_copy::{Copier, reason};
+use super::cuda_copy::{CudaCopier, reason};
 use super::discover::Provider;
-use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe, submit_alone};
+use super::driver::{
+    Adapter, CommandQueue, Copied, Driver, DriverResult, Opened, configured, describe, submit_alone,
+};
 use super::portable::Launch;
 use super::{DeviceInfo, nvrtc};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
 /// cubecl panics if any of these is missing, so look first.
-fn probe() -> Outcome<Vec<Adapter>> {
+fn probe() -> DriverResult<Vec<Adapter>> {
     // SAFETY: this only loads NVIDIA's own library.
     if !unsafe { cudarc::driver::sys::is_culib_present() } {
         return Err("no NVIDIA driver was found; install it and the CUDA toolkit".to_owned());
@@ -40,7 +42,7 @@ fn probe() -> Outcome<Vec<Adapter>> {
     (0..count).map(adapter).collect::<Result<_, _>>().map_err(reason)
 }
 
-fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
+fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> DriverResult<Opened> {
     // This is the primary context, which cubecl takes too.
     let context = CudaContext::new(index).map_err(reason)?;
     let (_, memory) = result::mem_get_info().map_err(reason)?;
@@ -50,7 +52,7 @@ fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
         configured(CudaRuntime::client(&device), stream)
     });
     Ok(Opened {
-        driver: Box::new(Cuda { client, cache, copier: Copier::new(context) }),
+        driver: Box::new(Cuda { client, cache, copier: CudaCopier::new(context) }),
         thread: device.to_id(),
         memory: Some(memory as u64),
         largest_buffer: u64::MAX,
@@ -61,19 +63,19 @@ fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
 struct Cuda {
     client: ComputeClient<CudaRuntime>,
     cache: Option<KernelCache>,
-    copier: Copier,
+    copier: CudaCopier,
 }
 
 impl Cuda {
     /// A buffer's address, once nothing on cubecl's stream uses it or has yet to allocate it.
-    fn settled(&self, handle: &Handle) -> Outcome<u64> {
+    fn settled(&self, handle: &Handle) -> DriverResult<u64> {
         self.queue().sync()?;
         Ok(self.client.get_resource(handle.clone()).map_err(describe)?.resource().ptr)
     }
 }
 
 impl Driver for Cuda {
-    fn queue(&self) -> &dyn Queue {
+    fn queue(&self) -> &dyn CommandQueue {
         &self.client
     }
 
@@ -87,7 +89,7 @@ impl Driver for Cuda {
         unsafe { self.copier.download(self.settled(source)?, bytes) }
     }
 
-    fn launch_new(&self, launch: Launch) -> Outcome<()> {
+    fn launch_new(&self, launch: Launch) -> DriverResult<()> {
         KernelCache::keeping(self.cache.as_ref(), || submit_alone(self.queue(), launch))
     }
 

@@ -25,12 +25,12 @@ struct Slot {
     pinned: &'static mut [u8],
 }
 
-pub(super) struct Copier {
+pub(super) struct CudaCopier {
     pub context: Arc<CudaContext>,
     idle: Mutex<Vec<Slot>>,
 }
 
-impl Copier {
+impl CudaCopier {
     pub fn new(context: Arc<CudaContext>) -> Self {
         Self { context, idle: Mutex::default() }
     }

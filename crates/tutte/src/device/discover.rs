@@ -6,14 +6,12 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cubecl::ir::features::Plane;
 use cubecl::stream_id::StreamId;
-use tutte_kernels::probe;
+use tutte_kernels::device::probe;
 
-use super::driver::{Adapter, Opened, Outcome, guarded};
+use super::driver::{Adapter, DriverResult, Opened, guarded};
 use super::portable::Portable;
 use super::{Device, Limits, Open, Settings};
-use crate::buffer::Buffer;
-use crate::kernel::run;
-use crate::tuning::Tuning;
+use crate::device::{Buffer, run};
 use crate::{ElementType, Error, Result};
 
 /// The most arrays that a kernel binds, beside the buffer of its scalars.
@@ -64,8 +62,8 @@ impl DeviceInfo {
 
 /// How to probe a backend and open its devices.
 pub(super) struct Provider {
-    pub probe: fn() -> Outcome<Vec<Adapter>>,
-    pub open: fn(usize, &DeviceInfo, StreamId) -> Outcome<Opened>,
+    pub probe: fn() -> DriverResult<Vec<Adapter>>,
+    pub open: fn(usize, &DeviceInfo, StreamId) -> DriverResult<Opened>,
 }
 
 impl Backend {
@@ -83,7 +81,7 @@ impl Backend {
         Ok(adapters.into_iter().enumerate().map(describe).collect())
     }
 
-    fn provider(self) -> Outcome<Provider> {
+    fn provider(self) -> DriverResult<Provider> {
         match self {
             #[cfg(feature = "cpu")]
             Self::Cpu => Ok(super::cpu::PROVIDER),
@@ -183,7 +181,7 @@ impl Device {
     /// The device with this id, which `open` opens unless that has been done.
     pub(super) fn open_once(
         id: &str,
-        open: impl FnOnce(StreamId) -> Outcome<(DeviceInfo, Opened)>,
+        open: impl FnOnce(StreamId) -> DriverResult<(DeviceInfo, Opened)>,
     ) -> Result<Self> {
         let mut all = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(device) = all.iter().find(|device| device.id() == id) {
@@ -203,7 +201,7 @@ impl Device {
     }
 
     /// Refuses a GPU on which some kernel, or any, would fail.
-    fn require_able(&self) -> Outcome<()> {
+    fn require_able(&self) -> DriverResult<()> {
         let arrays = self.open.driver.queue().properties().hardware.max_bindings;
         if arrays < MOST_ARRAYS {
             return Err(format!(
@@ -257,13 +255,13 @@ impl Device {
         let open = Open {
             info,
             limits,
-            tuning: Tuning::for_units(units),
+            threads: std::thread::available_parallelism().map_or(1, usize::from),
             driver,
             portable: Portable::client_on(thread),
             stream,
             variants: Mutex::default(),
             lenders: Mutex::default(),
-            ledger: Default::default(),
+            memory_stats: Default::default(),
             counters: Default::default(),
             pacing: Default::default(),
             busy: Default::default(),

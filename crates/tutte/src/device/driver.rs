@@ -14,7 +14,7 @@ use cubecl::{MemoryAllocationMode, MemoryUsage};
 use super::portable::Launch;
 
 /// A value, or why there is none.
-pub(super) type Outcome<T> = Result<T, String>;
+pub(super) type DriverResult<T> = Result<T, String>;
 
 /// Why a copy failed.
 pub(super) enum CopyFailure {
@@ -52,13 +52,13 @@ pub(super) struct Opened {
 
 /// What differs between backends. Every call is made on the device's thread.
 pub(super) trait Driver: Send + Sync {
-    fn queue(&self) -> &dyn Queue;
+    fn queue(&self) -> &dyn CommandQueue;
 
     /// Fills the start of a buffer, after all queued work. cubecl's own `create` copies the data
     /// twice on the host first, and reaches 0.5 GB/s.
     fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied;
 
-    /// If not, data goes through [`Queue::create`].
+    /// If not, data goes through [`CommandQueue::create`].
     fn can_upload(&self) -> bool {
         true
     }
@@ -69,7 +69,7 @@ pub(super) trait Driver: Send + Sync {
     }
 
     /// Waits for all queued work.
-    fn wait(&self) -> Outcome<()> {
+    fn wait(&self) -> DriverResult<()> {
         self.queue().sync()
     }
 
@@ -77,7 +77,7 @@ pub(super) trait Driver: Send + Sync {
     fn free_memory(&self) -> Option<u64>;
 
     /// Launches a kernel for the first time, on its own, so that a failure to compile it is returned.
-    fn launch_new(&self, launch: Launch) -> Outcome<()> {
+    fn launch_new(&self, launch: Launch) -> DriverResult<()> {
         submit_alone(self.queue(), launch)
     }
 
@@ -93,19 +93,19 @@ pub(super) trait Driver: Send + Sync {
 }
 
 /// The part of a cubecl client that is the same on every runtime.
-pub(super) trait Queue {
+pub(super) trait CommandQueue {
     fn properties(&self) -> &DeviceProperties;
     fn allocate(&self, bytes: usize) -> Handle;
     fn create(&self, bytes: Vec<u8>) -> Handle;
-    fn usage(&self) -> Outcome<MemoryUsage>;
-    fn release(&self) -> Outcome<()>;
+    fn usage(&self) -> DriverResult<MemoryUsage>;
+    fn release(&self) -> DriverResult<()>;
     fn submit(&self, launch: Launch);
-    fn flush(&self) -> Outcome<()>;
-    fn sync(&self) -> Outcome<()>;
-    fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> Outcome<()>;
+    fn flush(&self) -> DriverResult<()>;
+    fn sync(&self) -> DriverResult<()>;
+    fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> DriverResult<()>;
 }
 
-impl<R: Runtime> Queue for ComputeClient<R> {
+impl<R: Runtime> CommandQueue for ComputeClient<R> {
     fn properties(&self) -> &DeviceProperties {
         self.properties()
     }
@@ -118,13 +118,13 @@ impl<R: Runtime> Queue for ComputeClient<R> {
         self.create(Bytes::from_bytes_vec(bytes))
     }
 
-    fn usage(&self) -> Outcome<MemoryUsage> {
+    fn usage(&self) -> DriverResult<MemoryUsage> {
         self.memory_usage().map_err(describe)
     }
 
-    fn release(&self) -> Outcome<()> {
+    fn release(&self) -> DriverResult<()> {
         self.memory_cleanup();
-        Queue::sync(self)
+        CommandQueue::sync(self)
     }
 
     fn submit(&self, launch: Launch) {
@@ -138,23 +138,23 @@ impl<R: Runtime> Queue for ComputeClient<R> {
         }
     }
 
-    fn flush(&self) -> Outcome<()> {
+    fn flush(&self) -> DriverResult<()> {
         self.flush().map_err(describe)
     }
 
-    fn sync(&self) -> Outcome<()> {
+    fn sync(&self) -> DriverResult<()> {
         block_on(self.sync()).map_err(describe)
     }
 
-    fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> Outcome<()> {
+    fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> DriverResult<()> {
         // A read alone returns stale data after a failed launch. Asking afterwards spares wgpu a submission.
         let read = self.read_one(handle.clone()).map_err(describe);
-        bytes.copy_from_slice(&Queue::flush(self).and(read)?[..bytes.len()]);
+        bytes.copy_from_slice(&CommandQueue::flush(self).and(read)?[..bytes.len()]);
         Ok(())
     }
 }
 
-pub(super) fn submit_alone(queue: &dyn Queue, launch: Launch) -> Outcome<()> {
+pub(super) fn submit_alone(queue: &dyn CommandQueue, launch: Launch) -> DriverResult<()> {
     queue.submit(launch);
     queue.flush()
 }
@@ -186,7 +186,7 @@ pub(super) fn describe(error: ServerError) -> String {
 }
 
 /// Turns a panic into an error: cubecl's code generators and allocators report failure that way.
-pub(super) fn guarded<T>(call: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+pub(super) fn guarded<T>(call: impl FnOnce() -> DriverResult<T>) -> DriverResult<T> {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
         let text =
             panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -204,7 +204,7 @@ pub(super) fn share_out<P>(
     pieces: impl ExactSizeIterator<Item = P> + Send,
     copy: impl Fn(&mut dyn Iterator<Item = P>) -> Copied + Sync,
 ) -> Copied {
-    let outcomes = crate::threads::share_out(pieces, copy).into_iter();
+    let outcomes = crate::device::threads::share_out(pieces, copy).into_iter();
     // One thread's want of memory must not hide another's worse failure.
     let worst =
         outcomes.filter_map(Result::err).max_by_key(|failure| matches!(failure, CopyFailure::Other(_)));

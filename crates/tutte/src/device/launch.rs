@@ -109,3 +109,17 @@ impl Device {
         Ok(())
     }
 }
+
+/// Launches one of Tutte's own kernels: `run!(device, cubes, kernel(arguments…))`.
+macro_rules! run {
+    ($device:expr, $cubes:expr, $($kernel:ident)::+ ($($argument:expr),* $(,)?)) => {
+        // SAFETY: these kernels index only by lengths that the host sized and by arrays that were
+        // validated at the door. The test suite runs every one of them with bounds checks on.
+        unsafe {
+            $crate::Device::launch($device, $cubes, |client, count, dim| {
+                $($kernel)::+::launch_unchecked::<$crate::device::Portable>(client, count, dim, $($argument),*)
+            })
+        }
+    };
+}
+pub(crate) use run;

@@ -6,9 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use cubecl::server::Handle;
 
-use super::driver::{Copied, CopyFailure, Driver, Queue};
+use super::driver::{CommandQueue, Copied, CopyFailure, Driver};
 use super::{Backend, Device};
-use crate::buffer::MAX_ELEMENTS;
+use crate::device::MAX_ELEMENTS;
 use crate::{Error, Result};
 
 /// Freed buffers are kept for reuse. They go when a large buffer is wanted that is not among them, if they
@@ -36,7 +36,7 @@ pub struct MemoryUse {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct MemoryStats {
     live: AtomicU64,
     peak: AtomicU64,
     /// The size up to which the pool is known to have room.
@@ -49,20 +49,20 @@ pub(super) struct Ledger {
 
 /// While it lives, freed buffers are given back rather than let the pool outgrow a call's budget.
 pub(crate) struct Ceiling {
-    ledger: &'static Ledger,
+    memory_stats: &'static MemoryStats,
     entry: [u64; 2],
 }
 
 impl Drop for Ceiling {
     fn drop(&mut self) {
-        let mut all = self.ledger.ceilings();
+        let mut all = self.memory_stats.ceilings();
         if let Some(own) = all.iter().position(|&entry| entry == self.entry) {
             all.swap_remove(own);
         }
     }
 }
 
-impl Ledger {
+impl MemoryStats {
     fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -93,7 +93,7 @@ pub(crate) struct Allocation {
 }
 
 enum Owner {
-    Tutte(&'static Ledger),
+    Tutte(&'static MemoryStats),
     /// Another user of this device's client.
     Other(Device),
 }
@@ -103,16 +103,18 @@ impl Allocation {
         Self { handle, owner: Owner::Other(device.clone()) }
     }
 
-    fn owned(handle: Handle, ledger: &'static Ledger) -> Self {
-        ledger.peak.fetch_max(ledger.live.fetch_add(handle.size(), Relaxed) + handle.size(), Relaxed);
-        Self { handle, owner: Owner::Tutte(ledger) }
+    fn owned(handle: Handle, memory_stats: &'static MemoryStats) -> Self {
+        memory_stats
+            .peak
+            .fetch_max(memory_stats.live.fetch_add(handle.size(), Relaxed) + handle.size(), Relaxed);
+        Self { handle, owner: Owner::Tutte(memory_stats) }
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
         match &self.owner {
-            Owner::Tutte(ledger) => ledger.free(self.handle.size()),
+            Owner::Tutte(memory_stats) => memory_stats.free(self.handle.size()),
             // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
             // with the device, for its next call.
             Owner::Other(device) => drop(device.synchronize()),
@@ -128,19 +130,19 @@ fn size_class(bytes: u64) -> u64 {
 impl Device {
     /// The memory that Tutte's tensors take here.
     pub fn memory_use(&self) -> MemoryUse {
-        let ledger = &self.open.ledger;
-        MemoryUse { live: ledger.live.load(Relaxed), peak: ledger.peak.load(Relaxed) }
+        let memory_stats = &self.open.memory_stats;
+        MemoryUse { live: memory_stats.live.load(Relaxed), peak: memory_stats.peak.load(Relaxed) }
     }
 
     /// Starts [`MemoryUse::peak`] again from what is live now.
     pub fn reset_peak_memory(&self) {
-        self.open.ledger.peak.store(self.memory_use().live, Relaxed);
+        self.open.memory_stats.peak.store(self.memory_use().live, Relaxed);
     }
 
     /// Gives the freed buffers that are kept for reuse back to the driver.
     pub fn release_memory(&self) -> Result<()> {
-        self.open.ledger.cleared.store(0, Relaxed);
-        self.open.ledger.idle().clear();
+        self.open.memory_stats.cleared.store(0, Relaxed);
+        self.open.memory_stats.idle().clear();
         self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
     }
 
@@ -154,7 +156,7 @@ impl Device {
                 return Err(short(allowed));
             }
             let (mut reserved, in_use) = self.pool()?;
-            let cleared = &self.open.ledger.cleared;
+            let cleared = &self.open.memory_stats.cleared;
             if reserved.saturating_add(bytes) <= cleared.load(Relaxed) {
                 return Ok(());
             }
@@ -178,13 +180,14 @@ impl Device {
     }
 
     pub(crate) fn ceiling(&self, budget: u64) -> Ceiling {
-        let (ledger, entry) = (&self.open.ledger, [self.memory_use().live.saturating_add(budget), budget]);
-        ledger.ceilings().push(entry);
-        Ceiling { ledger, entry }
+        let (memory_stats, entry) =
+            (&self.open.memory_stats, [self.memory_use().live.saturating_add(budget), budget]);
+        memory_stats.ceilings().push(entry);
+        Ceiling { memory_stats, entry }
     }
 
     fn keep_to_ceiling(&self, wanted: u64) -> Result<()> {
-        let Some([ceiling, budget]) = self.open.ledger.ceilings().iter().min().copied() else {
+        let Some([ceiling, budget]) = self.open.memory_stats.ceilings().iter().min().copied() else {
             return Ok(());
         };
         let (reserved, in_use) = self.pool()?;
@@ -244,14 +247,14 @@ impl Device {
     fn allocate_by(
         &self,
         bytes: u64,
-        make: impl FnOnce(&dyn Queue, u64) -> Handle + Send,
+        make: impl FnOnce(&dyn CommandQueue, u64) -> Handle + Send,
     ) -> Result<Allocation> {
         self.require_buffer(bytes)?;
         let size = size_class(bytes).min(self.limits().largest_buffer);
         self.exclusive(|| {
             if bytes < LARGE {
                 self.keep_to_ceiling(size)?;
-            } else if !self.open.ledger.reuse(bytes) {
+            } else if !self.open.memory_stats.reuse(bytes) {
                 self.keep_to_ceiling(size)?;
                 self.limit_idle_memory(size)?;
             }
@@ -273,7 +276,7 @@ impl Device {
                     Some(self.free_memory(self.pool()?.0)).filter(|&free| free < size).unwrap_or(0);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
-            Ok(Allocation::owned(handle, &self.open.ledger))
+            Ok(Allocation::owned(handle, &self.open.memory_stats))
         })
     }
 

@@ -5,6 +5,7 @@ mod activity;
 mod adapters;
 pub(crate) mod argument;
 mod bounds;
+mod buffer;
 #[cfg(any(feature = "cuda", feature = "rocm"))]
 mod cache;
 #[cfg(feature = "cpu")]
@@ -20,10 +21,12 @@ mod memory;
 #[cfg(feature = "cuda")]
 mod nvrtc;
 mod pace;
-pub(crate) mod portable;
+mod portable;
 #[cfg(feature = "rocm")]
 mod rocm;
 mod share;
+pub(crate) mod threads;
+mod tuning;
 #[cfg(feature = "wgpu")]
 mod wgpu;
 #[cfg(feature = "wgpu")]
@@ -37,20 +40,21 @@ use std::sync::{Mutex, OnceLock};
 
 use cubecl::prelude::{ComputeClient, KernelDefinition, KernelId};
 use cubecl::stream_id::StreamId;
-use tutte_kernels::tile::CubeShape;
+use tutte_kernels::device::tile::CubeShape;
 
 pub use self::activity::Activity;
 use self::activity::Counters;
+pub(crate) use self::buffer::{Buffer, MAX_ELEMENTS};
 pub use self::discover::{Backend, DeviceInfo};
 use self::driver::{Driver, guarded};
 use self::launch::Variant;
-use self::memory::Ledger;
+pub(crate) use self::launch::run;
+use self::memory::MemoryStats;
 pub use self::memory::MemoryUse;
 pub(crate) use self::memory::{Allocation, Ceiling};
 pub(crate) use self::pace::Paced;
 use self::pace::Pacing;
-use self::portable::Portable;
-use crate::tuning::Tuning;
+pub use self::portable::Portable;
 use crate::{ElementType, Error, Result};
 
 /// The CPU or a GPU, chosen at run time.
@@ -88,7 +92,8 @@ pub(crate) struct Settings {
 struct Open {
     info: DeviceInfo,
     limits: Limits,
-    tuning: Tuning,
+    /// The host's threads, which are slow to ask for.
+    threads: usize,
     driver: Box<dyn Driver>,
     /// Records launches, on the thread that also serves the driver's client.
     portable: ComputeClient<Portable>,
@@ -98,7 +103,7 @@ struct Open {
     variants: Mutex<HashMap<(KernelId, bool), Variant>>,
     /// The streams of others whose buffers it has borrowed.
     lenders: Mutex<Vec<StreamId>>,
-    ledger: Ledger,
+    memory_stats: MemoryStats,
     counters: Counters,
     pacing: Pacing,
     /// Whether work has been queued since the device was last waited for.
@@ -192,21 +197,12 @@ impl Device {
     pub(crate) fn shape(&self) -> CubeShape {
         let units = self.limits().units.min(self.settings.units);
         let plane = if self.settings.planes { self.limits().plane.min(units) } else { 1 };
-        CubeShape::new(units, plane, self.tuning().items)
+        CubeShape::new(units, plane, self.items())
     }
 
     /// A handle whose cubes have at most `units`, a power of two.
     pub(crate) fn with_units(&self, units: usize) -> Self {
         self.with_settings(|settings| settings.units = units)
-    }
-
-    /// The loop iterations of a launch that can be resumed. It may overrun them by as many again.
-    pub(crate) fn wave_budget(&self) -> u32 {
-        self.tuning().wave_budget.min(self.limits().launch_budget / 2) as u32
-    }
-
-    pub(crate) fn tuning(&self) -> &Tuning {
-        &self.open.tuning
     }
 
     pub(crate) fn require(&self, element: ElementType) -> Result<()> {
@@ -243,14 +239,14 @@ impl Device {
     }
 
     /// Runs a driver call whose failure concerns only its caller. Call it inside `exclusive`.
-    fn attempt<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::Outcome<T>) -> Result<T> {
+    fn attempt<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::DriverResult<T>) -> Result<T> {
         let driver = &*self.open.driver;
         let outcome = guarded(|| call(driver));
         driver.take_failure().map_or(outcome, Err).map_err(|reason| self.failure(reason))
     }
 
     /// Runs a driver call that waits for earlier work, which may be any thread's.
-    fn unless_broken<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::Outcome<T>) -> Result<T> {
+    fn unless_broken<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::DriverResult<T>) -> Result<T> {
         if let Some(reason) = self.open.broken.get() {
             return Err(self.failure(reason.clone()));
         }

@@ -2,10 +2,10 @@
 
 use cudarc::nvrtc::sys;
 
-use super::driver::Outcome;
+use super::driver::DriverResult;
 
 /// Loads it, and returns its version, such as `13.0`. cubecl panics if it or its headers are missing.
-pub(super) fn load() -> Outcome<String> {
+pub(super) fn load() -> DriverResult<String> {
     // SAFETY: this only loads NVIDIA's own library.
     if !unsafe { sys::is_culib_present() } && !load_under_an_alias() {
         return Err(

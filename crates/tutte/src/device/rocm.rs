@@ -15,17 +15,19 @@ use cubecl_hip_sys as hip;
 
 use super::cache::{self, KernelCache};
 use super::discover::{DeviceInfo, Provider};
-use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe, submit_alone};
+use super::driver::{
+    Adapter, CommandQueue, Copied, Driver, DriverResult, Opened, configured, describe, submit_alone,
+};
 use super::portable::Launch;
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
-fn check(call: &str, status: hip::hipError_t) -> Outcome<()> {
+fn check(call: &str, status: hip::hipError_t) -> DriverResult<()> {
     if status == hip::HIP_SUCCESS { Ok(()) } else { Err(format!("{call} returned HIP error {status}")) }
 }
 
 /// Any HIP call aborts the process if the libraries are missing, so look first.
-fn probe() -> Outcome<Vec<Adapter>> {
+fn probe() -> DriverResult<Vec<Adapter>> {
     if !hip::is_available() {
         return Err(
             "HIP and hipRTC were not found; install ROCm, or use `wgpu`, which needs only the driver"
@@ -53,7 +55,7 @@ fn probe() -> Outcome<Vec<Adapter>> {
 }
 
 /// cubecl asks it for the headers at each compile, and panics if it is missing or complains.
-fn require_hipconfig(program: &str) -> Outcome<()> {
+fn require_hipconfig(program: &str) -> DriverResult<()> {
     let complaint = match Command::new(program).arg("-p").output() {
         Ok(output) if output.status.success() && output.stderr.is_empty() => return Ok(()),
         Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),
@@ -63,7 +65,7 @@ fn require_hipconfig(program: &str) -> Outcome<()> {
 }
 
 /// cubecl asserts that it knows the width of the architecture's planes. `name` is such as `gfx90a:xnack-`.
-fn require_known_architecture(name: &str, plane: u32) -> Outcome<()> {
+fn require_known_architecture(name: &str, plane: u32) -> DriverResult<()> {
     let name = name.split(':').next().unwrap_or_default();
     if AMDArchitecture::parse(name)?.warp_size() == plane {
         return Ok(());
@@ -71,7 +73,7 @@ fn require_known_architecture(name: &str, plane: u32) -> Outcome<()> {
     Err(format!("cubecl cannot compile for {name}; use `wgpu`, which needs only the driver"))
 }
 
-fn properties(index: usize) -> Outcome<hip::hipDeviceProp_tR0600> {
+fn properties(index: usize) -> DriverResult<hip::hipDeviceProp_tR0600> {
     let mut facts = MaybeUninit::zeroed();
     // SAFETY: HIP is loaded, and fills the struct if it succeeds.
     unsafe {
@@ -81,7 +83,7 @@ fn properties(index: usize) -> Outcome<hip::hipDeviceProp_tR0600> {
 }
 
 /// The free and the total bytes of a card, which becomes this thread's current one.
-fn memory(index: usize) -> Outcome<(u64, u64)> {
+fn memory(index: usize) -> DriverResult<(u64, u64)> {
     let (mut free, mut total) = (0, 0);
     // SAFETY: HIP is loaded, and writes two integers.
     unsafe {
@@ -91,7 +93,7 @@ fn memory(index: usize) -> Outcome<(u64, u64)> {
     Ok((free as u64, total as u64))
 }
 
-fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
+fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> DriverResult<Opened> {
     let facts = properties(index)?;
     let architecture =
         CStr::from_bytes_until_nul(bytemuck::cast_slice(&facts.gcnArchName)).unwrap_or_default();
@@ -118,7 +120,7 @@ struct Rocm {
 }
 
 impl Driver for Rocm {
-    fn queue(&self) -> &dyn Queue {
+    fn queue(&self) -> &dyn CommandQueue {
         &self.client
     }
 
@@ -136,7 +138,7 @@ impl Driver for Rocm {
         Ok(())
     }
 
-    fn launch_new(&self, launch: Launch) -> Outcome<()> {
+    fn launch_new(&self, launch: Launch) -> DriverResult<()> {
         KernelCache::keeping(self.cache.as_ref(), || submit_alone(self.queue(), launch))
     }
 

@@ -12,12 +12,12 @@ use wgpu::DeviceType;
 
 use super::adapters::{ADAPTERS, memory};
 use super::discover::{Backend, DeviceInfo, Provider};
-use super::driver::{Adapter, Copied, Driver, Opened, Outcome, Queue, configured, describe};
-use super::wgpu_copy::{Copier, SHORT_READ};
+use super::driver::{Adapter, CommandQueue, Copied, Driver, DriverResult, Opened, configured, describe};
+use super::wgpu_copy::{SHORT_READ, WgpuCopier};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
-fn probe() -> Outcome<Vec<Adapter>> {
+fn probe() -> DriverResult<Vec<Adapter>> {
     if ADAPTERS.1.is_empty() {
         let advice = match cfg!(windows) {
             true => "install your GPU's Vulkan driver, or for DirectX 12 put dxcompiler.dll on the PATH",
@@ -40,7 +40,7 @@ fn described(adapter: &wgpu::Adapter) -> Adapter {
 }
 
 /// Requests the device here, as cubecl would, because cubecl panics on failure and keeps the queue.
-fn open(index: usize, _: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
+fn open(index: usize, _: &DeviceInfo, stream: StreamId) -> DriverResult<Opened> {
     let (instance, adapter) = (ADAPTERS.0.clone(), ADAPTERS.1[index].clone());
     let request = wgpu::DeviceDescriptor {
         required_features: adapter.features()
@@ -68,7 +68,7 @@ fn open(index: usize, _: &DeviceInfo, stream: StreamId) -> Outcome<Opened> {
     let setup = WgpuSetup { instance, adapter, device: device.clone(), queue: queue.clone(), backend };
     let registered = cubecl_wgpu::init_device(setup, Default::default());
     let client = configured(WgpuRuntime::client(&registered), stream);
-    let driver = Wgpu { client, copier: Some(Copier::new(device, queue)), reports };
+    let driver = Wgpu { client, copier: Some(WgpuCopier::new(device, queue)), reports };
     Ok(opened(driver, &registered, Some(&ADAPTERS.1[index])))
 }
 
@@ -89,7 +89,7 @@ fn opened(driver: Wgpu, device: &WgpuDevice, adapter: Option<&wgpu::Adapter>) ->
 }
 
 /// Works through the client that another user of cubecl has, or will get, for `device`.
-pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<(DeviceInfo, Opened)> {
+pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> DriverResult<(DeviceInfo, Opened)> {
     let client = configured(WgpuRuntime::client(device), stream);
     let (largest, shared) =
         (client.properties().memory.max_page_size, client.properties().hardware.max_shared_memory_size);
@@ -108,7 +108,7 @@ pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> Outcome<
 struct Wgpu {
     client: ComputeClient<WgpuRuntime>,
     /// None if another user of cubecl opened the device, and so keeps its queue.
-    copier: Option<Copier>,
+    copier: Option<WgpuCopier>,
     reports: Arc<Reports>,
 }
 
@@ -122,7 +122,7 @@ struct Reports {
 }
 
 impl Driver for Wgpu {
-    fn queue(&self) -> &dyn Queue {
+    fn queue(&self) -> &dyn CommandQueue {
         &self.client
     }
 
@@ -144,7 +144,7 @@ impl Driver for Wgpu {
         copier.download(&source.resource().buffer, source.resource().offset, bytes)
     }
 
-    fn wait(&self) -> Outcome<()> {
+    fn wait(&self) -> DriverResult<()> {
         match &self.copier {
             Some(copier) => self.queue().flush().and_then(|()| copier.wait()),
             None => self.queue().sync(),

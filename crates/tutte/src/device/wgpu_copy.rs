@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use cubecl::future::block_on;
 use wgpu::{Buffer, BufferUsages, COPY_BUFFER_ALIGNMENT, SubmissionIndex};
 
-use super::driver::{Copied, CopyFailure, Outcome, PIECE, share_out};
+use super::driver::{Copied, CopyFailure, DriverResult, PIECE, share_out};
 
 /// Two pieces for each of the threads that copy.
 const STAGE_BYTES: usize = 16 * PIECE;
@@ -31,7 +31,7 @@ struct Stage {
     busy: Option<(SubmissionIndex, Mapping)>,
 }
 
-pub(super) struct Copier {
+pub(super) struct WgpuCopier {
     device: wgpu::Device,
     queue: wgpu::Queue,
     stages: Mutex<[Option<Stage>; 2]>,
@@ -50,11 +50,11 @@ fn start_mapping(buffer: &Buffer, mode: wgpu::MapMode) -> Mapping {
     mapping
 }
 
-fn finish_mapping(mapping: &Mapping) -> Outcome<()> {
+fn finish_mapping(mapping: &Mapping) -> DriverResult<()> {
     mapping.recv().map_err(|error| error.to_string())?.map_err(|error| error.to_string())
 }
 
-impl Copier {
+impl WgpuCopier {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self { device, queue, stages: Mutex::default(), inbox: Mutex::default() }
     }
@@ -122,7 +122,7 @@ impl Copier {
     }
 
     /// Waits for all that has been submitted.
-    pub fn wait(&self) -> Outcome<()> {
+    pub fn wait(&self) -> DriverResult<()> {
         let started = Instant::now();
         loop {
             let how = match started.elapsed() < POLLING {
@@ -148,7 +148,7 @@ impl Copier {
         block_on(scope.pop()).map_or(Ok(buffer), |_| Err(CopyFailure::NoStaging(bytes)))
     }
 
-    fn wait_for(&self, stage: &mut Stage) -> Outcome<()> {
+    fn wait_for(&self, stage: &mut Stage) -> DriverResult<()> {
         let Some((submission, mapping)) = stage.busy.take() else {
             return Ok(());
         };

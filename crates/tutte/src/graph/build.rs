@@ -1,11 +1,10 @@
 //! Validates tensors and builds rows from them, on the device.
 
-use tutte_kernels::csr;
+use tutte_kernels::ops::csr;
 
 use super::{Csr, Graph};
-use crate::buffer::Buffer;
-use crate::kernel::run;
-use crate::primitives::{View, check_offsets, gather, nonzero, read_indices, read_weights};
+use crate::device::{Buffer, run};
+use crate::ops::{View, check_offsets, gather, nonzero, read_indices, read_weights};
 use crate::{Error, Result};
 
 const WEIGHT: &str = "the weight of edge";

@@ -1,10 +1,9 @@
 //! Compressed sparse rows on a device, and their rearrangements.
 
-use tutte_kernels::csr;
+use tutte_kernels::ops::csr;
 
-use crate::buffer::Buffer;
-use crate::kernel::run;
-use crate::primitives::{exclusive_scan, gather, invert, iota, sort_pairs, zeros};
+use crate::device::{Buffer, run};
+use crate::ops::{exclusive_scan, gather, invert, iota, sort_pairs, zeros};
 use crate::{Device, ElementType, Result};
 
 /// Valid rows: offsets rise from zero to the number of targets, and each target is a row.

@@ -1,11 +1,10 @@
 //! Graphs that change by batches of edges.
 
-use tutte_kernels::edit::{self, RowsLaunch};
+use tutte_kernels::graph::edit::{self, RowsLaunch};
 
 use super::{Csr, Graph, build};
-use crate::buffer::Buffer;
-use crate::kernel::run;
-use crate::primitives::{View, copy, first_bad, gather, nonzero, read_at, zeros};
+use crate::device::{Buffer, run};
+use crate::ops::{View, copy, first_bad, gather, nonzero, read_at, zeros};
 use crate::{Element, ElementType, Error, Index, Result, Tensor};
 
 /// A graph's in-edges, in any order. A graph that has them passes them on to those that are made from it.

@@ -2,15 +2,18 @@
 
 mod build;
 mod csr;
+mod derived;
 mod edit;
+mod grid;
 
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use self::csr::{Csr, DegreeOrder};
-use crate::derived::Derived;
-use crate::primitives::copy;
+pub(crate) use self::derived::Derived;
+pub use self::grid::{Grid, Neighbours};
+use crate::ops::copy;
 use crate::{Device, Element, ElementType, Index, Result, Tensor};
 
 /// A directed graph on a device, in compressed sparse rows. Its vertices are `0..vertex_count()`.

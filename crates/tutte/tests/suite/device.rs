@@ -36,7 +36,8 @@ fn a_named_device_is_used_or_refused() {
 fn the_kernel_that_opens_a_device_inverts_a_word() {
     let word = vector(&[7_u32]);
     // SAFETY: it indexes only the first word.
-    unsafe { launch_unchecked!(word.device(), 1, tutte_kernels::probe::invert_word(arg(&word))) }.unwrap();
+    unsafe { launch_unchecked!(word.device(), 1, tutte_kernels::device::probe::invert_word(arg(&word))) }
+        .unwrap();
     assert_eq!(word.to_vec().unwrap(), [!7]);
 }
 

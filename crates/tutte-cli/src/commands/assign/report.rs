@@ -70,7 +70,7 @@ pub struct Matched<'a, W, D> {
 
 #[derive(Serialize)]
 struct Problem<'a, D> {
-    status: &'static str,
+    status: String,
     cost: Option<Sum<D>>,
     pairs: Vec<[usize; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,7 +83,7 @@ struct Problem<'a, D> {
 #[serde(untagged)]
 enum Problems<'a, D> {
     One(&'a Problem<'a, D>),
-    Batch { status: &'static str, problems: &'a [Problem<'a, D>] },
+    Batch { status: &'a str, problems: &'a [Problem<'a, D>] },
 }
 
 #[derive(Serialize)]
@@ -105,12 +105,7 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
         let found =
             answer.statuses()?.into_iter().zip(answer.costs.to_vec()?).zip(answer.pairs()?).enumerate();
         let problems = found.map(|(number, ((status, cost), pairs))| Problem {
-            status: match status {
-                AssignStatus::Optimal => "optimal",
-                AssignStatus::Infeasible => "infeasible",
-                AssignStatus::TimeLimit => "time_limit",
-                _ => "cancelled",
-            },
+            status: status.to_string(),
             cost: (status != AssignStatus::Infeasible).then(|| match cost.is_saturated() {
                 true => W::wide_sum(
                     pairs.iter().map(|[row, column]| values[(number * rows + row) * columns + column]),
@@ -162,9 +157,11 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
 
     pub fn print_json(&self, device: &Device, seconds: Seconds) -> Result<()> {
         let problems = if self.is_batch() {
-            let occurs = |status: &&str| self.problems.iter().any(|one| one.status == *status);
-            let status =
-                ["cancelled", "time_limit", "infeasible"].into_iter().find(occurs).unwrap_or("optimal");
+            // The batch has the status of a problem that was cut short, or else of one that has no answer.
+            let statuses = self.problems.iter().map(|one| one.status.as_str());
+            let status = statuses
+                .max_by_key(|&status| (status != "optimal", status != "infeasible"))
+                .unwrap_or("optimal");
             Problems::Batch { status, problems: &self.problems }
         } else {
             Problems::One(&self.problems[0])
@@ -176,29 +173,28 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
         let total = |problem: &Problem<'_, D>| {
             problem.cost.map_or_else(|| "none".to_owned(), |cost| cost.to_string())
         };
-        let (header, align, lines, count, things): (&[&str], _, Vec<Vec<String>>, _, _) = match &self.problems
-            [..]
-        {
-            [only] if !self.is_batch() => {
-                let rows = self
-                    .rows()
-                    .take(TABLE_ROWS)
-                    .map(|cells| cells.iter().map(|cell| printable(cell)).collect());
-                (self.columns(), "llr", rows.collect(), only.pairs.len(), "pairs")
-            }
-            all => {
-                let row = |(number, one): (usize, &Problem<'_, D>)| {
-                    vec![number.to_string(), one.status.to_owned(), one.pairs.len().to_string(), total(one)]
-                };
-                (
-                    &["problem", "status", "pairs", "cost"],
-                    "rlrr",
-                    all.iter().enumerate().take(TABLE_ROWS).map(row).collect(),
-                    all.len(),
-                    "problems",
-                )
-            }
-        };
+        let (header, align, lines, count, things): (&[&str], _, Vec<Vec<String>>, _, _) =
+            match &self.problems[..] {
+                [only] if !self.is_batch() => {
+                    let rows = self
+                        .rows()
+                        .take(TABLE_ROWS)
+                        .map(|cells| cells.iter().map(|cell| printable(cell)).collect());
+                    (self.columns(), "llr", rows.collect(), only.pairs.len(), "pairs")
+                }
+                all => {
+                    let row = |(number, one): (usize, &Problem<'_, D>)| {
+                        vec![number.to_string(), one.status.clone(), one.pairs.len().to_string(), total(one)]
+                    };
+                    (
+                        &["problem", "status", "pairs", "cost"],
+                        "rlrr",
+                        all.iter().enumerate().take(TABLE_ROWS).map(row).collect(),
+                        all.len(),
+                        "problems",
+                    )
+                }
+            };
         print(|output| {
             if count > 0 {
                 table(

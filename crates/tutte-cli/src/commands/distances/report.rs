@@ -11,7 +11,7 @@ use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
 use crate::rows::{cell_type, write_rows};
-use crate::search::{Cost, status_name};
+use crate::search::Cost;
 use crate::terminal::printable;
 
 pub struct Reached<D> {
@@ -32,7 +32,7 @@ struct Row<D> {
 
 #[derive(Serialize)]
 struct Answer<'a, Rows> {
-    status: &'static str,
+    status: String,
     method: &'static str,
     reached: usize,
     device: &'a str,
@@ -75,7 +75,7 @@ impl<D: Cost> Reached<D> {
 
     pub fn print_json(&self, graph: &Graph, ids: &Ids, most: usize, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: status_name(self.status),
+            status: self.status.to_string(),
             method: if self.method == DistanceMethod::Mask { "mask" } else { "near-far" },
             reached: self.order.len(),
             device: graph.device().id(),

@@ -82,7 +82,7 @@ enum Method {
 
 #[derive(Serialize)]
 struct Answer<'a> {
-    status: &'static str,
+    status: String,
     rows: u64,
     method: &'static str,
     device: &'a str,
@@ -197,11 +197,6 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         terminal.warn(&format!("the join stopped early, after {rows} rows; there may be more"));
     }
     terminal.clear();
-    let status = match status {
-        JoinStatus::Complete => "complete",
-        JoinStatus::TimeLimit => "time_limit",
-        _ => "cancelled",
-    };
     let method = match method {
         JoinMethod::Hash => "hash",
         JoinMethod::SortMerge => "sort-merge",
@@ -209,12 +204,14 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     };
     let device = devices[0].id();
     match () {
-        () if common.json => print_json(&Answer { status, rows, method, device, seconds }),
+        () if common.json => {
+            print_json(&Answer { status: status.to_string(), rows, method, device, seconds })
+        }
         () if prints_rows => Ok(()),
         () => print(|output| {
             let (plural, ending) = (
                 if rows == 1 { "" } else { "s" },
-                if status == "complete" { "" } else { ", before it stopped" },
+                if status == JoinStatus::Complete { "" } else { ", before it stopped" },
             );
             writeln!(output, "{rows} row{plural}{ending} ({method}, on {device})")
         }),

@@ -104,19 +104,17 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     chosen.write(flags, terminal)?;
     let rounded =
         [("profit", profits), ("weight", weights)].into_iter().filter(|(_, column)| column.is_rounded());
-    let (status, ending) = match best.status {
-        KnapsackStatus::Optimal if best.profit < upper_bound => {
-            ("feasible", format!("No choice brings more than {bound}"))
+    let is_unproven = best.status == KnapsackStatus::Optimal && best.profit < upper_bound;
+    let status = if is_unproven { "feasible".to_owned() } else { best.status.to_string() };
+    let ending = match best.status {
+        _ if is_unproven => format!("No choice brings more than {bound}"),
+        KnapsackStatus::Optimal => "That is optimal".to_owned(),
+        KnapsackStatus::TimeLimit => format!("The time limit passed; no choice brings more than {bound}"),
+        KnapsackStatus::MemoryLimit => {
+            format!("The search needs a larger --memory-budget; no choice brings more than {bound}")
         }
-        KnapsackStatus::Optimal => ("optimal", "That is optimal".to_owned()),
-        KnapsackStatus::TimeLimit => {
-            ("time_limit", format!("The time limit passed; no choice brings more than {bound}"))
-        }
-        KnapsackStatus::MemoryLimit => (
-            "memory_limit",
-            format!("The search needs a larger --memory-budget; no choice brings more than {bound}"),
-        ),
-        _ => ("cancelled", format!("Ctrl-C stopped the search; no choice brings more than {bound}")),
+        KnapsackStatus::Cancelled => format!("Ctrl-C stopped the search; no choice brings more than {bound}"),
+        other => format!("The search stopped ({other}); no choice brings more than {bound}"),
     };
     let method = match best.method {
         None => "presolve",

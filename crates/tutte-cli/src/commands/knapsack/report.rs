@@ -18,7 +18,7 @@ const TABLE_ROWS: usize = 100;
 
 #[derive(Serialize)]
 pub struct Answer<'a> {
-    pub status: &'static str,
+    pub status: String,
     #[serde(flatten)]
     pub chosen: &'a Chosen<'a>,
     pub method: &'static str,

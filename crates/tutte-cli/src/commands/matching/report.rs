@@ -36,7 +36,7 @@ struct Row {
 
 #[derive(Serialize)]
 struct Answer<'a> {
-    status: &'static str,
+    status: String,
     count: u64,
     pattern: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -74,12 +74,7 @@ impl Report<'_> {
     }
 
     fn print_json(&self, per_vertex: Option<Vec<Row>>, seconds: Seconds) -> Result<()> {
-        let status = match self.status {
-            MatchStatus::Complete => "complete",
-            MatchStatus::Limit => "limit",
-            MatchStatus::TimeLimit => "time_limit",
-            _ => "cancelled",
-        };
+        let status = self.status.to_string();
         let (count, pattern, device) = (self.count, self.names, self.graph.device().id());
         // A list has opened the object already.
         let opening = if self.arguments.list { "]," } else { "{" };
@@ -98,7 +93,8 @@ impl Report<'_> {
             MatchStatus::Complete => "",
             MatchStatus::Limit => "; that is the limit, and there may be more",
             MatchStatus::TimeLimit => " by the time limit; there may be more",
-            _ => " before Ctrl-C; there may be more",
+            MatchStatus::Cancelled => " before Ctrl-C; there may be more",
+            _ => "; there may be more",
         };
         print(|output| {
             if !rows.is_empty() {

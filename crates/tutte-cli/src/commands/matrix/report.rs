@@ -11,7 +11,7 @@ use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::{cell_type, write_rows};
-use crate::search::{Cost, status_name};
+use crate::search::Cost;
 use crate::terminal::printable;
 
 /// The targets that a table shows.
@@ -29,7 +29,7 @@ pub struct Found<D> {
 
 #[derive(Serialize)]
 struct Answer<'a, Rows> {
-    status: &'static str,
+    status: String,
     method: &'static str,
     device: &'a str,
     seconds: Seconds,
@@ -55,7 +55,7 @@ impl<D: Cost> Found<D> {
 
     pub fn print_json(&self, device: &str, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: status_name(self.status),
+            status: self.status.to_string(),
             method: self.method,
             device,
             seconds,

@@ -8,13 +8,13 @@ use tutte_mpi::Job;
 
 use super::Call;
 use super::input::Input;
-use crate::{devices, ending};
+use crate::devices;
 
 /// All ranks hear of any failure. Only rank 0 reports it, since `mpirun` ends the others as soon as one fails.
 pub(super) fn run(call: Call<'_>) -> Result<()> {
     let mut job = Job::start()?;
     // At a panic, dropping the job aborts all ranks.
-    let outcome = ending::saying_panics(|| share(call, &mut job));
+    let outcome = crate::panic::saying_panics(|| share(call, &mut job));
     if job.rank() == 0 { outcome } else { Ok(()) }
 }
 

@@ -55,7 +55,7 @@ pub struct Grouped<'a, D: Total> {
 
 #[derive(Serialize)]
 struct Answer<'a, D> {
-    status: &'static str,
+    status: String,
     cost: Option<D>,
     lower_bound: D,
     gap: f64,
@@ -66,7 +66,7 @@ struct Answer<'a, D> {
     labels: Option<Vec<Vec<Option<&'a str>>>>,
     bound: &'static str,
     pairwise_bound: Option<D>,
-    stop: &'static str,
+    stop: String,
     history: Vec<Value>,
     shares: Vec<Value>,
     device: &'a str,
@@ -90,15 +90,6 @@ impl<'a, D: Amount> Grouped<'a, D> {
 
     pub fn is_solved(&self) -> bool {
         matches!(self.answer.status, MultiStatus::Optimal | MultiStatus::Feasible)
-    }
-
-    fn status(&self) -> &'static str {
-        match self.answer.status {
-            MultiStatus::Optimal => "optimal",
-            MultiStatus::Feasible => "feasible",
-            MultiStatus::Infeasible => "infeasible",
-            _ => "unknown",
-        }
     }
 
     fn bound(&self) -> &'static str {
@@ -138,7 +129,7 @@ impl<'a, D: Amount> Grouped<'a, D> {
             json!({"device": share.device, "pairs": share.pairs, "bytes_sent": share.bytes_sent, "peak_memory": share.peak_memory})
         });
         print_json(&Answer {
-            status: self.status(),
+            status: answer.status.to_string(),
             cost: answer.cost.unless_none(),
             lower_bound: answer.lower_bound,
             gap: answer.gap,
@@ -150,12 +141,7 @@ impl<'a, D: Amount> Grouped<'a, D> {
                 .map(|labels| self.each(|set, item| labels[set][item].as_str()).collect()),
             bound: self.bound(),
             pairwise_bound: answer.pairwise_bound,
-            stop: match answer.stop {
-                MultiStop::Gap => "gap",
-                MultiStop::Finished => "finished",
-                MultiStop::TimeLimit => "time_limit",
-                _ => "cancelled",
-            },
+            stop: answer.stop.to_string(),
             history: history.collect(),
             shares: shares.collect(),
             device: answer.groups.device().id(),
@@ -189,7 +175,7 @@ impl<'a, D: Amount> Grouped<'a, D> {
                     output,
                     "unknown: no grouping without a forbidden pair was found, and --price lets items stay out"
                 )?,
-                _ => write!(output, "{}: cost {}", self.status(), answer.cost)?,
+                _ => write!(output, "{}: cost {}", answer.status, answer.cost)?,
             }
             if answer.status == MultiStatus::Feasible {
                 write!(

@@ -31,7 +31,7 @@ pub struct Scored {
 
 #[derive(Serialize)]
 struct Answer<'a, Rows> {
-    status: &'static str,
+    status: String,
     iterations: u64,
     error_bound: f64,
     precision: String,
@@ -72,7 +72,7 @@ impl Ranking {
 
     pub fn print_json(&self, graph: &Graph, ids: &Ids, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: status_words(self.status).0,
+            status: self.status.to_string(),
             iterations: self.iterations,
             error_bound: self.error_bound,
             precision: self.float.to_string(),
@@ -101,7 +101,7 @@ impl Ranking {
             writeln!(
                 output,
                 "PageRank {} after {} iterations; total error at most {bound:.1e}",
-                status_words(self.status).1,
+                status_words(self.status),
                 self.iterations
             )
         })
@@ -126,13 +126,13 @@ pub fn rounded_up(bound: f64) -> f64 {
     if bound > 0.0 { (bound / step).ceil() * step } else { 0.0 }
 }
 
-/// For JSON, and for a sentence.
-pub fn status_words(status: PageRankStatus) -> (&'static str, &'static str) {
+/// How the iteration ended, for a sentence.
+pub fn status_words(status: PageRankStatus) -> &'static str {
     match status {
-        PageRankStatus::Converged => ("converged", "converged"),
-        PageRankStatus::PrecisionLimit => ("precision_limit", "reached the limit of its precision"),
-        PageRankStatus::TimeLimit => ("time_limit", "stopped at the time limit"),
-        PageRankStatus::Cancelled => ("cancelled", "was cancelled"),
-        _ => ("iteration_limit", "stopped"),
+        PageRankStatus::Converged => "converged",
+        PageRankStatus::PrecisionLimit => "reached the limit of its precision",
+        PageRankStatus::TimeLimit => "stopped at the time limit",
+        PageRankStatus::Cancelled => "was cancelled",
+        _ => "stopped",
     }
 }

@@ -39,7 +39,7 @@ struct Set<'a> {
 
 #[derive(Serialize)]
 struct Answer<'a, Sets> {
-    status: &'static str,
+    status: String,
     iterations: u64,
     error_bound: f64,
     precision: &'static str,
@@ -87,7 +87,7 @@ impl<'a> Rankings<'a> {
 
     pub fn print_json(&self, graph: &Graph, top: usize, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: status_words(self.status).0,
+            status: self.status.to_string(),
             iterations: self.iterations,
             error_bound: self.error_bound(),
             precision: "f32",
@@ -111,7 +111,7 @@ impl<'a> Rankings<'a> {
             table(output, "lrlr", &lines)?;
             let (shown, all, device) =
                 (self.error_bounds.len().min(TABLE_SETS), self.names.len(), graph.device().id());
-            let (ending, bound) = (status_words(self.status).1, rounded_up(self.error_bound()));
+            let (ending, bound) = (status_words(self.status), rounded_up(self.error_bound()));
             writeln!(output, "\n{shown} of {all} sets; on {device}")?;
             if self.error_bounds.len() < all {
                 writeln!(output, "Only the first {} sets were ranked", self.error_bounds.len())?;

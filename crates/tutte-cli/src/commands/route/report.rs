@@ -13,7 +13,7 @@ use crate::method::Method;
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::{cell_type, write_rows};
-use crate::search::{Cost, status_name};
+use crate::search::Cost;
 use crate::terminal::printable;
 
 /// The vertices that a table of several routes shows at each end of a long path.
@@ -40,7 +40,7 @@ struct Row<D, Path> {
 
 #[derive(Serialize)]
 struct Answer<'a, Rows> {
-    status: &'static str,
+    status: String,
     method: &'static str,
     asked: usize,
     device: &'a str,
@@ -73,7 +73,7 @@ impl<'a, D: Cost> Found<'a, D> {
 
     pub fn print_json(&self, device: &Device, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
-            status: status_name(self.status),
+            status: self.status.to_string(),
             method: self.method.name(),
             asked: self.asked,
             device: device.id(),

@@ -33,7 +33,7 @@ struct Row {
 
 #[derive(Serialize)]
 struct Answer<'a> {
-    status: &'static str,
+    status: String,
     method: &'static str,
     walks: u64,
     pushes: u64,
@@ -69,7 +69,7 @@ impl Estimates {
 
     pub fn print_json(&self, device: &str, seconds: Seconds) -> Result<()> {
         let Self { walks, pushes, .. } = *self;
-        let (status, method) = (status_words(self.status).0, if self.is_full { "full" } else { "walks" });
+        let (status, method) = (self.status.to_string(), if self.is_full { "full" } else { "walks" });
         print_json(&Answer { status, method, walks, pushes, device, seconds, estimates: &self.rows })
     }
 
@@ -92,7 +92,7 @@ impl Estimates {
                     write!(output, "\nwithin {error}%")
                 }
                 PageRankStatus::Converged => write!(output, "\nwithin {error}% or 1e-12"),
-                status => write!(output, "\nwider than asked, as it {}", status_words(status).1),
+                status => write!(output, "\nwider than asked, as it {}", status_words(status)),
             }?;
             match self.is_full {
                 true => writeln!(output, "; the intervals are certain, by the full solve; on {device}"),

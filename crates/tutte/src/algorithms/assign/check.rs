@@ -1,0 +1,268 @@
+//! An independent check of an assignment, by its duals, on the host.
+
+use std::ops::{Add, Sub};
+
+use super::{AssignOptions, AssignStatus, Assignment, UNMATCHED, assign};
+use crate::costs::{Number, Stack, decode, forbidding};
+use crate::{CostMatrix, Element, ElementType, Result, Tensor, Total};
+
+/// Something that shows an answer to be wrong, or leaves it unproved, and the number of its problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AssignFlaw {
+    /// The two sides disagree, or a pair is forbidden or outside the problem.
+    Matching(usize),
+    /// The cost is not the sum over the pairs.
+    Cost(usize),
+    /// The duals do not show that no matching of this size is better.
+    Duals(usize),
+    /// It should have more pairs, or fewer.
+    Size(usize),
+    /// It was stopped early, or is called infeasible and is not.
+    Status(usize),
+}
+
+/// Proves each problem's answer right, or returns the first flaw.
+///
+/// Feasible, tight duals show that no matching of the same size is better. That there is no larger one
+/// is shown by the lack of an augmenting path; for an infeasible problem, in a partial matching that
+/// this solves for. Whole costs are proved exactly. Floats may miss each condition by a few roundings
+/// of the greatest dual: 8 + 2√n of them, for n pairs. So beside a huge cost that is matched, it proves little
+/// of the small ones. Duals that are past their type's range prove nothing.
+pub fn check_assignment<D: Total>(
+    costs: &CostMatrix<D>,
+    options: &AssignOptions<D>,
+    answer: &Assignment<D>,
+) -> Result<Option<AssignFlaw>> {
+    match D::TYPE {
+        ElementType::I64 => check::<D, i128>(costs, options, answer),
+        _ => check::<D, f64>(costs, options, answer),
+    }
+}
+
+/// A type in which sums of a few costs are exact, or nearly so.
+trait Wide: Copy + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Default {
+    fn of(number: Number) -> Self;
+    /// So many roundings of `self` in `element`.
+    fn rounded(self, times: f64, element: ElementType) -> Self;
+    fn greater(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+    fn magnitude(self) -> Self {
+        self.greater(Self::default() - self)
+    }
+}
+
+impl Wide for i128 {
+    fn of(number: Number) -> Self {
+        if let Number::Whole(value) = number { value } else { number.real() as Self }
+    }
+
+    fn rounded(self, _: f64, _: ElementType) -> Self {
+        0
+    }
+}
+
+impl Wide for f64 {
+    fn of(number: Number) -> Self {
+        number.real()
+    }
+
+    fn rounded(self, times: f64, element: ElementType) -> Self {
+        self * times * if element == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON }
+    }
+}
+
+fn check<D: Total, X: Wide>(
+    costs: &CostMatrix<D>,
+    options: &AssignOptions<D>,
+    answer: &Assignment<D>,
+) -> Result<Option<AssignFlaw>> {
+    let (stack, negated) = (&costs.stack, options.maximize);
+    let ([problems, rows, columns], shapes) = (stack.shape(), stack.side_shapes());
+    let signed = |values: Vec<D>| {
+        values.into_iter().map(|value| X::of(value.number().negated_if(negated))).collect::<Vec<_>>()
+    };
+    let read_mates = |answer: &Assignment<D>| {
+        Result::Ok([
+            read(stack, &answer.column_of_row, &shapes[0])?,
+            read(stack, &answer.row_of_column, &shapes[1])?,
+        ])
+    };
+    let duals = [
+        signed(read(stack, &answer.row_duals, &shapes[0])?),
+        signed(read(stack, &answer.column_duals, &shapes[1])?),
+    ];
+    let totals = signed(read(stack, &answer.costs, &[problems])?);
+    read(stack, &answer.status_codes, &[problems])?;
+    let (host, mates, statuses) = (HostCosts::new(stack, negated)?, read_mates(answer)?, answer.statuses()?);
+    let largest = match statuses.contains(&AssignStatus::Infeasible) {
+        true => read_mates(&assign(costs, &AssignOptions::default().maximize(negated).partial(true))?)?,
+        false => Default::default(),
+    };
+    let limit = options.limit()?.map(|limit| X::of(limit.negated_if(negated)));
+
+    let flaw = |number: usize| {
+        let size = stack.size(number);
+        let matching =
+            |mates| Matching { host: &host, number, size, mates: part(mates, number, [rows, columns]) };
+        let (matching, is_full) = (matching(&mates), |pairs| pairs == size[0].min(size[1]));
+        let Some(paid) = matching.costs::<X>() else {
+            return Some(AssignFlaw::Matching(number));
+        };
+        if statuses[number] != AssignStatus::Optimal {
+            let proved = statuses[number] == AssignStatus::Infeasible
+                && limit.is_none()
+                && !options.partial
+                && paid.is_empty()
+                && {
+                    let largest = Matching { mates: part(&largest, number, [rows, columns]), ..matching };
+                    largest.costs::<X>().is_some_and(|paid| !is_full(paid.len())) && largest.is_largest()
+                };
+            return (!proved).then_some(AssignFlaw::Status(number));
+        }
+        let (sum, bulk) = paid
+            .iter()
+            .fold((X::default(), X::default()), |(sum, bulk), &cost| (sum + cost, bulk + cost.magnitude()));
+        let roundings = 8.0 + 2.0 * (paid.len() as f64).sqrt();
+        let (most, total) = (X::of(forbidding(D::TYPE)), totals[number]);
+        let is_past_range =
+            (sum > most && total >= most) || (X::default() - sum > most && X::default() - total >= most);
+        let is_the_sum = (options.saturate && is_past_range)
+            || (sum - total).magnitude() <= bulk.rounded(roundings, D::TYPE);
+        if !is_the_sum {
+            return Some(AssignFlaw::Cost(number));
+        }
+
+        let duals = part(&duals, number, [rows, columns]);
+        let scale =
+            duals.iter().copied().flatten().fold(X::default(), |scale, dual| scale.greater(dual.magnitude()));
+        let slack = scale.rounded(roundings, D::TYPE);
+        let Some(Margins { adding, removing }) = matching.margins(duals, slack) else {
+            return Some(AssignFlaw::Duals(number));
+        };
+        let right_size = match limit {
+            None => is_full(paid.len()) || (options.partial && matching.is_largest()),
+            Some(limit) => {
+                let keeps_all = removing.is_none_or(|saved| saved <= limit + slack);
+                keeps_all && (adding.is_none_or(|extra| extra + slack >= limit) || matching.is_largest())
+            }
+        };
+        (!right_size).then_some(AssignFlaw::Size(number))
+    };
+    Ok((0..problems).find_map(flaw))
+}
+
+fn read<T: Element>(stack: &Stack, tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
+    if tensor.shape() != shape {
+        return Err(tensor.wrong_shape("a tensor of the answer", format!("{shape:?}")));
+    }
+    tensor.read_on(stack.device())
+}
+
+/// One problem's part of the rows and of the columns.
+fn part<T>(sides: &[Vec<T>; 2], number: usize, lens: [usize; 2]) -> [&[T]; 2] {
+    [0, 1].map(|side| &sides[side][number * lens[side]..][..lens[side]])
+}
+
+/// Costs to be minimised.
+struct HostCosts {
+    bytes: Vec<u8>,
+    element: ElementType,
+    mask: Option<Vec<u32>>,
+    shape: [usize; 3],
+    strides: [usize; 3],
+    negated: bool,
+}
+
+impl HostCosts {
+    fn new(stack: &Stack, negated: bool) -> Result<Self> {
+        let (buffer, (shape, strides)) = (&stack.view.buffer, stack.view.stacked());
+        let mask = stack.mask.as_ref().map(|mask| mask.to_vec()).transpose()?;
+        Ok(Self { bytes: buffer.to_bytes()?, element: buffer.element(), mask, shape, strides, negated })
+    }
+
+    /// The cost of a pair that is allowed.
+    #[inline]
+    fn get<X: Wide>(&self, number: usize, row: usize, column: usize) -> Option<X> {
+        let (bit, size) = ((number * self.shape[1] + row) * self.shape[2] + column, self.element.size());
+        let bytes = &self.bytes
+            [size * (number * self.strides[0] + row * self.strides[1] + column * self.strides[2])..][..size];
+        let cost = decode(self.element, bytes);
+        let (cost, masked) = (
+            cost.negated_if(self.negated),
+            self.mask.as_ref().is_some_and(|mask| mask[bit / 32] >> (bit % 32) & 1 == 1),
+        );
+        (!masked && cost < forbidding(self.element)).then(|| X::of(cost))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Matching<'a> {
+    host: &'a HostCosts,
+    number: usize,
+    size: [usize; 2],
+    mates: [&'a [i32]; 2],
+}
+
+/// The least that one more pair would add, and the most that one fewer would save, if there can be such.
+struct Margins<X> {
+    adding: Option<X>,
+    removing: Option<X>,
+}
+
+impl Matching<'_> {
+    /// The cost of each pair, if it is a matching of allowed pairs.
+    fn costs<X: Wide>(&self) -> Option<Vec<X>> {
+        let pairs = |side: usize| self.mates[side].iter().enumerate().filter(|(_, mate)| **mate != UNMATCHED);
+        let agrees = |side: usize| {
+            pairs(side).all(|(own, &mate)| {
+                own < self.size[side] && self.mates[1 - side].get(mate as usize) == Some(&(own as i32))
+            })
+        };
+        (agrees(0) && agrees(1)).then(|| {
+            pairs(0).map(|(row, &column)| self.host.get(self.number, row, column as usize)).collect()
+        })?
+    }
+
+    /// None unless the duals are feasible and tight, and no matched one is above an unmatched one.
+    fn margins<X: Wide>(&self, duals: [&[X]; 2], slack: X) -> Option<Margins<X>> {
+        let holds = |row: usize, column: usize| {
+            let (sum, is_pair) = (duals[0][row] + duals[1][column], self.mates[0][row] == column as i32);
+            self.host
+                .get::<X>(self.number, row, column)
+                .is_none_or(|cost| sum <= cost + slack && (!is_pair || cost <= sum + slack))
+        };
+        let of = |side: usize, matched: bool| {
+            (0..self.size[side])
+                .filter(move |&own| (self.mates[side][own] != UNMATCHED) == matched)
+                .map(move |own| duals[side][own])
+        };
+        let greatest = [0, 1].map(|side| of(side, true).reduce(X::greater));
+        let least = [0, 1].map(|side| of(side, false).reduce(|a, b| if b < a { b } else { a }));
+        let ordered = (0..2).all(|side| {
+            greatest[side].zip(least[side]).is_none_or(|(matched, free)| matched <= free + slack)
+        });
+        let feasible = (0..self.size[0]).all(|row| (0..self.size[1]).all(|column| holds(row, column)));
+        let sum = |[row, column]: [Option<X>; 2]| Some(row? + column?);
+        (ordered && feasible).then(|| Margins { adding: sum(least), removing: sum(greatest) })
+    }
+
+    /// Whether no alternating path leads from an unmatched row to an unmatched column.
+    fn is_largest(&self) -> bool {
+        let mut waiting: Vec<usize> =
+            (0..self.size[0]).filter(|&row| self.mates[0][row] == UNMATCHED).collect();
+        let mut unseen: Vec<usize> = (0..self.size[1]).collect();
+        while let Some(row) = waiting.pop() {
+            for column in
+                unseen.extract_if(.., |column| self.host.get::<f64>(self.number, row, *column).is_some())
+            {
+                match self.mates[1][column] {
+                    UNMATCHED => return false,
+                    mate => waiting.push(mate as usize),
+                }
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,327 @@
+//! Bit scaling (Gabow, 1985), for costs so far apart that one type cannot add them up: 10¹⁸ beside 0.5, say.
+//!
+//! Each round solves exactly for the next bits of the costs, as whole *levels*. Its duals show what any other
+//! matching would lose on those bits. A loss that all lower bits together cannot repay is capped, which keeps the
+//! same matchings best and makes room for more bits. Bits that no cost has are skipped.
+
+use std::ops::Range;
+
+use tutte_kernels::algorithms::assign::scaling::{self, NumberFormat, POSITION_BIAS, RoundLaunch};
+use tutte_kernels::algorithms::assign::{Exit, status};
+
+use super::range::{WorkingRange, headroom};
+use super::solve::{Question, Solved, attempt};
+use super::{AssignStatus, UNMATCHED};
+use crate::call::Call;
+use crate::costs::{self, CostView, Number, Stack};
+use crate::device::{Buffer, run};
+use crate::ops::{View, gather, zeros};
+use crate::{ElementType, Error, Result};
+
+/// The costs whose levels are held at a time, unless one problem has more.
+const LEVELS_AT_ONCE: usize = 1 << 25;
+
+/// The cap is this many times what the next bits of all pairs can add up to. That outweighs them and the
+/// limit's, in either direction.
+const CAP_FACTOR: usize = 5;
+
+/// The answers for some problems, on the host. Each side has all problems' places.
+struct Answers {
+    mates: [Vec<i32>; 2],
+    duals: [Vec<Number>; 2],
+    totals: Vec<Number>,
+    statuses: Vec<u32>,
+}
+
+impl Answers {
+    fn download(solved: &Solved) -> Result<Self> {
+        Ok(Self {
+            mates: [solved.mates[0].to_vec()?, solved.mates[1].to_vec()?],
+            duals: [costs::download(&solved.duals[0])?, costs::download(&solved.duals[1])?],
+            totals: costs::download(&solved.totals)?,
+            statuses: solved.statuses.to_vec()?,
+        })
+    }
+
+    fn blank(stack: &Stack, zero: Number) -> Self {
+        let [problems, rows, columns] = stack.shape();
+        Self {
+            mates: [rows, columns].map(|side| vec![UNMATCHED; problems * side]),
+            duals: [rows, columns].map(|side| vec![zero; problems * side]),
+            totals: vec![zero; problems],
+            statuses: vec![status::COARSE; problems],
+        }
+    }
+
+    /// Refuses a total or a dual that `element` cannot hold.
+    fn require_range(&self, stack: &Stack, element: ElementType) -> Result<()> {
+        let [_, rows, columns] = stack.shape();
+        for (what, numbers, each) in [
+            ("the best total cost", &self.totals, 1),
+            ("a row's dual", &self.duals[0], rows),
+            ("a column's dual", &self.duals[1], columns),
+        ] {
+            if let Some(place) = numbers.iter().position(|number| !number.fits(element)) {
+                let problem = (stack.view.shape.len() == 3).then_some(place / each);
+                return Err(Error::TotalRange { what, problem, element });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Solves the problems that are coarse in an `earlier` answer, or all if there is none.
+pub(super) fn solve(
+    stack: &Stack,
+    question: &Question,
+    terms: &WorkingRange,
+    earlier: Option<&Solved>,
+    call: &Call,
+) -> Result<Solved> {
+    let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
+    let zero = Number::zero(question.total);
+    let mut all = earlier.map_or_else(|| Ok(Answers::blank(stack, zero)), Answers::download)?;
+    let is_coarse = |&problem: &u32| all.statuses[problem as usize] == status::COARSE;
+    let coarse: Vec<_> = (0..problems as u32).filter(is_coarse).collect();
+    for chosen in coarse.chunks((LEVELS_AT_ONCE / (rows * columns).max(1)).max(1)) {
+        let found = Scaling::new(stack, question, terms, chosen)?.run(call)?;
+        for (own, problem) in chosen.iter().map(|&problem| problem as usize).enumerate() {
+            let is_optimal = found.statuses[own] == AssignStatus::Optimal as u32;
+            for (side, len) in [rows, columns].into_iter().enumerate() {
+                for (from, to) in (own * len..).zip(problem * len..).take(len) {
+                    all.mates[side][to] = found.mates[side][from];
+                    all.duals[side][to] =
+                        if is_optimal { found.duals[side][from].negated_if(question.maximize) } else { zero };
+                }
+            }
+            (all.totals[problem], all.statuses[problem]) = (found.totals[own], found.statuses[own]);
+        }
+    }
+    if !question.saturate {
+        all.require_range(stack, question.total)?;
+    }
+    let upload = |numbers: &[Number]| costs::upload(device, question.total, numbers);
+    Ok(Solved {
+        mates: [Buffer::from_slice(device, &all.mates[0])?, Buffer::from_slice(device, &all.mates[1])?],
+        duals: [upload(&all.duals[0])?, upload(&all.duals[1])?],
+        totals: upload(&all.totals)?,
+        statuses: Buffer::from_slice(device, &all.statuses)?,
+    })
+}
+
+/// The rounds for some problems of a batch. Costs and duals are those of minimising.
+struct Scaling<'a> {
+    stack: &'a Stack,
+    question: &'a Question,
+    terms: &'a WorkingRange,
+    chosen: &'a [u32],
+    levels: Stack,
+    /// The bits that a round takes, and the cap on its reduced costs.
+    width: i32,
+    cap: i128,
+}
+
+impl<'a> Scaling<'a> {
+    fn new(
+        stack: &'a Stack,
+        question: &'a Question,
+        terms: &'a WorkingRange,
+        chosen: &'a [u32],
+    ) -> Result<Self> {
+        let (device, [_, rows, columns]) = (stack.device(), stack.shape());
+        let element = if device.supports(ElementType::I64) { ElementType::I64 } else { ElementType::I32 };
+        let pairs = rows.min(columns).max(1);
+        // A level is within a cap for each side's offset and one for the limit, and two rounds' worth of bits.
+        let growth = (3 * CAP_FACTOR * pairs + 2) as f64 * headroom(pairs, terms.is_sparse);
+        let width = (costs::greatest(element) / growth).log2() as i32;
+        if width < 1 {
+            let method = "so large an assignment of costs so far apart";
+            return Err(Error::UnsupportedMethod { device: device.id().to_owned(), method, lacks: "i64" });
+        }
+        let view = View {
+            buffer: Buffer::new(device, element, chosen.len() * rows * columns)?,
+            start: 0,
+            shape: vec![chosen.len(), rows, columns],
+            strides: vec![rows * columns, columns, 1],
+        };
+        let sizes: Vec<_> = chosen.iter().map(|&problem| stack.size(problem as usize)).collect();
+        let levels = Stack::new(view, false).ragged(&sizes)?;
+        Ok(Self {
+            stack,
+            question,
+            terms,
+            chosen,
+            levels,
+            width,
+            cap: ((CAP_FACTOR * pairs) as i128) << width,
+        })
+    }
+
+    fn run(&self, call: &Call) -> Result<Answers> {
+        let (zero, is_whole) = (Number::zero(self.question.total), self.question.total == ElementType::I64);
+        let mut sums = Answers::blank(&self.levels, zero).duals;
+        let mut last = Answers::blank(&self.levels, Number::Whole(0));
+        // The limit's bits that are yet to be taken.
+        let mut limit = if self.terms.exit == Exit::AtLimit { self.terms.limit } else { zero };
+        let mut bits = self.next_bits(Number::Real(self.terms.magnitude).top_bit());
+        let mut shift = 0;
+        loop {
+            let [offsets, prices] = self.offsets_and_prices(&last, shift, limit.take_bits_from(bits.start));
+            // A whole number's sign goes with its first bits.
+            let high = if is_whole && shift == 0 { i64::BITS as i32 } else { bits.end };
+            let left = self.write_levels(&last, &offsets, bits.start..high, shift)?.max(limit.top_bit());
+            last = self.solve_levels((shift > 0).then_some(&prices), call)?;
+            for ((sums, duals), offsets) in sums.iter_mut().zip(&last.duals).zip(&offsets) {
+                for ((sum, &dual), &offset) in sums.iter_mut().zip(duals).zip(offsets) {
+                    *sum = sum.plus_shifted(dual.whole() - offset.whole(), bits.start);
+                }
+            }
+
+            let paid = self.paid(&last)?;
+            let is_stopped = last.statuses.iter().any(|&status| status > AssignStatus::Infeasible as u32);
+            let is_fine = |paid: &Vec<Number>| !is_whole && left <= self.finest_bit(paid);
+            if is_stopped || left == i32::MIN || paid.iter().all(is_fine) {
+                let total = |paid: &Vec<Number>| paid.iter().fold(zero, |sum, &cost| sum + cost);
+                return Ok(Answers { duals: sums, totals: paid.iter().map(total).collect(), ..last });
+            }
+            let next = self.next_bits(left);
+            (shift, bits) = ((bits.start - next.start).min(8 * self.element().size() as i32 - 2), next);
+        }
+    }
+
+    fn element(&self) -> ElementType {
+        self.levels.view.buffer.element()
+    }
+
+    /// The positions of a round's bits, if all that are left are below `top`.
+    fn next_bits(&self, top: i32) -> Range<i32> {
+        let least = if self.question.total == ElementType::I64 { 0 } else { i32::MIN };
+        let top = top.max(-POSITION_BIAS);
+        (top - self.width).max(least)..top
+    }
+
+    /// What each row and each column adds to its levels: less than nothing, by what leaving it out would lose.
+    /// The shorter side also takes the limit off, so that a limit of zero serves every problem.
+    ///
+    /// The same as prices would let most rows find their last column at once. But those whose loss is capped must
+    /// be matched, and left to the end each would take a search through all ties. So their price gets half the cap.
+    fn offsets_and_prices(&self, last: &Answers, shift: i32, limit_bits: i128) -> [[Vec<Number>; 2]; 2] {
+        let (lens, has_limit) = (&self.levels.shape()[1..], self.terms.exit == Exit::AtLimit);
+        let capped = |loss: i128| (loss << shift).clamp(-self.cap, self.cap);
+        let mut offsets = Answers::blank(&self.levels, Number::Whole(0)).duals;
+        let mut prices = offsets.clone();
+        for own in 0..self.chosen.len() {
+            let size = self.levels.size(own);
+            let places = |side: usize| own * lens[side]..own * lens[side] + size[side];
+            let greatest = [0, 1].map(|side| {
+                last.duals[side][places(side)].iter().map(|dual| dual.whole()).max().unwrap_or(0)
+            });
+            for side in 0..2 {
+                let takes_limit = has_limit && side == usize::from(size[0] > size[1]);
+                let common = if takes_limit { capped(greatest[0] + greatest[1]) - limit_bits } else { 0 };
+                // A side that is always matched in full would only add a constant.
+                let may_stay_out = has_limit || last.mates[side][places(side)].contains(&UNMATCHED);
+                for place in places(side) {
+                    let loss = capped(last.duals[side][place].whole() - greatest[side]);
+                    let offset = if may_stay_out { loss + common } else { 0 };
+                    offsets[side][place] = Number::Whole(offset);
+                    prices[side][place] =
+                        Number::Whole(offset + if loss == -self.cap { self.cap / 2 } else { 0 });
+                }
+            }
+        }
+        [offsets, prices]
+    }
+
+    /// Returns the position just above the bits that the costs have left, or `i32::MIN` if they have none.
+    fn write_levels(
+        &self,
+        last: &Answers,
+        offsets: &[Vec<Number>; 2],
+        bits: Range<i32>,
+        shift: i32,
+    ) -> Result<i32> {
+        let (device, element, levels) = (self.stack.device(), self.element(), &self.levels.view.buffer);
+        let (number, level) = (self.question.total, 8 * element.size() as i32 - 1);
+        let (pattern, layout) = match number {
+            ElementType::F32 => (ElementType::I32, NumberFormat { fraction: 23, exponent: 8, level }),
+            ElementType::F64 => (ElementType::I64, NumberFormat { fraction: 52, exponent: 11, level }),
+            _ => (ElementType::I64, NumberFormat { fraction: 0, exponent: 0, level }),
+        };
+        let cost_view =
+            CostView { negated: self.question.maximize, gated: self.terms.is_gated, flips_squares: false };
+        let types = [self.stack.view.buffer.element(), number, pattern, element].map(ElementType::storage);
+        device.exclusive(|| {
+            let problems = Buffer::from_slice(device, self.chosen)?;
+            let duals = costs::upload(device, element, &last.duals.concat())?;
+            let offsets = costs::upload(device, element, &offsets.concat())?;
+            let left = zeros(device, ElementType::U32, 1)?;
+            let round = RoundLaunch::new(
+                problems.arg(),
+                duals.arg(),
+                offsets.arg(),
+                bits.start,
+                bits.end,
+                shift,
+                Number::Whole(self.cap).scalar(element),
+                costs::far(number),
+                costs::far(element),
+            );
+            let (costs, shape) = (self.stack.arg(cost_view), device.shape());
+            run!(
+                device,
+                levels.tiles(),
+                scaling::next_levels(1, costs, round, levels.arg(), left.arg(), layout, shape, types)
+            )?;
+            Ok(match left.to_vec::<u32>()?[0] {
+                0 => i32::MIN,
+                biased => biased as i32 - POSITION_BIAS,
+            })
+        })
+    }
+
+    fn solve_levels(&self, prices: Option<&[Vec<Number>; 2]>, call: &Call) -> Result<Answers> {
+        let Self { question, levels, .. } = self;
+        let view = |prices: &[Vec<Number>; 2], side: usize| {
+            let buffer = costs::upload(levels.device(), self.element(), &prices[side])?;
+            let shape = levels.side_shapes()[side].clone();
+            Result::Ok(View { buffer, start: 0, strides: vec![shape[1], 1], shape })
+        };
+
+        let round = Question {
+            total: self.element(),
+            maximize: false,
+            limit: (self.terms.exit == Exit::AtLimit).then_some(Number::Whole(0)),
+            partial: self.terms.exit == Exit::LastResort,
+            saturate: false,
+            warm_start: prices.map(|prices| Result::Ok([view(prices, 0)?, view(prices, 1)?])).transpose()?,
+            method: question.method,
+        };
+        Answers::download(&attempt(levels, &round, WorkingRange::new(levels, &round)?, call)?.0)
+    }
+
+    /// Each problem's matched costs, as they are stored.
+    fn paid(&self, found: &Answers) -> Result<Vec<Vec<Number>>> {
+        let (([_, rows, _], strides), buffer) = (self.stack.view.stacked(), &self.stack.view.buffer);
+        let places = |(own, &problem): (usize, &u32)| -> Vec<u32> {
+            let pairs =
+                found.mates[0][own * rows..][..rows].iter().enumerate().filter(|(_, mate)| **mate >= 0);
+            let start = problem as usize * strides[0];
+            pairs.map(|(row, &mate)| (start + row * strides[1] + mate as usize * strides[2]) as u32).collect()
+        };
+        let places: Vec<_> = self.chosen.iter().enumerate().map(places).collect();
+        let all = gather(buffer, &Buffer::from_slice(buffer.device(), &places.concat())?)?;
+        let mut all = costs::download(&all)?.into_iter();
+        Ok(places.iter().map(|own| all.by_ref().take(own.len()).collect()).collect())
+    }
+
+    /// The position below which bits are lost in the rounding of every matched cost, and of the limit.
+    fn finest_bit(&self, paid: &[Number]) -> i32 {
+        let limit = (self.terms.exit == Exit::AtLimit).then_some(&self.terms.limit);
+        let sizes = paid.iter().chain(limit).map(|cost| cost.real().abs());
+        let Some(least) = sizes.min_by(f64::total_cmp) else { return i32::MAX };
+        let epsilon =
+            if self.question.total == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
+        Number::Real(least * epsilon / 2.0).top_bit()
+    }
+}

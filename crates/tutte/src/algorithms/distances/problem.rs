@@ -1,0 +1,176 @@
+//! A graph or a grid as a search's kernels see it.
+
+use std::f64::consts::SQRT_2;
+use std::marker::PhantomData;
+
+use cubecl::prelude::Int;
+use tutte_kernels::algorithms::distances::edges::{EdgeLayout, SearchEdgesLaunch};
+use tutte_kernels::algorithms::distances::heuristic::{Estimate, HeuristicLaunch};
+use tutte_kernels::algorithms::distances::{CeilingsLaunch, Length, SearchInputsLaunch};
+use tutte_kernels::graph::grid;
+
+use super::keys::{Distance, Metric, weights_as};
+use crate::device::{Buffer, Portable, run};
+use crate::graph::Csr;
+use crate::ops::{View, filled, find};
+use crate::{Device, ElementType, Error, Graph, Grid, Neighbours, Result};
+
+/// Edges whose weights are keys, and how to count along them.
+#[derive(Clone)]
+pub(crate) struct SearchGraph {
+    /// As [`SearchEdges`](tutte_kernels::algorithms::distances::edges::SearchEdges) has them.
+    pub offsets: Buffer,
+    pub targets: Buffer,
+    weights: Option<Buffer>,
+    pub layout: EdgeLayout,
+    pub vertices: usize,
+    /// For a grid, the most that it can have.
+    pub edges: usize,
+    pub metric: Metric,
+    pub limit: u64,
+    /// The first step of the threshold.
+    pub first_delta: u64,
+    pub heuristic: Heuristic,
+}
+
+/// The fields of the kernels' [`Heuristic`](tutte_kernels::algorithms::distances::heuristic::Heuristic).
+#[derive(Clone)]
+pub(crate) struct Heuristic {
+    pub estimate: Estimate,
+    pub words: Option<Buffer>,
+    pub stride: usize,
+    pub scale: f32,
+    pub drift: f32,
+}
+
+impl Heuristic {
+    pub const NONE: Self = Self { estimate: Estimate::None, words: None, stride: 0, scale: 0.0, drift: 0.0 };
+}
+
+/// Weights as keys of `D`, and the first step of the threshold. Their graph or grid keeps them.
+struct CachedWeights<D>(Buffer, u64, PhantomData<D>);
+
+impl<D: Distance> CachedWeights<D> {
+    /// The first step is a typical weight, the median of a sample, times `sparseness`. A mean would let
+    /// one huge weight, even out of reach, turn the whole search into a single bucket.
+    fn new(weights: Buffer, sparseness: f64, metric: Metric) -> Result<Self> {
+        const SAMPLE: usize = 1024;
+        // An odd stride does not keep to one direction of edges that come in pairs.
+        let stride = (weights.len() / SAMPLE) | 1;
+        let mut sample =
+            View::strided(&weights, 0, weights.len().div_ceil(stride), stride).pack()?.to_f64()?;
+        sample.retain(|&weight| weight > 0.0 && weight.is_finite());
+        sample.sort_by(f64::total_cmp);
+        let typical = sample.get(sample.len() / 2).copied().unwrap_or(1.0);
+        let delta = D::saturating_from(typical * sparseness).key().clamp(1, metric.unreached - 1);
+        Ok(Self(weights.reinterpreted(metric.key), delta, PhantomData))
+    }
+}
+
+impl SearchGraph {
+    pub fn hops(Csr { offsets, targets, .. }: Csr, limit: u64) -> Self {
+        Self {
+            vertices: offsets.len() - 1,
+            edges: targets.len(),
+            offsets,
+            targets,
+            weights: None,
+            layout: EdgeLayout::Rows,
+            metric: Metric::HOPS,
+            limit,
+            first_delta: 1,
+            heuristic: Heuristic::NONE,
+        }
+    }
+
+    /// `limit` is the key of the greatest distance wanted, in `D`.
+    pub fn of_graph<D: Distance>(graph: &Graph, limit: u64) -> Result<Self> {
+        let metric = Metric::of::<D>(graph.device(), graph.weight_type())?;
+        let unweighted = Self::hops(graph.csr().clone(), metric.limit::<D>(limit));
+        let Some(weights) = &graph.csr().weights else {
+            return Ok(unweighted);
+        };
+        // A typical weight ÷ the mean degree is near the best step, which then adapts.
+        let sparseness = (graph.vertex_count() as f64 / graph.edge_count().max(1) as f64).min(1.0);
+        let kept =
+            graph.derive(|_| CachedWeights::<D>::new(weights_as::<D>(weights)?, sparseness, metric))?;
+        Ok(Self { weights: Some(kept.0.clone()), metric, first_delta: kept.1, ..unweighted })
+    }
+
+    pub fn of_grid<D: Distance>(grid: &Grid, limit: u64, reversed: bool) -> Result<Self> {
+        let (device, cells) = (grid.device(), grid.costs.len());
+        let metric = Metric::of::<D>(device, Some(grid.costs.element()))?;
+        let diagonals = grid.neighbours() == Neighbours::Eight;
+        if diagonals && metric.length != Length::Real {
+            let what = "on a grid with diagonals, the distances";
+            return Err(Error::WrongType { what, expected: ElementType::F32, found: D::TYPE });
+        }
+        let kept = grid.derived.get(device, || {
+            let costs = weights_as::<D>(&grid.costs)?;
+            if !diagonals {
+                return CachedWeights::<D>::new(costs, 1.0, metric);
+            }
+            let (weights, factor) = (Buffer::new(device, D::TYPE, 2 * cells)?, D::TYPE.scalar(SQRT_2));
+            run!(
+                device,
+                costs.tiles(),
+                grid::add_diagonals(costs.arg(), factor, weights.arg(), device.shape(), costs.storage())
+            )?;
+            CachedWeights::<D>::new(weights, 1.0, metric)
+        })?;
+        Ok(Self {
+            offsets: grid.moves.clone(),
+            targets: grid.steps.clone(),
+            weights: Some(kept.0.clone()),
+            layout: EdgeLayout::Cells { diagonals, reversed },
+            vertices: cells,
+            edges: cells * if diagonals { 8 } else { 4 },
+            metric,
+            limit: metric.limit::<D>(limit),
+            first_delta: kept.1,
+            heuristic: Heuristic::NONE,
+        })
+    }
+
+    pub fn device(&self) -> &Device {
+        self.offsets.device()
+    }
+
+    /// Whether the device can take an atomic minimum of keys.
+    pub fn has_atomics(&self) -> bool {
+        !self.metric.is_wide() || self.device().limits().wide_atomics
+    }
+
+    pub fn edges_arg<K: Int>(&self) -> SearchEdgesLaunch<K, Portable> {
+        let weights = self.weights.as_ref().map_or_else(|| self.offsets.empty_arg(), Buffer::arg);
+        SearchEdgesLaunch::new(
+            self.offsets.arg(),
+            self.targets.arg(),
+            weights,
+            self.metric.length,
+            self.layout,
+        )
+    }
+
+    pub fn ceilings(&self) -> CeilingsLaunch<Portable> {
+        CeilingsLaunch::new(self.metric.too_far(), self.metric.scalar(self.limit))
+    }
+
+    pub fn inputs<K: Int>(&self) -> SearchInputsLaunch<K, Portable> {
+        let Heuristic { estimate, words, stride, scale, drift } = &self.heuristic;
+        let words = words.as_ref().map_or_else(|| self.offsets.empty_arg(), Buffer::arg);
+        let heuristic =
+            HeuristicLaunch::new(words, *stride as u32, *scale, *drift, *estimate, self.metric.is_wide());
+        SearchInputsLaunch::new(self.edges_arg(), heuristic, self.ceilings())
+    }
+
+    /// `len` keys, all unreached.
+    pub fn unreached_keys(&self, len: usize) -> Result<Buffer> {
+        filled(self.device(), self.metric.key, len, self.metric.unreached)
+    }
+
+    /// The first of `keys` that stands for a distance which the type cannot hold.
+    pub fn first_too_far(&self, keys: &Buffer) -> Result<Option<usize>> {
+        if self.metric.length == Length::Hop { Ok(None) } else { find(keys, self.metric.unreached - 1) }
+    }
+}

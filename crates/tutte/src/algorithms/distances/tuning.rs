@@ -1,0 +1,44 @@
+//! The constants of near-far search.
+
+use tutte_kernels::algorithms::distances::near_far::SearchShape;
+
+use crate::Device;
+
+/// With fewer edges a vertex, a bottom-up step saves too little to pay for the reversed edges.
+pub(super) const PULL_DEGREE: usize = 8;
+
+/// A level is pulled if more than this part of all edges leave it. On R-MAT 22, 8 to 32 are within a tenth or so.
+pub(super) const PULL_PART: usize = 16;
+
+/// The rounds before the host first looks, which a small-world graph's search seldom exceeds by
+/// much, and the most between two looks.
+pub(super) const ROUNDS_PER_POLL: (u32, u32) = (16, 256);
+
+pub(super) fn search_shape(device: &Device) -> SearchShape {
+    let cube = device.shape();
+    let cpu = SearchShape {
+        cube,
+        ring: 4096,
+        ring_work: 1 << 14,
+        least_share: 64,
+        // From 2^14 to 2^17 makes no clear difference.
+        bucket_edges: (1 << 15, 1 << 20),
+        far_buffer: 2048,
+        pulled_at_once: (2, 2),
+    };
+    let gpu = SearchShape {
+        cube,
+        ring: 1024,
+        // `sssp-grid`: 29 ms with 16 or 48, and 35 with 200.
+        ring_work: 32,
+        // `sssp-grid`: 30 ms, against 37 with 64.
+        least_share: 16,
+        // `sssp-rmat22`: 7.0 ms, against 7.8 from 2^18 and 9.2 from 2^16.
+        bucket_edges: (1 << 20, 1 << 24),
+        // `sssp-rmat22`: 4.0 ms, against 5.9 with none. It shrinks with a cube, as shared memory does.
+        far_buffer: 8 * cube.units,
+        // `bfs-rmat22`: a tenth to a quarter faster than one at a time. From 4 to 16 for the rest makes no clear difference.
+        pulled_at_once: (4, 8),
+    };
+    device.cpu_or_gpu(cpu, gpu)
+}

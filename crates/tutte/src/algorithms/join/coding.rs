@@ -1,0 +1,200 @@
+//! How the keys of both tables become rows of 32-bit words. Words that never vary are left out, so small
+//! numbers in 64-bit columns cost no more than 32-bit ones.
+
+use std::ops::Range;
+
+use tutte_kernels::algorithms::join::keys::{self, KeysLaunch, WordLaunch};
+
+use super::JoinKeys;
+use crate::device::{Buffer, Portable, run};
+use crate::ops::{View, filled, iota, nonzero, zeros};
+use crate::{Device, ElementType, Result};
+
+/// The words of a value that is widened to 96 bits, which hold both an i64 and a u64.
+#[derive(Clone, Copy, PartialEq)]
+enum WordPart {
+    Sign,
+    High,
+    Low,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Word {
+    pub column: usize,
+    part: WordPart,
+    flip: u32,
+    least: u32,
+    /// No row has more, once `least` is taken off.
+    pub greatest: u32,
+}
+
+/// Evenly spaced rows of a table.
+#[derive(Clone, Copy)]
+pub(super) struct Selection {
+    start: usize,
+    step: usize,
+    len: usize,
+}
+
+impl Selection {
+    pub fn new(rows: Range<usize>, step: usize) -> Self {
+        Self { start: rows.start, step, len: rows.len().div_ceil(step) }
+    }
+}
+
+fn is_signed(element: ElementType) -> bool {
+    matches!(element, ElementType::I32 | ElementType::I64)
+}
+
+impl Word {
+    const PLAIN: Self = Self { column: 0, part: WordPart::Low, flip: 0, least: 0, greatest: u32::MAX };
+
+    /// The fewest words that hold both types. They order as the values do only if `is_sorted`.
+    fn of_column(column: usize, types: [ElementType; 2], is_sorted: bool) -> impl Iterator<Item = Self> {
+        let signed = types.into_iter().any(is_signed);
+        let (parts, flip): (&[WordPart], u32) = match types {
+            [left, right] if left == right && left.size() == 4 => (&[WordPart::Low], 1 << 31),
+            _ if signed && types.contains(&ElementType::U64) => {
+                (&[WordPart::Sign, WordPart::High, WordPart::Low], u32::MAX)
+            }
+            _ => (&[WordPart::High, WordPart::Low], 1 << 31),
+        };
+        let flips = [if signed && is_sorted { flip } else { 0 }, 0, 0];
+        parts.iter().zip(flips).map(move |(&part, flip)| Self { column, part, flip, ..Self::PLAIN })
+    }
+
+    fn arg(self, column: &View, rows: Selection) -> Result<WordLaunch<Portable>> {
+        let element = column.buffer.element();
+        let size = element.size() / 4;
+        let is_stored = self.part == WordPart::Low || (self.part == WordPart::High && size == 2);
+        let half = if self.part == WordPart::Low { 0 } else { size - 1 };
+        Ok(WordLaunch::new(
+            column.buffer.words()?.arg(),
+            (column.start + rows.start * column.strides[0]) * size + half,
+            if rows.len > 1 { rows.step * column.strides[0] * size } else { 0 },
+            u32::from(!is_stored),
+            if is_stored || is_signed(element) { u32::MAX } else { 0 },
+            self.flip,
+            self.least,
+        ))
+    }
+}
+
+pub(super) struct Coding {
+    pub tables: [JoinKeys; 2],
+    pub words: Vec<Word>,
+}
+
+/// Some rows of one table, numbered from 0.
+pub(super) struct Side {
+    pub words: Buffer,
+    pub width: usize,
+    /// Those that are not null, if any may be.
+    pub present: Option<Buffer>,
+}
+
+impl Coding {
+    pub fn new(left: &JoinKeys, right: &JoinKeys, is_sorted: bool) -> Result<Self> {
+        left.require_partner(right)?;
+        let types = |column: usize| [left, right].map(|keys| keys.columns[column].buffer.element());
+        let words =
+            (0..left.columns.len()).flat_map(|column| Word::of_column(column, types(column), is_sorted));
+        let mut coding = Self { tables: [left.clone(), right.clone()], words: words.collect() };
+        if is_sorted || coding.words.len() > 1 {
+            left.device().exclusive(|| coding.narrow())?;
+        }
+        Ok(coding)
+    }
+
+    pub fn device(&self) -> &Device {
+        self.tables[0].device()
+    }
+
+    pub fn rows(&self) -> [usize; 2] {
+        self.tables.each_ref().map(JoinKeys::rows)
+    }
+
+    fn narrow(&mut self) -> Result<()> {
+        let device = self.tables[0].device();
+        let (shape, extremes) = (device.shape(), zeros(device, ElementType::U32, 2 * self.words.len())?);
+        for (place, word) in self.words.iter().enumerate() {
+            for table in &self.tables {
+                let rows = table.rows();
+                let word = word.arg(&table.columns[word.column], Selection::new(0..rows, 1))?;
+                run!(
+                    device,
+                    shape.tiles(rows),
+                    keys::survey_word(word, rows, extremes.arg(), 2 * place, shape)
+                )?;
+            }
+        }
+        for (word, &[greatest, complement]) in
+            self.words.iter_mut().zip(extremes.to_vec::<u32>()?.as_chunks().0)
+        {
+            (word.least, word.greatest) = (!complement, greatest.saturating_sub(!complement));
+        }
+        let first = self.words[0];
+        self.words.retain(|word| word.greatest > 0);
+        if self.words.is_empty() {
+            self.words.push(first);
+        }
+        Ok(())
+    }
+
+    pub fn side(&self, side: usize, rows: Selection) -> Result<Side> {
+        let (table, device) = (&self.tables[side], self.device());
+        let (shape, width) = (device.shape(), self.words.len());
+        let tiles = shape.tiles(rows.len);
+        let mut present = None;
+        if !table.masks.is_empty() {
+            let flags = filled(device, ElementType::U32, rows.len, 1)?;
+            for mask in &table.masks {
+                let valid = Word::PLAIN.arg(mask, rows)?;
+                run!(device, tiles, keys::clear_nulls(valid, flags.arg(), shape))?;
+            }
+            present = Some(nonzero(&flags)?.positions);
+        }
+        if let [Word { column, part: WordPart::Low, flip: 0, least: 0, .. }] = self.words[..]
+            && let View { buffer, start: 0, strides, .. } = &table.columns[column]
+            && (buffer.element().size(), strides[0], rows.start, rows.step) == (4, 1, 0, 1)
+        {
+            return Ok(Side { words: buffer.words()?.prefix(rows.len), width, present });
+        }
+        let coded = Side { words: Buffer::indices(device, rows.len * width)?, width, present };
+        for (place, word) in self.words.iter().enumerate() {
+            let word = word.arg(&table.columns[word.column], rows)?;
+            run!(device, tiles, keys::encode_word(word, place, coded.arg(), shape))?;
+        }
+        Ok(coded)
+    }
+}
+
+impl Side {
+    pub fn device(&self) -> &Device {
+        self.words.device()
+    }
+
+    /// Null or not.
+    pub fn rows(&self) -> usize {
+        self.words.len() / self.width
+    }
+
+    /// The rows that are not null.
+    pub fn len(&self) -> usize {
+        self.present.as_ref().map_or(self.rows(), Buffer::len)
+    }
+
+    /// Those as kernels take them, to which an empty list is all rows.
+    pub fn list(&self) -> Buffer {
+        self.present.clone().unwrap_or_else(|| self.words.prefix(0))
+    }
+
+    /// The same, spelled out, and for the caller to overwrite.
+    pub fn take_list(&mut self) -> Result<Buffer> {
+        self.present.take().map_or_else(|| iota(self.device(), self.rows()), Ok)
+    }
+
+    pub fn arg(&self) -> KeysLaunch<Portable> {
+        KeysLaunch::new(self.words.arg(), self.width)
+    }
+}

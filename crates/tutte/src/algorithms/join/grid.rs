@@ -1,0 +1,108 @@
+//! CMD's grid: intervals of about equal population on up to two key columns, cut from a sample of both tables.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use tutte_kernels::algorithms::join::cmd::{self, AxisLaunch, CellGridLaunch, most_cells};
+
+use super::coding::{Coding, Selection, Side};
+use super::tuning::JoinTuning;
+use crate::device::{Buffer, run};
+use crate::ops::zeros;
+use crate::{ElementType, Result};
+
+/// Cells are far smaller than batches, so that batches fill evenly and little that cannot match is kept.
+const CELLS_PER_BATCH: usize = 16;
+const LEAST_CELLS: usize = 256;
+const SAMPLES_PER_CELL: usize = 16;
+
+struct Axis {
+    /// Of a key.
+    words: Range<usize>,
+    cuts: Buffer,
+}
+
+impl Axis {
+    fn intervals(&self) -> usize {
+        self.cuts.len() / self.words.len() + 1
+    }
+}
+
+pub(super) struct CellGrid([Axis; 2]);
+
+impl CellGrid {
+    /// For about so many batches. No more than `most_rows` are sampled.
+    pub fn new(coding: &Coding, batches: usize, most_rows: usize) -> Result<Self> {
+        let cells = (CELLS_PER_BATCH * batches).clamp(LEAST_CELLS, most_cells(coding.device().shape()));
+        let keys = sample(coding, most_rows.min(SAMPLES_PER_CELL * cells))?;
+        let (mut columns, mut first) = (Vec::new(), 0);
+        for column in coding.words.chunk_by(|a, b| a.column == b.column) {
+            let words = first..first + column.len();
+            let mut values: Vec<_> = keys.chunks(coding.words.len()).map(|key| &key[words.clone()]).collect();
+            values.sort_unstable();
+            first = words.end;
+            columns.push((values.chunk_by(PartialEq::eq).count(), words, values));
+        }
+        // More axes would leave few cells in use where the columns are correlated.
+        columns.sort_by_key(|&(distinct, ..)| Reverse(distinct));
+        let across = columns.get(1).map_or(1, |&(distinct, ..)| distinct.clamp(1, cells.isqrt()));
+        let axis = |(_, words, values): &(usize, Range<usize>, Vec<&[u32]>), intervals: usize| {
+            let starts =
+                (1..intervals).filter_map(|interval| values.get(interval * values.len() / intervals));
+            let mut cuts: Vec<&[u32]> = starts.copied().collect();
+            cuts.dedup();
+            Buffer::from_slice(coding.device(), &cuts.concat())
+                .map(|cuts| Axis { words: words.clone(), cuts })
+        };
+        Ok(Self([axis(&columns[0], cells / across)?, axis(columns.get(1).unwrap_or(&columns[0]), across)?]))
+    }
+
+    pub fn cells(&self) -> usize {
+        self.0[0].intervals() * self.0[1].intervals()
+    }
+
+    pub fn coordinate_sum(&self, cell: usize) -> usize {
+        cell / self.0[1].intervals() + cell % self.0[1].intervals()
+    }
+
+    /// The group of each row that is not null, given each cell's, and how many rows each of `count` groups has.
+    pub fn place(&self, side: &Side, groups: &Buffer, count: usize) -> Result<(Buffer, Vec<u32>)> {
+        let (device, shape) = (side.device(), JoinTuning::new(side.device()).cells);
+        let (placed, counts) =
+            (Buffer::indices(device, side.len())?, zeros(device, ElementType::U32, count)?);
+        let [partitions, across] = self
+            .0
+            .each_ref()
+            .map(|axis| AxisLaunch::new(axis.words.start, axis.words.len(), axis.cuts.arg()));
+        let grid = CellGridLaunch::new(partitions, across, groups.arg());
+        run!(
+            device,
+            shape.tiles(placed.len()),
+            cmd::place_rows(side.arg(), side.list().arg(), grid, placed.arg(), counts.arg(), shape)
+        )?;
+        Ok((placed, counts.to_vec()?))
+    }
+}
+
+/// The keys of about `count` rows of both tables, but for the nulls among them.
+fn sample(coding: &Coding, count: usize) -> Result<Vec<u32>> {
+    // A prime step is out of phase with keys that repeat in cycles.
+    let is_prime = |step: &usize| (2..=step.isqrt()).all(|divisor| !step.is_multiple_of(divisor));
+    let least = coding.rows().iter().sum::<usize>().div_ceil(count).max(1);
+    let step = (least..2 * least).find(is_prime).unwrap_or(least);
+    let mut keys = Vec::new();
+    for (side, rows) in coding.rows().into_iter().enumerate() {
+        let side = coding.side(side, Selection::new(0..rows, step))?;
+        let words = side.words.to_vec::<u32>()?;
+        match &side.present {
+            None => keys.extend(words),
+            Some(present) => keys.extend(
+                present
+                    .to_vec::<u32>()?
+                    .iter()
+                    .flat_map(|&row| &words[row as usize * side.width..][..side.width]),
+            ),
+        }
+    }
+    Ok(keys)
+}

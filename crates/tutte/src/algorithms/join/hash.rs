@@ -1,0 +1,192 @@
+//! The hash join.
+//!
+//! Passes over the hashes' top bits cut the smaller table into partitions, and a cube sorts each into buckets of
+//! about one row. The probes take only as many passes as keep their buckets in the cache. Repeated keys can crowd
+//! a partition; the rows of all such partitions are sorted together, so no input is worse than a sort.
+
+use tutte_kernels::algorithms::join::hash::{self, DigitLaunch, SegmentsLaunch};
+use tutte_kernels::algorithms::join::{keys, search};
+use tutte_kernels::ops::csr;
+
+use super::coding::Side;
+use super::index::Entries;
+use super::runs::Runs;
+use super::tuning::JoinTuning;
+use crate::Result;
+use crate::device::{Buffer, Portable, run};
+use crate::ops::{ascends, exclusive_scan, gather, iota, read_at, sort_pairs};
+
+/// If `is_ordered`, the right table is the index, and each of its runs ascends by row.
+pub(super) fn pair_up(sides: [Side; 2], is_ordered: bool) -> Result<Runs> {
+    let probing = usize::from(!is_ordered && sides[0].len() < sides[1].len());
+    let (probe, build) = (&sides[probing], &sides[1 - probing]);
+    let (device, tuning) = (build.device(), JoinTuning::new(build.device()));
+    let bits = build.len().div_ceil(tuning.partition.tile() * 3 / 4).next_power_of_two().ilog2();
+    let bucket_bits = (build.len() >> bits).clamp(2, tuning.partition.tile() / 2).next_power_of_two().ilog2();
+
+    let (index, offsets) = partition(hashed(build, build.list(), build.len())?, bits, &tuning)?;
+    let bucket = Digit { done: bits, bits: bucket_bits };
+    let buckets = sort_into_buckets(build, &index, &offsets, bucket, is_ordered, &tuning)?;
+
+    let mut probes = hashed(probe, probe.list(), probe.len())?;
+    if bits > tuning.cached_log {
+        let passes = (bits - tuning.cached_log).div_ceil(tuning.pass_bits);
+        (probes, _) = partition(probes, bits.min(passes * tuning.pass_bits), &tuning)?;
+    }
+    let runs = Runs::new(&sides, probing, &probes, &index)?;
+    run!(
+        device,
+        probes.leads.tiles(),
+        search::probe_buckets(
+            probes.arg(),
+            probe.arg(),
+            index.index_arg(build),
+            buckets.arg(),
+            bucket.shift(),
+            runs.arg(),
+            device.shape()
+        )
+    )?;
+    Ok(runs)
+}
+
+/// The `bits` of a hash that follow its top `done`.
+#[derive(Clone, Copy)]
+struct Digit {
+    done: u32,
+    bits: u32,
+}
+
+impl Digit {
+    fn shift(self) -> u32 {
+        (u32::BITS - self.done - self.bits).min(31)
+    }
+
+    fn arg(self) -> DigitLaunch<Portable> {
+        DigitLaunch::new(self.shift(), 1 << self.bits)
+    }
+}
+
+/// The `len` rows of a list. All of a table's keys of one word serve as they are.
+fn hashed(side: &Side, rows: Buffer, len: usize) -> Result<Entries> {
+    if side.width == 1 && rows.len() == 0 {
+        return Ok(Entries { leads: side.words.prefix(len), rows, is_raw: true });
+    }
+    let (device, leads) = (side.device(), Buffer::indices(side.device(), len)?);
+    run!(device, leads.tiles(), keys::hash_keys(side.arg(), rows.arg(), leads.arg(), device.shape()))?;
+    Ok(Entries::new((leads, rows)))
+}
+
+/// New entries in the order of their top `bits`, and the offsets of the partitions.
+fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(Entries, Buffer)> {
+    let (device, len) = (&entries.leads.device().clone(), entries.len());
+    let (shape, most) = (tuning.pass, 1usize << tuning.pass_bits);
+    let (mut offsets, mut done) = (Buffer::from_slice(device, &[0, len as u32])?, 0);
+    for passes_left in (1..=bits.div_ceil(tuning.pass_bits).max(1)).rev() {
+        let digit = Digit { done, bits: (bits - done).div_ceil(passes_left) };
+        let first_tiles = Buffer::indices(device, offsets.len())?;
+        run!(
+            device,
+            offsets.tiles(),
+            csr::count_pieces(offsets.arg(), shape.tile() as u32, first_tiles.arg(), device.shape())
+        )?;
+        exclusive_scan(&first_tiles)?;
+        let segments = || SegmentsLaunch::new(offsets.arg(), first_tiles.arg());
+        // Each segment may end in a short tile. The table's spare end is scanned, but never read.
+        let tiles = len / shape.tile() + (1 << done);
+        let table = Buffer::indices(device, (tiles << digit.bits) + 1)?;
+        run!(
+            device,
+            tiles,
+            hash::count_hashes(entries.arg(), segments(), digit.arg(), table.arg(), most, shape)
+        )?;
+        exclusive_scan(&table)?;
+        let next = Entries::new((Buffer::indices(device, len)?, Buffer::indices(device, len)?));
+        run!(
+            device,
+            tiles,
+            hash::scatter_hashes(
+                entries.arg(),
+                segments(),
+                digit.arg(),
+                table.arg(),
+                next.pairs_arg(),
+                most,
+                shape
+            )
+        )?;
+        done += digit.bits;
+        (entries, offsets) = (next, Buffer::indices(device, (1 << done) + 1)?);
+        run!(
+            device,
+            offsets.tiles(),
+            hash::read_segments(
+                first_tiles.arg(),
+                1 << digit.bits,
+                table.arg(),
+                offsets.arg(),
+                device.shape()
+            )
+        )?;
+    }
+    Ok((entries, offsets))
+}
+
+/// Sorts the partitions of `index`, and returns the offsets of their buckets.
+fn sort_into_buckets(
+    side: &Side,
+    index: &Entries,
+    offsets: &Buffer,
+    bucket: Digit,
+    is_ordered: bool,
+    tuning: &JoinTuning,
+) -> Result<Buffer> {
+    let (device, partitions) = (side.device(), offsets.len() - 1);
+    let buckets = Buffer::indices(device, (partitions << bucket.bits) + 1)?;
+    let crowded = Buffer::indices(device, offsets.len())?;
+    let longest = (tuning.bucket_words / side.width).max(8) as u32;
+    run!(
+        device,
+        partitions,
+        hash::sort_partitions(
+            index.arg(),
+            side.arg(),
+            offsets.arg(),
+            bucket.arg(),
+            longest,
+            buckets.arg(),
+            crowded.arg(),
+            tuning.partition
+        )
+    )?;
+    exclusive_scan(&crowded)?;
+    let len = read_at::<u32>(&crowded, partitions)? as usize;
+    if len == 0 {
+        return Ok(buckets);
+    }
+
+    let (places, all, shape) = (Buffer::indices(device, len)?, iota(device, partitions)?, device.shape());
+    run!(
+        device,
+        places.tiles(),
+        csr::edge_origins(offsets.arg(), all.arg(), crowded.arg(), places.arg(), shape)
+    )?;
+    let mut rows = gather(&index.rows, &places)?;
+    // The rows of one crowded key are often in order already.
+    if is_ordered && !ascends(&rows)? {
+        (rows, _) = sort_pairs(rows, Buffer::indices(device, len)?, side.rows() as u32)?;
+    }
+    if side.width > 1 {
+        rows = Entries::sorted(side, rows, &vec![u32::MAX; side.width])?.rows;
+    }
+    let Entries { leads, rows, .. } = hashed(side, rows, len)?;
+    let sorted =
+        Entries::new(if ascends(&leads)? { (leads, rows) } else { sort_pairs(leads, rows, u32::MAX)? });
+    run!(device, places.tiles(), hash::return_crowded(sorted.pairs_arg(), places.arg(), index.arg(), shape))?;
+    run!(
+        device,
+        partitions,
+        hash::find_buckets(index.leads.arg(), offsets.arg(), crowded.arg(), bucket.arg(), buckets.arg())
+    )?;
+    Ok(buckets)
+}

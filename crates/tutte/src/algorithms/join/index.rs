@@ -1,0 +1,54 @@
+//! Lists of a table's rows, as both methods order and search them.
+
+use tutte_kernels::algorithms::join::search::IndexLaunch;
+use tutte_kernels::algorithms::join::{EntriesLaunch, keys};
+use tutte_kernels::ops::sort::PairsLaunch;
+
+use super::coding::Side;
+use crate::Result;
+use crate::device::{Buffer, Portable, run};
+use crate::ops::sort_pairs;
+
+/// The kernels' `Entries` explains these.
+pub(super) struct Entries {
+    pub leads: Buffer,
+    pub rows: Buffer,
+    pub is_raw: bool,
+}
+
+impl Entries {
+    pub fn new((leads, rows): (Buffer, Buffer)) -> Self {
+        Self { leads, rows, is_raw: false }
+    }
+
+    /// Sorts `rows` by their keys, stably, given each word's greatest value. The first words are the leads.
+    pub fn sorted(side: &Side, mut rows: Buffer, greatest: &[u32]) -> Result<Self> {
+        let device = side.device();
+        let mut leads = Buffer::indices(device, rows.len())?;
+        for (place, &greatest) in greatest.iter().enumerate().rev() {
+            run!(
+                device,
+                rows.tiles(),
+                keys::pick_word(side.arg(), rows.arg(), place, leads.arg(), device.shape())
+            )?;
+            (leads, rows) = sort_pairs(leads, rows, greatest)?;
+        }
+        Ok(Self::new((leads, rows)))
+    }
+
+    pub fn len(&self) -> usize {
+        self.leads.len()
+    }
+
+    pub fn arg(&self) -> EntriesLaunch<Portable> {
+        EntriesLaunch::new(self.leads.arg(), self.rows.arg(), self.is_raw.into())
+    }
+
+    pub fn pairs_arg(&self) -> PairsLaunch<Portable> {
+        PairsLaunch::new(self.leads.arg(), self.rows.arg())
+    }
+
+    pub fn index_arg(&self, side: &Side) -> IndexLaunch<Portable> {
+        IndexLaunch::new(self.leads.arg(), self.rows.arg(), side.arg(), side.width > 1)
+    }
+}

@@ -1,0 +1,136 @@
+//! What every method ends with: each probe's run of partners. Every kind of join is read from that.
+
+use std::ops::Range;
+
+use tutte_kernels::algorithms::join::NO_ROW;
+use tutte_kernels::algorithms::join::output::{self, LOW_BITS, RowListsLaunch, TASK_LEN};
+use tutte_kernels::algorithms::join::search::RunsLaunch;
+
+use super::coding::Side;
+use super::index::Entries;
+use super::tuning::JoinTuning;
+use crate::device::{Buffer, Portable, run};
+use crate::ops::{exclusive_scan, filled, gather, nonzero, zeros};
+use crate::{Device, ElementType, Result};
+
+pub(super) struct Runs {
+    /// The side whose rows probe.
+    probing: usize,
+    /// For each side, the rows of its table, and its list of them. The probes' is empty for all in order.
+    table_rows: [usize; 2],
+    lists: [Buffer; 2],
+    firsts: Buffer,
+    counts: Buffer,
+}
+
+impl Runs {
+    /// Runs for a kernel to fill in.
+    pub fn new(sides: &[Side; 2], probing: usize, probes: &Entries, index: &Entries) -> Result<Self> {
+        let mut lists = [probes.rows.clone(), index.rows.clone()];
+        lists.rotate_left(probing);
+        let each = || Buffer::indices(sides[0].device(), probes.len());
+        Ok(Self {
+            probing,
+            table_rows: sides.each_ref().map(Side::rows),
+            lists,
+            firsts: each()?,
+            counts: each()?,
+        })
+    }
+
+    pub fn arg(&self) -> RunsLaunch<Portable> {
+        RunsLaunch::new(self.firsts.arg(), self.counts.arg())
+    }
+
+    fn device(&self) -> &Device {
+        self.counts.device()
+    }
+
+    /// The rows of a side that have partners, or those that have none, ascending.
+    pub fn singles(&self, side: usize, have_partners: bool) -> Result<Buffer> {
+        let (device, list, flag) = (self.device(), &self.lists[side], u32::from(have_partners));
+        let shape = device.shape();
+        let (marks, stride) = if side == self.probing {
+            (self.counts.clone(), 1)
+        } else {
+            let marks = zeros(device, ElementType::U32, 2 * list.len())?;
+            run!(device, self.counts.tiles(), output::mark_runs(self.arg(), marks.arg(), shape))?;
+            exclusive_scan(&marks)?;
+            (marks, 2)
+        };
+        let flags = filled(device, ElementType::U32, self.table_rows[side], (1 - flag).into())?;
+        let tiles = shape.tiles(marks.len() / stride);
+        run!(device, tiles, output::flag_marked(marks.arg(), stride, list.arg(), flag, flags.arg(), shape))?;
+        drop(marks);
+        Ok(nonzero(&flags)?.positions)
+    }
+
+    /// The runs in the order of their probes' rows. With `keeps_all`, a row without partners gets [`NO_ROW`].
+    pub fn by_row(mut self, keeps_all: bool) -> Result<Self> {
+        let (device, rows) = (&self.device().clone(), self.table_rows[self.probing]);
+        let firsts = filled(device, ElementType::U32, rows, NO_ROW.into())?;
+        let counts = filled(device, ElementType::U32, rows, keeps_all.into())?;
+        let (list, ordered) = (self.lists[self.probing].arg(), RunsLaunch::new(firsts.arg(), counts.arg()));
+        run!(device, self.counts.tiles(), output::order_runs(self.arg(), list, ordered, device.shape()))?;
+        self.lists[self.probing] = counts.prefix(0);
+        Ok(Self { firsts, counts, ..self })
+    }
+
+    /// The same runs, with each side's row r called `names[side][r]`.
+    pub fn renamed(mut self, names: [Buffer; 2]) -> Result<Self> {
+        for (list, names) in self.lists.iter_mut().zip(names) {
+            *list = if list.len() == 0 { names } else { gather(&names, list)? };
+        }
+        Ok(self)
+    }
+
+    pub fn counted(self) -> Result<Box<Pairs>> {
+        let (device, shape) = (self.device(), JoinTuning::new(self.device()).runs);
+        let tiles = shape.tiles(self.counts.len());
+        let totals = Buffer::indices(device, 2 * tiles)?;
+        run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), shape))?;
+        let mut offsets = vec![0];
+        for &[high, low] in totals.to_vec::<u32>()?.as_chunks().0 {
+            offsets.push(offsets[offsets.len() - 1] + (u64::from(high) << LOW_BITS) + u64::from(low));
+        }
+        Ok(Box::new(Pairs { runs: self, offsets }))
+    }
+}
+
+/// The pairs of some runs, of which any range can be written.
+pub(super) struct Pairs {
+    runs: Runs,
+    /// The pairs before each tile of probes, and before the end.
+    offsets: Vec<u64>,
+}
+
+impl Pairs {
+    pub fn len(&self) -> u64 {
+        self.offsets[self.offsets.len() - 1]
+    }
+
+    pub fn device(&self) -> &Device {
+        self.runs.device()
+    }
+
+    /// Writes the left and the right rows of a range, which is not empty, from `at` on.
+    pub fn write(&self, range: Range<u64>, output: &[Buffer; 2], at: usize) -> Result<()> {
+        let (Self { runs, offsets }, device) = (self, self.device());
+        let tuning = JoinTuning::new(device);
+        let most = tuning.task_rows as u64;
+        let mut tasks: Vec<[u32; TASK_LEN]> = Vec::new();
+        let first_tile = offsets.partition_point(|&offset| offset <= range.start) - 1;
+        for tile in (first_tile..offsets.len() - 1).take_while(|&tile| offsets[tile] < range.end) {
+            let end = offsets[tile + 1].min(range.end);
+            for start in (offsets[tile].max(range.start)..end).step_by(most as usize) {
+                let (skip, to) = (start - offsets[tile], at as u64 + start - range.start);
+                let task = [tile as u64, skip >> LOW_BITS, skip % (1 << LOW_BITS), most.min(end - start), to];
+                tasks.push(task.map(|word| word as u32));
+            }
+        }
+        let (cubes, tasks) = (tasks.len(), Buffer::from_slice(device, tasks.as_flattened())?);
+        let [lists, output] = [&runs.lists, output]
+            .map(|sides| RowListsLaunch::new(sides[runs.probing].arg(), sides[1 - runs.probing].arg()));
+        run!(device, cubes, output::expand_runs(tasks.arg(), runs.arg(), lists, output, tuning.runs))
+    }
+}

@@ -1,0 +1,58 @@
+//! The constants of joins.
+
+use tutte_kernels::device::tile::CubeShape;
+
+use crate::Device;
+
+#[derive(Clone, Copy)]
+pub(super) struct JoinTuning {
+    /// The tile of a pass over hashes, and the most bits that the pass takes.
+    pub pass: CubeShape,
+    pub pass_bits: u32,
+    /// The longest partition that a cube sorts. They are at most three quarters as long on average.
+    pub partition: CubeShape,
+    /// The words in a bucket past which a radix sort is quicker than comparing each pair of its keys.
+    pub bucket_words: usize,
+    /// The logarithm of the partitions that stay in the cache together. Probes need not be ordered among them.
+    pub cached_log: u32,
+    /// The tile of probes whose pairs are written together. It keeps two words for each in shared memory.
+    pub runs: CubeShape,
+    /// The rows that a cube writes in one task.
+    pub task_rows: usize,
+    /// The tile of the kernel that counts the rows of cells.
+    pub cells: CubeShape,
+}
+
+impl JoinTuning {
+    pub fn new(device: &Device) -> Self {
+        let CubeShape { units, plane, items, .. } = device.shape();
+        let shape = |items| CubeShape::new(units, plane, items);
+        let (task_rows, cells) = (4 * units * items, shape(8 * items));
+        if units == 1 {
+            let (pass, partition) = (shape(1 << 17), shape(1 << 14));
+            return Self {
+                pass,
+                pass_bits: 10,
+                partition,
+                bucket_words: 32,
+                cached_log: 2,
+                runs: shape(items),
+                task_rows,
+                cells,
+            };
+        }
+        // The most that fits 32 KiB of shared memory. `join-64m` takes 5.6 ms, against 6.1 with passes of
+        // 11 items, and 6.3 without a second pass for the probes.
+        let (pass, partition) = (shape(13), shape(8));
+        Self {
+            pass,
+            pass_bits: units.ilog2(),
+            partition,
+            bucket_words: 128,
+            cached_log: 7,
+            runs: shape(8),
+            task_rows,
+            cells,
+        }
+    }
+}

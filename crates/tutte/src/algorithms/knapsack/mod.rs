@@ -1,0 +1,188 @@
+//! The 0-1 knapsack: the most profitable items that fit a capacity, exactly.
+//!
+//! The host [presolves](presolve). The cost of a [table] or of [two lists](two_list) is then known beforehand,
+//! and that of the [states] is not, though it is mostly far less. So the default gives the states half the
+//! cost of the cheaper of the other two, which then takes over. Where profit follows weight, it first tries to
+//! [fill] the capacity.
+
+mod batch;
+mod bundles;
+mod check;
+mod context;
+mod dp_batch;
+mod fill;
+mod items;
+mod options;
+mod pareto_front;
+mod presolve;
+mod states;
+pub(crate) mod subset_sum;
+mod table;
+mod tuning;
+mod two_list;
+
+pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
+pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
+use self::context::KnapsackContext;
+use self::fill::Ties;
+use self::items::{Given, Item, divisor, total_profit, total_weight};
+pub use self::options::{KnapsackMethod, KnapsackOptions, KnapsackTableOptions};
+use self::presolve::{Incumbent, KnapsackProblem, drop_dominated};
+use crate::call::{Outcome, Stop};
+use crate::{Index, Result, Tensor};
+
+/// The states get the cost of so many steps before the capacity is filled by other means. That settles small weights.
+const STEPS_BEFORE_FILLING: f64 = 256.0;
+
+/// How good an answer to a knapsack is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KnapsackStatus {
+    /// No choice brings more.
+    Optimal,
+    /// The time limit passed.
+    TimeLimit,
+    /// The call was cancelled.
+    Cancelled,
+    /// The search needed more memory than the budget or the device has.
+    MemoryLimit,
+}
+
+crate::call::status!(KnapsackStatus { Optimal => "optimal", MemoryLimit => "memory_limit" });
+
+/// A choice of items that fits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Knapsack {
+    /// The chosen items, ascending. Of several optimal choices, which one it is may depend on the method,
+    /// the budget and the device.
+    pub items: Tensor<u32>,
+    /// Their profit.
+    pub profit: u64,
+    /// Their weight.
+    pub weight: u64,
+    /// No choice brings more than this. It is the profit if that is optimal.
+    pub upper_bound: u64,
+    /// Whether it is.
+    pub status: KnapsackStatus,
+    /// The last method that ran, or none if the presolve was enough.
+    pub method: Option<KnapsackMethod>,
+}
+
+/// Chooses the items with the greatest total profit whose weights add up to at most `capacity`.
+///
+/// Weights must not be negative. An item whose profit is not positive is never chosen. The profits, and the
+/// weights, of the items that could be chosen must add up to less than 2⁶³ − 1. The device needs i64 and u64.
+///
+/// ```
+/// use tutte::{Device, KnapsackOptions, Tensor, knapsack};
+///
+/// let device = Device::auto()?;
+/// let profits = Tensor::from_slice(&device, &[60, 100, 120])?;
+/// let weights = Tensor::from_slice(&device, &[10, 20, 30])?;
+/// let best = knapsack(&profits, &weights, 50, &KnapsackOptions::default())?;
+/// assert_eq!((best.items.to_vec()?, best.profit), (vec![1, 2], 220));
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn knapsack<I: Index>(
+    profits: &Tensor<I>,
+    weights: &Tensor<I>,
+    capacity: u64,
+    options: &KnapsackOptions,
+) -> Result<Knapsack> {
+    let (context, given) =
+        (KnapsackContext::new(profits.device(), &options.allowance)?, Given::new(profits, weights, false)?);
+    let mut useful = given.useful(0, capacity)?;
+    if options.method.is_none() {
+        drop_dominated(&mut useful, capacity);
+    }
+    let all_fit = total_weight(&useful) as u64 <= capacity;
+    let (sure, mut open): (Vec<Item>, Vec<Item>) =
+        useful.into_iter().partition(|item| all_fit || item.weight == 0);
+    let mut chosen: Vec<u32> = sure.iter().map(|item| item.index).collect();
+    let (mut upper_bound, mut status, mut method) = (total_profit(&sure), KnapsackStatus::Optimal, None);
+    if !open.is_empty() {
+        // Common divisors shorten the table, and sharpen the bounds.
+        let weight_unit = divisor(open.iter().map(|item| item.weight));
+        let profit_unit = divisor(open.iter().map(|item| item.profit));
+        for item in &mut open {
+            (item.weight, item.profit) = (item.weight / weight_unit, item.profit / profit_unit);
+        }
+        let problem = KnapsackProblem::new(open, capacity as i64 / weight_unit);
+        let mut best = problem.greedy();
+        status = match solve(&context, &problem, options.method, &mut best, &mut method) {
+            // A table is refused before it starts.
+            Err(stop) if stop.is_out_of_memory() && options.method != Some(KnapsackMethod::Table) => {
+                KnapsackStatus::MemoryLimit
+            }
+            ending => Stop::status(ending, KnapsackStatus::Optimal)?,
+        };
+        if best.is_optimal() {
+            status = KnapsackStatus::Optimal;
+        }
+        upper_bound += best.upper_bound * profit_unit;
+        chosen.extend(best.items.iter().map(|item| item.index));
+    }
+    chosen.sort_unstable();
+    let total = |side: usize| chosen.iter().map(|&item| given.get(0, item as usize)[side] as u64).sum();
+    let items = Tensor::from_slice(&context.device, &chosen)?;
+    Ok(Knapsack {
+        items,
+        profit: total(0),
+        weight: total(1),
+        upper_bound: upper_bound as u64,
+        status,
+        method,
+    })
+}
+
+fn solve(
+    context: &KnapsackContext,
+    problem: &KnapsackProblem,
+    asked: Option<KnapsackMethod>,
+    best: &mut Incumbent,
+    used: &mut Option<KnapsackMethod>,
+) -> Outcome<()> {
+    let mut run = |method, best: &mut Incumbent, allowance| {
+        *used = Some(method);
+        let solve = match method {
+            KnapsackMethod::States => return states::solve(context, problem, best, allowance),
+            KnapsackMethod::Table => table::solve,
+            KnapsackMethod::TwoList => two_list::solve,
+        };
+        let core = if asked.is_some() { problem.whole() } else { problem.reduced(best) };
+        let chosen = solve(context, &core.free.items, core.capacity)?;
+        core.settle(chosen, best);
+        Ok(())
+    };
+    if let Some(method) = asked {
+        if method == KnapsackMethod::States {
+            problem.bound_by_count(context, best)?;
+        }
+        return run(method, best, f64::INFINITY);
+    }
+    let ties = Ties::of(problem, problem.bound_by_count(context, best)?, best);
+    if best.is_optimal() {
+        return Ok(());
+    }
+    let core = &problem.reduced(best);
+    let by_table =
+        table::cost(context, &core.free.items, core.capacity).map(|cost| (KnapsackMethod::Table, cost));
+    let by_lists = two_list::cost(context, core.free.items.len()).map(|cost| (KnapsackMethod::TwoList, cost));
+    let sure = by_table.into_iter().chain(by_lists).min_by(|a, b| a.1.total_cmp(&b.1));
+    let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
+    let first = STEPS_BEFORE_FILLING * context.tuning.step_cost;
+    if let Some(ties) = ties.filter(|_| first < cost / 4.0) {
+        match run(KnapsackMethod::States, best, first) {
+            Err(stop) if stop.leaves_hope() => ties.fill(context, best, cost / 4.0)?,
+            ending => return ending,
+        }
+        if best.is_optimal() {
+            return Ok(());
+        }
+    }
+    match (run(KnapsackMethod::States, best, cost / 2.0), sure) {
+        (Err(stop), Some((sure, _))) if stop.leaves_hope() => run(sure, best, f64::INFINITY),
+        (ending, _) => ending,
+    }
+}

@@ -1,0 +1,64 @@
+//! What a caller can ask of a knapsack.
+
+use super::context::Allowance;
+
+/// How to solve a knapsack. All methods give the same profit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KnapsackMethod {
+    /// The undominated states of each half of the items, paired. For up to some 60 items of any size.
+    TwoList,
+    /// The best profit at each capacity, item by item. For small capacities.
+    Table,
+    /// One list of states that bounds keep short. For many items and large capacities.
+    States,
+}
+
+/// Options for [`knapsack`](crate::knapsack()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct KnapsackOptions {
+    pub(super) method: Option<KnapsackMethod>,
+    pub(super) allowance: Allowance,
+}
+
+/// Options for [`knapsack_batch`](crate::knapsack_batch()) and [`best_profits`](crate::best_profits()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct KnapsackTableOptions {
+    pub(super) allowance: Allowance,
+}
+
+impl KnapsackOptions {
+    /// Sets the method. By default the call presolves, and then picks by the methods' costs.
+    #[must_use]
+    pub fn method(self, method: KnapsackMethod) -> Self {
+        Self { method: Some(method), ..self }
+    }
+}
+
+/// Gives options that have an [`Allowance`] its setters.
+macro_rules! shared_options {
+    ($($options:ident),*) => {$(
+        impl $options {
+            /// The most bytes that the call may take on the device, beside the question and the answer. By
+            /// default it is half of the free memory.
+            #[must_use]
+            pub fn memory_budget(mut self, bytes: u64) -> Self {
+                self.allowance.memory_budget = Some(bytes);
+                self
+            }
+
+            /// Sets a time limit, cancellation and a progress callback.
+            #[must_use]
+            pub fn control(mut self, control: $crate::Control) -> Self {
+                self.allowance.control = control;
+                self
+            }
+        }
+    )*};
+}
+
+pub(crate) use shared_options;
+
+shared_options!(KnapsackOptions, KnapsackTableOptions);

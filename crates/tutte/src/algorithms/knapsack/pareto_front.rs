@@ -1,0 +1,311 @@
+//! A list of undominated states on the device, and the way back from a state to its items.
+//!
+//! A state remembers the steps of the current *stretch* of 32 in a mask. The list at the end of each stretch
+//! is kept as a checkpoint, where a weight finds its earlier mask.
+
+use std::collections::VecDeque;
+
+use tutte_kernels::algorithms::knapsack::states::{
+    self, ItemStepLaunch, ProfitBoundLaunch, StatesLaunch, summary,
+};
+
+use super::context::KnapsackContext;
+use crate::device::{Buffer, Portable, run};
+use crate::ops::{Lists, copy, exclusive_scan, merge_shape};
+use crate::{Error, Result};
+
+const STRETCH: usize = 32;
+const STATE_BYTES: u64 = 20;
+
+/// A pick has 31 bits for a state's place, and a merge of twice so many must fit a buffer.
+const MOST_STATES: usize = 1_900_000_000;
+
+/// Taking the item at `at` or, with negative amounts, giving it up.
+#[derive(Clone, Copy)]
+pub(super) struct ItemStep {
+    pub at: usize,
+    pub weight: i64,
+    pub profit: i64,
+}
+
+/// A state as it was after so many steps.
+#[derive(Clone, Copy)]
+pub(super) struct ParetoState {
+    pub weight: i64,
+    pub profit: i64,
+    pub mask: u32,
+    pub steps: usize,
+}
+
+/// The kernels' `ProfitBound` explains these. The ratios are a profit and a weight.
+#[derive(Clone, Copy)]
+pub(super) struct ProfitBound {
+    pub capacity: i64,
+    pub wanted: i64,
+    pub add: [i64; 2],
+    pub remove: [i64; 2],
+    pub least_profit: i64,
+    pub most_weight: i64,
+    pub is_wide: bool,
+}
+
+impl ProfitBound {
+    /// Admits whatever fits.
+    pub fn within(capacity: i64) -> Self {
+        let (add, remove) = ([1, 0], [1, 0]);
+        Self { capacity, wanted: 0, add, remove, least_profit: 0, most_weight: capacity, is_wide: false }
+    }
+
+    fn arg(self) -> ProfitBoundLaunch<Portable> {
+        let Self { capacity, wanted, add, remove, least_profit, most_weight, is_wide } = self;
+        ProfitBoundLaunch::new(
+            capacity,
+            wanted,
+            add[0],
+            add[1],
+            remove[0],
+            remove[1],
+            least_profit,
+            most_weight,
+            is_wide,
+        )
+    }
+}
+
+pub(super) struct List {
+    pub weights: Buffer,
+    pub profits: Buffer,
+    pub masks: Buffer,
+}
+
+impl List {
+    fn prefix(&self, len: usize) -> Self {
+        Self {
+            weights: self.weights.prefix(len),
+            profits: self.profits.prefix(len),
+            masks: self.masks.prefix(len),
+        }
+    }
+
+    fn arg(&self) -> StatesLaunch<Portable> {
+        StatesLaunch::new(self.weights.arg(), self.profits.arg(), self.masks.arg())
+    }
+}
+
+pub(super) struct ParetoFront<'a> {
+    context: &'a KnapsackContext,
+    /// It has room for more than `len` states, so that most steps allocate nothing.
+    list: List,
+    len: usize,
+    spare: Option<List>,
+    picks: Option<Buffer>,
+    pub steps: Vec<ItemStep>,
+    /// The weights and masks at the ends of the last stretches.
+    checkpoints: VecDeque<[Buffer; 2]>,
+    checkpoint_bytes: u64,
+    /// The stretches before those.
+    forgotten: usize,
+    /// Whether old checkpoints may go when memory is short.
+    pub may_forget: bool,
+    /// Bytes of the budget that are in other use.
+    pub beside: u64,
+}
+
+impl<'a> ParetoFront<'a> {
+    /// A list of one state.
+    pub fn new(context: &'a KnapsackContext, weight: i64, profit: i64) -> Result<Self> {
+        context.require(STATE_BYTES, 0)?;
+        let [weights, profits] =
+            [weight, profit].map(|amount| Buffer::from_slice(&context.device, &[amount]));
+        let list = List {
+            weights: weights?,
+            profits: profits?,
+            masks: Buffer::from_slice(&context.device, &[0u32])?,
+        };
+        Ok(Self {
+            context,
+            list,
+            len: 1,
+            spare: None,
+            picks: None,
+            steps: Vec::new(),
+            checkpoints: VecDeque::new(),
+            checkpoint_bytes: 0,
+            forgotten: 0,
+            may_forget: false,
+            beside: 0,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn states(&self) -> List {
+        self.list.prefix(self.len)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let room = self.list.masks.len() + self.spare.as_ref().map_or(0, |spare| spare.masks.len());
+        STATE_BYTES * room as u64 + self.picks.as_ref().map_or(0, Buffer::bytes) + self.checkpoint_bytes
+    }
+
+    /// Frees what only further steps need.
+    pub fn rest(&mut self) {
+        (self.spare, self.picks) = (None, None);
+    }
+
+    /// Lets every state take the step or not, and returns the best that fits, whether or not it stays.
+    pub fn step(&mut self, step: ItemStep, bound: ProfitBound) -> Result<Option<ParetoState>> {
+        let device = &self.context.device;
+        device.exclusive(|| {
+            if self.steps.len().is_multiple_of(STRETCH) && !self.steps.is_empty() {
+                self.keep_checkpoint()?;
+            }
+            let (now, shape) = (self.states(), merge_shape(device, 2));
+            let picks = self.picks_for(2 * self.len)?;
+            let (weights, profits) =
+                (Lists::shifted(&now.weights, step.weight), Lists::shifted(&now.profits, step.profit));
+            let cuts = weights.cut(shape)?;
+            let (offsets, tiles) = (Buffer::indices(device, cuts.len())?, cuts.len() - 1);
+            run!(
+                device,
+                tiles,
+                states::prune_dominated(
+                    weights.arg(),
+                    profits.arg(),
+                    cuts.arg(),
+                    bound.arg(),
+                    picks.arg(),
+                    offsets.arg(),
+                    shape
+                )
+            )?;
+            if offsets.len() > shape.tile() {
+                exclusive_scan(&offsets)?;
+            }
+            let (bit, sums) = (1 << (self.steps.len() % STRETCH), self.context.amounts(summary::LEN)?);
+            let [past, shifted_past] =
+                [0, step.weight].map(|weight| (bound.capacity + 1).saturating_sub(weight));
+            let place = |next: &List| {
+                let shift = ItemStepLaunch::new(step.weight, step.profit, bit, past, shifted_past);
+                run!(
+                    device,
+                    tiles + 1,
+                    states::place_states(
+                        now.arg(),
+                        shift,
+                        picks.arg(),
+                        offsets.arg(),
+                        next.arg(),
+                        sums.arg(),
+                        shape
+                    )
+                )
+            };
+            // The count comes with the states, and the spare list mostly has room for it.
+            let mut next = self.list_for(1)?;
+            place(&next)?;
+            let sums = sums.to_vec::<i64>()?;
+            let count = sums[summary::COUNT] as usize;
+            if count > next.masks.len() {
+                drop(next);
+                next = self.list_for(count)?;
+                place(&next)?;
+            }
+            (self.spare, self.len) = (Some(std::mem::replace(&mut self.list, next)), count);
+            self.steps.push(step);
+            let (weight, profit, mask) =
+                (sums[summary::WEIGHT], sums[summary::PROFIT], sums[summary::MASK] as u32);
+            Ok((profit >= 0).then_some(ParetoState { weight, profit, mask, steps: self.steps.len() }))
+        })
+    }
+
+    /// The steps that a state took, as far back as the checkpoints go, and the state that it came from there.
+    /// That has no steps unless checkpoints were forgotten.
+    pub fn trace(&self, mut state: ParetoState) -> Result<(Vec<usize>, ParetoState)> {
+        let (device, mut taken) = (&self.context.device, Vec::new());
+        while let Some(last) = state.steps.checked_sub(1) {
+            let stretch = last / STRETCH;
+            let steps = self.steps[stretch * STRETCH..=last].iter().enumerate();
+            for (_, step) in steps.filter(|(bit, _)| state.mask >> bit & 1 == 1) {
+                taken.push(step.at);
+                (state.weight, state.profit) = (state.weight - step.weight, state.profit - step.profit);
+            }
+            state.steps = stretch * STRETCH;
+            let Some([weights, masks]) =
+                stretch.checked_sub(self.forgotten + 1).map(|kept| &self.checkpoints[kept])
+            else {
+                break;
+            };
+            state.mask = device.exclusive(|| {
+                let mask = Buffer::indices(device, 1)?;
+                run!(device, 1, states::read_mask(weights.arg(), masks.arg(), state.weight, mask.arg()))?;
+                mask.to_vec::<u32>()
+            })?[0];
+        }
+        Ok((taken, state))
+    }
+
+    /// Makes room for `more` bytes. With the checkpoints gone it may still be too little.
+    fn make_room(&mut self, more: u64) -> Result<()> {
+        loop {
+            // The cuts and the counts of a step take under a byte for each state.
+            let fits = self.context.require(self.beside + self.bytes() + more + self.len as u64 / 8, 0);
+            match self.checkpoints.pop_front_if(|_| fits.is_err() && self.may_forget) {
+                Some([_, masks]) => self.checkpoint_bytes -= checkpoint_bytes(masks.len()),
+                None => return fits,
+            }
+            self.forgotten += 1;
+        }
+    }
+
+    fn keep_checkpoint(&mut self) -> Result<()> {
+        let bytes = checkpoint_bytes(self.len);
+        if let Err(error) = self.make_room(bytes) {
+            self.forgotten += 1;
+            return if self.may_forget { Ok(()) } else { Err(error) };
+        }
+        let List { weights, masks, .. } = self.states();
+        self.checkpoints.push_back([copy(&weights)?, copy(&masks)?]);
+        self.checkpoint_bytes += bytes;
+        Ok(())
+    }
+
+    /// How many elements of `each` bytes to allocate for `len`: more, if they are to spare.
+    fn ample(&mut self, len: usize, each: u64) -> Result<usize> {
+        self.make_room(each * len as u64)?;
+        let unused = self.context.room().saturating_sub(self.beside + self.bytes() + each * len as u64);
+        let most = (self.context.device.limits().largest_buffer / each.min(8)) as usize;
+        Ok((len + (len / 2 + 4096).min((unused / 16 / each) as usize))
+            .min(most)
+            .min(2 * MOST_STATES)
+            .max(len))
+    }
+
+    fn picks_for(&mut self, len: usize) -> Result<Buffer> {
+        let picks = match self.picks.take().filter(|picks| picks.len() >= len) {
+            Some(picks) => picks,
+            None => Buffer::indices(&self.context.device, self.ample(len, 4)?)?,
+        };
+        Ok(self.picks.insert(picks).clone())
+    }
+
+    fn list_for(&mut self, len: usize) -> Result<List> {
+        Error::at_most("states", len, MOST_STATES)?;
+        if let Some(spare) = self.spare.take().filter(|spare| spare.masks.len() >= len) {
+            return Ok(spare);
+        }
+        let (len, context) = (self.ample(len, STATE_BYTES)?.min(MOST_STATES), self.context);
+        Ok(List {
+            weights: context.amounts(len)?,
+            profits: context.amounts(len)?,
+            masks: Buffer::indices(&context.device, len)?,
+        })
+    }
+}
+
+/// With the rounding of its two buffers, since there may be many small ones.
+fn checkpoint_bytes(states: usize) -> u64 {
+    12 * states as u64 + 1024
+}

@@ -1,0 +1,73 @@
+//! Meeting in the middle. The table and the lists only find what each half of the numbers gives, and each half is
+//! then a far smaller problem of the same kind.
+
+use super::{SubsetSumMethod, bitset, four_lists, two_lists};
+use crate::algorithms::knapsack::context::KnapsackContext;
+use crate::algorithms::knapsack::items::{Item, total_weight};
+use crate::call::Outcome;
+
+/// The method of lists that fits for so many numbers, and its cost.
+fn by_lists(context: &KnapsackContext, numbers: usize) -> Option<(SubsetSumMethod, f64)> {
+    let (method, each) = match two_lists::require_room(context, numbers) {
+        Ok(()) => (SubsetSumMethod::TwoList, context.tuning.sum_cost),
+        Err(_) => four_lists::PieceMemoryPlan::new(context, numbers)
+            .ok()
+            .map(|_| (SubsetSumMethod::FourList, context.tuning.joined_sum_cost))?,
+    };
+    Some((method, each * 2f64.powf(numbers as f64 / 2.0 + 1.0) + numbers as f64 * context.tuning.row_cost))
+}
+
+/// The cheapest of the methods that fit, and its cost.
+pub(super) fn cheapest(
+    context: &KnapsackContext,
+    numbers: usize,
+    target: i64,
+) -> Option<(SubsetSumMethod, f64)> {
+    let by_table = bitset::cost(context, numbers, target).map(|cost| (SubsetSumMethod::Table, cost));
+    by_lists(context, numbers).into_iter().chain(by_table).min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+/// Some of the numbers that add up to the target, by the table or by lists.
+pub(super) fn meet(
+    context: &KnapsackContext,
+    method: SubsetSumMethod,
+    numbers: &[Item],
+    target: i64,
+) -> Outcome<Option<Vec<Item>>> {
+    let search = match method {
+        SubsetSumMethod::TwoList => two_lists::share,
+        SubsetSumMethod::FourList => four_lists::share,
+        _ => bitset::share,
+    };
+    let halves = halved(numbers);
+    search(context, halves, target)?
+        .map(|share| unfold(context, method, halves, [share, target - share]))
+        .transpose()
+}
+
+pub(super) fn halved(numbers: &[Item]) -> [&[Item]; 2] {
+    numbers.split_at(numbers.len().div_ceil(2)).into()
+}
+
+/// The numbers by which each half gives its share, which `method` has found.
+pub(super) fn unfold(
+    context: &KnapsackContext,
+    method: SubsetSumMethod,
+    halves: [&[Item]; 2],
+    shares: [i64; 2],
+) -> Outcome<Vec<Item>> {
+    // The halves of a table take as long again, and those of lists next to no time.
+    let context =
+        &if method == SubsetSumMethod::Table { context.silent() } else { context.uninterruptible() };
+    let mut chosen = Vec::new();
+    for (half, share) in halves.into_iter().zip(shares) {
+        let half: Vec<_> = half.iter().copied().filter(|number| number.weight <= share).collect();
+        let found = match cheapest(context, half.len(), share) {
+            _ if total_weight(&half) == share => Some(half),
+            _ if half.len() <= two_lists::FEW => two_lists::among_few(context, &half, share)?,
+            best => meet(context, best.map_or(method, |(method, _)| method), &half, share)?,
+        };
+        chosen.extend(found.expect("the share is a sum of this half"));
+    }
+    Ok(chosen)
+}

@@ -1,0 +1,185 @@
+//! Subset sum: some of the numbers that add up to a target exactly, or the proof by exhaustion that none do.
+//!
+//! With n numbers, [two](two_lists) or [four lists](four_lists) take 2^(n/2) steps, however large the numbers
+//! are, and the [table](bitset) takes n times the target. Where solutions abound, a small [core] has one.
+
+mod bitset;
+mod core;
+mod counts;
+mod four_lists;
+mod halves;
+mod options;
+mod pick;
+mod two_lists;
+
+pub(crate) use self::core::CoreSearch;
+pub(crate) use self::counts::Reachable;
+use self::halves::{cheapest, meet};
+pub use self::options::{SubsetSumMethod, SubsetSumOptions};
+use crate::algorithms::knapsack::bundles::Bundles;
+use crate::algorithms::knapsack::context::KnapsackContext;
+use crate::algorithms::knapsack::items::{Given, Item, divisor, total_weight};
+use crate::algorithms::knapsack::presolve::{Incumbent, KnapsackProblem};
+use crate::algorithms::knapsack::states;
+use crate::call::Outcome;
+use crate::{Index, Result, Tensor};
+
+/// What a search for a subset came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SubsetSumStatus {
+    /// The items add up to the target.
+    Found,
+    /// No subset does.
+    None,
+    /// The time limit passed first.
+    TimeLimit,
+    /// The call was cancelled first.
+    Cancelled,
+}
+
+crate::call::status!(SubsetSumStatus { Found => "found", None => "none" });
+
+/// The answer to a subset sum.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SubsetSum {
+    /// The places of the chosen numbers, ascending, or none. Of several solutions, which one it is may
+    /// depend on the method, the budget and the device.
+    pub items: Tensor<u32>,
+    /// Whether a subset was found.
+    pub status: SubsetSumStatus,
+    /// The last method that ran, or none if the presolve was enough.
+    pub method: Option<SubsetSumMethod>,
+}
+
+/// Finds some of the numbers that add up to `target`.
+///
+/// No number may be negative, and a zero is never chosen. Those that do not exceed the target must add up to
+/// less than 2⁶³ − 1. The device needs i64 and u64.
+///
+/// ```
+/// use tutte::{Device, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
+///
+/// let numbers = Tensor::from_slice(&Device::auto()?, &[8, 3, 14, 5])?;
+/// assert_eq!(subset_sum(&numbers, 16, &SubsetSumOptions::default())?.items.to_vec()?, [0, 1, 3]);
+/// assert_eq!(subset_sum(&numbers, 15, &SubsetSumOptions::default())?.status, SubsetSumStatus::None);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn subset_sum<I: Index>(
+    numbers: &Tensor<I>,
+    target: u64,
+    options: &SubsetSumOptions,
+) -> Result<SubsetSum> {
+    let context = KnapsackContext::new(numbers.device(), &options.allowance)?;
+    let useful = Given::of_numbers(numbers)?.useful(0, target)?;
+    let mut search = SubsetSearch { context: &context, asked: options.method, used: None };
+    let ending = match i64::try_from(target) {
+        Ok(target) => search.presolve(useful, target),
+        Err(_) => Ok(None),
+    };
+    let (status, mut items) = match ending {
+        Ok(Some(items)) => (SubsetSumStatus::Found, items),
+        Ok(None) => (SubsetSumStatus::None, Vec::new()),
+        Err(stop) => (stop.into_interruption()?.into(), Vec::new()),
+    };
+    items.sort_unstable();
+    Ok(SubsetSum { items: Tensor::from_slice(&context.device, &items)?, status, method: search.used })
+}
+
+/// The caller's places of a solution's numbers, if there is one.
+type Solution = Option<Vec<u32>>;
+
+fn places(numbers: Vec<Item>) -> Vec<u32> {
+    numbers.into_iter().map(|number| number.index).collect()
+}
+
+struct SubsetSearch<'a> {
+    context: &'a KnapsackContext,
+    asked: Option<SubsetSumMethod>,
+    used: Option<SubsetSumMethod>,
+}
+
+impl SubsetSearch<'_> {
+    /// Leaves out what is too large, divides by the common divisor, and seeks the smaller of the subset and
+    /// the rest. Each can allow the others again.
+    fn presolve(&mut self, mut numbers: Vec<Item>, mut target: i64) -> Outcome<Solution> {
+        // The numbers whose choice is the opposite of what the search says.
+        let mut flipped = std::collections::BTreeSet::new();
+        let mut flip = |places: Vec<u32>| {
+            places.into_iter().for_each(|place| _ = flipped.insert(place) || flipped.remove(&place))
+        };
+        while target > 0 {
+            numbers.retain(|number| number.weight <= target);
+            let (total, unit) = (total_weight(&numbers), divisor(numbers.iter().map(|number| number.weight)));
+            if total < target || target % unit != 0 {
+                return Ok(None);
+            } else if total - target < target {
+                flip(places(numbers.clone()));
+                target = total - target;
+                continue;
+            }
+            numbers.iter_mut().for_each(|number| {
+                (number.weight, number.profit) = (number.weight / unit, number.profit / unit)
+            });
+            numbers.sort_by_key(|number| number.weight);
+            let Some(found) = self.solve(numbers, target / unit)? else {
+                return Ok(None);
+            };
+            flip(places(found));
+            break;
+        }
+        Ok(Some(flipped.into_iter().collect()))
+    }
+
+    /// The numbers ascend, and the target is at most half of their sum.
+    fn solve(&mut self, numbers: Vec<Item>, target: i64) -> Outcome<Option<Vec<Item>>> {
+        if let Some(method) = self.asked {
+            return self.run(method, &numbers, target, f64::INFINITY);
+        }
+        let Some(reach) =
+            Reachable::of(&numbers, target, 0..=numbers.len()).filter(|reach| reach.sum == target)
+        else {
+            return Ok(None);
+        };
+        let (context, bundles) = (self.context, Bundles::new(numbers, target));
+        let sure = cheapest(context, bundles.items.len(), target);
+        let cost = sure.map_or(f64::INFINITY, |(_, cost)| cost);
+        let search = CoreSearch { context, reach: &reach, keeps_count: false, allowance: cost / 4.0 };
+        if let Some((found, method)) = search.run(|_| ())? {
+            self.used = method;
+            return Ok(Some(found));
+        }
+        let mut run = |method, allowance| self.run(method, &bundles.items, target, allowance);
+        let found = match sure {
+            None => run(SubsetSumMethod::States, cost),
+            Some((method @ SubsetSumMethod::TwoList, _)) => run(method, cost),
+            // Equal sums are one state, so numbers with a pattern are quick this way.
+            Some((method, _)) => match run(SubsetSumMethod::States, cost / 32.0) {
+                Err(stop) if stop.leaves_hope() => run(method, cost),
+                ending => ending,
+            },
+        };
+        Ok(found?.map(|found| bundles.unpack(&found)))
+    }
+
+    /// Only the states heed the allowance.
+    fn run(
+        &mut self,
+        method: SubsetSumMethod,
+        numbers: &[Item],
+        target: i64,
+        allowance: f64,
+    ) -> Outcome<Option<Vec<Item>>> {
+        self.used = Some(method);
+        if method != SubsetSumMethod::States {
+            return meet(self.context, method, numbers, target);
+        } else if total_weight(numbers) <= target {
+            return Ok((total_weight(numbers) == target).then(|| numbers.to_vec()));
+        }
+        // Nothing short of the target counts.
+        let mut best = Incumbent { items: Vec::new(), profit: target - 1, upper_bound: target };
+        states::solve(self.context, &KnapsackProblem::new(numbers.to_vec(), target), &mut best, allowance)?;
+        Ok((best.profit == target).then_some(best.items))
+    }
+}

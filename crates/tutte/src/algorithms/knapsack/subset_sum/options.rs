@@ -1,0 +1,36 @@
+//! What a caller can ask of a subset sum.
+
+use crate::algorithms::knapsack::context::Allowance;
+use crate::algorithms::knapsack::options::shared_options;
+
+/// How to solve a subset sum. All methods agree on whether there is a solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SubsetSumMethod {
+    /// The sorted sums of each half of the numbers.
+    TwoList,
+    /// The same sums in pieces, from four short lists. It needs far less memory.
+    FourList,
+    /// A bit for each sum up to the target.
+    Table,
+    /// As for a knapsack whose profits are its weights.
+    States,
+}
+
+/// Options for [`subset_sum`](crate::subset_sum()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SubsetSumOptions {
+    pub(super) method: Option<SubsetSumMethod>,
+    pub(super) allowance: Allowance,
+}
+
+impl SubsetSumOptions {
+    /// Sets the method. By default the call picks by the methods' costs and the memory budget.
+    #[must_use]
+    pub fn method(self, method: SubsetSumMethod) -> Self {
+        Self { method: Some(method), ..self }
+    }
+}
+
+shared_options!(SubsetSumOptions);

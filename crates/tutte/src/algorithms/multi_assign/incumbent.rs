@@ -1,0 +1,182 @@
+//! The best solution and bound so far, in the caller's costs.
+
+use std::time::Duration;
+
+use super::bill::Bill;
+use super::problem::MultiProblem;
+use super::search::in_order;
+use super::{DeviceShare, Milestone, MultiAssignment, MultiBound, MultiStatus, MultiStop};
+use crate::call::Call;
+use crate::costs::{Number, greatest};
+use crate::{Device, Error, Result, Tensor, Total, UNMATCHED};
+
+pub(super) struct Incumbent {
+    call: Call,
+    pub solution: Vec<u32>,
+    pub bill: Bill,
+    /// The solution that was last billed, better or not.
+    billed: Vec<u32>,
+    /// The bounds are on what a solution is above the `bases`, which lets them meet its cost however large those are.
+    bases: Number,
+    bound: Number,
+    pub pairwise_bound: Option<Number>,
+    /// No solution that is allowed is further above them.
+    ceiling: f64,
+    pub method: MultiBound,
+    /// Each change: when, the solution's bill and the bound.
+    history: Vec<(Duration, Bill, Number)>,
+}
+
+/// A ledger once the work has ended.
+pub(super) struct Closed {
+    pub incumbent: Incumbent,
+    pub stop: MultiStop,
+    /// The groups that the search had room for.
+    pub room: usize,
+    pub shares: Vec<DeviceShare>,
+}
+
+impl Incumbent {
+    pub fn new(problem: &MultiProblem, method: MultiBound, call: &Call) -> Self {
+        let solution = in_order(problem.sets, *problem.groups().start());
+        Self {
+            call: call.clone(),
+            bill: Bill::of(problem, &solution),
+            billed: solution.clone(),
+            solution,
+            bases: problem.bases.sum.unwrap_or(problem.zero()),
+            bound: problem.zero(),
+            pairwise_bound: None,
+            ceiling: 1.01 * problem.bases.span * problem.terms() as f64,
+            method,
+            history: Vec::new(),
+        }
+    }
+
+    /// Keeps the solution if it is better. Levels alone cannot tell, since they are rounded and capped.
+    pub fn consider(&mut self, problem: &MultiProblem, solution: &[u32]) {
+        if solution != self.billed {
+            self.billed = solution.to_vec();
+            let bill = Bill::of(problem, solution);
+            if bill.is_better_than(&self.bill) {
+                (self.solution, self.bill) = (solution.to_vec(), bill);
+            }
+        }
+    }
+
+    pub fn raise(&mut self, bound: Number) {
+        if bound > self.bound {
+            self.bound = bound;
+        }
+    }
+
+    /// A finer scale gives a better one.
+    pub fn raise_pairwise(&mut self, bound: Number) {
+        self.pairwise_bound = self.pairwise_bound.filter(|&before| before > bound).or(Some(bound));
+    }
+
+    /// In the caller's costs. A solution's own rounding can take it a hair below a tight bound.
+    fn lower_bound(&self, bound: Number) -> Number {
+        match self.bases.at_most_plus(bound) {
+            lower if self.bill.forbidden > 0 => lower,
+            _ if bound >= self.bill.above => self.bill.total,
+            lower => lower.min(self.bill.total),
+        }
+    }
+
+    fn is_infeasible(&self) -> bool {
+        self.bill.forbidden > 0 && self.bound.real() > self.ceiling
+    }
+
+    pub fn gap(&self) -> f64 {
+        match (self.bill.total - self.lower_bound(self.bound)).real() {
+            _ if self.bill.forbidden > 0 => f64::INFINITY,
+            0.0 => 0.0,
+            open => open / self.bill.total.real().abs(),
+        }
+    }
+
+    /// Whether nothing more is asked. A gap that is lost in the rounding of huge bases is not closed.
+    pub fn is_closed(&self, gap: f64) -> bool {
+        let is_met = self.bill.forbidden == 0 && self.bound >= self.bill.above;
+        is_met || (gap > 0.0 && self.bill.forbidden == 0 && self.gap() <= gap) || self.is_infeasible()
+    }
+
+    /// Adds to the history, if anything has changed.
+    pub fn record(&mut self) {
+        let now = (self.bill, self.bound);
+        if self.history.last().is_none_or(|last| (last.1, last.2) != now) {
+            self.history.push((self.call.elapsed(), self.bill, self.bound));
+        }
+    }
+
+    /// Without the absent items, and the groups that have no others.
+    fn groups(&self, problem: &MultiProblem) -> Vec<Vec<i32>> {
+        let side = self.solution.len() / problem.sets;
+        let item = |group: usize, set: usize| match self.solution[set * side + group] {
+            item if (item as usize) < problem.sizes[set] => item as i32,
+            _ => UNMATCHED,
+        };
+        let mut groups: Vec<Vec<_>> =
+            (0..side).map(|group| (0..problem.sets).map(|set| item(group, set)).collect()).collect();
+        groups.retain(|group| self.bill.forbidden == 0 && group.iter().any(|&item| item != UNMATCHED));
+        groups.sort_by_key(|group| group.iter().copied().enumerate().find(|&(_, item)| item != UNMATCHED));
+        groups
+    }
+}
+
+impl Closed {
+    pub fn into_answer<D: Total>(
+        self,
+        problem: &MultiProblem,
+        device: &Device,
+    ) -> Result<MultiAssignment<D>> {
+        let Self { incumbent, stop, shares, room } = self;
+        let (groups, gap, total) = (incumbent.groups(problem), incumbent.gap(), incumbent.bill.total);
+        let status = match incumbent.bill.forbidden {
+            0 if total.real().abs() > greatest(D::TYPE) => {
+                let what = "the cost of the best groups found";
+                return Err(Error::TotalRange { what, problem: None, element: D::TYPE });
+            }
+            0 if gap == 0.0 => MultiStatus::Optimal,
+            0 => MultiStatus::Feasible,
+            _ if incumbent.is_infeasible() => MultiStatus::Infeasible,
+            _ => MultiStatus::Unknown,
+        };
+        let cost_of = |bill: Bill| match bill.forbidden {
+            // Rounding may have taken an earlier total below the last.
+            0 => {
+                if bill.total < total {
+                    total
+                } else {
+                    bill.total
+                }
+            }
+            _ => Number::Real(f64::INFINITY),
+        };
+        let cost = cost_of(incumbent.bill).nearest();
+        // A bound that has reached the cost is rounded as the cost is.
+        let lower = |bound: Number| match incumbent.lower_bound(bound) {
+            bound if bound == total && incumbent.bill.forbidden == 0 => cost,
+            bound => bound.at_most(),
+        };
+        let milestone = |&(elapsed, bill, bound): &(Duration, Bill, Number)| Milestone {
+            elapsed,
+            cost: cost_of(bill).nearest(),
+            lower_bound: lower(bound),
+        };
+        Ok(MultiAssignment {
+            groups: Tensor::from_shape(device, &[groups.len(), problem.sets], &groups.concat())?,
+            cost,
+            lower_bound: lower(incumbent.bound),
+            pairwise_bound: incumbent.pairwise_bound.map(lower),
+            gap,
+            status,
+            stop,
+            bound: incumbent.method,
+            history: incumbent.history.iter().map(milestone).collect(),
+            shares,
+            most_groups: room,
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! The costs with their type as a value.
+//!
+//! A solution is `[sets, groups]`: each group's item of each set. Every set is padded with absent items: to the
+//! groups in a solution, and to the *side*, which may be less, in the matrices of the bounds.
+
+use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::bases::Bases;
+use super::plan::pairs_of;
+use crate::ElementType;
+use crate::costs::Number;
+
+/// The groups that a search starts with, unless it is told how many to form.
+const FIRST_GROUPS: usize = 64;
+
+/// A forbidden pair costs infinity, or the greatest i64.
+pub(super) enum HostCosts {
+    Whole(Vec<i64>),
+    Real(Vec<f64>),
+    Points { coordinates: Vec<f64>, dimensions: usize },
+}
+
+#[derive(Clone)]
+pub(super) struct MultiProblem {
+    pub sets: usize,
+    /// The items that each set is stored with, and those of them that are present.
+    pub items: usize,
+    pub sizes: Vec<usize>,
+    pub price: Option<Number>,
+    pub most_groups: Option<usize>,
+    pub values: Arc<HostCosts>,
+    /// None until the costs are checked.
+    pub bases: Arc<Bases>,
+    pub total: ElementType,
+}
+
+impl MultiProblem {
+    pub const MAX_SIDE: usize = 1 << 14;
+
+    /// With room for the items of any three sets, a solution with more groups than that still restricts
+    /// to each triple of sets. Averaged over all namings of the absent items, those restrictions agree on
+    /// the pairs that they share, which is all that any of the bounds assumes. So the bounds hold for it.
+    pub fn side(&self) -> usize {
+        if self.price.is_none() {
+            return self.items;
+        }
+        let mut sizes = self.sizes.clone();
+        sizes.sort_unstable();
+        sizes.iter().rev().take(3).sum()
+    }
+
+    /// The groups that the search starts with, and the most that it may come to.
+    pub fn groups(&self) -> RangeInclusive<usize> {
+        let (side, items) = (self.side(), self.sizes.iter().sum());
+        let within = |groups: usize| if self.price.is_some() { groups.clamp(side, items) } else { side };
+        within(self.most_groups.unwrap_or(FIRST_GROUPS))..=within(self.most_groups.unwrap_or(items))
+    }
+
+    pub fn pairs(&self) -> usize {
+        self.sets * (self.sets - 1) / 2
+    }
+
+    /// The pairs of items that a solution pays for, absent ones included.
+    pub fn terms(&self) -> usize {
+        self.pairs() * self.side()
+    }
+
+    pub fn zero(&self) -> Number {
+        Number::zero(self.total)
+    }
+
+    /// The cost between the items i and j of the sets p and q, which are the pair with this number.
+    #[inline]
+    pub fn cost(&self, pair: usize, [p, q]: [usize; 2], [i, j]: [usize; 2]) -> Number {
+        match (i < self.sizes[p], j < self.sizes[q], self.price) {
+            (true, false, Some(price)) | (false, true, Some(price)) => return price,
+            (false, false, _) => return self.zero(),
+            _ => {}
+        }
+        match &*self.values {
+            HostCosts::Whole(costs) => Number::Whole(costs[(pair * self.items + i) * self.items + j].into()),
+            HostCosts::Real(costs) => Number::Real(costs[(pair * self.items + i) * self.items + j]),
+            HostCosts::Points { coordinates, dimensions } => {
+                let point = |set, item| &coordinates[(set * self.items + item) * dimensions..][..*dimensions];
+                let apart = || point(p, i).iter().zip(point(q, j)).map(|(from, to)| to - from);
+                Number::Real(match apart().map(|along| along * along).sum::<f64>() {
+                    // The squares may have underflowed.
+                    ..1e-280 => apart().fold(0.0, f64::hypot),
+                    squares => squares.sqrt(),
+                })
+            }
+        }
+    }
+
+    /// What such a cost is above its bases.
+    #[inline]
+    pub fn above(&self, cost: Number, pair: usize, items: [usize; 2]) -> Number {
+        self.bases.above(cost, pair, self.items, items)
+    }
+
+    /// The solution with a group of its own for each item that is forbidden beside an earlier one. It needs a price.
+    pub fn parted(&self, solution: &[u32]) -> Vec<u32> {
+        let groups = solution.len() / self.sets;
+        let (mut sets, absent) =
+            (Vec::from_iter(solution.chunks_exact(groups).map(<[u32]>::to_vec)), self.items as u32);
+        for (pair, [p, q]) in pairs_of(self.sets).enumerate() {
+            for group in 0..groups {
+                if self.cost(pair, [p, q], [p, q].map(|set| sets[set][group] as usize)).forbids() {
+                    sets.iter_mut().for_each(|items| items.push(absent));
+                    let last = sets[q].len() - 1;
+                    sets[q].swap(group, last);
+                }
+            }
+        }
+        sets.concat()
+    }
+
+    /// A sample of what a solution pays: for the items of each set and the next, where both are present.
+    pub fn paid_between_neighbours(&self, solution: &[u32]) -> Vec<f64> {
+        let side = solution.len() / self.sets;
+        let neighbours = pairs_of(self.sets).enumerate().filter(|(_, [p, q])| p + 1 == *q);
+        let paid = neighbours.flat_map(|(pair, [p, q])| {
+            (0..side)
+                .map(move |group| [p, q].map(|set| solution[set * side + group] as usize))
+                .filter(move |&[i, j]| i < self.sizes[p] && j < self.sizes[q])
+                .map(move |items| self.cost(pair, [p, q], items).real())
+        });
+        paid.collect()
+    }
+
+    pub fn fingerprint(&self, hasher: &mut impl Hasher) {
+        let price = self.price.map(|price| price.real().to_bits());
+        (self.items, &self.sizes, price, self.groups(), self.total).hash(hasher);
+        hasher.write(match &*self.values {
+            HostCosts::Whole(costs) => bytemuck::cast_slice(costs),
+            HostCosts::Real(values) | HostCosts::Points { coordinates: values, .. } => {
+                bytemuck::cast_slice(values)
+            }
+        });
+    }
+}

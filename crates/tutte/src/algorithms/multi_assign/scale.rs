@@ -1,0 +1,156 @@
+//! Between costs and levels: a level is (cost − its bases) × 2^exponent, rounded down and capped at [`TOP`].
+//! So a bound on the levels is one on the costs.
+
+use tutte_kernels::algorithms::multi_assign::TOP;
+
+use super::bill::Bill;
+use super::lattice::diagonal;
+use super::problem::{HostCosts, MultiProblem};
+use crate::costs::{Number, greatest};
+use crate::{Error, Result};
+
+/// A finer scale still tells costs apart that are so many times the usual one.
+const REACH: f64 = 256.0;
+
+/// A second search is worth it for 2 to the this times the levels. The usual cost then had 128 or fewer.
+const FOCUS_GAIN_LOG: i32 = 6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    /// What a [focused](Self::focused) scale takes off every cost, in place of its bases.
+    origin: Option<Number>,
+    exponent: i32,
+    /// The exponent past which levels would tell no more.
+    finest: i32,
+}
+
+/// The greatest exponent that keeps `span` within `most`, as far as both it and its inverse are normal.
+pub(super) fn exponent_for(span: f64, most: f64) -> i32 {
+    ((most.log2() - span.log2()).floor() as i32).clamp(-1000, 1000)
+}
+
+pub(super) fn power(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+impl Scale {
+    /// Gives every allowed cost a level below the cap, which forbidden ones get.
+    pub fn of(problem: &MultiProblem) -> Result<Self> {
+        let most = greatest(problem.total) / (2 * problem.terms().max(1)) as f64;
+        let price = problem.price.map(Number::real);
+        if let Some(value) = price.filter(|&price| price > most) {
+            return Err(Error::BadArgument { name: "the price", value, expected: "small enough to add up" });
+        }
+        let (span, finest) = match &*problem.values {
+            HostCosts::Points { coordinates, dimensions } => {
+                (diagonal(problem, coordinates, *dimensions)?.max(price.unwrap_or(0.0)), 1000)
+            }
+            HostCosts::Whole(_) => (problem.bases.span, 16),
+            HostCosts::Real(_) => (problem.bases.span, 1000),
+        };
+        // Equal costs have no span, and any exponent that cannot overflow will do.
+        let span = if span > 0.0 { span } else { 1.0 };
+        // One forbidden pair must outweigh all others, until there is a solution with none.
+        let reach = if problem.bases.has_forbidden { 2.0 * problem.terms() as f64 } else { 1.0 };
+        Ok(Self { origin: None, exponent: exponent_for(span * reach, TOP.into()).min(finest), finest })
+    }
+
+    /// A scale on which the costs that matter have more levels, if outliers have made this one coarse.
+    /// They are then capped, far above what a good solution pays.
+    pub fn refined(&self, problem: &MultiProblem, bill: Bill) -> Option<Self> {
+        let span = (REACH * bill.above.real() / problem.terms() as f64)
+            .max(4.0 * bill.most.real() * big_m_factor(problem));
+
+        let exponent = exponent_for(span, TOP.into()).min(self.finest);
+        (bill.forbidden == 0 && span > 0.0 && exponent > self.exponent + 2)
+            .then_some(Self { exponent, ..*self })
+    }
+
+    /// A scale for the search alone, if outliers that the solution has to pay leave its usual costs few
+    /// levels. It cuts costs off at both ends, so it proves nothing.
+    pub fn focused(&self, problem: &MultiProblem, solution: &[u32]) -> Option<Self> {
+        let paid = problem.paid_between_neighbours(solution);
+        // Points have no base, and a price is relative to zero.
+        let are_points = matches!(*problem.values, HostCosts::Points { .. });
+        let middle = if are_points || problem.price.is_some() { 0.0 } else { median(paid.clone())? };
+        let spread =
+            median(paid.iter().map(|cost| (cost - middle).abs()).filter(|&off| off > 0.0).collect())?;
+        let exponent =
+            exponent_for(2.0 * REACH * spread * big_m_factor(problem), TOP.into()).min(self.finest);
+        let (lowest, is_exact) = match *problem.values {
+            HostCosts::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
+            HostCosts::Real(_) => (Number::Real(middle - REACH * spread), false),
+            HostCosts::Points { .. } => (Number::Real(0.0), false),
+        };
+        let is_finer = !is_exact && exponent > self.exponent + FOCUS_GAIN_LOG;
+        is_finer.then_some(Self { origin: Some(lowest), exponent, ..*self })
+    }
+
+    pub fn exponent(&self) -> i32 {
+        self.exponent
+    }
+
+    /// The most levels that rounding takes off a solution, so that they cannot tell a better one.
+    pub fn rounding_slack(&self, problem: &MultiProblem) -> i64 {
+        let is_exact = matches!(*problem.values, HostCosts::Whole(_)) && self.exponent >= 0;
+        if is_exact { 0 } else { problem.terms() as i64 }
+    }
+
+    /// Of the items i and j of the sets p and q, as in [`MultiProblem::cost`].
+    #[inline]
+    pub fn level_between(
+        &self,
+        problem: &MultiProblem,
+        pair: usize,
+        sets: [usize; 2],
+        items: [usize; 2],
+    ) -> i32 {
+        match (problem.cost(pair, sets, items), self.origin) {
+            (cost, _) if cost.forbids() => TOP,
+            (cost, None) => self.level(problem.above(cost, pair, items)),
+            // Unless other costs are negative, an item gains less than this by any group.
+            (cost, Some(_))
+                if problem.price.is_some_and(|price| cost.real() > price.real() * big_m_factor(problem)) =>
+            {
+                TOP
+            }
+            (cost, Some(origin)) => self.level(cost - origin).min(TOP / big_m_factor(problem) as i32),
+        }
+    }
+
+    /// Of a cost that has lost its bases.
+    #[inline]
+    pub fn level(&self, above: Number) -> i32 {
+        match above {
+            Number::Whole(above) => shifted(above, self.exponent).clamp(0, TOP.into()) as i32,
+            Number::Real(above) => (above * power(self.exponent)).clamp(0.0, TOP.into()) as i32,
+        }
+    }
+
+    /// The least that a solution can be above its bases, if its levels add up to `levels` or more.
+    pub fn bound(&self, problem: &MultiProblem, levels: i64) -> Number {
+        if let HostCosts::Whole(_) = *problem.values {
+            return Number::Whole(-shifted(-i128::from(levels), -self.exponent));
+        }
+        let rounded =
+            if (levels as f64) as i64 > levels { (levels as f64).next_down() } else { levels as f64 };
+        Number::Real(rounded * power(-self.exponent))
+    }
+}
+
+/// How many times the dearest level that is paid the cap must be, so that the search never gains by a pair that is
+/// forbidden, or too dear for the price. Distances are never so uneven.
+fn big_m_factor(problem: &MultiProblem) -> f64 {
+    let has_gates = problem.bases.has_forbidden || (problem.price.is_some() && problem.bases.sum.is_some());
+    if has_gates { 2.0 * problem.sets as f64 } else { 1.0 }
+}
+
+fn median(mut values: Vec<f64>) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// `value` × 2^exponent, rounded down.
+fn shifted(value: i128, exponent: i32) -> i128 {
+    if exponent < 0 { value >> -exponent } else { value << exponent }
+}

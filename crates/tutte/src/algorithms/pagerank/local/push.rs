@@ -1,0 +1,176 @@
+//! Backward push for a wave of targets, to ever lower thresholds.
+
+use tutte_kernels::algorithms::pagerank::push::{self, FrontierLaunch, GainsLaunch, HIGH_BITS, PushesLaunch};
+
+use super::context::WalkContext;
+use crate::call::Outcome;
+use crate::device::{Buffer, MAX_ELEMENTS, Portable, run};
+use crate::ops::{exclusive_scan, zeros};
+use crate::{ElementType, Result};
+
+/// For each target and slot: its residual, its place in the frontier and its push, with their sizes' rounding.
+const ENTRY_BYTES: u64 = 36;
+
+/// Each threshold is this part of the last, and takes about so many times its pushes.
+const FALL: u32 = 8;
+
+pub(super) struct Push {
+    pub residuals: Buffer,
+    /// Each column's share of its score so far, in fixed point.
+    known: Buffer,
+    pairs: Buffer,
+    /// The frontier's length, and its in-edges.
+    tallies: [u32; 2],
+    /// Of a residual's high word. None is pushed at zero.
+    threshold: u32,
+    has_begun: bool,
+}
+
+/// Each column's part of its score that is known, and its greatest residual.
+pub(super) type PushBounds = Vec<[f64; 2]>;
+
+impl Push {
+    /// The most targets in a wave.
+    pub fn width(context: &WalkContext<'_>) -> Result<usize> {
+        let (device, slots) =
+            (context.walk_graph.device(), context.walk_graph.slots(context.is_reordered).max(1));
+        let (budget, needed) = (context.call.budget(device)?, ENTRY_BYTES * slots as u64);
+        budget.require(needed)?;
+        let words = (device.largest_indexed() / 4) as usize;
+        let most = (words / (2 * slots)).min(MAX_ELEMENTS / context.walk_graph.incoming.edges().max(1));
+        Ok(((budget.bytes() / needed) as usize).min(most).clamp(1, context.tuning.walk_cubes))
+    }
+
+    pub fn new(context: &WalkContext<'_>, targets: &[u32]) -> Result<Self> {
+        let (device, slots) = (context.walk_graph.device(), context.walk_graph.slots(context.is_reordered));
+        let pairs: Vec<u32> = (0..).zip(targets).flat_map(|(column, &target)| [column, target]).collect();
+        // Residuals stay below the threshold ÷ (1 − damping), and must stay below 16.
+        let first = (4.0 * (1.0 - context.damping())).min(1.0 / 32.0);
+        Ok(Self {
+            residuals: zeros(device, ElementType::U32, 2 * slots * targets.len())?,
+            known: zeros(device, ElementType::U32, pairs.len())?,
+            tallies: [targets.len() as u32, context.walk_graph.in_degrees(targets)?.iter().sum()],
+            pairs: Buffer::from_slice(device, &pairs)?,
+            threshold: 1 << (first.log2().floor() as i32 + HIGH_BITS),
+            has_begun: false,
+        })
+    }
+
+    pub fn can_deepen(&self) -> bool {
+        self.threshold > 0
+    }
+
+    /// Pushes the open columns until no residual is at the threshold, and lowers that for the next time.
+    pub fn deepen(&mut self, context: &mut WalkContext<'_>, is_open: &[bool]) -> Outcome<PushBounds> {
+        let device = &context.walk_graph.device().clone();
+        let is_open = Buffer::from_slice(
+            device,
+            &is_open.iter().map(|&is_open| u32::from(is_open)).collect::<Vec<_>>(),
+        )?;
+        while self.tallies[0] > 0 {
+            context.poll()?;
+            let edges = device.exclusive(|| self.round(context, &is_open))?;
+            context.work.pushes += edges;
+            context.allowance -= edges as f64;
+        }
+        self.threshold /= FALL;
+        Ok(device.exclusive(|| self.survey(context, &is_open))?)
+    }
+
+    /// Has `fill` list the next frontier.
+    fn refill(&mut self, fill: impl FnOnce(&Self, FrontierLaunch<Portable>) -> Result<()>) -> Result<()> {
+        let tallies = zeros(self.pairs.device(), ElementType::U32, 2)?;
+        fill(self, FrontierLaunch::new(self.pairs.arg(), tallies.arg()))?;
+        self.tallies.copy_from_slice(&tallies.to_vec::<u32>()?);
+        Ok(())
+    }
+
+    /// Returns the in-edges of the frontier.
+    fn round(&mut self, context: &WalkContext<'_>, is_open: &Buffer) -> Result<u64> {
+        let (walk_graph, device, [len, edges]) =
+            (&context.walk_graph, context.walk_graph.device(), self.tallies);
+        let (shape, len, slots) =
+            (device.shape(), len as usize, || walk_graph.slots_arg(context.is_reordered));
+        // Lengths are rounded up so that the buffers of one round serve the next.
+        let list = |len: usize| {
+            Buffer::indices(device, len.next_power_of_two().min(self.residuals.len() / 2).max(len))
+                .map(|list| list.prefix(len))
+        };
+        let (columns, firsts, amounts, counts) = (list(len)?, list(len)?, list(len)?, list(len + 1)?);
+        let pushes = || PushesLaunch::new(columns.arg(), firsts.arg(), amounts.arg(), counts.arg());
+        let weights =
+            context.teleport.weights.as_ref().map_or_else(|| walk_graph.out_weights.empty_arg(), Buffer::arg);
+        let gains = GainsLaunch::new(
+            weights,
+            ((1.0 - context.damping()) / context.teleport.total) as f32,
+            self.known.arg(),
+        );
+        let residuals = if self.has_begun { self.residuals.arg() } else { self.residuals.empty_arg() };
+        let offsets = walk_graph.incoming.offsets.arg();
+        run!(
+            device,
+            shape.tiles(len),
+            push::take_residuals(
+                self.pairs.arg(),
+                is_open.arg(),
+                offsets,
+                slots(),
+                residuals,
+                gains,
+                pushes(),
+                shape
+            )
+        )?;
+        exclusive_scan(&counts)?;
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.pairs = Buffer::indices(device, self.residuals.len())?;
+        }
+        let (damping, shape) = (context.damping() as f32, device.uneven_shape());
+        self.refill(|own, frontier| {
+            run!(
+                device,
+                shape.tiles(edges as usize),
+                push::spread_residuals(
+                    pushes(),
+                    walk_graph.incoming_arg(),
+                    slots(),
+                    damping,
+                    own.threshold,
+                    own.residuals.arg(),
+                    frontier,
+                    shape
+                )
+            )
+        })?;
+        Ok(edges.into())
+    }
+
+    fn survey(&mut self, context: &WalkContext<'_>, is_open: &Buffer) -> Result<PushBounds> {
+        let (walk_graph, device) = (&context.walk_graph, context.walk_graph.device());
+        let (shape, greatest) = (device.shape(), zeros(device, ElementType::U32, is_open.len())?);
+        let live = &walk_graph.live.positions;
+        let vertices = if context.is_reordered { live.arg() } else { live.empty_arg() };
+        let threshold = if self.can_deepen() { self.threshold } else { u32::MAX };
+        self.refill(|own, frontier| {
+            run!(
+                device,
+                is_open.len() * shape.tiles(walk_graph.slots(context.is_reordered)),
+                push::survey_residuals(
+                    own.residuals.arg(),
+                    is_open.arg(),
+                    vertices,
+                    walk_graph.incoming.offsets.arg(),
+                    threshold,
+                    greatest.arg(),
+                    frontier,
+                    shape
+                )
+            )
+        })?;
+        let known = self.known.to_vec::<u32>()?;
+        let known = known.chunks(2).map(|words| {
+            (f64::from(words[1]) + f64::from(words[0]) * 0.5f64.powi(32)) * 0.5f64.powi(HIGH_BITS)
+        });
+        Ok(known.zip(greatest.reinterpreted(ElementType::F32).to_f64()?).map(Into::into).collect())
+    }
+}

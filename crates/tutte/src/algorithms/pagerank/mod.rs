@@ -1,0 +1,151 @@
+//! PageRank by power iteration.
+//!
+//! Each step pulls over in-edges, so it needs no atomics and repeats exactly. Vertices are renamed
+//! by falling in-degree, which packs the most-read ranks into few cache lines and makes rows of like
+//! length neighbours. Those classes are summed as [`tutte_kernels::ops::row_sums`] describes. A vertex
+//! stores rank ÷ out-weight, so an edge costs one gather; the rank of vertices with no out-weight
+//! is summed apart and joins the jumps. The stop is decided on the device, from a bound that counts
+//! rounding ([`bound`]), so the host queues many steps for each look.
+
+mod batch;
+mod bound;
+mod check;
+mod layout;
+mod local;
+mod options;
+mod seeds;
+mod solve;
+mod tuning;
+mod wave;
+mod weight_range;
+
+pub use self::batch::{PageRankBatch, PageRankBatchOptions, pagerank_batch};
+pub use self::check::{PageRankCheck, check_pagerank};
+pub use self::local::{
+    LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, ScoreEstimate, WalkStrategy, local_pagerank,
+};
+pub use self::options::PageRankOptions;
+pub use self::seeds::Seeds;
+use self::solve::PowerIteration;
+use crate::call::Call;
+use crate::device::MAX_ELEMENTS;
+use crate::{Element, ElementType, Graph, Result, Tensor};
+
+/// The steps queued for one look while converging. Those past the end cost only their launches.
+const STEPS_PER_POLL: u64 = 8;
+
+/// The same for a fixed number of steps, where none is wasted.
+const FIXED_STEPS_PER_POLL: u64 = 64;
+
+/// Each vertex's score, and how good the scores are.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PageRank<F: Element = f32> {
+    /// The scores, which sum to 1 within `error_bound`.
+    pub scores: Tensor<F>,
+    /// Why the iteration stopped.
+    pub status: PageRankStatus,
+    /// The power steps taken.
+    pub iterations: u64,
+    /// The scores differ from the exact ones by at most this in total (L1), rounding included.
+    pub error_bound: f64,
+}
+
+/// Why PageRank stopped. Whatever the status, the error bound holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PageRankStatus {
+    /// The error bound is within the tolerance, or the intervals are as narrow as was asked.
+    Converged,
+    /// The allowed number of steps was taken.
+    IterationLimit,
+    /// Rounding keeps the bound above the tolerance, and more steps would not help.
+    /// [`pagerank_f64`] goes further than [`pagerank`].
+    PrecisionLimit,
+    /// The time limit passed.
+    TimeLimit,
+    /// The call was cancelled.
+    Cancelled,
+}
+
+crate::call::status!(PageRankStatus { Converged => "converged", IterationLimit => "iteration_limit", PrecisionLimit => "precision_limit" });
+
+/// The share of time that a random walker spends at each vertex, in f32.
+///
+/// At each step the walker follows an out-edge, chosen by weight, with probability `damping`, and
+/// otherwise jumps to a random vertex. From a vertex with no out-weight it always jumps. Parallel
+/// edges add up. On one device, the same call always gives the same bits.
+///
+/// The first call prepares the graph, which keeps the result: a second copy of its edges. Each
+/// vertex's out-weights must add up to zero or to between 10⁻²⁰ and 10²⁰.
+///
+/// ```
+/// use tutte::{Device, Graph, PageRankOptions, PageRankStatus, Tensor, pagerank};
+///
+/// // 0 → 1, and 1 has no way out: x₀ = ½ (½ x₀ + x₁) and x₀ + x₁ = 1.
+/// let edges = Tensor::from_shape(&Device::auto()?, &[2, 1], &[0u32, 1])?;
+/// let ranks = pagerank(&Graph::from_edges(&edges, None)?, &PageRankOptions::default().damping(0.5))?;
+/// let scores = ranks.scores.to_vec()?;
+/// assert_eq!(ranks.status, PageRankStatus::Converged);
+/// assert!((scores[0] - 0.4).abs() + (scores[1] - 0.6).abs() <= ranks.error_bound as f32);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn pagerank(graph: &Graph, options: &PageRankOptions) -> Result<PageRank> {
+    iterate(graph, options)
+}
+
+/// As [`pagerank`] in f64, on devices that have it: for tolerances below about 10⁻⁵, a damping
+/// above about 0.9, or out-weights that add up to between 10⁻²⁵⁰ and 10²⁵⁰.
+pub fn pagerank_f64(graph: &Graph, options: &PageRankOptions) -> Result<PageRank<f64>> {
+    iterate(graph, options)
+}
+
+impl PageRank {
+    /// About the most device memory, in bytes, that building a graph of this size from an edge tensor
+    /// and ranking it takes. `float` is the type of the scores and of the weights, if there are any.
+    pub fn peak_memory(vertices: usize, edges: usize, weighted: bool, float: ElementType) -> u64 {
+        let weight = weighted.then_some(float);
+        let (vertices, edges) = (vertices.min(MAX_ELEMENTS), edges.min(MAX_ELEMENTS));
+        let graph = 4 * vertices as u64 + (4 + weight.map_or(0, ElementType::size) as u64) * edges as u64;
+        graph + layout::bytes_to_prepare(vertices, edges, weight, float)
+    }
+}
+
+fn iterate<F: Element>(graph: &Graph, options: &PageRankOptions) -> Result<PageRank<F>> {
+    let call = Call::new(&options.control);
+    let device = graph.device();
+    options.validate(graph)?;
+    device.require(F::TYPE)?;
+    if graph.vertex_count() == 0 {
+        let scores = Tensor::zeros(device, &[0])?;
+        return Ok(PageRank { scores, status: PageRankStatus::Converged, iterations: 0, error_bound: 0.0 });
+    }
+    let layout = layout::of::<F>(graph)?;
+    let solver = device.exclusive(|| PowerIteration::new(&layout, options))?;
+
+    let limit = options.step_limit();
+    let most = if options.iterations.is_some() { FIXED_STEPS_PER_POLL } else { STEPS_PER_POLL };
+    let work = (graph.edge_count() + graph.vertex_count()) as u64;
+    let batch = (device.edges_per_poll() / work).clamp(1, most);
+    let (mut iterations, mut error_bound) = (0, bound::START);
+    let stopped = loop {
+        if iterations == limit {
+            break PageRankStatus::IterationLimit;
+        }
+        if let Err(why) = call.check() {
+            break why.into();
+        }
+        let state = device.exclusive(|| solver.run(batch.min(limit - iterations) as u32))?;
+        iterations += state.steps;
+        error_bound = state.error;
+        call.report(solver.bound.fraction(error_bound).max(iterations as f64 / limit as f64), iterations);
+        if state.halted {
+            break PageRankStatus::PrecisionLimit;
+        }
+    };
+    let finished = matches!(stopped, PageRankStatus::IterationLimit | PageRankStatus::PrecisionLimit);
+    let status =
+        if finished && error_bound <= options.tolerance { PageRankStatus::Converged } else { stopped };
+    let scores = Tensor::vector(device.exclusive(|| solver.into_scores())?);
+    Ok(PageRank { scores, status, iterations, error_bound })
+}

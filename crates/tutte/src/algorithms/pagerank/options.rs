@@ -1,0 +1,136 @@
+//! What a caller can ask of PageRank.
+
+use std::fmt;
+
+use super::bound::ErrorBound;
+use crate::ops::View;
+use crate::{Backend, Control, Element, ElementType, Error, Graph, Result, Tensor};
+
+/// Options for [`pagerank`](crate::pagerank()). Start from the default and set what you need.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct PageRankOptions {
+    pub(super) damping: f64,
+    pub(super) tolerance: f64,
+    pub(super) max_iterations: u64,
+    pub(super) iterations: Option<u64>,
+    pub(super) personalization: Option<View>,
+    pub(super) start: Option<View>,
+    pub(super) control: Control,
+}
+
+impl Default for PageRankOptions {
+    fn default() -> Self {
+        Self {
+            damping: 0.85,
+            tolerance: 1e-5,
+            max_iterations: 100_000,
+            iterations: None,
+            personalization: None,
+            start: None,
+            control: Control::default(),
+        }
+    }
+}
+
+impl PageRankOptions {
+    /// The probability of following an edge: at least 0 and below 1. The default is 0.85.
+    #[must_use]
+    pub fn damping(self, damping: f64) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Stops once the total (L1) error is sure to be within this. The default is 10⁻⁵.
+    #[must_use]
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Gives up after this many steps. The default is 100,000.
+    #[must_use]
+    pub fn max_iterations(self, max_iterations: u64) -> Self {
+        Self { max_iterations, ..self }
+    }
+
+    /// Takes exactly this many steps. The tolerance then decides only the status.
+    #[must_use]
+    pub fn iterations(self, iterations: u64) -> Self {
+        Self { iterations: Some(iterations), ..self }
+    }
+
+    /// Makes jumps land on each vertex in proportion to its entry here, instead of evenly. The entries
+    /// must not be negative, and need not sum to 1.
+    #[must_use]
+    pub fn personalization<W: Element>(self, weights: &Tensor<W>) -> Self {
+        Self { personalization: Some(weights.view()), ..self }
+    }
+
+    /// Starts from these scores, scaled to sum to 1, instead of from equal ones. Scores of a similar
+    /// graph save steps.
+    #[must_use]
+    pub fn warm_start<W: Element>(self, scores: &Tensor<W>) -> Self {
+        Self { start: Some(scores.view()), ..self }
+    }
+
+    /// Sets a time limit, cancellation and a progress callback.
+    #[must_use]
+    pub fn control(self, control: Control) -> Self {
+        Self { control, ..self }
+    }
+
+    /// Whether f32 is sure to reach the tolerance on this graph. If not, [`pagerank`](crate::pagerank())
+    /// may stop at its precision limit, and [`pagerank_f64`](crate::pagerank_f64) is the one to call.
+    pub fn suits_f32(&self, graph: &Graph) -> bool {
+        self.suits_f32_on(graph.device().info().backend, graph.weight_type().is_some())
+    }
+
+    /// The same before there is a graph, for choosing a device. `weighted` says whether edges or seeds have weights.
+    pub fn suits_f32_on(&self, backend: Backend, weighted: bool) -> bool {
+        let bound = ErrorBound::new(backend, ElementType::F32, weighted, self);
+        self.iterations.is_some() || bound.goal <= self.tolerance
+    }
+
+    pub(super) fn step_limit(&self) -> u64 {
+        self.iterations.unwrap_or(self.max_iterations)
+    }
+
+    pub(super) fn validate(&self, graph: &Graph) -> Result<()> {
+        if !(0.0..1.0).contains(&self.damping) {
+            return Err(Error::BadArgument {
+                name: "the damping",
+                value: self.damping,
+                expected: "at least 0 and below 1",
+            });
+        }
+        if !(self.tolerance > 0.0 && self.tolerance.is_finite()) {
+            return Err(Error::BadArgument {
+                name: "the tolerance",
+                value: self.tolerance,
+                expected: "positive and finite",
+            });
+        }
+        for (what, vector) in
+            [("the personalization", &self.personalization), ("the warm start", &self.start)]
+        {
+            vector
+                .as_ref()
+                .map(|vector| vector.require_vector(what, graph.device(), graph.vertex_count()))
+                .transpose()?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for PageRankOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PageRankOptions")
+            .field("damping", &self.damping)
+            .field("tolerance", &self.tolerance)
+            .field("max_iterations", &self.max_iterations)
+            .field("iterations", &self.iterations)
+            .field("personalized", &self.personalization.is_some())
+            .field("warm_start", &self.start.is_some())
+            .field("control", &self.control)
+            .finish()
+    }
+}

@@ -1,0 +1,157 @@
+//! The vectors of one PageRank call, and the launches that advance them.
+
+use tutte_kernels::algorithms::pagerank::{self, TeleportLaunch, VerticesLaunch, state};
+
+use super::PageRankOptions;
+use super::bound::{ErrorBound, START};
+use super::layout::RankGraph;
+use crate::algorithms::pagerank::weight_range::WeightRange;
+use crate::device::{Buffer, run};
+use crate::ops::{RowSums, Terms, View, gather, invert, read_weights, total, zeros};
+use crate::{ElementType, Result};
+
+/// Weights for the vertices, in the layout's order, and their sum. No weights means equal ones.
+struct Distribution {
+    weights: Option<Buffer>,
+    total: f64,
+}
+
+impl Distribution {
+    fn new(
+        layout: &RankGraph,
+        view: Option<&View>,
+        entry: &'static str,
+        entries: &'static str,
+    ) -> Result<Self> {
+        let Some(view) = view else {
+            return Ok(Self { weights: None, total: layout.places.len() as f64 });
+        };
+        let range = WeightRange::of(layout.out_weights.element());
+        let weights = gather(&range.cast(&read_weights(entry, view)?)?, &invert(&layout.places)?)?;
+        let total = range.check_total(entries, total(&weights)?)?;
+        Ok(Self { weights: Some(weights), total })
+    }
+}
+
+/// What the host sees after a batch.
+pub(super) struct IterationState {
+    /// The steps of the batch that ran.
+    pub steps: u64,
+    pub error: f64,
+    pub halted: bool,
+}
+
+pub(super) struct PowerIteration<'a> {
+    layout: &'a RankGraph,
+    damping: f64,
+    pub bound: ErrorBound,
+    jumps: Distribution,
+    ranks: Buffer,
+    shares: Buffer,
+    pulled: RowSums,
+    partials: Buffer,
+    state: Buffer,
+}
+
+impl<'a> PowerIteration<'a> {
+    pub fn new(layout: &'a RankGraph, options: &PageRankOptions) -> Result<Self> {
+        let (device, float) = (layout.places.device(), layout.out_weights.element());
+        let vertices = layout.places.len();
+        let personalization = options.personalization.as_ref();
+        let jumps = Distribution::new(
+            layout,
+            personalization,
+            "personalization entry",
+            "the personalization's entries",
+        )?;
+        let start = Distribution::new(
+            layout,
+            options.start.as_ref(),
+            "warm start entry",
+            "the warm start's entries",
+        )?;
+
+        // The start is placed by a step in which all rank jumps and lands as `start` says.
+        let mut first = [0.0; state::LEN];
+        (first[state::JUMPING], first[state::ERROR]) = (1.0, START);
+        let state = match float {
+            ElementType::F64 => Buffer::from_slice(device, &first)?,
+            _ => Buffer::from_slice(device, &first.map(|value| value as f32))?,
+        };
+        let solver = Self {
+            layout,
+            damping: options.damping,
+            bound: ErrorBound::new(device.info().backend, float, layout.weights.is_some(), options),
+            jumps,
+            ranks: zeros(device, float, vertices)?,
+            shares: zeros(device, float, vertices)?,
+            pulled: layout.plan.allocate(float, 1)?,
+            partials: Buffer::new(device, float, 2 * layout.places.tiles())?,
+            state,
+        };
+        solver.update(0, &start)?;
+        Ok(solver)
+    }
+
+    /// Queues `steps` steps and waits for them.
+    pub fn run(&self, steps: u32) -> Result<IterationState> {
+        let RankGraph { plan, sources, weights, .. } = self.layout;
+        let terms = Terms { values: &self.shares, columns: Some(sources), weights: weights.as_ref() };
+        for step in 1..=steps {
+            plan.sum(&terms, &self.state, &self.pulled)?;
+            self.update(step, &self.jumps)?;
+        }
+        let seen = self.state.to_f64()?;
+        Ok(IterationState {
+            steps: seen[state::STEP] as u64,
+            error: seen[state::ERROR],
+            halted: seen[state::HALT] != 0.0,
+        })
+    }
+
+    fn update(&self, step: u32, teleport: &Distribution) -> Result<()> {
+        let Self { ranks, shares, partials, state, .. } = self;
+        let (device, float, out_weights) = (ranks.device(), ranks.element(), &self.layout.out_weights);
+        let (shape, storage) = (device.shape(), float.storage());
+        let (damping, jump_chance) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
+        let pulled = if step == 0 { self.pulled.zero_arg() } else { self.pulled.arg() };
+        let weights = teleport.weights.as_ref().map_or_else(|| out_weights.empty_arg(), Buffer::arg);
+        let teleport = TeleportLaunch::new(weights, float.scalar(teleport.total));
+        let vertices = VerticesLaunch::new(ranks.arg(), shares.arg(), out_weights.arg());
+        run!(
+            device,
+            ranks.tiles(),
+            pagerank::update_ranks(
+                pulled,
+                teleport,
+                damping,
+                state.arg(),
+                vertices,
+                partials.arg(),
+                shape,
+                storage
+            )
+        )?;
+        run!(
+            device,
+            1,
+            pagerank::finish_step(
+                partials.arg(),
+                damping,
+                jump_chance,
+                self.bound.arg(),
+                step,
+                state.arg(),
+                shape,
+                storage
+            )
+        )
+    }
+
+    /// The ranks in the graph's own order. The other vectors are freed first.
+    pub fn into_scores(self) -> Result<Buffer> {
+        let (ranks, places) = (self.ranks.clone(), &self.layout.places);
+        drop(self);
+        gather(&ranks, places)
+    }
+}

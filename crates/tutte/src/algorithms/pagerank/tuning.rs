@@ -1,0 +1,29 @@
+//! The constants of batched and of local PageRank.
+
+use tutte_kernels::device::tile::CubeShape;
+
+use crate::Device;
+
+#[derive(Clone, Copy)]
+pub(super) struct RankTuning {
+    /// The lanes of a vector of columns, and the vertices that a unit updates.
+    pub batch_lanes: usize,
+    pub batch_cube: CubeShape,
+    /// The cubes that it takes to fill the device with walks.
+    pub walk_cubes: usize,
+    /// What a walk's step or an edge's push costs, in edges of a power step.
+    pub step_cost: f64,
+}
+
+impl RankTuning {
+    pub fn new(device: &Device) -> Self {
+        let CubeShape { units, plane, .. } = device.shape();
+        let (batch_lanes, items) = if units == 1 { (16, 256) } else { (4, 64) };
+        let walk_cubes = if device.runs_on_the_host() {
+            device.cpu_or_gpu(8 * device.host_threads(), 32).min(32)
+        } else {
+            2048
+        };
+        Self { batch_lanes, batch_cube: CubeShape::new(units, plane, items), walk_cubes, step_cost: 12.0 }
+    }
+}

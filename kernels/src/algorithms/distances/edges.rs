@@ -1,0 +1,84 @@
+//! The edges that a search follows: a graph's rows, or a grid's moves.
+
+use cubecl::prelude::*;
+
+use super::{Length, extend};
+
+/// How edges are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EdgeLayout {
+    Rows,
+    /// As [`crate::graph::grid`] describes. A move costs what its end cell does, or `reversed` its start cell.
+    Cells {
+        diagonals: bool,
+        reversed: bool,
+    },
+}
+
+/// A graph's rows, or a grid's moves.
+#[derive(CubeLaunch, CubeType)]
+pub struct SearchEdges<K: Int> {
+    /// Where each row starts, or each cell's moves.
+    pub offsets: Array<u32>,
+    /// Each edge's target, or what each direction adds to a cell's number.
+    pub targets: Array<u32>,
+    /// Keys: one for each edge, or one for each cell and a second for its diagonals.
+    pub weights: Array<K>,
+    #[cube(comptime)]
+    pub length: Length,
+    #[cube(comptime)]
+    pub layout: EdgeLayout,
+}
+
+/// The edges `first..first + count`.
+#[derive(CubeType)]
+pub struct Row {
+    pub first: u32,
+    pub count: u32,
+}
+
+/// Where an edge leads, and its length.
+#[derive(CubeType)]
+pub struct Step<K: Int> {
+    pub vertex: u32,
+    pub weight: K,
+}
+
+#[cube]
+impl<K: Int> SearchEdges<K> {
+    pub fn row(&self, vertex: u32) -> Row {
+        let entry = self.offsets[vertex as usize];
+        if comptime!(self.layout == EdgeLayout::Rows) {
+            Row { first: entry, count: self.offsets[vertex as usize + 1] - entry }
+        } else {
+            Row { first: 8 * vertex, count: (35 - u32::leading_zeros(entry)) >> 2 }
+        }
+    }
+
+    pub fn step(&self, edge: u32) -> Step<K> {
+        match comptime!(self.layout) {
+            EdgeLayout::Rows => {
+                let weight = if comptime!(self.length == Length::Hop) {
+                    K::new(1)
+                } else {
+                    self.weights[edge as usize]
+                };
+                Step::<K> { vertex: self.targets[edge as usize], weight }
+            }
+            EdgeLayout::Cells { diagonals, reversed } => {
+                let cell = edge >> 3;
+                let direction = ((self.offsets[cell as usize] >> (4 * (edge & 7))) & 15) - 1;
+                let vertex = cell + self.targets[direction as usize];
+                let paid = if comptime!(reversed) { cell } else { vertex };
+                let place = if comptime!(diagonals) { 2 * paid + (direction >> 2) } else { paid };
+                Step::<K> { vertex, weight: self.weights[place as usize] }
+            }
+        }
+    }
+}
+
+/// The key at the far end of `edge`.
+#[cube]
+pub(crate) fn across<K: Int, F: Float>(edges: &SearchEdges<K>, edge: usize, from: K, too_far: K) -> K {
+    extend::<K, F>(from, edges.step(edge as u32).weight, too_far, edges.length)
+}

@@ -1,0 +1,135 @@
+//! The frontier of a near-far search: the device-wide queue, the pieces of hubs' rows, and cubes' rings.
+//!
+//! The queue holds vertices alone, since their keys can be looked up. It cannot overflow: a stamp
+//! admits a vertex to the near entries once a round, it joins the far pile only when first reached,
+//! and its edges are cut into pieces at most once a round.
+
+use cubecl::prelude::*;
+
+use crate::ops::queue::device::DeviceQueue;
+
+/// The places in a round's state, after the queue's own.
+pub mod state {
+    use crate::ops::queue::device::state as queue;
+
+    /// The pieces of hubs' rows.
+    pub const PIECES: usize = queue::LEN;
+    /// The edges that leave the far pile, counted only in a breadth-first search.
+    pub const FAR_EDGES: usize = queue::LEN + 1;
+    /// How far above the least far rank the next threshold will lie.
+    pub const DELTA: usize = queue::LEN + 2;
+    /// The edges visited since the threshold last rose, and how often it has.
+    pub const WORK: usize = queue::LEN + 3;
+    pub const BUCKETS: usize = queue::LEN + 4;
+    /// Not zero if the pieces are of in-edges, left by a bottom-up step.
+    pub const PULLING: usize = queue::LEN + 5;
+    /// Not zero once the goal's key is final.
+    pub const ARRIVED: usize = queue::LEN + 6;
+    pub const LEN: usize = queue::LEN + 7;
+}
+
+/// The most edges of one vertex that a cube takes at a time.
+pub const PIECE: usize = 256;
+
+/// The places after the queue's items for two lists of pieces, each a vertex and its first edge.
+pub const fn piece_places(edges: usize) -> usize {
+    4 * (2 * edges / PIECE)
+}
+
+/// The keys of a search on the whole device, and the vertices that wait.
+#[derive(CubeLaunch, CubeType)]
+pub struct NearFarFrontier<K: Int> {
+    /// Two views of the vertices' keys.
+    pub keys: Array<K>,
+    pub atomic_keys: Array<Atomic<K>>,
+    pub queue: DeviceQueue<K>,
+    /// The round in which each vertex last became near. Rounds count from 1.
+    pub stamps: Array<Atomic<u32>>,
+}
+
+#[cube]
+impl<K: Int> NearFarFrontier<K> {
+    pub fn push_near(&mut self, vertex: u32) {
+        let earlier = self.stamps[vertex as usize].swap(self.queue.round);
+        if earlier != self.queue.round {
+            self.queue.push_near(K::new(0), vertex);
+        }
+    }
+
+    /// Where the pieces that `round` reads start.
+    pub fn pieces_start(&self, round: u32) -> usize {
+        let first = 4 * self.queue.capacity;
+        first + (round as usize & 1) * ((self.queue.items.len() - first) / 2)
+    }
+
+    /// Leaves a vertex's edges `first..end` to the next round.
+    pub fn push_pieces(&mut self, vertex: u32, first: usize, end: usize) {
+        let count = (end - first - 1) / PIECE + 1;
+        let index = usize::cast_from(self.queue.next[state::PIECES].fetch_add(K::cast_from(count)));
+        let start = self.pieces_start(self.queue.round + 1) + 2 * index;
+        for piece in 0..count {
+            self.queue.items[start + 2 * piece] = vertex;
+            self.queue.items[start + 2 * piece + 1] = (first + piece * PIECE) as u32;
+        }
+    }
+}
+
+/// A cube's own ring of near vertices, which it drains within the launch.
+#[derive(CubeType)]
+pub struct Ring<K: Int> {
+    pub vertices: SharedMemory<u32>,
+    pub keys: SharedMemory<K>,
+    pub reserved: SharedMemory<Atomic<u32>>,
+    pub published: SharedMemory<u32>,
+    /// The entries are `head..tail`, and pushes succeed below `head + room`.
+    pub head: u32,
+    pub tail: u32,
+    pub room: u32,
+}
+
+#[cube]
+impl<K: Int> Ring<K> {
+    /// `capacity` is a power of two, and `room` is that or zero. A barrier must come before the first push.
+    pub fn new(room: u32, #[comptime] capacity: usize) -> Ring<K> {
+        let reserved = SharedMemory::<Atomic<u32>>::new(1usize);
+        if UNIT_POS == 0 {
+            reserved[0].store(0u32);
+        }
+        Ring::<K> {
+            vertices: SharedMemory::<u32>::new(capacity),
+            keys: SharedMemory::<K>::new(capacity),
+            reserved,
+            published: SharedMemory::<u32>::new(1usize),
+            head: 0u32,
+            tail: 0u32,
+            room,
+        }
+    }
+
+    /// Says whether there was room.
+    pub fn push(&mut self, vertex: u32, key: K) -> bool {
+        let mut pushed = false;
+        if self.room > 0 {
+            let slot = self.reserved[0].fetch_add(1u32);
+            if slot < self.head + self.room {
+                let place = (slot & (self.room - 1)) as usize;
+                self.vertices[place] = vertex;
+                self.keys[place] = key;
+                pushed = true;
+            }
+        }
+        pushed
+    }
+
+    /// Makes the pushes so far visible, and forgets those that found no room. All units call it.
+    pub fn publish(&mut self) {
+        sync_cube();
+        if UNIT_POS == 0 {
+            let tail = min(self.reserved[0].load(), self.head + self.room);
+            self.reserved[0].store(tail);
+            self.published[0] = tail;
+        }
+        sync_cube();
+        self.tail = self.published[0];
+    }
+}

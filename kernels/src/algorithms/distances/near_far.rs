@@ -1,0 +1,379 @@
+//! Near-far search (Davidson and others, 2014), and breadth-first search as its case of unit lengths.
+//!
+//! Each launch reads the state and does whichever step is due, so the host just queues launches.
+//!
+//! - *Relax* the near queue. A cube shares its vertices' edges evenly among its units, and follows
+//!   what comes near through its own ring for many hops, which is what makes roads and grids cheap.
+//! - *Split* the far pile at a higher threshold, once nothing is near. The step adapts to the work.
+//! - *Pull*, instead of splitting, when a breadth-first frontier has many edges: each unreached
+//!   vertex looks for a neighbour in it (Beamer, Asanović and Patterson, 2012).
+//!
+//! With a [guide](super::heuristic), the threshold applies to ranks and not to keys, which makes it A*.
+//!
+//! Keys are read through a plain view, which may be stale. A stale key is only ever too high, so it
+//! lets a candidate through to the atomic, whose result decides.
+
+use cubecl::prelude::*;
+
+use super::frontier::{NearFarFrontier, PIECE, Ring, state};
+use super::heuristic::{Estimate, aim_at, f_score, is_past};
+use super::pull::pull;
+use super::relax_state::{FarBuffer, RelaxState, file_far, send};
+use super::{Length, SearchInputs, extend, halved};
+use crate::device::cube::{cube_max, cube_sum};
+use crate::device::tile::{CubeShape, unit_items, unit_share};
+use crate::ops::expand::{Expansion, Task};
+use crate::ops::queue::device::DeviceQueue;
+
+/// A breadth-first search takes one level at a time for this long, so as not to step past the
+/// few levels of a small-world graph that are worth pulling.
+const SINGLE_LEVELS: i64 = 16;
+
+/// The constants that a device is tuned by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SearchShape {
+    pub cube: CubeShape,
+    /// The entries of a cube's ring: a power of two.
+    pub ring: usize,
+    /// The edges that a unit may visit before its cube leaves the ring to the next launch.
+    pub ring_work: u32,
+    /// The fewest entries of a queue that a cube takes.
+    pub least_share: usize,
+    /// The threshold's step doubles after a bucket with fewer edges than the first, and halves
+    /// after one with more than the second.
+    pub bucket_edges: (u32, u32),
+    /// The vertices that a cube gathers for the far pile.
+    pub far_buffer: usize,
+    /// The in-edges that a unit looks along at a time, so that their loads overlap: at first, and after that.
+    pub pulled_at_once: (usize, usize),
+}
+
+/// The reversed edges. Without `targets`, the search never pulls.
+#[derive(CubeLaunch, CubeType)]
+pub struct Incoming {
+    pub offsets: Array<u32>,
+    pub targets: Array<u32>,
+    /// A level is pulled if more edges than this leave it.
+    pub worth: u32,
+}
+
+/// The vertex to stop at, unless it is past the last, and its pair's number for the guide.
+#[derive(CubeLaunch, CubeType)]
+pub struct Goal {
+    pub vertex: u32,
+    pub pair: u32,
+}
+
+/// How far two estimates for one vertex may differ, should a compiler round otherwise in two places.
+#[cube]
+fn rounding_slack<K: Int>(inputs: &SearchInputs<K>, score: K) -> K {
+    if comptime!(inputs.heuristic.estimate == Estimate::None) {
+        K::new(0)
+    } else if comptime!(inputs.edges.length == Length::Real) {
+        K::new(64)
+    } else {
+        score / K::new(262_144) + K::new(1)
+    }
+}
+
+/// Lowers the key at the end of `edge`, if coming `from` this key does, and files that vertex.
+#[cube]
+#[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
+fn relax_edge<K: Int, F: Float>(
+    edge: u32,
+    from: K,
+    inputs: &SearchInputs<K>,
+    frontier: &mut NearFarFrontier<K>,
+    relaxing: &mut RelaxState<K>,
+    ring: &mut Ring<K>,
+) {
+    let step = inputs.edges.step(edge);
+    let vertex = step.vertex;
+    let key = extend::<K, F>(from, step.weight, relaxing.too_far, inputs.edges.length);
+    if key < frontier.keys[vertex as usize] && key <= relaxing.limit {
+        let earlier = frontier.atomic_keys[vertex as usize].fetch_min(key);
+        if key < earlier {
+            let score = f_score::<K, F>(
+                &inputs.heuristic,
+                &relaxing.aim,
+                vertex,
+                key,
+                relaxing.too_far,
+                inputs.edges.length,
+            );
+            // One that was reached before may have left the far pile by a rank that was rounded down.
+            let slack =
+                select(earlier > relaxing.too_far, K::new(0), min(rounding_slack::<K>(inputs, score), score));
+            if score - slack < relaxing.threshold {
+                if !ring.push(vertex, key) {
+                    frontier.push_near(vertex);
+                }
+            } else {
+                relaxing.far_least = max(relaxing.far_least, !score);
+                if earlier > relaxing.too_far {
+                    file_far::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
+                }
+            }
+        }
+    }
+}
+
+/// Visits the edges of the cube's tasks, an equal number for each unit, and returns how many they were.
+#[cube]
+fn visit<K: Int, F: Float>(
+    task: &Task<K>,
+    inputs: &SearchInputs<K>,
+    frontier: &mut NearFarFrontier<K>,
+    relaxing: &mut RelaxState<K>,
+    ring: &mut Ring<K>,
+    #[comptime] shape: CubeShape,
+) -> u32 {
+    if comptime!(shape.units == 1) {
+        for edge in task.first..task.first + task.count {
+            relax_edge::<K, F>(edge, task.key, inputs, frontier, relaxing, ring);
+        }
+        task.count
+    } else {
+        let all = Expansion::<K>::new(task, shape);
+        for place in range_stepped(UNIT_POS, all.total, CUBE_DIM) {
+            let owner = all.owner(place);
+            relax_edge::<K, F>(all.edge(owner, place), all.key(owner), inputs, frontier, relaxing, ring);
+        }
+        all.total
+    }
+}
+
+#[cube]
+fn relax<K: Int, F: Float>(
+    near: usize,
+    pieces: usize,
+    inputs: &SearchInputs<K>,
+    frontier: &mut NearFarFrontier<K>,
+    relaxing: &mut RelaxState<K>,
+    #[comptime] shape: SearchShape,
+) {
+    let entries = near + pieces;
+    // A large frontier fills the device as it is, and the queue's stamps spare it repeated work.
+    let few = entries <= CUBE_COUNT * comptime!(shape.ring / 16);
+    let mut ring = Ring::<K>::new(select(few, comptime!(shape.ring as u32), 0u32), shape.ring);
+    let share = max((entries - 1) / CUBE_COUNT + 1, shape.least_share);
+    let mut cursor = CUBE_POS * share;
+    let end = min(cursor + share, entries);
+    let mut visited = 0u32;
+    let mut spent = 0u32;
+    while cursor < end || ring.head < ring.tail {
+        let mut task = Task::<K> { first: 0u32, count: 0u32, key: K::new(0) };
+        if cursor < end {
+            let entry = cursor + UNIT_POS as usize;
+            if entry < min(near, end) {
+                let vertex = frontier.queue.item(entry);
+                let row = inputs.edges.row(vertex);
+                task.first = row.first;
+                task.count = min(row.count, PIECE as u32);
+                task.key = frontier.keys[vertex as usize];
+                if row.count > PIECE as u32 {
+                    frontier.push_pieces(
+                        vertex,
+                        row.first as usize + PIECE,
+                        (row.first + row.count) as usize,
+                    );
+                }
+            } else if entry < end {
+                let place = frontier.pieces_start(frontier.queue.round) + 2 * (entry - near);
+                let vertex = frontier.queue.items[place];
+                let row = inputs.edges.row(vertex);
+                task.first = frontier.queue.items[place + 1];
+                task.count = min(row.first + row.count - task.first, PIECE as u32);
+                task.key = frontier.keys[vertex as usize];
+            }
+            cursor += CUBE_DIM as usize;
+        } else {
+            if ring.head + UNIT_POS < ring.tail {
+                let place = ((ring.head + UNIT_POS) & (ring.room - 1)) as usize;
+                let vertex = ring.vertices[place];
+                let row = inputs.edges.row(vertex);
+                task.key = ring.keys[place];
+                task.first = row.first;
+                // Whoever lowered the key further has filed the vertex again.
+                if frontier.keys[vertex as usize] >= task.key {
+                    if row.count > PIECE as u32 || spent > shape.ring_work {
+                        frontier.push_near(vertex);
+                    } else {
+                        task.count = row.count;
+                    }
+                }
+            }
+            ring.head = min(ring.head + CUBE_DIM, ring.tail);
+        }
+        let count = visit::<K, F>(&task, inputs, frontier, relaxing, &mut ring, shape.cube);
+        visited += count;
+        spent += count / CUBE_DIM + 1;
+        ring.publish();
+    }
+    if UNIT_POS == 0 && visited > 0 {
+        frontier.queue.next[state::WORK].fetch_add(K::cast_from(visited));
+    }
+}
+
+/// Makes near what is now below the threshold in the far pile. What is below the old one has been near.
+#[cube]
+fn split<K: Int, F: Float>(
+    inputs: &SearchInputs<K>,
+    frontier: &mut NearFarFrontier<K>,
+    relaxing: &mut RelaxState<K>,
+) {
+    let before = frontier.queue.threshold();
+    let settled = before - min(rounding_slack::<K>(inputs, before), before);
+    let start = frontier.queue.waiting_start();
+    for entry in unit_share(frontier.queue.waiting()) {
+        let vertex = frontier.queue.items[start + entry];
+        let key = frontier.keys[vertex as usize];
+        let score = f_score::<K, F>(
+            &inputs.heuristic,
+            &relaxing.aim,
+            vertex,
+            key,
+            relaxing.too_far,
+            inputs.edges.length,
+        );
+        if score >= relaxing.threshold {
+            relaxing.far_least = max(relaxing.far_least, !score);
+            file_far::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
+        } else if score >= settled {
+            frontier.push_near(vertex);
+        }
+    }
+}
+
+#[cube]
+fn adapted<K: Int, F: Float>(
+    queue: &DeviceQueue<K>,
+    too_far: K,
+    #[comptime] length: Length,
+    #[comptime] shape: SearchShape,
+) -> K {
+    let mut delta = queue.now[state::DELTA];
+    let patience = comptime!(if length == Length::Hop { SINGLE_LEVELS } else { 0 });
+    if queue.now[state::BUCKETS] > K::new(patience) {
+        // Each bucket also pays for a pass over the far pile, so its work must outweigh that.
+        let work = queue.now[state::WORK];
+        let far = K::cast_from(queue.waiting());
+        if work < K::cast_from(comptime!(shape.bucket_edges.0)) || work / K::new(4) < far {
+            delta = extend::<K, F>(delta, delta, too_far, length);
+        } else if work > K::cast_from(comptime!(shape.bucket_edges.1)) && work / K::new(16) > far {
+            delta = halved::<K, F>(delta, length);
+        }
+    }
+    delta
+}
+
+/// One round of the queue, which does the step that its state calls for, if any.
+#[cube(launch_unchecked)]
+pub fn search_step<K: Int, F: Float>(
+    inputs: &SearchInputs<K>,
+    incoming: &Incoming,
+    goal: &Goal,
+    frontier: &mut NearFarFrontier<K>,
+    #[comptime] shape: SearchShape,
+    #[define(K, F)] _types: [StorageType; 2],
+) {
+    let length = comptime!(inputs.edges.length);
+    let one = K::new(1);
+    let too_far = inputs.ceilings.too_far.get::<K>();
+    let limit = inputs.ceilings.limit.get::<K>();
+    let arrived = frontier.queue.now[state::ARRIVED] != K::new(0);
+    let near = select(arrived, 0usize, frontier.queue.batch_len());
+    let pieces = select(arrived, 0usize, usize::cast_from(frontier.queue.now[state::PIECES]));
+    let settled = frontier.queue.threshold();
+    let resumes_pull = pieces > 0 && frontier.queue.now[state::PULLING] != K::new(0);
+    let relaxes = near + pieces > 0 && !resumes_pull;
+    let rises = near + pieces == 0 && frontier.queue.waiting() > 0 && !arrived;
+    // With unit lengths the far pile is exactly the level at the threshold.
+    let pulls = rises
+        && incoming.targets.len() > 0
+        && settled < limit
+        && frontier.queue.now[state::FAR_EDGES] > K::cast_from(incoming.worth);
+    if CUBE_POS > 0 && !rises && !resumes_pull && CUBE_POS * shape.least_share >= near + pieces {
+        terminate!();
+    }
+
+    let least = min(max(frontier.queue.least_waiting(), settled), too_far);
+    let mut delta = frontier.queue.now[state::DELTA];
+    let mut relaxing = RelaxState::<K> {
+        threshold: frontier.queue.threshold(),
+        too_far: inputs.ceilings.too_far.get::<K>(),
+        limit: inputs.ceilings.limit.get::<K>(),
+        aim: aim_at(&inputs.heuristic, goal.pair, goal.vertex),
+        pile: frontier.queue.pile(rises),
+        far_buffer: FarBuffer::new(shape.far_buffer),
+        far_least: K::new(0),
+        far_edges: 0u32,
+    };
+    if pulls {
+        relaxing.threshold = settled + one;
+    } else if rises {
+        delta = adapted::<K, F>(&frontier.queue, too_far, length, shape);
+        relaxing.threshold = max(extend::<K, F>(least, delta, too_far, length), least + one);
+    }
+
+    if relaxes {
+        relax::<K, F>(near, pieces, inputs, frontier, &mut relaxing, shape);
+    } else if pulls || resumes_pull {
+        if comptime!(length == Length::Hop) {
+            pull::<K>(pieces, incoming, &inputs.edges, frontier, &mut relaxing, shape);
+        }
+    } else if rises {
+        split::<K, F>(inputs, frontier, &mut relaxing);
+    }
+
+    send::<K>(&relaxing.far_buffer, &mut frontier.queue, &relaxing.pile);
+    let far_least = cube_max::<K>(relaxing.far_least, shape.cube);
+    if UNIT_POS == 0 && far_least > K::new(0) {
+        frontier.queue.note_waiting(!far_least);
+    }
+    if comptime!(length == Length::Hop) {
+        let far_edges = cube_sum::<u32>(relaxing.far_edges, shape.cube);
+        if UNIT_POS == 0 && far_edges > 0 {
+            frontier.queue.next[state::FAR_EDGES].fetch_add(K::cast_from(far_edges));
+        }
+    }
+    if ABSOLUTE_POS == 0 {
+        let mut done = arrived;
+        if rises && (goal.vertex as usize) < frontier.keys.len() {
+            let cost = min(frontier.keys[goal.vertex as usize], limit);
+            done = is_past::<K, F>(&inputs.heuristic, least, cost, length);
+        }
+        frontier.queue.carry(rises, relaxing.threshold);
+        frontier.queue.next[state::DELTA].store(delta);
+        frontier.queue.next[state::BUCKETS].store(frontier.queue.now[state::BUCKETS] + K::cast_from(rises));
+        frontier.queue.next[state::PULLING].store(K::cast_from(pulls));
+        frontier.queue.next[state::ARRIVED].store(K::cast_from(done));
+        if !rises {
+            frontier.queue.next[state::FAR_EDGES].fetch_add(frontier.queue.now[state::FAR_EDGES]);
+            frontier.queue.next[state::WORK].fetch_add(frontier.queue.now[state::WORK]);
+        }
+    }
+}
+
+/// Puts the sources, each once, in the far pile at key zero.
+#[cube(launch_unchecked)]
+pub fn seed_search<K: Int>(
+    sources: &Array<u32>,
+    delta: InputScalar,
+    frontier: &mut NearFarFrontier<K>,
+    #[comptime] shape: CubeShape,
+    #[define(K)] _key_type: StorageType,
+) {
+    let pile = frontier.queue.pile(false);
+    for i in unit_items(sources.len(), shape) {
+        let source = sources[i];
+        let earlier = frontier.atomic_keys[source as usize].fetch_min(K::new(0));
+        if earlier > K::new(0) {
+            frontier.queue.push_far(&pile, K::new(0), source);
+        }
+    }
+    if ABSOLUTE_POS == 0 {
+        frontier.queue.next[state::DELTA].store(delta.get::<K>());
+        frontier.queue.note_waiting(frontier.queue.threshold());
+    }
+}

@@ -1,0 +1,77 @@
+//! The bottom-up step of a [breadth-first search](super::near_far).
+
+use cubecl::prelude::*;
+
+use super::edges::SearchEdges;
+use super::frontier::{NearFarFrontier, PIECE};
+use super::near_far::{Incoming, SearchShape};
+use super::relax_state::{RelaxState, file_far};
+use crate::device::tile::unit_share;
+
+/// Whether one of the in-edges `first..end` comes from below the threshold.
+#[cube]
+fn leads_back<K: Int>(
+    incoming: &Incoming,
+    frontier: &NearFarFrontier<K>,
+    relaxing: &RelaxState<K>,
+    first: usize,
+    end: usize,
+    #[comptime] at_once: usize,
+) -> bool {
+    let mut found = false;
+    for edge in range_stepped(first, end, at_once) {
+        #[unroll]
+        for more in 0..at_once {
+            let key = frontier.keys[incoming.targets[min(edge + more, end - 1)] as usize];
+            found = found || key < relaxing.threshold;
+        }
+        if found {
+            break;
+        }
+    }
+    found
+}
+
+/// A bottom-up step, or the `pieces` of long rows that one left. A vertex gets the threshold as its key
+/// if an in-edge comes from the level before, whose keys were all written by earlier launches.
+#[cube]
+pub(super) fn pull<K: Int>(
+    pieces: usize,
+    incoming: &Incoming,
+    edges: &SearchEdges<K>,
+    frontier: &mut NearFarFrontier<K>,
+    relaxing: &mut RelaxState<K>,
+    #[comptime] shape: SearchShape,
+) {
+    for entry in unit_share(select(pieces > 0, pieces, frontier.keys.len())) {
+        let mut vertex = entry as u32;
+        let place = frontier.pieces_start(frontier.queue.round) + 2 * entry;
+        if pieces > 0 {
+            vertex = frontier.queue.items[place];
+        }
+        if frontier.keys[vertex as usize] > relaxing.too_far {
+            let mut first = incoming.offsets[vertex as usize] as usize;
+            if pieces > 0 {
+                first = frontier.queue.items[place + 1] as usize;
+            }
+            let end = incoming.offsets[vertex as usize + 1] as usize;
+            let few = comptime!(shape.pulled_at_once.0);
+            let many = comptime!(shape.pulled_at_once.1);
+            let last = min(first + PIECE, end);
+            let mut found =
+                leads_back::<K>(incoming, frontier, relaxing, first, min(first + 2 * few, last), few);
+            if !found {
+                found = leads_back::<K>(incoming, frontier, relaxing, first + 2 * few, last, many);
+            }
+            if found {
+                let earlier = frontier.atomic_keys[vertex as usize].fetch_min(relaxing.threshold);
+                if earlier > relaxing.too_far {
+                    relaxing.far_least = !relaxing.threshold;
+                    file_far::<K>(vertex, edges, &mut frontier.queue, relaxing);
+                }
+            } else if pieces == 0 && end > first + PIECE {
+                frontier.push_pieces(vertex, first + PIECE, end);
+            }
+        }
+    }
+}

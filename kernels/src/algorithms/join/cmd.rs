@@ -1,0 +1,88 @@
+//! Places rows in the cells of a grid over their keys.
+
+use cubecl::prelude::*;
+
+use super::keys::{Keys, compare};
+use super::row_at;
+use crate::device::tile::{CubeShape, unit_items};
+
+/// The most cells of a grid.
+pub const fn most_cells(shape: CubeShape) -> usize {
+    // A narrower cube has 16 KiB of shared memory, which 4,097 counts would pass.
+    if shape.units == 1 || shape.units >= 256 { 4096 } else { 2048 }
+}
+
+/// A key column, which is the words `first..first + width` of a key, and the values that start its intervals.
+#[derive(CubeLaunch, CubeType)]
+pub struct Axis {
+    pub first: usize,
+    pub width: usize,
+    /// They ascend. The first interval has none.
+    pub cuts: Array<u32>,
+}
+
+#[cube]
+impl Axis {
+    fn intervals(&self) -> usize {
+        self.cuts.len() / self.width + 1
+    }
+
+    fn interval(&self, keys: &Keys, row: u32) -> usize {
+        let start = row as usize * keys.width + self.first;
+        let mut low = 0usize;
+        let mut high = self.intervals() - 1;
+        let lead = keys.words[start];
+        while low < high {
+            let middle = (low + high) / 2;
+            let cut = self.cuts[middle * self.width];
+            let mut is_past = cut <= lead;
+            if cut == lead {
+                is_past = compare(&self.cuts, middle * self.width, &keys.words, start, self.width) <= 0;
+            }
+            low = select(is_past, middle + 1, low);
+            high = select(is_past, high, middle);
+        }
+        low
+    }
+}
+
+/// The cells into which CMD cuts the keys.
+#[derive(CubeLaunch, CubeType)]
+pub struct CellGrid {
+    pub partitions: Axis,
+    pub across: Axis,
+    /// For each cell, its group: at most [`most_cells`].
+    pub groups: Array<u32>,
+}
+
+/// Writes the group of each of `rows`, and adds to each group's count.
+#[cube(launch_unchecked)]
+pub fn place_rows(
+    keys: &Keys,
+    rows: &Array<u32>,
+    grid: &CellGrid,
+    groups: &mut Array<u32>,
+    counts: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+) {
+    let own = SharedMemory::<Atomic<u32>>::new(comptime!(most_cells(shape) + 1));
+    for group in range_stepped(UNIT_POS as usize, counts.len(), shape.units) {
+        own[group].store(0u32);
+    }
+    sync_cube();
+    let across = grid.across.intervals();
+    for i in unit_items(groups.len(), shape) {
+        let row = row_at(rows, i);
+        let group =
+            grid.groups[grid.partitions.interval(keys, row) * across + grid.across.interval(keys, row)];
+        groups[i] = group;
+        own[group as usize].fetch_add(1u32);
+    }
+    sync_cube();
+    for group in range_stepped(UNIT_POS as usize, counts.len(), shape.units) {
+        let count = own[group].load();
+        if count > 0 {
+            counts[group].fetch_add(count);
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! From runs to rows. The work is balanced by output position, so one run of a million rows costs what a
+//! million short ones do.
+//!
+//! A tile's output may pass 32 bits. Its positions are kept as two sums, of the counts' high and low halves.
+
+use cubecl::prelude::*;
+
+use super::search::Runs;
+use super::{NO_ROW, row_at};
+use crate::device::cube::{cube_exclusive_sum, cube_sum};
+use crate::device::tile::{CubeShape, unit_items};
+use crate::ops::validate::{complement, report};
+
+/// The bits of a count's low half. Neither a tile nor a task is longer than such a half can count.
+pub const LOW_BITS: u32 = 16;
+const LOW_MASK: u32 = (1 << LOW_BITS) - 1;
+
+/// The words of a task: its tile of probes, the high and the low half of the rows of that tile to skip, the rows
+/// to write, and where they go.
+pub const TASK_LEN: usize = 5;
+
+/// Writes the high and the low sum of each tile.
+#[cube(launch_unchecked)]
+pub fn total_runs(counts: &Array<u32>, totals: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    let mut own_high = 0u32;
+    let mut own_low = 0u32;
+    for i in unit_items(counts.len(), shape) {
+        own_high += counts[i] >> LOW_BITS;
+        own_low += counts[i] & LOW_MASK;
+    }
+    let high = cube_sum::<u32>(own_high, shape);
+    let low = cube_sum::<u32>(own_low, shape);
+    if UNIT_POS == 0 && 2 * CUBE_POS < totals.len() {
+        totals[2 * CUBE_POS] = high;
+        totals[2 * CUBE_POS + 1] = low;
+    }
+}
+
+/// The rows of the probes and of the index: as lists that runs refer to, or side by side as output.
+#[derive(CubeLaunch, CubeType)]
+pub struct RowLists {
+    pub probe: Array<u32>,
+    pub build: Array<u32>,
+}
+
+#[derive(CubeType)]
+struct OutputTask {
+    skip_high: u32,
+    skip_low: u32,
+    len: u32,
+}
+
+#[cube]
+impl OutputTask {
+    /// A position of the tile's output within this task, or the nearer end of the task.
+    fn clamped(&self, high: u32, low: u32) -> u32 {
+        let carried = high + (low >> LOW_BITS);
+        let near = (min(carried - min(carried, self.skip_high), 2u32) << LOW_BITS) + (low & LOW_MASK);
+        select(carried < self.skip_high, 0u32, min(near - min(near, self.skip_low), self.len))
+    }
+
+    /// What to add to a position of the task for a place in the index, given a run's start in both. It may wrap.
+    fn base(&self, high: u32, low: u32, first: u32) -> u32 {
+        first + ((self.skip_high - high) << LOW_BITS) + self.skip_low - low
+    }
+}
+
+#[cube]
+fn write_pair(rows: &RowLists, probe: usize, place: u32, output: &mut RowLists, at: usize) {
+    let mut partner = NO_ROW.runtime();
+    if place != NO_ROW {
+        partner = rows.build[place as usize];
+    }
+    output.probe[at] = row_at(&rows.probe, probe);
+    output.build[at] = partner;
+}
+
+/// A cube does a task. A run that starts at [`NO_ROW`] is one row with no partner. A tile is a power of two.
+#[cube(launch_unchecked)]
+pub fn expand_runs(
+    tasks: &Array<u32>,
+    runs: &Runs,
+    rows: &RowLists,
+    output: &mut RowLists,
+    #[comptime] shape: CubeShape,
+) {
+    let own = CUBE_POS * TASK_LEN;
+    if own >= tasks.len() {
+        terminate!();
+    }
+    let tile = comptime!(shape.tile());
+    let first_probe = tasks[own] as usize * tile;
+    let task = OutputTask { skip_high: tasks[own + 1], skip_low: tasks[own + 2], len: tasks[own + 3] };
+    let at = tasks[own + 4] as usize;
+    let probes = min(runs.counts.len() - first_probe, tile);
+    let mut high = 0u32;
+    let mut low = 0u32;
+    if comptime!(shape.units == 1) {
+        let mut position = 0u32;
+        for probe in first_probe..first_probe + probes {
+            let base = task.base(high, low, runs.firsts[probe]);
+            high += runs.counts[probe] >> LOW_BITS;
+            low += runs.counts[probe] & LOW_MASK;
+            let end = task.clamped(high, low);
+            while position < end {
+                write_pair(rows, probe, base + position, output, at + position as usize);
+                position += 1;
+            }
+        }
+    } else {
+        let mut starts = SharedMemory::<u32>::new(tile);
+        let mut bases = SharedMemory::<u32>::new(tile);
+        let mut counts = Array::<u32>::new(shape.items);
+        let mut firsts = Array::<u32>::new(shape.items);
+        let start = UNIT_POS as usize * shape.items;
+        #[unroll]
+        for item in 0..shape.items {
+            let probe = first_probe + min(start + item, probes - 1);
+            counts[item] = select(start + item < probes, runs.counts[probe], 0u32);
+            firsts[item] = runs.firsts[probe];
+            high += counts[item] >> LOW_BITS;
+            low += counts[item] & LOW_MASK;
+        }
+        high = cube_exclusive_sum(high, shape);
+        low = cube_exclusive_sum(low, shape);
+        // Laid out by item and then by unit, so that these stores use all banks.
+        #[unroll]
+        for item in 0..shape.items {
+            starts[item * shape.units + UNIT_POS as usize] = task.clamped(high, low);
+            bases[item * shape.units + UNIT_POS as usize] = task.base(high, low, firsts[item]);
+            high += counts[item] >> LOW_BITS;
+            low += counts[item] & LOW_MASK;
+        }
+        sync_cube();
+        for position in range_stepped(UNIT_POS, task.len, comptime!(shape.units as u32)) {
+            let mut unit = 0usize;
+            #[unroll]
+            for step in 0..comptime!(shape.units.ilog2() as usize) {
+                let later = unit + comptime!(shape.units >> (step + 1));
+                unit = select(starts[later] <= position, later, unit);
+            }
+            let mut item = 0usize;
+            #[unroll]
+            for step in 0..comptime!(shape.items.ilog2() as usize) {
+                let later = item + comptime!(shape.items >> (step + 1));
+                item = select(starts[later * shape.units + unit] <= position, later, item);
+            }
+            let place = bases[item * shape.units + unit] + position;
+            write_pair(rows, first_probe + unit * shape.items + item, place, output, at + position as usize);
+        }
+    }
+}
+
+/// Moves each run that is not empty to the place of its probe's row.
+#[cube(launch_unchecked)]
+pub fn order_runs(runs: &Runs, rows: &Array<u32>, ordered: &mut Runs, #[comptime] shape: CubeShape) {
+    for i in unit_items(runs.counts.len(), shape) {
+        if runs.counts[i] > 0 {
+            let row = row_at(rows, i) as usize;
+            ordered.firsts[row] = runs.firsts[i];
+            ordered.counts[row] = runs.counts[i];
+        }
+    }
+}
+
+/// Sets the flag of each of `rows` to `flag` if its mark, which is the last of `stride` values, is not zero.
+#[cube(launch_unchecked)]
+pub fn flag_marked(
+    marks: &Array<u32>,
+    stride: usize,
+    rows: &Array<u32>,
+    flag: u32,
+    flags: &mut Array<u32>,
+    #[comptime] shape: CubeShape,
+) {
+    for i in unit_items(marks.len() / stride, shape) {
+        if marks[i * stride + stride - 1] != 0 {
+            flags[row_at(rows, i) as usize] = flag;
+        }
+    }
+}
+
+/// `marks` has two zeros for each entry of the index. Once it is scanned, the second is 1 within a run that was
+/// found. Probes that share a run write the same values.
+#[cube(launch_unchecked)]
+pub fn mark_runs(runs: &Runs, marks: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    for i in unit_items(runs.counts.len(), shape) {
+        let first = runs.firsts[i] as usize;
+        let count = runs.counts[i] as usize;
+        if count > 0 {
+            marks[2 * first] = 1u32;
+            marks[2 * (first + count) - 1] = u32::MAX;
+        }
+    }
+}
+
+/// A table of `rows` rows and `columns` columns.
+#[derive(CubeLaunch, CubeType)]
+pub struct Payload {
+    pub rows: u32,
+    pub columns: usize,
+    pub row_stride: usize,
+    pub column_stride: usize,
+}
+
+/// Copies the listed rows of a table, and `absent[0]` for [`NO_ROW`]. It reports a row that the table lacks.
+#[cube(launch_unchecked)]
+pub fn gather_rows<T: Numeric>(
+    values: &Array<T>,
+    payload: &Payload,
+    rows: &Array<u32>,
+    absent: &Array<T>,
+    output: &mut Array<T>,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+    #[define(T)] _element: StorageType,
+) {
+    let mut bad = 0u32;
+    for i in unit_items(output.len(), shape) {
+        let place = i / payload.columns;
+        let row = rows[place];
+        if row < payload.rows {
+            let column = i - place * payload.columns;
+            output[i] = values[row as usize * payload.row_stride + column * payload.column_stride];
+        } else if row == NO_ROW {
+            output[i] = absent[0];
+        } else {
+            bad = max(bad, complement(place));
+        }
+    }
+    report(findings, 0usize, bad, shape);
+}

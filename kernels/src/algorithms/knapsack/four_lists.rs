@@ -1,0 +1,132 @@
+//! Subset sum by four lists (Schroeppel and Shamir, 1981). Each half's sums are those of an *outer* and an
+//! *inner* list, and only the sums within one range exist at a time. A hash table joins the two halves'.
+
+use cubecl::prelude::*;
+
+use crate::device::cube::{add_wide, cube_sum};
+use crate::device::tile::{CubeShape, unit_items};
+use crate::ops::csr::row_of;
+use crate::ops::merge::first_from;
+
+/// A probe gives up on a chain of so many equal sums or unlucky ones. The host then narrows the range.
+const MOST_LINKS: u32 = 48;
+
+/// The fields of what a range's kernels report.
+pub mod report {
+    /// The halves of each side's number of sums.
+    pub const COUNTS: [usize; 2] = [0, 2];
+    /// One more than the place of a sum of the table that the other side has too.
+    pub const FOUND: usize = 4;
+    pub const CROWDED: usize = 5;
+    pub const LEN: usize = 6;
+}
+
+/// One half's sums within a range: for each outer sum, a run of the inner ones.
+#[derive(CubeLaunch, CubeType)]
+pub struct Half {
+    pub outer: Array<i64>,
+    pub inner: Array<i64>,
+    pub starts: Array<u32>,
+    /// The runs' lengths and a zero, and once scanned their offsets.
+    pub offsets: Array<u32>,
+}
+
+#[cube]
+impl Half {
+    fn sum(&self, row: usize, place: usize) -> i64 {
+        self.outer[row] + self.inner[self.starts[row] as usize + (place - self.offsets[row] as usize)]
+    }
+}
+
+/// Finds the runs whose sums are in `low..past`, and adds their lengths to the count at `at`.
+#[cube(launch_unchecked)]
+pub fn find_runs(
+    half: &mut Half,
+    low: i64,
+    past: i64,
+    counts: &mut Array<Atomic<u32>>,
+    at: usize,
+    #[comptime] shape: CubeShape,
+) {
+    let mut own = 0u32;
+    for row in unit_items(half.offsets.len(), shape) {
+        let mut len = 0usize;
+        if row < half.outer.len() {
+            let start = first_from(&half.inner, low - half.outer[row]);
+            len = first_from(&half.inner, past - half.outer[row]) - start;
+            half.starts[row] = start as u32;
+        }
+        half.offsets[row] = len as u32;
+        own += len as u32;
+    }
+    // The host keeps a tile's rows times the inner sums within 32 bits.
+    let all = cube_sum::<u32>(own, shape);
+    if UNIT_POS == 0 && all > 0 {
+        add_wide(counts, at, all, 0u32);
+    }
+}
+
+/// One of `2^bits` buckets.
+#[cube]
+fn bucket(sum: i64, bits: u32) -> usize {
+    let high = (sum as u64 >> 32) as u32;
+    let mixed = (u32::cast_from(sum as u64) ^ (high * 0x7feb_352d)) * 0x2c1b_3c6d;
+    (((mixed ^ (mixed >> 15)) * 0x297a_2d39) >> (32 - bits)) as usize
+}
+
+/// Puts a half's sums in chains. `heads` start as zeros; they and `links` hold one more than a place.
+#[cube(launch_unchecked)]
+pub fn chain_sums(
+    half: &Half,
+    bits: u32,
+    heads: &mut Array<Atomic<u32>>,
+    sums: &mut Array<i64>,
+    links: &mut Array<u32>,
+    #[comptime] shape: CubeShape,
+) {
+    let mut row = 0usize;
+    for place in unit_items(sums.len(), shape) {
+        row = row_of(&half.offsets, row, place as u32);
+        let sum = half.sum(row, place);
+        sums[place] = sum;
+        links[place] = heads[bucket(sum, bits)].swap(place as u32 + 1);
+    }
+}
+
+/// The chains, to look sums up in.
+#[derive(CubeLaunch, CubeType)]
+pub struct Chains {
+    pub heads: Array<u32>,
+    pub sums: Array<i64>,
+    pub links: Array<u32>,
+    pub bits: u32,
+}
+
+/// Looks up what each of the other half's `count` sums lacks of the target.
+#[cube(launch_unchecked)]
+pub fn probe_sums(
+    half: &Half,
+    count: usize,
+    target: i64,
+    chains: &Chains,
+    reports: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+) {
+    let mut row = 0usize;
+    for place in unit_items(count, shape) {
+        row = row_of(&half.offsets, row, place as u32);
+        let wanted = target - half.sum(row, place);
+        let mut link = chains.heads[bucket(wanted, chains.bits)];
+        let mut followed = 0u32;
+        while link != 0 && followed < MOST_LINKS {
+            if chains.sums[link as usize - 1] == wanted {
+                reports[report::FOUND].fetch_max(link);
+            }
+            link = chains.links[link as usize - 1];
+            followed += 1;
+        }
+        if link != 0 {
+            reports[report::CROWDED].fetch_max(1u32);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The kernels that make cost matrices, and how other kernels read them.
+
+pub mod measures;
+pub mod view;

@@ -1,0 +1,4 @@
+//! The kernels that build and change graphs and grids.
+
+pub mod edit;
+pub mod grid;
