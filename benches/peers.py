@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are scipy, pandas, pyarrow, igraph, OR-Tools and Polars. On a GPU they are cuSPARSE,
-host-to-device copies, a sort and search, and torch-linear-assignment, through PyTorch. Those in Rust are
+On the CPU the peers are NumPy, scipy, pandas, pyarrow, igraph, OR-Tools and Polars. On a GPU they are cuSPARSE,
+host-to-device copies, PyTorch's operators, and torch-linear-assignment, through PyTorch. Those in Rust are
 timed by `tutte-peers`, beside the command. A peer's PageRank scores, totals, counts and profits are compared
 with Tutte's before its time is reported.
 """
@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from operators import product_peers, vector_peers
 from readers import reading_peers
 from solvers import (
     ITERATIONS,
@@ -253,6 +254,11 @@ class Comparison:
             yield Row("  the peer's file", answers[0]["device"], own, peer, seconds)
         yield from self.alone("read-stored-parquet", "read-stored-arrow")
 
+    def operators(self) -> Iterator[Row]:
+        products = product_peers(self.size, self.on_gpu, lambda scale: np.load(self.rmat(scale, "npy")))
+        for workload, peer, seconds in itertools.chain(vector_peers(self.size, self.on_gpu), products):
+            yield from self.rows(workload, peer, seconds)
+
     def graphs(self) -> Iterator[Row]:
         rank_scale, read_scale, mebibytes, side = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
@@ -282,7 +288,8 @@ def main() -> None:
     parser.add_argument("--device", action="append", help="cpu (the default), or GPUs: repeat it for several")
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
-    groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins", "files"]
+    groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
+    groups += ["operators", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

@@ -45,6 +45,32 @@ pub(crate) fn require_host_memory(bytes: u64) -> Result<()> {
         .map_err(|error| Error::TooLarge(error.to_string()))
 }
 
+/// A graph on 2^`scale` vertices with 16 edges for each, whose ends are drawn evenly.
+pub(crate) fn uniform(scale: u32, seed: u64) -> Result<Generated> {
+    let vertices = 1usize << scale;
+    check_size(vertices as u128, 32 * vertices as u128)?;
+    let [edge_seed, weight_seed] = [0, 2].map(|stream| random(seed, stream));
+    let draw = |edge: usize| {
+        let bits = random(edge_seed, edge as u64);
+        both_ways(weight_seed, bits as u32 >> (32 - scale), (bits >> (64 - scale)) as u32)
+    };
+    Ok(Generated {
+        vertices,
+        edges: (0..16 * vertices).into_par_iter().map(draw).collect::<Vec<_>>().into_flattened(),
+    })
+}
+
+/// A cube of `side`³ cells in their natural order, each joined to its six neighbours.
+pub(crate) fn mesh(side: u32, seed: u64) -> Result<Generated> {
+    let (vertices, weight_seed) = (side.pow(3), random(seed, 2));
+    check_size(vertices.into(), 6 * u128::from(vertices))?;
+    let onward = |cell: u32| {
+        let steps = [1, side, side * side].into_iter().filter(move |step| cell / step % side + 1 < side);
+        steps.flat_map(move |step| both_ways(weight_seed, cell, cell + step))
+    };
+    Ok(Generated { vertices: vertices as usize, edges: (0..vertices).flat_map(onward).collect() })
+}
+
 /// An R-MAT graph (Chakrabarti, Zhan and Faloutsos, 2004) on 2^`scale` vertices, with `edge_factor`
 /// edges drawn for each: a = 0.57, b = c = 0.19, ids shuffled, loops and repeats dropped.
 pub fn rmat(scale: u32, edge_factor: u32, seed: u64) -> Result<Generated> {

@@ -14,3 +14,4 @@ pub mod costs;
 pub mod device;
 pub mod graph;
 pub mod ops;
+pub mod tensor;

@@ -10,9 +10,11 @@ mod load;
 mod local;
 mod matching;
 mod multi_assign;
+mod operators;
 mod pagerank;
 mod read;
 mod routes;
+mod spmv;
 mod subset_sum;
 mod upload;
 mod wide_route;
@@ -29,6 +31,7 @@ pub(crate) use self::knapsack::given as given_knapsack;
 use self::matching::Sought::{Cliques, Cycles, Houses, Labelled, Stars, Triangles};
 pub use self::matching::labelled_queries;
 pub use self::routes::MazeQuestion;
+use self::spmv::Matrix;
 pub use self::subset_sum::subset_sum_question;
 use crate::CostKind::{Equal, Euclidean, LowRank, MostlyHuge, Product, Whole};
 use crate::{Result, Size};
@@ -67,6 +70,7 @@ pub const WORKLOADS: &[Workload] = &[
     extra("local-pagerank-directed24-strategies", "batch", |on, size| local::strategies(on, size, true)),
     usual("pagerank-rmat22", "iteration", |on, size| pagerank::prepare(on, size, false)),
     extra("pagerank-weighted-rmat22", "iteration", |on, size| pagerank::prepare(on, size, true)),
+    usual("spmv-rmat22", "product", |on, size| spmv::prepare(on, size, Matrix::Rmat)),
     usual("bfs-rmat22", "search", |on, size| distances::on_rmat(on, size, false)),
     usual("sssp-rmat22", "search", |on, size| distances::on_rmat(on, size, true)),
     usual("sssp-grid", "search", distances::on_grid),
@@ -113,6 +117,12 @@ pub const WORKLOADS: &[Workload] = &[
     extra("join-apart", "join", |on, size| join::prepare(on, size, Apart, None, None)),
     extra("join-apart-sort-merge", "join", |on, size| join::prepare(on, size, Apart, Some(SortMerge), None)),
     extra("join-apart-cmd", "join", |on, size| join::prepare(on, size, Apart, Some(Cmd), None)),
+    usual("sort-128m", "sort", operators::sort),
+    extra("top-k-128m", "selection", operators::top_k),
+    extra("cumsum-128m", "scan", operators::cumsum),
+    extra("spmv-uniform22", "product", |on, size| spmv::prepare(on, size, Matrix::Uniform)),
+    extra("spmv-mesh", "product", |on, size| spmv::prepare(on, size, Matrix::Mesh)),
+    extra("spmv-grid", "product", |on, size| spmv::prepare(on, size, Matrix::Grid)),
     usual("upload", "upload", upload::prepare),
     usual("read-edges", "file", read::prepare),
     extra("read-parquet", "file", |on, size| files::graph(on, size, Parquet, false)),

@@ -69,6 +69,9 @@ impl<B: Shares> Calls<B> {
 impl Raw {
     pub(crate) fn of<T: Element + BurnElement>(tensor: &Tensor<T>) -> Result<Self> {
         lent::sweep()?;
+        // burn takes strides, but no offset and no elements that repeat.
+        let is_shareable = tensor.offset() == 0 && !tensor.strides().contains(&0);
+        let tensor = &if is_shareable { tensor.clone() } else { tensor.contiguous()? };
         let (shape, strides) = (tensor.shape().to_vec(), tensor.strides().to_vec());
         let held = tensor.clone();
         let hold: lent::Hold = Box::new(move || tutte::kernel::has_handles(&held));

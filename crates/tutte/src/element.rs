@@ -57,6 +57,23 @@ impl ElementType {
         if matches!(self, Self::F16 | Self::Bf16) { Self::F32 } else { self }
     }
 
+    /// The unsigned type that holds the bits of the [widened](Self::widened) type.
+    pub(crate) fn bits(self) -> Self {
+        if self.size() == 8 { Self::U64 } else { Self::U32 }
+    }
+
+    /// One element as text, exactly.
+    pub(crate) fn format(self, bytes: &[u8]) -> String {
+        use bytemuck::pod_read_unaligned as read;
+        match self {
+            Self::U64 => read::<u64>(bytes).to_string(),
+            Self::I64 => read::<i64>(bytes).to_string(),
+            Self::U32 | Self::I32 => self.decode(bytes).to_string(),
+            Self::F64 => format!("{:?}", self.decode(bytes)),
+            _ => format!("{:?}", self.decode(bytes) as f32),
+        }
+    }
+
     /// The last 32 bits of infinity, in f32 and f64.
     pub(crate) fn infinite_word(self) -> Option<u32> {
         match self {
@@ -102,7 +119,7 @@ pub trait Element: Sealed + bytemuck::Pod + fmt::Debug + Send + Sync {
     const TYPE: ElementType;
 }
 
-/// An integer type that can name vertices.
+/// An integer type that can name vertices or positions, or be a mask.
 pub trait Index: Element + Into<i128> {}
 
 macro_rules! elements {

@@ -27,21 +27,28 @@
 //! for may run, so guard by length. Kernels are built once for all runtimes, so cubecl's
 //! `device_properties` shows them only what every device has: pass the shape instead.
 //!
+//! A kernel reads a graph through [`graph_arg`]. Most need no kernel: [`advance`] calls your [`EdgeOp`] for the edges out of a
+//! [`Frontier`], and [`Graph::spmv`] takes your [`CubeSemiring`]. Both balance the work.
+//!
 //! To search, a kernel can use a priority queue: the device-wide [`Queue`], or a cube's own [`CubeQueue`].
 
 pub use cubecl;
-use cubecl::prelude::{ArrayArg, ComputeClient, CubeCount, CubeDim, KernelDefinition};
+use cubecl::prelude::{ArrayArg, ComputeClient, CubeCount, CubeDim, KernelDefinition, LaunchArg, Numeric};
 use cubecl::server::Handle;
 pub use tutte_kernels::device::cube::{cube_exclusive_sum, cube_max, cube_sum, sync_memory};
 pub use tutte_kernels::device::tile::{CubeShape, unit_items, unit_share};
+pub use tutte_kernels::ops::advance::EdgeOp;
+pub use tutte_kernels::ops::csr::Csr;
 pub use tutte_kernels::ops::queue::cube::{CubeQueue, cube_queue_len};
 pub use tutte_kernels::ops::queue::device::DeviceQueue;
+pub use tutte_kernels::ops::spmv::CubeSemiring;
 
 pub use crate::device::Portable;
+pub use crate::graph::{Frontier, advance};
 pub use crate::ops::Queue;
 #[doc(inline)]
 pub use crate::{__launch as launch, __launch_unchecked as launch_unchecked};
-use crate::{Device, Element, Result, Tensor};
+use crate::{Device, Element, Error, Graph, Result, Tensor};
 
 /// The shape to give kernels on this device.
 pub fn cube_shape(device: &Device) -> CubeShape {
@@ -51,14 +58,21 @@ pub fn cube_shape(device: &Device) -> CubeShape {
 /// A tensor as an `Array` argument, row by row. Clones of the tensor see what a kernel writes.
 ///
 /// The launch is refused if the array has another element type, or the tensor is stored in another order, as a
-/// transposed one is.
+/// transposed one is. Pass its [`contiguous`](Tensor::contiguous) copy then.
 pub fn arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
-    tensor.buffer().checked_arg(!tensor.is_row_major())
+    tensor.buffer().checked_arg(!tensor.is_contiguous())
 }
 
 /// A tensor's buffer as an `Array` argument, for a kernel that finds its elements by [`Tensor::strides`].
+///
+/// The launch is refused if the tensor has an [offset](Tensor::offset).
 pub fn strided_arg<T: Element>(tensor: &Tensor<T>) -> ArrayArg<Portable> {
-    tensor.buffer().checked_arg(false)
+    tensor.buffer().checked_arg(tensor.offset() != 0)
+}
+
+/// A graph as a [`Csr`] argument, with no copy. Weights of another type than `W` are [cast](Tensor::cast), once.
+pub fn graph_arg<W: Element + Numeric>(graph: &Graph) -> Result<<Csr<W> as LaunchArg>::RuntimeArg<Portable>> {
+    Ok(crate::ops::csr_arg(&graph.csr().offsets, &graph.csr().targets, graph.weights_as::<W>()?.as_ref()))
 }
 
 /// The device that runs on the same cubecl client as `device`, so that buffers can be shared. It is none
@@ -85,6 +99,11 @@ pub unsafe fn from_handle<T: Element>(
 /// A tensor's cubecl buffer, once the device's work has finished. Tutte reuses the memory as soon as the
 /// tensor and all handles are dropped, so keep one until other streams are done with it.
 pub fn handle<T: Element>(tensor: &Tensor<T>) -> Result<Handle> {
+    if tensor.offset() != 0 {
+        return Err(Error::Conflict {
+            what: "a slice with an offset has no handle; make it `contiguous` first",
+        });
+    }
     tensor.device().synchronize().map(|()| tensor.buffer().handle().clone())
 }
 

@@ -1,7 +1,7 @@
 //! Graph and combinatorial algorithms on any GPU, and on the CPU.
 //!
 //! Put data on a [`Device`] as [`Tensor`]s, build a [`Graph`] from them, and call an algorithm.
-//! Answers are tensors on the same device.
+//! Answers are tensors on the same device, and a tensor's operators turn one answer into the next input.
 //!
 //! ```
 //! use ndarray::{Array1, array};
@@ -72,9 +72,12 @@ pub use algorithms::routes::{
     RouteOptions, Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
 pub use call::{Cancel, Control, Progress, SearchStatus};
-pub use costs::{Cost, CostMatrix, Total};
+pub use costs::{BoxLayout, Cost, CostMatrix, Total};
 pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};
 pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
-pub use graph::{Graph, Grid, Neighbours};
+pub use graph::{
+    Graph, Grid, MaxMin, MinPlus, MinSecond, Neighbours, OrAnd, Parallels, PlusTimes, Relabelled, Semiring,
+};
+pub use ops::{Operand, Side, Sorted, Unique};
 pub use tensor::Tensor;

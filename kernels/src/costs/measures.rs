@@ -3,15 +3,57 @@
 use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::elements::Strided;
+use crate::tensor::Strided;
 
 /// How far apart two items are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Measure {
     Euclidean,
     SquaredEuclidean,
-    /// One minus the intersection over the union of boxes: left, top, right, bottom.
-    Overlap,
+    Manhattan,
+    /// One minus the cosine of the angle between vectors that [`normalize_rows()`] has scaled.
+    Cosine,
+    /// One minus the intersection over the union (IoU) of boxes: left, top, right, bottom.
+    Iou,
+    /// That, plus the part of the box around both that neither covers (Rezatofighi and others, 2019).
+    Giou,
+}
+
+impl Measure {
+    pub fn is_of_boxes(self) -> bool {
+        matches!(self, Self::Iou | Self::Giou)
+    }
+}
+
+/// Scales each row of `dimensions` to length 1, unless it is all zeros. It first scales by the greatest magnitude, so
+/// that no square overflows or vanishes.
+#[cube(launch_unchecked)]
+pub fn normalize_rows<F: Float>(
+    rows: &mut Array<F>,
+    dimensions: usize,
+    #[comptime] shape: CubeShape,
+    #[define(F)] _float: StorageType,
+) {
+    for row in unit_items(rows.len() / dimensions, shape) {
+        let first = row * dimensions;
+        let mut greatest = F::new(0.0);
+        for place in first..first + dimensions {
+            greatest = max(greatest, F::abs(rows[place]));
+        }
+        if greatest > F::new(0.0) {
+            // WGSL does not promise to divide by a float near the greatest.
+            let shrink = select(greatest > F::new(1e30), F::new(0.0625), F::new(1.0));
+            let mut squares = F::new(0.0);
+            for place in first..first + dimensions {
+                let scaled = rows[place] * shrink / (greatest * shrink);
+                rows[place] = scaled;
+                squares += scaled * scaled;
+            }
+            for place in first..first + dimensions {
+                rows[place] /= F::sqrt(squares);
+            }
+        }
+    }
 }
 
 #[cube]
@@ -41,7 +83,7 @@ pub fn measure_pairs<F: Float>(
         let line = place / columns;
         let a = line * dimensions;
         let b = (line / rows * columns + place % columns) * dimensions;
-        if comptime!(measure == Measure::Overlap) {
+        if comptime!(measure.is_of_boxes()) {
             let shared = area::<F>(
                 max(from[a], to[b]),
                 max(from[a + 1], to[b + 1]),
@@ -50,15 +92,42 @@ pub fn measure_pairs<F: Float>(
             );
             let both = area::<F>(from[a], from[a + 1], from[a + 2], from[a + 3])
                 + area::<F>(to[b], to[b + 1], to[b + 2], to[b + 3]);
-            costs[place] = F::new(1.0) - select(shared > F::new(0.0), shared / (both - shared), F::new(0.0));
+            let covered = both - shared;
+            let mut cost = F::new(1.0) - select(shared > F::new(0.0), shared / covered, F::new(0.0));
+            if comptime!(measure == Measure::Giou) {
+                let around = area::<F>(
+                    min(from[a], to[b]),
+                    min(from[a + 1], to[b + 1]),
+                    max(from[a + 2], to[b + 2]),
+                    max(from[a + 3], to[b + 3]),
+                );
+                cost += select(around > covered, F::new(1.0) - covered / around, F::new(0.0));
+            }
+            costs[place] = cost;
         } else {
             let mut sum = F::new(0.0);
             for axis in 0..dimensions {
                 let apart = from[a + axis] - to[b + axis];
-                sum += apart * apart;
+                sum += match comptime!(measure) {
+                    Measure::Manhattan => F::abs(apart),
+                    Measure::Cosine => from[a + axis] * to[b + axis],
+                    _ => apart * apart,
+                };
             }
-            costs[place] = if comptime!(measure == Measure::Euclidean) { F::sqrt(sum) } else { sum };
+            costs[place] = match comptime!(measure) {
+                Measure::Euclidean => F::sqrt(sum),
+                Measure::Cosine => min(max(F::new(1.0) - sum, F::new(0.0)), F::new(2.0)),
+                _ => sum,
+            };
         }
+    }
+}
+
+/// Writes each of the bits as a flag.
+#[cube(launch_unchecked)]
+pub fn unpack_bits(words: &Array<u32>, flags: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    for i in unit_items(flags.len(), shape) {
+        flags[i] = (words[i / 32] >> (i % 32) as u32) & 1;
     }
 }
 

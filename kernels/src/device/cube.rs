@@ -90,17 +90,23 @@ pub(crate) fn add_wide(halves: &mut Array<Atomic<u32>>, at: usize, low: u32, hig
 /// The sum of `value` over the units before this one.
 #[cube]
 pub fn cube_exclusive_sum(value: u32, #[comptime] shape: CubeShape) -> u32 {
+    cube_sum_before::<u32>(value, shape)
+}
+
+/// As [`cube_exclusive_sum()`], for any type.
+#[cube]
+pub(crate) fn cube_sum_before<T: Numeric>(value: T, #[comptime] shape: CubeShape) -> T {
     // A butterfly: at each step a unit learns the total of the neighbouring block, and counts it
     // if that block comes first.
-    let mut slots = SharedMemory::<u32>::new(shape.units);
+    let mut slots = SharedMemory::<T>::new(shape.units);
     let mut total = value;
-    let mut before = 0u32;
+    let mut before = T::from_int(0);
     #[unroll]
     for step in 0..comptime!(shape.units.ilog2() as usize) {
         let mask = comptime!(1usize << step);
-        let other = exchange::<u32>(&mut slots, total, mask, shape);
+        let other = exchange::<T>(&mut slots, total, mask, shape);
         total += other;
-        before += select(UNIT_POS as usize & mask != 0, other, 0u32);
+        before += select(UNIT_POS as usize & mask != 0, other, T::from_int(0));
     }
     before
 }

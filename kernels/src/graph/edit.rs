@@ -3,7 +3,8 @@
 use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::csr::row_of;
+use crate::ops::csr::{Csr, row_of};
+use crate::ops::search::lower_bound;
 use crate::ops::validate::{complement, report};
 
 /// The offsets of two graphs' rows end to end. The first may have fewer rows.
@@ -43,18 +44,11 @@ pub fn append_rows<T: Numeric>(
     }
 }
 
-/// A graph's rows, without weights.
-#[derive(CubeLaunch, CubeType)]
-pub struct Rows {
-    pub offsets: Array<u32>,
-    pub targets: Array<u32>,
-}
-
 /// Flags the edges that are not among `doomed`, whose rows ascend, and marks the first of each run of those that was met.
 #[cube(launch_unchecked)]
 pub fn flag_survivors(
-    graph: &Rows,
-    doomed: &Rows,
+    graph: &Csr<u32>,
+    doomed: &Csr<u32>,
     survives: &mut Array<u32>,
     is_met: &mut Array<u32>,
     #[comptime] shape: CubeShape,
@@ -73,16 +67,12 @@ pub fn flag_survivors(
 
 /// The first place of an edge in rows that ascend, or their length.
 #[cube]
-fn find_edge(rows: &Rows, row: usize, target: u32) -> usize {
-    let mut low = rows.offsets[row] as usize;
-    let mut high = rows.offsets[row + 1] as usize;
+fn find_edge(rows: &Csr<u32>, row: usize, target: u32) -> usize {
+    let end = rows.offsets[row + 1] as usize;
+    let place = lower_bound::<u32>(&rows.targets, rows.offsets[row] as usize, end, target);
     let mut found = rows.targets.len();
-    while low < high {
-        let middle = low + (high - low) / 2;
-        let other = rows.targets[middle];
-        found = select(other == target, middle, found);
-        low = select(other < target, middle + 1, low);
-        high = select(other < target, high, middle);
+    if place < end {
+        found = select(rows.targets[place] == target, place, found);
     }
     found
 }
@@ -92,7 +82,7 @@ fn find_edge(rows: &Rows, row: usize, target: u32) -> usize {
 pub fn check_met(
     sources: &Array<u32>,
     targets: &Array<u32>,
-    doomed: &Rows,
+    doomed: &Csr<u32>,
     is_met: &Array<u32>,
     findings: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,

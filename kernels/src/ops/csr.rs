@@ -1,30 +1,76 @@
-//! Building and rearranging compressed sparse rows.
+//! Compressed sparse rows (CSR): how a kernel reads them, and the kernels that build and rearrange them.
 
 use cubecl::prelude::*;
 
+use super::search::lower_bound;
 use crate::device::tile::{CubeShape, unit_items};
+
+/// A graph's compressed sparse rows, which a kernel can read but not write. The edges that leave `vertex` are
+/// `first_edge(vertex)..first_edge(vertex + 1)`.
+#[derive(CubeLaunch, CubeType)]
+pub struct Csr<W: Numeric> {
+    pub(crate) offsets: Array<u32>,
+    pub(crate) targets: Array<u32>,
+    pub(crate) weights: Array<W>,
+    #[cube(comptime)]
+    pub(crate) is_weighted: bool,
+}
+
+#[cube]
+impl<W: Numeric> Csr<W> {
+    /// The number of vertices.
+    pub fn vertex_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The number of directed edges.
+    pub fn edge_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The first edge that leaves `vertex`, which may also be one past the last vertex.
+    pub fn first_edge(&self, vertex: u32) -> u32 {
+        self.offsets[vertex as usize]
+    }
+
+    /// The number of edges that leave `vertex`.
+    pub fn degree(&self, vertex: u32) -> u32 {
+        self.first_edge(vertex + 1) - self.first_edge(vertex)
+    }
+
+    /// The vertex that `edge` leads to.
+    pub fn target(&self, edge: u32) -> u32 {
+        self.targets[edge as usize]
+    }
+
+    /// The weight of `edge`, which is 1 in a graph without weights.
+    pub fn weight(&self, edge: u32) -> W {
+        let mut weight = W::from_int(1);
+        if comptime!(self.is_weighted) {
+            weight = self.weights[edge as usize];
+        }
+        weight
+    }
+}
 
 /// The row that holds `edge`, which is `from` or a later one. It gallops and then bisects, so the
 /// cost is logarithmic in the rows skipped, whether they are short or empty.
 #[cube]
 pub(crate) fn row_of(offsets: &Array<u32>, from: usize, edge: u32) -> usize {
+    row_before(offsets, offsets.len() - 1, from, edge)
+}
+
+/// As [`row_of()`], where the offsets after `offsets[end]` are not valid.
+#[cube]
+pub(crate) fn row_before(offsets: &Array<u32>, end: usize, from: usize, edge: u32) -> usize {
     let mut low = from;
     if offsets[low + 1] <= edge {
-        let rows = offsets.len() - 1;
         let mut step = 1usize;
-        while offsets[min(low + step, rows)] <= edge {
+        while offsets[min(low + step, end)] <= edge {
             low += step;
             step *= 2;
         }
-        let mut high = min(low + step, rows);
-        while high - low > 1 {
-            let middle = low + (high - low) / 2;
-            if offsets[middle] <= edge {
-                low = middle;
-            } else {
-                high = middle;
-            }
-        }
+        low = lower_bound::<u32>(offsets, low + 1, min(low + step, end), edge + 1) - 1;
     }
     low
 }

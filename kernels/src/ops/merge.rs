@@ -4,6 +4,7 @@
 use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
+use crate::ops::search::Bisection;
 
 /// Two ascending lists of keys. The first is `first`. The second is `shift + second` or, if `mirrored`,
 /// `shift − second` from its end. Of equal keys, the first list's come first.
@@ -38,15 +39,12 @@ impl Lists {
 pub fn cut_lists(lists: &Lists, tile: usize, cuts: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for cut in unit_items(cuts.len(), shape) {
         let before = min(cut * tile, lists.total());
-        let mut low = before - min(before, lists.second.len());
-        let mut high = min(before, lists.first.len());
-        while low < high {
-            let middle = low + (high - low) / 2;
-            let is_before = lists.first[middle] <= lists.second_key(before - 1 - middle);
-            low = select(is_before, middle + 1, low);
-            high = select(is_before, high, middle);
+        let mut path =
+            Bisection::new(before - min(before, lists.second.len()), min(before, lists.first.len()));
+        while path.is_open() {
+            path.narrow(lists.first[path.middle()] <= lists.second_key(before - 1 - path.middle()));
         }
-        cuts[cut] = low as u32;
+        cuts[cut] = path.low as u32;
     }
 }
 
@@ -138,16 +136,15 @@ impl Run {
     pub fn of_unit(blocks: &Blocks, staged: &SharedMemory<i64>, #[comptime] shape: CubeShape) -> Run {
         let before = min(UNIT_POS as usize * shape.items, blocks.len);
         let second = blocks.first_len + 3;
-        let mut low = before - min(before, blocks.len - blocks.first_len);
-        let mut high = min(before, blocks.first_len);
-        while low < high {
-            let middle = (low + high) / 2;
-            let is_before = staged[middle + 1] <= staged[second + before - 1 - middle];
-            low = select(is_before, middle + 1, low);
-            high = select(is_before, high, middle);
+        let mut path = Bisection::new(
+            before - min(before, blocks.len - blocks.first_len),
+            min(before, blocks.first_len),
+        );
+        while path.is_open() {
+            path.narrow(staged[path.middle() + 1] <= staged[second + before - 1 - path.middle()]);
         }
-        let first = low + 1;
-        let second = second + before - low;
+        let first = path.low + 1;
+        let second = second + before - path.low;
         Run { first, second, first_key: staged[first], second_key: staged[second] }
     }
 
@@ -177,20 +174,6 @@ impl Run {
     pub fn second_place(&self, blocks: &Blocks) -> usize {
         blocks.second + self.second - blocks.first_len - 3
     }
-}
-
-/// The first place in an ascending list whose value is at least `least`, or its length.
-#[cube]
-pub(crate) fn first_from(list: &Array<i64>, least: i64) -> usize {
-    let mut low = 0usize;
-    let mut high = list.len();
-    while low < high {
-        let middle = low + (high - low) / 2;
-        let is_less = list[middle] < least;
-        low = select(is_less, middle + 1, low);
-        high = select(is_less, high, middle);
-    }
-    low
 }
 
 /// Writes the merge of two lists, neither of which is empty.

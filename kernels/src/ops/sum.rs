@@ -1,4 +1,4 @@
-//! Sums of non-negative floats that are rounded once, however many terms they have.
+//! Compensated sums of non-negative floats, which are rounded once, however many terms they have.
 //!
 //! Each addition's rounding error is recovered exactly (Dekker's Fast2Sum) and carried beside the
 //! sum. Shader compilers fold `(a + b) - a` to `b`, so every step that must really be rounded goes
@@ -14,15 +14,15 @@ pub const FEW: usize = 1024;
 
 /// A running sum: `high + low`.
 #[derive(CubeType)]
-pub struct Sum<F: Float> {
+pub struct Sum<F: Numeric> {
     high: F,
     low: F,
 }
 
 #[cube]
-impl<F: Float> Sum<F> {
+impl<F: Numeric> Sum<F> {
     pub fn zero() -> Sum<F> {
-        Sum::<F> { high: F::new(0.0), low: F::new(0.0) }
+        Sum::<F> { high: F::from_int(0), low: F::from_int(0) }
     }
 
     /// Adds one of at most [`FEW`] terms. Their carried errors are themselves added inexactly,
@@ -37,7 +37,7 @@ impl<F: Float> Sum<F> {
     pub fn add(&mut self, term: F) {
         self.add_few(term);
         let total = F::abs(self.high + self.low);
-        self.low -= max(total - self.high, -self.high);
+        self.low -= max(total - self.high, F::from_int(0) - self.high);
         self.high = total;
     }
 
@@ -77,37 +77,34 @@ impl<F: Float> Sum<F> {
     }
 }
 
-/// cubecl takes the argument in `Sum::<f32> { … }` for the name of a type parameter.
-type Single = f32;
-
-/// A vector of [`Sum`]s. cubecl's vectors are no `Float`.
+/// A vector of [`Sum`]s. cubecl's vectors are no `Numeric`.
 #[derive(CubeType)]
-pub struct Sums<N: Size> {
-    high: Vector<f32, N>,
-    low: Vector<f32, N>,
+pub struct Sums<F: Numeric, N: Size> {
+    high: Vector<F, N>,
+    low: Vector<F, N>,
 }
 
 #[cube]
-impl<N: Size> Sums<N> {
-    pub fn zero() -> Sums<N> {
-        Sums::<N> { high: Vector::new(0.0), low: Vector::new(0.0) }
+impl<F: Numeric, N: Size> Sums<F, N> {
+    pub fn zero() -> Sums<F, N> {
+        Sums::<F, N> { high: Vector::new(F::from_int(0)), low: Vector::new(F::from_int(0)) }
     }
 
-    pub fn add_few(&mut self, term: Vector<f32, N>) {
+    pub fn add_few(&mut self, term: Vector<F, N>) {
         let total = Vector::abs(self.high + term);
         self.low += min(self.high, term) - Vector::abs(total - max(self.high, term));
         self.high = total;
     }
 
-    pub fn add(&mut self, term: Vector<f32, N>) {
+    pub fn add(&mut self, term: Vector<F, N>) {
         self.add_few(term);
         let total = Vector::abs(self.high + self.low);
         // CUDA and HIP have no unary minus for a vector.
-        self.low -= max(total - self.high, Vector::new(0.0) - self.high);
+        self.low -= max(total - self.high, Vector::new(F::from_int(0)) - self.high);
         self.high = total;
     }
 
-    pub fn value(&self) -> Vector<f32, N> {
+    pub fn value(&self) -> Vector<F, N> {
         self.high + self.low
     }
 
@@ -118,12 +115,12 @@ impl<N: Size> Sums<N> {
         #[comptime] most: usize,
         #[comptime] spacing: usize,
         #[comptime] shape: CubeShape,
-    ) -> Vector<f32, N> {
+    ) -> Vector<F, N> {
         let mut total = self.value();
         if comptime!(most > 1) {
             #[unroll]
             for lane in 0..N::value() {
-                let mut sum = Sum::<Single> { high: self.high[lane], low: self.low[lane] };
+                let mut sum = Sum::<F> { high: self.high[lane], low: self.low[lane] };
                 sum.join_spaced(lanes, most, spacing, shape);
                 total[lane] = sum.value();
             }

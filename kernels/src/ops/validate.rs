@@ -7,6 +7,7 @@ use cubecl::prelude::*;
 
 use crate::device::cube::cube_max;
 use crate::device::tile::{CubeShape, unit_items};
+use crate::tensor::Strided;
 
 #[cube]
 pub(crate) fn complement(position: usize) -> u32 {
@@ -32,8 +33,7 @@ pub(crate) fn report(
 #[cube(launch_unchecked)]
 pub fn read_indices<I: Int>(
     input: &Array<I>,
-    start: usize,
-    stride: usize,
+    layout: &Strided,
     most: InputScalar,
     output: &mut Array<u32>,
     findings: &mut Array<Atomic<u32>>,
@@ -43,7 +43,7 @@ pub fn read_indices<I: Int>(
     let mut bad = 0u32;
     let mut greatest = 0u32;
     for i in unit_items(output.len(), shape) {
-        let index = input[start + i * stride];
+        let index = input[layout.place(i)];
         if index < I::new(0) || index > most.get::<I>() {
             bad = max(bad, complement(i));
         }
@@ -171,16 +171,6 @@ pub fn check_zero_at<T: Numeric>(
         if table[row * stride + columns[row] as usize] > T::from_int(0) {
             bad = max(bad, complement(row));
         }
-    }
-    report(findings, 0usize, bad, shape);
-}
-
-/// Finds a word that is less than the one before it.
-#[cube(launch_unchecked)]
-pub fn find_descent(words: &Array<u32>, findings: &mut Array<Atomic<u32>>, #[comptime] shape: CubeShape) {
-    let mut bad = 0u32;
-    for i in unit_items(words.len(), shape) {
-        bad = max(bad, select(words[i] < words[max(i, 1) - 1], complement(i), 0u32));
     }
     report(findings, 0usize, bad, shape);
 }

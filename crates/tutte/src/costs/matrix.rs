@@ -7,14 +7,14 @@ use std::sync::Arc;
 use cubecl::prelude::{Numeric, Size};
 use half::{bf16, f16};
 use ndarray::ArrayD;
-use tutte_kernels::costs::measures::{self, Measure};
+use tutte_kernels::costs::measures;
 use tutte_kernels::costs::view::CostsLaunch;
 
-use super::measures::measure;
 use super::number::{Number, forbidding};
 use crate::device::{Buffer, Portable, run};
-use crate::ops::View;
-use crate::{Device, Element, Error, Index, Result, Tensor};
+use crate::ops::{cast_exactly, find};
+use crate::tensor::View;
+use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
 
 pub(crate) trait AsNumber {
     fn number(self) -> Number;
@@ -27,7 +27,7 @@ pub trait Total: Element + PartialOrd + AsNumber {}
 
 /// A type that costs can be stored in.
 pub trait Cost: Element {
-    /// `i64` for `i32` and `i64`, `f32` for `f16`, `bf16` and `f32`, and `f64` for itself.
+    /// `i64` for whole numbers, `f32` for `f16`, `bf16` and `f32`, and `f64` for itself.
     type Total: Total;
 }
 
@@ -51,7 +51,7 @@ macro_rules! totals {
     )*};
 }
 
-totals!(i64 as Whole: i32, i64; f32 as Real: f16, bf16, f32; f64 as Real: f64;);
+totals!(i64 as Whole: u32, i32, u64, i64; f32 as Real: f16, bf16, f32; f64 as Real: f64;);
 
 /// The costs of pairing rows with columns: one matrix, or a batch. `D` is the type of their totals.
 ///
@@ -99,29 +99,19 @@ impl<D: Total> CostMatrix<D> {
     pub const MAX_SIDE: usize = 1 << 24;
 
     /// From a `[rows, columns]` tensor, or `[problems, rows, columns]` for a batch. Any axis may be empty.
+    ///
+    /// Unsigned costs are copied. Their greatest value, which is a distance matrix's
+    /// [`UNREACHED`](crate::Distance::UNREACHED), forbids its pair when maximising too.
     pub fn new<W: Cost<Total = D>>(costs: &Tensor<W>) -> Result<Self> {
         if !(2..=3).contains(&costs.shape().len()) {
             return Err(costs
                 .wrong_shape("the cost tensor", "[rows, columns] or [problems, rows, columns]".to_owned()));
         }
-        Self::of(costs.view(), false)
-    }
-
-    /// The distances between `[rows, dimensions]` and `[columns, dimensions]` points of a float type, or
-    /// between batches of them.
-    pub fn euclidean<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
-        Self::of(measure(&from.view(), &to.view(), Measure::Euclidean)?, true)
-    }
-
-    /// As [`euclidean`](Self::euclidean), squared.
-    pub fn squared_euclidean<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
-        Self::of(measure(&from.view(), &to.view(), Measure::SquaredEuclidean)?, true)
-    }
-
-    /// One minus the intersection over union of `[rows, 4]` and `[columns, 4]` boxes, or of batches of
-    /// them. A box is its least x and y and then its greatest; one with no area overlaps nothing.
-    pub fn iou<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
-        Self::of(measure(&from.view(), &to.view(), Measure::Overlap)?, true)
+        if matches!(W::TYPE, ElementType::U32 | ElementType::U64) {
+            return Self::of_unsigned(costs);
+        }
+        // Kernels read costs from the start of a buffer.
+        Self::of(if costs.offset() == 0 { costs.view() } else { costs.contiguous()?.view() }, false)
     }
 
     /// Makes the batch ragged: each problem is only the first so many rows and columns of its matrix.
@@ -188,9 +178,49 @@ impl<D: Total> CostMatrix<D> {
         self.stack.device()
     }
 
+    /// A copy of the costs, to blend with others. A pair that is [forbidden](Self::forbid), or that had its type's
+    /// greatest value, costs infinity or the greatest i64. Padding stays as it is stored.
+    ///
+    /// ```
+    /// use tutte::{CostMatrix, Device, Tensor};
+    ///
+    /// let device = Device::auto()?;
+    /// let from = Tensor::from_shape(&device, &[1, 4], &[0.0f32, 0.0, 2.0, 1.0])?;
+    /// let to = Tensor::from_shape(&device, &[1, 4], &[0.0f32, 0.0, 1.0, 1.0])?;
+    /// let (overlap, apart) = (CostMatrix::iou(&from, &to)?.to_tensor()?, CostMatrix::manhattan(&from, &to)?.to_tensor()?);
+    /// assert_eq!(overlap.mul(2.0)?.add(&apart)?.to_vec()?, [2.0]);
+    /// # Ok::<(), tutte::Error>(())
+    /// ```
+    pub fn to_tensor(&self) -> Result<Tensor<D>> {
+        let (device, view) = (self.device(), &self.stack.view);
+        let costs = Tensor::<D>::of(cast_exactly(view, D::TYPE)?);
+        let mut is_forbidden = costs.greater_equal(forbidding(view.element()).nearest::<D>())?;
+        if let Some(words) = &self.stack.mask {
+            let flags = Buffer::indices(device, costs.len())?;
+            run!(device, flags.tiles(), measures::unpack_bits(words.arg(), flags.arg(), device.shape()))?;
+            is_forbidden = is_forbidden.maximum(&Tensor::new(flags, self.shape()))?;
+        }
+        costs.mask_where(&is_forbidden, Number::Real(f64::INFINITY).nearest::<D>())
+    }
+
     /// Downloads the costs as they are stored, whatever the sizes and the mask.
     pub fn to_ndarray(&self) -> Result<ArrayD<D>> {
         Tensor::new(self.stack.view.pack_as(D::TYPE)?, self.shape()).to_ndarray()
+    }
+
+    fn of_unsigned<W: Element>(costs: &Tensor<W>) -> Result<Self> {
+        let greatest: W = bytemuck::pod_read_unaligned(&[u8::MAX; 8][..size_of::<W>()]);
+        let is_unreached = costs.equal(greatest)?;
+        let known = costs.mask_where(&is_unreached, W::zeroed())?;
+        // Narrow costs are solved faster, and the greatest i32 would forbid its pair.
+        let is_narrow = known.is_empty()
+            || known.max()?.cast::<i32>().and_then(|most| most.to_scalar()).is_ok_and(|most| most < i32::MAX);
+        let signed = match is_narrow {
+            true => known.cast::<i32>()?.mask_where(&is_unreached, i32::MAX)?.view(),
+            false => known.cast::<i64>()?.mask_where(&is_unreached, i64::MAX)?.view(),
+        };
+        let matrix = Self::of(signed, false)?;
+        if find(is_unreached.buffer(), 1)?.is_some() { matrix.forbid(&is_unreached) } else { Ok(matrix) }
     }
 
     /// From a view of a type whose totals are `D`.
@@ -198,7 +228,7 @@ impl<D: Total> CostMatrix<D> {
         Self::of(view, false)
     }
 
-    fn of(view: View, computed: bool) -> Result<Self> {
+    pub(super) fn of(view: View, computed: bool) -> Result<Self> {
         let stack = Stack::new(view, computed);
         let ([_, rows, columns], limits) = (stack.shape(), stack.device().limits());
         stack.device().require(D::TYPE)?;

@@ -1,13 +1,129 @@
 //! Costs that are computed from points or boxes.
 
+use ndarray::s;
 use tutte_kernels::costs::measures::{self, Measure};
 use tutte_kernels::device::tile::CubeShape;
 
+use super::Number;
 use crate::device::{Buffer, Paced, run};
-use crate::ops::{View, read_finite};
-use crate::{ElementType, Error, Result};
+use crate::ops::read_finite;
+use crate::tensor::View;
+use crate::{Cost, CostMatrix, Element, ElementType, Error, Result, Tensor, Total};
 
-pub(crate) fn measure(from: &View, to: &View, measure: Measure) -> Result<View> {
+/// What the four numbers of a box are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BoxLayout {
+    /// The least x and y, and then the greatest.
+    #[doc(alias = "xyxy")]
+    Corners,
+    /// The least x and y, the width and the height, as in COCO's and MOT's files.
+    #[doc(alias = "xywh")]
+    CornerAndSize,
+    /// The centre's x and y, the width and the height, as in DETR and YOLO.
+    #[doc(alias = "cxcywh")]
+    CentreAndSize,
+}
+
+impl<D: Total> CostMatrix<D> {
+    /// The distances between `[rows, dimensions]` and `[columns, dimensions]` points of a float type, or
+    /// between batches of them.
+    #[doc(alias = "l2", alias = "cdist")]
+    pub fn euclidean<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
+        Self::measured(from, to, Measure::Euclidean, BoxLayout::Corners)
+    }
+
+    /// As [`euclidean`](Self::euclidean), squared.
+    pub fn squared_euclidean<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
+        Self::measured(from, to, Measure::SquaredEuclidean, BoxLayout::Corners)
+    }
+
+    /// As [`euclidean`](Self::euclidean) for the L1 distance: the sum of the coordinates' absolute differences.
+    #[doc(alias = "l1", alias = "cityblock")]
+    pub fn manhattan<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
+        Self::measured(from, to, Measure::Manhattan, BoxLayout::Corners)
+    }
+
+    /// As [`euclidean`](Self::euclidean) for one minus the cosine of the angle between two vectors, from 0 to 2. A vector
+    /// of zeros costs 1 with every other.
+    pub fn cosine<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
+        Self::measured(from, to, Measure::Cosine, BoxLayout::Corners)
+    }
+
+    /// One minus the intersection over union of `[rows, 4]` and `[columns, 4]` boxes, or of batches of
+    /// them. A box is its least x and y and then its greatest; one with no area overlaps nothing.
+    pub fn iou<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
+        Self::iou_with_layout(from, to, BoxLayout::Corners)
+    }
+
+    /// As [`iou`](Self::iou) for boxes in this layout.
+    pub fn iou_with_layout<W: Cost<Total = D>>(
+        from: &Tensor<W>,
+        to: &Tensor<W>,
+        layout: BoxLayout,
+    ) -> Result<Self> {
+        Self::measured(from, to, Measure::Iou, layout)
+    }
+
+    /// As [`iou`](Self::iou) for one minus the generalised IoU, from 0 to 2. It goes on rising as boxes move apart.
+    pub fn giou<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>) -> Result<Self> {
+        Self::giou_with_layout(from, to, BoxLayout::Corners)
+    }
+
+    /// As [`giou`](Self::giou) for boxes in this layout.
+    pub fn giou_with_layout<W: Cost<Total = D>>(
+        from: &Tensor<W>,
+        to: &Tensor<W>,
+        layout: BoxLayout,
+    ) -> Result<Self> {
+        Self::measured(from, to, Measure::Giou, layout)
+    }
+
+    fn measured<W: Element>(
+        from: &Tensor<W>,
+        to: &Tensor<W>,
+        how: Measure,
+        layout: BoxLayout,
+    ) -> Result<Self> {
+        let prepare = |items: Buffer| match (how, layout) {
+            (Measure::Cosine, _) => normalized(items, from.shape()[from.shape().len() - 1]),
+            (_, BoxLayout::Corners) => Ok(items),
+            _ => {
+                Ok(corners(&Tensor::<D>::new(items.clone(), &[items.len() / 4, 4]), layout)?.buffer().clone())
+            }
+        };
+        Self::of(measure(&from.view(), &to.view(), how, &prepare)?, true)
+    }
+}
+
+fn corners<D: Total>(boxes: &Tensor<D>, layout: BoxLayout) -> Result<Tensor<D>> {
+    let (anchor, size) = (boxes.slice(s![.., ..2])?, boxes.slice(s![.., 2..])?);
+    if layout == BoxLayout::CornerAndSize {
+        return Tensor::concat(1, &[&anchor, &anchor.add(&size)?]);
+    }
+    let half = size.mul(Number::Real(0.5).nearest::<D>())?;
+    Tensor::concat(1, &[anchor.sub(&half)?, anchor.add(&half)?])
+}
+
+fn normalized(rows: Buffer, dimensions: usize) -> Result<Buffer> {
+    let (device, shape) = (rows.device(), rows.device().uneven_shape());
+    // The kernel passes over a row three times.
+    Error::at_most("dimensions", dimensions, device.limits().launch_budget as usize / 2)?;
+    run!(
+        device,
+        shape.tiles(rows.len() / dimensions.max(1)),
+        measures::normalize_rows(rows.arg(), dimensions, shape, rows.storage())
+    )?;
+    Ok(rows)
+}
+
+/// `prepare` gets each side's own copy of its items, row by row.
+fn measure(
+    from: &View,
+    to: &View,
+    measure: Measure,
+    prepare: &dyn Fn(Buffer) -> Result<Buffer>,
+) -> Result<View> {
     let (device, axes) = (from.buffer.device(), from.shape.len());
     device.require_same(to.buffer.device())?;
     let float = from.buffer.element().widened();
@@ -18,8 +134,8 @@ pub(crate) fn measure(from: &View, to: &View, measure: Measure) -> Result<View> 
             found: float,
         });
     }
-    if !(2..=3).contains(&axes) || (measure == Measure::Overlap && from.shape[axes - 1] != 4) {
-        let last = if measure == Measure::Overlap { "4" } else { "dimensions" };
+    if !(2..=3).contains(&axes) || (measure.is_of_boxes() && from.shape[axes - 1] != 4) {
+        let last = if measure.is_of_boxes() { "4" } else { "dimensions" };
         let expected = format!("[rows, {last}] or [problems, rows, {last}]");
         return Err(Error::Shape { what: "the first tensor", expected, found: from.shape.clone() });
     }
@@ -37,8 +153,8 @@ pub(crate) fn measure(from: &View, to: &View, measure: Measure) -> Result<View> 
     let shape = if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) };
     let costs = Buffer::new(device, float, (problems * rows).saturating_mul(columns))?;
     let (from, to) = (
-        read_finite("the first tensor's coordinate", from)?,
-        read_finite("the second tensor's coordinate", to)?,
+        prepare(read_finite("the first tensor's coordinate", from)?)?,
+        prepare(read_finite("the second tensor's coordinate", to)?)?,
     );
     let (mut first, terms) = (0, shape.tile() * dimensions);
     while first < costs.len() {
@@ -67,11 +183,5 @@ pub(crate) fn measure(from: &View, to: &View, measure: Measure) -> Result<View> 
             pace.finish(terms);
         }
     }
-    let (shape, strides) = ([problems, rows, columns], [rows * columns, columns, 1]);
-    Ok(View {
-        buffer: costs,
-        start: 0,
-        shape: shape[3 - axes..].to_vec(),
-        strides: strides[3 - axes..].to_vec(),
-    })
+    Ok(View::new(costs, &[problems, rows, columns][3 - axes..]))
 }

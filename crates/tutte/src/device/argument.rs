@@ -34,7 +34,8 @@ pub(super) fn check(kernel: &'static str, tags: &[(usize, u64)], declared: &[Ele
         let reason = if element.storage().elem_type() != wanted {
             format!("it is a tensor of {element}, but the kernel takes an array of {wanted}")
         } else if tag & STRIDED != 0 {
-            "its elements are not stored row by row; pass `strided_arg` and its strides".to_owned()
+            "its elements are not stored row by row from the start of its buffer; pass its `contiguous` copy"
+                .to_owned()
         } else {
             continue;
         };

@@ -232,7 +232,7 @@ impl Device {
         let Opened { driver, thread, memory, largest_buffer, watchdog } = opened;
         let properties = driver.queue().properties();
         let hardware = &properties.hardware;
-        // A radix sort takes 127 bytes of shared memory for each unit.
+        // A kernel may take 128 bytes of shared memory for each unit.
         let units =
             (hardware.max_units_per_cube as usize).min(hardware.max_shared_memory_size / 128).min(256);
         let units = 1 << units.max(1).ilog2();

@@ -2,7 +2,9 @@
 
 mod wording;
 
-use self::wording::{bad_cost, bad_weight, bytes_beside, free, of_default, of_problem, sense};
+use self::wording::{
+    at, bad_cost, bad_weight, bytes_beside, free, lost_by_cast, of_default, of_problem, sense,
+};
 use crate::ElementType;
 
 /// The result of any call that can fail.
@@ -158,6 +160,68 @@ pub enum Error {
         found: Vec<usize>,
     },
 
+    /// A tensor has no such axis.
+    #[error("there is no axis {axis} in a tensor of the shape {shape:?}")]
+    #[non_exhaustive]
+    Axis {
+        /// The axis, from 0.
+        axis: usize,
+        /// The tensor's shape.
+        shape: Vec<usize>,
+    },
+
+    /// Two shapes do not broadcast to one: aligned at their last axes, sizes must be equal or 1.
+    #[error("the shapes {left:?} and {right:?} do not broadcast to one")]
+    #[non_exhaustive]
+    Broadcast {
+        /// The first shape.
+        left: Vec<usize>,
+        /// The second.
+        right: Vec<usize>,
+    },
+
+    /// A cast would lose a value.
+    #[error("the element {position:?} is {value}, which {to} {}", lost_by_cast(*is_in_range))]
+    #[non_exhaustive]
+    Cast {
+        /// Its index along each axis.
+        position: Vec<usize>,
+        /// The offending value, as text.
+        value: String,
+        /// The type that it was cast to.
+        to: ElementType,
+        /// Whether it only needs rounding.
+        is_in_range: bool,
+    },
+
+    /// The result of an operator is past its type's range.
+    #[error("the {what}{} overflows {element}", at(position))]
+    #[non_exhaustive]
+    Overflow {
+        /// What it is, in words.
+        what: &'static str,
+        /// Its index along each axis of the result.
+        position: Vec<usize>,
+        /// The element type.
+        element: ElementType,
+    },
+
+    /// A whole number is divided by zero.
+    #[error("the divisor{} is zero", at(position))]
+    #[non_exhaustive]
+    DivisionByZero {
+        /// Its index along each axis of the result.
+        position: Vec<usize>,
+    },
+
+    /// A vector that must ascend does not.
+    #[error("the vector to search must ascend, but element {position} is less than the one before it")]
+    #[non_exhaustive]
+    Unsorted {
+        /// Its place, from 0.
+        position: usize,
+    },
+
     /// An index, such as a vertex, is out of range.
     #[error("{what} {position} is {value}, but must be at least 0 and below {limit}")]
     #[non_exhaustive]
@@ -172,7 +236,7 @@ pub enum Error {
         limit: u64,
     },
 
-    /// A graph's row offsets are not valid.
+    /// The offsets of rows or of segments are not valid.
     #[error("offset {position} is {value}, but offsets must start at 0, never fall, and end at {edges}")]
     #[non_exhaustive]
     Offset {
@@ -180,7 +244,7 @@ pub enum Error {
         position: usize,
         /// The offending value.
         value: u64,
-        /// The number of edges.
+        /// The number of edges, or of elements.
         edges: usize,
     },
 

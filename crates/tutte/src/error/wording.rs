@@ -16,6 +16,14 @@ pub(super) fn bad_cost(value: f64) -> &'static str {
     }
 }
 
+pub(super) fn lost_by_cast(is_in_range: bool) -> &'static str {
+    if is_in_range { "cannot hold exactly; `cast_rounded` takes the nearest value" } else { "cannot hold" }
+}
+
+pub(super) fn at(position: &[usize]) -> String {
+    if position.is_empty() { String::new() } else { format!(" at {position:?}") }
+}
+
 pub(super) fn of_problem(problem: Option<usize>) -> String {
     problem.map(|problem| format!(" of problem {problem}")).unwrap_or_default()
 }

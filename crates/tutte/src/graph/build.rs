@@ -4,18 +4,15 @@ use tutte_kernels::ops::csr;
 
 use super::{Csr, Graph};
 use crate::device::{Buffer, run};
-use crate::ops::{View, check_offsets, gather, nonzero, read_indices, read_weights};
+use crate::ops::{check_offsets, gather, nonzero, read_indices, read_weights};
+use crate::tensor::View;
 use crate::{Error, Result};
 
-const WEIGHT: &str = "the weight of edge";
-
-fn wrong_shape<T>(what: &'static str, view: &View, expected: &str) -> Result<T> {
-    Err(Error::Shape { what, expected: expected.to_owned(), found: view.shape.clone() })
-}
+pub(super) const WEIGHT: &str = "the weight of edge";
 
 fn edge_count(edges: &View) -> Result<usize> {
     let [2, count] = edges.shape[..] else {
-        return wrong_shape("the edge tensor", edges, "[2, edges]: a row of sources and a row of targets");
+        return Err(edges.wrong_shape("the edge tensor", "[2, edges]: a row of sources and a row of targets"));
     };
     Ok(count)
 }
@@ -47,10 +44,10 @@ pub(super) fn from_edges(edges: &View, weights: Option<&View>, vertices: Option<
 pub(super) fn from_csr(offsets: &View, targets: &View, weights: Option<&View>) -> Result<Csr> {
     let device = offsets.buffer.device();
     let [rows @ 1..=usize::MAX] = offsets.shape[..] else {
-        return wrong_shape("the offset tensor", offsets, "[vertices + 1]");
+        return Err(offsets.wrong_shape("the offset tensor", "[vertices + 1]"));
     };
     let [count] = targets.shape[..] else {
-        return wrong_shape("the target tensor", targets, "[edges]");
+        return Err(targets.wrong_shape("the target tensor", "[edges]"));
     };
     device.require_same(targets.buffer.device())?;
     weights.map(|weights| weights.require_vector("the weight tensor", device, count)).transpose()?;
@@ -69,7 +66,7 @@ pub(super) fn from_adjacency(matrix: &View) -> Result<Csr> {
     let device = matrix.buffer.device();
     let vertices = match matrix.shape[..] {
         [rows, columns] if rows == columns => rows,
-        _ => return wrong_shape("the adjacency matrix", matrix, "square"),
+        _ => return Err(matrix.wrong_shape("the adjacency matrix", "square")),
     };
     device.exclusive(|| {
         let entries = read_weights("the matrix entry", matrix)?;

@@ -1,10 +1,11 @@
 //! Graphs that change by batches of edges.
 
-use tutte_kernels::graph::edit::{self, RowsLaunch};
+use tutte_kernels::graph::edit;
 
 use super::{Csr, Graph, build};
 use crate::device::{Buffer, run};
-use crate::ops::{View, copy, first_bad, gather, nonzero, read_at, zeros};
+use crate::ops::{copy, first_bad, read_at, zeros};
+use crate::tensor::View;
 use crate::{Element, ElementType, Error, Index, Result, Tensor};
 
 /// A graph's in-edges, in any order. A graph that has them passes them on to those that are made from it.
@@ -55,6 +56,9 @@ impl Graph {
     }
 
     pub(crate) fn incoming(&self) -> Result<Csr> {
+        if self.is_known_undirected() {
+            return Ok(self.csr.clone());
+        }
         Ok(self.derive(|_| Ok(Incoming(self.transpose()?.csr)))?.0.clone())
     }
 
@@ -100,7 +104,7 @@ impl Graph {
 
 impl Csr {
     /// `added` has at least as many vertices, and the same type of weights.
-    fn appended(&self, added: &Self) -> Result<Self> {
+    pub(super) fn appended(&self, added: &Self) -> Result<Self> {
         let (device, shape) = (self.device(), self.device().shape());
         let offsets = Buffer::indices(device, added.offsets.len())?;
         run!(
@@ -133,7 +137,7 @@ impl Csr {
         let (device, shape) = (self.device(), self.device().shape());
         let doomed =
             Self::from_pairs(self.vertices(), copy(targets)?, copy(sources)?, None)?.into_transposed()?;
-        let rows = |csr: &Self| RowsLaunch::new(csr.offsets.arg(), csr.targets.arg());
+        let rows = |csr: &Self| csr.unweighted().arg();
         let (survives, is_met) =
             (Buffer::indices(device, self.edges())?, zeros(device, ElementType::U32, sources.len())?);
         run!(
@@ -159,13 +163,6 @@ impl Csr {
             let end = |ends| read_at::<u32>(ends, position);
             return Err(Error::NoSuchEdge { position, from: end(sources)?, to: end(targets)? });
         }
-        let kept = nonzero(&survives)?;
-        drop(survives);
-        let weights = self.weights.as_ref().map(|weights| gather(weights, &kept.positions)).transpose()?;
-        Ok(Self {
-            offsets: gather(&kept.ranks, &self.offsets)?,
-            targets: gather(&self.targets, &kept.positions)?,
-            weights,
-        })
+        self.filtered(&survives)
     }
 }

@@ -1,27 +1,34 @@
-//! Directed graphs as tensors.
+//! Graphs and grids as tensors, what is derived from them, and the two operators on graphs.
 
 mod build;
-mod csr;
 mod derived;
 mod edit;
+mod forms;
+mod frontier;
 mod grid;
+mod parts;
+mod spmv;
 
 use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use self::csr::{Csr, DegreeOrder};
 pub(crate) use self::derived::Derived;
+pub use self::forms::Parallels;
+pub use self::frontier::{Frontier, advance};
 pub use self::grid::{Grid, Neighbours};
-use crate::ops::copy;
+pub use self::parts::Relabelled;
+pub use self::spmv::{MaxMin, MinPlus, MinSecond, OrAnd, PlusTimes, Semiring};
+use crate::ops::{Csr, cast_exactly, copy, read_weights};
+use crate::tensor::View;
 use crate::{Device, Element, ElementType, Index, Result, Tensor};
 
 /// A directed graph on a device, in compressed sparse rows. Its vertices are `0..vertex_count()`.
 ///
-/// Loops and parallel edges are kept; list an undirected edge both ways. Weights may be of any
+/// Loops and parallel edges are kept; an [undirected](Self::undirected) edge is there both ways. Weights may be of any
 /// element type and must be finite and not negative; f16 and bf16 are widened to f32.
 ///
-/// A graph copies its input and lends none of its memory, so it stays valid whatever a kernel of
+/// A graph copies its input and lends its memory only to be read, so it stays valid whatever a kernel of
 /// yours writes. It keeps what algorithms derive from it, such as its
 /// transpose, so only the first call pays for that. Clones share all of it.
 ///
@@ -108,6 +115,38 @@ impl Graph {
         copy(&self.csr.targets).map(Tensor::vector)
     }
 
+    /// The edges as `[2, edges]`: a row of sources, which ascend, and a row of targets. Weights are in the same order.
+    pub fn edges(&self) -> Result<Tensor<u32>> {
+        Tensor::stack(0, &[self.csr.sources()?, self.csr.targets.clone()].map(Tensor::vector))
+    }
+
+    /// The number of edges that leave each vertex. In an undirected graph that is its degree, in which a loop counts once.
+    #[doc(alias = "degrees")]
+    pub fn out_degrees(&self) -> Result<Tensor<u32>> {
+        self.csr.out_degrees().map(Tensor::vector)
+    }
+
+    /// The number of edges that enter each vertex.
+    pub fn in_degrees(&self) -> Result<Tensor<u32>> {
+        self.csr.in_degrees().map(Tensor::vector)
+    }
+
+    /// The dense matrix whose entry `(i, j)` is the total weight of the edges from `i` to `j`, or without weights their
+    /// number. The weights are [cast](Tensor::cast) to `W`.
+    #[doc(alias = "to_dense")]
+    pub fn to_adjacency<W: Element>(&self) -> Result<Tensor<W>> {
+        let (device, side) = (self.device(), self.vertex_count());
+        let zeros = Tensor::<W>::zeros(device, &[])?.broadcast(&[side, side])?.flatten()?;
+        let places = Tensor::vector(self.csr.sources()?)
+            .mul(side as u32)?
+            .add(&Tensor::vector(self.csr.targets.clone()))?;
+        let weights = match &self.csr.weights {
+            Some(weights) => Tensor::of(cast_exactly(&View::vector(weights), W::TYPE)?),
+            None => Tensor::full(device, &[], 1u32)?.cast()?,
+        };
+        zeros.scatter_add(0, &places, &weights)?.reshape(&[side, side])
+    }
+
     /// The type of the weights, if there are any.
     pub fn weight_type(&self) -> Option<ElementType> {
         self.csr.weights.as_ref().map(|weights| weights.element())
@@ -132,8 +171,17 @@ impl Graph {
     pub fn unweighted(&self) -> Self {
         match self.csr.weights {
             None => self.clone(),
-            Some(_) => Self::new(Csr { weights: None, ..self.csr.clone() }),
+            Some(_) => Self::new(self.csr.unweighted()),
         }
+    }
+
+    /// The same edges, whose memory it shares, with these weights in the order of [`edges`](Self::edges).
+    pub fn with_weights<W: Element>(&self, weights: &Tensor<W>) -> Result<Self> {
+        weights.view().require_vector("the weight tensor", self.device(), self.edge_count())?;
+        Ok(Self::new(Csr {
+            weights: Some(read_weights(build::WEIGHT, &weights.view())?),
+            ..self.csr.clone()
+        }))
     }
 
     /// The graph with every edge reversed. Each vertex's targets ascend.

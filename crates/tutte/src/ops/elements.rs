@@ -1,82 +1,14 @@
-//! Filling, copying, gathering and summing.
+//! Filling, copying, gathering and summing buffers, with no checks.
 
 use cubecl::prelude::InputScalar;
 use tutte_kernels::ops::{elements, sum};
 
-use crate::device::{Buffer, Portable, run};
-use crate::{Device, Element, ElementType, Error, Result};
-
-/// Part of a buffer, seen as an array. Its type is a value, so that callers are compiled once.
-#[derive(Clone)]
-pub(crate) struct View {
-    pub buffer: Buffer,
-    pub start: usize,
-    pub shape: Vec<usize>,
-    pub strides: Vec<usize>,
-}
-
-impl View {
-    /// `len` elements, `stride` apart.
-    pub fn strided(buffer: &Buffer, start: usize, len: usize, stride: usize) -> Self {
-        Self { buffer: buffer.clone(), start, shape: vec![len], strides: vec![stride] }
-    }
-
-    /// One row of a matrix.
-    pub fn row(&self, row: usize) -> Self {
-        Self::strided(&self.buffer, self.start + row * self.strides[0], self.shape[1], self.strides[1])
-    }
-
-    /// Refuses anything but a vector of `len` elements on `device`.
-    pub fn require_vector(&self, what: &'static str, device: &Device, len: usize) -> Result<()> {
-        device.require_same(self.buffer.device())?;
-        if self.shape != [len] {
-            return Err(Error::Shape { what, expected: format!("[{len}]"), found: self.shape.clone() });
-        }
-        Ok(())
-    }
-
-    /// The sizes and strides of a view with up to three axes, as if it had three.
-    pub fn stacked(&self) -> ([usize; 3], [usize; 3]) {
-        let padded = |values: &[usize], filler: usize| {
-            std::array::from_fn(|axis| (axis + values.len()).checked_sub(3).map_or(filler, |own| values[own]))
-        };
-        (padded(&self.shape, 1), padded(&self.strides, 0))
-    }
-
-    pub fn layout(&self) -> elements::StridedLaunch<Portable> {
-        let ([_, rows, columns], strides) = self.stacked();
-        elements::StridedLaunch::new(self.start, rows, columns, strides[0], strides[1], strides[2])
-    }
-
-    /// The index along each axis of element `index`, counted row by row.
-    pub fn position(&self, mut index: usize) -> Vec<usize> {
-        let mut position = self.shape.clone();
-        for size in position.iter_mut().rev() {
-            (*size, index) = (index % *size, index / *size);
-        }
-        position
-    }
-
-    /// Copies up to three axes row by row into a new buffer, widening f16 and bf16.
-    pub fn pack(&self) -> Result<Buffer> {
-        self.pack_as(self.buffer.element().widened())
-    }
-
-    pub fn pack_as(&self, element: ElementType) -> Result<Buffer> {
-        let (device, layout) = (self.buffer.device(), self.layout());
-        let output = Buffer::new(device, element, self.shape.iter().product())?;
-        let types = [self.buffer.storage(), output.storage()];
-        run!(
-            device,
-            output.tiles(),
-            elements::pack(self.buffer.arg(), layout, output.arg(), device.shape(), types)
-        )?;
-        Ok(output)
-    }
-}
+use crate::device::{Buffer, run};
+use crate::tensor::View;
+use crate::{Device, Element, ElementType, Result};
 
 pub(crate) fn copy(buffer: &Buffer) -> Result<Buffer> {
-    View::strided(buffer, 0, buffer.len(), 1).pack()
+    View::vector(buffer).pack()
 }
 
 /// A buffer that holds only `buffer[position]`, to read without downloading the rest.
@@ -90,8 +22,7 @@ pub(crate) fn read_at<T: Element>(buffer: &Buffer, position: usize) -> Result<T>
 
 /// Copies words into `target`, from `start` on.
 pub(crate) fn copy_into(words: &Buffer, target: &Buffer, start: usize) -> Result<()> {
-    let device = words.device();
-    run!(device, words.tiles(), elements::copy_to(words.arg(), target.arg(), start, device.shape()))
+    View::vector(words).copy_to(&View::strided(target, start, words.len(), 1))
 }
 
 /// Buffers of words, end to end.
@@ -140,6 +71,16 @@ pub(crate) fn gather(input: &Buffer, indices: &Buffer) -> Result<Buffer> {
         elements::gather(input.arg(), indices.arg(), output.arg(), device.shape(), input.storage())
     )?;
     Ok(output)
+}
+
+/// `output[places[i]] = values[i]`, for places that differ.
+pub(super) fn put(values: &Buffer, places: &Buffer, output: &Buffer) -> Result<()> {
+    let device = values.device();
+    run!(
+        device,
+        values.tiles(),
+        elements::put(values.arg(), places.arg(), output.arg(), device.shape(), values.storage())
+    )
 }
 
 /// The inverse of a permutation.

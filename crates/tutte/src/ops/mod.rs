@@ -1,25 +1,47 @@
-//! The host side of the primitives that algorithms share. Each takes and returns device buffers.
+//! The operators on tensors, the two on sparse rows, and the primitives that algorithms share.
+//!
+//! Each public operator is a thin method of `Tensor` over a function on views or buffers, which is compiled once.
 
+mod advance;
+mod cast;
+mod csr;
 mod elements;
+mod elementwise;
+mod gather;
+mod making;
 mod merge;
+mod number;
 mod queue;
-mod row_sums;
+mod reduce;
 mod scan;
+mod segments;
 mod sort;
+mod spmv;
 mod tuning;
+mod unique;
 mod validate;
 
+pub(crate) use advance::Worklist;
+pub(crate) use cast::{cast_exactly, rounded};
+pub(crate) use csr::{Csr, DegreeOrder, csr_arg, row_spans};
 pub(crate) use elements::{
-    View, concat, copy, copy_into, fill, filled, gather, invert, iota, read_at, read_one, total, zeros,
+    concat, copy, copy_into, fill, filled, gather, invert, iota, read_at, read_one, total, zeros,
 };
+pub use elementwise::Operand;
+pub(crate) use gather::gather_axis;
 pub(crate) use merge::Lists;
+pub(crate) use number::{greatest_bits, widened};
 pub use queue::Queue;
 pub(crate) use queue::Rounds;
-pub(crate) use row_sums::{RowPlan, RowSums, Terms};
 pub(crate) use scan::{Nonzero, exclusive_scan, nonzero};
-pub(crate) use sort::sort_pairs;
+pub(crate) use segments::reduce_segments;
+pub use sort::Sorted;
+pub(crate) use sort::{argsort_by, sort_pairs};
+pub(crate) use spmv::{RowPlan, RowResults, Terms};
 pub(crate) use tuning::merge_shape;
+pub(crate) use unique::Runs;
+pub use unique::{Side, Unique};
 pub(crate) use validate::{
-    ascends, check_offsets, find, first_bad, first_not_zero_at, indices_on_host, least_of, least_positive,
-    read_bounds, read_finite, read_indices, read_weights,
+    check_offsets, find, first_bad, first_descent, first_not_zero_at, indices_on_host, least_of,
+    least_positive, read_bounds, read_finite, read_indices, read_weights,
 };

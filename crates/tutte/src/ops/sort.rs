@@ -1,11 +1,188 @@
-//! A stable radix sort.
+//! Stable sorts, by least-significant-digit radix sort, and the greatest k.
 
+use tutte_kernels::ops::number::Operation;
+use tutte_kernels::ops::order;
 use tutte_kernels::ops::sort::{self, PairsLaunch};
 
-use super::exclusive_scan;
-use super::tuning::sort_shape;
-use crate::Result;
+use super::elementwise::{AsView, combine};
+use super::number::{elements_arg, encoding, identity_bits, narrowed, widened};
+use super::reduce::Reduced;
+use super::tuning::{sort_shape, top_k_chunk};
+use super::{exclusive_scan, filled, gather, gather_axis, iota};
 use crate::device::{Buffer, run};
+use crate::tensor::View;
+use crate::{Element, Error, Result, Tensor};
+
+/// Elements in order along an axis, and where they were on it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sorted<T: Element> {
+    /// The elements.
+    pub values: Tensor<T>,
+    /// Each one's index along the axis, for [`Tensor::gather`].
+    pub indices: Tensor<u32>,
+}
+
+impl<T: Element> Tensor<T> {
+    /// Sorts each line along `axis`, ascending. Equal elements keep their order, and NaN counts as the greatest.
+    ///
+    /// ```
+    /// use tutte::{Device, Tensor};
+    ///
+    /// let scores = Tensor::from_slice(&Device::auto()?, &[3, 9, 3, 1])?;
+    /// assert_eq!(scores.sort(0)?.to_vec()?, [1, 3, 3, 9]);
+    /// assert_eq!(scores.argsort(0)?.to_vec()?, [3, 0, 2, 1]);
+    /// assert_eq!(scores.top_k(0, 2)?.indices.to_vec()?, [1, 0]);
+    /// # Ok::<(), tutte::Error>(())
+    /// ```
+    pub fn sort(&self, axis: usize) -> Result<Self> {
+        Ok(self.sort_with_indices(axis)?.values)
+    }
+
+    /// The indices along `axis` that would [`sort`](Self::sort) it.
+    pub fn argsort(&self, axis: usize) -> Result<Tensor<u32>> {
+        Ok(self.sort_with_indices(axis)?.indices)
+    }
+
+    /// Both [`sort`](Self::sort) and [`argsort`](Self::argsort), for the work of one.
+    pub fn sort_with_indices(&self, axis: usize) -> Result<Sorted<T>> {
+        self.ordered(axis, |lines| sort_lines(lines, false))
+    }
+
+    /// As [`sort_with_indices`](Self::sort_with_indices), descending. Equal elements still keep their order.
+    pub fn sort_descending_with_indices(&self, axis: usize) -> Result<Sorted<T>> {
+        self.ordered(axis, |lines| sort_lines(lines, true))
+    }
+
+    /// The `k` greatest elements of each line along `axis`, descending. Of equal ones it takes the first. For a small
+    /// `k` it reads the tensor once, and sorts only a little of it.
+    #[doc(alias = "topk")]
+    pub fn top_k(&self, axis: usize, k: usize) -> Result<Sorted<T>> {
+        if k > self.view().require_axis(axis)? {
+            return Err(Error::BadArgument {
+                name: "k",
+                value: k as f64,
+                expected: "at most the size of the axis",
+            });
+        }
+        self.ordered(axis, |lines| greatest_of_lines(lines, k))
+    }
+
+    fn ordered(&self, axis: usize, order: impl Fn(&View) -> Result<[View; 2]> + Sync) -> Result<Sorted<T>> {
+        let [values, indices] = self.device().exclusive(|| by_lines(&self.view(), axis, &order))?;
+        Ok(Sorted { values: Tensor::of(values), indices: Tensor::of(indices) })
+    }
+}
+
+/// Has `order` work on a matrix whose rows are the lines along `axis`, and puts its values and indices back in shape.
+fn by_lines(view: &View, axis: usize, order: &dyn Fn(&View) -> Result<[View; 2]>) -> Result<[View; 2]> {
+    let len = view.require_axis(axis)?;
+    let last = view.shape.len() - 1;
+    let lines = widened(view)?.moved(axis, last);
+    let [values, indices] = order(&lines.reshaped(&[lines.shape[..last].iter().product(), len])?)?;
+    let restored = |rows: View| {
+        let shaped = rows.reshaped(&[&lines.shape[..last], &rows.shape[1..]].concat())?.moved(last, axis);
+        Result::Ok(View::new(shaped.packed()?, &shaped.shape))
+    };
+    Ok([narrowed(restored(values)?, view.element())?, restored(indices)?])
+}
+
+/// The sorted rows of a matrix, and each element's column.
+fn sort_lines(lines: &View, is_descending: bool) -> Result<[View; 2]> {
+    let (device, element, len) = (lines.device(), lines.element(), lines.shape[1]);
+    let flip = if is_descending { u32::MAX } else { 0 };
+    let (keys, mut order) = sort_by(lines, None, flip)?;
+    if lines.shape[0] > 1 && len > 0 {
+        // A last, stable pass gathers each row's elements again.
+        let (len, all) = ((len as u32).view_on(device)?, View::vector(&order));
+        let rows = combine(&all, &len, Operation::Divide)?.buffer;
+        let (rows, by_row) = sort_pairs(rows, order, lines.shape[0] as u32 - 1)?;
+        let starts = combine(&View::vector(&rows), &len, Operation::Multiply)?;
+        order = combine(&View::vector(&by_row), &starts, Operation::Subtract)?.buffer;
+    } else if element.size() == 4 {
+        run!(
+            device,
+            keys.tiles(),
+            order::restore_sorted(
+                elements_arg(lines),
+                encoding(element),
+                order.arg(),
+                flip,
+                keys.arg(),
+                device.shape()
+            )
+        )?;
+        return Ok([keys.reinterpreted(element), order].map(|buffer| View::new(buffer, &lines.shape)));
+    }
+    let columns = View::new(order, &lines.shape);
+    Ok([gather_axis(lines, 1, &columns, None)?, columns])
+}
+
+/// Sorts all elements of a view, taking equal ones in `order`, or else row by row. It returns the last word of each key,
+/// and their positions.
+fn sort_by(view: &View, mut order: Option<Buffer>, flip: u32) -> Result<(Buffer, Buffer)> {
+    let (device, element, mut shift) = (view.device(), view.element(), 0);
+    loop {
+        let keys = Buffer::indices(device, view.len())?;
+        let earlier = order.as_ref().map_or_else(|| keys.empty_arg(), Buffer::arg);
+        run!(
+            device,
+            keys.tiles(),
+            order::write_sort_keys(
+                elements_arg(view),
+                encoding(element),
+                earlier,
+                shift,
+                flip,
+                keys.arg(),
+                device.shape(),
+                element.bits().storage()
+            )
+        )?;
+        let sorted = sort_pairs(keys, order.map_or_else(|| iota(device, view.len()), Ok)?, u32::MAX)?;
+        shift += 32;
+        if shift as usize == 8 * element.size() {
+            return Ok(sorted);
+        }
+        order = Some(sorted.1);
+    }
+}
+
+/// The positions that sort rows by their `vertices`, which are below `limit`, with the first as the major key. Ties
+/// fall by `numbers` if there are any, and then by position.
+pub(crate) fn argsort_by(vertices: [&Buffer; 2], limit: usize, numbers: Option<&Buffer>) -> Result<Buffer> {
+    let first = match numbers {
+        Some(numbers) => sort_by(&View::vector(numbers), None, 0)?.1,
+        None => iota(vertices[0].device(), vertices[0].len())?,
+    };
+    let pass =
+        |order: Buffer, keys| Ok(sort_pairs(gather(keys, &order)?, order, limit.saturating_sub(1) as u32)?.1);
+    vertices.into_iter().rev().try_fold(first, pass)
+}
+
+/// The `k` greatest of each row of a matrix, and their columns.
+///
+/// Cut a row into chunks, and rank them by their maxima, the first of equals first. Each chunk that ranks before an
+/// element's own has an element that ranks before it. So the k best chunks hold the k best elements.
+fn greatest_of_lines(lines: &View, k: usize) -> Result<[View; 2]> {
+    let (device, element, rows, len) = (lines.device(), lines.element(), lines.shape[0], lines.shape[1]);
+    let Some(chunk) = top_k_chunk(len, k) else {
+        return Ok(sort_lines(lines, true)?.map(|sorted| sorted.narrow(1, 0, k)));
+    };
+    let maxima = Reduced::new(lines.clone()).chunks(chunk, Operation::Max, false, false)?.values;
+    let [_, best] = greatest_of_lines(&maxima, k)?;
+    let [best, _] = sort_lines(&best, false)?;
+    let columns = View::allocate(device, best.element(), &[rows, k * chunk])?;
+    run!(
+        device,
+        columns.buffer.tiles(),
+        order::list_chunks(best.buffer.arg(), chunk, len, columns.buffer.arg(), device.shape())
+    )?;
+    // The last chunk is padded with the least value, which loses its ties by coming last.
+    let least = filled(device, element.bits(), 1, identity_bits(element, Operation::Max))?;
+    let [values, picks] = greatest_of_lines(&gather_axis(lines, 1, &columns, Some(&least))?, k)?;
+    Ok([values, gather_axis(&columns, 1, &picks, None)?])
+}
 
 /// Sorts u32 keys, none above `greatest`, with their u32 values. Equal keys keep their order.
 /// It overwrites both arguments, so pass buffers that nothing else refers to.

@@ -1,8 +1,63 @@
 //! The constants of the operators.
 
 use tutte_kernels::device::tile::CubeShape;
+use tutte_kernels::ops::number::Operation;
+use tutte_kernels::ops::reduce::Reduction;
 
-use crate::Device;
+use crate::{Device, ElementType};
+
+/// The most columns that one sparse product takes side by side.
+pub(super) const MOST_COLUMNS: usize = 16;
+
+/// The cubes that share up to so many entries or edges of a frontier. Each may cost a unit a search of its rows.
+pub(super) fn advance_cubes(device: &Device, items: usize) -> usize {
+    let most_each = device.shape().units * (device.limits().launch_budget as usize / 64).max(1);
+    device.uneven_shape().tiles(items).min(2 * device.resident_cubes()).max(items.div_ceil(most_each)).max(1)
+}
+
+/// The elements that one level of a reduction makes into one. A column is cut short, so that its neighbours stay in the cache.
+pub(super) fn reduction_chunk(device: &Device, stride: usize) -> usize {
+    if stride == 1 { device.cpu_or_gpu(256, 4096) } else { 64 }
+}
+
+/// How a launch reduces chunks of `len` elements that are `stride` apart.
+pub(super) fn reduction(
+    device: &Device,
+    len: usize,
+    stride: usize,
+    operation: Operation,
+    is_checked: bool,
+) -> Reduction {
+    let lanes = match len {
+        _ if stride != 1 => 1,
+        ..32 => 1,
+        32..2048 => 32,
+        _ => usize::MAX,
+    };
+    let cube = device.shape_of(device.cpu_or_gpu(16, 1));
+    Reduction { operation, is_checked, lanes: lanes.min(cube.units), is_across: stride != 1, cube }
+}
+
+/// The shape of a scan of `all` elements in lines of `len`, its chunk, and whether a chunk is one unit's.
+pub(super) fn scan_shape(
+    device: &Device,
+    element: ElementType,
+    len: usize,
+    all: usize,
+) -> (CubeShape, usize, bool) {
+    // A tile takes half of the shared memory.
+    let tiled = device.shape_of(64 / element.size());
+    match device.cpu_or_gpu(true, len < 128 && len < all) {
+        true => (device.shape_of(device.cpu_or_gpu(16, 1)), 1024, true),
+        false => (tiled, tiled.tile(), false),
+    }
+}
+
+/// The chunks by which to find the `k` greatest of `len`, unless a sort is as quick. With √(len ÷ k) in each, there are
+/// as many chunks as candidates.
+pub(super) fn top_k_chunk(len: usize, k: usize) -> Option<usize> {
+    (k > 0 && len > 1 << 16 && len >= 16 * k).then(|| (len / k).isqrt().min(4096))
+}
 
 /// For a merge that keeps so many lists of i64 in shared memory, of which there are 32 KiB. An odd
 /// number of items avoids bank conflicts. Hard knapsacks take 4% longer with 3 than with 5 on CUDA, and up to
@@ -15,7 +70,7 @@ pub(crate) fn merge_shape(device: &Device, lists: usize) -> CubeShape {
 pub(super) fn sort_shape(device: &Device) -> (CubeShape, u32) {
     // On the CPU a tile must be far longer than its row of the table of digits. From 7 to 11 bits, the times differ
     // by less than their noise. A GPU's tile is the most that fits its shared memory.
-    let (items, bits) = device.cpu_or_gpu((1 << 17, 10), (7, 4));
+    let (items, bits) = device.cpu_or_gpu((1 << 17, 10), (12, 8));
     (device.shape_of(items), bits)
 }
 

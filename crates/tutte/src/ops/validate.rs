@@ -1,24 +1,54 @@
 //! Checks of input that is already on the device. Each names the first offending element.
 
-use cubecl::prelude::InputScalar;
-use tutte_kernels::ops::validate;
+use cubecl::prelude::{ArrayArg, InputScalar};
+use tutte_kernels::ops::{order, validate};
 
-use super::{View, read_at, read_one, zeros};
-use crate::device::{Buffer, run};
+use super::number::encoding;
+use super::{read_at, read_one, zeros};
+use crate::device::{Buffer, Portable, run};
+use crate::tensor::{View, position};
 use crate::{Device, ElementType, Error, Index, Result, Tensor};
 
+/// Where checking kernels [report](validate).
+pub(super) struct Findings {
+    words: Buffer,
+}
+
+impl Findings {
+    /// Findings that are not `is_needed` cost no launch and no read, and borrow any `other` buffer of the device.
+    pub fn new(is_needed: bool, other: &Buffer) -> Result<Self> {
+        Ok(Self {
+            words: if is_needed { zeros(other.device(), ElementType::U32, 2)? } else { other.prefix(0) },
+        })
+    }
+
+    pub fn arg(&self) -> ArrayArg<Portable> {
+        self.words.arg()
+    }
+
+    pub fn first_bad(&self) -> Result<Option<usize>> {
+        Ok(if self.words.len() == 0 { None } else { Found::read(&self.words)?.first_bad })
+    }
+}
+
 /// What a checking kernel found.
-struct Findings {
+struct Found {
     first_bad: Option<usize>,
     greatest: u32,
 }
 
-fn inspect(device: &Device, check: impl FnOnce(&Buffer) -> Result<()> + Send) -> Result<Findings> {
+impl Found {
+    fn read(findings: &Buffer) -> Result<Self> {
+        let found = findings.to_vec::<u32>()?;
+        Ok(Self { first_bad: (found[0] != 0).then_some(!found[0] as usize), greatest: found[1] })
+    }
+}
+
+fn inspect(device: &Device, check: impl FnOnce(&Buffer) -> Result<()> + Send) -> Result<Found> {
     device.exclusive(|| {
         let findings = zeros(device, ElementType::U32, 2)?;
         check(&findings)?;
-        let found = findings.to_vec::<u32>()?;
-        Ok(Findings { first_bad: (found[0] != 0).then_some(!found[0] as usize), greatest: found[1] })
+        Found::read(&findings)
     })
 }
 
@@ -28,6 +58,17 @@ pub(crate) fn first_bad(
     check: impl FnOnce(&Buffer) -> Result<()> + Send,
 ) -> Result<Option<usize>> {
     Ok(inspect(device, check)?.first_bad)
+}
+
+/// As [`first_bad`] for a kernel that writes `output`, and reports only if `is_checked`.
+pub(super) fn first_bad_if(
+    is_checked: bool,
+    output: &Buffer,
+    launch: impl FnOnce(ArrayArg<Portable>) -> Result<()>,
+) -> Result<Option<usize>> {
+    let findings = Findings::new(is_checked, output)?;
+    launch(findings.arg())?;
+    findings.first_bad()
 }
 
 /// The first position of `value` in a u32 or u64 buffer.
@@ -43,13 +84,22 @@ pub(crate) fn find(values: &Buffer, value: u64) -> Result<Option<usize>> {
     })
 }
 
-/// Whether no word is less than the one before it.
-pub(crate) fn ascends(words: &Buffer) -> Result<bool> {
-    let device = words.device();
-    let look = |findings: &Buffer| {
-        run!(device, words.tiles(), validate::find_descent(words.arg(), findings.arg(), device.shape()))
-    };
-    Ok(first_bad(device, look)?.is_none())
+/// The first element that is less than the one before it.
+pub(crate) fn first_descent(values: &Buffer) -> Result<Option<usize>> {
+    let (device, element) = (values.device(), values.element());
+    first_bad(device, |findings| {
+        run!(
+            device,
+            values.tiles(),
+            order::find_descent(
+                values.arg(),
+                encoding(element),
+                findings.arg(),
+                device.shape(),
+                element.bits().storage()
+            )
+        )
+    })
 }
 
 /// The first row of a table, whose rows are `stride` apart, that is not zero in its one of `columns`.
@@ -71,9 +121,9 @@ pub(crate) fn first_not_zero_at(table: &Buffer, stride: usize, columns: &Buffer)
     })
 }
 
-/// The f32 whose bits a kernel reports the complement of, or 1 if it had nothing to look at.
-pub(crate) fn least_of(device: &Device, look: impl FnOnce(&Buffer) -> Result<()> + Send) -> Result<f32> {
-    let complement = inspect(device, look)?.greatest;
+/// The f32 whose bits a kernel reports the complement of, or 1 if it had nothing to check at.
+pub(crate) fn least_of(device: &Device, check: impl FnOnce(&Buffer) -> Result<()> + Send) -> Result<f32> {
+    let complement = inspect(device, check)?.greatest;
     Ok(if complement == 0 { 1.0 } else { f32::from_bits(!complement) })
 }
 
@@ -88,11 +138,11 @@ pub(crate) fn least_positive(values: &Buffer) -> Result<f32> {
     })
 }
 
-/// Copies a vector of integers in `0..limit` as u32, and returns one more than the greatest.
+/// Copies integers in `0..limit` as u32, row by row, and returns one more than the greatest.
 pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Result<(Buffer, usize)> {
-    let View { buffer, start, shape, strides } = view;
+    let buffer = &view.buffer;
     let (device, element) = (buffer.device(), buffer.element());
-    let output = Buffer::indices(device, shape[0])?;
+    let output = Buffer::indices(device, view.len())?;
     if output.len() == 0 {
         return Ok((output, 0));
     }
@@ -104,8 +154,7 @@ pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Res
             output.tiles(),
             validate::read_indices(
                 buffer.arg(),
-                *start,
-                strides[0],
+                view.layout(),
                 most,
                 output.arg(),
                 findings.arg(),
@@ -117,12 +166,8 @@ pub(crate) fn read_indices(what: &'static str, view: &View, limit: usize) -> Res
     let Some(position) = (limit == 0).then_some(0).or(found.first_bad) else {
         return Ok((output, found.greatest as usize + 1));
     };
-    let bad = read_one(buffer, start + position * strides[0])?;
-    let value = match element {
-        ElementType::I64 => bad.to_vec::<i64>()?[0].into(),
-        ElementType::U64 => bad.to_vec::<u64>()?[0].into(),
-        _ => bad.to_f64()?[0] as i128,
-    };
+    let bad = view.element_at(position).pack()?;
+    let value = element.format(&bad.to_bytes()?).parse().expect("an index is a whole number");
     Err(Error::OutOfRange { what, position, value, limit: limit as u64 })
 }
 
@@ -190,7 +235,7 @@ fn read_numbers(what: &'static str, view: &View, allowed: Allowed) -> Result<Buf
     let Some(index) = found else {
         return Ok(values);
     };
-    let (position, value) = (view.position(index), read_one(&values, index)?.to_f64()?[0]);
+    let (position, value) = (position(&view.shape, index), read_one(&values, index)?.to_f64()?[0]);
     Err(match allowed {
         Allowed::Finite => Error::NotFinite { what, position, value },
         _ => Error::Weight { what, position, value },

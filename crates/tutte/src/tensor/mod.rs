@@ -1,19 +1,22 @@
 //! Typed arrays on a device.
 
+mod shape;
+mod view;
+
 use std::fmt;
 use std::marker::PhantomData;
 
 use cubecl::server::Handle;
 use ndarray::{Array, ArrayRef, ArrayView, Dimension, IxDyn, ShapeBuilder};
 
-use crate::device::{Buffer, MAX_ELEMENTS};
-use crate::ops::{View, zeros};
+pub(crate) use self::view::{View, common_shape, element_count, position};
+use crate::device::Buffer;
 use crate::{Device, Element, Error, Result};
 
-/// An array on a device, with a shape and strides. Clones share its memory.
+/// An array on a device, with a shape and strides. Clones and views share its memory.
 ///
-/// A tensor carries data to and from algorithms; it has no arithmetic of its own. It holds at most
-/// 4,000,000,000 elements.
+/// Its operators never change it: each returns a new tensor, stored row by row. They take every element type and any
+/// strides. A tensor holds at most 4,000,000,000 elements.
 ///
 /// ```
 /// use ndarray::{Array2, array, s};
@@ -27,26 +30,16 @@ use crate::{Device, Element, Error, Result};
 /// ```
 #[derive(Clone)]
 pub struct Tensor<T> {
-    buffer: Buffer,
-    shape: Vec<usize>,
-    strides: Vec<usize>,
+    /// Its buffer ends with its last element.
+    view: View,
     element: PhantomData<T>,
 }
 
-fn row_major(shape: &[usize]) -> Vec<usize> {
-    let mut strides = vec![1usize; shape.len()];
-    for axis in (1..shape.len()).rev() {
-        strides[axis - 1] = strides[axis].saturating_mul(shape[axis]);
-    }
-    strides
-}
-
-/// The elements of a shape. Empty axes aside, they must be within the limit, so that the shape is
-/// one that ndarray accepts too.
-fn element_count(shape: &[usize]) -> Result<usize> {
-    let count = shape.iter().fold(1usize, |count, &size| count.saturating_mul(size.max(1)));
-    Error::at_most("elements", count, MAX_ELEMENTS)?;
-    Ok(shape.iter().product())
+/// The elements from the first of an array to its last, with those between that are not its own.
+fn reach(shape: &[usize], strides: &[usize]) -> usize {
+    let steps =
+        shape.iter().zip(strides).map(|(size, &stride)| size.saturating_sub(1).saturating_mul(stride));
+    if shape.contains(&0) { 0 } else { steps.fold(1, usize::saturating_add) }
 }
 
 impl<T: Element> Tensor<T> {
@@ -82,54 +75,60 @@ impl<T: Element> Tensor<T> {
         }
     }
 
-    /// A tensor of zeros.
-    pub fn zeros(device: &Device, shape: &[usize]) -> Result<Self> {
-        Ok(Self::new(zeros(device, T::TYPE, element_count(shape)?)?, shape))
-    }
-
     /// Downloads the elements, row by row.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let stored = self.buffer.to_vec()?;
-        if self.is_row_major() {
-            return Ok(stored);
+        let View { buffer, start, shape, strides } = &self.view;
+        // A small part of a buffer is packed on the device. Other views need no memory there.
+        if self.view.is_contiguous() || buffer.len() > 2 * self.len() {
+            return self.view.packed()?.to_vec();
         }
-        let layout = IxDyn(&self.shape).strides(IxDyn(&self.strides));
-        let view = ArrayView::from_shape(layout, &stored).expect("a tensor's strides stay within its buffer");
+        let (stored, layout) = (buffer.to_vec()?, IxDyn(shape).strides(IxDyn(strides)));
+        let view = ArrayView::from_shape(layout, &stored[*start..]).expect("strides stay within the buffer");
         Ok(view.iter().copied().collect())
+    }
+
+    /// Downloads the one element of a tensor that has only one, such as a [`sum`](Self::sum).
+    #[doc(alias = "item")]
+    pub fn to_scalar(&self) -> Result<T> {
+        if self.len() != 1 {
+            return Err(self.wrong_shape("the tensor", "one with a single element".to_owned()));
+        }
+        Ok(self.to_vec()?[0])
     }
 
     /// Downloads into an array with as many axes as the tensor.
     pub fn to_ndarray<D: Dimension>(&self) -> Result<Array<T, D>> {
-        if let Some(axes) = D::NDIM.filter(|&axes| axes != self.shape.len()) {
+        if let Some(axes) = D::NDIM.filter(|&axes| axes != self.shape().len()) {
             return Err(self.wrong_shape("the tensor", format!("{axes}-dimensional")));
         }
         let array =
-            Array::from_shape_vec(IxDyn(&self.shape), self.to_vec()?).and_then(Array::into_dimensionality);
+            Array::from_shape_vec(IxDyn(self.shape()), self.to_vec()?).and_then(Array::into_dimensionality);
         Ok(array.expect("the shape was checked when the tensor was made"))
-    }
-
-    /// The same memory with the axes reversed, which turns a list of pairs `[m, 2]` into `[2, m]`.
-    #[must_use]
-    pub fn transposed(&self) -> Self {
-        let mut tensor = self.clone();
-        tensor.shape.reverse();
-        tensor.strides.reverse();
-        tensor
     }
 
     /// The size of each axis.
     pub fn shape(&self) -> &[usize] {
-        &self.shape
+        &self.view.shape
     }
 
     /// For each axis, the elements between one index and the next.
     pub fn strides(&self) -> &[usize] {
-        &self.strides
+        &self.view.strides
+    }
+
+    /// The place of the first element in its buffer, which only a [`slice`](Self::slice) makes other than zero.
+    pub fn offset(&self) -> usize {
+        self.view.start
+    }
+
+    /// Whether the elements are the first of their buffer, row by row.
+    pub fn is_contiguous(&self) -> bool {
+        self.view.is_contiguous()
     }
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.shape.iter().product()
+        self.view.len()
     }
 
     /// Whether there are no elements.
@@ -139,12 +138,20 @@ impl<T: Element> Tensor<T> {
 
     /// The device that holds it.
     pub fn device(&self) -> &Device {
-        self.buffer.device()
+        self.view.device()
     }
 
     /// Wraps a buffer that holds `T`, row by row.
     pub(crate) fn new(buffer: Buffer, shape: &[usize]) -> Self {
-        Self { buffer, shape: shape.to_vec(), strides: row_major(shape), element: PhantomData }
+        Self::of(View::new(buffer, shape))
+    }
+
+    /// Wraps a view of `T`.
+    pub(crate) fn of(mut view: View) -> Self {
+        let reach = reach(&view.shape, &view.strides);
+        view.start = if reach == 0 { 0 } else { view.start };
+        view.buffer = view.buffer.prefix(view.start + reach);
+        Self { view, element: PhantomData }
     }
 
     /// An array in a buffer that another user of the device's client made.
@@ -154,18 +161,17 @@ impl<T: Element> Tensor<T> {
         shape: &[usize],
         strides: &[usize],
     ) -> Result<Self> {
-        let reach =
-            shape.iter().zip(strides).map(|(size, &stride)| size.saturating_sub(1).saturating_mul(stride));
-        let len = if element_count(shape)? == 0 { 0 } else { reach.fold(1, usize::saturating_add) };
+        element_count(shape)?;
+        let len = reach(shape, strides);
         let room = handle.size_in_used() as usize / size_of::<T>();
         if strides.len() != shape.len() || len > room {
             let expected = format!("one that with the strides {strides:?} fits {room} elements");
             return Err(Error::Shape { what: "the tensor", expected, found: shape.to_vec() });
         }
-        Ok(Self {
+        Ok(Self::of(View {
             strides: strides.to_vec(),
-            ..Self::new(Buffer::borrowed(device, handle, T::TYPE, len)?, shape)
-        })
+            ..View::new(Buffer::borrowed(device, handle, T::TYPE, len)?, shape)
+        }))
     }
 
     /// Downloads a tensor that a call on `device` was given.
@@ -179,32 +185,23 @@ impl<T: Element> Tensor<T> {
         Self::new(buffer, &[len])
     }
 
-    pub(crate) fn is_row_major(&self) -> bool {
-        let mut axes = self.shape.iter().zip(&self.strides).zip(row_major(&self.shape));
-        self.is_empty() || axes.all(|((&size, &stride), wanted)| size == 1 || stride == wanted)
-    }
-
+    /// The buffer of a tensor that is known to be contiguous, or whose strides and offset are heeded.
     pub(crate) fn buffer(&self) -> &Buffer {
-        &self.buffer
+        &self.view.buffer
     }
 
     /// The tensor with its type erased.
     pub(crate) fn view(&self) -> View {
-        View {
-            buffer: self.buffer.clone(),
-            start: 0,
-            shape: self.shape.clone(),
-            strides: self.strides.clone(),
-        }
+        self.view.clone()
     }
 
     pub(crate) fn wrong_shape(&self, what: &'static str, expected: String) -> Error {
-        Error::Shape { what, expected, found: self.shape.clone() }
+        Error::Shape { what, expected, found: self.shape().to_vec() }
     }
 }
 
 impl<T: Element> fmt::Debug for Tensor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Tensor<{}>({:?} on {})", T::TYPE, self.shape, self.device().id())
+        write!(f, "Tensor<{}>({:?} on {})", T::TYPE, self.shape(), self.device().id())
     }
 }

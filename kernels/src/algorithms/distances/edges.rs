@@ -3,6 +3,7 @@
 use cubecl::prelude::*;
 
 use super::{Length, extend};
+use crate::ops::csr::Csr;
 
 /// How edges are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,12 +19,9 @@ pub enum EdgeLayout {
 /// A graph's rows, or a grid's moves.
 #[derive(CubeLaunch, CubeType)]
 pub struct SearchEdges<K: Int> {
-    /// Where each row starts, or each cell's moves.
-    pub offsets: Array<u32>,
-    /// Each edge's target, or what each direction adds to a cell's number.
-    pub targets: Array<u32>,
-    /// Keys: one for each edge, or one for each cell and a second for its diagonals.
-    pub weights: Array<K>,
+    /// The weights are keys. For a grid, the offsets are each cell's moves, the targets are what each direction adds to
+    /// a cell's number, and a cell has one weight and a second for its diagonals.
+    pub csr: Csr<K>,
     #[cube(comptime)]
     pub length: Length,
     #[cube(comptime)]
@@ -47,9 +45,9 @@ pub struct Step<K: Int> {
 #[cube]
 impl<K: Int> SearchEdges<K> {
     pub fn row(&self, vertex: u32) -> Row {
-        let entry = self.offsets[vertex as usize];
+        let entry = self.csr.offsets[vertex as usize];
         if comptime!(self.layout == EdgeLayout::Rows) {
-            Row { first: entry, count: self.offsets[vertex as usize + 1] - entry }
+            Row { first: entry, count: self.csr.offsets[vertex as usize + 1] - entry }
         } else {
             Row { first: 8 * vertex, count: (35 - u32::leading_zeros(entry)) >> 2 }
         }
@@ -61,17 +59,17 @@ impl<K: Int> SearchEdges<K> {
                 let weight = if comptime!(self.length == Length::Hop) {
                     K::new(1)
                 } else {
-                    self.weights[edge as usize]
+                    self.csr.weights[edge as usize]
                 };
-                Step::<K> { vertex: self.targets[edge as usize], weight }
+                Step::<K> { vertex: self.csr.targets[edge as usize], weight }
             }
             EdgeLayout::Cells { diagonals, reversed } => {
                 let cell = edge >> 3;
-                let direction = ((self.offsets[cell as usize] >> (4 * (edge & 7))) & 15) - 1;
-                let vertex = cell + self.targets[direction as usize];
+                let direction = ((self.csr.offsets[cell as usize] >> (4 * (edge & 7))) & 15) - 1;
+                let vertex = cell + self.csr.targets[direction as usize];
                 let paid = if comptime!(reversed) { cell } else { vertex };
                 let place = if comptime!(diagonals) { 2 * paid + (direction >> 2) } else { paid };
-                Step::<K> { vertex, weight: self.weights[place as usize] }
+                Step::<K> { vertex, weight: self.csr.weights[place as usize] }
             }
         }
     }

@@ -157,10 +157,10 @@ pub fn least_ratio<T: Numeric>(
 ) {
     let mut least = f32::new(1e28);
     let mut row = 0usize;
-    for edge in unit_items(edges.targets.len(), shape) {
-        row = row_of(&edges.offsets, row, edge as u32);
+    for edge in unit_items(edges.csr.targets.len(), shape) {
+        row = row_of(&edges.csr.offsets, row, edge as u32);
         let span =
-            line(&point(points, row as u32, dimensions), &point(points, edges.targets[edge], dimensions));
+            line(&point(points, row as u32, dimensions), &point(points, edges.csr.targets[edge], dimensions));
         let mut weight = f32::new(1.0);
         if weights.len() > 0 {
             weight = f32::abs(f32::cast_from(weights[edge]));

@@ -22,6 +22,7 @@ use super::relax_state::{FarBuffer, RelaxState, file_far, send};
 use super::{Length, SearchInputs, extend, halved};
 use crate::device::cube::{cube_max, cube_sum};
 use crate::device::tile::{CubeShape, unit_items, unit_share};
+use crate::ops::csr::Csr;
 use crate::ops::expand::{Expansion, Task};
 use crate::ops::queue::device::DeviceQueue;
 
@@ -48,11 +49,10 @@ pub struct SearchShape {
     pub pulled_at_once: (usize, usize),
 }
 
-/// The reversed edges. Without `targets`, the search never pulls.
+/// The reversed edges. If there are none, the search never pulls.
 #[derive(CubeLaunch, CubeType)]
 pub struct Incoming {
-    pub offsets: Array<u32>,
-    pub targets: Array<u32>,
+    pub csr: Csr<u32>,
     /// A level is pulled if more edges than this leave it.
     pub worth: u32,
 }
@@ -290,7 +290,7 @@ pub fn search_step<K: Int, F: Float>(
     let rises = near + pieces == 0 && frontier.queue.waiting() > 0 && !arrived;
     // With unit lengths the far pile is exactly the level at the threshold.
     let pulls = rises
-        && incoming.targets.len() > 0
+        && incoming.csr.targets.len() > 0
         && settled < limit
         && frontier.queue.now[state::FAR_EDGES] > K::cast_from(incoming.worth);
     if CUBE_POS > 0 && !rises && !resumes_pull && CUBE_POS * shape.least_share >= near + pieces {

@@ -18,9 +18,9 @@ pub fn link_downhill<K: Int, F: Float>(
 ) {
     let most = too_far.get::<K>();
     let mut row = 0usize;
-    for edge in unit_items(edges.targets.len(), shape) {
-        row = row_of(&edges.offsets, row, edge as u32);
-        let target = edges.targets[edge] as usize;
+    for edge in unit_items(edges.csr.targets.len(), shape) {
+        row = row_of(&edges.csr.offsets, row, edge as u32);
+        let target = edges.csr.targets[edge] as usize;
         let from = keys[row];
         let to = keys[target];
         if from < to && across::<K, F>(edges, edge, min(from, most), most) == to {
@@ -41,10 +41,10 @@ pub fn flag_level_edges<K: Int, F: Float>(
 ) {
     let most = too_far.get::<K>();
     let mut row = 0usize;
-    for edge in unit_items(edges.targets.len(), shape) {
-        row = row_of(&edges.offsets, row, edge as u32);
+    for edge in unit_items(edges.csr.targets.len(), shape) {
+        row = row_of(&edges.csr.offsets, row, edge as u32);
         let from = keys[row];
-        let to = keys[edges.targets[edge] as usize];
+        let to = keys[edges.csr.targets[edge] as usize];
         flags[edge] = u32::cast_from(from == to && across::<K, F>(edges, edge, min(from, most), most) == to);
     }
 }

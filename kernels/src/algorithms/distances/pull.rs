@@ -22,7 +22,7 @@ fn leads_back<K: Int>(
     for edge in range_stepped(first, end, at_once) {
         #[unroll]
         for more in 0..at_once {
-            let key = frontier.keys[incoming.targets[min(edge + more, end - 1)] as usize];
+            let key = frontier.keys[incoming.csr.targets[min(edge + more, end - 1)] as usize];
             found = found || key < relaxing.threshold;
         }
         if found {
@@ -50,11 +50,11 @@ pub(super) fn pull<K: Int>(
             vertex = frontier.queue.items[place];
         }
         if frontier.keys[vertex as usize] > relaxing.too_far {
-            let mut first = incoming.offsets[vertex as usize] as usize;
+            let mut first = incoming.csr.offsets[vertex as usize] as usize;
             if pieces > 0 {
                 first = frontier.queue.items[place + 1] as usize;
             }
-            let end = incoming.offsets[vertex as usize + 1] as usize;
+            let end = incoming.csr.offsets[vertex as usize + 1] as usize;
             let few = comptime!(shape.pulled_at_once.0);
             let many = comptime!(shape.pulled_at_once.1);
             let last = min(first + PIECE, end);

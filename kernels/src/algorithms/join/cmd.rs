@@ -5,6 +5,7 @@ use cubecl::prelude::*;
 use super::keys::{Keys, compare};
 use super::row_at;
 use crate::device::tile::{CubeShape, unit_items};
+use crate::ops::search::Bisection;
 
 /// The most cells of a grid.
 pub const fn most_cells(shape: CubeShape) -> usize {
@@ -29,20 +30,18 @@ impl Axis {
 
     fn interval(&self, keys: &Keys, row: u32) -> usize {
         let start = row as usize * keys.width + self.first;
-        let mut low = 0usize;
-        let mut high = self.intervals() - 1;
+        let mut search = Bisection::new(0usize, self.intervals() - 1);
         let lead = keys.words[start];
-        while low < high {
-            let middle = (low + high) / 2;
+        while search.is_open() {
+            let middle = search.middle();
             let cut = self.cuts[middle * self.width];
             let mut is_past = cut <= lead;
             if cut == lead {
                 is_past = compare(&self.cuts, middle * self.width, &keys.words, start, self.width) <= 0;
             }
-            low = select(is_past, middle + 1, low);
-            high = select(is_past, high, middle);
+            search.narrow(is_past);
         }
-        low
+        search.low
     }
 }
 

@@ -11,6 +11,7 @@ use super::{Entries, row_at};
 use crate::device::cube::{cube_exclusive_sum, cube_max};
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::csr::row_of;
+use crate::ops::search::Bisection;
 use crate::ops::sort::Pairs;
 
 /// The bits of a hash that choose one of `count` bins.
@@ -332,15 +333,11 @@ pub fn find_buckets(
     }
     if crowded[CUBE_POS + 1] > crowded[CUBE_POS] {
         for bin in range_stepped(UNIT_POS as usize, digit.count, CUBE_DIM as usize) {
-            let mut low = offsets[CUBE_POS] as usize;
-            let mut high = offsets[CUBE_POS + 1] as usize;
-            while low < high {
-                let middle = low + (high - low) / 2;
-                let is_before = digit.of(leads[middle]) < bin;
-                low = select(is_before, middle + 1, low);
-                high = select(is_before, high, middle);
+            let mut search = Bisection::new(offsets[CUBE_POS] as usize, offsets[CUBE_POS + 1] as usize);
+            while search.is_open() {
+                search.narrow(digit.of(leads[search.middle()]) < bin);
             }
-            buckets[CUBE_POS * digit.count + bin] = low as u32;
+            buckets[CUBE_POS * digit.count + bin] = search.low as u32;
         }
     }
 }

@@ -9,7 +9,6 @@ use super::search::Runs;
 use super::{NO_ROW, row_at};
 use crate::device::cube::{cube_exclusive_sum, cube_sum};
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::validate::{complement, report};
 
 /// The bits of a count's low half. Neither a tile nor a task is longer than such a half can count.
 pub const LOW_BITS: u32 = 16;
@@ -192,41 +191,4 @@ pub fn mark_runs(runs: &Runs, marks: &mut Array<u32>, #[comptime] shape: CubeSha
             marks[2 * (first + count) - 1] = u32::MAX;
         }
     }
-}
-
-/// A table of `rows` rows and `columns` columns.
-#[derive(CubeLaunch, CubeType)]
-pub struct Payload {
-    pub rows: u32,
-    pub columns: usize,
-    pub row_stride: usize,
-    pub column_stride: usize,
-}
-
-/// Copies the listed rows of a table, and `absent[0]` for [`NO_ROW`]. It reports a row that the table lacks.
-#[cube(launch_unchecked)]
-pub fn gather_rows<T: Numeric>(
-    values: &Array<T>,
-    payload: &Payload,
-    rows: &Array<u32>,
-    absent: &Array<T>,
-    output: &mut Array<T>,
-    findings: &mut Array<Atomic<u32>>,
-    #[comptime] shape: CubeShape,
-    #[define(T)] _element: StorageType,
-) {
-    let mut bad = 0u32;
-    for i in unit_items(output.len(), shape) {
-        let place = i / payload.columns;
-        let row = rows[place];
-        if row < payload.rows {
-            let column = i - place * payload.columns;
-            output[i] = values[row as usize * payload.row_stride + column * payload.column_stride];
-        } else if row == NO_ROW {
-            output[i] = absent[0];
-        } else {
-            bad = max(bad, complement(place));
-        }
-    }
-    report(findings, 0usize, bad, shape);
 }

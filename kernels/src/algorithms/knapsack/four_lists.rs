@@ -6,7 +6,7 @@ use cubecl::prelude::*;
 use crate::device::cube::{add_wide, cube_sum};
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::csr::row_of;
-use crate::ops::merge::first_from;
+use crate::ops::search::lower_bound;
 
 /// A probe gives up on a chain of so many equal sums or unlucky ones. The host then narrows the range.
 const MOST_LINKS: u32 = 48;
@@ -52,8 +52,8 @@ pub fn find_runs(
     for row in unit_items(half.offsets.len(), shape) {
         let mut len = 0usize;
         if row < half.outer.len() {
-            let start = first_from(&half.inner, low - half.outer[row]);
-            len = first_from(&half.inner, past - half.outer[row]) - start;
+            let start = lower_bound::<i64>(&half.inner, 0usize, half.inner.len(), low - half.outer[row]);
+            len = lower_bound::<i64>(&half.inner, 0usize, half.inner.len(), past - half.outer[row]) - start;
             half.starts[row] = start as u32;
         }
         half.offsets[row] = len as u32;

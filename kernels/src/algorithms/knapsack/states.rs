@@ -7,7 +7,8 @@ use cubecl::prelude::*;
 use super::{keep_best, widened};
 use crate::device::cube::{cube_exclusive_sum, cube_sum};
 use crate::device::tile::CubeShape;
-use crate::ops::merge::{Blocks, Lists, Run, first_from};
+use crate::ops::merge::{Blocks, Lists, Run};
+use crate::ops::search::lower_bound;
 
 /// Marks a pick as a state that takes the step.
 const SHIFTED: u32 = 1 << 31;
@@ -184,7 +185,12 @@ fn sum_up_step(states: &States, step: &ItemStep, count: usize, summaries: &mut A
     for side in 0..2u32 {
         let is_taken = side == 1;
         let weight = select(is_taken, step.weight, 0i64);
-        let fitting = first_from(&states.weights, select(is_taken, step.shifted_past, step.past));
+        let fitting = lower_bound::<i64>(
+            &states.weights,
+            0usize,
+            states.weights.len(),
+            select(is_taken, step.shifted_past, step.past),
+        );
         let last = max(fitting, 1) - 1;
         let profit = states.profits[last] + select(is_taken, step.profit, 0i64);
         if fitting > 0 && profit > summaries[summary::PROFIT] {
@@ -245,7 +251,7 @@ pub fn place_states(
 #[cube(launch_unchecked)]
 pub fn read_mask(weights: &Array<i64>, masks: &Array<u32>, weight: i64, mask: &mut Array<u32>) {
     if ABSOLUTE_POS == 0 {
-        mask[0] = masks[min(first_from(weights, weight), masks.len() - 1)];
+        mask[0] = masks[min(lower_bound::<i64>(weights, 0usize, weights.len(), weight), masks.len() - 1)];
     }
 }
 

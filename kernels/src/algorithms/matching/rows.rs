@@ -7,7 +7,7 @@
 use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::csr::row_of;
+use crate::ops::csr::{Csr, row_of};
 
 /// A row of `len` words also has all its masks with keys below `REACH × len` in a table. Those are the
 /// hubs', so most look-ups need no search.
@@ -98,10 +98,8 @@ pub fn add_row_lengths(offsets: &Array<u32>, counts: &mut Array<u32>, #[comptime
 /// A graph's edges, with its vertices' new numbers.
 #[derive(CubeLaunch, CubeType)]
 pub struct Arcs {
-    pub offsets: Array<u32>,
-    pub targets: Array<u32>,
-    /// Empty if edges have no labels.
-    pub labels: Array<u32>,
+    /// Its weights are the edges' labels, if they have any.
+    pub csr: Csr<u32>,
     pub places: Array<u32>,
     /// The first row of the edges that come in: 0 in an undirected graph.
     pub inward: u32,
@@ -112,21 +110,21 @@ pub struct Arcs {
 /// Writes the row and the bit of each edge from both its ends, and the same again under its label.
 #[cube(launch_unchecked)]
 pub fn place_arcs(arcs: &Arcs, rows: &mut Array<u32>, bits: &mut Array<u32>, #[comptime] shape: CubeShape) {
-    let edges = arcs.targets.len();
+    let edges = arcs.csr.targets.len();
     let extra = arcs.places.len() as u32;
     let mut row = 0usize;
     for edge in unit_items(edges, shape) {
-        row = row_of(&arcs.offsets, row, edge as u32);
+        row = row_of(&arcs.csr.offsets, row, edge as u32);
         let from = arcs.places[row];
-        let to = arcs.places[arcs.targets[edge] as usize];
+        let to = arcs.places[arcs.csr.targets[edge] as usize];
         let ahead = select(from == to, extra, to);
         let back = select(from == to, extra, from);
         rows[edge] = from;
         bits[edge] = ahead;
         rows[edges + edge] = arcs.inward + to;
         bits[edges + edge] = back;
-        if arcs.labels.len() > 0 {
-            let shift = (arcs.labels[edge] + 1) * arcs.width;
+        if comptime!(arcs.csr.is_weighted) {
+            let shift = (arcs.csr.weights[edge] + 1) * arcs.width;
             rows[2 * edges + edge] = from;
             bits[2 * edges + edge] = shift + ahead;
             rows[3 * edges + edge] = arcs.inward + to;

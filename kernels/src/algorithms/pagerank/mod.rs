@@ -1,4 +1,4 @@
-//! The part of a PageRank step that follows the sums over in-edges ([`crate::ops::row_sums`]).
+//! The part of a PageRank step that follows the [product](crate::ops::spmv) with the in-edges.
 
 pub mod batch;
 pub mod push;
@@ -8,7 +8,6 @@ use cubecl::prelude::*;
 
 use crate::device::cube::cube_sum;
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::row_sums::{RowSums, row_sum};
 use crate::ops::sum::Sum;
 
 /// The places in the state that one step leaves for the next and for the host.
@@ -44,7 +43,7 @@ pub struct Teleport<F: Float> {
 /// Makes the new ranks and shares, and writes each tile's dangling rank and change to `partials`.
 #[cube(launch_unchecked)]
 pub fn update_ranks<F: Float>(
-    pulled: &RowSums<F>,
+    pulled: &Array<F>,
     teleport: &Teleport<F>,
     damping: InputScalar,
     state: &Array<F>,
@@ -67,7 +66,7 @@ pub fn update_ranks<F: Float>(
         if teleport.weights.len() > 0 {
             landed = jumping * teleport.weights[vertex];
         }
-        let rank = damping.get::<F>() * row_sum::<F>(pulled, vertex) + landed;
+        let rank = damping.get::<F>() * pulled[vertex] + landed;
         change += F::abs(rank - before);
         if out_weight > zero {
             vertices.shares[vertex] = rank / out_weight;

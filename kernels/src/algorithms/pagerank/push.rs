@@ -6,7 +6,7 @@
 use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::csr::row_of;
+use crate::ops::advance::{Advance, Entries, EntryOp, visit_edges};
 use crate::ops::validate::report;
 
 /// The bits after the point in a high word. A number is below 16.
@@ -60,30 +60,6 @@ fn add_fixed(numbers: &mut Array<Atomic<u32>>, entry: usize, amount: f32, thresh
     has_crossed
 }
 
-/// Pairs of a column and a vertex, in no order, with room for every entry; and their count and in-edges.
-#[derive(CubeLaunch, CubeType)]
-pub struct Frontier {
-    pub pairs: Array<u32>,
-    pub tallies: Array<Atomic<u32>>,
-}
-
-#[cube]
-fn enlist(frontier: &mut Frontier, offsets: &Array<u32>, column: u32, vertex: u32) {
-    let place = frontier.tallies[0].fetch_add(1u32) as usize;
-    frontier.tallies[1].fetch_add(offsets[vertex as usize + 1] - offsets[vertex as usize]);
-    frontier.pairs[2 * place] = column;
-    frontier.pairs[2 * place + 1] = vertex;
-}
-
-/// One round's pushes. `counts` has one more place than the others, to be scanned.
-#[derive(CubeLaunch, CubeType)]
-pub struct Pushes {
-    pub columns: Array<u32>,
-    pub firsts: Array<u32>,
-    pub amounts: Array<f32>,
-    pub counts: Array<u32>,
-}
-
 /// What a residual that is pushed adds to its target's score: `factor`, times the vertex's weight if there are any.
 #[derive(CubeLaunch, CubeType)]
 pub struct Gains {
@@ -92,13 +68,19 @@ pub struct Gains {
     pub known: Array<Atomic<u32>>,
 }
 
-/// Takes the listed residuals of the columns that are open. Without `residuals`, each is 1.
+/// The pushes of one round: pairs of a vertex and a column, as [`Entries`] has them, and an amount for each.
+#[derive(CubeLaunch, CubeType)]
+pub struct Pushes {
+    pub pairs: Array<u32>,
+    pub amounts: Array<f32>,
+    pub counters: Array<u32>,
+}
+
+/// Takes the listed residuals of the columns that are open, and makes them the frontier. Without `residuals`, each is 1.
 #[cube(launch_unchecked)]
-#[allow(clippy::too_many_arguments)]
 pub fn take_residuals(
-    pairs: &Array<u32>,
+    listed: &Array<u32>,
     is_open: &Array<u32>,
-    offsets: &Array<u32>,
     slots: &ResidualSlots,
     residuals: &mut Array<u32>,
     gains: &mut Gains,
@@ -106,9 +88,8 @@ pub fn take_residuals(
     #[comptime] shape: CubeShape,
 ) {
     for i in unit_items(pushes.amounts.len(), shape) {
-        let column = pairs[2 * i];
-        let vertex = pairs[2 * i + 1];
-        let mut count = 0u32;
+        let vertex = listed[2 * i];
+        let column = listed[2 * i + 1];
         if is_open[column as usize] != 0 {
             let mut amount = f32::new(1.0);
             if residuals.len() > 0 {
@@ -122,55 +103,51 @@ pub fn take_residuals(
                 teleport = gains.factor * gains.weights[vertex as usize];
             }
             add_fixed(&mut gains.known, column as usize, teleport * amount, 0u32);
-            let first = offsets[vertex as usize];
-            count = offsets[vertex as usize + 1] - first;
-            pushes.columns[i] = column;
-            pushes.firsts[i] = first;
             pushes.amounts[i] = amount;
         }
-        pushes.counts[i] = count;
+        pushes.pairs[2 * i] = select(is_open[column as usize] != 0, vertex, u32::MAX);
+        pushes.pairs[2 * i + 1] = column;
+        if i == 0 {
+            pushes.counters[0] = pushes.amounts.len() as u32;
+        }
     }
 }
 
-/// A graph's in-edges. `weights` may be empty.
+/// Passes a push on along an in-edge. `weights` are the in-edges', and may be empty.
 #[derive(CubeLaunch, CubeType)]
-pub struct Incoming {
-    pub offsets: Array<u32>,
-    pub sources: Array<u32>,
+pub struct Spread {
+    pub amounts: Array<f32>,
     pub weights: Array<f32>,
     pub out_weights: Array<f32>,
+    pub slots: ResidualSlots,
+    pub damping: f32,
+    pub threshold: u32,
+    pub residuals: Array<Atomic<u32>>,
 }
 
-/// Passes each push on along its in-edges, of which every unit takes as many.
-#[cube(launch_unchecked)]
-#[allow(clippy::too_many_arguments)]
-pub fn spread_residuals(
-    pushes: &Pushes,
-    incoming: &Incoming,
-    slots: &ResidualSlots,
-    damping: f32,
-    threshold: u32,
-    residuals: &mut Array<Atomic<u32>>,
-    frontier: &mut Frontier,
-    #[comptime] shape: CubeShape,
-) {
-    let mut push = 0usize;
-    for i in unit_items(pushes.counts[pushes.amounts.len()] as usize, shape) {
-        push = row_of(&pushes.counts, push, i as u32);
-        let edge = (pushes.firsts[push] + i as u32 - pushes.counts[push]) as usize;
+#[cube]
+impl EntryOp for Spread {
+    type State = Spread;
+
+    fn visit(state: &mut Self::State, entries: &Entries, entry: usize, target: u32, edge: u32) -> bool {
         let mut weight = f32::new(1.0);
-        if incoming.weights.len() > 0 {
-            weight = incoming.weights[edge];
+        if state.weights.len() > 0 {
+            weight = state.weights[edge as usize];
         }
+        let mut has_crossed = false;
         if weight > 0.0 {
-            let source = incoming.sources[edge];
-            let column = pushes.columns[push];
-            let share = weight / incoming.out_weights[source as usize] * (damping * pushes.amounts[push]);
-            if add_fixed(residuals, slots.entry(column, source), share, threshold) {
-                enlist(frontier, &incoming.offsets, column, source);
-            }
+            let share = weight / state.out_weights[target as usize] * (state.damping * state.amounts[entry]);
+            let residual = state.slots.entry(entries.words[2 * entry + 1], target);
+            has_crossed = add_fixed(&mut state.residuals, residual, share, state.threshold);
         }
+        has_crossed
     }
+}
+
+/// Advances along the in-edges, and lists each residual that this takes to the threshold.
+#[cube(launch_unchecked)]
+pub fn spread_residuals(advance: &mut Advance, spread: &mut Spread) {
+    visit_edges::<Spread>(advance, spread);
 }
 
 /// Finds the bits of each open column's greatest residual, and lists those from a lower `threshold` on. Each column
@@ -181,10 +158,10 @@ pub fn survey_residuals(
     residuals: &Array<u32>,
     is_open: &Array<u32>,
     vertices: &Array<u32>,
-    offsets: &Array<u32>,
     threshold: u32,
     greatest: &mut Array<Atomic<u32>>,
-    frontier: &mut Frontier,
+    listed: &mut Array<u32>,
+    count: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
 ) {
     let tile = comptime!(shape.tile());
@@ -204,7 +181,9 @@ pub fn survey_residuals(
             if vertices.len() > 0 {
                 vertex = vertices[slot];
             }
-            enlist(frontier, offsets, column as u32, vertex);
+            let place = count[0].fetch_add(1u32) as usize;
+            listed[2 * place] = vertex;
+            listed[2 * place + 1] = column as u32;
         }
     }
     report(greatest, column, u32::reinterpret(most), shape);
@@ -230,19 +209,4 @@ pub fn survey_degrees(
     }
     report(findings, 0usize, u32::cast_from(has_excess), shape);
     report(findings, 1usize, u32::cast_from(has_dead_end), shape);
-}
-
-/// Raises each row's entry to the bits of its greatest weight.
-#[cube(launch_unchecked)]
-pub fn find_heaviest(
-    offsets: &Array<u32>,
-    bits: &Array<u32>,
-    greatest: &mut Array<Atomic<u32>>,
-    #[comptime] shape: CubeShape,
-) {
-    let mut row = 0usize;
-    for edge in unit_items(bits.len(), shape) {
-        row = row_of(offsets, row, edge as u32);
-        greatest[row].fetch_max(bits[edge]);
-    }
 }

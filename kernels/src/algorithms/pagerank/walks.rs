@@ -9,6 +9,7 @@ use cubecl::prelude::*;
 use super::push::{ResidualSlots, residual_at};
 use crate::device::cube::{cube_max, cube_sum, sync_memory};
 use crate::device::tile::CubeShape;
+use crate::ops::csr::Csr;
 use crate::ops::random::{Random, below, fraction};
 
 /// The walks of a batch, and the draws of each that follow the sequence, which sets their top byte.
@@ -60,9 +61,7 @@ pub enum Way {
 /// The edges that walks follow.
 #[derive(CubeLaunch, CubeType)]
 pub struct WalkEdges {
-    pub offsets: Array<u32>,
-    pub targets: Array<u32>,
-    pub weights: Array<f32>,
+    pub csr: Csr<f32>,
     /// For each vertex: backward its out-degree, and weighted its greatest weight.
     pub limits: Array<f32>,
     #[cube(comptime)]
@@ -156,8 +155,8 @@ fn worth(slots: &ResidualSlots, residuals: &Array<u32>, column: u32, vertex: u32
 #[cube]
 fn try_step(edges: &WalkEdges, dice: &Dice, sequence: &SharedMemory<u32>, walk: &mut RandomWalk) -> bool {
     let vertex = walk.vertex as usize;
-    let first = edges.offsets[vertex];
-    let degree = edges.offsets[vertex + 1] - first;
+    let first = edges.csr.offsets[vertex];
+    let degree = edges.csr.offsets[vertex + 1] - first;
     let mut greatest = f32::new(1.0);
     if comptime!(edges.way == Way::Weighted) {
         greatest = edges.limits[vertex];
@@ -170,11 +169,11 @@ fn try_step(edges: &WalkEdges, dice: &Dice, sequence: &SharedMemory<u32>, walk: 
             (first + below(dice.point(sequence, walk.draws), dice.spare(walk.draws, 1u32), degree)) as usize;
         has_moved = true;
         if comptime!(edges.way == Way::Weighted) {
-            let weight = edges.weights[edge];
+            let weight = edges.csr.weights[edge];
             has_moved = weight > 0.0 && fraction(dice.spare(walk.draws, 2u32)) * greatest <= weight;
         }
         if has_moved {
-            let next = edges.targets[edge];
+            let next = edges.csr.targets[edge];
             walk.vertex = next;
             walk.left -= 1;
             if comptime!(edges.way == Way::Backward) {

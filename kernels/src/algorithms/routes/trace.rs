@@ -13,6 +13,7 @@ use crate::algorithms::distances::extend;
 use crate::device::cube::{cube_max, sync_memory};
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::csr::row_of;
+use crate::ops::search::lower_bound;
 
 /// What a trace leaves for the next launch and for the host.
 pub mod saved {
@@ -87,15 +88,9 @@ fn passed<K: Int>(incoming: &SearchEdges<K>, vertex: u32, child: u32) -> u32 {
     let mut low = 0u32;
     if comptime!(incoming.layout == EdgeLayout::Rows) {
         let row = incoming.row(vertex);
-        let mut high = row.count;
-        while low < high {
-            let middle = low + (high - low) / 2;
-            if incoming.targets[(row.first + middle) as usize] <= child {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
+        let first = row.first as usize;
+        low = lower_bound::<u32>(&incoming.csr.targets, first, first + row.count as usize, child + 1) as u32
+            - row.first;
     }
     low
 }

@@ -12,6 +12,7 @@ use super::tuning;
 use crate::costs::{CostView, Number, Stack, forbidding, greatest, is_whole};
 use crate::device::{Buffer, run};
 use crate::ops::{first_bad, read_one};
+use crate::tensor::position;
 use crate::{Backend, ElementType, Error, Result};
 
 /// Intermediate values stay within this many C, or with forbidden pairs within twice that for each row.
@@ -227,7 +228,7 @@ impl Bits {
                 )
             )
         })?;
-        let position = view.position(found.unwrap_or(0));
+        let position = position(&view.shape, found.unwrap_or(0));
         let place = position.iter().zip(&view.strides).map(|(index, stride)| index * stride).sum();
         Ok(Error::Cost { position, value: read_one(&view.buffer, place)?.to_f64()?[0] })
     }

@@ -15,7 +15,8 @@ use super::{AssignStatus, UNMATCHED};
 use crate::call::Call;
 use crate::costs::{self, CostView, Number, Stack};
 use crate::device::{Buffer, run};
-use crate::ops::{View, gather, zeros};
+use crate::ops::{gather, zeros};
+use crate::tensor::View;
 use crate::{ElementType, Error, Result};
 
 /// The costs whose levels are held at a time, unless one problem has more.

@@ -12,7 +12,8 @@ use super::{AssignMethod, AssignStatus, forest, scaling};
 use crate::call::Call;
 use crate::costs::{CostView, Number, Stack, far};
 use crate::device::{Buffer, Paced, Portable, run};
-use crate::ops::{View, read_finite};
+use crate::ops::read_finite;
+use crate::tensor::View;
 use crate::{Device, ElementType, Error, Result, SearchStatus};
 
 /// A cold start's duals stay within this many times the costs' magnitude, unless pairs are forbidden.

@@ -11,7 +11,7 @@ use super::tuning::{PULL_DEGREE, PULL_PART, ROUNDS_PER_POLL, search_shape};
 use super::{Goal, NO_VERTEX, SearchGraph, SearchStatus};
 use crate::call::Call;
 use crate::device::{Buffer, run};
-use crate::ops::{Rounds, zeros};
+use crate::ops::{Rounds, csr_arg, zeros};
 use crate::{ElementType, Result};
 
 pub(super) fn worth_pulling(problem: &SearchGraph) -> bool {
@@ -63,11 +63,11 @@ pub(super) fn search(
 
     let Goal { vertex, pair } = goal.unwrap_or(Goal { vertex: NO_VERTEX, pair: 0 });
     let step = |round: u32| {
-        let [offsets, targets] = match incoming {
-            Some(SearchGraph { offsets, targets, .. }) => [offsets.arg(), targets.arg()],
-            None => [(); 2].map(|()| problem.offsets.empty_arg()),
-        };
-        let incoming = IncomingLaunch::new(offsets, targets, (problem.edges / PULL_PART) as u32);
+        let none = problem.offsets.prefix(0);
+        let (offsets, sources) =
+            incoming.map_or((&none, &none), |incoming| (&incoming.offsets, &incoming.targets));
+        let incoming =
+            IncomingLaunch::new(csr_arg(offsets, sources, None), (problem.edges / PULL_PART) as u32);
         let frontier = NearFarFrontierLaunch::new(keys.arg(), keys.arg(), queue.arg(round), stamps.arg());
         let goal = GoalLaunch::new(vertex, pair as u32);
         run!(

@@ -10,8 +10,7 @@ use super::keys::Metric;
 use super::{NO_VERTEX, SearchGraph, SearchStatus, near_far};
 use crate::call::Call;
 use crate::device::{Buffer, run};
-use crate::graph::Csr;
-use crate::ops::{self, filled, gather, nonzero};
+use crate::ops::{self, Csr, filled, gather, nonzero};
 use crate::{ElementType, Result};
 
 /// Returns none if the second search is stopped early.

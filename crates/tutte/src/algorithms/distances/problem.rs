@@ -11,8 +11,8 @@ use tutte_kernels::graph::grid;
 
 use super::keys::{Distance, Metric, weights_as};
 use crate::device::{Buffer, Portable, run};
-use crate::graph::Csr;
-use crate::ops::{View, filled, find};
+use crate::ops::{Csr, csr_arg, filled, find};
+use crate::tensor::View;
 use crate::{Device, ElementType, Error, Graph, Grid, Neighbours, Result};
 
 /// Edges whose weights are keys, and how to count along them.
@@ -21,7 +21,7 @@ pub(crate) struct SearchGraph {
     /// As [`SearchEdges`](tutte_kernels::algorithms::distances::edges::SearchEdges) has them.
     pub offsets: Buffer,
     pub targets: Buffer,
-    weights: Option<Buffer>,
+    pub(super) weights: Option<Buffer>,
     pub layout: EdgeLayout,
     pub vertices: usize,
     /// For a grid, the most that it can have.
@@ -142,14 +142,8 @@ impl SearchGraph {
     }
 
     pub fn edges_arg<K: Int>(&self) -> SearchEdgesLaunch<K, Portable> {
-        let weights = self.weights.as_ref().map_or_else(|| self.offsets.empty_arg(), Buffer::arg);
-        SearchEdgesLaunch::new(
-            self.offsets.arg(),
-            self.targets.arg(),
-            weights,
-            self.metric.length,
-            self.layout,
-        )
+        let csr = csr_arg(&self.offsets, &self.targets, self.weights.as_ref());
+        SearchEdgesLaunch::new(csr, self.metric.length, self.layout)
     }
 
     pub fn ceilings(&self) -> CeilingsLaunch<Portable> {

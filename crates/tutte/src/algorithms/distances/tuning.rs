@@ -1,4 +1,4 @@
-//! The constants of near-far search.
+//! The constants of searches on the whole device.
 
 use tutte_kernels::algorithms::distances::near_far::SearchShape;
 
@@ -13,6 +13,9 @@ pub(super) const PULL_PART: usize = 16;
 /// The rounds before the host first looks, which a small-world graph's search seldom exceeds by
 /// much, and the most between two looks.
 pub(super) const ROUNDS_PER_POLL: (u32, u32) = (16, 256);
+
+/// The mask method's rounds before the host first polls, and the most between two polls.
+pub(super) const MASK_ROUNDS_PER_POLL: (u32, u64) = (4, 64);
 
 pub(super) fn search_shape(device: &Device) -> SearchShape {
     let cube = device.shape();

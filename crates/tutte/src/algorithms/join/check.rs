@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{JoinKeys, JoinOptions, JoinStatus, Joined, NO_ROW};
-use crate::ops::View;
+use crate::tensor::View;
 use crate::{ElementType, Result};
 
 /// Something that shows a join's rows to be wrong.

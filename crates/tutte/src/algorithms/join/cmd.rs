@@ -13,7 +13,8 @@ use super::part::{Held, Part};
 use super::{hash, payload};
 use crate::call::Outcome;
 use crate::device::Buffer;
-use crate::ops::{View, gather, iota, sort_pairs};
+use crate::ops::{gather, iota, sort_pairs};
+use crate::tensor::View;
 use crate::{Device, Result};
 
 /// The part of the progress that cutting the tables is.
@@ -211,6 +212,6 @@ fn group(
     let rows = rows.prefix(rows.len() - counts[batches] as usize);
     let (shape, strides) = (vec![chunk.rows(), chunk.width], vec![chunk.width, 1]);
     let keys = View { buffer: chunk.words, start: 0, shape, strides };
-    let words = payload::gathered(&keys, &rows, &rows)?;
+    let words = payload::gathered(&keys, &rows, None)?.buffer;
     Ok((rows, words, counts))
 }

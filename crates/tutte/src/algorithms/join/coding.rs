@@ -7,7 +7,8 @@ use tutte_kernels::algorithms::join::keys::{self, KeysLaunch, WordLaunch};
 
 use super::JoinKeys;
 use crate::device::{Buffer, Portable, run};
-use crate::ops::{View, filled, iota, nonzero, zeros};
+use crate::ops::{filled, iota, nonzero, zeros};
+use crate::tensor::View;
 use crate::{Device, ElementType, Result};
 
 /// The words of a value that is widened to 96 bits, which hold both an i64 and a u64.

@@ -14,7 +14,7 @@ use super::runs::Runs;
 use super::tuning::JoinTuning;
 use crate::Result;
 use crate::device::{Buffer, Portable, run};
-use crate::ops::{ascends, exclusive_scan, gather, iota, read_at, sort_pairs};
+use crate::ops::{exclusive_scan, first_descent, gather, iota, read_at, sort_pairs};
 
 /// If `is_ordered`, the right table is the index, and each of its runs ascends by row.
 pub(super) fn pair_up(sides: [Side; 2], is_ordered: bool) -> Result<Runs> {
@@ -173,15 +173,18 @@ fn sort_into_buckets(
     )?;
     let mut rows = gather(&index.rows, &places)?;
     // The rows of one crowded key are often in order already.
-    if is_ordered && !ascends(&rows)? {
+    if is_ordered && first_descent(&rows)?.is_some() {
         (rows, _) = sort_pairs(rows, Buffer::indices(device, len)?, side.rows() as u32)?;
     }
     if side.width > 1 {
         rows = Entries::sorted(side, rows, &vec![u32::MAX; side.width])?.rows;
     }
     let Entries { leads, rows, .. } = hashed(side, rows, len)?;
-    let sorted =
-        Entries::new(if ascends(&leads)? { (leads, rows) } else { sort_pairs(leads, rows, u32::MAX)? });
+    let sorted = Entries::new(if first_descent(&leads)?.is_none() {
+        (leads, rows)
+    } else {
+        sort_pairs(leads, rows, u32::MAX)?
+    });
     run!(device, places.tiles(), hash::return_crowded(sorted.pairs_arg(), places.arg(), index.arg(), shape))?;
     run!(
         device,

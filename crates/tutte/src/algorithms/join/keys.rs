@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ops::View;
+use crate::tensor::View;
 use crate::{Device, Error, Index, Result, Tensor};
 
 /// The most rows of a table in a join.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::runs::Pairs;
 use crate::device::Buffer;
-use crate::ops::{View, copy_into};
+use crate::ops::copy_into;
+use crate::tensor::View;
 use crate::{Device, Result};
 
 /// Words that wait on their device, or on the host so as not to count against the budget.

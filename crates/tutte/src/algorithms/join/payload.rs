@@ -1,10 +1,9 @@
 //! Fetches the other columns of the rows that a join lists.
 
-use tutte_kernels::algorithms::join::output::{self, PayloadLaunch};
-
-use crate::device::{Buffer, run};
-use crate::ops::{View, first_bad, read_at};
-use crate::{Element, Error, Result, Tensor};
+use crate::device::Buffer;
+use crate::ops::{find, gather_axis, read_at};
+use crate::tensor::View;
+use crate::{Element, Error, NO_ROW, Result, Tensor};
 
 /// The listed `rows` of a vector or a matrix, with `absent` in place of [`NO_ROW`](crate::NO_ROW).
 ///
@@ -17,41 +16,23 @@ use crate::{Element, Error, Result, Tensor};
 /// # Ok::<(), tutte::Error>(())
 /// ```
 pub fn gather_rows<T: Element>(values: &Tensor<T>, rows: &Tensor<u32>, absent: T) -> Result<Tensor<T>> {
-    let (device, mut shape) = (values.device(), values.shape().to_vec());
-    if !(1..=2).contains(&shape.len()) {
-        return Err(values.wrong_shape("the values", "a vector or a matrix".to_owned()));
+    let (device, view) = (values.device(), values.view());
+    if !(1..=2).contains(&view.shape.len()) {
+        return Err(view.wrong_shape("the values", "a vector or a matrix"));
     }
     rows.view().require_vector("the list of rows", device, rows.len())?;
-    let rows = if rows.strides() == [1] { rows.buffer().prefix(rows.len()) } else { rows.view().pack()? };
-    shape[0] = rows.len();
-    Ok(Tensor::new(gathered(&values.view(), &rows, &Buffer::from_slice(device, &[absent])?)?, &shape))
+    let is_past = rows.greater_equal(view.shape[0] as u32)?.minimum(&rows.not_equal(NO_ROW)?)?;
+    let rows = rows.view().packed()?;
+    if let Some(position) = find(is_past.buffer(), 1)? {
+        let value = read_at::<u32>(&rows, position)?.into();
+        return Err(Error::OutOfRange { what: "the row at", position, value, limit: view.shape[0] as u64 });
+    }
+    gathered(&view, &rows, Some(&Buffer::from_slice(device, &[absent])?)).map(Tensor::of)
 }
 
-/// `values` starts where its buffer does. `absent` has its type, and is read only for `NO_ROW`.
-pub(super) fn gathered(values: &View, rows: &Buffer, absent: &Buffer) -> Result<Buffer> {
-    let View { buffer, shape, strides, .. } = values;
-    let (device, columns) = (buffer.device(), shape.get(1).copied().unwrap_or(1));
-    let output = Buffer::new(device, buffer.element(), rows.len() * columns)?;
-    let payload = PayloadLaunch::new(shape[0] as u32, columns, strides[0], strides[strides.len() - 1]);
-    let bad = first_bad(device, |findings| {
-        run!(
-            device,
-            output.tiles(),
-            output::gather_rows(
-                buffer.arg(),
-                payload,
-                rows.arg(),
-                absent.arg(),
-                output.arg(),
-                findings.arg(),
-                device.shape(),
-                buffer.storage()
-            )
-        )
-    })?;
-    let Some(position) = bad else {
-        return Ok(output);
-    };
-    let value = read_at::<u32>(rows, position)?.into();
-    Err(Error::OutOfRange { what: "the row at", position, value, limit: shape[0] as u64 })
+/// Valid `rows` of a vector or a matrix. `absent` has its type, and stands for `NO_ROW`.
+pub(super) fn gathered(values: &View, rows: &Buffer, absent: Option<&Buffer>) -> Result<View> {
+    let (shape, strides) =
+        ([&[rows.len()], &values.shape[1..]].concat(), [1, 0][..values.shape.len()].to_vec());
+    gather_axis(values, 0, &View { buffer: rows.clone(), start: 0, shape, strides }, absent)
 }

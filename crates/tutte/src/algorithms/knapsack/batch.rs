@@ -6,7 +6,8 @@ use super::items::{Given, Item, total_weight};
 use super::{KnapsackStatus, KnapsackTableOptions};
 use crate::call::{Outcome, Stop};
 use crate::device::Buffer;
-use crate::ops::{View, copy_into};
+use crate::ops::copy_into;
+use crate::tensor::View;
 use crate::{ElementType, Error, Index, Result, Tensor};
 
 /// The answers to a batch of problems.

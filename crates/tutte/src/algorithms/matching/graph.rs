@@ -9,8 +9,10 @@ use tutte_kernels::algorithms::matching::leaves;
 use tutte_kernels::algorithms::matching::rows::{self, ArcsLaunch, REACH, WordRowsLaunch};
 
 use crate::device::{Buffer, MAX_ELEMENTS, Portable, run};
-use crate::graph::{Csr, DegreeOrder};
-use crate::ops::{View, exclusive_scan, gather, invert, read_at, read_indices, sort_pairs, zeros};
+use crate::ops::{
+    Csr, DegreeOrder, csr_arg, exclusive_scan, gather, invert, read_at, read_indices, sort_pairs, zeros,
+};
+use crate::tensor::View;
 use crate::{Device, ElementType, Error, Graph, Index, Result, Tensor};
 
 /// The labels of a graph's vertices and edges. By default there are none.
@@ -166,9 +168,7 @@ impl MatchGraph {
         let [rows, bits] = [(); 2].map(|()| Buffer::indices(device, copies * csr.edges()));
         let (rows, bits, places) = (rows?, bits?, invert(&order)?);
         let arcs = ArcsLaunch::new(
-            csr.offsets.arg(),
-            csr.targets.arg(),
-            edge_labels.as_ref().map_or_else(|| csr.targets.empty_arg(), Buffer::arg),
+            csr_arg(&csr.offsets, &csr.targets, edge_labels.as_ref()),
             places.arg(),
             if directed { vertices as u32 + 1 } else { 0 },
             width as u32,

@@ -6,7 +6,7 @@ use tutte_kernels::algorithms::multi_assign::matrices::{self, MatrixSlotsLaunch,
 use super::tuning;
 use crate::call::{Call, Outcome};
 use crate::device::{Buffer, Paced, Portable, run};
-use crate::ops::View;
+use crate::tensor::View;
 use crate::{
     AssignMethod, AssignOptions, Assignment, CostMatrix, Device, ElementType, Result, Tensor, assign,
 };

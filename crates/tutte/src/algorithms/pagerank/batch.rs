@@ -1,14 +1,14 @@
 //! Personalised PageRank for many sets of seeds, in *waves* of up to 32 that lie side by side.
 
-use tutte_kernels::ops::csr;
+use ndarray::s;
 
 use super::bound::{ErrorBound, START};
 use super::wave::RankWave;
 use super::{PageRankOptions, PageRankStatus, Seeds, layout};
 use crate::call::Call;
-use crate::device::{Buffer, run};
-use crate::ops::{View, copy_into, gather, iota, sort_pairs};
-use crate::{Control, ElementType, Graph, Result, Tensor};
+use crate::device::Buffer;
+use crate::tensor::View;
+use crate::{Control, ElementType, Graph, Result, Sorted, Tensor};
 
 /// Options for [`pagerank_batch`].
 #[derive(Clone, Debug, Default)]
@@ -112,9 +112,7 @@ pub fn pagerank_batch(graph: &Graph, seeds: &Seeds, options: &PageRankBatchOptio
                 converge(&wave, count, each, &call.of_part(first..first + count, sets))?;
             device.exclusive(|| match &vertices {
                 None => wave.write_rows(count, &scores, first * kept),
-                Some(vertices) => {
-                    keep_top(&wave.rows(count)?, count, kept, [&scores, vertices], first * kept)
-                }
+                Some(vertices) => keep_top(wave.rows(count)?, count, kept, [&scores, vertices], first * kept),
             })?;
             error_bounds.extend(bounds);
             iterations = steps.max(iterations);
@@ -156,17 +154,16 @@ fn converge(
     Ok((bounds, steps, if worst <= options.tolerance { PageRankStatus::Converged } else { stopped }))
 }
 
-/// Writes each row's highest scores and their vertices, from `start` on. Scores order as their bits do.
-fn keep_top(rows: &Buffer, count: usize, kept: usize, output: [&Buffer; 2], start: usize) -> Result<()> {
-    let (device, vertices, most) = (rows.device(), rows.len() / count, 2f32.to_bits());
-    for row in 0..count {
-        let bits = View::strided(&rows.words()?, row * vertices, vertices, 1).pack()?;
-        let keys = Buffer::indices(device, vertices)?;
-        run!(device, keys.tiles(), csr::descending_keys(bits.arg(), most, keys.arg(), device.shape()))?;
-        let best = sort_pairs(keys, iota(device, vertices)?, most)?.1.prefix(kept);
-        for (values, output) in [gather(&bits, &best)?, best].iter().zip(output) {
-            let (output, at) = (output.words()?, start + row * kept);
-            copy_into(values, &output, at)?;
+/// Writes each row's `kept` highest scores and their vertices, from `start` on.
+fn keep_top(rows: Buffer, count: usize, kept: usize, output: [&Buffer; 2], start: usize) -> Result<()> {
+    let vertices = rows.len() / count;
+    let rows = Tensor::<f32>::new(rows, &[count, vertices]);
+    // The budget has room to sort one row whole, so rows go together only if far less of each is sorted.
+    let together = if kept.saturating_mul(1 << 14) <= vertices && vertices > 1 << 16 { count } else { 1 };
+    for first in (0..count).step_by(together) {
+        let Sorted { values, indices } = rows.slice(s![first..first + together, ..])?.top_k(1, kept)?;
+        for (best, output) in [values.view(), indices.view()].iter().zip(output) {
+            best.copy_to(&View::strided(output, start + first * kept, best.len(), 1))?;
         }
     }
     Ok(())

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use crate::algorithms::pagerank::weight_range::WeightRange;
 use crate::device::Buffer;
-use crate::graph::{Csr, DegreeOrder};
-use crate::ops::{RowPlan, Terms, gather, zeros};
+use crate::ops::{Csr, DegreeOrder, RowPlan, Terms, gather};
 use crate::{Element, ElementType, Graph, Result};
 
 /// Everything here names a vertex by its place in the order of falling in-degree.
@@ -73,13 +72,10 @@ pub(super) fn with_out_weights(csr: &Csr, float: ElementType) -> Result<(Csr, Bu
 }
 
 fn out_weights(csr: &Csr, weights: &Buffer, range: WeightRange) -> Result<Buffer> {
-    let by_degree = DegreeOrder::new(&csr.out_degrees()?, csr.edges())?;
-    let (offsets, origins) = csr.rows_in_order(&by_degree.order)?;
-    let plan = RowPlan::new(&offsets)?;
+    let plan = RowPlan::new(&csr.offsets)?;
     let sums = plan.allocate(weights.element(), 1)?;
-    let terms = Terms { values: &gather(weights, &origins)?, columns: None, weights: None };
-    plan.sum(&terms, &zeros(csr.device(), weights.element(), 1)?, &sums)?;
-    let totals = sums.scattered(&by_degree.order)?;
+    plan.sum(&Terms::of(weights), 1, None, &sums)?;
+    let totals = sums.rows;
     range.check_out_weights(&totals)?;
     Ok(totals)
 }

@@ -2,7 +2,7 @@
 //!
 //! Each step pulls over in-edges, so it needs no atomics and repeats exactly. Vertices are renamed
 //! by falling in-degree, which packs the most-read ranks into few cache lines and makes rows of like
-//! length neighbours. Those classes are summed as [`tutte_kernels::ops::row_sums`] describes. A vertex
+//! length neighbours. A step is then a [sparse product](tutte_kernels::ops::spmv). A vertex
 //! stores rank ÷ out-weight, so an edge costs one gather; the rank of vertices with no out-weight
 //! is summed apart and joins the jumps. The stop is decided on the device, from a bound that counts
 //! rounding ([`bound`]), so the host queues many steps for each look.

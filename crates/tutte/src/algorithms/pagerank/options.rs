@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::bound::ErrorBound;
-use crate::ops::View;
+use crate::tensor::View;
 use crate::{Backend, Control, Element, ElementType, Error, Graph, Result, Tensor};
 
 /// Options for [`pagerank`](crate::pagerank()). Start from the default and set what you need.

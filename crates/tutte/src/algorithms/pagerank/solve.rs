@@ -7,7 +7,8 @@ use super::bound::{ErrorBound, START};
 use super::layout::RankGraph;
 use crate::algorithms::pagerank::weight_range::WeightRange;
 use crate::device::{Buffer, run};
-use crate::ops::{RowSums, Terms, View, gather, invert, read_weights, total, zeros};
+use crate::ops::{RowResults, Terms, gather, invert, read_weights, total, zeros};
+use crate::tensor::View;
 use crate::{ElementType, Result};
 
 /// Weights for the vertices, in the layout's order, and their sum. No weights means equal ones.
@@ -48,7 +49,7 @@ pub(super) struct PowerIteration<'a> {
     jumps: Distribution,
     ranks: Buffer,
     shares: Buffer,
-    pulled: RowSums,
+    pulled: RowResults,
     partials: Buffer,
     state: Buffer,
 }
@@ -96,9 +97,9 @@ impl<'a> PowerIteration<'a> {
     /// Queues `steps` steps and waits for them.
     pub fn run(&self, steps: u32) -> Result<IterationState> {
         let RankGraph { plan, sources, weights, .. } = self.layout;
-        let terms = Terms { values: &self.shares, columns: Some(sources), weights: weights.as_ref() };
+        let terms = Terms { targets: Some(sources), weights: weights.as_ref(), ..Terms::of(&self.shares) };
         for step in 1..=steps {
-            plan.sum(&terms, &self.state, &self.pulled)?;
+            plan.sum(&terms, 1, Some(&self.state), &self.pulled)?;
             self.update(step, &self.jumps)?;
         }
         let seen = self.state.to_f64()?;
@@ -114,7 +115,7 @@ impl<'a> PowerIteration<'a> {
         let (device, float, out_weights) = (ranks.device(), ranks.element(), &self.layout.out_weights);
         let (shape, storage) = (device.shape(), float.storage());
         let (damping, jump_chance) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
-        let pulled = if step == 0 { self.pulled.zero_arg() } else { self.pulled.arg() };
+        let pulled = self.pulled.rows.arg();
         let weights = teleport.weights.as_ref().map_or_else(|| out_weights.empty_arg(), Buffer::arg);
         let teleport = TeleportLaunch::new(weights, float.scalar(teleport.total));
         let vertices = VerticesLaunch::new(ranks.arg(), shares.arg(), out_weights.arg());

@@ -1,6 +1,6 @@
 //! The vectors of a wave of personalised PageRanks, and the launches that advance them.
 
-use tutte_kernels::algorithms::pagerank::batch::{self, BatchShape, RankColumnsLaunch};
+use tutte_kernels::algorithms::pagerank::batch::{self, RankColumnsLaunch};
 use tutte_kernels::algorithms::pagerank::{self, state};
 
 use super::PageRankOptions;
@@ -9,8 +9,9 @@ use super::layout::RankGraph;
 use super::tuning::RankTuning;
 use crate::call::Budget;
 use crate::device::{Buffer, run};
-use crate::ops::{RowSums, Terms, copy_into, fill};
+use crate::ops::{RowResults, Terms, copy_into, fill};
 use crate::{Device, ElementType, Result};
+use tutte_kernels::ops::spmv::ColumnShape;
 
 const WIDTHS: [usize; 3] = [32, 16, 8];
 
@@ -25,11 +26,11 @@ pub(super) struct RankWave<'a> {
     bound: ErrorBound,
     /// The lanes of a vector.
     lanes: usize,
-    shape: BatchShape,
+    shape: ColumnShape,
     ranks: Buffer,
     shares: Buffer,
     teleport: Buffer,
-    pulled: RowSums,
+    pulled: RowResults,
     partials: Buffer,
     states: Buffer,
 }
@@ -42,7 +43,7 @@ impl<'a> RankWave<'a> {
         sets: usize,
         budget: &Budget,
     ) -> Result<Self> {
-        let (device, vertices, rows) = (layout.places.device(), layout.places.len(), layout.plan.sums());
+        let (device, vertices, rows) = (layout.places.device(), layout.places.len(), layout.plan.results());
         let RankTuning { batch_lanes, batch_cube, .. } = RankTuning::new(device);
         // A sixteenth more for the partial sums, and another for the rounding of sizes.
         let bytes = |width: usize| {
@@ -55,7 +56,7 @@ impl<'a> RankWave<'a> {
         let width = WIDTHS.into_iter().find(suits).unwrap_or(WIDTHS[2]);
         budget.require(bytes(width))?;
         let lanes = batch_lanes.min(width);
-        let shape = BatchShape { cube: batch_cube, vectors: width / lanes };
+        let shape = ColumnShape { cube: batch_cube, vectors: width / lanes };
         let slots = vertices.div_ceil(shape.groups() * shape.cube.items) * shape.groups();
         let floats = |len: usize| Buffer::new(device, ElementType::F32, len * width);
         let mut bound = ErrorBound::new(device.info().backend, ElementType::F32, true, options);
@@ -86,7 +87,7 @@ impl<'a> RankWave<'a> {
     /// Starts afresh, with a step in which all rank jumps to the seeds.
     pub fn start(&self, seeds: &[u32]) -> Result<()> {
         let (device, places, teleport) = (self.device(), &self.layout.places, self.teleport.words()?);
-        [&self.ranks, &self.shares, &self.teleport]
+        [&self.ranks, &self.shares, &self.teleport, &self.pulled.rows]
             .into_iter()
             .try_for_each(|floats| fill(&floats.words()?, 0))?;
         let (tiles, seeds) = (device.shape().tiles(seeds.len() / 3), Buffer::from_slice(device, seeds)?);
@@ -106,8 +107,8 @@ impl<'a> RankWave<'a> {
     /// Takes a step, and returns each column's error bound.
     pub fn step(&self) -> Result<Vec<f64>> {
         let RankGraph { plan, sources, weights, .. } = self.layout;
-        let terms = Terms { values: &self.shares, columns: Some(sources), weights: weights.as_ref() };
-        plan.sum_batch(&terms, self.lanes, self.shape, &self.pulled)?;
+        let terms = Terms { targets: Some(sources), weights: weights.as_ref(), ..Terms::of(&self.shares) };
+        plan.sum(&terms, self.lanes, None, &self.pulled)?;
         self.update(1)?;
         Ok(self.states.to_f64()?.into_iter().skip(state::ERROR).step_by(state::LEN).collect())
     }
@@ -117,8 +118,7 @@ impl<'a> RankWave<'a> {
         let (device, float) = (self.device(), ElementType::F32);
         let columns =
             RankColumnsLaunch::new(ranks.arg(), shares.arg(), teleport.arg(), self.layout.out_weights.arg());
-        let (pulled, cubes) =
-            (self.pulled.batch_arg(step == 0), partials.len() / (2 * self.width() * shape.groups()));
+        let (pulled, cubes) = (self.pulled.rows.arg(), partials.len() / (2 * self.width() * shape.groups()));
         run!(
             device,
             cubes,

@@ -2,7 +2,8 @@
 
 use crate::algorithms::distances::SearchGraph;
 use crate::device::Buffer;
-use crate::ops::{View, read_indices};
+use crate::ops::read_indices;
+use crate::tensor::View;
 use crate::{Device, Distance, Graph, Grid, Result};
 
 /// A [`Graph`] or a [`Grid`].

@@ -1,11 +1,13 @@
 //! Backward push for a wave of targets, to ever lower thresholds.
 
-use tutte_kernels::algorithms::pagerank::push::{self, FrontierLaunch, GainsLaunch, HIGH_BITS, PushesLaunch};
+use tutte_kernels::algorithms::pagerank::push::{self, GainsLaunch, HIGH_BITS, PushesLaunch, SpreadLaunch};
+
+use tutte_kernels::ops::advance::counter;
 
 use super::context::WalkContext;
 use crate::call::Outcome;
-use crate::device::{Buffer, MAX_ELEMENTS, Portable, run};
-use crate::ops::{exclusive_scan, zeros};
+use crate::device::{Buffer, MAX_ELEMENTS, run};
+use crate::ops::{Worklist, zeros};
 use crate::{ElementType, Result};
 
 /// For each target and slot: its residual, its place in the frontier and its push, with their sizes' rounding.
@@ -18,9 +20,9 @@ pub(super) struct Push {
     pub residuals: Buffer,
     /// Each column's share of its score so far, in fixed point.
     known: Buffer,
-    pairs: Buffer,
-    /// The frontier's length, and its in-edges.
-    tallies: [u32; 2],
+    /// The residuals to push next, each as a vertex and a column.
+    listed: Buffer,
+    listed_len: usize,
     /// Of a residual's high word. None is pushed at zero.
     threshold: u32,
     has_begun: bool,
@@ -43,14 +45,14 @@ impl Push {
 
     pub fn new(context: &WalkContext<'_>, targets: &[u32]) -> Result<Self> {
         let (device, slots) = (context.walk_graph.device(), context.walk_graph.slots(context.is_reordered));
-        let pairs: Vec<u32> = (0..).zip(targets).flat_map(|(column, &target)| [column, target]).collect();
+        let pairs: Vec<u32> = (0..).zip(targets).flat_map(|(column, &target)| [target, column]).collect();
         // Residuals stay below the threshold ÷ (1 − damping), and must stay below 16.
         let first = (4.0 * (1.0 - context.damping())).min(1.0 / 32.0);
         Ok(Self {
             residuals: zeros(device, ElementType::U32, 2 * slots * targets.len())?,
             known: zeros(device, ElementType::U32, pairs.len())?,
-            tallies: [targets.len() as u32, context.walk_graph.in_degrees(targets)?.iter().sum()],
-            pairs: Buffer::from_slice(device, &pairs)?,
+            listed_len: targets.len(),
+            listed: Buffer::from_slice(device, &pairs)?,
             threshold: 1 << (first.log2().floor() as i32 + HIGH_BITS),
             has_begun: false,
         })
@@ -67,7 +69,7 @@ impl Push {
             device,
             &is_open.iter().map(|&is_open| u32::from(is_open)).collect::<Vec<_>>(),
         )?;
-        while self.tallies[0] > 0 {
+        while self.listed_len > 0 {
             context.poll()?;
             let edges = device.exclusive(|| self.round(context, &is_open))?;
             context.work.pushes += edges;
@@ -77,96 +79,81 @@ impl Push {
         Ok(device.exclusive(|| self.survey(context, &is_open))?)
     }
 
-    /// Has `fill` list the next frontier.
-    fn refill(&mut self, fill: impl FnOnce(&Self, FrontierLaunch<Portable>) -> Result<()>) -> Result<()> {
-        let tallies = zeros(self.pairs.device(), ElementType::U32, 2)?;
-        fill(self, FrontierLaunch::new(self.pairs.arg(), tallies.arg()))?;
-        self.tallies.copy_from_slice(&tallies.to_vec::<u32>()?);
-        Ok(())
-    }
-
     /// Returns the in-edges of the frontier.
     fn round(&mut self, context: &WalkContext<'_>, is_open: &Buffer) -> Result<u64> {
-        let (walk_graph, device, [len, edges]) =
-            (&context.walk_graph, context.walk_graph.device(), self.tallies);
-        let (shape, len, slots) =
-            (device.shape(), len as usize, || walk_graph.slots_arg(context.is_reordered));
+        let (walk_graph, device, len) = (&context.walk_graph, context.walk_graph.device(), self.listed_len);
+        let (shape, slots) = (device.shape(), || walk_graph.slots_arg(context.is_reordered));
         // Lengths are rounded up so that the buffers of one round serve the next.
-        let list = |len: usize| {
-            Buffer::indices(device, len.next_power_of_two().min(self.residuals.len() / 2).max(len))
-                .map(|list| list.prefix(len))
+        let rounded = len.next_power_of_two().min(self.residuals.len() / 2).max(len);
+        let list = |each: usize, more: usize| {
+            Buffer::indices(device, each * rounded + more).map(|list| list.prefix(each * len + more))
         };
-        let (columns, firsts, amounts, counts) = (list(len)?, list(len)?, list(len)?, list(len + 1)?);
-        let pushes = || PushesLaunch::new(columns.arg(), firsts.arg(), amounts.arg(), counts.arg());
-        let weights =
-            context.teleport.weights.as_ref().map_or_else(|| walk_graph.out_weights.empty_arg(), Buffer::arg);
-        let gains = GainsLaunch::new(
-            weights,
-            ((1.0 - context.damping()) / context.teleport.total) as f32,
-            self.known.arg(),
-        );
+        let (pairs, amounts, starts, counters) =
+            (list(2, 0)?, list(1, 0)?, list(1, 2)?, Buffer::indices(device, counter::LEN)?);
+        let or_empty = |weights: &Option<Buffer>| {
+            weights.as_ref().map_or_else(|| walk_graph.out_weights.empty_arg(), Buffer::arg)
+        };
+        let factor = ((1.0 - context.damping()) / context.teleport.total) as f32;
+        let gains = GainsLaunch::new(or_empty(&context.teleport.weights), factor, self.known.arg());
         let residuals = if self.has_begun { self.residuals.arg() } else { self.residuals.empty_arg() };
-        let offsets = walk_graph.incoming.offsets.arg();
+        let pushes = PushesLaunch::new(pairs.arg(), amounts.arg(), counters.arg());
         run!(
             device,
             shape.tiles(len),
-            push::take_residuals(
-                self.pairs.arg(),
-                is_open.arg(),
-                offsets,
-                slots(),
-                residuals,
-                gains,
-                pushes(),
-                shape
-            )
+            push::take_residuals(self.listed.arg(), is_open.arg(), slots(), residuals, gains, pushes, shape)
         )?;
-        exclusive_scan(&counts)?;
         if !std::mem::replace(&mut self.has_begun, true) {
-            self.pairs = Buffer::indices(device, self.residuals.len())?;
+            self.listed = Buffer::indices(device, self.residuals.len())?;
         }
-        let (damping, shape) = (context.damping() as f32, device.uneven_shape());
-        self.refill(|own, frontier| {
-            run!(
-                device,
-                shape.tiles(edges as usize),
-                push::spread_residuals(
-                    pushes(),
-                    walk_graph.incoming_arg(),
-                    slots(),
-                    damping,
-                    own.threshold,
-                    own.residuals.arg(),
-                    frontier,
-                    shape
-                )
-            )
+
+        let spread = SpreadLaunch::new(
+            amounts.arg(),
+            or_empty(&walk_graph.incoming.weights),
+            walk_graph.out_weights.arg(),
+            slots(),
+            context.damping() as f32,
+            self.threshold,
+            self.residuals.arg(),
+        );
+        // A residual crosses the threshold once, so none is listed twice.
+        let frontier = Worklist {
+            entries: &pairs,
+            width: 2,
+            next: &self.listed,
+            counters: &counters,
+            side: 0,
+            round: 0,
+        };
+        let most_edges = walk_graph.incoming.edges() * is_open.len();
+        frontier.advance(&walk_graph.incoming, most_edges, &starts, |cubes, edges| {
+            run!(device, cubes, push::spread_residuals(edges, spread))
         })?;
-        Ok(edges.into())
+        let counted = counters.to_vec::<u32>()?;
+        self.listed_len = counted[1] as usize;
+        Ok(counted[counter::EDGES].into())
     }
 
     fn survey(&mut self, context: &WalkContext<'_>, is_open: &Buffer) -> Result<PushBounds> {
         let (walk_graph, device) = (&context.walk_graph, context.walk_graph.device());
         let (shape, greatest) = (device.shape(), zeros(device, ElementType::U32, is_open.len())?);
-        let live = &walk_graph.live.positions;
+        let (live, count) = (&walk_graph.live.positions, zeros(device, ElementType::U32, 1)?);
         let vertices = if context.is_reordered { live.arg() } else { live.empty_arg() };
         let threshold = if self.can_deepen() { self.threshold } else { u32::MAX };
-        self.refill(|own, frontier| {
-            run!(
-                device,
-                is_open.len() * shape.tiles(walk_graph.slots(context.is_reordered)),
-                push::survey_residuals(
-                    own.residuals.arg(),
-                    is_open.arg(),
-                    vertices,
-                    walk_graph.incoming.offsets.arg(),
-                    threshold,
-                    greatest.arg(),
-                    frontier,
-                    shape
-                )
+        run!(
+            device,
+            is_open.len() * shape.tiles(walk_graph.slots(context.is_reordered)),
+            push::survey_residuals(
+                self.residuals.arg(),
+                is_open.arg(),
+                vertices,
+                threshold,
+                greatest.arg(),
+                self.listed.arg(),
+                count.arg(),
+                shape
             )
-        })?;
+        )?;
+        self.listed_len = count.to_vec::<u32>()?[0] as usize;
         let known = self.known.to_vec::<u32>()?;
         let known = known.chunks(2).map(|words| {
             (f64::from(words[1]) + f64::from(words[0]) * 0.5f64.powi(32)) * 0.5f64.powi(HIGH_BITS)

@@ -5,7 +5,8 @@ use tutte_kernels::algorithms::pagerank::walks::StartsLaunch;
 use super::walk_graph::WalkGraph;
 use crate::algorithms::pagerank::weight_range::WeightRange;
 use crate::device::{Buffer, Portable};
-use crate::ops::{View, gather, nonzero, read_weights};
+use crate::ops::{gather, nonzero, read_weights};
+use crate::tensor::View;
 use crate::{ElementType, Result};
 
 pub(super) struct Teleport {

@@ -3,15 +3,16 @@
 
 use std::sync::Arc;
 
-use tutte_kernels::algorithms::pagerank::push::{self, IncomingLaunch, ResidualSlotsLaunch};
+use tutte_kernels::algorithms::pagerank::push::{self, ResidualSlotsLaunch};
 use tutte_kernels::algorithms::pagerank::walks::{WalkEdgesLaunch, Way};
+
+use crate::ops::{Csr, Nonzero, nonzero, reduce_segments, row_spans, zeros};
+use tutte_kernels::ops::number::Operation;
 
 use super::sobol::SEQUENCE;
 use crate::algorithms::pagerank::layout::with_out_weights;
 use crate::algorithms::pagerank::weight_range::WeightRange;
 use crate::device::{Buffer, Portable, run};
-use crate::graph::Csr;
-use crate::ops::{Nonzero, gather, nonzero, zeros};
 use crate::{Device, ElementType, Graph, Result};
 
 pub(super) struct WalkGraph {
@@ -39,13 +40,7 @@ impl WalkGraph {
             let mut heaviest = None;
             if let (Some(weights), Some(reversed)) = (&outgoing.weights, &mut incoming.weights) {
                 *reversed = WeightRange::of(ElementType::F32).cast(reversed)?;
-                let (bits, greatest) = (weights.words()?, zeros(device, ElementType::U32, csr.vertices())?);
-                run!(
-                    device,
-                    bits.tiles(),
-                    push::find_heaviest(csr.offsets.arg(), bits.arg(), greatest.arg(), shape)
-                )?;
-                heaviest = Some(greatest.reinterpreted(ElementType::F32));
+                heaviest = Some(reduce_segments(weights, &csr.offsets, Operation::Max)?);
             }
             let findings = zeros(device, ElementType::U32, 2)?;
             run!(
@@ -79,10 +74,7 @@ impl WalkGraph {
     }
 
     pub fn in_degrees(&self, vertices: &[u32]) -> Result<Vec<u32>> {
-        let ends: Vec<u32> = vertices.iter().flat_map(|&vertex| [vertex, vertex + 1]).collect();
-        let offsets =
-            gather(&self.incoming.offsets, &Buffer::from_slice(self.device(), &ends)?)?.to_vec::<u32>()?;
-        Ok(offsets.chunks(2).map(|ends| ends[1] - ends[0]).collect())
+        Ok(row_spans(&self.incoming.offsets, vertices)?.iter().map(|[start, end]| end - start).collect())
     }
 
     /// The vertices that store a residual.
@@ -95,26 +87,12 @@ impl WalkGraph {
         ResidualSlotsLaunch::new(ranks, self.slots(is_reordered))
     }
 
-    fn weights_arg(&self, csr: &Csr) -> cubecl::prelude::ArrayArg<Portable> {
-        csr.weights.as_ref().map_or_else(|| self.out_weights.empty_arg(), Buffer::arg)
-    }
-
     pub fn edges_arg(&self, is_backward: bool) -> WalkEdgesLaunch<Portable> {
         let (csr, limits, way) = match &self.heaviest {
             _ if is_backward => (&self.incoming, &self.out_weights, Way::Backward),
             None => (&self.outgoing, &self.out_weights, Way::Forward),
             Some(heaviest) => (&self.outgoing, heaviest, Way::Weighted),
         };
-        WalkEdgesLaunch::new(csr.offsets.arg(), csr.targets.arg(), self.weights_arg(csr), limits.arg(), way)
-    }
-
-    pub fn incoming_arg(&self) -> IncomingLaunch<Portable> {
-        let Csr { offsets, targets, .. } = &self.incoming;
-        IncomingLaunch::new(
-            offsets.arg(),
-            targets.arg(),
-            self.weights_arg(&self.incoming),
-            self.out_weights.arg(),
-        )
+        WalkEdgesLaunch::new(csr.arg(), limits.arg(), way)
     }
 }

@@ -1,9 +1,10 @@
 //! Compressed sparse rows on a device, and their rearrangements.
 
-use tutte_kernels::ops::csr;
+use cubecl::prelude::Numeric;
+use tutte_kernels::ops::csr::{self, CsrLaunch};
 
-use crate::device::{Buffer, run};
-use crate::ops::{exclusive_scan, gather, invert, iota, sort_pairs, zeros};
+use super::{exclusive_scan, gather, invert, iota, nonzero, sort_pairs, zeros};
+use crate::device::{Buffer, Portable, run};
 use crate::{Device, ElementType, Result};
 
 /// Valid rows: offsets rise from zero to the number of targets, and each target is a row.
@@ -12,6 +13,45 @@ pub(crate) struct Csr {
     pub offsets: Buffer,
     pub targets: Buffer,
     pub weights: Option<Buffer>,
+}
+
+/// Rows as a kernel's argument.
+pub(crate) fn csr_arg<W: Numeric>(
+    offsets: &Buffer,
+    targets: &Buffer,
+    weights: Option<&Buffer>,
+) -> CsrLaunch<W, Portable> {
+    CsrLaunch::new(
+        offsets.arg(),
+        targets.arg(),
+        weights.map_or_else(|| offsets.empty_arg(), Buffer::arg),
+        weights.is_some(),
+    )
+}
+
+/// Where the run of each of `count` keys starts among `sorted` ones, and then their end.
+pub(super) fn run_offsets(sorted: &Buffer, count: usize) -> Result<Buffer> {
+    let device = sorted.device();
+    let offsets = zeros(device, ElementType::U32, count + 1)?;
+    run!(device, sorted.tiles(), csr::count_runs(sorted.arg(), offsets.arg(), device.shape()))?;
+    exclusive_scan(&offsets).map(|()| offsets)
+}
+
+/// Downloads where each of a few rows starts and ends.
+pub(crate) fn row_spans(offsets: &Buffer, rows: &[u32]) -> Result<Vec<[u32; 2]>> {
+    let places: Vec<u32> = rows.iter().flat_map(|&row| [row, row + 1]).collect();
+    Ok(gather(offsets, &Buffer::from_slice(offsets.device(), &places)?)?
+        .to_vec::<u32>()?
+        .as_chunks()
+        .0
+        .to_vec())
+}
+
+pub(super) fn row_lengths(offsets: &Buffer) -> Result<Buffer> {
+    let device = offsets.device();
+    let lengths = Buffer::indices(device, offsets.len() - 1)?;
+    run!(device, lengths.tiles(), csr::row_lengths(offsets.arg(), lengths.arg(), device.shape()))?;
+    Ok(lengths)
 }
 
 /// Vertices from the greatest degree to the least; equal degrees keep their order.
@@ -61,10 +101,15 @@ impl Csr {
                 (sources, gather(&targets, &origins)?, Some(gather(weights, &origins)?))
             }
         };
-        let offsets = zeros(device, ElementType::U32, vertices + 1)?;
-        run!(device, sources.tiles(), csr::count_runs(sources.arg(), offsets.arg(), device.shape()))?;
-        exclusive_scan(&offsets)?;
-        Ok(Self { offsets, targets, weights })
+        Ok(Self { offsets: run_offsets(&sources, vertices)?, targets, weights })
+    }
+
+    pub fn arg<W: Numeric>(&self) -> CsrLaunch<W, Portable> {
+        csr_arg(&self.offsets, &self.targets, self.weights.as_ref())
+    }
+
+    pub fn unweighted(&self) -> Self {
+        Self { weights: None, ..self.clone() }
     }
 
     pub fn device(&self) -> &Device {
@@ -84,10 +129,15 @@ impl Csr {
     }
 
     pub fn out_degrees(&self) -> Result<Buffer> {
+        row_lengths(&self.offsets)
+    }
+
+    /// Each edge's source.
+    pub fn sources(&self) -> Result<Buffer> {
         let device = self.device();
-        let degrees = Buffer::indices(device, self.vertices())?;
-        run!(device, degrees.tiles(), csr::row_lengths(self.offsets.arg(), degrees.arg(), device.shape()))?;
-        Ok(degrees)
+        let sources = Buffer::indices(device, self.edges())?;
+        run!(device, sources.tiles(), csr::expand_rows(self.offsets.arg(), sources.arg(), device.shape()))?;
+        Ok(sources)
     }
 
     pub fn in_degrees(&self) -> Result<Buffer> {
@@ -101,16 +151,25 @@ impl Csr {
         Ok(degrees)
     }
 
+    /// The edges whose flag is not zero.
+    pub fn filtered(&self, flags: &Buffer) -> Result<Self> {
+        let kept = nonzero(flags)?;
+        let weights = self.weights.as_ref().map(|weights| gather(weights, &kept.positions)).transpose()?;
+        Ok(Self {
+            offsets: gather(&kept.ranks, &self.offsets)?,
+            targets: gather(&self.targets, &kept.positions)?,
+            weights,
+        })
+    }
+
     /// Reverses every edge; each row's targets ascend. It overwrites `self.targets`.
     pub fn into_transposed(self) -> Result<Self> {
-        let device = self.device();
-        let sources = Buffer::indices(device, self.edges())?;
-        run!(device, sources.tiles(), csr::expand_rows(self.offsets.arg(), sources.arg(), device.shape()))?;
+        let sources = self.sources()?;
         Self::from_pairs(self.vertices(), self.targets, sources, self.weights.as_ref())
     }
 
     /// The offsets of the rows taken in `order`, and where each of their edges is now.
-    pub fn rows_in_order(&self, order: &Buffer) -> Result<(Buffer, Buffer)> {
+    fn rows_in_order(&self, order: &Buffer) -> Result<(Buffer, Buffer)> {
         let (device, degrees) = (self.device(), self.out_degrees()?);
         let offsets = Buffer::indices(device, self.offsets.len())?;
         run!(

@@ -1,0 +1,8 @@
+//! The tensor operators, against ndarray.
+
+mod along_axis;
+mod by_element;
+mod by_index;
+mod chains;
+pub mod sample;
+mod views;

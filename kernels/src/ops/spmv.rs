@@ -1,0 +1,419 @@
+//! The sparse matrix–vector product (SpMV) over a semiring, and segmented reduction, which is the same without a gather.
+//!
+//! Rows of similar length form a class. A cube's task is a run of rows of one class, and names how many units share a
+//! row: one for short rows, several of which go to each unit, up to a plane for long ones. A hub is first cut into
+//! pieces that count as rows, and a second launch adds those. There are no atomics and the order of additions is
+//! fixed, so results repeat exactly.
+//!
+//! Several vectors may lie side by side, so that an edge is read once for all. Neighbouring units then share out a
+//! row's columns first, and then its entries. A unit on the CPU takes the columns in turn.
+
+use cubecl::prelude::*;
+
+use super::csr::Csr;
+use super::number::{Encoding, Operation, apply};
+use super::sum::Sums;
+use super::validate::{complement, report};
+use crate::device::cube::exchange;
+use crate::device::tile::{CubeShape, unit_items};
+
+/// The terms that one unit loads at a time, so that their latencies overlap.
+pub const BATCH: usize = 4;
+
+/// The classes of row lengths: 0, 1, 2, 3–4, 5–8 and so on.
+pub const CLASSES: usize = 34;
+
+/// How a cube's units share the columns that lie side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ColumnShape {
+    pub cube: CubeShape,
+    /// The vectors of columns that a vertex has.
+    pub vectors: usize,
+}
+
+impl ColumnShape {
+    /// The units that share a vertex: a power of two that divides `vectors`.
+    pub fn spread(self) -> usize {
+        (1 << self.vectors.trailing_zeros().min(3)).min(self.cube.units)
+    }
+
+    /// The vertices that a cube takes at a time.
+    pub fn groups(self) -> usize {
+        self.cube.units / self.spread()
+    }
+
+    /// The most units that share a row.
+    pub fn most_lanes(self) -> usize {
+        self.cube.units.min(32)
+    }
+}
+
+/// One launch's rows. Its *slots* are the spans, and then the rows from `first_row` on in the order of their classes.
+#[derive(CubeLaunch, CubeType)]
+pub struct Schedule {
+    /// Each cube's first slot and the logarithm of its lanes, and then the end of the last.
+    pub tasks: Array<u32>,
+    /// Four words for each run of entries that is not a whole row: its start, its end, its place in the output of
+    /// spans, and its row.
+    pub spans: Array<u32>,
+    /// The rows from the longest class to the shortest. It is empty if they are stored in that order.
+    pub order: Array<u32>,
+    pub first_row: usize,
+    /// Rows whose word is zero count as empty. It may be empty.
+    pub mask: Array<u32>,
+    #[cube(comptime)]
+    pub is_ordered: bool,
+    #[cube(comptime)]
+    pub is_masked: bool,
+    #[cube(comptime)]
+    pub shape: ColumnShape,
+}
+
+/// The term of entry `e` is its weight ⊗ `values[target]` if `is_gathered`, and else `values[e]`.
+#[derive(CubeLaunch, CubeType)]
+pub struct Product<T: Numeric, N: Size> {
+    pub rows: Csr<T>,
+    pub values: Array<Vector<T, N>>,
+    /// The identity of ⊕.
+    pub zero: InputScalar,
+    #[cube(comptime)]
+    pub is_gathered: bool,
+}
+
+/// The results of whole rows, and of spans.
+#[derive(CubeLaunch, CubeType)]
+pub struct RowOutput<T: Numeric, N: Size> {
+    pub rows: Array<Vector<T, N>>,
+    pub spans: Array<Vector<T, N>>,
+}
+
+/// A semiring as the kernel uses it: on vectors, and with state.
+#[cube]
+trait Fold<T: Numeric, N: Size>: CubeType + Sized {
+    fn multiply(this: &mut Self, rows: &Csr<T>, edge: u32, value: Vector<T, N>) -> Vector<T, N>;
+    fn add(this: &mut Self, a: Vector<T, N>, b: Vector<T, N>) -> Vector<T, N>;
+    fn end_row(this: &mut Self, row: usize);
+}
+
+#[cube]
+fn term<T: Numeric, N: Size, R: Fold<T, N>>(
+    fold: &mut R,
+    product: &Product<T, N>,
+    entry: usize,
+    part: usize,
+    #[comptime] vectors: usize,
+) -> Vector<T, N> {
+    if comptime!(product.is_gathered) {
+        let value = product.values[product.rows.targets[entry] as usize * vectors + part];
+        R::multiply(fold, &product.rows, entry as u32, value)
+    } else {
+        product.values[entry * vectors + part]
+    }
+}
+
+/// Reduces every `step`th term of `start..end`, and joins the `step` units that share them.
+///
+/// A compensated sum is rounded once. Its gathered terms are first added in batches, which costs each up to three
+/// roundings more.
+#[cube]
+#[allow(clippy::too_many_arguments)]
+fn reduce_span<T: Numeric, N: Size, R: Fold<T, N>>(
+    fold: &mut R,
+    product: &Product<T, N>,
+    start: usize,
+    end: usize,
+    step: usize,
+    part: usize,
+    #[comptime] is_compensated: bool,
+    #[comptime] shape: ColumnShape,
+) -> Vector<T, N> {
+    let zero = Vector::<T, N>::new(product.zero.get::<T>());
+    let mut total = zero;
+    let mut sum = Sums::<T, N>::zero();
+    let mut entry = start;
+    if comptime!(is_compensated && !product.is_gathered) {
+        for plain in range_stepped(start, end, step) {
+            sum.add(term::<T, N, R>(fold, product, plain, part, shape.vectors));
+        }
+    } else {
+        while entry + 3 * step < end {
+            let a = term::<T, N, R>(fold, product, entry, part, shape.vectors);
+            let b = term::<T, N, R>(fold, product, entry + step, part, shape.vectors);
+            let c = term::<T, N, R>(fold, product, entry + 2 * step, part, shape.vectors);
+            let d = term::<T, N, R>(fold, product, entry + 3 * step, part, shape.vectors);
+            let first = R::add(fold, a, b);
+            let second = R::add(fold, c, d);
+            let batch = R::add(fold, first, second);
+            if is_compensated {
+                sum.add_few(batch);
+            } else {
+                total = R::add(fold, total, batch);
+            }
+            entry += BATCH * step;
+        }
+        if entry < end {
+            // These have no branch, so that their loads overlap too.
+            let a = term::<T, N, R>(fold, product, entry, part, shape.vectors);
+            let b = term::<T, N, R>(fold, product, min(entry + step, end - 1), part, shape.vectors);
+            let c = term::<T, N, R>(fold, product, min(entry + 2 * step, end - 1), part, shape.vectors);
+            let first = R::add(fold, a, select(entry + step < end, b, zero));
+            let batch = R::add(fold, first, select(entry + 2 * step < end, c, zero));
+            if is_compensated {
+                sum.add_few(batch);
+            } else {
+                total = R::add(fold, total, batch);
+            }
+        }
+    }
+
+    let spread = comptime!(shape.spread());
+    let most = comptime!(shape.most_lanes() / spread);
+    if is_compensated {
+        total = sum.joined(step, most, spread, shape.cube);
+    } else if comptime!(most > 1) {
+        let mut slots = SharedMemory::<T>::new(shape.cube.units);
+        #[unroll]
+        for level in 0..comptime!(most.ilog2() as usize) {
+            if step > comptime!(1usize << level) {
+                let mut other = total;
+                #[unroll]
+                for lane in 0..N::value() {
+                    other[lane] =
+                        exchange::<T>(&mut slots, total[lane], comptime!(spread << level), shape.cube);
+                }
+                total = R::add(fold, total, other);
+            }
+        }
+    }
+    total
+}
+
+/// Does this cube's task, if it has one and `is_wanted`. That must be the same for all its units.
+#[cube]
+fn reduce_rows<T: Numeric, N: Size, R: Fold<T, N>>(
+    fold: &mut R,
+    schedule: &Schedule,
+    product: &Product<T, N>,
+    output: &mut RowOutput<T, N>,
+    is_wanted: bool,
+    #[comptime] is_compensated: bool,
+) {
+    let shape = comptime!(schedule.shape);
+    let spread = comptime!(shape.spread());
+    let task = min(2 * CUBE_POS, schedule.tasks.len() - 3);
+    let first = schedule.tasks[task] as usize;
+    let last = select(task == 2 * CUBE_POS && is_wanted, schedule.tasks[task + 2] as usize, first);
+    let mut lanes_log = 0usize;
+    if comptime!(shape.cube.units > 1) {
+        let spread_log = comptime!(spread.ilog2() as usize);
+        lanes_log = max(schedule.tasks[task + 1] as usize, spread_log) - spread_log;
+    }
+    let lanes = 1usize << lanes_log;
+    let group = UNIT_POS as usize / spread;
+    let lane = group & (lanes - 1);
+    let spans = schedule.spans.len() / 4;
+
+    for round in range_stepped(first, last, (CUBE_DIM as usize / spread) >> lanes_log) {
+        let slot = round + (group >> lanes_log);
+        let mut start = 0usize;
+        let mut end = 0usize;
+        let mut row = 0usize;
+        if slot < last {
+            if slot < spans {
+                start = schedule.spans[4 * slot] as usize;
+                end = schedule.spans[4 * slot + 1] as usize;
+                row = schedule.spans[4 * slot + 3] as usize;
+            } else {
+                row = slot - spans + schedule.first_row;
+                if comptime!(schedule.is_ordered) {
+                    row = schedule.order[row] as usize;
+                }
+                start = product.rows.offsets[row] as usize;
+                end = product.rows.offsets[row + 1] as usize;
+            }
+            if comptime!(schedule.is_masked) {
+                end = select(schedule.mask[row] != 0, end, start);
+            }
+        }
+        let turns = comptime!(shape.vectors / spread);
+        #[unroll(turns == 1)]
+        for turn in 0..turns {
+            let part = turn * spread + UNIT_POS as usize % spread;
+            let total =
+                reduce_span::<T, N, R>(fold, product, start + lane, end, lanes, part, is_compensated, shape);
+            if slot < last && lane == 0 {
+                if slot < spans {
+                    let place = schedule.spans[4 * slot + 2] as usize;
+                    output.spans[place * shape.vectors + part] = total;
+                } else {
+                    output.rows[row * shape.vectors + part] = total;
+                }
+            }
+        }
+        R::end_row(fold, row);
+    }
+}
+
+/// Plus and times, on floats.
+#[derive(CubeType)]
+struct FloatFold {}
+
+#[cube]
+impl<T: Numeric, N: Size> Fold<T, N> for FloatFold {
+    fn multiply(_this: &mut Self, rows: &Csr<T>, edge: u32, value: Vector<T, N>) -> Vector<T, N> {
+        if comptime!(rows.is_weighted) { value * Vector::<T, N>::new(rows.weight(edge)) } else { value }
+    }
+
+    fn add(_this: &mut Self, a: Vector<T, N>, b: Vector<T, N>) -> Vector<T, N> {
+        a + b
+    }
+
+    fn end_row(_this: &mut Self, _row: usize) {}
+}
+
+/// The plus-times product of floats that are not negative, with compensated sums. It does nothing if `halt` has an
+/// element and that is not zero.
+#[cube(launch_unchecked)]
+pub fn spmv_compensated<F: Float, N: Size>(
+    schedule: &Schedule,
+    product: &Product<F, N>,
+    halt: &Array<F>,
+    output: &mut RowOutput<F, N>,
+    #[define(F)] _float: StorageType,
+) {
+    let mut is_wanted = true;
+    if halt.len() > 0 {
+        is_wanted = halt[0] == F::new(0.0);
+    }
+    reduce_rows::<F, N, FloatFold>(&mut FloatFold {}, schedule, product, output, is_wanted, true);
+}
+
+/// Two [operations](Operation) on the bits of numbers, and the first row in which one failed.
+#[derive(CubeType)]
+struct OperationFold<F: Float> {
+    encoding: Encoding,
+    failed: bool,
+    bad: u32,
+    #[cube(comptime)]
+    operations: [Operation; 2],
+    #[cube(comptime)]
+    float: std::marker::PhantomData<F>,
+}
+
+#[cube]
+impl<K: Int, F: Float> Fold<K, Const<1>> for OperationFold<F> {
+    fn multiply(
+        this: &mut Self,
+        rows: &Csr<K>,
+        edge: u32,
+        value: Vector<K, Const<1>>,
+    ) -> Vector<K, Const<1>> {
+        let weight =
+            if comptime!(rows.is_weighted) { rows.weight(edge) } else { this.encoding.one.get::<K>() };
+        let result = apply::<K, F>(weight, value[0], &this.encoding, comptime!(this.operations[1]));
+        this.failed = this.failed || result.failed;
+        Vector::new(result.bits)
+    }
+
+    fn add(this: &mut Self, a: Vector<K, Const<1>>, b: Vector<K, Const<1>>) -> Vector<K, Const<1>> {
+        let result = apply::<K, F>(a[0], b[0], &this.encoding, comptime!(this.operations[0]));
+        this.failed = this.failed || result.failed;
+        Vector::new(result.bits)
+    }
+
+    fn end_row(this: &mut Self, row: usize) {
+        this.bad = max(this.bad, select(this.failed, complement(row), 0u32));
+        this.failed = false;
+    }
+}
+
+/// The product whose ⊕ and ⊗ are the two `operations`. If they can fail, it [reports](super::validate) the first row
+/// in which one does.
+#[cube(launch_unchecked)]
+pub fn spmv_by_operations<K: Int, F: Float>(
+    schedule: &Schedule,
+    product: &Product<K, Const<1>>,
+    encoding: Encoding,
+    output: &mut RowOutput<K, Const<1>>,
+    findings: &mut Array<Atomic<u32>>,
+    #[comptime] operations: [Operation; 2],
+    #[define(K, F)] _types: [StorageType; 2],
+) {
+    let cube = comptime!(schedule.shape.cube);
+    let can_fail = comptime!(operations[0].can_fail(encoding.kind));
+    let mut fold = OperationFold::<F> {
+        encoding,
+        failed: false,
+        bad: 0u32,
+        operations,
+        float: comptime!(std::marker::PhantomData),
+    };
+    reduce_rows::<K, Const<1>, OperationFold<F>>(&mut fold, schedule, product, output, true, false);
+    if can_fail {
+        report(findings, 0usize, fold.bad, cube);
+    }
+}
+
+/// A semiring of your own, for `Graph::spmv`.
+///
+/// `add` must be associative and commutative, and leave a value as it is when the other is `ZERO`.
+#[cube]
+pub trait CubeSemiring: 'static + Send + Sync {
+    /// The type of the vectors, to which the weights are cast.
+    type Value: Numeric;
+    /// The result for a vertex with no edges.
+    const ZERO: Self::Value;
+
+    /// ⊕, which joins the terms of a vertex's edges.
+    fn add(a: Self::Value, b: Self::Value) -> Self::Value;
+    /// ⊗, which makes an edge's term from its weight and its target's value.
+    fn multiply(weight: Self::Value, value: Self::Value) -> Self::Value;
+}
+
+#[derive(CubeType)]
+struct SemiringFold<S: CubeSemiring> {
+    #[cube(comptime)]
+    semiring: std::marker::PhantomData<S>,
+}
+
+#[cube]
+impl<S: CubeSemiring> Fold<S::Value, Const<1>> for SemiringFold<S> {
+    fn multiply(
+        _this: &mut Self,
+        rows: &Csr<S::Value>,
+        edge: u32,
+        value: Vector<S::Value, Const<1>>,
+    ) -> Vector<S::Value, Const<1>> {
+        Vector::new(S::multiply(rows.weight(edge), value[0]))
+    }
+
+    fn add(
+        _this: &mut Self,
+        a: Vector<S::Value, Const<1>>,
+        b: Vector<S::Value, Const<1>>,
+    ) -> Vector<S::Value, Const<1>> {
+        Vector::new(S::add(a[0], b[0]))
+    }
+
+    fn end_row(_this: &mut Self, _row: usize) {}
+}
+
+/// The product over a user's semiring.
+#[cube(launch)]
+pub fn spmv_by_semiring<S: CubeSemiring>(
+    schedule: &Schedule,
+    product: &Product<S::Value, Const<1>>,
+    output: &mut RowOutput<S::Value, Const<1>>,
+) {
+    let mut fold = SemiringFold::<S> { semiring: comptime!(std::marker::PhantomData) };
+    reduce_rows::<S::Value, Const<1>, SemiringFold<S>>(&mut fold, schedule, product, output, true, false);
+}
+
+/// Writes keys that sort the rows from the longest class to the shortest.
+#[cube(launch_unchecked)]
+pub fn classify_rows(offsets: &Array<u32>, keys: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    for row in unit_items(keys.len(), shape) {
+        let length = offsets[row + 1] - offsets[row];
+        keys[row] = select(length == 0, comptime!(CLASSES as u32 - 1), u32::leading_zeros(length - 1));
+    }
+}
