@@ -1,4 +1,4 @@
-//! The edges that a search follows: a graph's rows, or a grid's moves.
+//! The edges that a search follows: a graph's CSR rows, or a grid's moves.
 
 use cubecl::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::ops::csr::Csr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EdgeLayout {
     Rows,
-    /// As [`crate::graph::grid`] describes. A move costs what its end cell does, or `reversed` its start cell.
+    /// A grid, as in [`crate::graph::grid`]. A move has the cost of its end cell, or of its start cell if `reversed`.
     Cells {
         diagonals: bool,
         reversed: bool,
@@ -75,7 +75,7 @@ impl<K: Int> SearchEdges<K> {
     }
 }
 
-/// The key at the far end of `edge`.
+/// The tentative key of `edge`'s target: `from` plus the edge's weight.
 #[cube]
 pub(crate) fn across<K: Int, F: Float>(edges: &SearchEdges<K>, edge: usize, from: K, too_far: K) -> K {
     extend::<K, F>(from, edges.step(edge as u32).weight, too_far, edges.length)

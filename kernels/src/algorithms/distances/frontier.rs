@@ -1,24 +1,24 @@
 //! The frontier of a near-far search: the device-wide queue, the pieces of hubs' rows, and cubes' rings.
 //!
-//! The queue holds vertices alone, since their keys can be looked up. It cannot overflow: a stamp
-//! admits a vertex to the near entries once a round, it joins the far pile only when first reached,
-//! and its edges are cut into pieces at most once a round.
+//! The queue holds only vertices, since their keys can be looked up. It cannot overflow: a stamp admits a vertex to the
+//! near queue once a round, a vertex joins the far pile only when first reached, and its edges are cut into pieces at
+//! most once a round.
 
 use cubecl::prelude::*;
 
 use crate::ops::queue::device::DeviceQueue;
 
-/// The places in a round's state, after the queue's own.
+/// Indices into a round's state, after the queue's own.
 pub mod state {
     use crate::ops::queue::device::state as queue;
 
-    /// The pieces of hubs' rows.
+    /// The number of queued pieces of hubs' rows.
     pub const PIECES: usize = queue::LEN;
     /// The edges that leave the far pile, counted only in a breadth-first search.
     pub const FAR_EDGES: usize = queue::LEN + 1;
-    /// How far above the least far rank the next threshold will lie.
+    /// Delta: how far the next threshold will lie above the least f-score in the far pile.
     pub const DELTA: usize = queue::LEN + 2;
-    /// The edges visited since the threshold last rose, and how often it has.
+    /// The edges visited since the threshold last rose, and the number of times that it has risen.
     pub const WORK: usize = queue::LEN + 3;
     pub const BUCKETS: usize = queue::LEN + 4;
     /// Not zero if the pieces are of in-edges, left by a bottom-up step.
@@ -31,7 +31,7 @@ pub mod state {
 /// The most edges of one vertex that a cube takes at a time.
 pub const PIECE: usize = 256;
 
-/// The places after the queue's items for two lists of pieces, each a vertex and its first edge.
+/// The words needed after the queue's items for two lists of pieces. A piece is a vertex and its first edge.
 pub const fn piece_places(edges: usize) -> usize {
     4 * (2 * edges / PIECE)
 }
@@ -56,13 +56,13 @@ impl<K: Int> NearFarFrontier<K> {
         }
     }
 
-    /// Where the pieces that `round` reads start.
+    /// The index in the queue's items of the pieces that `round` reads.
     pub fn pieces_start(&self, round: u32) -> usize {
         let first = 4 * self.queue.capacity;
         first + (round as usize & 1) * ((self.queue.items.len() - first) / 2)
     }
 
-    /// Leaves a vertex's edges `first..end` to the next round.
+    /// Queues a vertex's edges `first..end`, in pieces, for the next round.
     pub fn push_pieces(&mut self, vertex: u32, first: usize, end: usize) {
         let count = (end - first - 1) / PIECE + 1;
         let index = usize::cast_from(self.queue.next[state::PIECES].fetch_add(K::cast_from(count)));
@@ -74,7 +74,7 @@ impl<K: Int> NearFarFrontier<K> {
     }
 }
 
-/// A cube's own ring of near vertices, which it drains within the launch.
+/// A cube's ring buffer of near vertices, in shared memory, which it drains within the launch.
 #[derive(CubeType)]
 pub struct Ring<K: Int> {
     pub vertices: SharedMemory<u32>,
@@ -106,7 +106,7 @@ impl<K: Int> Ring<K> {
         }
     }
 
-    /// Says whether there was room.
+    /// Pushes a vertex, or returns false if the ring is full.
     pub fn push(&mut self, vertex: u32, key: K) -> bool {
         let mut pushed = false;
         if self.room > 0 {
@@ -121,7 +121,7 @@ impl<K: Int> Ring<K> {
         pushed
     }
 
-    /// Makes the pushes so far visible, and forgets those that found no room. All units call it.
+    /// Makes the pushes so far visible, and discards the reservations that overflowed. All units must call it.
     pub fn publish(&mut self) {
         sync_cube();
         if UNIT_POS == 0 {

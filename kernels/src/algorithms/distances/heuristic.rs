@@ -1,7 +1,7 @@
-//! What makes a search A*: an estimate of the way left, and the rule for stopping.
+//! The A* heuristic, an estimate of the distance left to the goal, and the rule for stopping.
 //!
-//! A vertex's *rank* is its key plus that estimate. The estimate need not be consistent, since a
-//! search takes a vertex up again whenever its key falls.
+//! A vertex's *f-score* is its key plus that estimate. The heuristic need not be consistent, since a search reopens a
+//! vertex whenever its key falls.
 
 use cubecl::prelude::*;
 
@@ -17,21 +17,21 @@ pub enum Estimate {
     None,
     /// The caller's keys, in rows that are `stride` apart, one for each pair.
     Table,
-    /// The straight line between points of this many whole coordinates, 2 or 3.
+    /// The Euclidean distance between points with this many integer coordinates, 2 or 3.
     Line(usize),
-    /// The moves on an empty grid that is `stride` wide, with diagonals or without.
+    /// The distance on an empty grid that is `stride` wide: octile if there are diagonals, else Manhattan.
     Cells(bool),
 }
 
-/// What A* estimates the way left from.
+/// The data from which A* estimates the distance left to the goal.
 #[derive(CubeLaunch, CubeType)]
 pub struct Heuristic {
     /// The table or the points.
     pub words: Array<u32>,
     pub stride: u32,
-    /// No edge weighs less than this for each unit of its line or move, with a margin for rounding.
+    /// A lower bound on any edge's weight per unit of straight-line or grid distance, with a margin for rounding.
     pub scale: f32,
-    /// Times a path's cost, the share of any edge's weight that rounding may lose along that path.
+    /// `drift` × a path's cost bounds the fraction of any edge's weight that rounding may lose along that path.
     pub drift: f32,
     #[cube(comptime)]
     pub estimate: Estimate,
@@ -68,7 +68,7 @@ fn line(a: &Point, b: &Point) -> f32 {
     f32::sqrt(x * x + y * y + z * z)
 }
 
-/// What the estimates of pair number `pair` are measured to.
+/// The target of the estimates for pair number `pair`: its goal's position, or its row of the table.
 #[cube]
 pub(crate) fn aim_at(heuristic: &Heuristic, pair: u32, goal: u32) -> Point {
     match comptime!(heuristic.estimate) {
@@ -123,7 +123,7 @@ pub(crate) fn f_score<K: Int, F: Float>(
     }
 }
 
-/// Whether no vertex of rank `least` or more lies on a path that costs `cost` or less.
+/// A*'s stopping rule: whether no vertex with an f-score of `least` or more lies on a path that costs `cost` or less.
 ///
 /// Ties are searched too, so every vertex on every shortest path ends with its true key. A float sum
 /// can round down at each edge and so undercut the estimate; the margin covers that.
@@ -142,7 +142,7 @@ pub(crate) fn is_past<K: Int, F: Float>(
     }
 }
 
-/// `findings[1]` becomes the complement of the bits of the least ratio of an edge's weight to its line.
+/// Finds the least ratio of an edge's weight to its Euclidean length. `findings[1]` gets the complement of its bits.
 /// The weights are of type `T`, whatever `edges` says.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]

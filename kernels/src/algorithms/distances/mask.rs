@@ -1,13 +1,14 @@
-//! Harish and Narayanan's (2007) mask method, in pull form. A round is a min-plus [product](crate::ops::spmv) of the
-//! in-edges with the keys that changed in the last, and this kernel. Every element has one writer, so there are no atomics.
+//! Bellman-Ford SSSP by Harish and Narayanan's (2007) mask method, in pull form. A round is a min-plus
+//! [SpMV](crate::ops::spmv) of the in-edges with the keys that changed in the previous round, followed by this kernel.
+//! Every element has one writer, so there are no atomics.
 
 use cubecl::prelude::*;
 
 use super::Ceilings;
 use crate::device::tile::{CubeShape, unit_items};
 
-/// Lowers each key to its update. `changed` gets the keys that fell, and unreached ones for the rest. `latest[0]` becomes
-/// `round` if any fell; all writers agree.
+/// Lowers each key to its update. `changed` gets each key that fell, and the unreached key elsewhere. `latest[0]`
+/// becomes `round` if any key fell; the race is harmless, since all units write the same value.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn apply_updates<K: Int>(

@@ -1,4 +1,4 @@
-//! Shortest distances from a set of sources.
+//! Single-source shortest paths (SSSP) and breadth-first search (BFS), from a set of sources.
 //!
 //! A distance is held as an unsigned key `K`: a whole number, or the bits of a float `F`, which
 //! order as the floats do when none is negative. So one atomic minimum serves every type.
@@ -21,16 +21,16 @@ use crate::device::tile::{CubeShape, unit_items};
 /// What an edge's length is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Length {
-    /// 1, and no weights are read.
+    /// Every edge has length 1, and no weights are read.
     Hop,
     Whole,
     Real,
 }
 
-/// The keys that mean something special.
+/// The upper limits on keys.
 #[derive(CubeLaunch, CubeType)]
 pub struct Ceilings {
-    /// Where sums stop growing, so that they never wrap. The key above it means unreached.
+    /// The key at which sums saturate, so that they never wrap. The key above it means unreached.
     pub too_far: InputScalar,
     /// The greatest distance wanted.
     pub limit: InputScalar,
@@ -44,7 +44,7 @@ pub struct SearchInputs<K: Int> {
     pub ceilings: Ceilings,
 }
 
-/// Half a key, but no less than the least.
+/// Half of a key's distance, but at least the smallest positive key.
 #[cube]
 pub(crate) fn halved<K: Int, F: Float>(key: K, #[comptime] length: Length) -> K {
     if comptime!(length == Length::Real) {
@@ -54,7 +54,7 @@ pub(crate) fn halved<K: Int, F: Float>(key: K, #[comptime] length: Length) -> K 
     }
 }
 
-/// The sum of two keys, or `too_far` if it is no less. `from` is at most `too_far`.
+/// The sum of two keys, saturating at `too_far`. `from` must be at most `too_far`.
 #[cube]
 pub(crate) fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] length: Length) -> K {
     if comptime!(length == Length::Real) {
@@ -64,7 +64,7 @@ pub(crate) fn extend<K: Int, F: Float>(from: K, by: K, too_far: K, #[comptime] l
     }
 }
 
-/// Gives the sources distance zero. A source that is listed twice is written twice, alike.
+/// Gives the sources distance zero. Duplicate sources race harmlessly, since they write the same value.
 #[cube(launch_unchecked)]
 pub fn place_sources<K: Int>(
     sources: &Array<u32>,
@@ -78,7 +78,7 @@ pub fn place_sources<K: Int>(
     }
 }
 
-/// Casts numbers that are not negative. One above `most` becomes `above`.
+/// Casts non-negative numbers. Any value greater than `most` becomes `above`.
 #[cube(launch_unchecked)]
 pub fn cast_below<T: Numeric, U: Numeric>(
     input: &Array<T>,

@@ -1,14 +1,14 @@
-//! Near-far search (Davidson and others, 2014), and breadth-first search as its case of unit lengths.
+//! Near-far SSSP (Davidson and others, 2014), a form of delta-stepping. With unit lengths it is a BFS.
 //!
 //! Each launch reads the state and does whichever step is due, so the host just queues launches.
 //!
-//! - *Relax* the near queue. A cube shares its vertices' edges evenly among its units, and follows
-//!   what comes near through its own ring for many hops, which is what makes roads and grids cheap.
-//! - *Split* the far pile at a higher threshold, once nothing is near. The step adapts to the work.
+//! - *Relax* the near queue. A cube shares its vertices' edges evenly among its units, and follows newly near vertices
+//!   through its own ring buffer for many hops, which is what makes roads and grids cheap.
+//! - *Split* the far pile at a higher threshold, once the near queue is empty. Delta, the rise, adapts to the work.
 //! - *Pull*, instead of splitting, when a breadth-first frontier has many edges: each unreached
 //!   vertex looks for a neighbour in it (Beamer, Asanović and Patterson, 2012).
 //!
-//! With a [guide](super::heuristic), the threshold applies to ranks and not to keys, which makes it A*.
+//! With a [heuristic](super::heuristic), the threshold applies to f-scores and not to keys, which makes the search A*.
 //!
 //! Keys are read through a plain view, which may be stale. A stale key is only ever too high, so it
 //! lets a candidate through to the atomic, whose result decides.
@@ -26,11 +26,11 @@ use crate::ops::csr::Csr;
 use crate::ops::expand::{Expansion, Task};
 use crate::ops::queue::device::DeviceQueue;
 
-/// A breadth-first search takes one level at a time for this long, so as not to step past the
-/// few levels of a small-world graph that are worth pulling.
+/// A BFS keeps delta at one level for this many buckets, so as not to step past the few levels of a small-world graph
+/// that are worth pulling.
 const SINGLE_LEVELS: i64 = 16;
 
-/// The constants that a device is tuned by.
+/// The tuning constants for a device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SearchShape {
     pub cube: CubeShape,
@@ -40,12 +40,12 @@ pub struct SearchShape {
     pub ring_work: u32,
     /// The fewest entries of a queue that a cube takes.
     pub least_share: usize,
-    /// The threshold's step doubles after a bucket with fewer edges than the first, and halves
-    /// after one with more than the second.
+    /// Delta doubles after a bucket with fewer edges than the first number, and halves after one with more than the
+    /// second.
     pub bucket_edges: (u32, u32),
-    /// The vertices that a cube gathers for the far pile.
+    /// The capacity of a cube's buffer of vertices for the far pile.
     pub far_buffer: usize,
-    /// The in-edges that a unit looks along at a time, so that their loads overlap: at first, and after that.
+    /// The in-edges that a unit checks at a time, so that their loads overlap: at the start of a row, and in the rest.
     pub pulled_at_once: (usize, usize),
 }
 
@@ -57,14 +57,14 @@ pub struct Incoming {
     pub worth: u32,
 }
 
-/// The vertex to stop at, unless it is past the last, and its pair's number for the guide.
+/// The vertex to stop at, or an out-of-range number for none, and its pair's row in the heuristic's table.
 #[derive(CubeLaunch, CubeType)]
 pub struct Goal {
     pub vertex: u32,
     pub pair: u32,
 }
 
-/// How far two estimates for one vertex may differ, should a compiler round otherwise in two places.
+/// How far two f-scores of one vertex may differ, if the compiler rounds differently at two call sites.
 #[cube]
 fn rounding_slack<K: Int>(inputs: &SearchInputs<K>, score: K) -> K {
     if comptime!(inputs.heuristic.estimate == Estimate::None) {
@@ -76,7 +76,7 @@ fn rounding_slack<K: Int>(inputs: &SearchInputs<K>, score: K) -> K {
     }
 }
 
-/// Lowers the key at the end of `edge`, if coming `from` this key does, and files that vertex.
+/// Relaxes `edge` from the key `from`. If the target's key falls, queues the target as near or far.
 #[cube]
 #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn relax_edge<K: Int, F: Float>(
@@ -101,7 +101,7 @@ fn relax_edge<K: Int, F: Float>(
                 relaxing.too_far,
                 inputs.edges.length,
             );
-            // One that was reached before may have left the far pile by a rank that was rounded down.
+            // A vertex reached before may have been dropped from the far pile on an f-score that was rounded down.
             let slack =
                 select(earlier > relaxing.too_far, K::new(0), min(rounding_slack::<K>(inputs, score), score));
             if score - slack < relaxing.threshold {
@@ -118,7 +118,7 @@ fn relax_edge<K: Int, F: Float>(
     }
 }
 
-/// Visits the edges of the cube's tasks, an equal number for each unit, and returns how many they were.
+/// Relaxes the edges of the cube's tasks, an equal number for each unit, and returns the number of edges.
 #[cube]
 fn visit<K: Int, F: Float>(
     task: &Task<K>,
@@ -153,7 +153,7 @@ fn relax<K: Int, F: Float>(
     #[comptime] shape: SearchShape,
 ) {
     let entries = near + pieces;
-    // A large frontier fills the device as it is, and the queue's stamps spare it repeated work.
+    // A large frontier skips the ring: it already fills the device, and the queue's stamps prevent repeated work.
     let few = entries <= CUBE_COUNT * comptime!(shape.ring / 16);
     let mut ring = Ring::<K>::new(select(few, comptime!(shape.ring as u32), 0u32), shape.ring);
     let share = max((entries - 1) / CUBE_COUNT + 1, shape.least_share);
@@ -194,7 +194,7 @@ fn relax<K: Int, F: Float>(
                 let row = inputs.edges.row(vertex);
                 task.key = ring.keys[place];
                 task.first = row.first;
-                // Whoever lowered the key further has filed the vertex again.
+                // Skip a stale entry: the unit that lowered the key further has queued the vertex again.
                 if frontier.keys[vertex as usize] >= task.key {
                     if row.count > PIECE as u32 || spent > shape.ring_work {
                         frontier.push_near(vertex);
@@ -215,7 +215,8 @@ fn relax<K: Int, F: Float>(
     }
 }
 
-/// Makes near what is now below the threshold in the far pile. What is below the old one has been near.
+/// Moves far vertices whose f-score is below the new threshold to the near queue. Those below the old threshold have
+/// already been near, and are dropped.
 #[cube]
 fn split<K: Int, F: Float>(
     inputs: &SearchInputs<K>,
@@ -267,7 +268,7 @@ fn adapted<K: Int, F: Float>(
     delta
 }
 
-/// One round of the queue, which does the step that its state calls for, if any.
+/// One round of the search: relaxes, splits or pulls, as the queue's state calls for, or does nothing.
 #[cube(launch_unchecked)]
 pub fn search_step<K: Int, F: Float>(
     inputs: &SearchInputs<K>,

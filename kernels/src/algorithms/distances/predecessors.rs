@@ -1,4 +1,4 @@
-//! Predecessors, found from finished distances. An edge is tight if it ends at its target's key.
+//! The shortest-path tree, from final distances. An edge is tight if its source's key plus its weight is its target's.
 
 use cubecl::prelude::*;
 

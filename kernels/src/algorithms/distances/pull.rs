@@ -1,4 +1,4 @@
-//! The bottom-up step of a [breadth-first search](super::near_far).
+//! The bottom-up (pull) step of a direction-optimising [breadth-first search](super::near_far).
 
 use cubecl::prelude::*;
 
@@ -8,7 +8,7 @@ use super::near_far::{Incoming, SearchShape};
 use super::relax_state::{RelaxState, file_far};
 use crate::device::tile::unit_share;
 
-/// Whether one of the in-edges `first..end` comes from below the threshold.
+/// Whether any of the in-edges `first..end` comes from a vertex whose key is below the threshold.
 #[cube]
 fn leads_back<K: Int>(
     incoming: &Incoming,
@@ -32,8 +32,8 @@ fn leads_back<K: Int>(
     found
 }
 
-/// A bottom-up step, or the `pieces` of long rows that one left. A vertex gets the threshold as its key
-/// if an in-edge comes from the level before, whose keys were all written by earlier launches.
+/// Runs a bottom-up step, or the `pieces` of long rows that the previous one left. An unreached vertex gets the
+/// threshold as its key if an in-edge comes from the level before, whose keys were all written by earlier launches.
 #[cube]
 pub(super) fn pull<K: Int>(
     pieces: usize,

@@ -1,4 +1,4 @@
-//! How a near-far search's vertices get to the far pile.
+//! A unit's state while it relaxes edges, and the buffer through which a cube pushes to the far pile.
 
 use cubecl::prelude::*;
 
@@ -7,7 +7,7 @@ use super::edges::SearchEdges;
 use super::heuristic::Point;
 use crate::ops::queue::device::{DeviceQueue, Pile};
 
-/// What a unit needs to file a vertex, and what it has seen of the far pile.
+/// What a unit needs to queue a relaxed vertex, and its running totals for the far pile.
 #[derive(CubeType)]
 pub(super) struct RelaxState<K: Int> {
     pub threshold: K,
@@ -33,7 +33,7 @@ pub(super) fn file_far<K: Int>(
     }
 }
 
-/// A cube's vertices for the far pile. They go together, since units queue up for the pile's one counter.
+/// A cube's buffer of vertices for the far pile. One flush for all avoids contention on the pile's single counter.
 #[derive(CubeType)]
 pub(super) struct FarBuffer {
     vertices: SharedMemory<u32>,
@@ -44,7 +44,7 @@ pub(super) struct FarBuffer {
 
 #[cube]
 impl FarBuffer {
-    /// All units call it.
+    /// Makes an empty buffer. All units must call it, since it has a barrier.
     pub fn new(#[comptime] capacity: usize) -> FarBuffer {
         let count = SharedMemory::<Atomic<u32>>::new(1usize);
         if UNIT_POS == 0 {
@@ -55,7 +55,7 @@ impl FarBuffer {
     }
 }
 
-/// What finds no room goes at once.
+/// Buffers a vertex. On overflow, pushes it straight to the global far pile.
 #[cube]
 fn post<K: Int>(far_buffer: &mut FarBuffer, vertex: u32, queue: &mut DeviceQueue<K>, pile: &Pile) {
     let place = far_buffer.count[0].fetch_add(1u32) as usize;
@@ -66,7 +66,7 @@ fn post<K: Int>(far_buffer: &mut FarBuffer, vertex: u32, queue: &mut DeviceQueue
     }
 }
 
-/// All units call it, once.
+/// Flushes the buffer to the far pile. All units must call it, once.
 #[cube]
 pub(super) fn send<K: Int>(far_buffer: &FarBuffer, queue: &mut DeviceQueue<K>, pile: &Pile) {
     let mut first = SharedMemory::<u32>::new(1usize);

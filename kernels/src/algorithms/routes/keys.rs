@@ -1,11 +1,12 @@
-//! The slots' keys: how a cube lowers one, and how they are made unreached again for the next wave.
+//! The keys (tentative distances) of a wave's searches: how a cube lowers one, and how they are reset for the next
+//! wave.
 
 use cubecl::prelude::*;
 
 use crate::device::cube::sync_memory;
 use crate::device::tile::{CubeShape, unit_items};
 
-/// The keys that share a flag. A short search flags few, so it does not pay for the size of the graph.
+/// The keys that share a `touched` flag. A short search sets few flags, so its reset does not scale with the graph.
 pub const BLOCK: usize = 256;
 
 /// How a cube's units avoid losing each other's writes.
@@ -26,7 +27,7 @@ pub struct SlotKeys<K: Int, A: Int> {
     pub plain: Array<K>,
     /// The same memory, for [`Lowering::Atomic`], where `A` is `K`.
     pub atomic: Array<Atomic<A>>,
-    /// Not zero for each block that has a key which is not unreached.
+    /// Not zero for each block that holds a reached vertex's key.
     pub touched: Array<u32>,
     #[cube(comptime)]
     pub lowering: Lowering,
@@ -35,7 +36,7 @@ pub struct SlotKeys<K: Int, A: Int> {
 /// What [`Lowering::Turns`] keeps in shared memory.
 #[derive(CubeType)]
 pub struct TurnTable {
-    /// The last turn in which each class of places was written.
+    /// For each hash class of key indices, the last turn in which a key of that class was written.
     claims: SharedMemory<Atomic<u32>>,
     /// The last turn in which any unit had a key to write.
     wanted: SharedMemory<Atomic<u32>>,
@@ -48,7 +49,7 @@ pub struct TurnTable {
 
 #[cube]
 impl TurnTable {
-    /// All units call it, and pass a barrier before they use it.
+    /// Makes an empty table. All units must call it, and pass a barrier before they use the table.
     pub fn new(#[comptime] lowering: Lowering, #[comptime] shape: CubeShape) -> TurnTable {
         let classes = comptime!(if lowering == Lowering::Turns { 8 * shape.units } else { 1 });
         let claims = SharedMemory::<Atomic<u32>>::new(classes);
@@ -72,8 +73,8 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
         }
     }
 
-    /// Lowers the key at `place`, if this unit `offers` a lower one, and returns what it was, or else zero. All units
-    /// call it together, each with a valid place.
+    /// If `offers` is set and `key` is lower, stores it at `place` and returns the old key. Otherwise returns zero. All
+    /// units must call it together, each with a valid place.
     #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
     pub fn lower(&mut self, offers: bool, place: usize, key: K, too_far: K, turns: &mut TurnTable) -> K {
         let mut lowered = K::new(0);
@@ -138,8 +139,8 @@ pub fn cap_rows<K: Int>(
     }
 }
 
-/// Makes the keys of each touched block `unreached`, and clears its flag. A cube takes a flag for each
-/// unit at a time, and writes each block together.
+/// Resets the keys of each touched block to `unreached`, and clears its flag. A cube reads one flag per unit at a time,
+/// and its units clear each flagged block together.
 #[cube(launch_unchecked)]
 pub fn clear_touched<K: Int>(
     touched: &mut Array<u32>,

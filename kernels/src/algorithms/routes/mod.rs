@@ -1,4 +1,4 @@
-//! Many searches at once, a cube for each, in waves. A search has a *slot* of scratch: a key for every
+//! Batched A*: many searches at once, a cube for each, in waves. A search has a *slot* of scratch: a key for every
 //! vertex, and room for its queue and afterwards its path.
 
 pub mod keys;
@@ -9,7 +9,7 @@ use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
 
-/// What a slot's search or trace has come to. A launch that ends with one under way can be repeated.
+/// The state of a slot's search or trace. Launching again resumes any that is still under way.
 pub mod phase {
     pub const NEW: u32 = 0;
     pub const UNDER_WAY: u32 = 1;
@@ -32,7 +32,7 @@ pub struct SearchWave {
     pub goal_stride: usize,
     /// How far apart the slots' keys are.
     pub key_stride: usize,
-    /// Unless it is empty, each query's row of the estimates or, if it `shares_keys`, of the keys.
+    /// Each query's row of the heuristic's table or, if `shares_keys`, of the keys. If empty, query q has row q.
     pub rows: Array<u32>,
     #[cube(comptime)]
     pub shares_keys: bool,

@@ -1,9 +1,9 @@
-//! A* by one cube, on its own queue.
+//! A* search by one cube, on its own near-far queue.
 //!
-//! The cube expands a batch, sharing its edges evenly among the units, and pops the next. When nothing
-//! is near, it either stops, because the least rank is past every goal's key, or raises the threshold
-//! by a step that adapts to the work. A vertex whose key falls is pushed again, with that key as its
-//! note; the older entries are passed over.
+//! The cube expands a batch, sharing its edges evenly among the units, and pops the next. When nothing is near, it
+//! either stops, because the least f-score is past every goal's key, or raises the threshold by a delta that adapts to
+//! the work. A vertex whose key falls is pushed again, with that key as the entry's note; its older entries are skipped
+//! as stale.
 
 use cubecl::prelude::*;
 
@@ -16,11 +16,11 @@ use crate::device::tile::CubeShape;
 use crate::ops::expand::{Expansion, Task};
 use crate::ops::queue::cube::CubeQueue;
 
-/// Doing a vertex again costs about as much as passing over this many entries of the far pile. On a grid whose
-/// weights span 30 decades a search then visits each edge twice, and with no such rule hundreds of times.
+/// Expanding a vertex again costs about as much as scanning this many entries of the far pile. On a grid whose weights
+/// span 30 decades, a search visits each edge twice with this rule, and hundreds of times without it.
 const REPEAT_COST: u32 = 16;
 
-/// What a search leaves for the next launch, before its queue's storage.
+/// Indices of the state that a search saves for the next launch. Its queue's storage follows them.
 pub mod saved {
     pub const CURSOR: usize = 0;
     pub const EDGES_DONE: usize = 1;
@@ -33,17 +33,17 @@ pub mod saved {
 /// How a search divides its work.
 #[derive(CubeLaunch, CubeType)]
 pub struct Pace {
-    /// The threshold's first step.
+    /// The initial delta, by which the threshold rises.
     pub delta: InputScalar,
-    /// The step doubles after a bucket with fewer edges than `thin`. A bucket with more than `crowded`
-    /// is cut short, and the step halves.
+    /// Delta doubles after a bucket with fewer edges than `thin`. A bucket with more than `crowded` is cut short, and
+    /// delta halves.
     pub thin: u32,
     pub crowded: u32,
     /// The loop iterations after which a launch ends.
     pub budget: u32,
 }
 
-/// What a unit needs to offer a key.
+/// What a unit needs to relax an edge.
 #[derive(CubeType)]
 struct Query<K: Int> {
     /// Where the slot's keys start.
@@ -53,7 +53,7 @@ struct Query<K: Int> {
     limit: K,
 }
 
-/// How far a search has come. Every unit has the same.
+/// How far a search has come. Every unit holds an identical copy.
 #[derive(CubeType)]
 struct Progress<K: Int> {
     phase: u32,
@@ -68,7 +68,7 @@ struct Progress<K: Int> {
     spent: u32,
 }
 
-/// Lowers the key at the end of `edge`, if coming `from` this key does, and pushes that vertex.
+/// Relaxes `edge` from the key `from`, if `offers` is set. If the target's key falls, pushes the target.
 #[cube]
 #[allow(clippy::too_many_arguments, clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn relax_edge<K: Int, F: Float, A: Int>(
@@ -175,7 +175,7 @@ fn expand_entries<K: Int, F: Float, A: Int>(
     }
 }
 
-/// With nothing near: ends the search if every goal's key is final, and else pops the next bucket.
+/// Called when nothing is near. Ends the search if every goal's key is final, and otherwise pops the next bucket.
 #[cube]
 #[allow(clippy::too_many_arguments)]
 fn rise<K: Int, F: Float, A: Int>(
@@ -206,8 +206,8 @@ fn rise<K: Int, F: Float, A: Int>(
     if progress.goals_done as usize >= wave.goal_count {
         progress.phase = phase::DONE;
     } else {
-        // Each bucket also pays for a pass over the far pile, so its work must outweigh that, unless much of it is
-        // done twice. Repeats also leave entries behind, which are then worth looking for.
+        // Each bucket also pays for a pass over the far pile, so its work must outweigh that, unless much of the work
+        // is repeated. Repeats also leave stale entries in the pile, which are then worth purging.
         let is_wasteful = queue.repeats() > queue.waiting() / (4 * REPEAT_COST);
         let is_large = progress.work / 2 < queue.waiting();
         if progress.work < pace.thin || (is_large && !is_wasteful) {
@@ -231,7 +231,7 @@ fn is_crowded<K: Int>(work: u32, queue: &CubeQueue<K>, pace: &Pace) -> bool {
     work > pace.crowded && (work / 8 > queue.waiting() || queue.repeats() > queue.waiting() / REPEAT_COST)
 }
 
-/// Takes each search of the wave further. `scratch` has an equal part for each of the `phases`.
+/// Advances each search of the wave by one launch's budget. `scratch` has an equal part for each of the `phases`.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn search_each<K: Int, F: Float, A: Int>(

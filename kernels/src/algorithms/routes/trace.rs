@@ -1,9 +1,9 @@
-//! Paths, read back from the keys that the searches left.
+//! Path reconstruction: backtracks from each goal through the keys that the searches left.
 //!
-//! From the goal, a cube steps to the least in-neighbour with a tight edge and a lower key. If there is
-//! none, it searches depth first among those of an equal key (zero weights, and weights lost to
-//! rounding), marking each vertex that it leaves: as unreached or, in keys that are shared, by a bit of its own.
-//! So a path depends on the graph alone.
+//! From the goal, a cube steps to the lowest-numbered in-neighbour with a tight edge and a lower key. If there is none,
+//! it searches depth first among in-neighbours with an equal key (zero weights, and weights lost to rounding). It marks
+//! each vertex that it leaves as visited: by resetting its key to unreached or, if keys are shared, in a bitmap. So a
+//! path depends on the graph alone.
 
 use cubecl::prelude::*;
 
@@ -15,32 +15,32 @@ use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::csr::row_of;
 use crate::ops::search::lower_bound;
 
-/// What a trace leaves for the next launch and for the host.
+/// Indices of the state that a trace saves for the next launch and for the host.
 pub mod saved {
     pub const PHASE: usize = 0;
     /// The vertices in the trail: none if there is no route.
     pub const LENGTH: usize = 1;
-    /// The length when the trail first had its present key.
+    /// The trail's length when it first reached its current key. Backtracking stops there.
     pub const FLOOR: usize = 2;
-    /// The last vertex's in-edges that have been looked at, and the best that they offered.
+    /// How many of the last vertex's in-edges have been scanned, and the best choice among them.
     pub const SEEN: usize = 3;
     pub const BEST: usize = 4;
-    /// Not zero if the trail has come back to its last vertex.
+    /// Not zero if the trace has backtracked to the trail's last vertex.
     pub const RETURNED: usize = 5;
     /// The present key, in two words.
     pub const KEY: usize = 6;
     pub const LEN: usize = 8;
 }
 
-/// A choice of neighbour is its complement with this bit set if its key is lower, so the greatest is best.
+/// A choice of neighbour is encoded as its complement, with this bit set if its key is lower, so the greatest is best.
 const DOWNHILL: u32 = 1 << 31;
 
-/// Each slot's vertices from the goal backwards.
+/// Each slot's *trail*: its path's vertices, from the goal backwards.
 #[derive(CubeLaunch, CubeType)]
 pub struct Trails {
     pub vertices: Array<u32>,
     pub stride: usize,
-    /// If keys are shared, an equal part for each slot with a bit for each vertex. It starts as zeros.
+    /// If keys are shared, a visited bitmap for each slot, with a bit for each vertex. It must start as zeros.
     pub marks: Array<u32>,
 }
 
@@ -82,7 +82,7 @@ fn choose<K: Int, F: Float>(
     cube_max::<u32>(best, shape)
 }
 
-/// How many in-edges of `vertex` a return from `child` need not look at again.
+/// How many in-edges of `vertex` can be skipped after backtracking from `child`.
 #[cube]
 fn passed<K: Int>(incoming: &SearchEdges<K>, vertex: u32, child: u32) -> u32 {
     let mut low = 0u32;
@@ -95,8 +95,8 @@ fn passed<K: Int>(incoming: &SearchEdges<K>, vertex: u32, child: u32) -> u32 {
     low
 }
 
-/// Takes each trace of the wave further. `states` starts as zeros. The rows of `incoming` ascend, or are
-/// a grid's.
+/// Advances each trace of the wave by one launch's budget. `states` must start as zeros. The rows of `incoming` must be
+/// sorted, unless it is a grid.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn trace_each<K: Int, F: Float>(
@@ -229,7 +229,7 @@ pub fn trace_each<K: Int, F: Float>(
     }
 }
 
-/// Writes each slot's trail, turned around, at `offsets[slot]..offsets[slot + 1]`.
+/// Writes each slot's trail, reversed, at `offsets[slot]..offsets[slot + 1]`.
 #[cube(launch_unchecked)]
 pub fn join_trails(
     trails: &Trails,

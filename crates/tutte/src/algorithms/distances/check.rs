@@ -1,4 +1,4 @@
-//! An independent check of distances, by tight edges, on the host.
+//! An independent SSSP verifier: it checks distances by tight edges, on the host.
 
 use super::keys::{Metric, weights_as};
 use super::{Distance, DistanceOptions, Distances, NO_VERTEX};
@@ -10,11 +10,12 @@ use crate::{Graph, Index, Result, Tensor};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DistanceFlaw {
-    /// It is a source, but its distance is not zero or it has a predecessor.
+    /// The vertex is a source, but its distance is not zero or it has a predecessor.
     Source(usize),
-    /// An edge offers it a shorter distance within the limit.
+    /// Relaxing an edge would give the vertex a shorter distance within the limit.
     TooLong(usize),
-    /// No path has its distance, or that is past the limit. If there are predecessors, theirs does not.
+    /// The vertex's distance is past the limit, or no path has it. If the answer has predecessors, only the path along
+    /// them counts.
     TooShort(usize),
 }
 
@@ -22,7 +23,7 @@ pub enum DistanceFlaw {
 ///
 /// Distances are the shortest if no edge improves on them and tight edges lead to each from a source.
 /// Where the answer has predecessors, only their edges may be used, which proves them a forest too.
-/// A search that was stopped has its flaw where it had not finished.
+/// For a search that was stopped, the flaw is at a vertex that it had not finished.
 pub fn check_distances<D: Distance, I: Index>(
     graph: &Graph,
     sources: &Tensor<I>,

@@ -9,10 +9,10 @@ use crate::{Device, Element, ElementType, Error, Result};
 
 pub(crate) trait Key: Copy {
     fn key(self) -> u64;
-    /// This value, or else the greatest that is not reserved.
+    /// This value, clamped to the greatest that is not reserved.
     fn below_reserved(self) -> Self;
     fn real(self) -> f64;
-    /// The sum, which for whole numbers stops at the greatest.
+    /// The sum, saturating for integers.
     fn plus(self, other: Self) -> Self;
 }
 
@@ -75,7 +75,7 @@ fn is_real(element: ElementType) -> bool {
     matches!(element, ElementType::F32 | ElementType::F64)
 }
 
-/// How one search counts.
+/// How a search represents distances: the kind of edge length, and the key type.
 #[derive(Clone, Copy)]
 pub(crate) struct Metric {
     pub length: Length,
@@ -118,7 +118,7 @@ impl Metric {
         self.key == ElementType::U64
     }
 
-    /// Keys that are no greater than these values of the caller's distance type.
+    /// Converts values of the caller's distance type to keys, never rounding up.
     pub fn keys_below(self, values: Buffer) -> Result<Buffer> {
         if self.length != Length::Hop {
             return Ok(values.reinterpreted(self.key));
@@ -140,7 +140,7 @@ impl Metric {
         [self.key.storage(), if wide { ElementType::F64 } else { ElementType::F32 }.storage()]
     }
 
-    /// The caller's distances. An unfinished search may hold sums that were too great; they become unreached.
+    /// Converts keys to the caller's distances. An unfinished search may hold saturated sums; they become unreached.
     pub fn distances<D: Distance>(self, keys: Buffer, complete: bool) -> Result<Buffer> {
         let most = self.scalar(self.unreached - 2);
         match self.length {
@@ -171,13 +171,13 @@ fn cast_below(input: &Buffer, most: InputScalar, to: ElementType, above: InputSc
     Ok(output)
 }
 
-/// Valid weights in the type `D`. One that it cannot hold becomes [`Distance::UNREACHED`].
+/// Casts validated weights to `D`. A weight that `D` cannot hold becomes [`Distance::UNREACHED`].
 pub(super) fn weights_as<D: Distance>(weights: &Buffer) -> Result<Buffer> {
     let from = weights.element();
     if from.size() == D::TYPE.size() && is_real(from) == is_real(D::TYPE) {
         return Ok(weights.clone().reinterpreted(D::TYPE));
     }
-    // None is negative, so signed weights can be read as unsigned, which wgpu widens rightly.
+    // No weight is negative, so signed ones can be read as unsigned, which wgpu widens correctly.
     let (from, most) = match from {
         ElementType::U32 | ElementType::I32 => (ElementType::U32, ElementType::U32.scalar(u32::MAX.into())),
         ElementType::F32 | ElementType::F64 => (from, from.scalar(f32::MAX.into())),

@@ -1,4 +1,5 @@
-//! The host's part of [`tutte_kernels::algorithms::distances::mask`]: rounds, until one changes nothing.
+//! Bellman-Ford SSSP by the mask method: the host loop of [`tutte_kernels::algorithms::distances::mask`]. It runs
+//! rounds until one changes nothing.
 
 use tutte_kernels::algorithms::distances::{Length, mask, place_sources};
 use tutte_kernels::ops::number::Operation;

@@ -1,9 +1,9 @@
-//! Shortest distances from the nearest of a set of sources.
+//! Single-source shortest paths (SSSP) and breadth-first search (BFS), from the nearest of a set of sources.
 //!
-//! The usual method is near-far search, which for an unweighted graph is a direction-optimising
-//! breadth-first search; the mask method needs no atomics. Both find the least fixed point of the same
-//! additions, so they agree to the bit with each other and with Dijkstra's algorithm. Predecessors
-//! are found afterwards, from the distances alone, so they too are the same on every device.
+//! The usual method is near-far, a form of delta-stepping, which on an unweighted graph is a direction-optimising BFS.
+//! The mask method is Bellman-Ford, and needs no atomics. Both find the least fixed point of the same additions, so
+//! they agree to the bit with each other and with Dijkstra's algorithm. Predecessors are found afterwards, from the
+//! distances alone, so they too are the same on every device.
 
 mod check;
 mod keys;
@@ -37,9 +37,9 @@ pub const NO_VERTEX: u32 = u32::MAX;
 pub struct Distances<D: Distance> {
     /// [`Distance::UNREACHED`] where there is no path within the limit.
     pub distances: Tensor<D>,
-    /// Each vertex's neighbour toward its nearest source, or [`NO_VERTEX`], if they were asked for and
-    /// the search is complete. They form a forest even with zero weights. Of several nearer
-    /// neighbours on shortest paths, a vertex has the least.
+    /// Each vertex's neighbour toward its nearest source, or [`NO_VERTEX`]. Present if predecessors were asked for and
+    /// the search is complete. They form a forest even with zero weights. Among several nearer neighbours on shortest
+    /// paths, the lowest-numbered wins.
     pub predecessors: Option<Tensor<u32>>,
     /// Whether the search ran to its end. If not, each distance is that of some path, but there may be
     /// shorter ones, and paths to vertices that were not reached.
@@ -65,6 +65,7 @@ pub struct Distances<D: Distance> {
 /// assert_eq!(found.predecessors.unwrap().to_vec()?, [NO_VERTEX, 0, 1, NO_VERTEX]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "sssp", alias = "bfs", alias = "dijkstra", alias = "delta_stepping", alias = "bellman_ford")]
 pub fn distances<D: Distance, I: Index>(
     graph: &Graph,
     sources: &Tensor<I>,
@@ -97,7 +98,7 @@ pub fn distances<D: Distance, I: Index>(
     Ok(Distances { distances, predecessors: predecessors.map(Tensor::vector), status, method })
 }
 
-/// The vertex that a search may stop at, and the number of its pair.
+/// The vertex that a search may stop at, and its pair's row in the heuristic's table.
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
     pub vertex: u32,
@@ -110,7 +111,7 @@ pub(crate) struct Searched {
     method: DistanceMethod,
 }
 
-/// One search on the whole device. `against` gives the same edges reversed.
+/// Runs one search on the whole device. `against` builds the reversed graph.
 pub(crate) fn search(
     problem: &SearchGraph,
     against: &dyn Fn() -> Result<SearchGraph>,

@@ -1,4 +1,5 @@
-//! The host's part of [`tutte_kernels::algorithms::distances::near_far`]: it queues launches until none has work.
+//! Near-far SSSP (delta-stepping): the host loop of [`tutte_kernels::algorithms::distances::near_far`]. It queues
+//! launches until the frontier is empty or the goal is settled.
 
 use tutte_kernels::algorithms::distances::Length;
 use tutte_kernels::algorithms::distances::edges::EdgeLayout;
@@ -19,12 +20,12 @@ pub(super) fn worth_pulling(problem: &SearchGraph) -> bool {
     by_levels && problem.edges >= PULL_DEGREE * problem.vertices
 }
 
-/// The edges that may be cut into pieces. A grid's rows are too short.
+/// The number of edges that may be split into pieces. A grid has none, since its rows are short.
 fn hub_edges(problem: &SearchGraph) -> usize {
     if problem.layout == EdgeLayout::Rows { problem.edges } else { 0 }
 }
 
-/// The memory that a search takes.
+/// The device memory that a search needs.
 pub(crate) fn bytes(problem: &SearchGraph) -> u64 {
     ((20 + problem.metric.key.size()) * problem.vertices + 4 * piece_places(hub_edges(problem))) as u64
 }

@@ -1,4 +1,4 @@
-//! What a caller can ask of a search for distances.
+//! The options of an SSSP search.
 
 use super::Distance;
 use crate::Control;
@@ -7,14 +7,14 @@ use crate::Control;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DistanceMethod {
-    /// Near-far buckets, or a direction-optimising breadth-first search if there are no weights.
+    /// Near-far buckets (delta-stepping), or a direction-optimising breadth-first search if there are no weights.
     NearFar,
-    /// Harish and Narayanan's method. It looks at every edge in each round, and needs as many rounds
-    /// as the longest shortest path has edges, but it needs no atomics.
+    /// Harish and Narayanan's form of Bellman-Ford. It scans every edge in each round, and needs as many rounds as the
+    /// longest shortest path has edges, but it needs no atomics.
     Mask,
 }
 
-/// Options for [`distances`](crate::distances()), whose type says that of the distances.
+/// Options for [`distances`](crate::distances()). `D` is the type of the distances.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DistanceOptions<D: Distance> {

@@ -1,8 +1,8 @@
-//! Predecessors that form a forest, from finished distances.
+//! The shortest-path tree: predecessors that form a forest, found from final distances.
 //!
-//! A vertex takes its least in-neighbour with a tight edge and a lower distance. Those that have
-//! none hang on by zero weights, or weights lost to rounding: a breadth-first search along such
-//! edges, from everything already attached, gives them levels, and the same rule links them by those.
+//! A vertex takes its lowest-numbered in-neighbour with a tight edge and a lower distance. A vertex with no such
+//! neighbour is reached by zero weights, or weights lost to rounding. A BFS along those edges, from all vertices
+//! already attached, gives each such vertex a level, and the same rule then links them by level.
 
 use tutte_kernels::algorithms::distances::{place_sources, predecessors};
 
@@ -13,7 +13,7 @@ use crate::device::{Buffer, run};
 use crate::ops::{self, Csr, filled, gather, nonzero};
 use crate::{ElementType, Result};
 
-/// Returns none if the second search is stopped early.
+/// Finds the predecessors, or returns `None` if the BFS along zero weights is stopped early.
 pub(super) fn find(
     problem: &SearchGraph,
     keys: &Buffer,
@@ -38,7 +38,7 @@ pub(super) fn find(
     Ok((Some(links), SearchStatus::Complete))
 }
 
-/// The sources and the vertices that have links, unless those are all that were reached.
+/// Lists the sources and the vertices with a predecessor, or returns `None` if no other vertex was reached.
 fn attached_unless_all(
     problem: &SearchGraph,
     keys: &Buffer,

@@ -15,20 +15,20 @@ use crate::ops::{Csr, csr_arg, filled, find};
 use crate::tensor::View;
 use crate::{Device, ElementType, Error, Graph, Grid, Neighbours, Result};
 
-/// Edges whose weights are keys, and how to count along them.
+/// The graph that a search runs on: edges with keys as weights, the metric, the limit and the heuristic.
 #[derive(Clone)]
 pub(crate) struct SearchGraph {
-    /// As [`SearchEdges`](tutte_kernels::algorithms::distances::edges::SearchEdges) has them.
+    /// Laid out as in [`SearchEdges`](tutte_kernels::algorithms::distances::edges::SearchEdges).
     pub offsets: Buffer,
     pub targets: Buffer,
     pub(super) weights: Option<Buffer>,
     pub layout: EdgeLayout,
     pub vertices: usize,
-    /// For a grid, the most that it can have.
+    /// The number of edges; for a grid, an upper bound.
     pub edges: usize,
     pub metric: Metric,
     pub limit: u64,
-    /// The first step of the threshold.
+    /// The initial delta: the width of the first bucket.
     pub first_delta: u64,
     pub heuristic: Heuristic,
 }
@@ -47,15 +47,15 @@ impl Heuristic {
     pub const NONE: Self = Self { estimate: Estimate::None, words: None, stride: 0, scale: 0.0, drift: 0.0 };
 }
 
-/// Weights as keys of `D`, and the first step of the threshold. Their graph or grid keeps them.
+/// Weights as keys of `D`, and the initial delta. They are cached on their graph or grid.
 struct CachedWeights<D>(Buffer, u64, PhantomData<D>);
 
 impl<D: Distance> CachedWeights<D> {
-    /// The first step is a typical weight, the median of a sample, times `sparseness`. A mean would let
-    /// one huge weight, even out of reach, turn the whole search into a single bucket.
+    /// The initial delta is a typical weight, the median of a sample, times `sparseness`. A mean would let one huge
+    /// weight, even out of reach, turn the whole search into a single bucket.
     fn new(weights: Buffer, sparseness: f64, metric: Metric) -> Result<Self> {
         const SAMPLE: usize = 1024;
-        // An odd stride does not keep to one direction of edges that come in pairs.
+        // An odd stride samples both directions of edges that are stored in pairs.
         let stride = (weights.len() / SAMPLE) | 1;
         let mut sample =
             View::strided(&weights, 0, weights.len().div_ceil(stride), stride).pack()?.to_f64()?;
@@ -90,7 +90,7 @@ impl SearchGraph {
         let Some(weights) = &graph.csr().weights else {
             return Ok(unweighted);
         };
-        // A typical weight ÷ the mean degree is near the best step, which then adapts.
+        // A typical weight ÷ the mean degree is near the best delta, which then adapts.
         let sparseness = (graph.vertex_count() as f64 / graph.edge_count().max(1) as f64).min(1.0);
         let kept =
             graph.derive(|_| CachedWeights::<D>::new(weights_as::<D>(weights)?, sparseness, metric))?;
@@ -163,7 +163,7 @@ impl SearchGraph {
         filled(self.device(), self.metric.key, len, self.metric.unreached)
     }
 
-    /// The first of `keys` that stands for a distance which the type cannot hold.
+    /// The position of the first saturated key, whose distance the type cannot hold.
     pub fn first_too_far(&self, keys: &Buffer) -> Result<Option<usize>> {
         if self.metric.length == Length::Hop { Ok(None) } else { find(keys, self.metric.unreached - 1) }
     }

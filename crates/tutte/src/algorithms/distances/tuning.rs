@@ -1,17 +1,18 @@
-//! The constants of searches on the whole device.
+//! Tuning constants for SSSP and BFS on the whole device.
 
 use tutte_kernels::algorithms::distances::near_far::SearchShape;
 
 use crate::Device;
 
-/// With fewer edges a vertex, a bottom-up step saves too little to pay for the reversed edges.
+/// Below this mean degree, a bottom-up step saves too little to pay for the reversed edges.
 pub(super) const PULL_DEGREE: usize = 8;
 
-/// A level is pulled if more than this part of all edges leave it. On R-MAT 22, 8 to 32 are within a tenth or so.
+/// A BFS level is pulled if over 1/`PULL_PART` of all edges leave it. On R-MAT 22, the times with 8 to 32 are within
+/// about a tenth.
 pub(super) const PULL_PART: usize = 16;
 
-/// The rounds before the host first looks, which a small-world graph's search seldom exceeds by
-/// much, and the most between two looks.
+/// The rounds before the host first polls, and the most between two polls. A search of a small-world graph seldom needs
+/// many more than the first.
 pub(super) const ROUNDS_PER_POLL: (u32, u32) = (16, 256);
 
 /// The mask method's rounds before the host first polls, and the most between two polls.
@@ -40,7 +41,8 @@ pub(super) fn search_shape(device: &Device) -> SearchShape {
         bucket_edges: (1 << 20, 1 << 24),
         // `sssp-rmat22`: 4.0 ms, against 5.9 with none. It shrinks with a cube, as shared memory does.
         far_buffer: 8 * cube.units,
-        // `bfs-rmat22`: a tenth to a quarter faster than one at a time. From 4 to 16 for the rest makes no clear difference.
+        // `bfs-rmat22`: a tenth to a quarter faster than one edge at a time. For the second number, 4 to 16 makes no
+        // clear difference.
         pulled_at_once: (4, 8),
     };
     device.cpu_or_gpu(cpu, gpu)

@@ -16,23 +16,23 @@ use crate::device::{Buffer, Portable, run};
 use crate::ops::{fill, read_one};
 use crate::{Result, SearchStatus};
 
-/// The vertices that a path in a tree has room for at first.
+/// The initial capacity, in vertices, of a path traced in a shared tree.
 const FIRST_TRAIL: usize = 1024;
 
 #[derive(Clone, Copy)]
 pub(super) enum Goals {
-    /// Each search has so many of its own.
+    /// Each search has this many goals of its own.
     Own(usize),
-    /// Each search is for all.
+    /// All searches share one list of goals.
     Shared,
 }
 
 /// The shortest-path trees that pairs share.
 #[derive(Clone, Copy)]
 pub(super) enum Prepared<'a> {
-    /// The keys of every pair.
+    /// Trees rooted at the starts, which already hold every pair's keys.
     Starts(&'a PathTrees),
-    /// The estimates in the problem's guide.
+    /// Trees rooted at the goals, whose distances are the problem's heuristic.
     Goals(&'a PathTrees),
 }
 
@@ -43,14 +43,14 @@ pub(super) struct Batch<'a> {
     pub starts: &'a Buffer,
     pub goals: &'a Buffer,
     pub goals_of_each: Goals,
-    /// How far apart the costs of two searches, and of two goals, are to be.
+    /// The strides of the output costs: from one search to the next, and from one goal to the next.
     pub strides: [usize; 2],
     pub paths: bool,
     pub prepared: Option<Prepared<'a>>,
 }
 
 pub(super) struct SearchAnswers {
-    /// As keys.
+    /// The costs, as keys.
     pub costs: Buffer,
     pub paths: Option<Paths>,
     pub finished: usize,
@@ -58,7 +58,7 @@ pub(super) struct SearchAnswers {
     pub method: RouteMethod,
 }
 
-/// Some searches of a batch, and their keys.
+/// A wave: the searches of a batch that run at once, and their keys.
 pub(super) struct SearchWave<'a> {
     batch: &'a Batch<'a>,
     pub searches: Range<usize>,
@@ -72,7 +72,7 @@ impl<'a> SearchWave<'a> {
         Self { batch, searches, keys, key_stride, shares_keys: false }
     }
 
-    /// The words in which its traces mark vertices, if they may not do so in the keys.
+    /// The length in words of the traces' visited bitmap. It is needed only if keys are shared, and so read-only.
     pub fn marks(&self) -> Option<usize> {
         self.shares_keys.then(|| self.searches.len() * self.key_stride / 32)
     }
@@ -114,7 +114,7 @@ struct Collected {
     finished: usize,
 }
 
-/// Gives a problem's edges, reversed.
+/// Builds the reversed graph.
 type Against<'a> = &'a dyn Fn() -> Result<SearchGraph>;
 
 impl<'a> Batch<'a> {
@@ -182,7 +182,7 @@ impl<'a> Batch<'a> {
         if let Goals::Own(count) = self.goals_of_each { count } else { self.goals.len() }
     }
 
-    /// Reads the answers from the keys of the pairs' starts, for as long as a path fits the `budget`.
+    /// Reads costs and paths from the trees rooted at the starts, for as long as a path fits the `budget`.
     fn along_trees(
         &self,
         trees: &PathTrees,
@@ -223,7 +223,7 @@ impl<'a> Batch<'a> {
             let wave = SearchWave::new(self, searches, &slots.keys, slots.layout.key_stride());
             let mut ending = slots.search(&wave, call)?;
             if let Ending::Done = ending {
-                // The queues are done with, so the trails take their room.
+                // The queues are no longer needed, so the traced paths reuse their memory.
                 ending = self.collect(&wave, &slots.scratch.words()?, slots.count, collected, call)?;
             }
             if collected.finished == all || !matches!(ending, Ending::Done) {
@@ -266,7 +266,7 @@ impl<'a> Batch<'a> {
         Ok(Ending::Done)
     }
 
-    /// Takes a wave's answers, all or none. `trails` has an equal part for each of `slots`.
+    /// Collects a wave's costs and paths, all or none. `trails` has an equal part for each of `slots`.
     fn collect(
         &self,
         wave: &SearchWave<'_>,

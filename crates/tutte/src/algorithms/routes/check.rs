@@ -1,5 +1,5 @@
-//! Independent checks of routes and matrices: against all distances from each start, which are
-//! themselves proved by tight edges. That costs a search and a pass on the host for each distinct start.
+//! Independent verifiers of routes and distance matrices. They compare with a full SSSP from each start, which is
+//! itself proved by tight edges. That costs a search and a pass on the host for each distinct start.
 
 use std::collections::BTreeMap;
 use std::f64::consts::SQRT_2;
@@ -17,9 +17,9 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RouteFlaw {
-    /// Its cost is not the least.
+    /// The pair's cost is not the least.
     Cost(usize),
-    /// Its path does not lead along edges from the start to the goal at that cost.
+    /// The pair's path does not lead along edges from the start to the goal at its cost.
     Path(usize),
 }
 
@@ -93,7 +93,8 @@ pub fn check_distance_matrix<D: Distance, I: Index>(
     })
 }
 
-/// Gives `wrong` the number of each start and the distances from it, or if `reversed` to it.
+/// Calls `wrong` with each start's index and the distances from that start (to it, if `reversed`). Returns the first
+/// pair that `wrong` names.
 fn first_wrong_cost<D: Distance>(
     graph: &Graph,
     starts: &[u32],

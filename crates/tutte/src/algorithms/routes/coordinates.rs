@@ -1,4 +1,4 @@
-//! Vertices' positions, as an estimate for A*.
+//! The Euclidean heuristic for A*, from vertices' positions.
 
 use std::fmt;
 
@@ -12,27 +12,27 @@ use crate::{Element, Error, Graph, Result, Tensor};
 /// Points are rounded to whole numbers up to this, so that their differences are exact on any device.
 const LATTICE: f64 = (1u32 << 30) as f64;
 
-/// Where a graph's vertices are, which lets A* estimate the way left by the straight line.
+/// The positions of a graph's vertices, which give A* a straight-line heuristic.
 ///
-/// The line is scaled by the least ratio of any edge's weight to its own line, so routes are the
-/// shortest whatever the units, and even if the positions are wrong. One edge that is far lighter than
-/// its line weakens the estimate for all.
+/// The straight-line distance is scaled by the least ratio of any edge's weight to its length. So the heuristic is
+/// admissible, and routes are the shortest, whatever the units and even if the positions are wrong. One edge that is
+/// far lighter than its length weakens the heuristic everywhere.
 #[derive(Clone)]
 pub struct Coordinates {
     pub(super) graph: Graph,
     pub(super) points: Buffer,
     pub(super) dimensions: usize,
-    /// The least weight for each unit of `points`.
+    /// The least edge weight per unit of distance between `points`.
     pub(super) least_ratio: f32,
 }
 
 impl Coordinates {
-    /// From a `[vertices, 2]` tensor of x and y.
+    /// Builds coordinates from a `[vertices, 2]` tensor of x and y.
     pub fn planar<T: Element>(graph: &Graph, positions: &Tensor<T>) -> Result<Self> {
         Self::new(graph, &read(graph, positions, [f64::MAX; 2], "finite")?)
     }
 
-    /// From a `[vertices, 2]` tensor of longitudes and latitudes, in degrees.
+    /// Builds coordinates from a `[vertices, 2]` tensor of longitudes and latitudes, in degrees.
     pub fn lon_lat<T: Element>(graph: &Graph, positions: &Tensor<T>) -> Result<Self> {
         let rule = "a longitude within ±360 degrees and then a latitude within ±90";
         let on_sphere = |degrees: [f64; 2]| {
@@ -44,13 +44,14 @@ impl Coordinates {
         Self::new(graph, &points)
     }
 
-    /// Whether they guide a search at all. They do not if an edge of no weight, or next to none, joins two places.
+    /// Whether the coordinates give any heuristic. They do not if an edge of zero or nearly zero weight joins two
+    /// different positions.
     pub fn is_useful(&self) -> bool {
         self.least_ratio > 1e-30
     }
 
     fn new<const N: usize>(graph: &Graph, points: &[[f64; N]]) -> Result<Self> {
-        // Halves, so that no difference overflows.
+        // Work on halved coordinates, so that no difference overflows.
         let halves = |axis: usize| points.iter().map(move |point| point[axis] / 2.0);
         let least: [f64; N] = std::array::from_fn(|axis| halves(axis).fold(f64::MAX, f64::min));
         let extent = (0..N).flat_map(|axis| halves(axis).map(move |half| half - least[axis]));

@@ -1,4 +1,4 @@
-//! Turns a caller's heuristic into what the kernels estimate by.
+//! The A* heuristic: turns the caller's choice into the form that the kernels read.
 
 use tutte_kernels::algorithms::distances::Length;
 use tutte_kernels::algorithms::distances::heuristic::Estimate;
@@ -10,18 +10,18 @@ use crate::device::Buffer;
 use crate::ops::{first_not_zero_at, least_positive, read_bounds};
 use crate::{Distance, Error, Neighbours, Result, Tensor};
 
-/// Covers the few roundings in an f32 line, its ratio and their product.
+/// Covers the few f32 roundings in a straight-line distance, the least ratio and their product.
 const MARGIN: f32 = 0.999_99;
 
 #[derive(Clone, Debug)]
 pub(super) enum HeuristicChoice<D: Distance> {
-    /// None on a graph, and on a grid the moves that an empty one would take.
+    /// No heuristic on a graph. On a grid, the Manhattan or octile distance.
     Usual,
     Coordinates(Coordinates),
     Estimates(Tensor<D>),
 }
 
-/// The least weight of a graph or grid that is not zero.
+/// The least positive weight of a graph or grid.
 struct LeastWeight(f32);
 
 fn least_weight(network: NetworkKind<'_>) -> Result<f32> {
@@ -66,7 +66,7 @@ impl<D: Distance> HeuristicChoice<D> {
     }
 }
 
-/// The guide with a margin for rounding, if sums are floats.
+/// Adds a margin for rounding to the heuristic, if distances are floats.
 pub(super) fn with_drift(
     heuristic: Heuristic,
     network: NetworkKind<'_>,

@@ -1,4 +1,4 @@
-//! The distances from each of some sources to each of some targets.
+//! Many-to-many shortest paths: the matrix of distances from each source to each target.
 
 use super::batch::{Batch, Goals};
 use super::{DistanceMatrixOptions, Network, RouteMethod, too_far};
@@ -13,8 +13,8 @@ pub struct DistanceMatrix<D: Distance> {
     /// `[sources, targets]`, with [`Distance::UNREACHED`] where there is no path within the limit, and
     /// outside what was [`searched`](Self::searched).
     pub distances: Tensor<D>,
-    /// The distances between the first so many sources and the first so many targets are known. Those are
-    /// all of them, unless the call was stopped.
+    /// How many sources and how many targets, from the first, have known distances: all of them, unless the call was
+    /// stopped.
     pub searched: [usize; 2],
     /// Whether the call ran to its end.
     pub status: SearchStatus,
@@ -25,8 +25,8 @@ pub struct DistanceMatrix<D: Distance> {
 /// The distance from each of `sources` to each of `targets`, on a [`Graph`](crate::Graph) or a
 /// [`Grid`](crate::Grid). The types are as for [`routes`](crate::routes()).
 ///
-/// It takes a search from each source. With fewer targets it searches backwards from those. Floats are then added
-/// from the target on, which may change their last bits.
+/// It runs one search from each source or, if there are fewer targets, one backwards from each target. Floats are then
+/// added from the target on, which may change their last bits.
 ///
 /// ```
 /// use tutte::ndarray::{Array2, array};
@@ -39,6 +39,7 @@ pub struct DistanceMatrix<D: Distance> {
 /// assert_eq!(found, array![[0, 1, 2], [2, 0, 1]]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "many_to_many", alias = "od_matrix")]
 pub fn distance_matrix<D: Distance, I: Index>(
     network: &dyn Network,
     sources: &Tensor<I>,

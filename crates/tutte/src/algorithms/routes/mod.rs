@@ -1,9 +1,9 @@
-//! Shortest routes between pairs of vertices, by A*, and distance matrices.
+//! A* search: point-to-point shortest paths in batches, and many-to-many distance matrices.
 //!
 //! A batch gives each search a cube, with its own priority queue; a few searches on a large graph take
-//! the whole device in turn. Either way a search goes on until it has been through every vertex that
-//! could lie on a shortest path. So costs equal Dijkstra's to the bit, and the path, which is read back
-//! from the distances, is the same for every heuristic, method and device.
+//! the whole device in turn. Either way a search goes on until it has expanded every vertex that could lie on a
+//! shortest path. So costs equal Dijkstra's to the bit, and the path, which is read back from the distances, is the
+//! same for every heuristic, method and device.
 
 mod batch;
 mod check;
@@ -65,6 +65,7 @@ pub struct Routes<D: Distance> {
 /// assert_eq!(found.paths.unwrap().to_vecs()?, [vec![0, 1, 2], vec![]]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "astar", alias = "a_star", alias = "shortest_paths")]
 pub fn routes<D: Distance, I: Index>(
     network: &dyn Network,
     pairs: &Tensor<I>,
@@ -118,7 +119,8 @@ pub struct Route<D> {
     pub status: SearchStatus,
 }
 
-/// [`routes`] for one pair.
+/// Finds the shortest route for one pair, as [`routes`] does, and downloads it.
+#[doc(alias = "astar", alias = "shortest_path")]
 pub fn route<D: Distance>(
     network: &dyn Network,
     start: u32,
@@ -140,7 +142,7 @@ fn read_pairs<I: Index>(network: NetworkKind<'_>, pairs: &Tensor<I>) -> Result<[
     Ok([network.read_vertices("start", &view.row(0))?, network.read_vertices("goal", &view.row(1))?])
 }
 
-/// The error for the distance of `vertices[position]`.
+/// The error for a distance to `vertices[position]` that `D` cannot hold.
 fn too_far<D: Distance>(vertices: &Buffer, position: usize) -> Error {
     match read_at::<u32>(vertices, position) {
         Ok(vertex) => Error::TooFar { vertex: vertex as usize, element: D::TYPE },

@@ -1,4 +1,4 @@
-//! What routes run on.
+//! The networks that routes run on: graphs and grids.
 
 use crate::algorithms::distances::SearchGraph;
 use crate::device::Buffer;
@@ -58,7 +58,7 @@ impl<'a> NetworkKind<'a> {
         }
     }
 
-    /// Copies a vector of vertices, each of which must exist and be open.
+    /// Copies a vector of vertices, checking that each exists and, on a grid, is not blocked.
     pub(super) fn read_vertices(self, what: &'static str, view: &View) -> Result<Buffer> {
         let device = self.device();
         view.require_vector("a tensor of vertices", device, view.shape.iter().product())?;

@@ -1,4 +1,4 @@
-//! What a caller can ask of routes and of a distance matrix.
+//! The options of routes and of distance matrices.
 
 use super::Coordinates;
 use super::heuristic::HeuristicChoice;
@@ -15,7 +15,7 @@ pub enum RouteMethod {
     WholeDevice,
 }
 
-/// What routes and matrices have in common.
+/// The settings that routes and distance matrices share.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SearchSettings {
     pub method: Option<RouteMethod>,
@@ -23,7 +23,7 @@ pub(super) struct SearchSettings {
     pub control: Control,
 }
 
-/// Options for [`routes`](crate::routes()), whose type says that of the costs.
+/// Options for [`routes`](crate::routes()). `D` is the type of the costs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RouteOptions<D: Distance> {
@@ -51,24 +51,24 @@ impl<D: Distance> RouteOptions<D> {
         Self { paths, ..self }
     }
 
-    /// Estimates the way left by the straight line. The coordinates must be those of the graph searched.
+    /// Uses the straight-line distance as the A* heuristic. The coordinates must be those of the graph searched.
     #[must_use]
     pub fn coordinates(self, coordinates: &Coordinates) -> Self {
         Self { heuristic: HeuristicChoice::Coordinates(coordinates.clone()), ..self }
     }
 
-    /// Estimates the way left from a table: `[pairs, vertices]`, or `[vertices]` for all pairs alike.
+    /// Uses a table as the A* heuristic: `[pairs, vertices]`, or `[vertices]` for all pairs alike.
     ///
-    /// The estimates may be inconsistent, and [`Distance::UNREACHED`] where there is no way. **None may
-    /// exceed the true distance to the goal,** or a route may not be the shortest. That cannot be
-    /// checked in general; where it shows, it is [`Error::Overestimate`](crate::Error::Overestimate).
+    /// The estimates may be inconsistent, and [`Distance::UNREACHED`] where there is no path. **They must be
+    /// admissible: none may exceed the true distance to the goal,** or a route may not be the shortest. That cannot be
+    /// checked in general; an overestimate that is detected is [`Error::Overestimate`](crate::Error::Overestimate).
     #[must_use]
     pub fn estimates(self, estimates: &Tensor<D>) -> Self {
         Self { heuristic: HeuristicChoice::Estimates(estimates.clone()), ..self }
     }
 }
 
-/// Options for [`distance_matrix`](crate::distance_matrix()), whose type says that of the distances.
+/// Options for [`distance_matrix`](crate::distance_matrix()). `D` is the type of the distances.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DistanceMatrixOptions<D: Distance> {
@@ -85,7 +85,7 @@ impl<D: Distance> Default for DistanceMatrixOptions<D> {
 macro_rules! shared_options {
     ($($options:ident),*) => {$(
         impl<D: Distance> $options<D> {
-            /// Counts a way that costs more than this as none, and searches no further.
+            /// Treats a route that costs more than `limit` as no route, and searches no further.
             #[must_use]
             pub fn max_distance(self, limit: D) -> Self {
                 Self { limit, ..self }
@@ -98,7 +98,7 @@ macro_rules! shared_options {
                 self
             }
 
-            /// The most bytes that the searches may take, beside the graph, the question and the answer.
+            /// The most bytes that the searches may take, not counting the graph, the inputs and the result.
             /// By default it is half of the device's free memory.
             #[must_use]
             pub fn memory_budget(mut self, bytes: u64) -> Self {

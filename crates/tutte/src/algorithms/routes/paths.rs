@@ -1,4 +1,5 @@
-//! The host's part of [`tutte_kernels::algorithms::routes::trace`]: each wave's paths, and all of them end to end.
+//! Path reconstruction: the host loop of [`tutte_kernels::algorithms::routes::trace`]. It traces each wave's paths, and
+//! concatenates them.
 
 use tutte_kernels::algorithms::routes::phase;
 use tutte_kernels::algorithms::routes::trace::{self, TrailsLaunch, saved};
@@ -14,9 +15,9 @@ use crate::{ElementType, Error, Result, SearchStatus, Tensor};
 
 /// Paths of different lengths, end to end.
 ///
-/// A path lists its vertices from the start to the goal, and is empty if there is no route. Of several
-/// shortest paths it is the one that, from the goal backwards, always takes the least vertex that is
-/// strictly nearer to the start. Across zero weights it has no vertex twice, but may not have the fewest.
+/// A path lists its vertices from the start to the goal, and is empty if there is no route. Of several shortest paths
+/// it is the one that, from the goal backwards, always takes the lowest-numbered vertex that is strictly nearer to the
+/// start. Across zero weights it repeats no vertex, but may not have the fewest vertices.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Paths {
@@ -44,7 +45,7 @@ impl Paths {
 
 pub(super) struct Tracer {
     incoming: SearchGraph,
-    /// Of the paths so far.
+    /// The offsets of the paths traced so far.
     offsets: Vec<u32>,
     waves: Vec<Buffer>,
 }
@@ -120,7 +121,7 @@ impl Tracer {
         Ok(Ending::Done)
     }
 
-    /// The paths of `pairs` pairs, of which those that were not traced are empty.
+    /// Joins the paths of all `pairs` pairs. A pair that was not traced gets an empty path.
     pub fn finish(self, pairs: usize) -> Result<Paths> {
         let Self { incoming, mut offsets, mut waves } = self;
         let (device, total) = (incoming.device(), offsets[offsets.len() - 1]);

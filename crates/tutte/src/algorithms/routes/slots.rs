@@ -1,4 +1,4 @@
-//! The scratch of a wave of searches, a slot for each cube, and the launches that use it.
+//! Scratch memory for a wave of searches, one *slot* for each cube, and the launches that use it.
 
 use tutte_kernels::algorithms::routes::keys::{self, BLOCK, Lowering, SlotKeysLaunch};
 use tutte_kernels::algorithms::routes::search::{self, PaceLaunch, saved};
@@ -17,17 +17,17 @@ use crate::{ElementType, Error, Result, SearchStatus};
 /// A launch of fewer steps would do little but resume and suspend its searches.
 pub(super) const LEAST_STEPS: u32 = 64;
 
-/// What a slot holds.
+/// The sizes of a slot's keys and queue.
 #[derive(Clone, Copy)]
 pub(super) struct SlotLayout<'a> {
     problem: &'a SearchGraph,
-    /// The capacity of its queue.
+    /// The capacity of the slot's queue.
     entries: usize,
 }
 
 impl<'a> SlotLayout<'a> {
-    /// The frontier of a road network or a grid is a thin line, but that of a denser graph is much of it.
-    /// A wave that outgrows this guess is searched again with more room.
+    /// Guesses the queue's capacity. The frontier of a road network or a grid is thin, but that of a denser graph holds
+    /// much of the graph. A wave that overflows is searched again with larger queues.
     pub fn first(problem: &'a SearchGraph) -> Self {
         let guess =
             if problem.edges > 8 * problem.vertices { problem.vertices } else { problem.vertices / 64 };
@@ -46,14 +46,14 @@ impl<'a> SlotLayout<'a> {
         saved::LEN + cube_queue_len(self.entries)
     }
 
-    /// The memory of so many slots, and at most a sixteenth more that allocation rounds it up by.
+    /// The memory of `slots` slots, plus the sixteenth that the allocator may round it up by.
     pub fn bytes(self, slots: usize) -> u64 {
         let keys = self.problem.metric.key.size() * (self.key_stride() + self.scratch_stride());
         let words = self.key_stride() / BLOCK + 2 + trace::saved::LEN;
         (slots * (keys + 4 * words)) as u64 * 17 / 16 + 4096
     }
 
-    /// Sifting the far pile cannot be suspended, so it must fit a launch.
+    /// The largest queue allowed. Splitting the far pile cannot be suspended, so it must fit in one launch.
     fn most_entries(self) -> usize {
         let limits = self.problem.device().limits();
         (limits.units * (limits.launch_budget as usize / 4)).min(MAX_ELEMENTS / 16)
@@ -63,7 +63,7 @@ impl<'a> SlotLayout<'a> {
         Error::at_most("entries in a cube's queue", self.entries, self.most_entries())
     }
 
-    /// The slots for `searches`, which make waves of equal size. There are none if not even one fits.
+    /// The number of slots that divides `searches` into waves of equal size, or zero if not even one slot fits.
     pub fn slots(self, searches: usize, budget: u64) -> usize {
         let (device, each) = (self.problem.device(), self.bytes(1) - self.bytes(0) + 1);
         let longest = (self.key_stride().max(self.scratch_stride()) * self.problem.metric.key.size()) as u64;

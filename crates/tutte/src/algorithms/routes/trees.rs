@@ -1,7 +1,9 @@
-//! Many pairs with few starts, or few goals: the *roots* of shortest-path trees. One search from each serves all its pairs.
+//! Shared shortest-path trees, for many pairs with few distinct starts or goals (the *roots*). One search from a root
+//! serves all its pairs.
 //!
-//! A start's distances give its pairs' costs and paths. A goal's are sums in the other order, so they are only
-//! estimates, but so good that A* hardly leaves the path. Either way the answer is what a search for each pair gives.
+//! A start's distances give its pairs' costs and paths. A goal's distances are summed in the opposite order, so they
+//! serve only as a heuristic, but one so good that A* hardly leaves the path. Either way the answer equals that of a
+//! search for each pair.
 
 use tutte_kernels::algorithms::distances::Length;
 use tutte_kernels::algorithms::distances::heuristic::Estimate;
@@ -17,10 +19,10 @@ use crate::device::{Buffer, run};
 use crate::ops::gather;
 use crate::{ElementType, Result};
 
-/// The pairs for each root from which sharing pays, even against a good heuristic.
+/// Sharing a tree pays from this many pairs per root, even against a good heuristic.
 pub(super) const PAIRS_A_ROOT: usize = 16;
 
-/// Estimates are of no use if rounding leaves more than this part of a cost in doubt.
+/// A tree is no use as a heuristic if the rounding slack is more than this fraction of a cost.
 const MOST_DRIFT: f64 = 0.01;
 
 /// The distances from each root, as far as its pairs need them.
@@ -34,7 +36,8 @@ pub(super) struct PathTrees {
 }
 
 impl PathTrees {
-    /// Searches a `problem` that has no guide from the pairs' `own` ends, if those are few and the keys fit `budget`, and unless it is stopped.
+    /// Grows a tree from each distinct vertex in `own`. `problem` must have no heuristic. Returns `None` if the roots
+    /// are too many, the keys do not fit `budget`, or the call is stopped.
     pub fn of(
         problem: &dyn Fn() -> Result<SearchGraph>,
         [own, other]: [&[u32]; 2],
@@ -84,8 +87,8 @@ impl PathTrees {
         (self.keys.bytes() + self.rows.1.bytes()) * 17 / 16
     }
 
-    /// Makes the distances to goals estimates for `problem`. Those beyond a goal's farthest start are not final, so
-    /// they become that start's.
+    /// Turns the distances to the goals into a heuristic for `problem`. Distances beyond a goal's farthest start are
+    /// not final, so they are capped at that start's.
     pub fn heuristic(&self, network: NetworkKind<'_>, problem: &SearchGraph) -> Result<Option<Heuristic>> {
         let (device, keys, metric) = (problem.device(), &self.keys, problem.metric);
         let places = (0..)
@@ -125,7 +128,7 @@ impl PathTrees {
     }
 }
 
-/// The first step of the threshold for a search with exact estimates, which need only outweigh their rounding.
+/// The initial delta for a search with an exact heuristic. It need only outweigh the heuristic's rounding.
 pub(super) fn narrow_delta(problem: &SearchGraph) -> u64 {
     const NARROWER_LOG: u64 = 6;
     let narrow = match (problem.metric.length, problem.metric.is_wide()) {
