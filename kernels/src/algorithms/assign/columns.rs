@@ -1,5 +1,5 @@
-//! What a cube keeps for each column while it searches for [`paths`](super::paths): prices and tags, from
-//! the matching that it starts with to the duals that it ends with.
+//! The per-column state of the Jonker-Volgenant search in [`paths`](super::paths): prices (column duals) and tags. This
+//! module loads them from a matching, and writes the final duals.
 
 use cubecl::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::device::tile::CubeShape;
 pub(super) const NUMBER: i32 = TAKEN - 1;
 pub(super) const TAKEN: i32 = 1 << 28;
 pub(super) const DEAD: i32 = 1 << 29;
-/// Its distance is final, or it is padding.
+/// The column's distance is final, or the column is padding.
 pub(super) const DONE: i32 = 1 << 30;
 
 /// The columns of each problem, `stride` vectors apart.
@@ -26,7 +26,7 @@ pub struct Scratch<T: Numeric, N: Size> {
     pub stride: usize,
 }
 
-/// A problem's place in the scratch.
+/// The range of the scratch that holds one problem's columns.
 #[derive(CubeType)]
 pub(super) struct Columns {
     pub first: usize,
@@ -70,8 +70,8 @@ pub(super) fn load<T: Numeric, N: Size>(
     sync_memory();
 }
 
-/// Writes the duals. The infinite price of a last resort becomes a number just great enough for them to
-/// be feasible.
+/// Writes the duals. The infinite price of [`Exit::LastResort`] becomes a number just great enough to keep them
+/// feasible.
 #[cube]
 #[allow(clippy::too_many_arguments)]
 pub(super) fn write_duals<W: Numeric, T: Numeric, N: Size>(

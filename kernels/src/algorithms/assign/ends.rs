@@ -1,4 +1,4 @@
-//! Before and after solving: an empty matching, a warm start's duals, and the answer in the caller's terms.
+//! Initialisation and output: an empty matching, a warm start's duals, and the answer in the caller's terms.
 
 use cubecl::prelude::*;
 
@@ -29,7 +29,7 @@ pub fn start_matching<T: Numeric>(
     }
 }
 
-/// Writes the caller's duals from `start` on, within `least..=most`.
+/// Copies the caller's duals to `duals[start..]`, clamped to `least..=most`.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn take_duals<D: Numeric, T: Numeric>(
@@ -62,8 +62,8 @@ fn magnitude<D: Numeric>(value: D) -> D {
     max(value, D::from_int(0) - value)
 }
 
-/// Copies `len` places from `first` on, to `to`, and returns this unit's greatest dual. Only a problem
-/// that is solved has duals, and an infeasible one has no pairs.
+/// Copies `len` mates and duals from index `first` to index `to` of `side`, and returns the greatest magnitude among
+/// this unit's duals. Only a solved problem has duals, and an infeasible one has no pairs.
 #[cube]
 #[allow(clippy::too_many_arguments)]
 fn copy_side<T: Numeric, D: Numeric>(
@@ -91,9 +91,10 @@ fn copy_side<T: Numeric, D: Numeric>(
 
 /// A cube writes each problem's answer, and gives one that is still open the status `stopped`.
 ///
-/// A problem is coarse if its duals dwarf its matched costs, so that floats may have lost the differences
-/// between those. That is by 2^`cancelled_bits` for over a third of the costs, not counting those about as
-/// large as the duals, or by 2¹⁴ times more for any. Whole numbers pass 0, and are never coarse.
+/// A problem is *coarse* if its duals dwarf its matched costs, so that floats may have lost the differences between
+/// those costs. The test is a ratio of 2^`cancelled_bits` for over a third of the costs, not counting those about as
+/// large as the duals, or a ratio 2¹⁴ times greater for any one. For integers `cancelled_bits` is 0, and no problem is
+/// coarse.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
@@ -144,7 +145,7 @@ pub fn write_answers<W: Numeric, T: Numeric, D: Numeric, N: Size>(
     let dual = cube_max::<D>(greatest, shape);
     let dwarfed = dual / D::from_int(comptime!(1i64 << cancelled_bits));
     let mut votes = 0i32;
-    // A cost that is lost outweighs all other votes.
+    // One cost that is wholly lost to rounding outweighs all other votes.
     let mut lost = 0i32;
     for row in range_stepped(UNIT_POS as usize, problem.rows, shape.units) {
         let mate = matching.mates[problem.first_row + row];

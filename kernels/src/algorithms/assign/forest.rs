@@ -1,10 +1,9 @@
-//! Many augmenting paths at once, on the whole device, for one large problem.
+//! The parallel Hungarian method: many augmenting paths at once, on the whole device, for one large problem.
 //!
-//! This is the Hungarian method with a forest (as in Date and Nagi, 2016), but grown by Bellman and
-//! Ford's rounds, so that a round takes many of the columns that changed and not only the nearest. A *phase*
-//! finds each row's distance to the nearest free column, adds it to the duals, which makes the whole
-//! forest tight, and matches one free row in each tree. The search runs backwards, from the free
-//! columns, so that their duals stay zero as a rectangle needs.
+//! It keeps an alternating forest (as in Date and Nagi, 2016), but grows it by Bellman-Ford rounds, so that a round
+//! takes many of the columns that changed and not only the nearest. A *phase* finds each row's distance to the nearest
+//! free column, adds it to the duals, which makes the whole forest tight, and matches one free row in each tree. The
+//! search runs backwards, from the free columns, so that their duals stay zero, as a rectangular problem needs.
 //!
 //! Each launch reads the state and does whichever step is due. The matching and the duals are valid
 //! after any launch, so [`paths`](super::paths) can take over whenever that pays.
@@ -17,15 +16,15 @@ use crate::costs::view::{Costs, Problem};
 use crate::device::cube::cube_max;
 use crate::device::tile::{CubeShape, unit_share};
 
-/// The places in the state that one launch leaves for the next.
+/// Indices into the state that one launch leaves for the next.
 pub mod state {
     pub const STEP: usize = 0;
     pub const PHASE: usize = 1;
-    /// The columns to scan.
+    /// The number of columns to scan.
     pub const FRONTIER: usize = 2;
-    /// The rows that were free as the phase began.
+    /// The number of rows that were free as the phase began.
     pub const FREE_ROWS: usize = 3;
-    /// Not zero if a row waits.
+    /// Not zero if some row is waiting to join the frontier.
     pub const WAITS: usize = 4;
     pub const LEN: usize = 5;
 }
@@ -38,22 +37,22 @@ pub mod step {
     pub const DONE: u32 = 4;
 }
 
-/// Where a row's path goes on if not to a column: out, at the price of the limit.
+/// The link of a row whose path ends by leaving it unmatched, at the price of the limit.
 const OUT: i32 = -1;
 
-/// The arrays have a place for each of the longer side, in each of their lists.
+/// The forest's scratch. An array holds one or more lists, each as long as the problem's longer side.
 #[derive(CubeLaunch, CubeType)]
 pub struct Forest<T: Numeric> {
     /// For each row: its distance, and the column that its path goes to.
     pub distances: Array<T>,
     pub links: Array<i32>,
-    /// For each end, a column or a row's way out, the least free row that leads to it.
+    /// For each end of a path (a column, or a row left unmatched), the lowest-numbered free row that leads to it.
     pub claims: Array<Atomic<u32>>,
-    /// The frontiers of even and odd launches; then for each row whether it waits after them; then for each free row
-    /// the end of its path.
+    /// Five lists: the frontiers of even and odd launches; whether each row waits, for even and odd launches; and the
+    /// end of each free row's path.
     pub columns: Array<u32>,
-    /// For each column, its distance when it was last in such a frontier during this phase; then for each
-    /// row its distance, if that has fallen and is yet to be scanned. All else is far.
+    /// Four lists, two each for even and odd launches: each column's distance when it was last in that frontier during
+    /// this phase; then each row's distance, if it has fallen and is yet to be scanned. All other entries are `far`.
     pub reaches: Array<T>,
     /// What a phase adds to the duals of rows with no path, and the sum of that over the phases.
     pub caps: Array<T>,
@@ -73,9 +72,9 @@ pub struct Growth {
     pub most_drift: InputScalar,
     /// Not zero to swap rows and columns in every other phase, which only a full square matching allows.
     pub alternates: u32,
-    /// A frontier that lies across memory is swept, with all other columns, if it is over this part of them.
+    /// A frontier with strided costs is read by a sweep of all columns, if it holds over 1/`swept_part` of them.
     pub swept_part: usize,
-    /// The rows of a cube's sample that are to join the frontier in a round.
+    /// How many rows of a cube's sample may join the frontier in a round.
     pub admitted: u32,
     #[cube(comptime)]
     pub exit: Exit,
@@ -162,7 +161,7 @@ fn find_cap<T: Numeric>(problem: &Problem, far: T, forest: &mut Forest<T>, #[com
     }
 }
 
-/// Moves the duals by the distances, and lets each free row claim the end of its path.
+/// Updates the duals by the distances, and lets each free row claim the end of its path.
 #[cube]
 fn claim<T: Numeric>(problem: &Problem, far: T, matching: &mut Matching<T>, forest: &mut Forest<T>) {
     for row in unit_share(problem.rows) {
@@ -192,7 +191,7 @@ fn claim<T: Numeric>(problem: &Problem, far: T, matching: &mut Matching<T>, fore
     }
 }
 
-/// Each winner turns its path over. Paths to different ends share nothing.
+/// Each row that won its claim augments along its path. Paths to different ends are disjoint, so there is no race.
 #[cube]
 #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn augment<T: Numeric>(problem: &Problem, matching: &mut Matching<T>, forest: &mut Forest<T>) {

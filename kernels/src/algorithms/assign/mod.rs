@@ -1,4 +1,4 @@
-//! Linear assignment.
+//! The linear assignment problem (LAP), by Jonker-Volgenant and by a parallel Hungarian method.
 //!
 //! Kernels see a problem *oriented*, usually so that it has no more rows than columns. They keep a dual
 //! u for each row and v for each column, with u + v at most the pair's cost and equal to it for a
@@ -15,7 +15,7 @@ pub mod survey;
 
 use cubecl::prelude::*;
 
-/// The mate of a row or column that has none, and of a row that is settled on having none.
+/// `FREE` is the mate of an unmatched row or column, and `DROPPED` that of a row which is to stay unmatched.
 pub(crate) const FREE: i32 = -1;
 pub(crate) const DROPPED: i32 = -2;
 
@@ -24,11 +24,11 @@ pub mod status {
     pub const OPEN: u32 = 0;
     pub const OPTIMAL: u32 = 1;
     pub const INFEASIBLE: u32 = 2;
-    /// Its duals are too large for floats to tell its costs apart.
+    /// The problem's duals are too large for floats to tell its costs apart.
     pub const COARSE: u32 = u32::MAX;
 }
 
-/// The places of what kernels tell the host about a whole batch.
+/// Indices into the report that kernels give the host about a whole batch.
 pub mod report {
     /// Counts up for each problem that a launch leaves unfinished.
     pub const UNFINISHED: usize = 0;
@@ -42,15 +42,15 @@ pub mod report {
 /// What a row may do instead of being matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Exit {
-    /// Nothing.
+    /// Every row must be matched.
     Never,
-    /// Stay out, at the price of the limit.
+    /// Stay unmatched, at the price of the limit.
     AtLimit,
-    /// Stay out at a price above any sum of costs. That price is a flag, and never a number.
+    /// Stay unmatched, at a price above any sum of costs. That price is held as a flag, never as a number.
     LastResort,
 }
 
-/// For all problems' rows, and then all their columns, as stored.
+/// The duals and mates of all problems' rows, and then of all their columns, in the stored orientation.
 #[derive(CubeLaunch, CubeType)]
 pub struct Matching<T: Numeric> {
     pub duals: Array<T>,
@@ -66,11 +66,11 @@ pub struct Pass {
     pub limit: InputScalar,
     /// No cost is below this.
     pub least: InputScalar,
-    /// Not zero to start square problems from their reduced columns' least costs, and not from their duals.
+    /// Not zero to start square problems by row and column reduction, and not from their duals.
     pub reduces: u32,
-    /// Not zero to work from the other side, on those that are free and priced below the limit.
+    /// Not zero to swap the sides, and search from the columns that are free and priced below the limit.
     pub reversed: u32,
-    /// As for [`write_answers`](ends::write_answers()).
+    /// The threshold for a coarse problem, as in [`write_answers`](ends::write_answers()).
     pub cancelled_bits: u32,
     /// The status of a problem that this pass solves.
     pub solved: u32,

@@ -1,13 +1,13 @@
-//! Shortest augmenting paths (Jonker and Volgenant, 1987), a cube for each problem.
+//! Jonker-Volgenant (1987) shortest augmenting paths, with a cube for each problem.
 //!
 //! For each free row, Dijkstra's search scans one row a step and takes the nearest column that is left,
 //! a free one if there is a tie. Each unit owns some vectors of columns, so a step needs one reduction
 //! and no atomics. A row's dual is not stored: it is its cost less its column's price, which keeps
 //! matched pairs exactly tight however floats round.
 //!
-//! With [`Exit::LastResort`], a search that reaches no free column has found columns that only their
-//! present rows can use. They are *dead*: their prices stand for a number less an infinite one, so a
-//! search turns to them, and to leaving a row out, only when nothing else is left.
+//! With [`Exit::LastResort`], a search that reaches no free column has found columns that only their present rows can
+//! use. Those columns are *dead*: each price stands for its stored value minus infinity. So a search turns to them, and
+//! to leaving a row unmatched, only when nothing else is left.
 
 use cubecl::prelude::*;
 
@@ -24,14 +24,14 @@ mod stage {
     pub const REDUCING: i32 = 1;
     pub const SEEKING: i32 = 2;
     pub const SEARCHING: i32 = 3;
-    /// The same among dead columns.
+    /// Searching with the dead columns included.
     pub const SEARCHING_DEAD: i32 = 4;
     pub const SOLVED: i32 = 5;
     pub const STUCK: i32 = 6;
     pub const COARSE: i32 = 7;
 }
 
-/// The whole numbers and the costs that a problem leaves for the next launch.
+/// How many integers and how many costs a problem saves for the next launch.
 pub const SAVED: (usize, usize) = (5, 2);
 
 /// Each problem's search, between the launches of a pass.
@@ -39,11 +39,11 @@ pub const SAVED: (usize, usize) = (5, 2);
 pub struct Saved<T: Numeric> {
     pub numbers: Array<i32>,
     pub costs: Array<T>,
-    /// Zero in a pass's first launch, when these hold nothing yet.
+    /// Zero in a pass's first launch, when the arrays hold nothing yet.
     pub is_filled: u32,
 }
 
-/// A search. Every unit has the same.
+/// The state of one Dijkstra search. Every unit holds an identical copy.
 #[derive(CubeType)]
 struct Search<T: Numeric> {
     stage: i32,
@@ -52,12 +52,13 @@ struct Search<T: Numeric> {
     row: usize,
     via: i32,
     distance: T,
-    /// The scanned row that is cheapest to leave out, and the distance of doing so.
+    /// The scanned row that is cheapest to leave unmatched, and the distance of doing so.
     leaver: usize,
     leaving: T,
 }
 
-/// A GPU writes through to its last cache, so there a store is worth a branch. On the CPU it is not.
+/// Whether to store a vector. A GPU writes through to its last cache, so there it pays to branch around a store that
+/// changes nothing. The CPU always stores.
 #[cube]
 fn is_worth_storing<N: Size>(changed: Vector<bool, N>, #[comptime] shape: CubeShape) -> bool {
     let mut worth = comptime!(shape.units == 1).runtime();
@@ -70,7 +71,7 @@ fn is_worth_storing<N: Size>(changed: Vector<bool, N>, #[comptime] shape: CubeSh
     worth
 }
 
-/// Lowers distances by way of the search's row, and returns the nearest column with a tag below `bound`.
+/// Relaxes every open column from the search's row, and returns the nearest column with a tag below `bound`.
 #[cube]
 #[allow(clippy::too_many_arguments)]
 fn scan<W: Numeric, T: Numeric, N: Size>(
@@ -134,7 +135,7 @@ fn scan<W: Numeric, T: Numeric, N: Size>(
             scratch.origins[place] = select_many(lowers, row, scratch.origins[place]);
         }
 
-        // Only a last resort has dead columns, so otherwise the bound leaves the open ones.
+        // Only `Exit::LastResort` has dead columns, so otherwise the bound selects exactly the open ones.
         let counts =
             if comptime!(pass.exit == Exit::LastResort) { tags.less_than(Vector::new(bound)) } else { open };
         let wins_tie = distances.equal(nearest).and(tags.less_than(nearest_tags));
@@ -150,8 +151,8 @@ fn scan<W: Numeric, T: Numeric, N: Size>(
     cube_least::<T>(&least, shape)
 }
 
-/// Ends a search at `distance`, in the free column `sink` or, if that is `FREE`, by an exit. It reprices
-/// the columns that are done, which makes the path tight, and then turns the path over.
+/// Ends a search at `distance`: in the free column `sink` or, if that is `FREE`, by leaving a row unmatched. Updates
+/// the prices of the done columns, which makes the path tight, and then flips the path's edges.
 #[cube]
 #[allow(clippy::too_many_arguments)]
 fn augment<T: Numeric, N: Size>(
@@ -262,7 +263,7 @@ fn step<W: Numeric, T: Numeric, N: Size>(
     }
 }
 
-/// Takes each problem further, and counts in `reports` those that need another launch.
+/// Advances each problem by one launch's budget, and counts in `reports` those that need another launch.
 ///
 /// It starts from any matching whose pairs are each their row's cheapest at the columns' duals.
 #[cube(launch_unchecked)]

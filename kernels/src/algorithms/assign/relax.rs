@@ -1,6 +1,6 @@
-//! A round of the [`forest`](super::forest)'s search for distances.
+//! One Bellman-Ford round of the [`forest`](super::forest)'s search for distances.
 //!
-//! A far column's distance mostly falls again, so scanning it early is wasted. A row whose distance has fallen
+//! A distant column's distance usually falls again, so scanning it early is wasted. A row whose distance has fallen
 //! therefore *waits*, with its column kept out of the frontier, until it is among the nearest such rows.
 
 use cubecl::prelude::*;
@@ -11,8 +11,8 @@ use crate::costs::view::{Costs, Problem, cost_vector};
 use crate::device::cube::Least;
 use crate::device::tile::CubeShape;
 
-/// The distance up to which rows join the frontier. Each cube takes the same sample of the fallen rows, so all agree.
-/// If any row waits and the frontier is empty, at least one joins.
+/// The distance up to which rows join the frontier. Each cube takes the same sample of the rows whose distance has
+/// fallen, so all agree. If any row waits and the frontier is empty, at least one joins.
 #[cube]
 fn horizon<T: Numeric>(
     problem: &Problem,
@@ -48,7 +48,7 @@ fn horizon<T: Numeric>(
             nearer += u32::cast_from(sample[other] < own);
             as_near += u32::cast_from(sample[other] <= own);
         }
-        // Those that pass have the same distance.
+        // The race is harmless: all units that pass this test hold the same distance.
         if nearer <= rank && rank < as_near {
             found[0] = own;
         }
@@ -57,11 +57,11 @@ fn horizon<T: Numeric>(
     found[0]
 }
 
-/// Offers every row the frontier's columns. Of equal offers a row takes the first column from its own
-/// number on, so that ties spread the rows out.
+/// Relaxes every row from the frontier's columns. On a tie a row takes the first column from its own number on, so that
+/// ties spread the rows out.
 ///
-/// Neighbouring units read neighbouring costs. Where those are of different columns, a large frontier is quicker
-/// read as all columns in order. The others' offers are then made again, which changes nothing.
+/// Neighbouring units read neighbouring costs. Where those belong to different columns, a large frontier is quicker
+/// read by sweeping all columns in order. Columns outside the frontier are then relaxed again, which changes nothing.
 #[cube]
 pub(super) fn relax<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
@@ -137,7 +137,7 @@ pub(super) fn relax<W: Numeric, T: Numeric, N: Size>(
         values[(slice * groups + group) * lanes + lane] = offers[lane];
         tags[(slice * groups + group) * lanes + lane] = turns[lane];
     }
-    // Its barriers also publish the offers.
+    // The barriers in `horizon` also publish `values` and `tags`.
     let near = horizon::<T>(problem, growth, forest, shape);
     let row = CUBE_POS * growth.rows + unit;
     if unit < growth.rows && row < problem.rows {

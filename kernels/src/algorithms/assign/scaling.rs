@@ -1,7 +1,7 @@
-//! The whole costs of one round of bit scaling (Gabow, 1985): the last round's reduced costs, shifted up and
-//! capped, plus the next bits of the caller's costs.
+//! Bit scaling (Gabow, 1985). A round's integer costs are the last round's reduced costs, shifted up and capped, plus
+//! the next bits of the caller's costs.
 //!
-//! Costs are read as numbers `T` with the bits `B`, and become whole *levels* `L`. No float is computed with.
+//! Costs are read as numbers `T` with the bits `B`, and become integer *levels* `L`. There is no float arithmetic.
 
 use cubecl::prelude::*;
 
@@ -16,13 +16,13 @@ pub const POSITION_BIAS: i32 = 2048;
 #[derive(CubeLaunch, CubeType)]
 pub struct Round<L: Numeric> {
     pub problems: Array<u32>,
-    /// For all their rows and then all their columns: the last round's duals, and what each adds to its levels.
+    /// For all the problems' rows and then all their columns: the last round's duals, and the offsets to the levels.
     pub duals: Array<L>,
     pub offsets: Array<L>,
     /// The bits to take are those worth 2^`low` and more, but less than 2^`high`.
     pub low: i32,
     pub high: i32,
-    /// How far reduced costs move up, and the most that they may become.
+    /// The left shift of the reduced costs, and the cap on them after it.
     pub shift: i32,
     pub cap: InputScalar,
     /// What stands for a forbidden pair among the costs, and among the levels.
@@ -40,7 +40,7 @@ pub struct NumberFormat {
     pub level: i32,
 }
 
-/// `mantissa` × 2^`exponent`, which is less than 2^`top`, or its negative.
+/// A number as ±`mantissa` × 2^`exponent`. Its magnitude is less than 2^`top`.
 #[derive(CubeType)]
 struct Binary<L: Int> {
     mantissa: L,
@@ -49,14 +49,14 @@ struct Binary<L: Int> {
     is_negative: bool,
 }
 
-/// The lowest `count` bits of a value, which are never negative unless they are all its bits.
+/// The lowest `count` bits of a value. The result is never negative, unless `count` covers the whole value.
 #[cube]
 fn lowest<L: Int>(value: L, count: i32, #[comptime] layout: NumberFormat) -> L {
     let width = min(max(count, 0i32), comptime!(layout.level - 1));
     select(count < layout.level, value & ((L::new(1) << L::cast_from(width)) - L::new(1)), value)
 }
 
-/// A float that is `negated` changes its sign here.
+/// Decodes a cost's bits. If `negated`, a float changes its sign here.
 #[cube]
 fn binary<B: Int, L: Int>(bits: B, #[comptime] negated: bool, #[comptime] layout: NumberFormat) -> Binary<L> {
     let mut number = Binary::<L> {
@@ -79,8 +79,8 @@ fn binary<B: Int, L: Int>(bits: B, #[comptime] negated: bool, #[comptime] layout
     number
 }
 
-/// Replaces the last round's levels, which the first round, with no `shift`, does not read. `left[0]` becomes the biased position
-/// just above all bits that are yet to be taken, or stays zero if there are none.
+/// Replaces the last round's levels with this round's. The first round has no `shift`, and ignores the old levels.
+/// `left[0]` becomes the biased position just above all bits that are yet to be taken, or stays zero if there are none.
 #[cube(launch_unchecked)]
 pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
     costs: &Costs<W, N>,
@@ -98,7 +98,7 @@ pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
     let widest = comptime!(layout.level).runtime();
     let forbidden = round.forbidden.get::<L>();
     let mut top = 0i32;
-    // Many costs are one stand-in, so the last cost's digits are kept.
+    // Many costs are often one big-M value, so the last cost's digits are cached.
     let mut last_bits = B::new(0);
     let mut digits = L::new(0);
     // The CPU takes a row at a time, which spares it the divisions.

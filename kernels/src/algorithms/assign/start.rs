@@ -1,7 +1,9 @@
-//! The prices that a square problem starts from: each column's least cost, once each row has lost its own least.
+//! Row and column reduction, which gives a square problem its starting prices: subtract each row's least cost, then
+//! take each column's least.
 //!
-//! Any prices give the optimum. These undo a constant for each row or column, and shorten most searches. But where
-//! most costs are alike they part the ties that would end a search at once, so a sample of the costs has a vote.
+//! Any prices give the optimum. These undo a constant on each row or column, and shorten most searches. But where most
+//! costs are alike they break the ties that would end a search at once, so a sample of the costs votes on whether to
+//! keep them.
 
 use cubecl::prelude::*;
 
@@ -14,18 +16,18 @@ use crate::ops::random::mixed;
 /// The rows whose loads overlap while columns are priced.
 pub(super) const REDUCED_ROWS: usize = 4;
 
-/// With fewer rows a poor start costs little, so rows keep their least costs and there is no vote. `assign-16384x32`
+/// With fewer rows than this a poor start costs little, so row reduction and the vote are skipped. `assign-16384x32`
 /// takes a tenth longer otherwise.
 pub(super) const FEW_ROWS: usize = 64;
 
-/// The rows between two looks at whether the prices are flat.
+/// The rows between two checks of whether all prices are zero.
 pub(super) const FLAT_ROWS: usize = 64;
 
-/// The prices are dropped if they do harm in over this part of the sample, beyond where they help.
+/// The prices are dropped if they harm more samples than they help, by over 1/`HARMFUL_PART` of the samples.
 const HARMFUL_PART: i32 = 32;
 
-/// Lowers the prices to the reduced costs of the next few rows. After the last, a column with no allowed pair
-/// gets zero.
+/// Lowers the prices to the reduced costs of the next few rows. After the last row, a column with no allowed pair gets
+/// the price zero.
 #[cube]
 pub(super) fn reduce<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
@@ -99,8 +101,9 @@ pub(super) fn is_flat<T: Numeric, N: Size>(
 
 /// Sets all prices to zero if they take two costs of a row further apart more often than they bring them together.
 ///
-/// It returns whether some columns, which must be matched, cost 2^`cancelled_bits` times what others do
-/// throughout. Floats then lose the others, and would take long to find that out. Whole numbers pass 0.
+/// Returns whether the problem is coarse: some columns, which must be matched, cost 2^`cancelled_bits` times what
+/// others do in every row. Floats then lose the smaller costs, and a solve would take long to find that out. For
+/// integers `cancelled_bits` is 0, and the result is false.
 #[cube]
 pub(super) fn vote<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,

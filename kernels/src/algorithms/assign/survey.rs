@@ -1,4 +1,4 @@
-//! The range of a batch's costs, and the first that is outside a range.
+//! Range scans of a batch's costs: their greatest magnitudes, and the first cost outside a range.
 //!
 //! Both work on bits `B`, since shader compilers may assume that floats are finite. A positive number's
 //! bits order as it does. So do a negative one's magnitudes, after an exclusive or with `flip`: the sign
@@ -15,7 +15,7 @@ use crate::ops::validate::{complement, report};
 #[derive(CubeLaunch, CubeType)]
 pub struct Bits {
     pub flip: InputScalar,
-    /// The magnitudes from which a positive and a negative cost may forbid its pair.
+    /// The *gates*: the magnitudes from which a positive and a negative cost may forbid its pair.
     pub positive_gate: InputScalar,
     pub negative_gate: InputScalar,
     /// The magnitude below which a cost is tiny.

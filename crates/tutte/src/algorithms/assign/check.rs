@@ -1,4 +1,4 @@
-//! An independent check of an assignment, by its duals, on the host.
+//! An independent verifier of a linear assignment, by LP duality, on the host.
 
 use std::ops::{Add, Sub};
 
@@ -16,19 +16,19 @@ pub enum AssignFlaw {
     Cost(usize),
     /// The duals do not show that no matching of this size is better.
     Duals(usize),
-    /// It should have more pairs, or fewer.
+    /// The matching should have more pairs, or fewer.
     Size(usize),
-    /// It was stopped early, or is called infeasible and is not.
+    /// The solve was stopped early, or the problem is called infeasible and is not.
     Status(usize),
 }
 
 /// Proves each problem's answer right, or returns the first flaw.
 ///
-/// Feasible, tight duals show that no matching of the same size is better. That there is no larger one
-/// is shown by the lack of an augmenting path; for an infeasible problem, in a partial matching that
-/// this solves for. Whole costs are proved exactly. Floats may miss each condition by a few roundings
-/// of the greatest dual: 8 + 2√n of them, for n pairs. So beside a huge cost that is matched, it proves little
-/// of the small ones. Duals that are past their type's range prove nothing.
+/// Feasible, tight duals show that no matching of the same size is better. The lack of an augmenting path shows that
+/// there is no larger one; for an infeasible problem, the check solves for a partial matching and tests that. Integer
+/// costs are proved exactly. Floats may miss each condition by a few roundings of the greatest dual: 8 + 2√n of them,
+/// for n pairs. So if a huge cost is matched, the check proves little about the small ones. Duals that are past their
+/// type's range prove nothing.
 pub fn check_assignment<D: Total>(
     costs: &CostMatrix<D>,
     options: &AssignOptions<D>,
@@ -43,7 +43,7 @@ pub fn check_assignment<D: Total>(
 /// A type in which sums of a few costs are exact, or nearly so.
 trait Wide: Copy + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Default {
     fn of(number: Number) -> Self;
-    /// So many roundings of `self` in `element`.
+    /// The error of rounding `self` in the type `element`, `times` times over.
     fn rounded(self, times: f64, element: ElementType) -> Self;
     fn greater(self, other: Self) -> Self {
         if other > self { other } else { self }
@@ -182,7 +182,7 @@ impl HostCosts {
         Ok(Self { bytes: buffer.to_bytes()?, element: buffer.element(), mask, shape, strides, negated })
     }
 
-    /// The cost of a pair that is allowed.
+    /// The cost of a pair, or `None` if it is forbidden.
     #[inline]
     fn get<X: Wide>(&self, number: usize, row: usize, column: usize) -> Option<X> {
         let (bit, size) = ((number * self.shape[1] + row) * self.shape[2] + column, self.element.size());
@@ -205,14 +205,14 @@ struct Matching<'a> {
     mates: [&'a [i32]; 2],
 }
 
-/// The least that one more pair would add, and the most that one fewer would save, if there can be such.
+/// The least that one more pair would add, and the most that one fewer would save, where such a change is possible.
 struct Margins<X> {
     adding: Option<X>,
     removing: Option<X>,
 }
 
 impl Matching<'_> {
-    /// The cost of each pair, if it is a matching of allowed pairs.
+    /// The cost of each matched pair, or `None` unless the two sides agree and every pair is allowed.
     fn costs<X: Wide>(&self) -> Option<Vec<X>> {
         let pairs = |side: usize| self.mates[side].iter().enumerate().filter(|(_, mate)| **mate != UNMATCHED);
         let agrees = |side: usize| {
@@ -225,7 +225,7 @@ impl Matching<'_> {
         })?
     }
 
-    /// None unless the duals are feasible and tight, and no matched one is above an unmatched one.
+    /// The margins, or `None` unless the duals are feasible and tight, and no matched dual is above an unmatched one.
     fn margins<X: Wide>(&self, duals: [&[X]; 2], slack: X) -> Option<Margins<X>> {
         let holds = |row: usize, column: usize| {
             let (sum, is_pair) = (duals[0][row] + duals[1][column], self.mates[0][row] == column as i32);

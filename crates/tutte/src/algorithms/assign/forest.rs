@@ -1,4 +1,5 @@
-//! The host's part of [`tutte_kernels::algorithms::assign::forest`]: it queues launches for as long as they pay.
+//! The parallel Hungarian method: the host loop of [`tutte_kernels::algorithms::assign::forest`]. It queues launches
+//! for as long as they match rows faster than one cube would.
 
 use tutte_kernels::algorithms::assign::Exit;
 use tutte_kernels::algorithms::assign::forest::{self, ForestLaunch, GrowthLaunch, state, step};

@@ -1,9 +1,9 @@
-//! Linear assignment: the cheapest way to pair rows with columns, for one cost matrix or a batch.
+//! The linear assignment problem (LAP): the cheapest way to pair rows with columns, for one cost matrix or a batch.
 //!
-//! A cube solves each problem by shortest augmenting paths. A large problem first takes the whole
-//! device, which augments along many paths at once, and leaves the cube what is slow that way. Both keep
-//! duals that prove the matching optimal, and neither has a tolerance. Costs that are too far apart for one type
-//! are solved some bits at a time.
+//! A cube solves each problem by Jonker-Volgenant shortest augmenting paths. A large problem first takes the whole
+//! device for a parallel Hungarian method, which augments along many paths at once, and leaves the slow remainder to
+//! the cube. Both keep duals that prove the matching optimal, and neither has a tolerance. Costs that are too far apart
+//! for one type are solved by bit scaling.
 
 mod check;
 mod forest;
@@ -35,13 +35,13 @@ pub enum AssignStatus {
     Infeasible = 2,
     /// The time limit passed. The matching is as far as it came, and the duals are zero.
     TimeLimit = 3,
-    /// The same for a call that was cancelled.
+    /// The call was cancelled. The matching is as far as it came, and the duals are zero.
     Cancelled = 4,
 }
 
 crate::call::status!(AssignStatus { Optimal => "optimal", Infeasible => "infeasible" });
 
-// Kernels write these two.
+// Kernels write these two codes, so the numbers must agree.
 const _: () = assert!(
     AssignStatus::Optimal as u32 == status::OPTIMAL && AssignStatus::Infeasible as u32 == status::INFEASIBLE
 );
@@ -109,6 +109,7 @@ impl<D: Total> Assignment<D> {
 /// assert_eq!(found.costs.to_vec()?, [16.0]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "hungarian", alias = "linear_sum_assignment", alias = "lap", alias = "lapjv")]
 pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Result<Assignment<D>> {
     let (call, stack) = (&Call::new(&options.control), &costs.stack);
     let (device, [problems, rows, columns]) = (stack.device(), stack.shape());

@@ -1,4 +1,4 @@
-//! What a caller can ask of an assignment.
+//! The options of a linear assignment.
 
 use crate::costs::Number;
 use crate::{Control, Error, Result, Tensor, Total};
@@ -7,9 +7,10 @@ use crate::{Control, Error, Result, Tensor, Total};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AssignMethod {
-    /// A cube for each problem, all at once.
+    /// Jonker-Volgenant, with a cube for each problem, all at once.
     Batched,
-    /// One problem after another, each on the whole device for as long as that pays.
+    /// A parallel Hungarian method on the whole device, one problem after another, for as long as that is faster. A
+    /// cube finishes each problem.
     WholeDevice,
 }
 
@@ -41,7 +42,7 @@ impl<D: Total> Default for AssignOptions<D> {
 }
 
 impl<D: Total> AssignOptions<D> {
-    /// Seeks the greatest total. It is then −∞, or the negative of the type's greatest value, that forbids a pair.
+    /// Seeks the greatest total. A pair is then forbidden by −∞, or by the negative of the type's greatest value.
     #[must_use]
     pub fn maximize(self, maximize: bool) -> Self {
         Self { maximize, ..self }
@@ -62,13 +63,13 @@ impl<D: Total> AssignOptions<D> {
     }
 
     /// For callers who need only the matching: a total or a dual that is past its type's range becomes the type's
-    /// greatest or least finite value. By default that is [`Error::TotalRange`].
+    /// greatest or least finite value. By default such a value is an [`Error::TotalRange`].
     #[must_use]
     pub fn saturate(self, saturate: bool) -> Self {
         Self { saturate, ..self }
     }
 
-    /// Starts from the duals of a like problem, such as the last frame's, which shortens the searches.
+    /// Starts from the duals of a similar problem, such as the last frame's, which shortens the searches.
     /// Any finite duals of the right shapes give the optimum.
     #[must_use]
     pub fn warm_start(self, row_duals: &Tensor<D>, column_duals: &Tensor<D>) -> Self {

@@ -1,4 +1,4 @@
-//! The range of a batch's costs, and from it a type that no sum can overflow.
+//! Overflow analysis: finds the range of a batch's costs, and picks a working type that no sum can overflow.
 //!
 //! With every cost within ±C, a free column or a limit keeps every dual and distance within a few C.
 //! Forbidden pairs can instead force a path through all n rows, and each adds up to 2C.
@@ -23,26 +23,26 @@ pub(super) fn headroom(pairs: usize, is_sparse: bool) -> f64 {
     if is_sparse { 2.0 * HEADROOM * pairs as f64 } else { HEADROOM }
 }
 
-/// How to solve, in terms of costs that are to be minimised.
+/// The working type and the bounds of a solve. Costs are taken as minimised, so negated if maximising.
 #[derive(Clone, Copy)]
 pub(super) struct WorkingRange {
     /// The type to work in.
     pub work: ElementType,
     /// Whether the type of the totals holds every sum. If not, only [`scaling`](super::scaling) can solve.
     pub fits: bool,
-    /// Whether a cost forbids its pair by its value, and whether any pair may be forbidden.
+    /// Whether any cost has a value that forbids its pair, and whether any pair may be forbidden, by value or by mask.
     pub is_gated: bool,
     pub is_sparse: bool,
     pub exit: Exit,
-    /// Zero unless there is an exit at the limit.
+    /// The cost limit, or zero unless `exit` is [`Exit::AtLimit`].
     pub limit: Number,
-    /// No cost is below the first, and no cost or limit is further from zero than the second.
+    /// A lower bound on the costs, and an upper bound on the magnitude of the costs and the limit.
     pub least: f64,
     pub magnitude: f64,
-    /// How far the duals of rows that are cut off may be moved, in all.
+    /// How far, in total, the forest may move the duals of rows that have no augmenting path.
     pub most_drift: f64,
     /// Costs nearer to zero than this may lose bits, since wgpu's drivers may flush subnormal floats to zero.
-    /// It is zero unless some cost or the limit is that near, and yet not zero.
+    /// The field is zero unless some non-zero cost, or a non-zero limit, is that small.
     pub tiny: f64,
 }
 
@@ -114,7 +114,8 @@ fn float_bits(value: f64, element: ElementType) -> i64 {
     if element == ElementType::F32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 }
 }
 
-/// The greatest magnitudes on one side of zero. That of all is NaN if any cost is.
+/// The greatest magnitudes on one side of zero: below the forbidding value (the *gate*), and overall. `all` is NaN if
+/// any cost is.
 struct Extent {
     below_gate: f64,
     all: f64,
@@ -151,7 +152,7 @@ impl Bits {
         InputScalar::new(bits, self.bits.storage())
     }
 
-    /// At least the magnitude that has these bits.
+    /// An upper bound on the magnitude that has these bits.
     fn magnitude(&self, bits: i64) -> f64 {
         match self.number {
             ElementType::F32 => f32::from_bits(bits as u32).into(),

@@ -1,8 +1,8 @@
 //! Bit scaling (Gabow, 1985), for costs so far apart that one type cannot add them up: 10¹⁸ beside 0.5, say.
 //!
-//! Each round solves exactly for the next bits of the costs, as whole *levels*. Its duals show what any other
-//! matching would lose on those bits. A loss that all lower bits together cannot repay is capped, which keeps the
-//! same matchings best and makes room for more bits. Bits that no cost has are skipped.
+//! Each round solves exactly for the next bits of the costs, as integers called *levels*. Its duals show what any other
+//! matching would lose on those bits. A loss that all lower bits together cannot repay is capped, which keeps the same
+//! matchings best and makes room for more bits. Bits that no cost has are skipped.
 
 use std::ops::Range;
 
@@ -19,14 +19,14 @@ use crate::ops::{gather, zeros};
 use crate::tensor::View;
 use crate::{ElementType, Error, Result};
 
-/// The costs whose levels are held at a time, unless one problem has more.
+/// The most levels held in memory at a time, unless one problem has more.
 const LEVELS_AT_ONCE: usize = 1 << 25;
 
-/// The cap is this many times what the next bits of all pairs can add up to. That outweighs them and the
-/// limit's, in either direction.
+/// The cap on reduced costs is this many times what the next bits of all pairs can add up to. It then outweighs those
+/// bits and the limit's, in either direction.
 const CAP_FACTOR: usize = 5;
 
-/// The answers for some problems, on the host. Each side has all problems' places.
+/// The answers for some problems, on the host. Each side's vector holds all the problems end to end.
 struct Answers {
     mates: [Vec<i32>; 2],
     duals: [Vec<Number>; 2],
@@ -71,7 +71,7 @@ impl Answers {
     }
 }
 
-/// Solves the problems that are coarse in an `earlier` answer, or all if there is none.
+/// Solves again the problems that an `earlier` answer marks as coarse, or all problems if there is no such answer.
 pub(super) fn solve(
     stack: &Stack,
     question: &Question,
@@ -110,7 +110,7 @@ pub(super) fn solve(
     })
 }
 
-/// The rounds for some problems of a batch. Costs and duals are those of minimising.
+/// The bit-scaling rounds for some problems of a batch. Costs and duals are negated if maximising.
 struct Scaling<'a> {
     stack: &'a Stack,
     question: &'a Question,
@@ -168,7 +168,7 @@ impl<'a> Scaling<'a> {
         let mut shift = 0;
         loop {
             let [offsets, prices] = self.offsets_and_prices(&last, shift, limit.take_bits_from(bits.start));
-            // A whole number's sign goes with its first bits.
+            // An integer's sign bits are taken in the first round.
             let high = if is_whole && shift == 0 { i64::BITS as i32 } else { bits.end };
             let left = self.write_levels(&last, &offsets, bits.start..high, shift)?.max(limit.top_bit());
             last = self.solve_levels((shift > 0).then_some(&prices), call)?;
@@ -194,18 +194,20 @@ impl<'a> Scaling<'a> {
         self.levels.view.buffer.element()
     }
 
-    /// The positions of a round's bits, if all that are left are below `top`.
+    /// The bit positions that the next round takes, given that all remaining bits are below `top`.
     fn next_bits(&self, top: i32) -> Range<i32> {
         let least = if self.question.total == ElementType::I64 { 0 } else { i32::MIN };
         let top = top.max(-POSITION_BIAS);
         (top - self.width).max(least)..top
     }
 
-    /// What each row and each column adds to its levels: less than nothing, by what leaving it out would lose.
-    /// The shorter side also takes the limit off, so that a limit of zero serves every problem.
+    /// The offset that each row and each column adds to its levels, and warm-start prices. An offset is minus what
+    /// leaving that row or column unmatched would lose. The shorter side also subtracts the limit, so that a limit of
+    /// zero serves every problem.
     ///
-    /// The same as prices would let most rows find their last column at once. But those whose loss is capped must
-    /// be matched, and left to the end each would take a search through all ties. So their price gets half the cap.
+    /// Prices equal to the offsets would let most rows find their previous column at once. But rows and columns whose
+    /// loss is capped must be matched, and if left to the end each would take a search through all ties. So their price
+    /// is raised by half the cap.
     fn offsets_and_prices(&self, last: &Answers, shift: i32, limit_bits: i128) -> [[Vec<Number>; 2]; 2] {
         let (lens, has_limit) = (&self.levels.shape()[1..], self.terms.exit == Exit::AtLimit);
         let capped = |loss: i128| (loss << shift).clamp(-self.cap, self.cap);
@@ -234,7 +236,8 @@ impl<'a> Scaling<'a> {
         [offsets, prices]
     }
 
-    /// Returns the position just above the bits that the costs have left, or `i32::MIN` if they have none.
+    /// Writes this round's levels. Returns the position just above the costs' remaining bits, or `i32::MIN` if none
+    /// remain.
     fn write_levels(
         &self,
         last: &Answers,

@@ -1,4 +1,4 @@
-//! The host loop of an assignment: a start, passes of the cubes over the batch, and the answer.
+//! The host loop of a linear assignment: it initialises, runs Jonker-Volgenant passes, and writes the answer.
 
 use cubecl::prelude::Numeric;
 use tutte_kernels::algorithms::assign::columns::ScratchLaunch;
@@ -19,7 +19,7 @@ use crate::{Device, ElementType, Error, Result, SearchStatus};
 /// A cold start's duals stay within this many times the costs' magnitude, unless pairs are forbidden.
 const DUAL_RANGE: f64 = 3.0;
 
-/// The options, with their type as a value.
+/// The options, with the total's type as a run-time value.
 pub(super) struct Question {
     pub total: ElementType,
     pub maximize: bool,
@@ -30,7 +30,7 @@ pub(super) struct Question {
     pub method: AssignMethod,
 }
 
-/// Each pair of buffers is of the rows and of the columns.
+/// The answer's buffers. Each array of two holds the rows' buffer and then the columns'.
 pub(super) struct Solved {
     pub mates: [Buffer; 2],
     pub duals: [Buffer; 2],
@@ -73,13 +73,13 @@ pub(super) fn solve(stack: &Stack, question: &Question, call: &Call) -> Result<S
 /// Where floats may have lost their precision.
 #[derive(Default)]
 pub(super) struct PrecisionLoss {
-    /// Some problem is coarse, by outliers among the costs or among warm duals.
+    /// Some problem is coarse: outliers among the costs or the warm duals may have cancelled its small costs.
     is_coarse: bool,
     /// Some matched cost is tiny, or zero.
     is_tiny: bool,
 }
 
-/// Solves in the type of the `terms`.
+/// Solves once in the working type `terms.work`, and reports any loss of precision.
 pub(super) fn attempt(
     stack: &Stack,
     question: &Question,
@@ -101,7 +101,7 @@ pub(super) fn attempt(
     })
 }
 
-/// A warm start's duals of the rows and of the columns, checked.
+/// Validates and copies a warm start's row duals and column duals.
 fn warm_duals(stack: &Stack, question: &Question) -> Result<Vec<Buffer>> {
     let sides = question.warm_start.iter().flatten().zip(stack.side_shapes());
     let read = |((given, shape), what): ((&View, Vec<usize>), _)| {
@@ -169,7 +169,7 @@ impl<'a> Solver<'a> {
         Ok(solver)
     }
 
-    /// Whether every row and column is to be matched, so that no dual is bound to be zero.
+    /// Whether every row and column is to be matched, so that no dual is required to be zero.
     fn matches_all(&self) -> bool {
         let is_square = |problem| self.stack.size(problem)[0] == self.stack.size(problem)[1];
         let to_ask = if self.stack.is_ragged() { self.statuses.len() } else { 1 };
@@ -232,7 +232,7 @@ impl<'a> Solver<'a> {
             let side = || Buffer::new(device, element, problems * stride * lanes);
             Result::Ok([side()?, side()?, Buffer::new(device, element, problems * saved)?])
         };
-        // A step pays for its scan, and for its part of repricing and of turning the path over.
+        // A step is charged for its scan, and for its share of updating the prices and flipping the path.
         let (step_cost, shorter) = (2 * (stride / device.shape().units) + 4, rows.min(columns));
         let searches = if pass.reversed { rows.max(columns) } else { shorter };
         let (most_steps, units) = ((searches * (shorter + 6) * step_cost) as u64, device.shape().units);
@@ -326,7 +326,7 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// As the kernel's [`Pass`](tutte_kernels::algorithms::assign::Pass).
+/// The host's copy of the kernel's [`Pass`](tutte_kernels::algorithms::assign::Pass) settings.
 struct Pass {
     exit: Exit,
     limit: Number,

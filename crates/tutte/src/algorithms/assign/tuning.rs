@@ -1,17 +1,17 @@
-//! The constants of assignment.
+//! Tuning constants for linear assignment.
 
 use crate::{Device, Limits};
 
 /// A forest's launches before the host first polls, and the most between two polls.
 pub(super) const ROUNDS_PER_POLL: (u32, u32) = (16, 64);
 
-/// A cube scans about this many rows in the time of a launch, and for one more pair may have to scan
-/// every row that is matched. The forest stops once it has fallen well behind that, as on costs i × j,
-/// where each phase gains one pair and is as deep as the matching is large.
+/// A cube scans about this many rows in the time of a launch, and to gain one pair may have to scan every matched row.
+/// The forest stops once it has fallen well behind that rate, as on costs i × j, where each phase gains one pair and is
+/// as deep as the matching is large.
 pub(super) const SCANS_PER_LAUNCH: usize = 8;
 
-/// The units of a cube for an assignment whose longer side is `columns`, and the columns that each
-/// takes at a time. A step is then one round of loads, as far as a cube is wide.
+/// The units per cube for a problem whose longer side is `columns`, and the columns that each unit takes at a time. A
+/// step is then one round of loads, if a cube can be that wide.
 pub(super) fn assign_shape(columns: usize, device: &Device) -> (usize, usize) {
     let Limits { units, plane, .. } = device.limits();
     if units == 1 {
@@ -23,8 +23,8 @@ pub(super) fn assign_shape(columns: usize, device: &Device) -> (usize, usize) {
     (if device.info().software { (columns / 64).next_power_of_two().max(16) } else { wanted }, lanes)
 }
 
-/// Whether so many assignments with this shorter side take the whole device in turn. One of 512 rows takes
-/// a cube 8 to 58 ms and the device 10 to 29; one of 1,023 takes a cube 22 to 243 ms and the device 12 to 50.
+/// Whether `problems` problems with the shorter side `rows` take the whole device in turn. One of 512 rows takes a cube
+/// 8 to 58 ms and the device 10 to 29; one of 1,023 takes a cube 22 to 243 ms and the device 12 to 50.
 pub(super) fn grows_forests(problems: usize, rows: usize, device: &Device) -> bool {
     device.limits().units > 1 && problems * 768 <= rows
 }
@@ -39,13 +39,13 @@ pub(super) struct ForestTuning {
 }
 
 impl ForestTuning {
-    /// For a forest over so many rows.
+    /// The tuning for a forest over `rows` rows.
     pub fn new(units: usize, rows: usize) -> Self {
         Self {
             // `assign-uniform4096`: 14 ms, against 14 with 8 and 16 with 32.
             rows: units.min(16),
             lanes: units.min(4),
-            // Within a tenth of 2.
+            // The time with 2 is within a tenth of this.
             overlapped: 4,
             // `assign-euclid4096`: 109 ms, against 147 with 16 and 183 with 32.
             swept_part: 8,
