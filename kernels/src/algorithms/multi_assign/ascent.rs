@@ -1,4 +1,4 @@
-//! The ascent's steps on either side of its min-plus products.
+//! Dual ascent: the steps before and after its min-plus products.
 //!
 //! Costs θ are never negative, and a triple's three λ add up to 0 or more for any i, j and k. Each cap
 //! at `CEILING` only gives up part of a θ, so both stay true, and λ stays above −2 × `CEILING`.
@@ -49,7 +49,7 @@ pub fn absorb_costs<N: Size>(
         let start = frame.start(own.matrix, own.row) / N::value();
         for index in own.first..own.end {
             let sums = min(multipliers[start + index] + costs[start + index], Vector::new(CEILING));
-            // Only padding is ever raised.
+            // The lower clamp only ever changes padding.
             multipliers[start + index] = max(sums, Vector::new(-2 * CEILING));
             if own.matrix % 3 == 1 {
                 #[unroll]

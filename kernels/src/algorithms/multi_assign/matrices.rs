@@ -1,4 +1,4 @@
-//! What the bounds share: copies of matrices, their min-plus products, and prices for a warm start.
+//! Min-plus matrix products, and the other kernels that the bounds share: matrix copies and warm-start prices.
 
 use cubecl::prelude::*;
 
@@ -41,18 +41,18 @@ impl MatrixSlots {
 /// `output[x, y] = (base[x, y] + min over z of (left[x, z] + right[z, y])) ÷ divisor`.
 #[derive(CubeLaunch, CubeType)]
 pub struct Product<N: Size> {
-    /// The triples' matrices, among which are the left and the base ones, and the same as vectors.
+    /// The triples' matrices, which include the left and the base ones: one buffer, viewed as scalars and as vectors.
     pub triples: Array<i32>,
     pub triple_vectors: Array<Vector<i32, N>>,
     pub left: MatrixSlots,
-    /// The numbers from one x to the next in a left matrix, and from one z to the next.
+    /// The strides of a left matrix: from one x to the next, and from one z to the next.
     pub left_row: usize,
     pub left_column: usize,
     pub base: MatrixSlots,
     pub rights: Array<Vector<i32, N>>,
     pub right: MatrixSlots,
     pub output: MatrixSlots,
-    /// Above 1, the sums must not be negative.
+    /// If the divisor is above 1, the sums must not be negative.
     #[cube(comptime)]
     pub divisor: i32,
 }
@@ -69,7 +69,7 @@ struct RowBlock<N: Size> {
 
 #[cube]
 impl<N: Size> RowBlock<N> {
-    /// Rows past the last repeat it.
+    /// Starts a block at `row`. Rows past `last` repeat row `last`.
     fn new(start: usize, step: usize, row: usize, last: usize) -> RowBlock<N> {
         let far = Vector::<i32, N>::new(i32::MAX);
         let starts = (
@@ -128,7 +128,7 @@ pub const fn band(shape: CubeShape) -> usize {
     if shape.units == 1 { 4 } else { 8 }
 }
 
-/// Works out the strips from number `first` on, of matrices whose rows are bands. A plane's units read
+/// Computes the product's strips from number `first` on, each a [`band`] of rows high. A plane's units read
 /// neighbouring vectors on the right and the same numbers on the left, which the cache serves.
 #[cube(launch_unchecked)]
 pub fn min_plus<N: Size>(
@@ -163,7 +163,7 @@ pub fn min_plus<N: Size>(
     }
 }
 
-/// Each problem's column duals less its first, since warm starts would otherwise let them sink together.
+/// Writes each problem's column duals minus its first one. Repeated warm starts would otherwise let them all sink.
 #[cube(launch_unchecked)]
 pub fn keep_prices(duals: &Array<i64>, side: usize, prices: &mut Array<i64>, #[comptime] shape: CubeShape) {
     for place in unit_items(prices.len(), shape) {

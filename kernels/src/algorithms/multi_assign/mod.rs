@@ -1,8 +1,8 @@
-//! Multidimensional assignment.
+//! The multidimensional assignment problem (MDAP): local search and Lagrangian bounds.
 //!
-//! Costs are whole *levels* from 0 to [`TOP`], so every sum is exact and the same in any order. Each pair
-//! of sets has a square matrix, whose rows are padded to whole vectors. A triple p < q < r of sets has
-//! the matrices of pq, qr and pr, in that order, and i, j and k are items of p, q and r.
+//! Costs are quantized to integer *levels* from 0 to [`TOP`], so every sum is exact and the same in any order. Each
+//! pair of sets has a square matrix, whose rows are padded to whole vectors. A triple p < q < r of sets has the
+//! matrices of pq, qr and pr, in that order, and i, j and k are items of p, q and r.
 
 pub mod ascent;
 pub mod matrices;
@@ -15,16 +15,16 @@ use cubecl::prelude::*;
 
 use crate::device::tile::CubeShape;
 
-/// The greatest level of a cost.
+/// The greatest quantized cost.
 pub const TOP: i32 = 1 << 23;
 
-/// Linear assignment works in i32 on costs within twice this.
+/// The cap on working costs. Linear assignment stays in i32 for costs within twice this.
 pub(crate) const CEILING: i32 = 1 << 26;
 
 /// The slot of a pair whose matrix another device has, or the role of one that is in no triple.
 pub const ELSEWHERE: u32 = u32::MAX;
 
-/// The matrices of a launch.
+/// The number and the shape of a launch's matrices.
 #[derive(CubeLaunch, CubeType)]
 pub struct Frame {
     pub count: usize,
@@ -50,8 +50,7 @@ impl Frame {
     }
 }
 
-/// This unit's part of matrices with so many rows: one vector, or on the CPU a whole row, which spares
-/// it the divisions.
+/// This unit's part of matrices with `rows` rows: one vector, or on the CPU a whole row, which spares it the divisions.
 #[cube]
 pub(crate) fn strip(position: usize, rows: usize, vectors: usize, #[comptime] shape: CubeShape) -> Strip {
     let line = if comptime!(shape.units == 1) { position } else { position / vectors };

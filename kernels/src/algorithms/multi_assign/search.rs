@@ -1,6 +1,8 @@
-//! Solutions, as each group's item of each set: `[solutions, sets, groups]`.
+//! Local search: the costs of moves and of solutions. Solutions are `[solutions, sets, groups]`: each group's item of
+//! each set.
 //!
-//! Where there are more groups than the frame's side, its last item is absent from every set, and stands for all past it.
+//! If there are more groups than the frame's side, the frame's last item is absent from every set, and stands for all
+//! items past it.
 
 use cubecl::prelude::*;
 
@@ -19,8 +21,8 @@ pub struct Groups {
     pub outnumber: bool,
 }
 
-/// What it costs to put each item of a set into each group. A problem is a solution, that set, and the
-/// first and the end of the sets that count. Each term loses its lowest `shift` bits.
+/// Writes the cost of putting each item of a set into each group. A problem is four words: a solution, that set, and
+/// the start and end of the range of sets to match against. Each term loses its lowest `shift` bits.
 #[cube(launch_unchecked)]
 pub fn weigh_groups<N: Size>(
     source: &CostSource<N>,

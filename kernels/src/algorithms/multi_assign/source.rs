@@ -1,16 +1,16 @@
-//! The levels of the costs: stored, or computed from points.
+//! Quantized costs (*levels*): stored, or computed from points.
 
 use cubecl::prelude::*;
 
 use super::{ELSEWHERE, Frame, TOP, own_strip};
 use crate::device::tile::CubeShape;
 
-/// The levels of the pairs of sets: stored, or as the points that give them.
+/// The quantized costs of the pairs of sets: stored matrices, or the points that give them.
 #[derive(CubeLaunch, CubeType)]
 pub struct CostSource<N: Size> {
     /// Matrices, or whole coordinates as `[sets, dimensions, stride]`.
     pub numbers: Array<i32>,
-    /// The same memory.
+    /// The memory of `numbers`, viewed as vectors.
     pub vectors: Array<Vector<i32, N>>,
     /// Each pair's slot among the matrices, or each set's number of points.
     pub table: Array<u32>,
@@ -19,11 +19,11 @@ pub struct CostSource<N: Size> {
     /// A level is `distance × factor − margin`. Both err downwards by more than any device rounds.
     pub factor: f32,
     pub margin: f32,
-    /// The level of a point and an absent one.
+    /// The quantized cost between a point and an absent item.
     pub price: i32,
     #[cube(comptime)]
     pub computed: bool,
-    /// The same as `dimensions`, if their loop is to be unrolled, and else 0.
+    /// `dimensions` if the loop over them is to be unrolled, and else 0.
     #[cube(comptime)]
     pub few_dimensions: usize,
 }
@@ -75,8 +75,8 @@ fn distances<N: Size>(
     found
 }
 
-/// The levels between `item` of the set `from` and the items of `to` from `N × index` on. They are zero
-/// for a pair that is elsewhere, and lanes past the last item mean nothing.
+/// The quantized costs between `item` of the set `from` and the items of `to` from `N × index` on. They are zero for a
+/// pair that another device owns, and lanes past the last item mean nothing.
 #[cube]
 pub(crate) fn levels<N: Size>(
     source: &CostSource<N>,

@@ -1,12 +1,12 @@
-//! The streaming bound's steps. Each triple has a multiplier u for each item of its first set.
+//! Subgradient steps for the streaming bound. Each triple has a Lagrange multiplier u for each item of its first set.
 
 use cubecl::prelude::*;
 
 use super::{CEILING, Frame, own_strip, position};
 use crate::device::tile::{CubeShape, unit_items};
 
-/// From the duals of each triple's three plain assignments: multipliers that lose nothing against those,
-/// and prices for its own assignment.
+/// Starts each triple from the duals of its three pairwise assignments. Writes multipliers whose bound is no lower than
+/// the pairwise one, and warm-start prices for the triple's own assignment.
 #[cube(launch_unchecked)]
 pub fn start_triples(
     row_duals: &Array<i64>,
@@ -50,8 +50,8 @@ pub fn tilt_triples<N: Size>(
     }
 }
 
-/// A unit for each matched j and k finds their i. Each u rises by its triple's step, and falls by as much
-/// each time that it is found.
+/// A subgradient step. A unit for each matched (j, k) finds its cheapest i. Each `u[i]` rises by its triple's step, and
+/// falls by as much each time that i is found.
 #[cube(launch_unchecked)]
 pub fn step_triples(
     frame: &Frame,

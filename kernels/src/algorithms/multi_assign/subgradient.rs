@@ -1,5 +1,5 @@
-//! The pool of transitivity inequalities, each of which says that two of the matches ij, jk and ik imply
-//! the third.
+//! Lagrangian relaxation: the pool of dualised transitivity inequalities, each of which says that two of the matches
+//! ij, jk and ik imply the third.
 //!
 //! A triple has [`PLACES`] places for each item i and each choice of the implied match. So the pool is
 //! capped, a unit owns its places, and nothing is sorted or appended.
@@ -10,7 +10,7 @@ use super::{CEILING, ELSEWHERE, Frame, TOP};
 use crate::device::cube::cube_sum;
 use crate::device::tile::{CubeShape, unit_items};
 
-/// With 4 or 8, the bound on 50 sets of 50 points is no better.
+/// The inequalities kept per item and implied match. With 4 or 8, the bound on 50 sets of 50 points is no better.
 pub const PLACES: usize = 2;
 
 /// The multipliers that are kept, and their items.
@@ -73,7 +73,7 @@ pub struct Matchings {
     pub of_triple: Array<u32>,
 }
 
-/// Gives each column its row. `backs` must start out valid, in case a matching is not one.
+/// Gives each column its row. `backs` must start with valid rows, in case `mates` is not a permutation.
 #[cube(launch_unchecked)]
 pub fn invert_matchings(
     mates: &Array<u32>,
@@ -92,7 +92,7 @@ pub fn invert_matchings(
 /// in place of the weakest. With a step of zero nothing changes.
 ///
 /// For each triple, `sums` gets the squared length of the subgradient, and the multipliers' sum afterwards.
-/// The layer's first triple has the number `earlier` there.
+/// In `sums`, the layer's first triple has the number `earlier`.
 #[cube(launch_unchecked)]
 pub fn step_pool(
     frame: &Frame,

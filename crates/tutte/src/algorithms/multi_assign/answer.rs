@@ -9,9 +9,9 @@ use crate::{Tensor, Total};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MultiStatus {
-    /// The bound has reached its cost.
+    /// The lower bound equals the solution's cost.
     Optimal,
-    /// A better one may exist, by no more than the gap.
+    /// A better solution may exist, by no more than the gap.
     Feasible,
     /// Forbidden pairs rule out every solution, so there are no groups.
     Infeasible,
@@ -32,8 +32,7 @@ impl std::fmt::Display for MultiStatus {
 pub enum MultiStop {
     /// The gap is as small as was asked, or there proved to be no solution.
     Gap,
-    /// The bound has stalled or had its rounds, and the restarts are spent; or all that is left of the gap is
-    /// rounding.
+    /// The bound has stalled or used its rounds, and the restarts are spent; or the remaining gap is only rounding.
     Finished,
     /// The time limit passed.
     TimeLimit,
@@ -59,13 +58,13 @@ pub struct Milestone<D> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceShare {
-    /// Its id, on its own machine.
+    /// The device's id, on its own machine.
     pub device: String,
-    /// The pairs of sets that it had.
+    /// The number of pairs of sets that the device owned.
     pub pairs: usize,
-    /// The bytes that it sent to the others.
+    /// The bytes that the device sent to the others.
     pub bytes_sent: u64,
-    /// Its [`MemoryUse::peak`](crate::MemoryUse::peak) at the end.
+    /// The device's [`MemoryUse::peak`](crate::MemoryUse::peak) at the end.
     pub peak_memory: u64,
 }
 

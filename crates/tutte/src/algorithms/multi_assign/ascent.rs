@@ -1,9 +1,9 @@
-//! The ascent over triples.
+//! Lagrangian dual ascent over triples of sets, by message passing.
 //!
-//! Each pair has costs θ, and each chosen triple a matrix λ for each of its pairs. A solution always pays
-//! at least the bound so far, plus its θ, plus its λ, and neither is ever negative. In a round, each
-//! triple takes its pairs' θ and gives each back a third of the least that the triple can cost with that
-//! match. Then each pair's best matching is moved from θ to the bound.
+//! Each pair has costs θ, and each chosen triple a matrix λ for each of its pairs. A solution always pays at least the
+//! bound so far, plus its θ, plus its λ, and neither sum is ever negative. In a round, each triple absorbs its pairs' θ
+//! and gives each back a third of its min-marginal: the least that the triple can cost with that match. Then the cost
+//! of each pair's best matching is moved from θ to the bound.
 
 use tutte_kernels::algorithms::multi_assign::ascent::{absorb_costs, release_costs, subtract_duals};
 
@@ -19,22 +19,22 @@ use crate::ops::fill;
 pub(super) struct Ascent {
     costs: Buffer,
     layers: Vec<AscentLayer>,
-    /// None before the first round.
+    /// The bound so far, or `None` before the first round.
     bound: Option<i64>,
 }
 
 struct AscentLayer {
     triples: usize,
     multipliers: Buffer,
-    /// From the pairs to the triples.
+    /// The moves of matrices from the pairs' owners to the triples' owners.
     traffic: Traffic,
 }
 
 /// Matrices to be moved between two stacks that a team shares.
 struct Traffic {
-    /// The slots at both ends, of those that stay with this member.
+    /// The source and destination slots of the matrices that stay with this member.
     local: Vec<[u32; 2]>,
-    /// For each member, the slots of those that go to it, and of those that come from it.
+    /// For each member, the slots of the matrices sent to it, and of those received from it.
     outgoing: Vec<Vec<u32>>,
     incoming: Vec<Vec<u32>>,
 }
@@ -86,7 +86,7 @@ impl Bounder for Ascent {
 }
 
 impl AscentLayer {
-    /// Replaces the θ of each triple's pairs.
+    /// Absorbs the θ of each triple's pairs into λ, and replaces each θ with a third of its min-marginal.
     fn share_out(&self, squares: &Squares<'_>, costs: &Buffer) -> Outcome<()> {
         squares.call.check()?;
         let (device, lanes, shape) = (squares.device, squares.lanes, squares.device.shape());
@@ -111,7 +111,7 @@ impl AscentLayer {
 }
 
 impl Traffic {
-    /// Also counts this member's triples in the layer.
+    /// Returns the number of this member's triples in the layer, and the moves that bring them their pairs' matrices.
     fn to_layer(plan: &PairSchedule, layer: usize) -> (usize, Self) {
         let none = vec![Vec::new(); plan.shares.len()];
         let (mut traffic, mut triples) =

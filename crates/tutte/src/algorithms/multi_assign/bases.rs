@@ -1,7 +1,8 @@
-//! What every solution pays whatever its groups: the least of each row of each pair's matrix, and then of each column.
+//! Row and column reduction. The *bases* are the minimum of each row of each pair's matrix, and then of each column.
+//! Every solution pays them, whatever its groups.
 //!
-//! The solver works on what is left, so a constant on a pair of sets or on an item costs it no precision. An absent
-//! item's base is zero.
+//! The solver works on the reduced costs, so a constant on a pair of sets or on an item costs it no precision. An
+//! absent item's base is zero.
 
 use super::plan::pairs_of;
 use super::problem::{HostCosts, MultiProblem};
@@ -10,22 +11,22 @@ use crate::{Error, Result};
 
 #[derive(Default)]
 pub(super) struct Bases {
-    /// For each pair of sets, those of its rows and then of its columns. Points have none.
+    /// For each pair of sets, the bases of its rows and then of its columns. Empty for points.
     each: Vec<Number>,
-    /// No more than their sum.
+    /// The sum of the bases, rounded down.
     pub sum: Option<Number>,
-    /// No allowed cost is further above its bases.
+    /// An upper bound on the reduced cost of any allowed pair.
     pub span: f64,
     pub has_forbidden: bool,
 }
 
 impl Bases {
-    /// Checks stored costs.
+    /// Validates stored costs, and finds their bases.
     pub fn of(problem: &MultiProblem) -> Result<Self> {
         if matches!(*problem.values, HostCosts::Points { .. }) {
             return Ok(Self::default());
         }
-        // The host can add up costs that the answer's type cannot, and a good solution avoids the dear ones.
+        // The host can add up costs that the answer's type cannot, and a good solution avoids the large ones.
         let terms = (2 * problem.terms().max(1)) as f64;
         let (least, most) = (-greatest(problem.total) / terms, f64::MAX / 2.0 / terms);
         let (items, zero) = (problem.items, problem.zero());
@@ -68,7 +69,7 @@ impl Bases {
         Ok(Self { sum: Some(sum), span: found.span.max(problem.price.map_or(0.0, Number::real)), ..found })
     }
 
-    /// No more than what the `cost` of the items i and j is above their bases, and not negative.
+    /// The reduced cost of the items i and j: `cost` minus their bases, rounded down and never negative.
     #[inline]
     pub fn above(&self, cost: Number, pair: usize, items: usize, [i, j]: [usize; 2]) -> Number {
         let mut left = cost;

@@ -1,4 +1,4 @@
-//! What a solution pays.
+//! The objective value of a solution, in the caller's costs.
 
 use super::plan::pairs_of;
 use super::problem::MultiProblem;
@@ -10,24 +10,24 @@ const BILLED_AT_ONCE: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Bill {
-    /// Its forbidden pairs of items, which the rest leaves out.
+    /// The number of forbidden pairs of items in the solution. The other fields leave those pairs out.
     pub forbidden: usize,
     pub total: Number,
-    /// The same above the [`Bases`](super::bases::Bases), as a compensated sum: with what its rounding has lost.
+    /// The total less the [`Bases`](super::bases::Bases), as a compensated sum whose rounding error is in `lost`.
     pub above: Number,
     lost: f64,
-    /// The most that a pair of items is above them.
+    /// The greatest reduced cost of any pair of items in the solution.
     pub most: Number,
 }
 
 impl Bill {
-    /// Adds up in pieces that depend on the problem alone, so the rounding is the same on every host.
+    /// Evaluates a solution. It sums in pieces that depend on the problem alone, so every host rounds alike.
     pub fn of(problem: &MultiProblem, solution: &[u32]) -> Self {
         let each = BILLED_AT_ONCE.div_ceil((solution.len() / problem.sets).max(1));
         let mut bills = vec![Self::empty(problem); problem.pairs().div_ceil(each)];
         share_out(bills.iter_mut().enumerate(), |pieces| {
             for (piece, bill) in pieces {
-                // Pair by pair, which keeps the rounding of floats small.
+                // Summing each pair of sets on its own keeps the rounding error small.
                 let pairs = pairs_of(problem.sets).enumerate().skip(piece * each).take(each);
                 *bill = pairs.map(|pair| Self::of_pair(problem, solution, pair)).fold(*bill, Self::and);
             }

@@ -1,8 +1,8 @@
-//! Keeps a team in step, so that its members fail and stop together.
+//! Collectives over a team (all-to-all, all-gather, all-reduce), which make its members fail and stop together.
 //!
-//! Every message ends in a word that says whether its sender goes on. A member that does not makes one
-//! last exchange, which the others take for their next. What they share changes only after an exchange,
-//! so they all end with the same answer.
+//! Every message ends in a status word that says whether its sender goes on. A member that stops makes one last
+//! exchange, which the others receive as their next collective. Shared state changes only after an exchange, so all
+//! members end with the same answer.
 
 use super::{DeviceShare, MultiStop, Team};
 use crate::call::{Interruption, Outcome, Stop};
@@ -25,12 +25,12 @@ impl<'a> Communicator<'a> {
         Self { team, ended: false, bytes_sent: 0 }
     }
 
-    /// Sends each member its message, and returns the message from each.
+    /// All-to-all: sends each member its message, and returns the message from each.
     pub fn exchange(&mut self, messages: Vec<Vec<u32>>) -> Outcome<Vec<Vec<u32>>> {
         self.send(messages, GOES_ON)
     }
 
-    /// Each member's `message`.
+    /// All-gather: returns every member's `message`, by rank.
     pub fn gather(&mut self, message: Vec<u32>) -> Outcome<Vec<Vec<u32>>> {
         self.exchange(vec![message; self.team.size()])
     }
@@ -55,19 +55,19 @@ impl<'a> Communicator<'a> {
             .into())
     }
 
-    /// Kernels index by what messages hold, and a [`Team`] is the caller's code.
+    /// Checks a message's length. Kernels index by what messages hold, and a [`Team`] is the caller's code.
     pub fn require_length(&self, message: &[u32], words: usize) -> Result<()> {
         if message.len() == words { Ok(()) } else { Err(self.broken("a message has the wrong length")) }
     }
 
-    /// The same for a message of so many matchings.
+    /// Checks that a message holds `count` matchings of `side` items, with every item in range.
     pub fn require_matchings(&self, message: &[u32], count: usize, side: usize) -> Result<()> {
         self.require_length(message, count * side)?;
         let is_sound = message.iter().all(|&item| (item as usize) < side);
         if is_sound { Ok(()) } else { Err(self.broken("a message names an item that no set has")) }
     }
 
-    /// Tells the others, unless they know, and returns the outcome that all agree on.
+    /// Tells the other members of the stop, unless they already know, and returns the outcome that all agree on.
     pub fn conclude(&mut self, stop: Stop) -> Result<MultiStop> {
         let mut ending = stop.into_interruption();
         if !self.ended {
@@ -84,7 +84,7 @@ impl<'a> Communicator<'a> {
         ending.map(Into::into)
     }
 
-    /// What each member did. It is the last exchange.
+    /// Gathers each member's statistics. This is the call's last exchange.
     pub fn shares(&mut self, device: &Device, pairs: usize) -> Result<Vec<DeviceShare>> {
         let mut message =
             bytemuck::pod_collect_to_vec(&[pairs as u64, self.bytes_sent, device.memory_use().peak]);

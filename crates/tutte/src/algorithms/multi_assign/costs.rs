@@ -13,7 +13,7 @@ use crate::{Cost, Device, ElementType, Error, Result, Tensor, Total};
 /// The costs between the items of several sets. `D` is the type of their totals.
 ///
 /// They are kept on the host, at eight bytes a number, and each device gets its share when they are
-/// solved. They are checked then, so padding may hold anything.
+/// solved. They are validated only then, so padding may hold anything.
 #[derive(Clone)]
 pub struct MultiCosts<D> {
     pub(super) problem: MultiProblem,
@@ -28,15 +28,15 @@ impl<D: Total> MultiCosts<D> {
     /// The most items in a set, and the most groups.
     pub const MAX_ITEMS: usize = MultiProblem::MAX_SIDE;
 
-    /// From a `[pairs, items, items]` tensor. It has a matrix for each pair of sets, in the order (0, 1),
-    /// (0, 2), …, (1, 2), …, whose rows are the items of the earlier set. An infinite cost forbids its pair of
-    /// items, as does the type's greatest value.
+    /// Builds costs from a `[pairs, items, items]` tensor. It has a matrix for each pair of sets, in the order (0, 1),
+    /// (0, 2), …, (1, 2), …, whose rows are the items of the earlier set. An infinite cost forbids its pair of items,
+    /// as does the type's greatest value.
     pub fn pairwise<W: Cost<Total = D>>(costs: &Tensor<W>) -> Result<Self> {
         Self::sets_of_pairs(costs.shape())?;
         Self::pairwise_on_host(costs.device(), &costs.to_ndarray::<ndarray::IxDyn>()?)
     }
 
-    /// As [`pairwise`](Self::pairwise), for costs that need not fit on one device.
+    /// Builds costs as [`pairwise`](Self::pairwise) does, from a host array, which need not fit on one device.
     pub fn pairwise_on_host<W: Cost<Total = D>, A: Dimension>(
         device: &Device,
         costs: &ArrayRef<W, A>,
@@ -49,13 +49,13 @@ impl<D: Total> MultiCosts<D> {
         Ok(Self::of(device, sets, costs.shape()[1], values))
     }
 
-    /// The distances between `[sets, items, dimensions]` points of a float type. They are computed as
-    /// they are needed.
+    /// Uses the Euclidean distances between `[sets, items, dimensions]` points of a float type as the costs. They are
+    /// computed as they are needed.
     pub fn euclidean<W: Cost<Total = D>>(points: &Tensor<W>) -> Result<Self> {
         Self::euclidean_on_host(points.device(), &points.to_ndarray::<ndarray::IxDyn>()?)
     }
 
-    /// As [`euclidean`](Self::euclidean), from an array.
+    /// Builds costs as [`euclidean`](Self::euclidean) does, from a host array.
     pub fn euclidean_on_host<W: Cost<Total = D>, A: Dimension>(
         device: &Device,
         points: &ArrayRef<W, A>,
@@ -80,9 +80,8 @@ impl<D: Total> MultiCosts<D> {
         ))
     }
 
-    /// Gives each set only its first so many items, and lets a group lack any set. An item then pays
-    /// `price` for each other set that its group lacks. So two items are worth pairing only if they cost
-    /// less than twice the price.
+    /// Gives set s only its first `sizes[s]` items, and lets a group lack any set. An item then pays `price` for each
+    /// other set that its group lacks. So two items are worth pairing only if they cost less than twice the price.
     pub fn sizes(mut self, sizes: &[usize], price: D) -> Result<Self> {
         let MultiProblem { sets, items, .. } = self.problem;
         if sizes.len() != sets {
@@ -102,8 +101,8 @@ impl<D: Total> MultiCosts<D> {
         Ok(self)
     }
 
-    /// With [`sizes`](Self::sizes), lets the search form so many groups and no more, though it always has room for
-    /// the items of the three largest sets. By default it adds groups until some stay empty.
+    /// With [`sizes`](Self::sizes), lets the search form at most `groups` groups, though it always has room for the
+    /// items of the three largest sets. By default it adds groups until some stay empty.
     ///
     /// The bound holds for any number of groups.
     #[must_use]
@@ -117,7 +116,7 @@ impl<D: Total> MultiCosts<D> {
         self.problem.sets
     }
 
-    /// The device that solves it.
+    /// The device that solves the problem.
     pub fn device(&self) -> &Device {
         &self.device
     }
@@ -157,7 +156,7 @@ impl<D: Total> MultiCosts<D> {
     }
 }
 
-/// A broadcast view can be far larger than memory.
+/// Copies an array into a wider type. It checks the length first, since a broadcast view can far exceed memory.
 fn widened<W: Cost, A: Dimension, T>(array: &ArrayRef<W, A>, widen: fn(&W) -> T) -> Result<Vec<T>> {
     Error::at_most("numbers", array.len(), crate::device::MAX_ELEMENTS)?;
     Ok(array.iter().map(widen).collect())

@@ -1,4 +1,4 @@
-//! The best solution and bound so far, in the caller's costs.
+//! The incumbent (the best solution so far) and the best lower bound, in the caller's costs.
 
 use std::time::Duration;
 
@@ -14,20 +14,20 @@ pub(super) struct Incumbent {
     call: Call,
     pub solution: Vec<u32>,
     pub bill: Bill,
-    /// The solution that was last billed, better or not.
+    /// The solution that was last evaluated, better or not.
     billed: Vec<u32>,
-    /// The bounds are on what a solution is above the `bases`, which lets them meet its cost however large those are.
+    /// The sum of the bases. Bounds are kept relative to it, so that they can meet the cost however large the bases.
     bases: Number,
     bound: Number,
     pub pairwise_bound: Option<Number>,
-    /// No solution that is allowed is further above them.
+    /// An upper bound on any feasible solution's cost above the bases.
     ceiling: f64,
     pub method: MultiBound,
-    /// Each change: when, the solution's bill and the bound.
+    /// Each change: its time, the incumbent's cost and the bound.
     history: Vec<(Duration, Bill, Number)>,
 }
 
-/// A ledger once the work has ended.
+/// The incumbent and the statistics of a finished solve.
 pub(super) struct Closed {
     pub incumbent: Incumbent,
     pub stop: MultiStop,
@@ -53,7 +53,7 @@ impl Incumbent {
         }
     }
 
-    /// Keeps the solution if it is better. Levels alone cannot tell, since they are rounded and capped.
+    /// Keeps the solution if it beats the incumbent. Quantized costs cannot tell, since they are rounded and capped.
     pub fn consider(&mut self, problem: &MultiProblem, solution: &[u32]) {
         if solution != self.billed {
             self.billed = solution.to_vec();
@@ -70,12 +70,13 @@ impl Incumbent {
         }
     }
 
-    /// A finer scale gives a better one.
+    /// Keeps the greater pairwise bound. A finer scale can give a better one than before.
     pub fn raise_pairwise(&mut self, bound: Number) {
         self.pairwise_bound = self.pairwise_bound.filter(|&before| before > bound).or(Some(bound));
     }
 
-    /// In the caller's costs. A solution's own rounding can take it a hair below a tight bound.
+    /// Converts a bound to the caller's costs, capped at the incumbent's cost, which rounding can take just below a
+    /// tight bound.
     fn lower_bound(&self, bound: Number) -> Number {
         match self.bases.at_most_plus(bound) {
             lower if self.bill.forbidden > 0 => lower,
@@ -96,7 +97,8 @@ impl Incumbent {
         }
     }
 
-    /// Whether nothing more is asked. A gap that is lost in the rounding of huge bases is not closed.
+    /// Whether the gap is within `gap`, or the problem is proved infeasible. A gap that only vanishes in the rounding
+    /// of huge bases does not count as zero.
     pub fn is_closed(&self, gap: f64) -> bool {
         let is_met = self.bill.forbidden == 0 && self.bound >= self.bill.above;
         is_met || (gap > 0.0 && self.bill.forbidden == 0 && self.gap() <= gap) || self.is_infeasible()
@@ -110,7 +112,7 @@ impl Incumbent {
         }
     }
 
-    /// Without the absent items, and the groups that have no others.
+    /// The incumbent's groups, with absent items as `UNMATCHED` and empty groups dropped.
     fn groups(&self, problem: &MultiProblem) -> Vec<Vec<i32>> {
         let side = self.solution.len() / problem.sets;
         let item = |group: usize, set: usize| match self.solution[set * side + group] {

@@ -1,7 +1,7 @@
-//! Points as whole coordinates, from which a device computes levels.
+//! Fixed-point coordinates: points snapped to an integer lattice, from which a device computes quantized costs.
 //!
-//! Levels are capped, so a gap along an axis that is wider than the cap may be narrowed to it. No distance grows by
-//! that, and a far point then leaves the lattice as fine as the others need.
+//! Quantized costs are capped, so a gap along an axis that is wider than the cap may be narrowed to the cap. That
+//! lengthens no distance, and keeps an outlying point from making the lattice too coarse for the others.
 
 use tutte_kernels::algorithms::multi_assign::TOP;
 
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 /// The farthest that a point may be from the origin along an axis, so that its square is finite.
 const MOST_COORDINATE: f64 = 1e150;
 
-/// The longest axis has 2 to the this places.
+/// The log₂ of the number of lattice positions along the longest axis.
 const PLACES_LOG: i32 = 30;
 
 /// One axis of the points that are present, as their places in `[sets, items]` and their coordinates.
@@ -57,12 +57,12 @@ pub(super) fn diagonal(problem: &MultiProblem, coordinates: &[f64], dimensions: 
 pub(super) struct Lattice {
     /// `[sets, dimensions, stride]`.
     pub numbers: Vec<u32>,
-    /// A whole coordinate is 2 to the this times a real one.
+    /// An integer coordinate is the real one × 2^`exponent`.
     pub exponent: i32,
 }
 
 impl Lattice {
-    /// For levels that are 2^`level_exponent` times a distance.
+    /// Builds the lattice for quantized costs that are a distance × 2^`level_exponent`.
     pub fn of(
         problem: &MultiProblem,
         coordinates: &[f64],

@@ -1,4 +1,4 @@
-//! Chooses the bound, its layers and the size of a piece, before anything is allocated.
+//! The memory plan: chooses the bound, its layers and the size of a piece, before anything is allocated.
 
 use tutte_kernels::algorithms::multi_assign::subgradient::PLACES;
 
@@ -13,10 +13,10 @@ use super::{MultiBound, MultiOptions};
 use crate::Result;
 use crate::call::{Budget, Outcome};
 
-/// The matrices of the least piece: a triple's.
+/// The matrices in the smallest piece: those of one triple.
 const LEAST_PIECE: usize = 3;
 
-/// What the many small buffers are rounded up by, in all.
+/// The total bytes allowed for rounding up the many small buffers.
 const SLACK: u64 = 32 << 10;
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub(super) struct MemoryPlan {
     pub layers: usize,
     /// The matrices that are made and solved at a time: a multiple of three.
     pub piece: usize,
-    /// The groups that the search may come to.
+    /// The most groups that the search may grow to.
     pub most_groups: usize,
 }
 
@@ -94,22 +94,22 @@ impl Needs<'_> {
         4 * count as u64 * self.squares.area() as u64
     }
 
-    /// What it takes to solve so many matrices: their duals, matchings and scratch.
+    /// The bytes needed to solve `count` matrices: their duals, matchings and scratch.
     fn solving(&self, count: usize) -> u64 {
         count as u64 * (96 * self.squares.stride as u64 + 128)
     }
 
-    /// Streaming has a product beside each triple's matrices.
+    /// The bytes of a piece of `count` matrices. Streaming keeps a min-plus product beside each triple's three.
     fn of_piece(&self, count: usize) -> u64 {
         rounded_up(self.matrices(count).div_ceil(3) * 4 + self.solving(count))
     }
 
-    /// What the search takes for a group beyond the side: its items, and its row in one matrix.
+    /// The bytes that the search needs for each group beyond the side: its items, and its row in one matrix.
     fn of_group(&self) -> u64 {
         rounded_up(4 * (self.problem.sets + self.squares.stride) as u64 + 96)
     }
 
-    /// The bytes that are left once the bound and the least piece have theirs.
+    /// The bytes of the budget left after the bound and the smallest piece, or an error if those do not fit.
     fn require(&self, bound: MultiBound, layers: usize) -> Result<u64> {
         let (common, own) = (self.common(), self.of_bound(bound, layers));
         let needed = rounded_up(common.total + own.total) + self.of_piece(LEAST_PIECE) + SLACK;
@@ -117,7 +117,7 @@ impl Needs<'_> {
         self.squares.device.require_indexed(common.largest.max(own.largest)).map(|()| spare)
     }
 
-    /// The levels and the search.
+    /// The memory needed with any bound: the quantized costs and the local search.
     fn common(&self) -> Need {
         let (sets, side, own) = (self.problem.sets, self.squares.side, self.plan.own().len());
         let (levels, table) = match &*self.problem.values {
@@ -164,7 +164,7 @@ impl Needs<'_> {
     }
 }
 
-/// The allocator's size classes.
+/// Adds the sixteenth by which the allocator's size classes may round a size up.
 fn rounded_up(bytes: u64) -> u64 {
     bytes + bytes / 16
 }

@@ -1,10 +1,10 @@
-//! Multidimensional assignment: the cheapest way to form groups with one item from each of several sets,
-//! where a group costs the sum over all its pairs.
+//! The multidimensional assignment problem (MDAP) with decomposable costs: the cheapest way to form groups with one
+//! item from each of several sets, where a group costs the sum over all its pairs.
 //!
-//! The problem is NP-hard, so the answer is a solution and a lower bound. [`search`] finds solutions.
-//! [`ascent`], [`subgradient`] and [`streaming`] raise the bound from the sum of each pair of sets' own
-//! best matching. All work on whole *levels* that are never above the costs ([`scale`]), so no rounding
-//! can make a bound false, and no sum depends on how a [`Team`] shares the work.
+//! The problem is NP-hard, so the answer is a solution and a lower bound. [`search`] finds solutions by local search.
+//! [`ascent`], [`subgradient`] and [`streaming`] are Lagrangian relaxations, which raise the bound from the sum of each
+//! pair of sets' own best matching. All work on quantized costs, integer *levels* that are rounded down ([`scale`]), so
+//! no rounding can make a bound false, and no sum depends on how a [`Team`] shares the work.
 
 mod answer;
 mod ascent;
@@ -54,6 +54,7 @@ use crate::{Error, Result, Total};
 /// assert_eq!((found.cost, found.lower_bound, found.status), (12, 12, MultiStatus::Optimal));
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "mdap", alias = "multidimensional_assignment")]
 pub fn multi_assign<D: Total>(costs: &MultiCosts<D>, options: &MultiOptions) -> Result<MultiAssignment<D>> {
     if !options.helpers.is_empty() {
         crate::device::threads::require_no_device_held()?;
@@ -73,7 +74,7 @@ pub fn multi_assign<D: Total>(costs: &MultiCosts<D>, options: &MultiOptions) -> 
         let failures = helpers
             .into_iter()
             .filter_map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        // The cause keeps its type, where the others have only heard its message.
+        // Prefer the failing member's own typed error, since the other members only received its text.
         match failures.filter(|error| !matches!(error, Error::MemberFailed { .. })).last() {
             Some(cause) if matches!(solved, Err(Error::MemberFailed { .. })) => Err(cause),
             _ => solved?.into_answer(&costs.problem, &costs.device),
@@ -81,7 +82,7 @@ pub fn multi_assign<D: Total>(costs: &MultiCosts<D>, options: &MultiOptions) -> 
     })
 }
 
-/// As [`multi_assign`], as one member of a team, such as the ranks of an MPI job.
+/// Runs [`multi_assign`] as one member of a team, such as the ranks of an MPI job.
 ///
 /// Every member calls this with the same costs and options, each on its own device, and gets the same
 /// answer. Memory budgets and time limits may differ. If one fails or stops, all do.

@@ -1,4 +1,4 @@
-//! What a caller can ask of a multidimensional assignment.
+//! The options of a multidimensional assignment.
 
 use std::hash::{Hash, Hasher};
 
@@ -14,7 +14,8 @@ pub enum MultiBound {
     /// strong on points with little noise, and weak on costs with no structure. Costs from points are never
     /// all stored.
     Subgradient,
-    /// Passes costs between pairs and triples of sets. It is strong on both, and needs the most memory.
+    /// Dual ascent, which passes costs between pairs and triples of sets. It is strong both on points and on costs with
+    /// no structure, and needs the most memory.
     Ascent,
     /// Bounds triples of sets that share no pair, a few at a time. It needs the least memory.
     Streaming,
@@ -35,8 +36,8 @@ pub struct MultiOptions {
 }
 
 impl MultiOptions {
-    /// Sets the bound. By default it is the first that fits the memory budget of the ascent, for points the
-    /// subgradient, and streaming.
+    /// Sets the bound. The default is the first of these that fits the memory budget: the ascent, the subgradient (for
+    /// points only), and streaming.
     #[must_use]
     pub fn bound(self, bound: MultiBound) -> Self {
         Self { bound: Some(bound), ..self }
@@ -48,7 +49,7 @@ impl MultiOptions {
         Self { gap, ..self }
     }
 
-    /// Gives the bound so many rounds after the pairwise one. By default it goes on until it stalls.
+    /// Gives the bound `rounds` rounds after the pairwise one. By default it goes on until it stalls.
     #[must_use]
     pub fn rounds(self, rounds: usize) -> Self {
         Self { rounds: Some(rounds), ..self }
@@ -67,7 +68,8 @@ impl MultiOptions {
         Self { seed, ..self }
     }
 
-    /// Sets the most bytes to take on each device, each time that it is named. The default is half of what is free.
+    /// Sets the most bytes to take on each device; a device listed twice may take twice that. The default is half of
+    /// what is free.
     #[must_use]
     pub fn memory_budget(self, bytes: u64) -> Self {
         Self { memory_budget: Some(bytes), ..self }

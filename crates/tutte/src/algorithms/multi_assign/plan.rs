@@ -1,11 +1,11 @@
-//! Which triples of sets a bound uses, and which member of a team has each pair.
+//! Work partitioning: which triples of sets a bound uses, and which member of a team owns each pair.
 //!
 //! *Layer* l is the triples p < q < r with p + q + r ≡ l modulo the number of sets. Two sets fix the third,
 //! so no two of its triples share a pair, and together they cover nearly all pairs.
 
 use tutte_kernels::algorithms::multi_assign::ELSEWHERE;
 
-/// In the order of the cost tensor.
+/// All pairs of sets, in the order of the cost tensor.
 pub(super) fn pairs_of(sets: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..sets).flat_map(move |p| (p + 1..sets).map(move |q| [p, q]))
 }
@@ -24,7 +24,7 @@ pub(super) struct PairSchedule {
     pub rank: usize,
     /// Each member's pairs: those of its triples of layer 0, three by three, and then some that are in none.
     pub shares: Vec<Vec<[u32; 2]>>,
-    /// This member's triples of layer 0.
+    /// The number of this member's triples in layer 0.
     pub triples: usize,
     seats: Vec<Seat>,
 }
@@ -50,7 +50,7 @@ impl PairSchedule {
         self.shares[rank].push(pair.map(|set| set as u32));
     }
 
-    /// The layers that have triples.
+    /// The number of layers that have triples.
     pub fn layers(&self) -> usize {
         if self.sets < 4 { self.sets - 2 } else { self.sets }
     }
@@ -77,7 +77,7 @@ impl PairSchedule {
         self.seat(triple[0]).rank == self.rank
     }
 
-    /// Whether this member has any of its pairs.
+    /// Whether this member owns any of the triple's pairs.
     pub fn touches(&self, triple: &Triple) -> bool {
         triple.iter().any(|&pair| self.seat(pair).rank == self.rank)
     }

@@ -1,7 +1,8 @@
-//! The costs with their type as a value.
+//! The problem on the host, with the costs' type as a run-time value.
 //!
-//! A solution is `[sets, groups]`: each group's item of each set. Every set is padded with absent items: to the
-//! groups in a solution, and to the *side*, which may be less, in the matrices of the bounds.
+//! A solution is `[sets, groups]`: each group's item of each set. Every set is padded with absent (dummy) items. In a
+//! solution it is padded to the number of groups. In the bounds' matrices it is padded to the *side*, which may be
+//! less.
 
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
@@ -12,7 +13,7 @@ use super::plan::pairs_of;
 use crate::ElementType;
 use crate::costs::Number;
 
-/// The groups that a search starts with, unless it is told how many to form.
+/// The number of groups that a search starts with, unless the caller sets one.
 const FIRST_GROUPS: usize = 64;
 
 /// A forbidden pair costs infinity, or the greatest i64.
@@ -25,13 +26,13 @@ pub(super) enum HostCosts {
 #[derive(Clone)]
 pub(super) struct MultiProblem {
     pub sets: usize,
-    /// The items that each set is stored with, and those of them that are present.
+    /// The stored length of every set, and how many items of each are present.
     pub items: usize,
     pub sizes: Vec<usize>,
     pub price: Option<Number>,
     pub most_groups: Option<usize>,
     pub values: Arc<HostCosts>,
-    /// None until the costs are checked.
+    /// Empty until the costs are validated.
     pub bases: Arc<Bases>,
     pub total: ElementType,
 }
@@ -39,9 +40,11 @@ pub(super) struct MultiProblem {
 impl MultiProblem {
     pub const MAX_SIDE: usize = 1 << 14;
 
-    /// With room for the items of any three sets, a solution with more groups than that still restricts
-    /// to each triple of sets. Averaged over all namings of the absent items, those restrictions agree on
-    /// the pairs that they share, which is all that any of the bounds assumes. So the bounds hold for it.
+    /// The side of the bounds' matrices: the items of a set or, with a price, those of the three largest sets.
+    ///
+    /// With room for the items of any three sets, a solution with more groups than that still restricts to each triple
+    /// of sets. Averaged over all namings of the absent items, those restrictions agree on the pairs that they share,
+    /// which is all that any of the bounds assumes. So the bounds hold for that solution too.
     pub fn side(&self) -> usize {
         if self.price.is_none() {
             return self.items;
@@ -51,7 +54,7 @@ impl MultiProblem {
         sizes.iter().rev().take(3).sum()
     }
 
-    /// The groups that the search starts with, and the most that it may come to.
+    /// The number of groups that the search starts with, and the most that it may grow to.
     pub fn groups(&self) -> RangeInclusive<usize> {
         let (side, items) = (self.side(), self.sizes.iter().sum());
         let within = |groups: usize| if self.price.is_some() { groups.clamp(side, items) } else { side };
@@ -62,7 +65,7 @@ impl MultiProblem {
         self.sets * (self.sets - 1) / 2
     }
 
-    /// The pairs of items that a solution pays for, absent ones included.
+    /// The number of pairs of items that a solution pays for, absent ones included.
     pub fn terms(&self) -> usize {
         self.pairs() * self.side()
     }
@@ -71,7 +74,7 @@ impl MultiProblem {
         Number::zero(self.total)
     }
 
-    /// The cost between the items i and j of the sets p and q, which are the pair with this number.
+    /// The cost between item i of set p and item j of set q. `pair` is the number of the pair (p, q).
     #[inline]
     pub fn cost(&self, pair: usize, [p, q]: [usize; 2], [i, j]: [usize; 2]) -> Number {
         match (i < self.sizes[p], j < self.sizes[q], self.price) {
@@ -94,13 +97,14 @@ impl MultiProblem {
         }
     }
 
-    /// What such a cost is above its bases.
+    /// The reduced cost: `cost` minus the bases of its two items.
     #[inline]
     pub fn above(&self, cost: Number, pair: usize, items: [usize; 2]) -> Number {
         self.bases.above(cost, pair, self.items, items)
     }
 
-    /// The solution with a group of its own for each item that is forbidden beside an earlier one. It needs a price.
+    /// Repairs a solution: an item that is forbidden beside an earlier one moves to a group of its own. The problem
+    /// must have a price.
     pub fn parted(&self, solution: &[u32]) -> Vec<u32> {
         let groups = solution.len() / self.sets;
         let (mut sets, absent) =

@@ -1,4 +1,4 @@
-//! The levels on one member's device: the matrices of its own pairs, or all the points.
+//! The quantized costs (*levels*) on one member's device: the matrices of its own pairs, or all the points.
 
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub(super) struct QuantizedCosts {
     ruler: Option<Ruler>,
 }
 
-/// What turns a distance on the lattice into a level, as in [`source::CostSource`].
+/// The constants that quantize a distance on the lattice, as in [`source::CostSource`].
 #[derive(Clone, Copy, Default)]
 struct Ruler {
     dimensions: usize,
@@ -60,7 +60,7 @@ impl QuantizedCosts {
         })
     }
 
-    /// Whether this member has the levels of every pair.
+    /// Whether costs are computed from points, so that this member has those of every pair.
     pub fn are_computed(&self) -> bool {
         self.ruler.is_some()
     }
@@ -82,7 +82,7 @@ impl QuantizedCosts {
         )
     }
 
-    /// The matrices of this member's pairs in these slots.
+    /// Writes the matrices of this member's pairs in `slots` to a new buffer.
     pub fn write(&self, squares: &Squares<'_>, slots: Range<usize>) -> Result<Buffer> {
         let (output, frame) = (squares.allocate(slots.len())?, squares.frame(slots.len()));
         let (pairs, shape) = (self.pairs.arg(), squares.device.shape());

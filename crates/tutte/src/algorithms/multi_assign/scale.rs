@@ -1,5 +1,5 @@
-//! Between costs and levels: a level is (cost − its bases) × 2^exponent, rounded down and capped at [`TOP`].
-//! So a bound on the levels is one on the costs.
+//! Quantization. A quantized cost, or *level*, is (cost − its bases) × 2^exponent, rounded down and capped at [`TOP`].
+//! So a lower bound on the levels gives one on the costs.
 
 use tutte_kernels::algorithms::multi_assign::TOP;
 
@@ -9,10 +9,11 @@ use super::problem::{HostCosts, MultiProblem};
 use crate::costs::{Number, greatest};
 use crate::{Error, Result};
 
-/// A finer scale still tells costs apart that are so many times the usual one.
+/// A finer scale leaves costs uncapped up to this many times the typical cost.
 const REACH: f64 = 256.0;
 
-/// A second search is worth it for 2 to the this times the levels. The usual cost then had 128 or fewer.
+/// A focused search pays if it multiplies the resolution by over 2^`FOCUS_GAIN_LOG`. The typical cost then had 128
+/// levels or fewer.
 const FOCUS_GAIN_LOG: i32 = 6;
 
 #[derive(Clone, Copy)]
@@ -20,11 +21,12 @@ pub(super) struct Scale {
     /// What a [focused](Self::focused) scale takes off every cost, in place of its bases.
     origin: Option<Number>,
     exponent: i32,
-    /// The exponent past which levels would tell no more.
+    /// The exponent past which quantized costs gain no precision.
     finest: i32,
 }
 
-/// The greatest exponent that keeps `span` within `most`, as far as both it and its inverse are normal.
+/// The greatest exponent that scales `span` to within `most`, clamped so that its power of two and the inverse are
+/// normal floats.
 pub(super) fn exponent_for(span: f64, most: f64) -> i32 {
     ((most.log2() - span.log2()).floor() as i32).clamp(-1000, 1000)
 }
@@ -34,7 +36,7 @@ pub(super) fn power(exponent: i32) -> f64 {
 }
 
 impl Scale {
-    /// Gives every allowed cost a level below the cap, which forbidden ones get.
+    /// The first scale. Every allowed cost gets a level below the cap, and forbidden pairs get the cap.
     pub fn of(problem: &MultiProblem) -> Result<Self> {
         let most = greatest(problem.total) / (2 * problem.terms().max(1)) as f64;
         let price = problem.price.map(Number::real);
@@ -55,8 +57,8 @@ impl Scale {
         Ok(Self { origin: None, exponent: exponent_for(span * reach, TOP.into()).min(finest), finest })
     }
 
-    /// A scale on which the costs that matter have more levels, if outliers have made this one coarse.
-    /// They are then capped, far above what a good solution pays.
+    /// A finer scale for the costs that matter, if outliers have made this one coarse. The outliers are then capped,
+    /// far above what a good solution pays.
     pub fn refined(&self, problem: &MultiProblem, bill: Bill) -> Option<Self> {
         let span = (REACH * bill.above.real() / problem.terms() as f64)
             .max(4.0 * bill.most.real() * big_m_factor(problem));
@@ -66,8 +68,8 @@ impl Scale {
             .then_some(Self { exponent, ..*self })
     }
 
-    /// A scale for the search alone, if outliers that the solution has to pay leave its usual costs few
-    /// levels. It cuts costs off at both ends, so it proves nothing.
+    /// A scale for the local search alone, if outliers that the solution must pay leave its typical costs few levels.
+    /// It clamps costs at both ends, so it gives no valid bound.
     pub fn focused(&self, problem: &MultiProblem, solution: &[u32]) -> Option<Self> {
         let paid = problem.paid_between_neighbours(solution);
         // Points have no base, and a price is relative to zero.
@@ -90,13 +92,13 @@ impl Scale {
         self.exponent
     }
 
-    /// The most levels that rounding takes off a solution, so that they cannot tell a better one.
+    /// The most levels that quantization can take off a solution's cost. A smaller gain cannot be detected.
     pub fn rounding_slack(&self, problem: &MultiProblem) -> i64 {
         let is_exact = matches!(*problem.values, HostCosts::Whole(_)) && self.exponent >= 0;
         if is_exact { 0 } else { problem.terms() as i64 }
     }
 
-    /// Of the items i and j of the sets p and q, as in [`MultiProblem::cost`].
+    /// The quantized cost between two items, which are named as in [`MultiProblem::cost`].
     #[inline]
     pub fn level_between(
         &self,
@@ -108,7 +110,7 @@ impl Scale {
         match (problem.cost(pair, sets, items), self.origin) {
             (cost, _) if cost.forbids() => TOP,
             (cost, None) => self.level(problem.above(cost, pair, items)),
-            // Unless other costs are negative, an item gains less than this by any group.
+            // Unless other costs are negative, no group saves an item this much, so the pair is as good as forbidden.
             (cost, Some(_))
                 if problem.price.is_some_and(|price| cost.real() > price.real() * big_m_factor(problem)) =>
             {
@@ -118,7 +120,7 @@ impl Scale {
         }
     }
 
-    /// Of a cost that has lost its bases.
+    /// Quantizes a reduced cost, whose bases are already subtracted.
     #[inline]
     pub fn level(&self, above: Number) -> i32 {
         match above {
@@ -138,8 +140,8 @@ impl Scale {
     }
 }
 
-/// How many times the dearest level that is paid the cap must be, so that the search never gains by a pair that is
-/// forbidden, or too dear for the price. Distances are never so uneven.
+/// The big-M factor: how many times the greatest paid level the cap must be, so that the search never gains by a pair
+/// that is forbidden, or too costly for the price. Euclidean distances are never so uneven, and need none.
 fn big_m_factor(problem: &MultiProblem) -> f64 {
     let has_gates = problem.bases.has_forbidden || (problem.price.is_some() && problem.bases.sum.is_some());
     if has_gates { 2.0 * problem.sets as f64 } else { 1.0 }

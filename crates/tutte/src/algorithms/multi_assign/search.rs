@@ -1,7 +1,8 @@
-//! Solutions. Each starts from a hub, which every other set is matched to, or from a shuffle. Then sets
-//! are matched afresh against the rest until that gains nothing. A batch of solutions shares each launch.
+//! Multi-start local search. A solution starts from a *hub*, a set that every other set is matched to, or from a
+//! shuffle. Then each set is matched afresh against the rest, by linear assignment, until that gains nothing. A batch
+//! of solutions shares each launch.
 //!
-//! Every member has all solutions on its host, and solves its turn of their assignments.
+//! Every member keeps all solutions on its host, and the members share the linear assignments round-robin.
 
 use std::mem::take;
 
@@ -16,26 +17,27 @@ use crate::call::Outcome;
 use crate::device::{Buffer, run};
 use crate::{ElementType, Result};
 
-/// A sweep takes this many steps, each of which matches its sets at once. With fewer, they undo each other.
+/// A sweep takes this many steps, each of which rematches its sets at once. With fewer steps, more sets move at once
+/// and undo each other's gains.
 const STEPS: usize = 8;
 
-/// A sweep must gain more than 2 to the minus this of the cost to be followed by another.
+/// Another sweep follows only if the last gained more than 2^−`LEAST_GAIN_LOG` of the cost.
 const LEAST_GAIN_LOG: u32 = 16;
 
-/// The search takes half as many groups again while fewer than this part of them are empty.
+/// The search adds 50% more groups while at most 1/`EMPTY_PART` of them are empty.
 const EMPTY_PART: usize = 16;
 
-/// The solutions that are improved together.
+/// The number of solutions that are improved together.
 pub(super) fn batch_size(sets: usize, side: usize) -> usize {
     ((1 << 22) / (sets * side).pow(2).max(1)).clamp(1, 128)
 }
 
-/// The solution that puts the items with one number together.
+/// The identity solution: group g has item g of every set.
 pub(super) fn in_order(sets: usize, side: usize) -> Vec<u32> {
     (0..sets).flat_map(|_| 0..side as u32).collect()
 }
 
-/// The same solution with further groups, which are empty.
+/// Pads a solution with empty groups, up to `groups` in all.
 fn padded(solution: &[u32], sets: usize, groups: usize) -> Vec<u32> {
     let had = solution.len() / sets;
     solution
@@ -59,7 +61,7 @@ pub(super) struct LocalSearch {
     pub most_groups: usize,
     /// The items that each set has, if the sets are padded with absent ones.
     sizes: Option<Vec<usize>>,
-    /// The best solution so far, and the sum of its levels.
+    /// The best solution so far, and its quantized cost.
     pub best: Vec<u32>,
     pub level: i64,
     /// The hubs and the restarts that have been tried.
@@ -76,7 +78,8 @@ impl LocalSearch {
         Self { sets, groups, most_groups: groups, sizes, best, level: i64::MAX, hubs: 0, restarts: 0, random }
     }
 
-    /// On files of 3 or 4 sets of 10 to 30, four times the most takes twice as long and gains up to 1%.
+    /// The default number of restarts. On files of 3 or 4 sets of 10 to 30, four times the maximum takes twice as long
+    /// and gains up to 1%.
     pub fn usual_restarts(&self) -> usize {
         ((1 << 25) / (self.sets * self.groups).pow(2).max(1)).clamp(4, 256)
     }
@@ -97,8 +100,8 @@ impl LocalSearch {
         (first..self.hubs).map(|hub| hub % self.sets).collect()
     }
 
-    /// Starts on new levels, with all its restarts: from the `known` solution if an earlier start made one,
-    /// and by matching to the next hubs.
+    /// Starts on newly quantized costs, and resets the count of restarts. It improves the `known` solution, if there
+    /// was an earlier start, and then solutions made from the next hubs.
     pub fn start(
         &mut self,
         work: &Workspace<'_>,
@@ -119,7 +122,8 @@ impl LocalSearch {
         self.improve(work, communicator, solutions)
     }
 
-    /// Matches to the next hubs as a bound's round did: `mates` has the matchings of this member's pairs.
+    /// Builds solutions around the next hubs from the matchings of a bound's round, and improves them. `mates` has the
+    /// matchings of this member's pairs.
     pub fn follow(
         &mut self,
         work: &Workspace<'_>,
@@ -152,7 +156,8 @@ impl LocalSearch {
         )
     }
 
-    /// A batch of at most so many restarts. By turns they shuffle some of the best solution's groups, and all.
+    /// Runs a batch of at most `most` restarts. They alternate between shuffling some of the best solution's groups and
+    /// shuffling all.
     pub fn restart(
         &mut self,
         work: &Workspace<'_>,
@@ -186,7 +191,7 @@ impl LocalSearch {
     ) -> Outcome<()> {
         let width = (self.sets / STEPS).max(1);
         let ended = self.descend(work, communicator, solutions, width)?;
-        // Items that leave a group in one step all go to the same empty one, and so would never part.
+        // Items that leave a group in one step all go to the same empty group, so they part only one set at a time.
         if self.sizes.is_some() && width > 1 {
             self.descend(work, communicator, ended, 1)?;
         }
@@ -206,7 +211,7 @@ impl LocalSearch {
         (0..self.groups).filter(is_empty).count() <= self.groups / EMPTY_PART
     }
 
-    /// Sweeps, matching `width` sets at once, and returns the solutions as they were when they ceased to gain.
+    /// Runs sweeps, rematching `width` sets at once, and returns each solution as it was when it ceased to gain.
     fn descend(
         &mut self,
         work: &Workspace<'_>,
@@ -244,7 +249,7 @@ impl LocalSearch {
         }
     }
 
-    /// Carries out the tasks, each against the solutions as they were before any.
+    /// Solves each task's linear assignment, against the solutions as they were before any task.
     fn reassign(
         &self,
         work: &Workspace<'_>,
@@ -331,7 +336,7 @@ impl LocalSearch {
     }
 }
 
-/// The sum of each solution's levels.
+/// Each solution's quantized cost, all-reduced over the team.
 fn weigh(
     work: &Workspace<'_>,
     communicator: &mut Communicator<'_>,

@@ -1,4 +1,4 @@
-//! One member's host loop: a first solution, and then rounds of the bound and of the search by turns.
+//! One member's host loop: it finds a first solution, then alternates rounds of the lower bound and of local search.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
@@ -23,16 +23,17 @@ use crate::call::{Call, Outcome, Stop};
 
 use crate::{Device, ElementType, Error, Result};
 
-/// A bound has stalled when its last few rounds gained less than this part of what is still open, or less
-/// than 2 to the minus this of the cost.
+/// A bound has stalled when its last few rounds gained at most 1/`STALLED_PART` of the remaining gap, or at most
+/// 2^−`STALLED_LOG` of the cost.
 const STALLED_PART: i64 = 20;
 const STALLED_LOG: u32 = 20;
 
-/// On large input the bound gets so many rounds for each start of the search. For 500 views of 500 points on
-/// a CPU they take about as long, and a second start gained 0.01%.
+/// On large input the bound gets this many rounds for each start of the search. For 500 views of 500 points on a CPU
+/// the rounds take about as long as a start, and a second start gained 0.01%.
 const ROUNDS_A_START: usize = 8;
 
-/// On small input the search follows the bound's matchings once in so many rounds. It costs more than a round.
+/// On small input the search starts from the bound's matchings once in this many rounds, since that costs more than a
+/// round.
 const ROUNDS_A_FOLLOW: usize = 6;
 
 /// What the bounds and the search work with.
@@ -51,15 +52,15 @@ impl Workspace<'_> {
 }
 
 pub(super) struct Round {
-    /// On the sum of the levels, over the whole team.
+    /// A lower bound on the quantized cost, summed over the whole team.
     pub bound: i64,
-    /// The matchings that it made for this member's pairs, if they are worth starting a search from.
+    /// The round's matchings of this member's pairs, if they are worth starting a search from.
     pub mates: Option<Vec<u32>>,
 }
 
 pub(super) trait Bounder {
-    /// The first round gives the pairwise bound. `cost` is the level of the best solution. There is no
-    /// round once the method can go no further.
+    /// Runs one round. The first gives the pairwise bound. `cost` is the best solution's quantized cost. Returns `None`
+    /// once the method can go no further.
     fn round(
         &mut self,
         work: &Workspace<'_>,
@@ -67,7 +68,7 @@ pub(super) trait Bounder {
         cost: i64,
     ) -> Outcome<Option<Round>>;
 
-    /// The rounds over which it must gain, or be called stalled.
+    /// The number of rounds over which the bound must gain, or count as stalled.
     fn patience(&self) -> usize {
         8
     }
@@ -81,7 +82,7 @@ struct Member<'a> {
     scale: Scale,
     search: LocalSearch,
     incumbent: Incumbent,
-    /// The best solution's bill when the search last ran on a focused scale.
+    /// The incumbent's cost when the search last ran on a focused scale.
     polished: Option<Bill>,
 }
 
@@ -119,7 +120,7 @@ pub(super) fn solve(
     })
 }
 
-/// Fails before any work, and tells the others, who would wait.
+/// Fails before any work, and tells the other members, which would otherwise wait for this one.
 pub(super) fn refuse<T>(team: &mut dyn Team, error: Error) -> Result<T> {
     team::validate(team)?;
     Communicator::new(team).conclude(Stop::Failed(error.clone())).and(Err(error))
@@ -177,7 +178,7 @@ impl Member<'_> {
         }
     }
 
-    /// Searches and bounds on the present scale. It gives no reason to stop if that proves too coarse.
+    /// Searches and bounds on the current scale. Returns `None` if that scale proves too coarse.
     fn attempt(
         &mut self,
         communicator: &mut Communicator<'_>,
@@ -195,7 +196,7 @@ impl Member<'_> {
         self.rounds(&work, communicator, choice)
     }
 
-    /// Searches on a scale that suits the usual costs, where the one that gives bounds cannot.
+    /// Runs the local search on a focused scale, if the bounds' scale is too coarse for the typical costs.
     fn polish(&mut self, communicator: &mut Communicator<'_>, choice: MemoryPlan) -> Outcome<()> {
         let Self { problem, squares, plan, .. } = *self;
         let Some(scale) = self.focus() else { return Ok(()) };
@@ -277,7 +278,7 @@ impl Member<'_> {
                 let ends = last.map_or(self.has_stalled(&bounds, method.patience()), |last| round >= last);
                 bounder = (!ends).then_some(method);
             }
-            // Levels cannot tell a better solution from one that is within their rounding of the bound.
+            // Quantized costs cannot tell a better solution from one that is within the rounding slack of the bound.
             let slack =
                 if self.incumbent.bill.forbidden == 0 { self.scale.rounding_slack(problem) } else { 0 };
             let is_open = bounds.last().is_none_or(|&bound| bound + slack < self.search.level);

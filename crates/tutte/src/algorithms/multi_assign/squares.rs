@@ -1,4 +1,5 @@
-//! Stacks of square matrices of levels on one device, and what every part of the solver does with them.
+//! Batched operations on square matrices of quantized costs on one device: copy, linear assignment and min-plus
+//! product.
 
 use tutte_kernels::algorithms::multi_assign::FrameLaunch;
 use tutte_kernels::algorithms::multi_assign::matrices::{self, MatrixSlotsLaunch, ProductLaunch, band};
@@ -26,7 +27,7 @@ pub(super) struct Squares<'a> {
 /// For each triple, `output[x, y] = (base[x, y] + min over z of (left[x, z] + right[z, y])) ÷ divisor`.
 pub(super) struct Product<'a> {
     pub triples: &'a Buffer,
-    /// Which of a triple's three matrices these are.
+    /// Which of a triple's three matrices are the base and the left one.
     pub base: usize,
     pub left: usize,
     pub left_is_transposed: bool,
@@ -62,7 +63,7 @@ impl<'a> Squares<'a> {
         self.side * self.stride
     }
 
-    /// It is never shorter than a vector, which wgpu would not bind.
+    /// Allocates `count` matrices. The buffer is at least one vector long, since wgpu would not bind a shorter one.
     pub fn allocate(&self, count: usize) -> Result<Buffer> {
         Buffer::new(self.device, ElementType::I32, (count * self.area()).max(ROW_MULTIPLE))
     }
@@ -80,12 +81,12 @@ impl<'a> Squares<'a> {
         FrameLaunch::new(count, self.side, self.stride)
     }
 
-    /// The cubes that give each strip of so many matrices a unit.
+    /// The number of cubes that gives each strip of `count` matrices a unit.
     pub fn cubes(&self, count: usize) -> usize {
         self.cubes_of_rows(count * self.side)
     }
 
-    /// The same device and clock, for matrices of another side.
+    /// A handle for matrices of another side, on this device and in this call.
     pub fn of_side(&self, side: usize) -> Self {
         Self::new(self.device, side, self.call)
     }
@@ -124,7 +125,7 @@ impl<'a> Squares<'a> {
         self.solve_rows(matrices, count, self.side, prices)
     }
 
-    /// The same for matrices with so many `rows`.
+    /// The best matchings of `count` matrices with `rows` rows each, starting from the columns' `prices` if given.
     pub fn solve_rows(
         &self,
         matrices: &Buffer,
@@ -138,7 +139,7 @@ impl<'a> Squares<'a> {
             shape: vec![count, rows, self.side],
             strides: vec![rows * self.stride, self.stride, 1],
         })?;
-        // The other method is for a few problems, and would make ties depend on the size of a share.
+        // The whole-device method suits only a few problems, and would make ties depend on the size of a share.
         let mut options =
             AssignOptions::default().method(AssignMethod::Batched).control(self.call.silent().remaining());
         if let Some(prices) = prices {
@@ -147,7 +148,7 @@ impl<'a> Squares<'a> {
             options = options.warm_start(&prices, &prices);
         }
         let solved = assign(&costs, &options)?;
-        // If that was cut short, this call is too.
+        // If the assignment was stopped early, stop this call too.
         self.call.check()?;
         Ok(solved)
     }

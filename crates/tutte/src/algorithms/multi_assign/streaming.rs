@@ -1,7 +1,7 @@
-//! The pairwise bound and the streaming one, which make their matrices a piece at a time.
+//! The pairwise bound, and the streaming Lagrangian relaxation of triples. Both make their matrices a piece at a time.
 //!
 //! The triples of layer 0 share no pair, so their least costs add up to a bound. For any u, a triple costs
-//! at least Σ u + the best matching of j with k at qr[j, k] + min over i of (pq[i, j] + pr[i, k] − u[i]).
+//! at least Σ u + the best matching of j with k at `qr[j, k] + min over i of (pq[i, j] + pr[i, k] − u[i])`.
 //! Each round moves u along its subgradient. Only u and the matchings' prices are kept between rounds.
 
 use std::ops::Range;
@@ -17,7 +17,7 @@ use crate::device::{Buffer, run};
 use crate::{Assignment, ElementType, Result};
 
 pub(super) struct Streaming {
-    /// The triples that are bounded as such.
+    /// The number of this member's triples that are bounded as triples, and not pair by pair.
     triples: usize,
     /// The bound on this member's other pairs, once it is known.
     loose: Option<i64>,
@@ -28,7 +28,7 @@ struct Piece {
     slots: Range<usize>,
     multipliers: Buffer,
     prices: Buffer,
-    /// Each triple's.
+    /// Each triple's best bound so far, and its step size.
     bounds: Vec<i64>,
     steps: Vec<f64>,
 }
@@ -40,7 +40,7 @@ impl Streaming {
 
     /// Solves every pair on its own, and returns the sum over those in no triple.
     fn start(&mut self, work: &Workspace<'_>, cost: i64) -> Outcome<i64> {
-        // The bases may have left little of a triple's pairwise bound, and its steps must still have a size.
+        // The bases may have left a triple's pairwise bound near zero, so its step size needs a floor.
         let least = 3 * cost / (2 * work.plan.shares.iter().map(Vec::len).sum::<usize>() as i64);
         let (squares, mut loose) = (work.squares, 0);
         for slots in

@@ -1,4 +1,4 @@
-//! The Lagrangian bound of Natu, Date and Nagi (2020).
+//! Lagrangian relaxation of transitivity, by the subgradient method (Natu, Date and Nagi, 2020).
 //!
 //! Two of the matches ij, jk and ik imply the third. For any multipliers μ ≥ 0 on such inequalities, the
 //! pairs' best matchings, with μ added to the two and taken from the third, less Σ μ, are a bound. A round
@@ -19,7 +19,7 @@ use crate::device::{Buffer, Portable, run};
 use crate::ops::zeros;
 use crate::{ElementType, Result};
 
-/// The step is halved after so many rounds without a better bound.
+/// The step is halved after this many rounds without a better bound.
 const STALLS: usize = 4;
 
 pub(super) struct Subgradient {
@@ -34,10 +34,10 @@ pub(super) struct Subgradient {
 }
 
 struct MultiplierLayer {
-    /// The numbers of the triples that are kept here, and how many at their start are counted here.
+    /// The numbers of the triples that this member keeps. It owns the first `counted`, and adds only those to sums.
     triples: Range<usize>,
     counted: usize,
-    /// Of this member's pairs, as [`apply_pool`] has them.
+    /// The role of each of this member's pairs, as [`apply_pool`] reads them.
     roles: Buffer,
     /// Where each triple's pairs are among those of all members.
     places: Buffer,
@@ -92,8 +92,8 @@ impl Subgradient {
         Ok(Self { layers, pieces, owed: 0, best: i64::MIN, stalls: 0, pace: 1.0 })
     }
 
-    /// Matches this member's pairs with the multipliers on them. Returns the matchings, their total cost,
-    /// and whether any cost left its range.
+    /// Matches this member's pairs under the Lagrangian costs. Returns the matchings, their total cost, and whether any
+    /// cost left its range.
     fn solve(&mut self, work: &Workspace<'_>) -> Outcome<(Vec<u32>, [i64; 2])> {
         let (squares, device) = (work.squares, work.squares.device);
         let (mut mates, mut total) = (Vec::with_capacity(work.plan.own().len() * squares.side), 0);
@@ -120,7 +120,7 @@ impl Subgradient {
         Ok((mates, [total, overflows.to_vec::<u32>()?[0].into()]))
     }
 
-    /// Returns the team's squared length of the subgradient, and its Σ μ afterwards.
+    /// Takes a subgradient step. Returns the subgradient's squared length and the new Σ μ, both summed over the team.
     fn step(
         &self,
         work: &Workspace<'_>,
@@ -157,7 +157,7 @@ impl Subgradient {
     }
 }
 
-/// The matchings of all pairs on this member's device, from rows to columns and back.
+/// All-gathers the matchings of all pairs onto this member's device, from rows to columns and back.
 fn gathered(work: &Workspace<'_>, communicator: &mut Communicator<'_>, own: &[u32]) -> Outcome<[Buffer; 2]> {
     let (squares, device) = (work.squares, work.squares.device);
     let mates = if communicator.team.size() == 1 {

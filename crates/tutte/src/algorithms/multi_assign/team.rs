@@ -1,4 +1,4 @@
-//! Those who share one multidimensional assignment.
+//! The transport between the ranks (threads or MPI processes) that share one multidimensional assignment.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -13,12 +13,12 @@ pub trait Team {
     /// The number of members.
     fn size(&self) -> usize;
 
-    /// The members that draw on the same memory as this one's device, itself included.
+    /// The number of members that draw on the same memory as this one's device, itself included.
     fn neighbours(&self) -> usize {
         1
     }
 
-    /// Sends each member, itself included, the message at its place, and returns the message from each.
+    /// All-to-all: sends `messages[r]` to the member of rank r, itself included, and returns the message from each.
     /// All members call it equally often. An error is the reason why the link failed.
     fn exchange(&mut self, messages: Vec<Vec<u32>>) -> Result<Vec<Vec<u32>>, String>;
 }
@@ -72,7 +72,7 @@ impl Team for Threads {
     }
 }
 
-/// Refuses a team that has no such member.
+/// Refuses a team whose rank is not below its size.
 pub(super) fn validate(team: &dyn Team) -> Result<()> {
     if team.rank() < team.size() {
         return Ok(());

@@ -1,15 +1,15 @@
-//! The constants of a multidimensional assignment.
+//! Tuning constants for multidimensional assignment.
 
 use crate::Device;
 
-/// The ascent's layers, for more sets than can have them all. On 50 sets of 50 points, 32 rounds leave a
-/// gap of 0.7% with 6 layers and of 1.2% with 3.
+/// The ascent's layers with more than `FEW_SETS` sets; fewer sets use all layers. On 50 sets of 50 points, 32 rounds
+/// leave a gap of 0.7% with 6 layers and of 1.2% with 3.
 pub(super) const ASCENT_LAYERS: usize = 6;
 pub(super) const FEW_SETS: usize = 8;
 pub(super) const SUBGRADIENT_LAYERS: usize = 24;
 
-/// The first step, as a part of what the triple's pairwise bound pays for a group, and what each round
-/// leaves of it. On views of 500 points, eight other schedules came within 0.03% of the bound that this gives.
+/// The streaming bound's first step, as a fraction of a triple's pairwise bound per group, and the factor by which each
+/// round shrinks it. On views of 500 points, eight other schedules came within 0.03% of this one's bound.
 pub(super) const FIRST_STEP: f64 = 0.08;
 pub(super) const STEP_DECAY: f64 = 0.85;
 
