@@ -1,4 +1,4 @@
-//! The candidates that can extend a partial match: where they come from, and which pass the tests.
+//! Candidate generation and filtering: the vertices that can extend a partial match.
 
 use cubecl::prelude::*;
 
@@ -9,7 +9,7 @@ use super::{NONE, bits_before, bits_from, nth_bit};
 /// The words that hold a partial match's candidates, all of which are among `low..past`.
 #[derive(CubeType)]
 pub struct CandidateWords {
-    /// The test whose row has the words `first..first + count`. With `NONE`, those are keys of full words.
+    /// The test whose row supplies the words `first..first + count`. If `NONE`, that range holds keys of full words.
     pub test: u32,
     pub first: u32,
     pub count: u32,
@@ -25,7 +25,7 @@ impl CandidateWords {
         CandidateWords::find_for(space, stacks, walk, next)
     }
 
-    /// As [`find`](Self::find), for any later level whose tests are of those up to `walk`'s.
+    /// Like [`find`](Self::find), but for any later level `next` whose tests refer only to levels that `walk` has.
     pub fn find_for(space: &Space, stacks: &Stacks, walk: &mut PartialMatch, next: usize) -> CandidateWords {
         let low = space.of(next, level::LOW);
         let mut source =
@@ -64,8 +64,8 @@ impl CandidateWords {
         source
     }
 
-    /// Passes over the least candidates, which later levels need. Without this, a star or a clique that
-    /// only just fits would try every subset.
+    /// Skips the least candidates, which later levels need. Without this, a star or a clique that only just fits would
+    /// try every subset.
     fn leave_spare(&mut self, space: &Space, next: usize) {
         let mut wanted = space.of(next, level::SPARE);
         let mut looks = wanted;
@@ -142,13 +142,13 @@ impl Chunk {
         bits
     }
 
-    /// Clears the bits that fail a test of the level after `walk`'s. Those of the source pass it already.
+    /// Clears the candidates that fail a test of the level after `walk`'s. Skips `source_test`, which all pass.
     pub fn filter(&mut self, space: &Space, stacks: &Stacks, walk: &mut PartialMatch, source_test: u32) {
         let next = walk.level + 1;
         self.filter_for(space, stacks, walk, source_test, next);
     }
 
-    /// As [`filter`](Self::filter), for any later level whose tests are of those up to `walk`'s.
+    /// Like [`filter`](Self::filter), but for any later level `next` whose tests refer only to levels that `walk` has.
     pub fn filter_for(
         &mut self,
         space: &Space,

@@ -1,4 +1,4 @@
-//! Region exploration: a pattern vertex keeps the candidates whose neighbours meet its demands.
+//! Candidate filtering (region exploration): a pattern vertex keeps the candidates whose neighbours meet its demands.
 
 use cubecl::prelude::*;
 
@@ -7,7 +7,7 @@ use super::{NONE, bits_before, bits_from};
 use crate::device::cube::cube_sum;
 use crate::device::tile::{CubeShape, unit_items};
 
-/// The fields of a demand: so many neighbours among the vertices `LOW..PAST`.
+/// The fields of a demand: at least `LEAST` neighbours among the vertices `LOW..PAST`.
 pub mod demand {
     /// Added to a vertex to give its row.
     pub const ROW: usize = 0;
@@ -25,8 +25,8 @@ pub mod demand {
 /// The most demands of one launch.
 pub const DEMANDS: usize = 16;
 
-/// A candidate that so many words have not settled is kept. The search tests all but loops again, and a
-/// loop is one word.
+/// A candidate still undecided after this many words is kept. That is safe: the search repeats every test except that
+/// of self-loops, which takes one word.
 const MOST_WORDS: u32 = 256;
 
 /// Fills each pattern vertex's set of `words` words with its range, which is a pair in `ranges`.

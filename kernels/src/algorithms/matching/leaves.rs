@@ -1,8 +1,8 @@
 //! Counts the ways to give a partial match its *free leaves*, in closed form.
 //!
-//! Leaves that ask the same of a vertex are a *class*, and k of them have C(n, k) ways among n candidates. Classes may
-//! share candidates, so each class's candidates are cut into *cells* by which later classes have them too. The count is a sum
-//! over how many leaves take each cell, of a product of binomials. The host lists those terms.
+//! Leaves with the same label and links are a *class*, and k of them have C(n, k) ways among n candidates. Classes may
+//! share candidates, so each class's candidates are cut into *cells* by which later classes have them too. The count is
+//! a sum, over how many leaves take each cell, of a product of binomials. The host lists those terms.
 
 use cubecl::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::device::tile::{CubeShape, unit_items};
 /// The most cells of all classes.
 pub const MOST_CELLS: usize = 16;
 
-/// The fields of a factor: so many leaves take a cell, of which earlier classes have used so many candidates.
+/// The fields of a factor, the binomial C(size of `CELL` − `USED`, `LEAVES`). Earlier classes took `USED` candidates.
 pub mod factor {
     pub const CELL: usize = 0;
     pub const USED: usize = 1;
@@ -26,20 +26,20 @@ pub mod factor {
     pub const LEN: usize = 4;
 }
 
-/// The plan has a level after its last for each cell, with the tests of all the classes that the cell is named for.
+/// The formula for the leaves. The plan has an extra level for each cell, with the tests of all the cell's classes.
 #[derive(CubeLaunch, CubeType)]
 pub struct Leaves {
-    /// For each word of the graph, the bits in all before it. Without them, rows are counted word by word.
+    /// For each word of the graph, the set bits in all earlier words. If empty, rows are counted word by word.
     pub ranks: Array<u32>,
     pub cells: usize,
-    /// Where in the plan's table there are pairs of cells, the second of each to be taken off the first; where the
-    /// factors follow them; and where those end.
+    /// Offsets into the plan's table. `differences..factors` holds pairs of cells, the second's size to be subtracted
+    /// from the first's. `factors..end` holds the factors.
     pub differences: usize,
     pub factors: usize,
     pub end: usize,
 }
 
-/// Writes each word's bits, ready to scan.
+/// Writes each word's population count, ready to scan.
 #[cube(launch_unchecked)]
 pub fn count_bits(masks: &Array<u32>, counts: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for word in unit_items(masks.len(), shape) {
@@ -84,7 +84,8 @@ fn binomial(all: u32, some: u32) -> u64 {
     ways
 }
 
-/// The candidates of a source that is one row, or none, less the vertices of the partial match.
+/// Counts, by ranks, the candidates of a source that is one row or a whole range. The partial match's own vertices are
+/// excluded.
 #[cube]
 fn size_of_row(
     space: &Space,
@@ -134,7 +135,7 @@ pub struct LeafCount {
     pub work: u32,
 }
 
-/// Adds the ways to complete the partial match that `walk` is at the end of.
+/// Adds to `tally` the ways to complete the partial match `walk` with its leaves.
 #[cube]
 pub(crate) fn count_leaves(
     space: &Space,

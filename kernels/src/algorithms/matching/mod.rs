@@ -1,4 +1,4 @@
-//! Subgraph matching: explore the region of candidates, then backtrack within it.
+//! Subgraph isomorphism: filter the candidates, then backtrack among those that remain.
 //!
 //! A set of vertices is held as *words*. The word with the key `w` has a mask of 32 bits, for the vertices
 //! from `32 w` on. Vertices are numbered by label and then by falling degree. So a label is a range, and

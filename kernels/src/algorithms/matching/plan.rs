@@ -24,8 +24,8 @@ pub mod level {
     /// Not zero if later levels must take lesser vertices. It then tries its greatest candidates first,
     /// since the least may leave a long search that cannot succeed.
     pub const DESCENDS: usize = 8;
-    /// For a cell of [`leaves`](crate::algorithms::matching::leaves): its tests that are joins, and the candidates without which
-    /// there is no way.
+    /// For a cell of [`leaves`](crate::algorithms::matching::leaves): the number of its `JOINED` tests. `LEAST` is the
+    /// fewest candidates that allow a match.
     pub const JOINS: usize = 9;
     pub const LEAST: usize = 10;
     pub const LEN: usize = 11;
@@ -35,7 +35,7 @@ pub mod level {
 pub mod test {
     pub const KIND: usize = 0;
     pub const LEVEL: usize = 1;
-    /// Added to that level's vertex to give its row.
+    /// Added to the vertex of `LEVEL` to give its row.
     pub const ROW: usize = 2;
     /// Added to keys, for an edge label.
     pub const SHIFT: usize = 3;
@@ -43,15 +43,15 @@ pub mod test {
 
     /// The candidate is in the row.
     pub const JOINED: u32 = 0;
-    /// It is neither in the row nor the vertex itself.
+    /// The candidate is neither in the row nor the earlier vertex itself.
     pub const APART: u32 = 1;
-    /// It is not the vertex.
+    /// The candidate is not the earlier vertex.
     pub const OTHER: u32 = 2;
-    /// It is less than the vertex, which breaks a symmetry.
+    /// The candidate is less than the earlier vertex, which breaks a symmetry.
     pub const BELOW: u32 = 3;
 }
 
-/// What a search only reads.
+/// The read-only inputs of a search: the graph, the candidate sets and the plan.
 #[derive(CubeLaunch, CubeType)]
 pub struct Space {
     pub rows: WordRows,

@@ -1,4 +1,4 @@
-//! A graph's neighbour lists as words, and the kernels that make them.
+//! Adjacency lists as sparse bitsets of 32-bit words, and the kernels that build them.
 //!
 //! With `n` vertices, a loop is an edge to the extra vertex `n`, so no vertex is its own neighbour. A
 //! directed graph has `n + 1` more rows, for the edges that come in. An edge with label `l` is listed
@@ -9,15 +9,15 @@ use cubecl::prelude::*;
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::csr::{Csr, row_of};
 
-/// A row of `len` words also has all its masks with keys below `REACH × len` in a table. Those are the
-/// hubs', so most look-ups need no search.
+/// A row of `len` words also keeps its masks with keys below `REACH × len` in a direct-indexed table. Low keys belong
+/// to the hubs, so most look-ups need no search.
 pub const REACH: u32 = 2;
 
-/// Each array but `offsets` has a spare last element.
+/// Each vertex's neighbours as words, in CSR form. Each array but `offsets` has a spare last element.
 #[derive(CubeLaunch, CubeType)]
 pub struct WordRows {
     pub offsets: Array<u32>,
-    /// They ascend within a row.
+    /// The words' keys, ascending within a row.
     pub keys: Array<u32>,
     pub masks: Array<u32>,
     /// The tables, each at `REACH` times its row's offset.
@@ -40,7 +40,7 @@ impl WordRows {
         at
     }
 
-    /// The masks that `row` has for the `keys`, each raised by `shift`. Where `wanted` is zero it may be any.
+    /// The masks that `row` has for the `keys`, each plus `shift`. Where `wanted` is zero the result is unspecified.
     pub fn look_up(
         &self,
         row: u32,
@@ -87,7 +87,7 @@ impl WordRows {
     }
 }
 
-/// Adds each vertex's edges out to its count.
+/// Adds each vertex's out-degree to its count.
 #[cube(launch_unchecked)]
 pub fn add_row_lengths(offsets: &Array<u32>, counts: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for row in unit_items(counts.len(), shape) {
@@ -101,13 +101,13 @@ pub struct Arcs {
     /// Its weights are the edges' labels, if they have any.
     pub csr: Csr<u32>,
     pub places: Array<u32>,
-    /// The first row of the edges that come in: 0 in an undirected graph.
+    /// The first row of incoming edges: 0 in an undirected graph.
     pub inward: u32,
-    /// The bits of a set's words.
+    /// The size of a vertex set in bits, padded to whole words.
     pub width: u32,
 }
 
-/// Writes the row and the bit of each edge from both its ends, and the same again under its label.
+/// Writes the row and the bit of each edge from both its ends. A labelled edge is also written under its label.
 #[cube(launch_unchecked)]
 pub fn place_arcs(arcs: &Arcs, rows: &mut Array<u32>, bits: &mut Array<u32>, #[comptime] shape: CubeShape) {
     let edges = arcs.csr.targets.len();

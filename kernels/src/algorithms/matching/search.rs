@@ -1,5 +1,5 @@
-//! Backtracking, a cube to a stack. Its units share the candidates of as many partial matches as there are
-//! units, so a plane is full whether rows are long or short.
+//! Backtracking search, with one stack per cube. A cube's units share the candidates of as many partial matches as
+//! there are units, so a plane is full whether rows are long or short.
 //!
 //! A cube with an empty stack takes *seeds* from a queue that all share. The queue is a virtual CSR: a seed
 //! is a candidate for the first level with one piece of its row.
@@ -59,7 +59,7 @@ pub struct Turns {
     pub idle_penalty: u32,
 }
 
-/// How far a cube has come. Every unit has the same, but for its count.
+/// A cube's progress. All its units hold the same values, except for their counts of matches found.
 #[derive(CubeType)]
 struct Standing {
     floor: u32,
@@ -71,10 +71,10 @@ struct Standing {
     found_high: u32,
 }
 
-/// Gives this unit's slot in the frame of `walk`'s level its source, and returns the source's chunks.
+/// Stores `walk` and its candidate words in this unit's slot of its level's frame. Returns the number of chunks.
 #[cube]
 fn open_slot(space: &Space, stacks: &mut Stacks, walk: &mut PartialMatch, piece: u32, pieces: u32) -> u32 {
-    // Without `mut`, cubecl would make this a second name of the field, which the walk changes.
+    // Without `mut`, cubecl would alias the field, which the walk changes.
     #[allow(unused_mut)]
     let mut frame = walk.level;
     let chunk = comptime!(stacks.shape.items as u32);
@@ -91,7 +91,7 @@ fn open_slot(space: &Space, stacks: &mut Stacks, walk: &mut PartialMatch, piece:
     source.count.div_ceil(chunk)
 }
 
-/// Pushes a stage whose units bring these shares of its work, unless there is none.
+/// Pushes a stage whose work is the sum of the units' `share`s. Returns false, and pushes nothing, if that is zero.
 #[cube]
 fn push_stage(stacks: &mut Stacks, now: &mut Standing, share: u32, #[comptime] shape: CubeShape) -> bool {
     let total = cube_sum::<u32>(share, shape);
@@ -112,7 +112,7 @@ fn take_seeds(
     #[comptime] shape: CubeShape,
 ) {
     let total = seeds[seeds.len() - 1];
-    // A few seeds go to many cubes.
+    // Claim fewer when seeds are scarce, to spread them over many cubes.
     let wanted = clamp(total / (4 * stacks.count as u32), 1, CUBE_DIM);
     let first = cube_claim(&mut exchange.counters, counter::SEEDS, wanted, shape);
     now.floor = 0u32;
@@ -131,13 +131,13 @@ fn take_seeds(
         stacks.set(0, field::COUNT, 0u32);
     }
     if now.is_idle && UNIT_POS == 0 {
-        // Or the claims of idle cubes would add up, launch after launch, until they wrapped.
+        // Clamp the counter, or idle cubes' claims would add up over launches until it wrapped.
         exchange.counters[counter::SEEDS].fetch_min(total);
     }
     push_stage(stacks, now, chunks, shape);
 }
 
-/// Sifts the top frame's chunks until some leave bits to go on with, or the turn is over.
+/// Filters the top frame's chunks until some candidates survive, the chunks run out or the turn ends.
 #[cube]
 fn filter_chunks(
     space: &Space,
@@ -244,7 +244,7 @@ fn take_bits(
         now.spent += space.of(frame + 2, level::COST);
         push_stage(stacks, now, chunks, shape);
     } else if comptime!(purpose == Purpose::List) {
-        // What does not fit stays on the stack, for when the host has emptied the list.
+        // Matches that do not fit stay on the stack until the host has emptied the list.
         let first = cube_claim(&mut exchange.counters, counter::LISTED, taken, shape);
         let room = sink.capacity - min(first, sink.capacity);
         now.is_full = room <= taken;

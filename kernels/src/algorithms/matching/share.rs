@@ -1,14 +1,13 @@
-//! Sharing work between launches, which stands in for work stealing. A busy stack offers what is left of
-//! its lowest stage, where the largest subtrees are. Idle stacks copy the frames up to it, and each takes a
-//! part of its range.
+//! Work sharing between launches, in place of work stealing. A busy stack offers what is left of its lowest stage,
+//! where the largest subtrees are. Idle stacks copy the frames up to that stage, and each takes a part of its range.
 
 use cubecl::prelude::*;
 
 use super::stack::{Stacks, field, note};
 
-/// What the cubes count together.
+/// The fields of the counters that all cubes share.
 pub mod counter {
-    /// The halves of the number of matches.
+    /// The number of matches, as a low and a high word.
     pub const FOUND: usize = 0;
     /// The seeds taken.
     pub const SEEDS: usize = 2;
@@ -37,7 +36,7 @@ pub struct WorkExchange {
     pub round: usize,
 }
 
-/// Notes how the cube's stack stands, and whether it has work to give or wants some. One unit calls it.
+/// Records the cube's stack bounds, and whether it offers work or wants some. One unit calls it.
 #[cube]
 pub(crate) fn finish_launch(
     stacks: &mut Stacks,
@@ -105,7 +104,7 @@ pub fn share_work(stacks: &mut Stacks, counters: &mut Array<u32>, round: usize, 
     let stage = stacks.note(giver, note::FLOOR);
     let end = stacks.note(giver, note::END);
     let left = end - stacks.note(giver, note::CURSOR);
-    // Parts count from the end, so that the giver, who has deeper stages too, has the last and least.
+    // Parts count from the end, so the giver, which also has deeper stages, gets the last and smallest.
     let takers = (idle + offers - 1 - offer) / offers;
     let part = select(role == GIVES, takers, rank / offers);
     let each = left / (takers + 1);

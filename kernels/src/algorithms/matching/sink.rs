@@ -1,4 +1,4 @@
-//! What becomes of whole matches.
+//! The output of complete matches: a count, per-vertex counts or a list.
 
 use cubecl::prelude::*;
 
@@ -14,14 +14,14 @@ use crate::device::tile::{CubeShape, unit_items};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Count,
-    /// To count, with the ways to add the free leaves to each match of the levels.
+    /// Count, completing each match of the searched levels with its free leaves in closed form.
     CountLeaves,
-    /// To count, and to count each vertex's too.
+    /// Count in total and per vertex.
     Tally,
     List,
 }
 
-/// Arrays that its purpose does not need are empty.
+/// Where matches go. Arrays that the `purpose` does not need are empty.
 #[derive(CubeLaunch, CubeType)]
 pub struct Sink {
     /// The halves of a 64-bit count for each vertex, and for the extra one.
@@ -39,7 +39,7 @@ pub struct Sink {
 
 #[cube]
 impl Sink {
-    /// Counts for their vertices the matches that a chunk's bits complete.
+    /// Adds the matches that a chunk's candidates complete to the count of each of their vertices.
     pub fn tally(&mut self, stacks: &Stacks, walk: &mut PartialMatch, chunk: &Chunk) {
         let levels = walk.level + 1;
         let bits = chunk.bits();

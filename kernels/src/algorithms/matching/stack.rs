@@ -1,9 +1,9 @@
-//! The cubes' stacks, which last from one launch to the next.
+//! The cubes' backtracking stacks, which last from one launch to the next.
 //!
-//! Frame `f` has a *slot* for each unit: a partial match of the levels up to `f`, kept as its last vertex
-//! and its parent's slot. A frame has two *stages*, each with a range of work left. Stage `2 f` sifts the
-//! slots' words of candidates for level `f + 1`, a chunk to a unit. Stage `2 f + 1` makes the next frame's
-//! slots from the bits that were left, one to a unit.
+//! Frame `f` has a *slot* for each unit: a partial match of the levels up to `f`, kept as its last vertex and its
+//! parent's slot. A frame has two *stages*, each with a range of work left. Stage `2 f` filters the slots' words of
+//! candidates for level `f + 1`, a chunk to a unit. Stage `2 f + 1` makes the next frame's slots from the surviving
+//! candidates, one to a unit.
 
 use cubecl::prelude::*;
 
@@ -19,7 +19,7 @@ pub mod field {
     pub const COUNT: usize = 4;
     pub const LOW: usize = 5;
     pub const PAST: usize = 6;
-    /// The slot whose chunk the unit sifted, and how many bits were left.
+    /// The slot whose chunk the unit filtered. `BITS` is how many candidates survived.
     pub const SIFTED: usize = 7;
     pub const BITS: usize = 8;
     /// Each stage's range. Every unit keeps its own copy.
@@ -34,23 +34,23 @@ pub mod field {
     }
 }
 
-/// What is noted of a stack between launches. All zero is an empty stack.
+/// The fields that record a stack's state between launches. All zero is an empty stack.
 pub mod note {
     /// The stages `FLOOR..TOP` are the stack's own work.
     pub const FLOOR: usize = 0;
     pub const TOP: usize = 1;
     pub const ROLE: usize = 2;
-    /// Its place among the stacks with that role.
+    /// The stack's index among the stacks with the same role.
     pub const RANK: usize = 3;
-    /// The range that it offers, which is of the stage `FLOOR`.
+    /// `CURSOR..END` is the range that the stack offers, from its stage `FLOOR`.
     pub const CURSOR: usize = 4;
     pub const END: usize = 5;
-    /// The stack whose offer has this stack's number as its rank.
+    /// Indexed by an offer's rank: the stack that made the offer.
     pub const GIVER: usize = 6;
     pub const LEN: usize = 8;
 }
 
-/// `shape.items` is the words of a chunk.
+/// All cubes' stacks. `shape.items` is the words of a chunk.
 #[derive(CubeLaunch, CubeType)]
 pub struct Stacks {
     pub frames: Array<u32>,
@@ -129,7 +129,7 @@ impl PartialMatch {
 
     #[allow(unused_mut)]
     pub fn copy(&self) -> PartialMatch {
-        // Without `mut`, cubecl would make these second names of the fields.
+        // Without `mut`, cubecl would alias the fields instead of copying them.
         let mut level = self.level;
         let mut vertex = self.vertex;
         let mut parent = self.parent;

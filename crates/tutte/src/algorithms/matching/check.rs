@@ -6,13 +6,13 @@ use super::{MatchLabels, MatchOptions, Pattern};
 use crate::device::Buffer;
 use crate::{Graph, Result, Tensor};
 
-/// Something that shows a list of matches to be wrong, and the row at which it shows.
+/// A flaw in a list of matches, with the row that has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MatchFlaw {
-    /// It has a vertex twice, or one that the graph lacks or that has another label.
+    /// The row has a vertex twice, or one that the graph lacks or that has another label.
     Vertex(usize),
-    /// The graph lacks an edge of the pattern there, or has one that an induced match forbids.
+    /// The graph lacks an edge of the pattern at this row, or has one that an induced match forbids.
     Edge(usize),
     /// An earlier row is the same match.
     Repeated(usize),

@@ -45,7 +45,7 @@ impl MatchLabels {
         self.vertices.as_ref().map(read).transpose()
     }
 
-    /// The same for the edges.
+    /// The edges' labels as u32, and one more than the greatest.
     pub(super) fn of_edges(&self, graph: &Graph) -> Result<Option<(Buffer, usize)>> {
         let weights = match &graph.csr().weights {
             _ if !self.edges_from_weights => return Ok(None),
@@ -66,7 +66,7 @@ impl fmt::Debug for MatchLabels {
     }
 }
 
-/// The words of a set of vertices, with the extra one that stands for loops.
+/// The words of a bitset of vertices, including the extra vertex that stands for self-loops.
 fn set_words(vertices: usize) -> usize {
     vertices / 32 + 1
 }
@@ -81,9 +81,9 @@ pub struct MatchGraph {
     keys: Buffer,
     masks: Buffer,
     tables: Buffer,
-    /// The caller's number of the vertex in each place.
+    /// For each vertex in sorted order, its number in the caller's graph.
     pub(super) order: Buffer,
-    /// The places of each label's vertices.
+    /// Each label's range of vertices, in sorted order.
     pub(super) ranges: Option<Ranges>,
     /// One more than the greatest label of an edge.
     pub(super) edge_labels: Option<usize>,
@@ -91,7 +91,7 @@ pub struct MatchGraph {
 }
 
 impl MatchGraph {
-    /// The most vertices that it may have.
+    /// The most vertices that a graph may have.
     pub const MAX_VERTICES: usize = 1 << 30;
 
     /// Takes each edge to go both ways, whether it is listed once or twice.
@@ -119,7 +119,7 @@ impl MatchGraph {
         self.order.device()
     }
 
-    /// The bytes that it takes there.
+    /// The bytes of device memory that the graph takes.
     pub fn bytes(&self) -> u64 {
         [&self.offsets, &self.keys, &self.masks, &self.tables, &self.order].map(Buffer::bytes).iter().sum()
     }
@@ -128,12 +128,12 @@ impl MatchGraph {
         set_words(self.vertex_count())
     }
 
-    /// What is added to a vertex to give the row of the edges that come in.
+    /// Added to a vertex to give the row of its incoming edges.
     pub(super) fn inward(&self) -> u32 {
         if self.directed { self.vertex_count() as u32 + 1 } else { 0 }
     }
 
-    /// What is added to a key to give that of the edges with this label.
+    /// Added to a word's key to select the edges with this label.
     pub(super) fn shift(&self, label: Option<u32>) -> u32 {
         label.map_or(0, |label| (label + 1) * self.words() as u32)
     }
@@ -143,7 +143,7 @@ impl MatchGraph {
         self.masks.bytes() / 8 * 9 + 2048
     }
 
-    /// For each word, the bits in all before it.
+    /// For each word, the number of set bits in all earlier words.
     pub(super) fn ranks(&self) -> Result<Buffer> {
         let (device, ranks) = (self.device(), Buffer::indices(self.device(), self.masks.len())?);
         run!(device, ranks.tiles(), leaves::count_bits(self.masks.arg(), ranks.arg(), device.shape()))?;

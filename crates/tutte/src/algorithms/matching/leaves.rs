@@ -1,5 +1,5 @@
-//! The host's part of [`tutte_kernels::algorithms::matching::leaves`]: which leaves of a pattern are counted in closed form,
-//! and the terms of that form.
+//! Closed-form counting of a pattern's leaves, the host's part: chooses the leaves and lists the formula's terms.
+//! [`tutte_kernels::algorithms::matching::leaves`] defines classes, cells and factors.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use tutte_kernels::algorithms::matching::leaves::{MOST_CELLS, factor};
 use super::MatchGraph;
 use super::query::{Link, Query};
 
-/// The most factors of all terms. With more, the smaller classes are searched for as other vertices are.
+/// The most factors in the whole formula. Beyond this, the smaller classes are found by backtracking instead.
 const MOST_FACTORS: usize = 512;
 
 /// Rows are counted word by word if a leaf's label has no more vertices than this. `labelled-rmat18` takes a fifth
@@ -21,23 +21,23 @@ pub(super) const FORMULA_WORDS: usize = 2 * MOST_CELLS * MOST_CELLS + factor::LE
 /// Vertices that have the same label and the same links, to at most one neighbour.
 #[derive(Clone, Copy)]
 pub(super) struct Class {
-    /// The level of the first.
+    /// The level of the class's first leaf.
     pub level: usize,
     pub leaves: usize,
 }
 
-/// The candidates of its first class that the others have too, and no further later class has.
+/// The candidates that exactly these classes share, disregarding classes before the first of them.
 pub(super) struct Cell {
     /// A bit for each class.
     pub classes: u32,
-    /// The vertices that have all their labels.
+    /// The range of vertices whose label suits all these classes.
     pub range: Range<u32>,
 }
 
 pub(super) struct Leaves {
-    /// They follow each other to the end of the order.
+    /// Consecutive classes that end the matching order.
     pub classes: Vec<Class>,
-    /// Those of one class come first, since they may show that there is no way.
+    /// Single-class cells come first, since one that is too small shows early that the count is zero.
     pub cells: Vec<Cell>,
     pub factors: Vec<[u32; factor::LEN]>,
 }
@@ -72,7 +72,7 @@ impl Leaves {
         let classes: Vec<_> = groups.iter().map(class).collect();
         (classes.len().saturating_sub(MOST_CELLS)..classes.len())
             .find_map(|skipped| Self::with(graph, query, order, &classes[skipped..]))
-            // A search counts one last vertex word by word too.
+            // A single last leaf gains only from ranks: backtracking already counts the last level word by word.
             .filter(|leaves| leaves.classes[0].level + 1 < order.len() || leaves.needs_ranks())
     }
 
@@ -109,8 +109,8 @@ impl Leaves {
         (work as usize <= most).then_some(leaves)
     }
 
-    /// Adds a term for each way to go on from the leaves that are `placed`, as cells and counts: `left` leaves of the
-    /// class are yet to take its cells from number `from` on.
+    /// Adds a term for each way to distribute the remaining leaves over cells. `placed` holds the `[cell, count]` pairs
+    /// so far; `left` leaves of `class` remain, for its cells from number `from` on.
     fn add_terms(
         &mut self,
         class: usize,
@@ -149,7 +149,8 @@ impl Leaves {
         Some(())
     }
 
-    /// The subtractions that take a cell from all that its classes share to what no further later class has.
+    /// Inclusion-exclusion, as pairs of cells: subtracting the second's size from the first's turns the sizes of the
+    /// classes' intersections into those of the cells.
     pub fn differences(&self) -> Vec<[u32; 2]> {
         let number =
             |classes: u32| self.cells.iter().position(|cell| cell.classes == classes).map(|cell| cell as u32);
@@ -165,7 +166,7 @@ impl Leaves {
     }
 }
 
-/// The classes that have these bits.
+/// The numbers of the classes in a bit mask.
 pub(super) fn members(classes: u32) -> impl Iterator<Item = usize> {
     (0..u32::BITS as usize).filter(move |class| classes >> class & 1 == 1)
 }

@@ -1,4 +1,4 @@
-//! How a search spends its memory budget. It is reckoned before anything is allocated.
+//! The memory plan: how a search spends its budget, computed before anything is allocated.
 
 use tutte_kernels::algorithms::matching::leaves::MOST_CELLS;
 use tutte_kernels::algorithms::matching::plan::{level, test};
@@ -20,10 +20,10 @@ pub(super) struct MatchMemoryPlan {
     pub stacks: usize,
     /// The words of a stack.
     pub stride: usize,
-    /// The shape of the list.
+    /// The shape of the output list of matches.
     pub rows: usize,
     pub columns: usize,
-    /// The words of the vertices' counts.
+    /// The words of the per-vertex match counts.
     pub tallies: usize,
     /// Whether free leaves may be counted in closed form.
     pub counts_leaves: bool,
@@ -50,7 +50,8 @@ impl MatchMemoryPlan {
 
         // Stacks that shared a cache line would slow a CPU's threads.
         let stride = ((levels - 1) * field::len(tuning.chunk) * tuning.units).next_multiple_of(32);
-        // A match is in the list and, once copied, in a piece. The orders of its columns may take as much again.
+        // A match is stored in the list and in the piece copied from it. The column permutations may take as much
+        // again.
         let (stack_bytes, row_bytes) = (4 * (stride + note::LEN) as u64, 3 * 4 * columns as u64);
         let needed = Region::bytes(graph, query) + 4 * words as u64 + stack_bytes + row_bytes;
         let mut spare = budget.require(needed)?;

@@ -1,4 +1,4 @@
-//! Subgraph matching, in the two phases of GPUSI (Yang and others, 2015).
+//! Subgraph isomorphism (subgraph matching), in the two phases of GPUSI (Yang and others, 2015).
 //!
 //! A *mapping* gives each vertex of the pattern its own vertex of the graph, so that every edge and label
 //! of the pattern is in the graph. The first phase explores the [region] of candidates. The second
@@ -55,9 +55,9 @@ crate::call::status!(MatchStatus { Complete => "complete", Limit => "limit" });
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MatchCount {
-    /// The matches found. Unless the search was complete, there are at least so many.
+    /// The matches found: a lower bound, unless the search was complete.
     pub count: u64,
-    /// Why it stopped.
+    /// Why the search stopped.
     pub status: MatchStatus,
 }
 
@@ -98,6 +98,7 @@ pub struct Matches {
 /// assert_eq!(count_matches(&graph, &Pattern::triangle(), &options.distinct(true))?.count, 2);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "subgraph isomorphism", alias = "motif counting", alias = "triangle counting")]
 pub fn count_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<MatchCount> {
     match Start::new(graph, pattern, options, Purpose::Count)? {
         Start::Settled(count) => Ok(count),
@@ -129,6 +130,7 @@ pub fn count_matches_per_vertex(
 
 /// Lists the matches in one tensor: all, or as many as the limit says. Gathering them takes twice their
 /// memory; for more than fit, use [`stream_matches`].
+#[doc(alias = "subgraph isomorphism", alias = "subgraph enumeration")]
 pub fn find_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<Matches> {
     let (device, mut stream) = (graph.device(), stream_matches(graph, pattern, options)?);
     let (mut pieces, mut len) = (Vec::new(), 0);

@@ -1,4 +1,4 @@
-//! What a caller can ask of a search for a pattern.
+//! The options of subgraph matching.
 
 use crate::Control;
 
@@ -41,21 +41,21 @@ impl MatchOptions {
         Self { distinct, ..self }
     }
 
-    /// Stops at so many matches. Which ones those are may differ from run to run.
+    /// Stops after this many matches. Which ones are found may differ from run to run.
     #[must_use]
     pub fn limit(self, matches: u64) -> Self {
         Self { limit: Some(matches), ..self }
     }
 
-    /// Whether long neighbour lists are cut into pieces and idle cubes take work from busy ones, as is the
-    /// default. Turning it off serves only to measure it.
+    /// Whether to balance the load: long neighbour lists are split, and idle cubes take work from busy ones. On by
+    /// default; turn it off only to measure its effect.
     #[must_use]
     pub fn balancing(self, balancing: bool) -> Self {
         Self { balancing, ..self }
     }
 
-    /// The most bytes that the search may take, beside the graph and the answer. A stream's current piece is
-    /// within it. By default it is half of the device's free memory, of which a search takes little.
+    /// The most bytes that the search may take, beside the graph and the answer. A stream's current piece counts
+    /// towards the budget. The default is half of the device's free memory, of which a search takes little.
     #[must_use]
     pub fn memory_budget(self, bytes: u64) -> Self {
         Self { memory_budget: Some(bytes), ..self }

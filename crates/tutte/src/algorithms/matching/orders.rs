@@ -1,5 +1,5 @@
-//! A pattern's symmetries one by one, as orders of a match's columns. A search finds each subgraph once, and a list
-//! of mappings gives it in every order.
+//! Enumerates a pattern's automorphisms (symmetries) as *orders*: permutations of a match's columns. A search finds
+//! each subgraph once, and a list of mappings repeats it in every order.
 //!
 //! Each symmetry is one product of a *transversal* for each level: a symmetry that fixes the earlier levels, for each
 //! place in that level's orbit.
@@ -9,13 +9,14 @@ use std::ops::Range;
 use super::symmetry::Symmetry;
 
 pub(super) struct Orders {
-    /// Permutations of the columns, from the last level back. No list is long enough to need those that are left out.
+    /// Column permutations by level, last level first. Levels are left out once the count passes 2⁶⁴, which no list of
+    /// matches reaches.
     transversals: Vec<Vec<Vec<u32>>>,
     columns: usize,
 }
 
 impl Orders {
-    /// With no `symmetry` there is one, which changes nothing.
+    /// Without a `symmetry`, the only order is the identity.
     pub fn new(order: &[usize], symmetry: Option<&Symmetry>) -> Self {
         let mut orders = Self { transversals: Vec::new(), columns: order.len() };
         let Some(symmetry) = symmetry else { return orders };
@@ -47,7 +48,7 @@ impl Orders {
         self.transversals.iter().map(|transversal| transversal.len() as u128).product()
     }
 
-    /// The orders with these numbers, end to end: for each column, the one that it is read from.
+    /// The orders with these numbers, concatenated. Each gives the source column of every output column.
     pub fn table(&self, numbers: Range<u128>) -> Vec<u32> {
         let mut table = Vec::new();
         for mut number in numbers {

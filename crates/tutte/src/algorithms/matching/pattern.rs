@@ -1,4 +1,4 @@
-//! The small graph to look for.
+//! The pattern (query graph): the small graph to look for.
 
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ impl Pattern {
     /// The most vertices that a pattern may have.
     pub const MAX_VERTICES: usize = 512;
 
-    /// The most different labelled edges that may meet at one of them.
+    /// The most distinct labelled edges that may meet at one vertex of a pattern.
     pub const MAX_LABELLED_EDGES: usize = 1024;
 
     /// A pattern on the vertices `0..vertices` whose edges go both ways.
@@ -40,7 +40,7 @@ impl Pattern {
         Self::new(vertices, edges.iter().copied(), true)
     }
 
-    /// So many vertices, each joined to all the others.
+    /// The complete graph on this many vertices.
     pub fn clique(vertices: usize) -> Result<Self> {
         Self::new(vertices, (0..vertices as u32).flat_map(|to| (0..to).map(move |from| [from, to])), false)
     }
@@ -55,12 +55,12 @@ impl Pattern {
         Self::new(vertices, (0..count).map(|from| [from, (from + 1) % count]), false)
     }
 
-    /// So many vertices in a row.
+    /// A path through this many vertices, in their order.
     pub fn path(vertices: usize) -> Result<Self> {
         Self::new(vertices, (1..vertices as u32).map(|to| [to - 1, to]), false)
     }
 
-    /// So many vertices, of which the first is joined to the others.
+    /// A star: vertex 0 joined to each of the others. `vertices` includes the centre.
     pub fn star(vertices: usize) -> Result<Self> {
         Self::new(vertices, (1..vertices as u32).map(|to| [0, to]), false)
     }

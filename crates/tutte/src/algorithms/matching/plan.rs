@@ -1,4 +1,4 @@
-//! The order of matching, and the table that tells it to the kernels.
+//! The matching order, and the table that describes it to the kernels.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -12,8 +12,8 @@ use super::leaves::{Cell, Leaves, members};
 use super::query::Query;
 use super::symmetry::Symmetry;
 
-/// Starts where there are the fewest candidates for each edge, and goes on with the vertex that is joined
-/// to the most earlier ones. Leaves, which rule nothing out, wait.
+/// Chooses the matching order. It starts at the vertex with the fewest candidates per edge, and continues with the
+/// vertex joined to the most earlier ones. Leaves prune nothing, so they are put off.
 pub(super) fn order(query: &Query, candidates: &[usize]) -> Vec<usize> {
     let mut left: Vec<usize> = (0..query.len()).collect();
     let (mut joined, mut first_joined) = (vec![0usize; query.len()], vec![usize::MAX; query.len()]);
@@ -44,9 +44,9 @@ type Test = [u32; test::LEN];
 pub(super) struct MatchPlan {
     pub table: Vec<u32>,
     pub levels: usize,
-    /// The vertices that have the first level's label.
+    /// The number of graph vertices with the first level's label.
     pub roots: usize,
-    /// The cells of leaves, and where in the table their differences start, their factors start, and those end.
+    /// The number of leaf cells. `formula` has the table offsets of the differences, the factors, and their end.
     pub cells: usize,
     pub formula: [usize; 3],
     pub needs_ranks: bool,
@@ -80,7 +80,7 @@ impl MatchPlan {
                 fields[level::SET] = (set * graph.words()) as u32;
                 (fields[level::LOW], fields[level::PAST]) = (range.start, range.end);
                 (fields[level::TESTS], fields[level::TESTS_END]) = (start, end);
-                // For fewer, finding the candidates to spare costs more than trying them.
+                // In a smaller orbit, finding the candidates to reserve for later levels costs more than trying them.
                 let spare = if orbit > 4 { orbit - 1 } else { 0 };
                 fields[level::DESCENDS] = u32::from(orbit > 1);
                 fields[level::SPARE] = spare as u32;
@@ -132,7 +132,7 @@ impl MatchPlan {
     }
 }
 
-/// The tests of several levels as those of one, from the latest back.
+/// Merges several levels' tests into one list, without repeats and with the latest level first.
 fn merged(mut tests: Vec<Test>) -> Vec<Test> {
     tests.sort_by_key(|test| (Reverse(test[test::LEVEL]), *test));
     tests.dedup();

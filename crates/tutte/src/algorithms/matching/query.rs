@@ -1,11 +1,11 @@
-//! A pattern in the terms of one graph.
+//! A pattern translated to one graph's label ranges and adjacency rows.
 
 use std::ops::Range;
 
 use super::{MatchGraph, Pattern};
 use crate::{Error, Result};
 
-/// One thing that an edge of the pattern asks: that `other` be in a row of the vertex that has the link.
+/// An adjacency constraint from a pattern edge: `other` must be in a row of the vertex that has the link.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Link {
     pub other: usize,
@@ -16,7 +16,7 @@ pub(super) struct Link {
 }
 
 pub(super) struct Query {
-    /// For each vertex, the places of the graph's vertices that have its label.
+    /// For each pattern vertex, the range of the graph's sorted vertices that have its label.
     pub ranges: Vec<Range<u32>>,
     /// Each vertex's links, sorted. A loop is a link to itself.
     pub links: Vec<Vec<Link>>,
@@ -26,7 +26,7 @@ pub(super) struct Query {
 }
 
 impl Query {
-    /// It is none if the graph has too few vertices or lacks a label, so that nothing can match.
+    /// Returns `None` if nothing can match, because the graph has too few vertices or lacks a label.
     pub fn new(graph: &MatchGraph, pattern: &Pattern) -> Result<Option<Self>> {
         if pattern.is_directed() != graph.is_directed() && !pattern.edges.is_empty() {
             return Err(Error::DirectionMismatch { pattern_is_directed: pattern.is_directed() });
@@ -47,7 +47,7 @@ impl Query {
         let Some(ranges) = pattern.vertex_labels.iter().map(range).collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        // A search would find this out only after trying every order of the vertices that there are.
+        // Too few vertices have some label. A search would learn this only by trying every permutation of them.
         let within = |outer: &Range<u32>| {
             ranges.iter().filter(|inner| outer.start <= inner.start && inner.end <= outer.end).count()
         };

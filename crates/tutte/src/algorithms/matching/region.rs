@@ -1,5 +1,5 @@
-//! The first phase: narrows each pattern vertex's candidates, by its degrees and labels and then by its
-//! neighbours' candidates. It only saves work, except that it alone sees to loops.
+//! Candidate filtering, the first phase: narrows each pattern vertex's candidates by degrees and labels, and then by
+//! its neighbours' candidates. Self-loops are tested only here; the rest just saves the search work.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -39,7 +39,7 @@ impl Region {
         4 * ((query.len() + 1) * (graph.words() + 3) + demands) as u64
     }
 
-    /// It stops as soon as a vertex has no candidates.
+    /// Filters the candidates of every pattern vertex. Stops as soon as one vertex has none.
     pub fn explore(
         graph: &MatchGraph,
         query: &Query,
@@ -130,7 +130,8 @@ impl Region {
     }
 }
 
-/// A vertex's loops, and how many neighbours it has by direction, edge label and vertex label.
+/// The demands that need no other vertex's candidates: self-loops, and the number of neighbours by direction, edge
+/// label and vertex label.
 fn own_demands(graph: &MatchGraph, query: &Query, vertex: usize, induced: bool) -> Vec<Demand> {
     let extra = graph.vertex_count() as u32;
     let loops = query.between(vertex, vertex);

@@ -1,4 +1,4 @@
-//! The way from a pattern to a search that is under way.
+//! Sets up the search for a pattern, and drives it from the host.
 
 use tutte_kernels::algorithms::matching::sink::Purpose;
 
@@ -15,7 +15,7 @@ use crate::call::Call;
 use crate::{Error, Result};
 
 pub(super) enum Start {
-    /// The answer, which took no search.
+    /// The answer is known without a search.
     Settled(MatchCount),
     Search(Box<MatchRun>),
 }
@@ -24,9 +24,9 @@ pub(super) struct MatchRun {
     pub search: Backtracking,
     pub call: Call,
     pub limit: Option<u64>,
-    /// The matches that each one found stands for, if 64 bits hold that.
+    /// How many matches each subgraph found stands for. `None` if that overflows 64 bits.
     pub factor: Option<u64>,
-    /// For a list, the orders of its columns in which each one found is a match.
+    /// When listing, the column permutations that turn each subgraph found into its matches.
     pub orders: Orders,
     seeds: Option<u32>,
 }
@@ -58,7 +58,7 @@ impl Start {
         if leaves.is_some() {
             memory.purpose = Purpose::CountLeaves;
         }
-        // The mappings are the subgraphs, each by every symmetry.
+        // Symmetry breaking: each subgraph is found once, and stands for one mapping per automorphism.
         let symmetry = match Symmetry::find(&query, &order, &call) {
             Ok(symmetry) => symmetry,
             Err(why) => return settled(0, why.into()),

@@ -1,4 +1,4 @@
-//! The second phase: the stacks on the device, and the rounds that work through them.
+//! Backtracking, the second phase: the stacks on the device, and the rounds that work through them.
 
 use tutte_kernels::algorithms::matching::leaves::LeavesLaunch;
 use tutte_kernels::algorithms::matching::plan::SpaceLaunch;
@@ -15,9 +15,9 @@ use crate::device::{Buffer, Paced, Portable, run};
 use crate::ops::{copy_into, exclusive_scan, read_at, zeros};
 use crate::{Device, ElementType, Result};
 
-/// How a search stands after some rounds.
+/// The state of a search after a batch of rounds.
 pub(super) struct Standing {
-    /// The matches counted so far, unless they are listed, if 64 bits hold them.
+    /// The matches counted so far, or `None` on overflow of 64 bits. Listed matches are not counted here.
     pub counted: Option<u64>,
     /// The matches in the list.
     pub listed: usize,
@@ -96,12 +96,12 @@ impl Backtracking {
         self.rounds.clamp(first, self.memory.tuning.rounds)
     }
 
-    /// The most matches in the list.
+    /// The list's capacity, in matches.
     pub fn list_rows(&self) -> usize {
         self.memory.rows
     }
 
-    /// Runs so many rounds, or fewer on a slow GPU, which list no more than `capacity` matches in all.
+    /// Runs `rounds` rounds, or fewer on a slow GPU. Together they list at most `capacity` matches.
     pub fn advance(&mut self, rounds: u64, capacity: usize) -> Result<Standing> {
         let place = |round: u64| counter::ROUNDS[(round % 2) as usize];
         let MatchMemoryPlan { stacks, tuning, .. } = self.memory;
@@ -130,7 +130,7 @@ impl Backtracking {
         })
     }
 
-    /// `supply` is the turns for each stack.
+    /// Launches one round of backtracking and then of work sharing. `supply` is the turns per stack.
     fn round(&self, round: usize, next: usize, supply: u32, capacity: usize) -> Result<()> {
         let Self { device, counters, memory: MatchMemoryPlan { stacks, tuning, .. }, .. } = self;
         let ranks = self.ranks.as_ref().map_or_else(|| self.table.empty_arg(), Buffer::arg);
@@ -163,7 +163,7 @@ impl Backtracking {
         run!(device, *stacks, share::share_work(self.stacks(), counters.arg(), round, next, shares))
     }
 
-    /// The first `rows` rows of the list's matches from number `first` on, each in all of these `orders`.
+    /// Expands the listed matches from number `first` on by all these `orders`, and returns the first `rows` rows.
     pub fn listed(&self, first: usize, orders: &Buffer, rows: usize) -> Result<Buffer> {
         let (device, columns) = (self.graph.device(), self.memory.columns);
         let (piece, count) = (Buffer::indices(device, rows * columns)?, orders.len() / columns);

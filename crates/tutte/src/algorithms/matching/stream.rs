@@ -1,4 +1,4 @@
-//! Matches in pieces.
+//! Streaming enumeration of matches, in pieces of bounded size.
 
 use std::fmt;
 use std::ops::Range;
@@ -27,6 +27,7 @@ use crate::{Device, Result, Tensor};
 /// assert_eq!((stream.listed(), stream.status()), (1, Some(MatchStatus::Complete)));
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "subgraph enumeration")]
 pub fn stream_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<MatchStream> {
     let (running, owed, status) = match Start::new(graph, pattern, options, Purpose::List)? {
         Start::Search(running) => (Some(running), 0, None),
@@ -50,18 +51,18 @@ pub fn stream_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOpti
 /// An iterator over pieces of matches, from [`stream_matches`]. It ends after an error.
 pub struct MatchStream {
     running: Option<Box<MatchRun>>,
-    /// The empty pattern's one match, which needs no search.
+    /// Matches to yield without a search: the empty pattern's one match.
     owed: usize,
     status: Option<MatchStatus>,
     device: Device,
     columns: usize,
     listed: u64,
-    /// The subgraphs in the search's list that are yet to be given, and the orders that the first has been given in.
+    /// The listed subgraphs not yet yielded. `orders_done` counts the orders already yielded of the first.
     found: Range<usize>,
     orders_done: u128,
     /// Whether the search will find no more.
     is_done: bool,
-    /// All the orders, if one piece holds them.
+    /// The cached table of all column orders, if they fit in one piece.
     table: Option<Buffer>,
 }
 
@@ -71,7 +72,7 @@ impl MatchStream {
         self.listed
     }
 
-    /// Why the stream ended. It is none while there may be more, and after an error.
+    /// Why the stream ended. `None` while there may be more matches, and after an error.
     pub fn status(&self) -> Option<MatchStatus> {
         self.status.filter(|_| self.owed == 0)
     }
@@ -107,7 +108,7 @@ impl MatchStream {
         Ok(piece.map(|piece| Tensor::new(piece, &[rows, self.columns])))
     }
 
-    /// Up to `most` matches from the subgraphs that are found: some subgraphs in all their orders, or one in some.
+    /// Takes up to `most` matches from `found`: several subgraphs in all their orders, or one in some of its orders.
     fn take(&mut self, running: &MatchRun, most: usize) -> Result<Buffer> {
         let (first, orders) = (self.found.start, running.orders.count());
         let table = |range| Buffer::from_slice(&self.device, &running.orders.table(range));

@@ -1,4 +1,4 @@
-//! A pattern's symmetries, as the orbits of a chain of stabilisers (Grochow and Kellis, 2007).
+//! Symmetry breaking: a pattern's automorphisms, as the orbits of a stabiliser chain (Grochow and Kellis, 2007).
 //!
 //! The *orbit* of a level is where the symmetries that fix all earlier levels can take it. Of the mappings
 //! that differ by a symmetry, exactly one gives each level the greatest vertex of its orbit. Symmetries
@@ -15,15 +15,15 @@ pub(super) struct Symmetry {
     pub below: Vec<Option<usize>>,
     /// The size of each level's orbit.
     pub orbits: Vec<usize>,
-    /// Symmetries as each level's image, from those that fix the most levels to those that fix the fewest. The ones
-    /// that fix the levels before any level generate all that do.
+    /// Generators, each as the image of every level, from those that fix the most levels to those that fix the fewest.
+    /// They are a strong generating set: those that fix a prefix of the levels generate every symmetry that does.
     pub generators: Vec<Vec<usize>>,
 }
 
 impl Symmetry {
     pub fn find(query: &Query, order: &[usize], call: &Call) -> Result<Self, Interruption> {
         let (shape, levels) = (Shape::new(query, order), order.len());
-        // The colours once the levels before each are fixed.
+        // `fixed[level]` is the colouring once all earlier levels are fixed.
         let mut fixed = vec![shape.refined((0..levels).map(|level| shape.pair(level, level)).collect())];
         for level in 0..levels {
             let last = &fixed[level];
@@ -85,11 +85,11 @@ fn sorted(colours: &[u64]) -> Vec<u64> {
     sorted
 }
 
-/// The pattern by levels, with a number for each way in which two can be joined.
+/// The pattern as an adjacency matrix over levels, with a number for each kind of connection.
 struct Shape {
-    /// A matrix. Its diagonal tells the labels and the loops apart.
+    /// The matrix, row by row. Its diagonal encodes labels and self-loops.
     pairs: Vec<u64>,
-    /// For each level, those that it is not joined to in the commonest way, which says nothing.
+    /// For each level, the levels whose connection to it is not of the commonest kind. Refinement needs only these.
     telling: Vec<Vec<usize>>,
 }
 
@@ -117,7 +117,7 @@ impl Shape {
         self.pairs[from * self.telling.len() + to]
     }
 
-    /// Mixes the neighbours' colours into each level's until that tells no more apart.
+    /// Colour refinement: mixes the neighbours' colours into each level's until no more classes split.
     fn refined(&self, mut colours: Vec<u64>) -> Vec<u64> {
         let different = |colours: &[u64]| sorted(colours).chunk_by(u64::eq).count();
         let mut before = different(&colours);
@@ -134,14 +134,14 @@ impl Shape {
         }
     }
 
-    /// The colours once `level` has one of its own.
+    /// Gives `level` a colour of its own, and refines the colouring.
     fn fixing(&self, colours: &[u64], level: usize) -> Vec<u64> {
         let mut colours = colours.to_vec();
         colours[level] = mix(colours[level], 1);
         self.refined(colours)
     }
 
-    /// A symmetry that takes each level to one whose colour on the right is the level's on the left.
+    /// Searches for a symmetry that maps the colouring `left` onto the colouring `right`.
     fn carry(&self, left: &[u64], right: &[u64], call: &Call) -> Result<Option<Vec<usize>>, Interruption> {
         call.check()?;
         if sorted(left) != sorted(right) {

@@ -5,7 +5,7 @@ use crate::{Device, Limits};
 /// The most rounds in which a pattern vertex's candidates are narrowed by its neighbours'.
 pub(super) const REGION_ROUNDS: usize = 8;
 
-/// Its neighbours look again if it has lost more than one candidate in so many.
+/// A vertex's neighbours are filtered again if it has lost more than one candidate in this many.
 pub(super) const REGION_WORTHY_PART: usize = 32;
 
 /// The shape of a backtracking search. The kernels' `Turns` explains `turn`, `supply`, `most` and `idle_penalty`.
@@ -15,10 +15,10 @@ pub(super) struct MatchTuning {
     /// The words of candidates that a unit tests at a time.
     pub chunk: usize,
     pub stacks: usize,
-    /// Large patterns have fewer stacks, to stay within this.
+    /// The most bytes of all stacks together. Large patterns get fewer stacks.
     pub stack_bytes: u64,
     pub turn: u32,
-    /// For each stack.
+    /// The turns per stack in a round.
     pub supply: u32,
     pub most: u32,
     pub idle_penalty: u32,
@@ -27,7 +27,7 @@ pub(super) struct MatchTuning {
     /// The words of a seed, and the most seeds of one vertex.
     pub piece: u32,
     pub pieces: usize,
-    /// The rounds between two looks by the host.
+    /// The rounds between two polls by the host.
     pub rounds: u64,
     /// The most bytes of a piece of listed matches.
     pub list_bytes: u64,
