@@ -1,4 +1,4 @@
-//! Subset sum by rows with a bit for each sum.
+//! Subset sum by bitset dynamic programming: a row has a bit for each sum.
 
 use cubecl::prelude::*;
 
@@ -7,8 +7,8 @@ use crate::device::tile::{CubeShape, unit_items};
 /// The bits of a word.
 pub const WORD: usize = 64;
 
-/// Adds a number, of so many `words` and `bits`, to the sums in `row`, and keeps those that were there. A row that
-/// `falls` takes it off instead, and counts its words from the end. Only the first `len` words can have a sum.
+/// Shift-or: writes to `next` the sums in `row`, with and without a number given as whole `words` and `bits`. A row
+/// that `falls` subtracts the number, and counts its words from the end. Only the first `len` words can have a sum.
 #[cube(launch_unchecked)]
 pub fn add_number(
     row: &Array<u64>,
@@ -33,7 +33,7 @@ pub fn add_number(
     }
 }
 
-/// Keeps one more than the place of the last word in which both rows have a bit.
+/// Raises `found` to one more than the index of the last word in which the rows share a bit.
 #[cube(launch_unchecked)]
 pub fn find_common_word(
     first: &Array<u64>,

@@ -8,14 +8,15 @@ use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::csr::row_of;
 use crate::ops::search::lower_bound;
 
-/// A probe gives up on a chain of so many equal sums or unlucky ones. The host then narrows the range.
+/// A probe gives up after this many links of a chain, be they equal sums or collisions. The host then narrows the
+/// range.
 const MOST_LINKS: u32 = 48;
 
 /// The fields of what a range's kernels report.
 pub mod report {
-    /// The halves of each side's number of sums.
+    /// Each side's number of sums, as a low and a high word.
     pub const COUNTS: [usize; 2] = [0, 2];
-    /// One more than the place of a sum of the table that the other side has too.
+    /// One more than the index of a stored sum that a probe matched, or zero.
     pub const FOUND: usize = 4;
     pub const CROWDED: usize = 5;
     pub const LEN: usize = 6;
@@ -27,7 +28,7 @@ pub struct Half {
     pub outer: Array<i64>,
     pub inner: Array<i64>,
     pub starts: Array<u32>,
-    /// The runs' lengths and a zero, and once scanned their offsets.
+    /// The runs' lengths and a final zero; after the scan, the runs' offsets.
     pub offsets: Array<u32>,
 }
 
@@ -74,7 +75,7 @@ fn bucket(sum: i64, bits: u32) -> usize {
     (((mixed ^ (mixed >> 15)) * 0x297a_2d39) >> (32 - bits)) as usize
 }
 
-/// Puts a half's sums in chains. `heads` start as zeros; they and `links` hold one more than a place.
+/// Inserts a half's sums into a chained hash table. `heads` start as zeros; they and `links` hold an index plus one.
 #[cube(launch_unchecked)]
 pub fn chain_sums(
     half: &Half,
@@ -93,7 +94,7 @@ pub fn chain_sums(
     }
 }
 
-/// The chains, to look sums up in.
+/// The chained hash table of the first half's sums.
 #[derive(CubeLaunch, CubeType)]
 pub struct Chains {
     pub heads: Array<u32>,
@@ -102,7 +103,7 @@ pub struct Chains {
     pub bits: u32,
 }
 
-/// Looks up what each of the other half's `count` sums lacks of the target.
+/// For each of the other half's `count` sums, looks up `target` minus that sum.
 #[cube(launch_unchecked)]
 pub fn probe_sums(
     half: &Half,

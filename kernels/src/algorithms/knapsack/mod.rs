@@ -14,7 +14,7 @@ use crate::device::tile::CubeShape;
 /// cubecl takes the argument in `Least::<i64> { … }` for the name of a type parameter.
 type Profit = i64;
 
-/// wgpu would take the top bit for a sign, and cubecl keeps only the last of a chain of `as`.
+/// Zero-extends to i64. wgpu would take the top bit for a sign, and cubecl keeps only the last of a chain of `as`.
 #[cube]
 pub(crate) fn widened(value: u32) -> i64 {
     i64::cast_from(u64::cast_from(value))

@@ -1,6 +1,6 @@
-//! Lists of undominated *states*, in which both weight and profit strictly ascend. A step merges a list with
-//! itself shifted by one item. The greatest profit before a state is then that of the last state from either
-//! side, so dominance needs no scan.
+//! Pareto fronts: lists of undominated *states*, in which both weight and profit strictly ascend. A step merges a list
+//! with itself shifted by one item. The greatest profit before a state is then that of the last state from either side,
+//! so dominance needs no scan.
 
 use cubecl::prelude::*;
 
@@ -12,7 +12,7 @@ use crate::ops::search::lower_bound;
 
 /// Marks a pick as a state that takes the step.
 const SHIFTED: u32 = 1 << 31;
-/// No pick is this.
+/// Marks a pruned state. No valid pick has this value.
 const DROPPED: u32 = u32::MAX;
 
 /// The fields of a step's summary.
@@ -30,13 +30,13 @@ pub mod summary {
 pub struct ProfitBound {
     pub capacity: i64,
     pub wanted: i64,
-    /// No item that is left to add has a better ratio than this profit to this weight.
+    /// The best ratio of profit to weight among the items left to add.
     pub add_profit: i64,
     pub add_weight: i64,
-    /// Nor has one that is left to remove a worse ratio than this.
+    /// The worst ratio of profit to weight among the items left to remove.
     pub remove_profit: i64,
     pub remove_weight: i64,
-    /// What all those items together could make up for.
+    /// A state with less profit or more weight than these cannot recover, even with all the remaining items.
     pub least_profit: i64,
     pub most_weight: i64,
     /// Whether the products in `admits` may pass 63 bits.
@@ -79,8 +79,8 @@ impl ProfitBound {
     }
 }
 
-/// Lists, from the start of each tile's part of `picks`, the states of the merge that are to stay, and
-/// counts them, ready to scan: `counts` is as long as `cuts`.
+/// Merges the front with its shifted copy, and prunes by dominance and by `bound`. Each tile lists its survivors from
+/// the start of its part of `picks`, and counts them, ready to scan: `counts` is as long as `cuts`.
 #[cube(launch_unchecked)]
 pub fn prune_dominated(
     weights: &Lists,
@@ -171,7 +171,7 @@ pub struct ItemStep {
 
 #[cube]
 impl ItemStep {
-    /// The bits from this step's on are of an earlier stretch of steps, and go.
+    /// Records this step in a state's mask. The bits from this step's on belong to an earlier stretch, and are cleared.
     fn mask(&self, earlier: u32, is_taken: bool) -> u32 {
         (earlier & (self.bit - 1)) | select(is_taken, self.bit, 0u32)
     }

@@ -5,7 +5,7 @@ use cubecl::prelude::*;
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::merge::{Blocks, Lists, Run};
 
-/// Finds the keys that both lists have, and keeps one more than the last such place in the first list.
+/// Finds the keys that both lists have, and raises `found` to one more than the last one's index in the first list.
 #[cube(launch_unchecked)]
 pub fn find_common(
     lists: &Lists,
@@ -17,7 +17,7 @@ pub fn find_common(
         terminate!();
     }
     let blocks = Blocks::of_cube(lists, cuts, shape);
-    // Equal keys meet where the first list's is taken, so a tile without any is pruned.
+    // Equal keys meet where the first list's key is taken, so a tile with no key of that list is skipped.
     if blocks.first_len > 0 {
         let staged = blocks.stage(lists, lists.beyond, shape);
         sync_cube();

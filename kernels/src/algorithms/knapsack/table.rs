@@ -1,4 +1,4 @@
-//! The table of the best profit at each capacity, a row at a time, for a batch of problems.
+//! Dynamic programming by capacity: the best profit at each capacity, a row at a time, for a batch of problems.
 //!
 //! A launch takes a *group* of a few items at once, by trying each of their subsets.
 
@@ -11,7 +11,7 @@ use crate::device::tile::{CubeShape, unit_items};
 #[derive(CubeLaunch, CubeType)]
 pub struct DpBatch {
     pub profits: Array<i64>,
-    /// None is above `width`, and a group's sum fits.
+    /// No weight is above `width`, so a group's sum cannot overflow.
     pub weights: Array<u32>,
     pub capacities: Array<u32>,
     pub count: usize,
@@ -73,8 +73,8 @@ pub fn add_group<T: Int>(
     }
 }
 
-/// Reads the choices of the groups that start in `first..end`, from the last back, into a 0 or 1 for each of
-/// `columns` items. `rooms` are the capacities that the later groups have left.
+/// Traceback: reads the choices of the groups that start in `first..end`, last group first, into a 0 or 1 for each item
+/// in `taken`. `rooms` are the capacities that the later groups have left.
 #[cube(launch_unchecked)]
 pub fn trace_choices(
     dp_batch: &DpBatch,

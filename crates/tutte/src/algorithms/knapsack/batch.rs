@@ -1,4 +1,4 @@
-//! What only a table gives: many small problems at once, and the best profit at every capacity.
+//! What only dynamic programming by capacity gives: many small problems at once, and the best profit at every capacity.
 
 use super::context::KnapsackContext;
 use super::dp_batch::{DpBatch, Selection, Size};
@@ -22,7 +22,7 @@ pub struct KnapsackBatch {
     pub weights: Tensor<u64>,
     /// The leading problems whose answers are optimal: all, unless the call was stopped. The rest take nothing.
     pub solved: usize,
-    /// Whether it was.
+    /// Whether the call finished, or why it stopped.
     pub status: KnapsackStatus,
 }
 
@@ -32,11 +32,11 @@ pub struct KnapsackBatch {
 pub struct BestProfits {
     /// For each capacity from 0. If the call was stopped, each can be reached but may not be the best.
     pub profits: Tensor<u64>,
-    /// Whether it was.
+    /// Whether the call finished, or why it stopped.
     pub status: KnapsackStatus,
 }
 
-/// Solves many problems at once by their tables, in waves that fit the memory budget.
+/// Solves many problems at once by dynamic programming, in waves that fit the memory budget.
 ///
 /// `profits` and `weights` are `[problems, items]`, and `capacities` is `[problems]`. Pad a shorter problem
 /// with items of no profit. The time grows with the items times the capacities.

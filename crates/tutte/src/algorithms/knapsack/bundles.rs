@@ -1,11 +1,11 @@
-//! Equal items as bundles of 1, 2, 4, … copies, some of which make up any number of them.
+//! Binary splitting: equal items become bundles of 1, 2, 4, … copies, which can make up any number of them.
 
 use std::ops::Range;
 
 use super::items::Item;
 
 pub(crate) struct Bundles {
-    /// They ascend in weight, and each one's index is its place in `members`.
+    /// The bundles, ascending in weight. Each one's `index` is its position in `members`.
     pub items: Vec<Item>,
     members: Vec<Range<usize>>,
     /// The items themselves, with equal ones together.

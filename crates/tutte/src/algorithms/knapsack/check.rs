@@ -10,9 +10,9 @@ use crate::{Index, Result, SubsetSum, SubsetSumStatus, Tensor};
 pub enum KnapsackFlaw {
     /// The items do not ascend, or one does not exist.
     Items,
-    /// They do not add up to what the answer says, or to the target.
+    /// The items do not add up to what the answer says, or to the target.
     Total,
-    /// They weigh more than the capacity.
+    /// The items weigh more than the capacity.
     Overweight,
     /// The bound is below the profit, or does not agree with the status.
     Bound,

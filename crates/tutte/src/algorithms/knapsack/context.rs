@@ -1,4 +1,4 @@
-//! What every method works within: a device, a memory budget and a clock.
+//! The context of every method: the device, the memory budget, and the call's time limit and cancellation.
 
 use tutte_kernels::algorithms::knapsack::BEST_LEN;
 
@@ -7,7 +7,7 @@ use crate::call::{Budget, Call, Outcome};
 use crate::device::Buffer;
 use crate::{Control, Device, ElementType, Result};
 
-/// The options that all calls have.
+/// The options shared by all knapsack and subset-sum calls.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Allowance {
     pub memory_budget: Option<u64>,
@@ -36,17 +36,17 @@ impl KnapsackContext {
         Ok(Self { device: device.clone(), tuning: KnapsackTuning::new(device), budget, call })
     }
 
-    /// The same for short work that must not be cut off, such as reading an answer back.
+    /// A context that never stops early, for short work such as reading an answer back.
     pub fn uninterruptible(&self) -> Self {
         Self { call: self.call.uninterruptible(), ..self.clone() }
     }
 
-    /// The same for a part of the work that cannot tell how far the whole has come.
+    /// A context that reports no progress, for a part of the work that cannot tell how far the whole has come.
     pub fn silent(&self) -> Self {
         Self { call: self.call.silent(), ..self.clone() }
     }
 
-    /// Reports the progress, and stops if it is time to.
+    /// Reports progress, and stops on cancellation or at the time limit.
     pub fn poll(&self, fraction: f64, steps: usize) -> Outcome<()> {
         self.call.poll(fraction, steps as u64)
     }
@@ -66,7 +66,7 @@ impl KnapsackContext {
         Buffer::new(&self.device, ElementType::I64, len)
     }
 
-    /// The greatest profit that the `tiles` cubes of a kernel keep, and the two places that came with it.
+    /// Runs `launch`, whose `tiles` cubes each write their best profit and two indices. Returns the best of all.
     pub fn best_of(
         &self,
         tiles: usize,

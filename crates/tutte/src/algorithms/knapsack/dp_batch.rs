@@ -1,4 +1,4 @@
-//! Bellman's table for a batch of problems, a row at a time.
+//! Dynamic programming by capacity (Bellman's table) for a batch of problems, a row at a time.
 
 use tutte_kernels::algorithms::knapsack::table::{self, DpBatchLaunch};
 use tutte_kernels::device::tile::CubeShape;
@@ -41,7 +41,7 @@ impl Size {
         4 * (self.width * self.items.div_ceil(32)) as u64
     }
 
-    /// Of the items, padded to whole groups, of which of them are taken, and of the totals.
+    /// The bytes of the items, padded to whole groups, with their `taken` flags and the totals.
     pub fn item_bytes(self) -> u64 {
         16 * (self.items as u64 + 8)
     }
@@ -54,7 +54,7 @@ pub(super) struct Selection {
     pub profits: Buffer,
 }
 
-/// The items of some problems, on the device.
+/// The items and capacities of a batch of problems, on the device.
 pub(super) struct DpBatch<'a> {
     context: &'a KnapsackContext,
     size: Size,
@@ -65,7 +65,7 @@ pub(super) struct DpBatch<'a> {
 }
 
 impl<'a> DpBatch<'a> {
-    /// `place` says where an item goes among its problem's `size.items`, given its place in its list.
+    /// Uploads the problems. `place` maps an item and its position in its list to its column among `size.items`.
     pub fn new(
         context: &'a KnapsackContext,
         size: Size,
@@ -92,8 +92,8 @@ impl<'a> DpBatch<'a> {
         Self::new(context, Size { items: items.len(), ..size }, &[(items, size.width as u32 - 1)], |at, _| at)
     }
 
-    /// The last rows, and whether they are: if it is stopped, they are those of the items so far.
-    /// `progress` turns the share of this table that is done into the share of the call.
+    /// Returns each table's last row, and whether the work finished. After an early stop, the rows cover only the items
+    /// so far. `progress` turns the share of this table that is done into the share of the call.
     pub fn rows(
         &self,
         choices: Option<&Buffer>,
@@ -137,7 +137,7 @@ impl<'a> DpBatch<'a> {
         Ok((rows[0].clone(), Ok(())))
     }
 
-    /// Solves every problem, with a bit of memory for each of its items and cells.
+    /// Solves every problem and traces back its items. Takes one bit of memory per item and capacity.
     pub fn choose(&self, progress: impl Fn(f64) -> f64) -> Outcome<Selection> {
         let (device, problems, columns) = (&self.context.device, self.capacities.len(), self.size.items);
         let choices = Buffer::indices(device, problems * self.size.choice_bytes() as usize / 4)?;

@@ -1,5 +1,5 @@
-//! Where profit follows weight, many items tie with the break item and bounds rule none of them out. But any of
-//! their choices that fills the capacity meets the bound, and such choices abound.
+//! Fills the capacity by subset sum. Where profit follows weight, many items tie with the break item and bounds rule
+//! none of them out. But any choice of them that fills the capacity meets the bound, and such choices abound.
 
 use std::cmp::Ordering;
 
@@ -12,18 +12,18 @@ use crate::call::Outcome;
 /// Fewer ties than this are quick by any method.
 const FEW_TIES: usize = 24;
 
-/// The items that the bound takes whole, and what those that it is indifferent to can add up to.
+/// The items with a better ratio than the break item's, and the weights that the items tied with it can add up to.
 pub(super) struct Ties {
     better: Vec<Item>,
-    /// No choice that beats the best so far brings more.
+    /// An upper bound on any choice that beats the incumbent.
     bound: i128,
     reach: Reachable,
     keeps_count: bool,
 }
 
 impl Ties {
-    /// For the bound by ratios, or else for one that is `priced` by count. It lowers the bound where
-    /// their weights cannot fill the capacity.
+    /// Finds the ties under Dantzig's bound, or else under one of the `priced` cardinality bounds. Lowers the
+    /// incumbent's upper bound where their weights cannot fill the capacity.
     pub fn of(problem: &KnapsackProblem, priced: Vec<Priced>, best: &mut Incumbent) -> Option<Self> {
         let by_count = |Priced { price, edge, count }| Self::with(problem, price, edge, Some(count));
         let ties = Self::with(problem, 0, problem.items[problem.split], None)
@@ -51,8 +51,8 @@ impl Ties {
         let room = problem.capacity - total_weight(&better);
         let reach = Reachable::of(&tied, room, counts)?;
 
-        // A choice leaves room that the ties cannot fill, or treats another item otherwise, or has another count. All
-        // three losses are in parts of the edge's weight.
+        // A choice loses profit by leaving capacity that the ties cannot fill, by flipping an untied item, or by having
+        // another count. All three losses are scaled by the break item's weight.
         let (rate, parts) = (i128::from(edge.profit) - price, i128::from(edge.weight));
         let flips =
             problem.items.iter().map(|item| ratio_gap(item, &edge, price).abs()).filter(|&loss| loss > 0);
@@ -65,8 +65,8 @@ impl Ties {
         Some(Self { better, bound, reach, keeps_count: count.is_some() })
     }
 
-    /// Offers a choice that fills the capacity as far as it can be, if it finds one within the `allowance`,
-    /// and those that nearly do.
+    /// Searches within the `allowance` for tied items that fill the capacity as far as possible. Updates the incumbent
+    /// with that choice, and with near misses on the way.
     pub fn fill(&self, context: &KnapsackContext, best: &mut Incumbent, allowance: f64) -> Outcome<()> {
         let Self { better, reach, keeps_count, .. } = self;
         let search = CoreSearch { context, reach, keeps_count: *keeps_count, allowance };

@@ -5,12 +5,12 @@ use crate::{Error, Index, Result, Tensor};
 /// The most items of a problem, or of a batch in all.
 const MAX_ITEMS: usize = 100_000_000;
 
-/// Sums stay below this, which the kernels keep for the end of a list.
+/// Sums stay below this value, which the kernels reserve as the end-of-list sentinel.
 const BEYOND: i128 = i64::MAX as i128;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
-    /// Its place in the caller's list.
+    /// The item's position in the caller's list.
     pub index: u32,
     pub profit: i64,
     pub weight: i64,
@@ -39,7 +39,7 @@ pub(crate) fn divisor(values: impl Iterator<Item = i64>) -> i64 {
 pub(crate) struct Given<I> {
     profits: Vec<I>,
     weights: Vec<I>,
-    /// The items of each problem.
+    /// The number of items in each problem.
     pub count: usize,
     is_batch: bool,
     /// What an error calls a weight.

@@ -1,9 +1,9 @@
 //! The 0-1 knapsack: the most profitable items that fit a capacity, exactly.
 //!
-//! The host [presolves](presolve). The cost of a [table] or of [two lists](two_list) is then known beforehand,
-//! and that of the [states] is not, though it is mostly far less. So the default gives the states half the
-//! cost of the cheaper of the other two, which then takes over. Where profit follows weight, it first tries to
-//! [fill] the capacity.
+//! The host [presolves](presolve). The cost of dynamic programming by capacity (the [table]) or of meet in the middle
+//! ([two lists](two_list)) is then known beforehand. That of a Pareto front of [states] is not, though it is mostly far
+//! less. So by default the states run for half the cost of the cheaper of the other two, which then takes over. Where
+//! profit follows weight, the default first tries to [fill] the capacity.
 
 mod batch;
 mod bundles;
@@ -31,14 +31,14 @@ use self::presolve::{Incumbent, KnapsackProblem, drop_dominated};
 use crate::call::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
 
-/// The states get the cost of so many steps before the capacity is filled by other means. That settles small weights.
+/// The states method runs for the cost of this many steps before `fill` is tried. That settles small weights.
 const STEPS_BEFORE_FILLING: f64 = 256.0;
 
 /// How good an answer to a knapsack is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KnapsackStatus {
-    /// No choice brings more.
+    /// No choice has a greater profit.
     Optimal,
     /// The time limit passed.
     TimeLimit,
@@ -61,9 +61,9 @@ pub struct Knapsack {
     pub profit: u64,
     /// Their weight.
     pub weight: u64,
-    /// No choice brings more than this. It is the profit if that is optimal.
+    /// No choice has a greater profit than this. It equals `profit` if the answer is optimal.
     pub upper_bound: u64,
-    /// Whether it is.
+    /// Whether the answer is optimal, or why the search stopped.
     pub status: KnapsackStatus,
     /// The last method that ran, or none if the presolve was enough.
     pub method: Option<KnapsackMethod>,
@@ -84,6 +84,7 @@ pub struct Knapsack {
 /// assert_eq!((best.items.to_vec()?, best.profit), (vec![1, 2], 220));
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "0-1 knapsack", alias = "binary knapsack")]
 pub fn knapsack<I: Index>(
     profits: &Tensor<I>,
     weights: &Tensor<I>,
@@ -111,7 +112,7 @@ pub fn knapsack<I: Index>(
         let problem = KnapsackProblem::new(open, capacity as i64 / weight_unit);
         let mut best = problem.greedy();
         status = match solve(&context, &problem, options.method, &mut best, &mut method) {
-            // A table is refused before it starts.
+            // An explicit table is refused before it starts, so its lack of memory stays an error.
             Err(stop) if stop.is_out_of_memory() && options.method != Some(KnapsackMethod::Table) => {
                 KnapsackStatus::MemoryLimit
             }

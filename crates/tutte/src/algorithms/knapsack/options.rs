@@ -1,4 +1,4 @@
-//! What a caller can ask of a knapsack.
+//! The options of the knapsack solvers.
 
 use super::context::Allowance;
 
@@ -6,11 +6,11 @@ use super::context::Allowance;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum KnapsackMethod {
-    /// The undominated states of each half of the items, paired. For up to some 60 items of any size.
+    /// Meet in the middle: pairs the Pareto fronts of two halves of the items. For up to some 60 items of any size.
     TwoList,
-    /// The best profit at each capacity, item by item. For small capacities.
+    /// Dynamic programming: the best profit at each capacity, item by item. For small capacities.
     Table,
-    /// One list of states that bounds keep short. For many items and large capacities.
+    /// One Pareto front of states, pruned by bounds. For many items and large capacities.
     States,
 }
 
@@ -41,8 +41,8 @@ impl KnapsackOptions {
 macro_rules! shared_options {
     ($($options:ident),*) => {$(
         impl $options {
-            /// The most bytes that the call may take on the device, beside the question and the answer. By
-            /// default it is half of the free memory.
+            /// The most bytes that the call may take on the device, beside its input and its answer. The default is
+            /// half of the free memory.
             #[must_use]
             pub fn memory_budget(mut self, bytes: u64) -> Self {
                 self.allowance.memory_budget = Some(bytes);

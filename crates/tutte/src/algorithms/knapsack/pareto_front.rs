@@ -1,4 +1,4 @@
-//! A list of undominated states on the device, and the way back from a state to its items.
+//! A Pareto front (a list of undominated states) on the device, and the traceback from a state to its items.
 //!
 //! A state remembers the steps of the current *stretch* of 32 in a mask. The list at the end of each stretch
 //! is kept as a checkpoint, where a weight finds its earlier mask.
@@ -28,7 +28,7 @@ pub(super) struct ItemStep {
     pub profit: i64,
 }
 
-/// A state as it was after so many steps.
+/// A state as it was after `steps` steps.
 #[derive(Clone, Copy)]
 pub(super) struct ParetoState {
     pub weight: i64,
@@ -50,7 +50,7 @@ pub(super) struct ProfitBound {
 }
 
 impl ProfitBound {
-    /// Admits whatever fits.
+    /// A bound that prunes only the states heavier than `capacity`.
     pub fn within(capacity: i64) -> Self {
         let (add, remove) = ([1, 0], [1, 0]);
         Self { capacity, wanted: 0, add, remove, least_profit: 0, most_weight: capacity, is_wide: false }
@@ -94,7 +94,7 @@ impl List {
 
 pub(super) struct ParetoFront<'a> {
     context: &'a KnapsackContext,
-    /// It has room for more than `len` states, so that most steps allocate nothing.
+    /// The states. The buffers may hold more than `len`, so that most steps allocate nothing.
     list: List,
     len: usize,
     spare: Option<List>,
@@ -103,7 +103,7 @@ pub(super) struct ParetoFront<'a> {
     /// The weights and masks at the ends of the last stretches.
     checkpoints: VecDeque<[Buffer; 2]>,
     checkpoint_bytes: u64,
-    /// The stretches before those.
+    /// How many earlier stretches have lost their checkpoints.
     forgotten: usize,
     /// Whether old checkpoints may go when memory is short.
     pub may_forget: bool,
@@ -155,7 +155,7 @@ impl<'a> ParetoFront<'a> {
         (self.spare, self.picks) = (None, None);
     }
 
-    /// Lets every state take the step or not, and returns the best that fits, whether or not it stays.
+    /// Branches every state on `step` and prunes the front. Returns the best state that fits, even if it was pruned.
     pub fn step(&mut self, step: ItemStep, bound: ProfitBound) -> Result<Option<ParetoState>> {
         let device = &self.context.device;
         device.exclusive(|| {
@@ -203,7 +203,7 @@ impl<'a> ParetoFront<'a> {
                     )
                 )
             };
-            // The count comes with the states, and the spare list mostly has room for it.
+            // The new length is known only after placing. The spare list is mostly long enough; if not, place again.
             let mut next = self.list_for(1)?;
             place(&next)?;
             let sums = sums.to_vec::<i64>()?;
@@ -221,8 +221,8 @@ impl<'a> ParetoFront<'a> {
         })
     }
 
-    /// The steps that a state took, as far back as the checkpoints go, and the state that it came from there.
-    /// That has no steps unless checkpoints were forgotten.
+    /// Traces a state back as far as the checkpoints go. Returns the items that it flipped and the ancestor reached,
+    /// whose `steps` is 0 unless checkpoints were dropped.
     pub fn trace(&self, mut state: ParetoState) -> Result<(Vec<usize>, ParetoState)> {
         let (device, mut taken) = (&self.context.device, Vec::new());
         while let Some(last) = state.steps.checked_sub(1) {
@@ -247,7 +247,7 @@ impl<'a> ParetoFront<'a> {
         Ok((taken, state))
     }
 
-    /// Makes room for `more` bytes. With the checkpoints gone it may still be too little.
+    /// Drops the oldest checkpoints, if allowed, until `more` bytes fit the budget. Fails if they still do not.
     fn make_room(&mut self, more: u64) -> Result<()> {
         loop {
             // The cuts and the counts of a step take under a byte for each state.
@@ -272,7 +272,7 @@ impl<'a> ParetoFront<'a> {
         Ok(())
     }
 
-    /// How many elements of `each` bytes to allocate for `len`: more, if they are to spare.
+    /// How many elements of `each` bytes to allocate for `len`, with headroom if the budget allows.
     fn ample(&mut self, len: usize, each: u64) -> Result<usize> {
         self.make_room(each * len as u64)?;
         let unused = self.context.room().saturating_sub(self.beside + self.bytes() + each * len as u64);
@@ -305,7 +305,7 @@ impl<'a> ParetoFront<'a> {
     }
 }
 
-/// With the rounding of its two buffers, since there may be many small ones.
+/// A checkpoint's bytes, with the rounding of its two buffers, since there may be many small ones.
 fn checkpoint_bytes(states: usize) -> u64 {
     12 * states as u64 + 1024
 }

@@ -1,4 +1,4 @@
-//! What sorting settles on the host: a first solution, upper bounds, and the items that they fix.
+//! Presolve on the host: a greedy solution, upper bounds, and the items that those bounds fix.
 
 use std::cmp::Reverse;
 use std::iter::successors;
@@ -8,14 +8,14 @@ use super::context::KnapsackContext;
 use super::items::{Item, total_profit, total_weight};
 use crate::call::Outcome;
 
-/// Items with positive weights and profits, each of which fits, and not all together.
+/// Items with positive weights and profits. Each fits alone, but they do not all fit together.
 pub(crate) struct KnapsackProblem {
     /// From the best ratio of profit to weight to the worst.
     pub items: Vec<Item>,
     pub capacity: i64,
     /// The *break item*, which is the first that does not fit after all before it.
     pub split: usize,
-    /// The weight and the profit of those before it.
+    /// The total weight and profit of the items before the break item.
     pub weight: i64,
     pub profit: i64,
 }
@@ -40,7 +40,7 @@ impl Incumbent {
     }
 }
 
-/// A bound by count: the price on an item, the break item at that price, and the count.
+/// A cardinality bound: the price (Lagrange multiplier) on each item, the break item at that price, and the count.
 #[derive(Clone, Copy)]
 pub(super) struct Priced {
     pub price: i128,
@@ -69,8 +69,8 @@ fn fitting(values: impl Iterator<Item = i64>, limit: i64) -> (usize, i64) {
     (1..).zip(sums.take_while(|&sum| sum <= limit)).last().unwrap_or((0, 0))
 }
 
-/// Leaves out each item that does not fit beside all that are as light and as profitable. Some best choice takes
-/// an item only together with those, since an exchange for one of them loses nothing.
+/// Drops each item that does not fit together with all the items that dominate it (no heavier, no less profitable).
+/// Some optimum takes an item only together with those, since an exchange for one of them loses nothing.
 pub(crate) fn drop_dominated(items: &mut Vec<Item>, capacity: u64) {
     let mut profits: Vec<_> = items.iter().map(|item| Reverse(item.profit)).collect();
     profits.sort_unstable();
@@ -107,8 +107,8 @@ impl KnapsackProblem {
         best
     }
 
-    /// Whether a solution with the profit `wanted` may treat an item otherwise than the break solution does
-    /// (Dembo and Hammer, 1980).
+    /// Whether a solution with the profit `wanted` may differ from the break solution in the item at `at` (Dembo and
+    /// Hammer, 1980).
     pub fn may_flip(&self, at: usize, capacity: i64, wanted: i64) -> bool {
         let (item, edge, sign) =
             (self.items[at], self.items[self.split], if at < self.split { -1 } else { 1 });
@@ -139,9 +139,9 @@ impl KnapsackProblem {
         }
     }
 
-    /// Lowers the bound where the number of items is what binds, as with profits that are the weights plus
-    /// or minus a constant (Martello and Toth, 1997). Any price on an item gives a bound; it seeks the best,
-    /// and returns those that it found to give it.
+    /// Tightens the upper bound by a cardinality constraint. That pays where the number of items is what binds, as with
+    /// profits that are the weights plus or minus a constant (Martello and Toth, 1997). Any price per item gives a
+    /// bound; this bisects for the best, and returns the prices found to attain it.
     pub(super) fn bound_by_count(
         &self,
         context: &KnapsackContext,
@@ -186,7 +186,7 @@ impl KnapsackProblem {
     }
 }
 
-/// What is left to decide, and the capacity for it.
+/// The reduced problem: the fixed items, the free ones, and the capacity left for the free ones.
 pub(crate) struct Reduction {
     fixed: Vec<Item>,
     pub free: Bundles,

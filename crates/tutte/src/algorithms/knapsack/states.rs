@@ -1,8 +1,8 @@
-//! The list of states with bounds, over a core that grows from the break item (Pisinger, 1997).
+//! Dynamic programming on a Pareto front of states, over a core that expands from the break item (Pisinger, 1997).
 //!
-//! It starts from the break solution, and in turn offers every state the best item not yet offered and the
-//! removal of the worst. A state may be overweight for a while. It goes when it is dominated, or when the
-//! ratios of the items left show that it cannot beat the best solution.
+//! The front starts from the break solution. Steps alternate between adding the best item outside the core and removing
+//! the worst. A state may be overweight for a while. It is pruned when it is dominated, or when the ratios of the
+//! remaining items show that it cannot beat the incumbent.
 
 use super::context::KnapsackContext;
 use super::items::{total_profit, total_weight};
@@ -10,7 +10,7 @@ use super::pareto_front::{ItemStep, ParetoFront, ParetoState, ProfitBound};
 use super::presolve::{Incumbent, KnapsackProblem};
 use crate::call::{Outcome, Stop};
 
-/// Improves `best` until it is optimal, or until that has cost `allowance`.
+/// Improves `best` until it is optimal, or until the work has cost `allowance`.
 pub(crate) fn solve(
     context: &KnapsackContext,
     problem: &KnapsackProblem,
@@ -35,7 +35,7 @@ pub(crate) fn solve(
         } else if ending.as_ref().is_err_and(|stop| !stop.is_out_of_memory()) {
             return ending;
         }
-        // The checkpoints before here were forgotten. Finding that state again takes fewer steps and states.
+        // Earlier checkpoints were dropped, so solve again for this ancestor. That takes fewer steps and states.
         let mut core: Vec<_> = front.steps[..earlier.steps].iter().map(|step| step.at).collect();
         core.sort_unstable();
         drop(front);
@@ -65,7 +65,7 @@ struct Grown<'a> {
     ending: Outcome<()>,
 }
 
-/// `core` is the places of the items that may flip, ascending.
+/// Expands the core until the `goal` is settled. `core` lists the positions of the items that may flip, ascending.
 fn grow<'a>(
     context: &'a KnapsackContext,
     problem: &KnapsackProblem,
@@ -99,10 +99,10 @@ fn grow<'a>(
     Ok(Grown { front, found, ending })
 }
 
-/// The items that have not been offered yet.
+/// The items that no step has branched on yet.
 struct Offers<'a> {
     problem: &'a KnapsackProblem,
-    /// The next to remove is the last, and the next to add the first.
+    /// The next item to remove is the last of `removals`, and the next to add is the first of `additions`.
     removals: &'a [usize],
     additions: &'a [usize],
     removable_weight: i64,

@@ -1,7 +1,7 @@
-//! The table method for one problem, in three rows of memory (Hirschberg's halving).
+//! Dynamic programming by capacity for one problem, in three rows of memory (Hirschberg's divide and conquer).
 //!
-//! The last rows of the two halves of the items say how they best share the capacity, and each half is then
-//! a problem of its own. That takes twice the table's cells at most. Small problems keep their choices.
+//! The last rows of the two halves of the items say how they best share the capacity, and each half is then a problem
+//! of its own. That fills at most twice the table's cells. Small problems store their choices and trace back instead.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ fn size_within_budget(context: &KnapsackContext, items: &[Item], capacity: i64) 
     Ok(size)
 }
 
-/// What it costs, if it fits.
+/// The method's cost, or `None` if it does not fit the budget.
 pub(super) fn cost(context: &KnapsackContext, items: &[Item], capacity: i64) -> Option<f64> {
     let size = size_within_budget(context, items, capacity).ok()?;
     Some(2.0 * items.len() as f64 * (size.width as f64 + context.tuning.row_cost))

@@ -1,4 +1,4 @@
-//! The constants of knapsack and subset sum. Costs are in the time of one item in one cell of a table.
+//! The constants of knapsack and subset sum. The unit of cost is the time to update one cell of a table for one item.
 
 use tutte_kernels::device::tile::CubeShape;
 
@@ -8,13 +8,13 @@ use crate::Device;
 pub(crate) struct KnapsackTuning {
     /// The items that one launch adds to a table.
     pub group: usize,
-    /// The most cells of a unit in that launch.
+    /// The most cells that a unit updates in one launch.
     pub table_items: usize,
-    /// The cells filled between two looks by the host: some tens of milliseconds of work.
+    /// The cells filled between two polls by the host: some tens of milliseconds of work.
     pub cells_per_poll: usize,
-    /// A table that takes more than this with its choices is halved.
+    /// A problem is split in half if its table and stored choices take more bytes than this.
     pub choice_bytes: u64,
-    /// The rows of a wave of a batch, which should stay in the cache.
+    /// The most bytes for one row of all the problems in a wave, which should stay in the cache.
     pub wave_row_bytes: u64,
     /// The most numbers of an inner list, and the logarithm of the most sums of a piece.
     pub inner_numbers: usize,

@@ -1,5 +1,5 @@
-//! The two-list method for profits (Horowitz and Sahni, 1974): the undominated states of each half of the
-//! items, and then the best pair of them that fits.
+//! Meet in the middle for the knapsack (Horowitz and Sahni, 1974): the Pareto front of each half of the items, and then
+//! the best pair of states that fits.
 
 use tutte_kernels::algorithms::knapsack::states;
 
@@ -11,10 +11,10 @@ use crate::call::Outcome;
 use crate::device::run;
 use crate::ops::{Lists, merge_shape, read_at};
 
-/// What it costs at most, if it is sure to fit.
+/// The method's worst-case cost, or `None` unless it is sure to fit the budget.
 pub(super) fn cost(context: &KnapsackContext, items: usize) -> Option<f64> {
     let states = 1u64 << Some(items.div_ceil(2)).filter(|&half| half <= 30)?;
-    // Two lists, the one before the last, and its picks.
+    // Memory for both halves' lists, the previous step's list, and the picks.
     context.require(64 * states, 8 * states).ok()?;
     Some(items as f64 * context.tuning.step_cost + 3.0 * states as f64 * context.tuning.state_cost)
 }

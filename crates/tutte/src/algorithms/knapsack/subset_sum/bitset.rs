@@ -1,5 +1,5 @@
-//! Bellman's table with a bit for each sum. One row rises from zero by the first half's numbers, another falls from
-//! the target by the second's, and they meet at what the first half gives.
+//! Bitset dynamic programming (Bellman), with a bit for each sum. One row rises from zero by the first half's numbers,
+//! and another falls from the target by the second's. A bit set in both is the first half's share of a solution.
 
 use tutte_kernels::algorithms::knapsack::bitset::{self, WORD};
 
@@ -10,7 +10,7 @@ use crate::device::{Buffer, run};
 use crate::ops::{copy_into, read_at, zeros};
 use crate::{ElementType, Error, Result};
 
-/// A row then has about a billion words.
+/// The greatest target, at which a row has about a billion words.
 const MOST_TARGET: usize = 64_000_000_000;
 
 fn words_within_budget(context: &KnapsackContext, target: i64) -> Result<usize> {
@@ -19,13 +19,13 @@ fn words_within_budget(context: &KnapsackContext, target: i64) -> Result<usize> 
     context.require(24 * words as u64, 8 * words as u64).map(|()| words)
 }
 
-/// What it costs, with finding the numbers afterwards, if it fits.
+/// The method's cost, including the recovery of the numbers. `None` if it does not fit the budget.
 pub(super) fn cost(context: &KnapsackContext, numbers: usize, target: i64) -> Option<f64> {
     let words = words_within_budget(context, target).ok()?;
     Some(2.0 * numbers as f64 * (words as f64 * context.tuning.word_cost + context.tuning.row_cost))
 }
 
-/// What the first half gives to a solution, if there is one.
+/// The first half's share of the target in some solution, if there is one.
 pub(super) fn share(context: &KnapsackContext, halves: [&[Item]; 2], target: i64) -> Outcome<Option<i64>> {
     let (device, words) = (&context.device, words_within_budget(context, target)?);
     let row = |side: usize| {

@@ -1,4 +1,4 @@
-//! A search for one of many solutions, which proves nothing if it fails.
+//! A randomised core heuristic for problems with many solutions. Its failure proves nothing.
 //!
 //! A try [picks](super::pick) numbers whose sum is near the target. Then it frees a *core* of picked and unpicked
 //! numbers, with far more subsets than sums, and solves that exactly. A large core has so many solutions that the
@@ -18,11 +18,11 @@ use crate::algorithms::knapsack::context::KnapsackContext;
 use crate::algorithms::knapsack::items::{Item, total_weight};
 use crate::call::Outcome;
 
-/// A core has 2 to the this times as many subsets as likely sums in the first try, and more in later ones.
+/// On the first try, a core has 2^`DENSITY_LOG` times as many subsets as likely sums. Later tries ask for more.
 const DENSITY_LOG: u32 = 4;
 const MOST_DENSITY_LOG: u32 = 12;
 
-/// The most tries. Where the count is bound there may well be no solution.
+/// The most tries: fewer when the count of numbers is fixed, since there may well be no solution then.
 const TRIES: usize = 256;
 const COUNTED_TRIES: usize = 32;
 
@@ -34,7 +34,7 @@ const MANY_TRIES_COST: f64 = 3e9;
 const SWAP_COST: f64 = 500.0;
 const SHUFFLE_COST: f64 = 20.0;
 
-/// Four lists get this many times the pieces in which one solution is expected, and so many at least.
+/// Four lists may search this many times the pieces expected to hold one solution, and at least this many pieces.
 const PIECES: f64 = 8.0;
 
 pub(crate) struct CoreSearch<'a> {
@@ -49,13 +49,13 @@ pub(crate) struct CoreSearch<'a> {
 struct CorePlan {
     method: SubsetSumMethod,
     cost: f64,
-    /// For four lists that are not to search all: their room, and their most pieces.
+    /// For a partial search by four lists: its memory plan, and the most pieces to search.
     pieces: Option<(PieceMemoryPlan, usize)>,
 }
 
 impl CoreSearch<'_> {
-    /// The numbers of a solution, and the method that solved its core if it had one. `near` hears of each pick that is
-    /// short of the sum.
+    /// Returns the numbers of a solution, and the method that solved its core if it needed one. Calls `near` with each
+    /// pick that falls short of the sum.
     pub fn run(
         &self,
         mut near: impl FnMut(&[Item]),
@@ -71,7 +71,7 @@ impl CoreSearch<'_> {
                 break;
             }
             context.poll(0.0, attempt)?;
-            // A count that is bound leaves little room above the least numbers, and most solutions are near them.
+            // A fixed count leaves little slack above the least numbers, so most solutions are near them.
             let stays_low = self.keeps_count && attempt % 2 == 1;
             let way = &reach.ways[random.usize(..reach.ways.len())];
             let mut pick = match stays_low {
@@ -137,7 +137,7 @@ impl CoreSearch<'_> {
         in_full.into_iter().chain(in_part).min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 
-    /// The core and its target. To keep the count, each number gains more than all of them add up to.
+    /// The core's numbers and its target. To fix the count, each number is raised by more than the core's total.
     fn counted(&self, taken: &[Item], left: &[Item], short: i64) -> Option<(Vec<Item>, i64)> {
         let mut core = [taken, left].concat();
         let (total, target) = (total_weight(&core), total_weight(taken) + short);

@@ -1,8 +1,8 @@
-//! What the count of a subset says of its sum.
+//! Cardinality and modular bounds: which sums a subset of a given size can have.
 //!
-//! The sum of k numbers lies between those of the k least and the k greatest. And if all numbers leave one remainder
-//! on division, as prices that end in 99 do, it leaves k times that. A few *outliers* that leave another are
-//! tried in every subset.
+//! The sum of k numbers lies between those of the k least and the k greatest. And if all numbers are congruent to r by
+//! some modulus, as prices that end in 99 are, the sum is congruent to k × r. A few *outliers* with other remainders
+//! are tried in every subset.
 
 use std::ops::RangeInclusive;
 
@@ -14,7 +14,7 @@ use crate::algorithms::knapsack::items::{Item, divisor, total_weight};
 const MOST_OUTLIERS: usize = 12;
 const WORK_LOG: u32 = 25;
 
-/// The samples in which a modulus is sought, and the numbers of each.
+/// How many samples are drawn to find a modulus, and how many numbers each has.
 const SAMPLES: (usize, usize) = (12, 7);
 
 /// The most subsets of outliers that are kept for one sum.
@@ -23,20 +23,20 @@ const MOST_WAYS: usize = 64;
 /// The greatest sum, up to a limit, that the count does not rule out.
 pub(crate) struct Reachable {
     pub sum: i64,
-    /// The numbers that are no outliers, ascending, and the modulus by which they leave one remainder.
+    /// The numbers other than outliers, ascending. They are all congruent modulo `modulus`.
     pub regular: Vec<Item>,
     pub modulus: i64,
     pub ways: Vec<Way>,
 }
 
-/// Odd numbers, and the counts of regular ones that may make up the sum with them.
+/// A subset of the outliers, and the counts of regular numbers that may complete the sum with it.
 pub(crate) struct Way {
     pub outliers: Vec<Item>,
     pub counts: Vec<usize>,
 }
 
 impl Reachable {
-    /// The numbers ascend. There is none if no subset with such a count is within the limit.
+    /// `numbers` must ascend. Returns `None` if no subset with a size in `counts` is within the limit.
     pub fn of(numbers: &[Item], limit: i64, counts: RangeInclusive<usize>) -> Option<Self> {
         let (regular, outliers, modulus) = split(numbers);
         let mut reach = Self { sum: -1, regular, modulus, ways: Vec::new() };
@@ -58,7 +58,7 @@ impl Reachable {
         (reach.sum >= 0).then_some(reach)
     }
 
-    /// The same for the regular numbers alone, with the counts that may have that sum.
+    /// The greatest sum up to `limit` not ruled out for the regular numbers alone, and the counts that may reach it.
     fn within(&self, limit: i64, counts: RangeInclusive<usize>) -> (i64, Vec<usize>) {
         let (numbers, mut least, mut most, mut best) = (&self.regular, 0, 0, (0, Vec::new()));
         for count in 0..=numbers.len().min(*counts.end()) {

@@ -1,4 +1,5 @@
-//! The four-list method (Schroeppel and Shamir, 1981): the two lists, a range of sums at a time.
+//! Meet in the middle with four lists (Schroeppel and Shamir, 1981): the two-list method, a range of sums (a *piece*)
+//! at a time.
 //!
 //! A range's sums are counted before they are made, and the range is narrowed until they fit. Ranges, unlike
 //! residues, cannot be defeated by numbers with a pattern.
@@ -14,7 +15,7 @@ use crate::device::{Buffer, Portable, run};
 use crate::ops::{exclusive_scan, fill, read_at, zeros};
 use crate::{ElementType, Error, Result};
 
-/// With more, a tile's count of sums could pass 32 bits. So many take days.
+/// With more numbers, a tile's count of sums could pass 32 bits. This many already take days.
 const MOST_NUMBERS: usize = 92;
 
 /// A sum in the table has its value, a link and two heads.
@@ -34,12 +35,12 @@ impl PieceMemoryPlan {
         Self::with_inner(context, numbers, context.tuning.inner_numbers)
     }
 
-    /// For a search of a few pieces, which long lists would not repay.
+    /// A plan with short inner lists, for a search of a few pieces, which long lists would not repay.
     pub fn brief(context: &KnapsackContext, numbers: usize) -> Result<Self> {
         Self::with_inner(context, numbers, context.tuning.inner_numbers.min(numbers / 4 + 2))
     }
 
-    /// Of making the lists and searching so many pieces.
+    /// The cost of making the lists and searching this many pieces.
     pub fn cost(self, context: &KnapsackContext, pieces: f64) -> f64 {
         let KnapsackTuning { sum_cost, joined_sum_cost, step_cost, .. } = context.tuning;
         4.0 * (self.inner as f64).exp2() * sum_cost
@@ -50,7 +51,7 @@ impl PieceMemoryPlan {
         Error::at_most("numbers for four lists", numbers, MOST_NUMBERS)?;
         let half = numbers.div_ceil(2);
         let least = half.div_ceil(2);
-        // Both halves' lists, one of them in the making, and their runs. A piece is at least a run for each.
+        // Both halves' lists, one of them still being built, and their runs. A piece holds at least a sum per run.
         let lists = |inner: usize| 3 * list_bytes(inner) + 4 * list_bytes(half - inner);
         context.require(lists(least) + (ENTRY_BYTES << least), 8 << least)?;
         // Longer inner lists make fewer and longer runs.
@@ -91,12 +92,12 @@ impl Half {
     }
 }
 
-/// What came of a range of the first half's sums.
+/// The result of searching a range of the first half's sums.
 enum Verdict {
     Found(i64),
-    /// It has no solution. The piece was so full, as a fraction.
+    /// The range has no solution. Holds the fraction of the piece that its sums filled.
     Empty(f64),
-    /// It must be narrowed, by at least this factor.
+    /// The range must be narrowed, by at least this factor.
     TooWide(f64),
 }
 
@@ -113,7 +114,7 @@ struct Sweep<'a> {
 /// The share of a piece that a range aims to fill.
 const FILL: f64 = 0.9;
 
-/// What the first half gives to a solution, if there is one.
+/// The first half's share of the target in some solution, if there is one.
 pub(super) fn share(context: &KnapsackContext, numbers: [&[Item]; 2], target: i64) -> Outcome<Option<i64>> {
     share_within(
         context,
@@ -124,7 +125,7 @@ pub(super) fn share(context: &KnapsackContext, numbers: [&[Item]; 2], target: i6
     )
 }
 
-/// As [`share`], but it gives up after `most` pieces. Those start in the middle, where most solutions are.
+/// Like [`share`], but gives up after `most` pieces. It starts in the middle, where most solutions are.
 pub(super) fn share_within(
     context: &KnapsackContext,
     numbers: [&[Item]; 2],

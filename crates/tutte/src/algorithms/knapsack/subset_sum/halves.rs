@@ -1,12 +1,12 @@
-//! Meeting in the middle. The table and the lists only find what each half of the numbers gives, and each half is
-//! then a far smaller problem of the same kind.
+//! Meet in the middle. The bitset and the lists find only each half's share of the target. Each half is then a far
+//! smaller subset-sum problem.
 
 use super::{SubsetSumMethod, bitset, four_lists, two_lists};
 use crate::algorithms::knapsack::context::KnapsackContext;
 use crate::algorithms::knapsack::items::{Item, total_weight};
 use crate::call::Outcome;
 
-/// The method of lists that fits for so many numbers, and its cost.
+/// The list method that fits the budget, two lists if possible and else four, and its cost.
 fn by_lists(context: &KnapsackContext, numbers: usize) -> Option<(SubsetSumMethod, f64)> {
     let (method, each) = match two_lists::require_room(context, numbers) {
         Ok(()) => (SubsetSumMethod::TwoList, context.tuning.sum_cost),
@@ -49,14 +49,14 @@ pub(super) fn halved(numbers: &[Item]) -> [&[Item]; 2] {
     numbers.split_at(numbers.len().div_ceil(2)).into()
 }
 
-/// The numbers by which each half gives its share, which `method` has found.
+/// Recovers the numbers that make up each half's share, which `method` found.
 pub(super) fn unfold(
     context: &KnapsackContext,
     method: SubsetSumMethod,
     halves: [&[Item]; 2],
     shares: [i64; 2],
 ) -> Outcome<Vec<Item>> {
-    // The halves of a table take as long again, and those of lists next to no time.
+    // Recovery by table takes as long as the search, so it may be stopped. By lists it takes next to no time.
     let context =
         &if method == SubsetSumMethod::Table { context.silent() } else { context.uninterruptible() };
     let mut chosen = Vec::new();

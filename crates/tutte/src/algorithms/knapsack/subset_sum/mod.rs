@@ -24,13 +24,13 @@ use crate::algorithms::knapsack::states;
 use crate::call::Outcome;
 use crate::{Index, Result, Tensor};
 
-/// What a search for a subset came to.
+/// The outcome of a search for a subset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SubsetSumStatus {
     /// The items add up to the target.
     Found,
-    /// No subset does.
+    /// No subset adds up to the target.
     None,
     /// The time limit passed first.
     TimeLimit,
@@ -44,8 +44,8 @@ crate::call::status!(SubsetSumStatus { Found => "found", None => "none" });
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SubsetSum {
-    /// The places of the chosen numbers, ascending, or none. Of several solutions, which one it is may
-    /// depend on the method, the budget and the device.
+    /// The positions of the chosen numbers, ascending; empty unless a subset was found. Which of several solutions is
+    /// returned may depend on the method, the budget and the device.
     pub items: Tensor<u32>,
     /// Whether a subset was found.
     pub status: SubsetSumStatus,
@@ -66,6 +66,7 @@ pub struct SubsetSum {
 /// assert_eq!(subset_sum(&numbers, 15, &SubsetSumOptions::default())?.status, SubsetSumStatus::None);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "subset-sum", alias = "meet in the middle")]
 pub fn subset_sum<I: Index>(
     numbers: &Tensor<I>,
     target: u64,
@@ -87,7 +88,7 @@ pub fn subset_sum<I: Index>(
     Ok(SubsetSum { items: Tensor::from_slice(&context.device, &items)?, status, method: search.used })
 }
 
-/// The caller's places of a solution's numbers, if there is one.
+/// The positions of a solution's numbers in the caller's list, if there is a solution.
 type Solution = Option<Vec<u32>>;
 
 fn places(numbers: Vec<Item>) -> Vec<u32> {
@@ -101,10 +102,10 @@ struct SubsetSearch<'a> {
 }
 
 impl SubsetSearch<'_> {
-    /// Leaves out what is too large, divides by the common divisor, and seeks the smaller of the subset and
-    /// the rest. Each can allow the others again.
+    /// Drops numbers above the target, switches to the complement if its sum is smaller, and divides by the common
+    /// divisor. Then solves what is left. Dropping and switching repeat, since each can enable the other.
     fn presolve(&mut self, mut numbers: Vec<Item>, mut target: i64) -> Outcome<Solution> {
-        // The numbers whose choice is the opposite of what the search says.
+        // The numbers whose choice is the opposite of the search's, because a complement was taken.
         let mut flipped = std::collections::BTreeSet::new();
         let mut flip = |places: Vec<u32>| {
             places.into_iter().for_each(|place| _ = flipped.insert(place) || flipped.remove(&place))
@@ -154,7 +155,7 @@ impl SubsetSearch<'_> {
         let found = match sure {
             None => run(SubsetSumMethod::States, cost),
             Some((method @ SubsetSumMethod::TwoList, _)) => run(method, cost),
-            // Equal sums are one state, so numbers with a pattern are quick this way.
+            // Try the states briefly first: equal sums merge into one state, so patterned numbers solve quickly.
             Some((method, _)) => match run(SubsetSumMethod::States, cost / 32.0) {
                 Err(stop) if stop.leaves_hope() => run(method, cost),
                 ending => ending,
@@ -163,7 +164,7 @@ impl SubsetSearch<'_> {
         Ok(found?.map(|found| bundles.unpack(&found)))
     }
 
-    /// Only the states heed the allowance.
+    /// Runs one method. Only `States` heeds the allowance.
     fn run(
         &mut self,
         method: SubsetSumMethod,

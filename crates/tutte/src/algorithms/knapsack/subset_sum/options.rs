@@ -1,4 +1,4 @@
-//! What a caller can ask of a subset sum.
+//! The options of subset sum.
 
 use crate::algorithms::knapsack::context::Allowance;
 use crate::algorithms::knapsack::options::shared_options;
@@ -7,13 +7,14 @@ use crate::algorithms::knapsack::options::shared_options;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SubsetSumMethod {
-    /// The sorted sums of each half of the numbers.
+    /// Meet in the middle (Horowitz and Sahni): the sorted sums of each half of the numbers.
     TwoList,
-    /// The same sums in pieces, from four short lists. It needs far less memory.
+    /// Schroeppel and Shamir's method: each half's sums in pieces, from four short lists. It needs far less memory than
+    /// `TwoList`.
     FourList,
-    /// A bit for each sum up to the target.
+    /// Dynamic programming, with a bit for each sum up to the target.
     Table,
-    /// As for a knapsack whose profits are its weights.
+    /// The Pareto front of a knapsack whose profits are its weights.
     States,
 }
 

@@ -1,4 +1,4 @@
-//! Numbers whose sum is near a target, and a [core](super::core) among them that is likely to make up the rest.
+//! Picks numbers whose sum is near a target, and a [core](super::core) among them that is likely to make up the rest.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::counts::{Reachable, Way};
 use crate::algorithms::knapsack::items::{Item, total_weight};
 
-/// The most taken numbers that are swapped, and the most left ones.
+/// The most numbers on each side, taken and left, that take part in swaps.
 pub(super) const POOL: usize = 1 << 13;
 
 /// The logarithm of the most subsets of a core, whose bundles must be few enough for four lists.
@@ -29,14 +29,14 @@ pub(super) const KINDS: [CoreKind; 3] = [CoreKind::Least, CoreKind::OutOfOrder, 
 pub(super) struct Density {
     pub least_log: u32,
     pub piece_log: u32,
-    /// By which all numbers leave one remainder.
+    /// The modulus by which all the numbers are congruent.
     pub modulus: i64,
 }
 
 pub(super) struct Core {
     pub taken: Vec<Item>,
     pub left: Vec<Item>,
-    /// The logarithms of its subsets, and of the solutions that it is likely to have.
+    /// The logarithms of the core's number of subsets, and of its expected number of solutions.
     subsets_log: f64,
     pub solutions_log: f64,
 }
@@ -45,28 +45,29 @@ pub(super) struct Core {
 pub(super) struct Pick {
     fixed: Vec<Item>,
     pub taken: Vec<Item>,
-    /// They ascend.
+    /// The numbers not taken, ascending.
     left: Vec<Item>,
     pub short: i64,
 }
 
 impl Pick {
-    /// The least numbers, for the way's first count.
+    /// Picks the least numbers, as many as the first of `way.counts`.
     pub fn least(reach: &Reachable, way: &Way) -> Self {
         let (taken, left) = reach.regular.split_at(way.counts[0]);
         let short = reach.sum - total_weight(&way.outliers) - total_weight(taken);
         Self { fixed: way.outliers.clone(), taken: taken.to_vec(), left: left.to_vec(), short }
     }
 
-    /// Numbers at random, swapped until their sum is near. Their count is that of a `typical` subset with the sum, or
-    /// else any, which some remainders need.
+    /// Picks numbers at random, and swaps them until their sum is near the target. If `typical`, their count is that of
+    /// a typical subset with this sum; otherwise it is any allowed count, which some remainders need.
     pub fn swapped(reach: &Reachable, way: &Way, typical: bool, random: &mut Rng) -> Self {
         let mut order = reach.regular.clone();
         let usual = reach.sum as f64 / total_weight(&order) as f64 * order.len() as f64;
         let nearest = way.counts.iter().min_by_key(|&&count| count.abs_diff(usual as usize));
         let count = if typical { nearest } else { random.choice(&way.counts) }.map_or(0, |&count| count);
 
-        // The swaps of a pool cannot move the sum of many more numbers far, so those start as neighbours with about the sum.
+        // Swaps within a pool cannot move the sum of far more numbers much, so then start from consecutive numbers with
+        // about the right sum.
         if order.len() <= 2 * POOL {
             random.shuffle(&mut order);
         } else {
@@ -112,7 +113,7 @@ impl Pick {
         [&self.fixed[..], &self.taken].concat()
     }
 
-    /// Takes a core out of the taken numbers. The attempts take turns at those `kinds` that give a small one.
+    /// Chooses a core and removes its numbers from `taken`. Attempts rotate through the `kinds` that give a small core.
     pub fn free_core(
         &mut self,
         density: Density,
@@ -142,10 +143,11 @@ impl Pick {
 }
 
 impl Core {
-    /// As few of the first taken and left numbers as are dense. There is none if that would be nearly all.
+    /// The fewest leading numbers of `taken` and `left` that have the `density`. `None` if that would take nearly all
+    /// of them, or too many subsets.
     fn among_first(taken: &[Item], left: &[Item], density: Density) -> Option<Self> {
         let (mut copies, mut lens, mut subsets_log) = (HashMap::<i64, f64>::new(), [0, 0], 0.0);
-        // The variance of a subset's sum, and of what it is above so many times one of the numbers.
+        // The variance of a subset's sum, and its variance once `one` is subtracted from every number.
         let (mut variance, mut about_one, one) = (0.0, 0.0, taken.first()?.weight);
         let mut solutions_log = 0.0;
         let wanted = |subsets_log: f64| {
@@ -164,7 +166,7 @@ impl Core {
             let growth = (2.0 * *had + 1.0) / 3.0;
             variance += growth * (number as f64).powi(2);
             about_one += growth * ((number - one) as f64).powi(2);
-            // Where the count matters, it is one of about the root of the numbers.
+            // Where the subset's size matters, it takes about √n likely values, for n numbers in the core.
             let counts = (lens[0] + lens[1]) as f64;
             let plain = if one % density.modulus == 0 { variance } else { variance * counts };
             let sums = plain.min(about_one * counts).sqrt() / density.modulus as f64;

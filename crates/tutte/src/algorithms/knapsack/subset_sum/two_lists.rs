@@ -1,5 +1,5 @@
-//! The two-list method (Horowitz and Sahni, 1974). One merge path makes each half's sorted sums, prunes the
-//! pairs of blocks that cannot meet, and sweeps the rest.
+//! Meet in the middle with two lists (Horowitz and Sahni, 1974). One merge path makes each half's sorted sums, prunes
+//! the pairs of blocks that cannot meet, and sweeps the rest.
 
 use tutte_kernels::algorithms::knapsack::sums;
 
@@ -24,7 +24,7 @@ pub(super) fn require_room(context: &KnapsackContext, numbers: usize) -> Result<
     context.require(longer + shorter + shorter / 2, 8 << numbers.div_ceil(2))
 }
 
-/// The sum of every subset, ascending. Making it takes half as much again.
+/// The sum of every subset, ascending. Building the list takes half as much memory again.
 pub(super) fn sorted_sums(context: &KnapsackContext, numbers: &[Item]) -> Result<Buffer> {
     context.device.exclusive(|| {
         let buffers =
@@ -38,7 +38,7 @@ pub(super) fn sorted_sums(context: &KnapsackContext, numbers: &[Item]) -> Result
     })
 }
 
-/// What the first half gives to a solution, if there is one.
+/// The first half's share of the target in some solution, if there is one.
 pub(super) fn share(context: &KnapsackContext, halves: [&[Item]; 2], target: i64) -> Outcome<Option<i64>> {
     require_room(context, halves[0].len() + halves[1].len())?;
     let list = |side: usize| {
