@@ -1,4 +1,4 @@
-//! Places rows in the cells of a grid over their keys.
+//! Range partitioning for the CMD join: places rows in the cells of a grid over their keys.
 
 use cubecl::prelude::*;
 
@@ -18,7 +18,7 @@ pub const fn most_cells(shape: CubeShape) -> usize {
 pub struct Axis {
     pub first: usize,
     pub width: usize,
-    /// They ascend. The first interval has none.
+    /// The first value of each interval but the first, ascending.
     pub cuts: Array<u32>,
 }
 

@@ -1,5 +1,5 @@
-//! Orders entries by their hashes, from the top bits down, with no compare-exchange: each step counts by
-//! *bin*, scans and scatters.
+//! Radix partitioning for the hash join. Orders entries by their hashes, from the top bits down, with no
+//! compare-exchange: each step counts by *bin*, scans and scatters.
 //!
 //! A pass cuts each *segment* into one for each digit. The last segments are *partitions*, which a cube
 //! sorts in shared memory. One that is too long for that, or has a long bucket, is *crowded*.
@@ -76,7 +76,7 @@ struct Bins {
 
 #[cube]
 impl Bins {
-    /// `most` bins are a multiple of the units.
+    /// Bins the entries `start..start + len` by `digit`. `most`, the most bins, is a multiple of the units.
     fn new(
         entries: &Entries,
         start: usize,
@@ -97,7 +97,7 @@ impl Bins {
         for bin in range_stepped(unit, digit.count, shape.units) {
             counts[bin].store(0u32);
         }
-        // All loads are asked for before any is used.
+        // Issue all loads before using any, so that they overlap.
         if len > 0 {
             #[unroll(is_gpu)]
             for item in 0..shape.items {
@@ -190,7 +190,8 @@ pub fn count_hashes(
     }
 }
 
-/// `table` has been scanned. On a GPU the tile is first binned in shared memory, so that the writes coalesce.
+/// Scatters each tile's entries by digit, given the scanned `table`. On a GPU the tile is first binned in shared
+/// memory, so that the writes coalesce.
 #[cube(launch_unchecked)]
 pub fn scatter_hashes(
     entries: &Entries,
@@ -250,8 +251,8 @@ pub fn read_segments(
     }
 }
 
-/// Sorts each partition in place, by hash, key and row, and writes where its buckets start. It leaves one that
-/// is crowded, whose length goes to `crowded`, ready to scan. That is as long as `offsets`.
+/// Sorts each partition in place, by hash, key and row, and writes where its buckets start. A crowded partition is
+/// skipped, and its length goes to `crowded`, ready to scan: `crowded` is as long as `offsets`.
 #[cube(launch_unchecked)]
 pub fn sort_partitions(
     entries: &mut Entries,

@@ -13,7 +13,7 @@ pub struct Word {
     pub source: Array<u32>,
     pub start: usize,
     pub stride: usize,
-    /// Not zero if the word is the source's top bit, 32 times over.
+    /// Not zero if the word is the sign extension of the source's word.
     pub is_sign: u32,
     pub mask: u32,
     pub flip: u32,
@@ -42,7 +42,7 @@ pub(super) fn order_of(first: u32, second: u32) -> i32 {
     i32::cast_from(first > second) - i32::cast_from(first < second)
 }
 
-/// The order of `count` words of each array.
+/// Compares `count` words of each array lexicographically, and returns −1, 0 or 1.
 #[cube]
 pub(super) fn compare(
     first: &Array<u32>,
@@ -120,7 +120,7 @@ pub fn pick_word(
     }
 }
 
-/// Hashes the key of each of `rows`. Keys of one word keep apart.
+/// Hashes the key of each of `rows`. Keys of one word never collide.
 #[cube(launch_unchecked)]
 pub fn hash_keys(keys: &Keys, rows: &Array<u32>, hashes: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for i in unit_items(hashes.len(), shape) {

@@ -1,5 +1,5 @@
-//! Joins. One table is *built* into an index, in which rows of equal keys form a *run*, and each row of the
-//! other *probes* for its run. The methods differ only in the order of the index.
+//! Equi-joins. One table is *built* into an index, in which rows of equal keys form a *run*, and each row of the other
+//! *probes* for its run. The methods differ only in the order of the index.
 
 pub mod cmd;
 pub mod hash;
@@ -11,7 +11,7 @@ use cubecl::prelude::*;
 
 use crate::ops::random::mixed;
 
-/// In place of a row, beside one that has no partner.
+/// Stands for the missing side of an outer join's row that has no partner.
 pub const NO_ROW: u32 = u32::MAX;
 
 /// The row at `place` in a list of rows. An empty list stands for all rows in order.
@@ -28,7 +28,7 @@ fn row_at(rows: &Array<u32>, place: usize) -> u32 {
 #[derive(CubeLaunch, CubeType)]
 pub struct Entries {
     pub leads: Array<u32>,
-    /// It may be empty, for all rows in order.
+    /// Each entry's row. An empty list stands for all rows in order.
     pub rows: Array<u32>,
     /// Not zero if `leads` holds keys of one word, which are hashed as they are read.
     pub is_raw: u32,

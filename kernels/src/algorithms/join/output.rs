@@ -1,4 +1,4 @@
-//! From runs to rows. The work is balanced by output position, so one run of a million rows costs what a
+//! Expands runs into output rows. The work is balanced by output position, so one run of a million rows costs what a
 //! million short ones do.
 //!
 //! A tile's output may pass 32 bits. Its positions are kept as two sums, of the counts' high and low halves.
@@ -18,7 +18,7 @@ const LOW_MASK: u32 = (1 << LOW_BITS) - 1;
 /// to write, and where they go.
 pub const TASK_LEN: usize = 5;
 
-/// Writes the high and the low sum of each tile.
+/// Writes, for each tile of probes, the sums of its counts' high halves and low halves.
 #[cube(launch_unchecked)]
 pub fn total_runs(counts: &Array<u32>, totals: &mut Array<u32>, #[comptime] shape: CubeShape) {
     let mut own_high = 0u32;
@@ -51,14 +51,15 @@ struct OutputTask {
 
 #[cube]
 impl OutputTask {
-    /// A position of the tile's output within this task, or the nearer end of the task.
+    /// Converts a position in the tile's output to one in this task, clamped to the task's ends.
     fn clamped(&self, high: u32, low: u32) -> u32 {
         let carried = high + (low >> LOW_BITS);
         let near = (min(carried - min(carried, self.skip_high), 2u32) << LOW_BITS) + (low & LOW_MASK);
         select(carried < self.skip_high, 0u32, min(near - min(near, self.skip_low), self.len))
     }
 
-    /// What to add to a position of the task for a place in the index, given a run's start in both. It may wrap.
+    /// The offset from a task's position to the index, for a run that starts at (`high`, `low`) in the tile's output
+    /// and at `first` in the index. It may wrap.
     fn base(&self, high: u32, low: u32, first: u32) -> u32 {
         first + ((self.skip_high - high) << LOW_BITS) + self.skip_low - low
     }
@@ -74,7 +75,8 @@ fn write_pair(rows: &RowLists, probe: usize, place: u32, output: &mut RowLists, 
     output.build[at] = partner;
 }
 
-/// A cube does a task. A run that starts at [`NO_ROW`] is one row with no partner. A tile is a power of two.
+/// Writes the pairs, one task per cube. A run that starts at [`NO_ROW`] is one row with no partner. The tile must be a
+/// power of two.
 #[cube(launch_unchecked)]
 pub fn expand_runs(
     tasks: &Array<u32>,
@@ -179,8 +181,8 @@ pub fn flag_marked(
     }
 }
 
-/// `marks` has two zeros for each entry of the index. Once it is scanned, the second is 1 within a run that was
-/// found. Probes that share a run write the same values.
+/// Marks the ends of each probed run. `marks` starts as two zeros per entry of the index; after an exclusive scan, the
+/// second is 1 for the entries within a run. Probes that share a run write the same values.
 #[cube(launch_unchecked)]
 pub fn mark_runs(runs: &Runs, marks: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for i in unit_items(runs.counts.len(), shape) {

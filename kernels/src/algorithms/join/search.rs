@@ -71,7 +71,7 @@ impl Index {
     }
 }
 
-/// A probe looks in the bucket that the top bits of its hash choose.
+/// Finds each probe's run within the bucket that the top bits of its hash choose.
 #[cube(launch_unchecked)]
 pub fn probe_buckets(
     probes: &Entries,
@@ -92,7 +92,7 @@ pub fn probe_buckets(
     }
 }
 
-/// The probes are sorted too, so each unit goes on from where its last one was found.
+/// Finds each probe's run by merging: the probes are sorted too, so each unit resumes from its previous run.
 #[cube(launch_unchecked)]
 pub fn merge_probes(
     probes: &Entries,

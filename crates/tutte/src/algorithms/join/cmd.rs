@@ -17,7 +17,7 @@ use crate::ops::{gather, iota, sort_pairs};
 use crate::tensor::View;
 use crate::{Device, Result};
 
-/// The part of the progress that cutting the tables is.
+/// The share of the progress that partitioning the tables counts for.
 const CUTTING: f64 = 0.5;
 
 /// One table's rows in a batch, and their keys.
@@ -37,11 +37,11 @@ pub(super) struct Partitions {
     batches: Vec<[Share; 2]>,
     /// The tasks of each device.
     queues: Vec<Vec<CellTask>>,
-    /// Whether each row has met a partner, on the sides where that matters.
+    /// Whether each row has found a partner, for the sides whose rows may be listed alone.
     has_partner: [Vec<bool>; 2],
 }
 
-/// Each cell's batch, which is one past the last for those that are dropped; and each batch's device.
+/// Packs cells into batches. Returns each cell's batch (one past the last if it is dropped), and each batch's device.
 fn pack(grid: &CellGrid, counts: &[[usize; 2]], devices: usize, most_rows: usize) -> (Vec<u32>, Vec<usize>) {
     let (mut batch_of, mut homes) = (vec![None; counts.len()], Vec::new());
     let mut open = vec![(0, 0); devices];
@@ -61,7 +61,7 @@ fn chunks(rows: usize, most: usize) -> impl Iterator<Item = Range<usize>> + Clon
     (0..rows).step_by(most).map(move |start| start..rows.min(start + most))
 }
 
-/// Ranges of a batch that fit, and between them pair each left row with each right row.
+/// Splits a batch into pairs of ranges that each fit, and together pair every left row with every right row.
 fn split([left, right]: [usize; 2], most_rows: usize) -> impl Iterator<Item = [Range<usize>; 2]> {
     let most_left = left.min(most_rows.saturating_sub(right).max(most_rows / 2));
     let rights = chunks(right, most_rows - most_left);
@@ -135,7 +135,7 @@ impl Partitions {
         Ok(Self { width: coding.words.len(), batches, queues, has_partner })
     }
 
-    /// In each round but the last, every device does a task. The last lists the rows that stand alone.
+    /// The number of rounds. In each but the last, every device does a task. The last lists the unpaired rows.
     pub fn rounds(&self) -> usize {
         self.queues.iter().map(Vec::len).max().unwrap_or(0) + 1
     }
@@ -173,7 +173,7 @@ impl Partitions {
         Ok(parts)
     }
 
-    /// The task's pairs, if they are wanted, and the rows that have partners, where those are.
+    /// Joins one task. Returns its pairs if the kind of join has any, and its matched rows for `has_partner`.
     fn run(
         &self,
         context: &JoinContext,
@@ -200,7 +200,7 @@ impl Partitions {
     }
 }
 
-/// A chunk's rows by batch, without those that are dropped; their keys; and how many each batch has.
+/// Groups a chunk's rows by batch, leaving out dropped cells. Returns the rows, their keys and each batch's count.
 fn group(
     grid: &CellGrid,
     mut chunk: Side,

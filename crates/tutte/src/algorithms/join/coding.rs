@@ -1,5 +1,5 @@
-//! How the keys of both tables become rows of 32-bit words. Words that never vary are left out, so small
-//! numbers in 64-bit columns cost no more than 32-bit ones.
+//! Key encoding: both tables' keys become rows of 32-bit words. Words that never vary are left out, so small numbers in
+//! 64-bit columns cost no more than 32-bit ones.
 
 use std::ops::Range;
 
@@ -25,7 +25,7 @@ pub(super) struct Word {
     part: WordPart,
     flip: u32,
     least: u32,
-    /// No row has more, once `least` is taken off.
+    /// The greatest value of this word in any row, after subtracting `least`.
     pub greatest: u32,
 }
 
@@ -50,7 +50,7 @@ fn is_signed(element: ElementType) -> bool {
 impl Word {
     const PLAIN: Self = Self { column: 0, part: WordPart::Low, flip: 0, least: 0, greatest: u32::MAX };
 
-    /// The fewest words that hold both types. They order as the values do only if `is_sorted`.
+    /// The fewest words that hold both types. The words keep the values' order only if `is_sorted`.
     fn of_column(column: usize, types: [ElementType; 2], is_sorted: bool) -> impl Iterator<Item = Self> {
         let signed = types.into_iter().any(is_signed);
         let (parts, flip): (&[WordPart], u32) = match types {
@@ -86,11 +86,11 @@ pub(super) struct Coding {
     pub words: Vec<Word>,
 }
 
-/// Some rows of one table, numbered from 0.
+/// The encoded keys of some rows of one table, numbered from 0.
 pub(super) struct Side {
     pub words: Buffer,
     pub width: usize,
-    /// Those that are not null, if any may be.
+    /// The rows that are not null. `None` if the table has no mask.
     pub present: Option<Buffer>,
 }
 
@@ -175,22 +175,22 @@ impl Side {
         self.words.device()
     }
 
-    /// Null or not.
+    /// The number of rows, including nulls.
     pub fn rows(&self) -> usize {
         self.words.len() / self.width
     }
 
-    /// The rows that are not null.
+    /// The number of rows that are not null.
     pub fn len(&self) -> usize {
         self.present.as_ref().map_or(self.rows(), Buffer::len)
     }
 
-    /// Those as kernels take them, to which an empty list is all rows.
+    /// The non-null rows as kernels take them: an empty list stands for all rows.
     pub fn list(&self) -> Buffer {
         self.present.clone().unwrap_or_else(|| self.words.prefix(0))
     }
 
-    /// The same, spelled out, and for the caller to overwrite.
+    /// Takes the non-null rows as an explicit list, which the caller may overwrite.
     pub fn take_list(&mut self) -> Result<Buffer> {
         self.present.take().map_or_else(|| iota(self.device(), self.rows()), Ok)
     }

@@ -1,4 +1,4 @@
-//! Picks the method, and walks through the output. That is made in rounds, and only one round's parts are held.
+//! Chooses the method, and iterates over the output. The output is made in rounds, and only one round's parts are held.
 
 use std::collections::VecDeque;
 
@@ -34,7 +34,7 @@ impl Cursor {
         let JoinOptions { kind, method, .. } = *options;
         let devices = if options.devices.is_empty() { vec![home.clone()] } else { options.devices.clone() };
         let is_spread = devices != [home.clone()];
-        // The rows of the other kinds ascend by any method.
+        // Semi and anti joins list their rows in ascending order by any method.
         let is_ordered = options.is_ordered && kind.has_pairs();
         if is_spread && method.is_some_and(|method| method != JoinMethod::Cmd) {
             return Err(Error::Conflict { what: "only CMD can spread a join over other devices" });
@@ -86,7 +86,7 @@ impl Cursor {
         Ok([side(0)?, side(1)?])
     }
 
-    /// The rows left in the part at the cursor, or none at the end.
+    /// The rows left in the current part, or `None` at the end of the output.
     pub fn ahead(&mut self) -> Outcome<Option<u64>> {
         loop {
             while self.parts.pop_front_if(|part| part.len() == self.in_part).is_some() {
@@ -123,7 +123,7 @@ impl Cursor {
         Ok(())
     }
 
-    /// Counts the rows from the start, and stays there. Batches that cannot all be held are joined again later.
+    /// Counts all the rows, and leaves the cursor at the start. Batches that cannot all be held are joined again later.
     pub fn count_ahead(&mut self) -> Outcome<u64> {
         self.ahead()?;
         if let Some(partitions) =
@@ -172,7 +172,7 @@ impl Cursor {
             _ => hash::pair_up([side(0)?, side(1)?], *is_ordered)?,
         };
         let mut parts = Vec::new();
-        // In order, the left rows without partners stand among the pairs.
+        // In an ordered join, unmatched left rows are listed among the pairs.
         for side in usize::from(*is_ordered)..2 {
             if let Some(have_partners) = kind.singles(side) {
                 parts.push(Part::Singles { side, rows: Held::OnDevice(runs.singles(side, have_partners)?) });

@@ -17,7 +17,7 @@ const LEAST_CELLS: usize = 256;
 const SAMPLES_PER_CELL: usize = 16;
 
 struct Axis {
-    /// Of a key.
+    /// The words of a key that this axis covers.
     words: Range<usize>,
     cuts: Buffer,
 }
@@ -31,7 +31,7 @@ impl Axis {
 pub(super) struct CellGrid([Axis; 2]);
 
 impl CellGrid {
-    /// For about so many batches. No more than `most_rows` are sampled.
+    /// Makes a grid for about this many `batches`, from a sample of at most `most_rows` rows.
     pub fn new(coding: &Coding, batches: usize, most_rows: usize) -> Result<Self> {
         let cells = (CELLS_PER_BATCH * batches).clamp(LEAST_CELLS, most_cells(coding.device().shape()));
         let keys = sample(coding, most_rows.min(SAMPLES_PER_CELL * cells))?;
@@ -65,7 +65,7 @@ impl CellGrid {
         cell / self.0[1].intervals() + cell % self.0[1].intervals()
     }
 
-    /// The group of each row that is not null, given each cell's, and how many rows each of `count` groups has.
+    /// Returns the group of each non-null row, and the size of each of `count` groups. `groups` maps cells to groups.
     pub fn place(&self, side: &Side, groups: &Buffer, count: usize) -> Result<(Buffer, Vec<u32>)> {
         let (device, shape) = (side.device(), JoinTuning::new(side.device()).cells);
         let (placed, counts) =
@@ -84,7 +84,7 @@ impl CellGrid {
     }
 }
 
-/// The keys of about `count` rows of both tables, but for the nulls among them.
+/// Samples the keys of about `count` rows of both tables, leaving out nulls.
 fn sample(coding: &Coding, count: usize) -> Result<Vec<u32>> {
     // A prime step is out of phase with keys that repeat in cycles.
     let is_prime = |step: &usize| (2..=step.isqrt()).all(|divisor| !step.is_multiple_of(divisor));

@@ -1,4 +1,4 @@
-//! The hash join.
+//! The radix hash join.
 //!
 //! Passes over the hashes' top bits cut the smaller table into partitions, and a cube sorts each into buckets of
 //! about one row. The probes take only as many passes as keep their buckets in the cache. Repeated keys can crowd
@@ -16,7 +16,8 @@ use crate::Result;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::{exclusive_scan, first_descent, gather, iota, read_at, sort_pairs};
 
-/// If `is_ordered`, the right table is the index, and each of its runs ascends by row.
+/// Finds each probe's run of partners. The smaller table is the index; if `is_ordered`, the right table is, and each
+/// run ascends by row.
 pub(super) fn pair_up(sides: [Side; 2], is_ordered: bool) -> Result<Runs> {
     let probing = usize::from(!is_ordered && sides[0].len() < sides[1].len());
     let (probe, build) = (&sides[probing], &sides[1 - probing]);
@@ -67,7 +68,8 @@ impl Digit {
     }
 }
 
-/// The `len` rows of a list. All of a table's keys of one word serve as they are.
+/// Hashes the keys of the `len` listed `rows`. A whole table of one-word keys is used in place, and hashed as it is
+/// read.
 fn hashed(side: &Side, rows: Buffer, len: usize) -> Result<Entries> {
     if side.width == 1 && rows.len() == 0 {
         return Ok(Entries { leads: side.words.prefix(len), rows, is_raw: true });
@@ -77,7 +79,7 @@ fn hashed(side: &Side, rows: Buffer, len: usize) -> Result<Entries> {
     Ok(Entries::new((leads, rows)))
 }
 
-/// New entries in the order of their top `bits`, and the offsets of the partitions.
+/// Radix-partitions the entries by their hashes' top `bits`. Returns the new entries and the partitions' offsets.
 fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(Entries, Buffer)> {
     let (device, len) = (&entries.leads.device().clone(), entries.len());
     let (shape, most) = (tuning.pass, 1usize << tuning.pass_bits);

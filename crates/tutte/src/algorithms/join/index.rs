@@ -1,4 +1,4 @@
-//! Lists of a table's rows, as both methods order and search them.
+//! Lists of a table's rows, which the hash join and the sort-merge join both order and search.
 
 use tutte_kernels::algorithms::join::search::IndexLaunch;
 use tutte_kernels::algorithms::join::{EntriesLaunch, keys};

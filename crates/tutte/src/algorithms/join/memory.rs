@@ -1,4 +1,4 @@
-//! What the memory budget allows.
+//! The memory plan of a join: the sizes of batches and output pieces that the budget allows.
 
 use crate::call::{Budget, Call};
 use crate::{Device, Result};
@@ -6,7 +6,7 @@ use crate::{Device, Result};
 /// The small buffers of a join.
 const FIXED_BYTES: u64 = 64 << 10;
 
-/// The output is written in pieces, which get this part of the budget. A row is then in up to four places.
+/// The output is written in pieces, which get 1/`PIECE_PART` of the budget. A row is then held in up to four places.
 const PIECE_PART: u64 = 8;
 const PIECE_ROW_BYTES: u64 = 32;
 const MOST_PIECE_ROWS: u64 = 1 << 27;
@@ -18,7 +18,7 @@ const LEAST_ROWS: u64 = 512;
 pub(super) struct JoinMemoryPlan {
     budget: Budget,
     row_bytes: u64,
-    /// The device whose buffers are the shortest, and the bytes of a row in a join's longest.
+    /// The device with the lowest limit on a buffer's size, and the bytes per row of a join's largest buffer.
     narrowest: Device,
     buffer_row_bytes: u64,
 }
@@ -33,7 +33,7 @@ impl JoinMemoryPlan {
         }
         let memory = Self {
             budget: least,
-            // The most is taken while a crowded index is sorted. Keys are there twice while CMD groups them.
+            // The peak comes while a crowded index is sorted. Keys are held twice while CMD groups them.
             row_bytes: 48 + 8 * width as u64,
             narrowest: narrowest.clone(),
             buffer_row_bytes: 4 * width.max(2) as u64,

@@ -1,4 +1,4 @@
-//! Joins of two tables on equal keys, as lists of row numbers.
+//! Equi-joins of two tables, as lists of row numbers: radix hash join, sort-merge join and CMD.
 //!
 //! Keys are [coded](coding) as 32-bit words. [Hashing](hash) or [sorting](sort_merge) then finds each row's
 //! [run](runs) of partners, and [CMD](cmd) does so for a batch of cells at a time. The runs are counted in 64 bits
@@ -32,7 +32,7 @@ use crate::call::{Outcome, Stop};
 use crate::device::Buffer;
 use crate::{Error, Result, Tensor};
 
-/// In place of a row, beside one that has no partner.
+/// Stands for the missing side of an outer join's row that has no partner.
 pub const NO_ROW: u32 = tutte_kernels::algorithms::join::NO_ROW;
 
 const STREAM_ROWS: usize = 1 << 22;
@@ -57,7 +57,7 @@ crate::call::status!(JoinStatus { Complete => "complete" });
 pub struct JoinRows {
     /// The left rows, with [`NO_ROW`] beside a right row that has no partner.
     pub left: Tensor<u32>,
-    /// The same for the right. It is empty for a semi or an anti join.
+    /// The right rows, with [`NO_ROW`] beside a left row that has no partner. Empty for a semi or an anti join.
     pub right: Tensor<u32>,
 }
 
@@ -75,7 +75,7 @@ pub struct Joined {
     /// The pairs come first, in their [method's](JoinMethod) order; then the left rows that stand alone,
     /// ascending; then the right ones. [`JoinOptions::ordered`] asks for another order.
     pub rows: JoinRows,
-    /// Whether those are all.
+    /// Whether `rows` is complete, or why the join stopped.
     pub status: JoinStatus,
     /// The method that ran.
     pub method: JoinMethod,
@@ -85,9 +85,9 @@ pub struct Joined {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct JoinCount {
-    /// Its rows, or those counted so far.
+    /// The join's number of rows, or those counted before it stopped.
     pub rows: u64,
-    /// Whether those are all.
+    /// Whether the count is complete, or why it stopped.
     pub status: JoinStatus,
     /// The method that ran.
     pub method: JoinMethod,
@@ -106,6 +106,7 @@ pub struct JoinCount {
 /// assert_eq!((rows.left.to_vec()?, rows.right.to_vec()?), (vec![0, 1, 2], vec![1, NO_ROW, 1]));
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "hash join", alias = "sort-merge join", alias = "equi-join", alias = "merge")]
 pub fn join(left: &JoinKeys, right: &JoinKeys, options: &JoinOptions) -> Result<Joined> {
     let mut cursor = Cursor::new(left, right, options)?;
     let mut output = cursor.output(0)?;
@@ -157,7 +158,7 @@ pub struct JoinStream {
 }
 
 impl JoinStream {
-    /// Why the pieces ended, if they have, and not by an error.
+    /// Why the stream ended. `None` while there may be more rows, and after an error.
     pub fn status(&self) -> Option<JoinStatus> {
         self.status
     }

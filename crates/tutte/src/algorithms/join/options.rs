@@ -1,4 +1,4 @@
-//! What a caller can ask of a join.
+//! The options of joins.
 
 use crate::{Control, Device};
 
@@ -9,15 +9,15 @@ pub enum JoinKind {
     /// Each pair of a left and a right row with equal keys.
     #[default]
     Inner,
-    /// Those, and each left row that has no partner.
+    /// The inner join's pairs, and each left row that has no partner.
     Left,
-    /// Those, and each right row that has no partner.
+    /// The inner join's pairs, and each right row that has no partner.
     Right,
-    /// Those, and the rows of both sides that have none.
+    /// The inner join's pairs, and each row of either side that has no partner.
     Full,
     /// Each left row that has a partner, once.
     Semi,
-    /// Each left row that has none.
+    /// Each left row that has no partner.
     Anti,
 }
 
@@ -26,7 +26,7 @@ impl JoinKind {
         !matches!(self, Self::Semi | Self::Anti)
     }
 
-    /// If rows of this side are listed on their own, whether they are those that have partners.
+    /// Which rows of this side are listed alone: the matched (`Some(true)`), the unmatched (`Some(false)`) or none.
     pub(super) fn singles(self, side: usize) -> Option<bool> {
         match (self, side) {
             (Self::Semi, 0) => Some(true),
@@ -40,7 +40,7 @@ impl JoinKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum JoinMethod {
-    /// Partitions both tables by a hash of the key. Pairs come in no set order.
+    /// Radix hash join: partitions by a hash of the key. Pairs come in no set order.
     Hash,
     /// Sorts both tables. Pairs come by key, then by left row, then by right row.
     SortMerge,
@@ -84,8 +84,8 @@ impl JoinOptions {
         Self { is_ordered, ..self }
     }
 
-    /// Has these devices join the cells, by CMD. The keys' own device cuts the tables and gets the answer, so keys
-    /// on the CPU may be larger than any GPU's memory.
+    /// Spreads the join over these devices, by CMD. The keys' own device partitions the tables and gets the answer, so
+    /// keys on the CPU may be larger than any GPU's memory.
     #[must_use]
     pub fn devices(self, devices: &[Device]) -> Self {
         Self { devices: devices.to_vec(), ..self }

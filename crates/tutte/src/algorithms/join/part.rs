@@ -22,7 +22,7 @@ impl Held {
         }
     }
 
-    /// Words that are on a device are asked for only there.
+    /// A range of the words, on `device`. Words held on a device must be fetched on that same device.
     pub fn fetch(&self, range: Range<usize>, device: &Device) -> Result<Buffer> {
         match self {
             Self::OnDevice(buffer) if range.start == 0 => Ok(buffer.prefix(range.end)),
@@ -34,7 +34,7 @@ impl Held {
 
 pub(super) enum Part {
     Pairs(Box<Pairs>),
-    /// Rows of one side that stand alone.
+    /// Rows of one side that are listed without a partner.
     Singles {
         side: usize,
         rows: Held,
@@ -49,7 +49,7 @@ impl Part {
         }
     }
 
-    /// Writes a range, which is not empty, from `at` on. For singles it leaves the other side as it is.
+    /// Writes a non-empty range of rows to `output`, from `at` on. `Singles` leave the other side untouched.
     pub fn write(&self, range: Range<u64>, output: &[Buffer; 2], at: usize) -> Result<()> {
         let (home, len) = (output[0].device(), (range.end - range.start) as usize);
         let place = |rows: Buffer, side: usize| copy_into(&rows, &output[side], at);

@@ -15,6 +15,7 @@ use crate::{Element, Error, NO_ROW, Result, Tensor};
 /// assert_eq!(gather_rows(&prices, &rows, -1)?.to_vec()?, [7, -1]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "take")]
 pub fn gather_rows<T: Element>(values: &Tensor<T>, rows: &Tensor<u32>, absent: T) -> Result<Tensor<T>> {
     let (device, view) = (values.device(), values.view());
     if !(1..=2).contains(&view.shape.len()) {
@@ -30,7 +31,7 @@ pub fn gather_rows<T: Element>(values: &Tensor<T>, rows: &Tensor<u32>, absent: T
     gathered(&view, &rows, Some(&Buffer::from_slice(device, &[absent])?)).map(Tensor::of)
 }
 
-/// Valid `rows` of a vector or a matrix. `absent` has its type, and stands for `NO_ROW`.
+/// Gathers already validated `rows` of a vector or a matrix. `absent`, of the same type, fills in for `NO_ROW`.
 pub(super) fn gathered(values: &View, rows: &Buffer, absent: Option<&Buffer>) -> Result<View> {
     let (shape, strides) =
         ([&[rows.len()], &values.shape[1..]].concat(), [1, 0][..values.shape.len()].to_vec());

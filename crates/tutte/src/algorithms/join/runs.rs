@@ -1,4 +1,4 @@
-//! What every method ends with: each probe's run of partners. Every kind of join is read from that.
+//! The result of every method: each probe's run of partners in the index. Every kind of join is read from these runs.
 
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use crate::{Device, ElementType, Result};
 pub(super) struct Runs {
     /// The side whose rows probe.
     probing: usize,
-    /// For each side, the rows of its table, and its list of them. The probes' is empty for all in order.
+    /// Each side's number of rows, and its list of rows. An empty list of probes stands for all rows in order.
     table_rows: [usize; 2],
     lists: [Buffer; 2],
     firsts: Buffer,
@@ -76,7 +76,7 @@ impl Runs {
         Ok(Self { firsts, counts, ..self })
     }
 
-    /// The same runs, with each side's row r called `names[side][r]`.
+    /// Renumbers each side's row r as `names[side][r]`.
     pub fn renamed(mut self, names: [Buffer; 2]) -> Result<Self> {
         for (list, names) in self.lists.iter_mut().zip(names) {
             *list = if list.len() == 0 { names } else { gather(&names, list)? };
@@ -100,7 +100,7 @@ impl Runs {
 /// The pairs of some runs, of which any range can be written.
 pub(super) struct Pairs {
     runs: Runs,
-    /// The pairs before each tile of probes, and before the end.
+    /// The number of pairs before each tile of probes, and then the total.
     offsets: Vec<u64>,
 }
 

@@ -9,7 +9,7 @@ pub(super) struct JoinTuning {
     /// The tile of a pass over hashes, and the most bits that the pass takes.
     pub pass: CubeShape,
     pub pass_bits: u32,
-    /// The longest partition that a cube sorts. They are at most three quarters as long on average.
+    /// Its tile is the longest partition that a cube sorts. On average a partition is at most three quarters of that.
     pub partition: CubeShape,
     /// The words in a bucket past which a radix sort is quicker than comparing each pair of its keys.
     pub bucket_words: usize,
