@@ -1,6 +1,6 @@
-//! PageRank's step for a batch of *columns* that lie side by side, so that an edge is read once for all.
+//! Personalised PageRank's step for a batch of *columns* that lie side by side, so that an edge is read once for all.
 //!
-//! A vertex's columns are some vectors, which neighbouring units take one each. A unit on the CPU takes them in turn.
+//! A vertex's columns are split into vectors. On a GPU neighbouring units take one each; a CPU unit takes them in turn.
 
 use cubecl::prelude::*;
 
@@ -14,7 +14,7 @@ use crate::ops::sum::Sums;
 pub struct RankColumns<N: Size> {
     pub ranks: Array<Vector<f32, N>>,
     pub shares: Array<Vector<f32, N>>,
-    /// Each column adds up to 1.
+    /// The teleport distributions. Each column adds up to 1.
     pub teleport: Array<Vector<f32, N>>,
     pub out_weights: Array<f32>,
 }

@@ -1,4 +1,4 @@
-//! The part of a PageRank step that follows the [product](crate::ops::spmv) with the in-edges.
+//! PageRank's power iteration: the part of a step that follows the [SpMV](crate::ops::spmv) with the in-edges.
 
 pub mod batch;
 pub mod push;
@@ -10,11 +10,11 @@ use crate::device::cube::cube_sum;
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::sum::Sum;
 
-/// The places in the state that one step leaves for the next and for the host.
+/// The fields of the state that one step leaves for the next and for the host.
 pub mod state {
     /// Not zero once the error bound is met. Steps still queued then do nothing.
     pub const HALT: usize = 0;
-    /// The rank that the next step hands out by jumps: teleports and dangling vertices' rank.
+    /// The rank that the next step teleports: 1 − damping, plus the damped rank of dangling vertices.
     pub const JUMPING: usize = 1;
     /// A bound on the L1 distance from the ranks to the exact answer.
     pub const ERROR: usize = 2;
@@ -32,7 +32,7 @@ pub struct Vertices<F: Float> {
     pub out_weights: Array<F>,
 }
 
-/// Where jumps land: in proportion to `weights`, or evenly if there are none.
+/// The teleport distribution: in proportion to `weights`, or uniform if there are none.
 #[derive(CubeLaunch, CubeType)]
 pub struct Teleport<F: Float> {
     pub weights: Array<F>,

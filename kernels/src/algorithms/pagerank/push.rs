@@ -1,4 +1,4 @@
-//! Backward push (Andersen and others, 2007), for several targets at once, and what it must know of a graph.
+//! Backward push (Andersen and others, 2007) for several targets at once, and the degree survey that decides its use.
 //!
 //! Each target has a *column* of residuals. They are 64-bit fixed-point numbers, whose sums do not depend on the
 //! order of the atomics. One whose high word passes the threshold joins the frontier, and is pushed in the next round.
@@ -9,13 +9,13 @@ use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::advance::{Advance, Entries, EntryOp, visit_edges};
 use crate::ops::validate::report;
 
-/// The bits after the point in a high word. A number is below 16.
+/// The fraction bits in a fixed-point number's high word. So every number must be below 16.
 pub const HIGH_BITS: i32 = 28;
 
 /// Where residuals are stored. Dangling vertices never get one, and have no slot unless `ranks` is empty.
 #[derive(CubeLaunch, CubeType)]
 pub struct ResidualSlots {
-    /// For each vertex and for the end, the slots before it.
+    /// For each vertex, the number of slots before it; and then the total.
     pub ranks: Array<u32>,
     pub count: usize,
 }
@@ -60,7 +60,7 @@ fn add_fixed(numbers: &mut Array<Atomic<u32>>, entry: usize, amount: f32, thresh
     has_crossed
 }
 
-/// What a residual that is pushed adds to its target's score: `factor`, times the vertex's weight if there are any.
+/// A pushed residual adds to its target's `known` score: times `factor`, and times the vertex's teleport weight if any.
 #[derive(CubeLaunch, CubeType)]
 pub struct Gains {
     pub weights: Array<f32>,
@@ -76,7 +76,8 @@ pub struct Pushes {
     pub counters: Array<u32>,
 }
 
-/// Takes the listed residuals of the columns that are open, and makes them the frontier. Without `residuals`, each is 1.
+/// Moves the open columns' listed residuals into the frontier, and credits them to the scores. If `residuals` is empty,
+/// as in the first round, each counts as 1.
 #[cube(launch_unchecked)]
 pub fn take_residuals(
     listed: &Array<u32>,
@@ -144,14 +145,14 @@ impl EntryOp for Spread {
     }
 }
 
-/// Advances along the in-edges, and lists each residual that this takes to the threshold.
+/// Spreads the pushes along the in-edges, and lists each residual that reaches the threshold.
 #[cube(launch_unchecked)]
 pub fn spread_residuals(advance: &mut Advance, spread: &mut Spread) {
     visit_edges::<Spread>(advance, spread);
 }
 
-/// Finds the bits of each open column's greatest residual, and lists those from a lower `threshold` on. Each column
-/// has its own tiles. `vertices` has each slot's, unless all have one.
+/// Finds each open column's greatest residual, as f32 bits, and lists the residuals at or above `threshold`. Each
+/// column has its own tiles. `vertices` maps slots to vertices, and is empty if every vertex has a slot.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn survey_residuals(
@@ -190,7 +191,7 @@ pub fn survey_residuals(
 }
 
 /// Sets `findings[0]` if a vertex that is not dangling has more edges in than out, and `findings[1]` if an edge leads
-/// to one that is.
+/// to a dangling vertex.
 #[cube(launch_unchecked)]
 pub fn survey_degrees(
     outgoing: &Array<u32>,

@@ -1,4 +1,4 @@
-//! Random walks that estimate one vertex's score, after Lai, Shao, Xu and Lin (2017).
+//! Monte Carlo PageRank: random walks that estimate one vertex's score, after Lai, Shao, Xu and Lin (2017).
 //!
 //! A cube takes *batches* of walks until its interval is narrow enough. A batch shares one scramble of a
 //! low-discrepancy sequence, so its walks are spread evenly while the batches stay independent. A walk adds up what
@@ -12,7 +12,7 @@ use crate::device::tile::CubeShape;
 use crate::ops::csr::Csr;
 use crate::ops::random::{Random, below, fraction};
 
-/// The walks of a batch, and the draws of each that follow the sequence, which sets their top byte.
+/// The walks of a batch. A walk's first `DIMENSIONS` draws take their top byte from the low-discrepancy sequence.
 pub const WALKS: usize = 256;
 pub const DIMENSIONS: usize = 8;
 
@@ -26,16 +26,16 @@ pub const KEPT: usize = 5 * WALKS + 2;
 /// In place of a column of residuals, for walks that count their visits.
 pub const VISITS: u32 = u32::MAX;
 
-/// The words of a goal. Those from `SCALE` on are f32.
+/// The fields of a *goal*, a quantity to estimate. Those from `SCALE` on are f32.
 pub mod goal {
     pub const KEYS: usize = 0;
     /// The vertex to walk back from, or the column of residuals to read.
     pub const SUBJECT: usize = 2;
-    /// The most batches for each of its cubes.
+    /// The most batches for each of the goal's cubes.
     pub const BATCHES: usize = 3;
-    /// What makes a visit worth at most 1.
+    /// The factor that makes a visit worth at most 1.
     pub const SCALE: usize = 4;
-    /// The interval may reach this far, plus `RELATIVE` times the walks' mean, but at least `LEAST`.
+    /// The allowed half-width of the interval is this plus `RELATIVE` times the walks' mean, but at least `LEAST`.
     pub const ABSOLUTE: usize = 5;
     pub const RELATIVE: usize = 6;
     pub const LEAST: usize = 7;
@@ -44,7 +44,7 @@ pub mod goal {
     pub const LEN: usize = 11;
 }
 
-/// What a cube reports: the same three of its own batches, and its slices.
+/// The values that a cube reports: its batches' count, mean and squared deviations, and the slices that it ran.
 pub const REPORT: usize = 4;
 
 /// How a walk takes its steps.
@@ -52,9 +52,9 @@ pub const REPORT: usize = 4;
 pub enum Way {
     /// Against the edges, each as likely as any other, with a weight that makes up for that.
     Backward,
-    /// Along the edges, from where jumps land.
+    /// Along the edges, from a start drawn from the teleport distribution.
     Forward,
-    /// The same by the edges' weights, which an edge passes in proportion to its row's greatest.
+    /// Forward, by rejection sampling: an edge is accepted with probability weight ÷ its row's greatest weight.
     Weighted,
 }
 
@@ -62,21 +62,21 @@ pub enum Way {
 #[derive(CubeLaunch, CubeType)]
 pub struct WalkEdges {
     pub csr: Csr<f32>,
-    /// For each vertex: backward its out-degree, and weighted its greatest weight.
+    /// For each vertex: its out-degree for `Backward` walks, or its greatest out-edge weight for `Weighted` ones.
     pub limits: Array<f32>,
     #[cube(comptime)]
     pub way: Way,
 }
 
-/// Where forward walks start: at one of `count` vertices, which are listed unless they are the first. If they are
-/// not equally likely, there follow for each the word below which it stays, and the vertex to take otherwise.
+/// Where forward walks start: at one of `count` vertices, which `table` lists unless they are `0..count`. If they are
+/// not equally likely, an alias table follows: `count` thresholds for keeping a vertex, then `count` aliases.
 #[derive(CubeLaunch, CubeType)]
 pub struct Starts {
     pub table: Array<u32>,
     pub count: u32,
 }
 
-/// How a cube judges its interval, as if its goal's `cubes` all fared as it does.
+/// The stopping rule. A cube judges its interval as if all its goal's `cubes` had the same results as it has.
 #[derive(CubeLaunch, CubeType)]
 pub struct Rule {
     pub cubes: usize,
@@ -97,7 +97,7 @@ struct RandomWalk {
     vertex: u32,
     /// The steps that are left.
     left: u32,
-    /// The draws so far. None means that it has not started.
+    /// The draws so far. Zero means that the walk has not started.
     draws: u32,
     weight: f32,
     sum: f32,
@@ -218,7 +218,7 @@ impl Welford {
     }
 }
 
-/// `sequence` may be empty, for plain random numbers.
+/// Each cube takes batches of walks for its goal until `rule` stops it. An empty `sequence` gives plain random numbers.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn take_walks(

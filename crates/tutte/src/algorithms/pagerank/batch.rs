@@ -74,7 +74,7 @@ pub struct PageRankBatch {
     pub vertices: Option<Tensor<u32>>,
     /// For each set, a bound on the total (L1) error of its whole vector.
     pub error_bounds: Vec<f64>,
-    /// `Converged` if every set did; or else why the last that did not stopped.
+    /// `Converged` if every set converged; otherwise, why the last unconverged set stopped.
     pub status: PageRankStatus,
     /// The most power steps that any set took.
     pub iterations: u64,
@@ -92,6 +92,7 @@ pub struct PageRankBatch {
 /// assert_eq!(nearest.vertices.unwrap().to_vec()?, [0, 1, 2, 0]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "ppr", alias = "personalized pagerank", alias = "random walk with restart")]
 pub fn pagerank_batch(graph: &Graph, seeds: &Seeds, options: &PageRankBatchOptions) -> Result<PageRankBatch> {
     let (device, each) = (graph.device(), &options.each);
     let call = Call::new(&each.control).with_memory_budget(options.memory_budget);
@@ -158,7 +159,7 @@ fn converge(
 fn keep_top(rows: Buffer, count: usize, kept: usize, output: [&Buffer; 2], start: usize) -> Result<()> {
     let vertices = rows.len() / count;
     let rows = Tensor::<f32>::new(rows, &[count, vertices]);
-    // The budget has room to sort one row whole, so rows go together only if far less of each is sorted.
+    // The budget covers sorting one whole row, so rows are batched only if `top_k` sorts far less of each.
     let together = if kept.saturating_mul(1 << 14) <= vertices && vertices > 1 << 16 { count } else { 1 };
     for first in (0..count).step_by(together) {
         let Sorted { values, indices } = rows.slice(s![first..first + together, ..])?.top_k(1, kept)?;

@@ -1,4 +1,4 @@
-//! The error bound.
+//! The L1 error bound of power iteration, rounding included.
 //!
 //! An exact step shrinks the L1 error e by the damping d. A computed step also adds at most
 //! ρ (1 + e), where ρ is the unit roundoff times the most roundings that any bit of rank meets in a
@@ -15,10 +15,10 @@ use crate::{Backend, ElementType};
 /// No two probability vectors are further apart, with room for the rounding of one of them.
 pub(super) const START: f64 = 2.0 + 1.0 / 4096.0;
 
-/// The roundings on the way along an edge: the degree's cast 1, a batch of terms 3, the row's and
-/// the hub's sums 2, the damping and its product 2, adding the jump 1. Jumps meet as many: the
-/// dangling sums 2, the damping 2, adding the teleport 1, casting the count 1, adding 1, and two to
-/// spare. One more covers every second-order term. Each path also has one division.
+/// The roundings on the way along an edge: the degree's cast 1, a batch of terms 3, the row's and the hub's sums 2, the
+/// damping and its product 2, adding the teleported rank 1. Teleported rank meets as many: the dangling sums 2, the
+/// damping 2, adding 1 − damping 1, casting the count 1, adding 1, and two to spare. One more covers every second-order
+/// term. Each path also has one division.
 const ROUNDINGS: f64 = 10.0;
 
 /// What weights add: casts above and below the division, their total, and the product. Edge weights
@@ -68,7 +68,7 @@ impl ErrorBound {
         ErrorBoundLaunch::new(contraction, rounding, gain, goal)
     }
 
-    /// How much of the way to the goal an error is. It falls by a steady factor, hence logarithms.
+    /// Progress towards the goal at this `error`, on a log scale, since the error falls by a steady factor.
     pub fn fraction(&self, error: f64) -> f64 {
         if self.goal > 0.0 && self.goal < START {
             (START / error).ln() / (START / self.goal).ln()

@@ -8,9 +8,9 @@ use crate::device::Buffer;
 use crate::ops::{Csr, DegreeOrder, RowPlan, Terms, gather};
 use crate::{Element, ElementType, Graph, Result};
 
-/// Everything here names a vertex by its place in the order of falling in-degree.
+/// The transposed graph, with vertices renumbered by falling in-degree. A vertex's new number is its *place*.
 pub(super) struct RankGraph {
-    /// Each of the graph's own vertices' place.
+    /// The place of each vertex of the caller's graph.
     pub places: Buffer,
     /// The rows of in-edges.
     pub plan: RowPlan,

@@ -1,11 +1,10 @@
 //! PageRank by power iteration.
 //!
-//! Each step pulls over in-edges, so it needs no atomics and repeats exactly. Vertices are renamed
-//! by falling in-degree, which packs the most-read ranks into few cache lines and makes rows of like
-//! length neighbours. A step is then a [sparse product](tutte_kernels::ops::spmv). A vertex
-//! stores rank ÷ out-weight, so an edge costs one gather; the rank of vertices with no out-weight
-//! is summed apart and joins the jumps. The stop is decided on the device, from a bound that counts
-//! rounding ([`bound`]), so the host queues many steps for each look.
+//! Each step pulls over in-edges, so it needs no atomics and repeats exactly. Vertices are renumbered by falling
+//! in-degree, which packs the most-read ranks into few cache lines and makes rows of like length neighbours. A step is
+//! then an [SpMV](tutte_kernels::ops::spmv). A vertex stores rank ÷ out-weight, so an edge costs one gather; the rank
+//! of dangling vertices is summed apart and teleports. The stop is decided on the device, from a bound that counts
+//! rounding ([`bound`]), so the host queues many steps for each poll.
 
 mod batch;
 mod bound;
@@ -31,10 +30,10 @@ use crate::call::Call;
 use crate::device::MAX_ELEMENTS;
 use crate::{Element, ElementType, Graph, Result, Tensor};
 
-/// The steps queued for one look while converging. Those past the end cost only their launches.
+/// The steps queued per poll while converging. Steps after convergence cost only their launches.
 const STEPS_PER_POLL: u64 = 8;
 
-/// The same for a fixed number of steps, where none is wasted.
+/// The steps queued per poll when their number is fixed, so that none is wasted.
 const FIXED_STEPS_PER_POLL: u64 = 64;
 
 /// Each vertex's score, and how good the scores are.
@@ -72,9 +71,9 @@ crate::call::status!(PageRankStatus { Converged => "converged", IterationLimit =
 
 /// The share of time that a random walker spends at each vertex, in f32.
 ///
-/// At each step the walker follows an out-edge, chosen by weight, with probability `damping`, and
-/// otherwise jumps to a random vertex. From a vertex with no out-weight it always jumps. Parallel
-/// edges add up. On one device, the same call always gives the same bits.
+/// At each step the walker follows an out-edge, chosen by weight, with probability `damping`, and otherwise teleports
+/// to a random vertex. From a dangling vertex, which has no out-weight, it always teleports. Parallel edges add up. On
+/// one device, the same call always gives the same bits.
 ///
 /// The first call prepares the graph, which keeps the result: a second copy of its edges. Each
 /// vertex's out-weights must add up to zero or to between 10⁻²⁰ and 10²⁰.
@@ -90,6 +89,7 @@ crate::call::status!(PageRankStatus { Converged => "converged", IterationLimit =
 /// assert!((scores[0] - 0.4).abs() + (scores[1] - 0.6).abs() <= ranks.error_bound as f32);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "page_rank", alias = "power iteration")]
 pub fn pagerank(graph: &Graph, options: &PageRankOptions) -> Result<PageRank> {
     iterate(graph, options)
 }

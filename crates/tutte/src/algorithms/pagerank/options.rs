@@ -1,4 +1,4 @@
-//! What a caller can ask of PageRank.
+//! The options of PageRank.
 
 use std::fmt;
 
@@ -58,8 +58,9 @@ impl PageRankOptions {
         Self { iterations: Some(iterations), ..self }
     }
 
-    /// Makes jumps land on each vertex in proportion to its entry here, instead of evenly. The entries
-    /// must not be negative, and need not sum to 1.
+    /// Teleports to each vertex in proportion to its entry here, instead of uniformly. The entries must not be
+    /// negative, and need not sum to 1.
+    #[doc(alias = "teleport", alias = "ppr")]
     #[must_use]
     pub fn personalization<W: Element>(self, weights: &Tensor<W>) -> Self {
         Self { personalization: Some(weights.view()), ..self }
@@ -84,7 +85,8 @@ impl PageRankOptions {
         self.suits_f32_on(graph.device().info().backend, graph.weight_type().is_some())
     }
 
-    /// The same before there is a graph, for choosing a device. `weighted` says whether edges or seeds have weights.
+    /// Like [`suits_f32`](Self::suits_f32), but before there is a graph, for choosing a device. `weighted` says whether
+    /// edges or seeds have weights.
     pub fn suits_f32_on(&self, backend: Backend, weighted: bool) -> bool {
         let bound = ErrorBound::new(backend, ElementType::F32, weighted, self);
         self.iterations.is_some() || bound.goal <= self.tolerance

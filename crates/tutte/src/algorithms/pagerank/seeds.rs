@@ -5,12 +5,12 @@ use crate::{Element, Error, Graph, Index, Result, Tensor};
 
 const MOST_SETS: usize = 100_000_000;
 
-/// Where the jumps land in each of a batch of personalised PageRanks. Seeds are few, and are kept on the host.
+/// The teleport distribution of each of a batch of personalised PageRanks. Seeds are few, and are kept on the host.
 #[derive(Clone, Debug)]
 pub struct Seeds {
     /// A set, a vertex and its share of the set, ascending.
     seeds: Vec<(u32, u32, f32)>,
-    /// The position in the caller's list of a seed with the greatest vertex.
+    /// The greatest seed vertex, and its position in the caller's list.
     highest: Option<(u32, usize)>,
 }
 
@@ -22,7 +22,8 @@ impl Seeds {
         Self::of(&pairs, vec![1.0; pairs.len()])
     }
 
-    /// The same with a weight for each seed. Those of a set need not add up to 1, but not to 0 either.
+    /// Weighted seeds, from `pairs` as in [`new`](Self::new) and a weight for each. A set's weights need not add up to
+    /// 1, but must not all be 0.
     pub fn weighted<I: Index, W: Element>(pairs: &Tensor<I>, weights: &Tensor<W>) -> Result<Self> {
         let listed = read_pairs(pairs)?;
         weights.view().require_vector("the weight tensor", pairs.device(), listed.len())?;

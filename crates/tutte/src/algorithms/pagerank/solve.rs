@@ -1,4 +1,4 @@
-//! The vectors of one PageRank call, and the launches that advance them.
+//! Power iteration: the vectors of one PageRank call, and the launches that advance them.
 
 use tutte_kernels::algorithms::pagerank::{self, TeleportLaunch, VerticesLaunch, state};
 
@@ -34,7 +34,7 @@ impl Distribution {
     }
 }
 
-/// What the host sees after a batch.
+/// The state that the host reads back after a batch of steps.
 pub(super) struct IterationState {
     /// The steps of the batch that ran.
     pub steps: u64,
@@ -72,7 +72,7 @@ impl<'a> PowerIteration<'a> {
             "the warm start's entries",
         )?;
 
-        // The start is placed by a step in which all rank jumps and lands as `start` says.
+        // Step 0 places the starting ranks: all rank teleports, with `start` as the distribution.
         let mut first = [0.0; state::LEN];
         (first[state::JUMPING], first[state::ERROR]) = (1.0, START);
         let state = match float {

@@ -6,7 +6,7 @@ use crate::Device;
 
 #[derive(Clone, Copy)]
 pub(super) struct RankTuning {
-    /// The lanes of a vector of columns, and the vertices that a unit updates.
+    /// The lanes of a vector of columns. `batch_cube.items` is the vertices that a unit updates.
     pub batch_lanes: usize,
     pub batch_cube: CubeShape,
     /// The cubes that it takes to fill the device with walks.

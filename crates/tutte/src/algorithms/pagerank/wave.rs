@@ -15,14 +15,14 @@ use tutte_kernels::ops::spmv::ColumnShape;
 
 const WIDTHS: [usize; 3] = [32, 16, 8];
 
-/// What choosing the highest scores takes for each vertex, and the small buffers.
+/// The bytes per vertex for selecting the top scores, and the bytes of the small buffers.
 const SORT_BYTES: u64 = 24;
 const FIXED_BYTES: u64 = 32 << 10;
 
 pub(super) struct RankWave<'a> {
     layout: &'a RankGraph,
     damping: f64,
-    /// It never halts, since the host waits for the slowest column.
+    /// Its goal is negative, so no column halts on the device: the host waits for the slowest.
     bound: ErrorBound,
     /// The lanes of a vector.
     lanes: usize,
@@ -36,7 +36,7 @@ pub(super) struct RankWave<'a> {
 }
 
 impl<'a> RankWave<'a> {
-    /// The widest that the sets can use and the budget holds.
+    /// Allocates the widest wave that the sets can use and the budget holds.
     pub fn new(
         layout: &'a RankGraph,
         options: &PageRankOptions,
@@ -84,7 +84,7 @@ impl<'a> RankWave<'a> {
         self.lanes * self.shape.vectors
     }
 
-    /// Starts afresh, with a step in which all rank jumps to the seeds.
+    /// Restarts the wave, with a step in which all rank teleports to the seeds.
     pub fn start(&self, seeds: &[u32]) -> Result<()> {
         let (device, places, teleport) = (self.device(), &self.layout.places, self.teleport.words()?);
         [&self.ranks, &self.shares, &self.teleport, &self.pulled.rows]
@@ -160,7 +160,7 @@ impl<'a> RankWave<'a> {
         )
     }
 
-    /// Those rows, in memory that the next start takes back.
+    /// The first `count` columns as rows of scores, in a buffer that the next `start` overwrites.
     pub fn rows(&self, count: usize) -> Result<Buffer> {
         self.write_rows(count, &self.shares, 0).map(|()| self.shares.prefix(count * self.layout.places.len()))
     }

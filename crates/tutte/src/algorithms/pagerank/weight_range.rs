@@ -20,8 +20,8 @@ impl WeightRange {
         Self { float, least, most }
     }
 
-    /// Casts validated weights. One too small for the type is raised, far below the least total,
-    /// and one too large is lowered to a value whose total is still refused but cannot overflow.
+    /// Casts validated weights, with clamping. A weight too small for the type is raised to a value far below the least
+    /// total. One too large is lowered to a value whose total is still refused but cannot overflow.
     pub fn cast(self, weights: &Buffer) -> Result<Buffer> {
         let device = weights.device();
         let output = Buffer::new(device, self.float, weights.len())?;

@@ -1,4 +1,4 @@
-//! What one call's walks and pushes share: the graph, the accuracy, a clock and an allowance.
+//! What one call's walks and pushes share: the graph, the options, the time limit and an allowance of work.
 
 use super::teleport::Teleport;
 use super::walk_graph::WalkGraph;
@@ -56,7 +56,7 @@ impl<'a> WalkContext<'a> {
         self.options.ranking.damping
     }
 
-    /// Reports the progress, and stops if it is time to.
+    /// Reports progress, and stops on cancellation, at the time limit, or when the allowance is spent.
     pub fn poll(&self) -> Outcome<()> {
         self.call.poll(self.progress, self.work.walks)?;
         if self.allowance < 0.0 { Err(Stop::Spent) } else { Ok(()) }

@@ -1,8 +1,8 @@
-//! Scores by walks.
+//! The Monte Carlo estimator of PageRank scores.
 //!
-//! Let a walk from the jumps' landing end at a dangling vertex, and otherwise go on with probability d. With y(v) its
-//! expected visits to v, times 1 − d, a score is y(v) ÷ S, where S is the sum of all y. S is known unless an edge
-//! leads to a dangling vertex. It is then estimated first, with a part of the error and of the risk.
+//! Let a walk start from the teleport distribution, end at a dangling vertex, and otherwise go on with probability d.
+//! With y(v) its expected visits to v, times 1 − d, a score is y(v) ÷ S, where S is the sum of all y. S is known unless
+//! an edge leads to a dangling vertex. In that case S is estimated first, with a part of the error and of the risk.
 
 use crate::call::Outcome;
 use tutte_kernels::algorithms::pagerank::walks::{VISITS, WALKS};
@@ -21,11 +21,11 @@ const TOTAL_PARTS: [f64; 4] = [0.125, 0.25, 0.5, 0.75];
 /// R-MAT 20, and S costs up to twice its estimate.
 const VERTEX_COST: f64 = 15.0;
 
-/// Under a time limit, passes this many times less accurate come first, from no more than this error.
+/// Under a time limit, coarse passes come first. Each has `COARSER` times the next one's error, up to `COARSEST`.
 const COARSER: f64 = 4.0;
 const COARSEST: f64 = 0.5;
 
-/// Walks may cost this many times the pushes so far, or these batches, before a deeper push is the better buy.
+/// Walks may cost this many times the pushes so far, plus `FREE_BATCHES`, before a deeper push is the better buy.
 const WALKS_PER_PUSH: f64 = 4.0;
 const FREE_BATCHES: f64 = 64.0;
 
@@ -55,7 +55,7 @@ impl<'a> Estimator<'a> {
         )
     }
 
-    /// What rounding in f32 may do to a score, as a part of it.
+    /// The relative error that rounding in f32 may add to a score.
     fn rounding(&self) -> f64 {
         1e-5 + 5e-7 / (1.0 - self.context.damping())
     }
@@ -64,7 +64,7 @@ impl<'a> Estimator<'a> {
     pub fn estimates(&self) -> Vec<ScoreEstimate> {
         let (total, rounding) = (self.total, self.rounding());
         let score = |visits: &ScoreEstimate| {
-            // A push rounds its residuals down, by far less than what is negligible.
+            // A push rounds its residuals down, by far less than `NEGLIGIBLE`.
             let high = (visits.high / total.low * (1.0 + rounding) + NEGLIGIBLE / 8.0).min(1.0);
             let low = (visits.low / total.high * (1.0 - rounding)).min(high);
             ScoreEstimate { score: (visits.score / total.score).max(low).min(high), low, high }
@@ -78,7 +78,7 @@ impl<'a> Estimator<'a> {
         scores
     }
 
-    /// The last pass takes nothing from the others, so a time limit that is not reached changes no score.
+    /// Runs the passes. The last reuses nothing from the others, so a time limit that is not reached changes no score.
     pub fn run(&mut self) -> Outcome<()> {
         let wanted = self.context.options.relative_error.max(2.0 * self.rounding());
         let passes =
@@ -130,7 +130,7 @@ impl<'a> Estimator<'a> {
         Ok(())
     }
 
-    /// Returns the risk that is left.
+    /// Computes or estimates S. Returns the risk that is left for the vertices.
     fn find_total(&mut self, risk: f64, relative: f64) -> Outcome<f64> {
         let (teleport, damping) = (&self.context.teleport, self.context.damping());
         if !self.context.walk_graph.has_dead_ends || teleport.live_share == 0.0 {
@@ -150,7 +150,7 @@ impl<'a> Estimator<'a> {
         Ok((1.0 - TOTAL_RISK) * risk)
     }
 
-    /// A walk back from v has the weight in-degree(v) ÷ out-degree(u), or less, when it is at u.
+    /// Estimates y by backward walks. A walk back from v has the weight in-degree(v) ÷ out-degree(u), or less, at u.
     fn walk_backward(&mut self, first: usize, targets: &[u32], walks: Walks<'_>) -> Outcome<()> {
         let (walk_graph, damping) = (&self.context.walk_graph, self.context.damping());
         let (degrees, known) = (

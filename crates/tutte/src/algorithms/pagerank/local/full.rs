@@ -1,4 +1,4 @@
-//! A few vertices' scores from the full solve, and what that and walks are expected to cost.
+//! A few vertices' scores by full power iteration, and the cost estimates that choose between it and walks.
 
 use super::interval::{Confidence, NEGLIGIBLE};
 use super::{LocalPageRankOptions, ScoreEstimate};
@@ -15,13 +15,13 @@ fn tolerance(graph: &Graph, options: &LocalPageRankOptions) -> f64 {
     (options.relative_error * least / 4.0).max(NEGLIGIBLE / 2.0)
 }
 
-/// In steps of a walk. Real graphs take about half the power steps that the damping allows for.
+/// The full solve's cost, in steps of a walk. Real graphs take about half the power steps that the damping allows for.
 pub(super) fn cost(graph: &Graph, options: &LocalPageRankOptions) -> f64 {
     let steps = (tolerance(graph, options).ln() / options.ranking.damping.ln() / 2.0).max(1.0);
     steps * (graph.edge_count() + graph.vertex_count()) as f64 / RankTuning::new(graph.device()).step_cost
 }
 
-/// About the least that walks for one vertex take: those of an undirected graph.
+/// Roughly the least cost of the walks for one vertex, which is their cost on an undirected graph.
 pub(super) fn least_cost_of_walks(options: &LocalPageRankOptions) -> f64 {
     let quantile = Confidence::new(1.0 - options.confidence, 0.0).quantile;
     (8192.0 + 4.0 * (quantile / options.relative_error).powi(2)) / (1.0 - options.ranking.damping)

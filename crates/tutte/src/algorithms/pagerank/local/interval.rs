@@ -1,7 +1,7 @@
 //! Confidence intervals from batches of walks.
 //!
-//! An interval reaches to each side by Student's t over the batches, plus the most that events too rare to have been
-//! seen could add. So walks that have met nothing still give it a width.
+//! An interval's half-width, its *reach*, is Student's t over the batches, plus the most that events too rare to have
+//! been seen could add. So an interval has a width even if the walks have met nothing.
 
 use tutte_kernels::algorithms::pagerank::walks::WALKS;
 
@@ -10,7 +10,7 @@ use super::ScoreEstimate;
 /// Fewer batches say too little about their spread.
 pub(super) const LEAST_BATCHES: usize = 16;
 
-/// An interval that reaches no further is narrow, whatever the score.
+/// An interval with at most this half-width counts as narrow, whatever the score.
 pub(super) const NEGLIGIBLE: f64 = 1e-12;
 
 impl ScoreEstimate {
@@ -24,7 +24,7 @@ impl ScoreEstimate {
     }
 }
 
-/// The count, the mean and the squared deviations of batches.
+/// Welford's running statistics of batches: their count, their mean and the sum of squared deviations.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Welford {
     pub count: f64,
@@ -50,7 +50,8 @@ pub(super) struct Confidence {
 }
 
 impl Confidence {
-    /// For intervals that may miss with this probability. From any point on, a walk expects at most `range` more.
+    /// For intervals that may miss with probability `risk`. `range` bounds what the rest of any walk is expected to
+    /// add.
     pub fn new(risk: f64, range: f64) -> Self {
         let (mut low, mut high) = (0.0, 10.0);
         while high - low > 1e-6 {
@@ -79,7 +80,7 @@ impl Confidence {
             .then(|| self.spread(tally) / tally.count.sqrt() + self.unseen / tally.count)
     }
 
-    /// The batches that would bring that down to `reach`.
+    /// The number of batches that would bring the interval's half-width down to `reach`.
     pub fn batches_for(&self, tally: Welford, reach: f64) -> f64 {
         let spread = self.spread(tally);
         ((spread + (spread * spread + 4.0 * reach * self.unseen).sqrt()) / (2.0 * reach)).powi(2)

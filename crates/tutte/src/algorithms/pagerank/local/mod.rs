@@ -24,15 +24,15 @@ use crate::device::Buffer;
 use crate::ops::indices_on_host;
 use crate::{Error, Graph, Index, PageRankStatus, Result, Tensor};
 
-/// A vertex's score, and an interval that holds the true one as often as was asked.
+/// A vertex's estimated score, with an interval at the requested confidence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ScoreEstimate {
-    /// The best guess.
+    /// The point estimate.
     pub score: f64,
     /// The interval's lower end.
     pub low: f64,
-    /// Its upper end.
+    /// The interval's upper end.
     pub high: f64,
 }
 
@@ -68,6 +68,7 @@ pub struct LocalPageRank {
 /// assert!((found.estimates[0].score - 0.6).abs() < 0.006);
 /// # Ok::<(), tutte::Error>(())
 /// ```
+#[doc(alias = "monte carlo pagerank", alias = "bidirectional ppr", alias = "backward push")]
 pub fn local_pagerank<I: Index>(
     graph: &Graph,
     vertices: &Tensor<I>,
@@ -126,7 +127,7 @@ pub fn local_pagerank<I: Index>(
     Ok(solved)
 }
 
-/// Gives nothing if the allowance runs out.
+/// Estimates the scores by walks. Returns `None` if the allowance runs out.
 fn walk(
     graph: &Graph,
     vertices: &[u32],

@@ -1,4 +1,4 @@
-//! What a caller can ask of local PageRank.
+//! The options of local PageRank.
 
 use crate::{Control, Element, Error, Graph, PageRankOptions, Result, Tensor};
 
@@ -19,13 +19,15 @@ pub enum LocalPageRankMethod {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WalkStrategy {
-    /// Each cube stops once its vertex's interval is narrow. Without it, all get the walks that the hardest needs.
+    /// Each cube stops once its vertex's interval is narrow. Without this, every vertex gets the walks that the hardest
+    /// needs.
     VarianceAware,
     /// Dangling vertices start no walks and store no residuals.
     Reordering,
     /// The first draws of a batch of walks follow a scrambled Sobol' sequence.
     LowDiscrepancy,
-    /// Walks go backward by equally likely edges, where their weights stay bounded. Without it, all graphs are pushed.
+    /// Walks go backward by equally likely edges, where their weights stay bounded. Without this, every graph takes a
+    /// backward push.
     UniformTransitions,
 }
 
@@ -58,7 +60,7 @@ impl Default for LocalPageRankOptions {
 }
 
 impl LocalPageRankOptions {
-    /// How far each estimate may be from its score, as a part of that: between 0 and 1. The default is 0.1.
+    /// How far each estimate may be from the true score, relative to that score: between 0 and 1. The default is 0.1.
     #[must_use]
     pub fn relative_error(self, relative_error: f64) -> Self {
         Self { relative_error, ..self }

@@ -10,10 +10,10 @@ use crate::device::{Buffer, MAX_ELEMENTS, run};
 use crate::ops::{Worklist, zeros};
 use crate::{ElementType, Result};
 
-/// For each target and slot: its residual, its place in the frontier and its push, with their sizes' rounding.
+/// The bytes per target and slot: a residual, a frontier entry and a push, with allocation rounding.
 const ENTRY_BYTES: u64 = 36;
 
-/// Each threshold is this part of the last, and takes about so many times its pushes.
+/// The threshold falls by this factor at each deepening, which multiplies the pushes by about as much.
 const FALL: u32 = 8;
 
 pub(super) struct Push {
@@ -23,12 +23,12 @@ pub(super) struct Push {
     /// The residuals to push next, each as a vertex and a column.
     listed: Buffer,
     listed_len: usize,
-    /// Of a residual's high word. None is pushed at zero.
+    /// The push threshold, compared with a residual's high word. At zero, nothing more is pushed.
     threshold: u32,
     has_begun: bool,
 }
 
-/// Each column's part of its score that is known, and its greatest residual.
+/// For each column, the known part of its score and its greatest residual.
 pub(super) type PushBounds = Vec<[f64; 2]>;
 
 impl Push {
@@ -62,7 +62,7 @@ impl Push {
         self.threshold > 0
     }
 
-    /// Pushes the open columns until no residual is at the threshold, and lowers that for the next time.
+    /// Pushes the open columns until all residuals are below the threshold, then lowers it for the next call.
     pub fn deepen(&mut self, context: &mut WalkContext<'_>, is_open: &[bool]) -> Outcome<PushBounds> {
         let device = &context.walk_graph.device().clone();
         let is_open = Buffer::from_slice(
@@ -79,7 +79,7 @@ impl Push {
         Ok(device.exclusive(|| self.survey(context, &is_open))?)
     }
 
-    /// Returns the in-edges of the frontier.
+    /// Pushes the listed residuals once. Returns the number of in-edges pushed along.
     fn round(&mut self, context: &WalkContext<'_>, is_open: &Buffer) -> Result<u64> {
         let (walk_graph, device, len) = (&context.walk_graph, context.walk_graph.device(), self.listed_len);
         let (shape, slots) = (device.shape(), || walk_graph.slots_arg(context.is_reordered));

@@ -1,4 +1,4 @@
-//! The low-discrepancy sequence of a batch of walks.
+//! The Sobol' low-discrepancy sequence for a batch of walks.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Where jumps land, and so where forward walks start.
+//! The teleport distribution, which is also where forward walks start.
 
 use tutte_kernels::algorithms::pagerank::walks::StartsLaunch;
 
@@ -13,7 +13,7 @@ pub(super) struct Teleport {
     /// Each vertex's weight, unless they are all 1; and their sum.
     pub weights: Option<Buffer>,
     pub total: f64,
-    /// The share of jumps that land on a vertex that is not dangling, and on one where walks start.
+    /// The probability of teleporting to a vertex that is not dangling, and to one where walks start.
     pub live_share: f64,
     pub walked_share: f64,
     /// The kernels' `Starts` explains these.

@@ -16,7 +16,7 @@ use crate::device::{Buffer, Portable, run};
 use crate::{Device, ElementType, Graph, Result};
 
 pub(super) struct WalkGraph {
-    /// Both have their weights as f32.
+    /// The out-edges and the in-edges, both with any weights as f32.
     outgoing: Csr,
     pub incoming: Csr,
     pub out_weights: Buffer,
@@ -77,7 +77,7 @@ impl WalkGraph {
         Ok(row_spans(&self.incoming.offsets, vertices)?.iter().map(|[start, end]| end - start).collect())
     }
 
-    /// The vertices that store a residual.
+    /// The number of vertices that store a residual.
     pub fn slots(&self, is_reordered: bool) -> usize {
         if is_reordered { self.live.positions.len() } else { self.out_weights.len() }
     }

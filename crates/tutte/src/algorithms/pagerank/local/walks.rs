@@ -1,4 +1,4 @@
-//! Launches walks for some goals until their intervals are narrow.
+//! Sequential sampling: launches walks until the confidence interval of each *goal*, an [`Estimand`], is narrow.
 
 use tutte_kernels::algorithms::pagerank::walks::{self, KEPT, REPORT, RuleLaunch, SLICE, WALKS, goal};
 
@@ -10,14 +10,14 @@ use crate::call::Outcome;
 use crate::device::{Buffer, Paced, run};
 use crate::ops::zeros;
 
-/// A cube aims at this part of the reach that is allowed, so that the host seldom has to launch again.
+/// A cube aims at this fraction of the allowed half-width, so that the host seldom has to launch again.
 const AIM: f64 = 0.9;
 
 /// A goal gets no more cubes than this unless it is expected to keep them busy.
 const FEW_CUBES: usize = 16;
 const BATCHES_PER_CUBE: f64 = 8.0;
 
-/// The first launch spends this part of what a goal may take.
+/// The first launch spends 1/`PROBING_PART` of the batches that a goal may take.
 const PROBING_PART: f64 = 8.0;
 
 /// What a slice of a walk is taken to cost, in steps.
@@ -26,7 +26,7 @@ const SLICE_STEPS: f64 = 8.0;
 /// A number to estimate: `known`, plus `factor` times the mean of a walk's sum.
 #[derive(Clone, Copy)]
 pub(super) struct Estimand {
-    /// Tells its random numbers from any other goal's.
+    /// Keys the random stream, so that no two goals share random numbers.
     pub name: [u32; 2],
     /// The kernel's `SUBJECT` and `SCALE`.
     pub subject: u32,
@@ -40,7 +40,7 @@ pub(super) struct Walks<'a> {
     pub is_backward: bool,
     pub residuals: Option<&'a Buffer>,
     pub confidence: Confidence,
-    /// An interval may reach this part of its estimate, or `least`.
+    /// The allowed half-width of an interval: this fraction of its estimate, or `least` if that is more.
     pub relative: f64,
     pub least: f64,
     /// A goal that would take more batches is given up.
@@ -48,7 +48,7 @@ pub(super) struct Walks<'a> {
 }
 
 impl<'a> Walks<'a> {
-    /// Forward walks that read nothing and never give up.
+    /// Forward walks that read no residuals and have no limit on their batches.
     pub fn new(context: &WalkContext<'_>, risk: f64, relative: f64) -> Self {
         let (confidence, least) = (
             Confidence::new(risk, 1.0 / (1.0 - context.damping())),
@@ -57,7 +57,7 @@ impl<'a> Walks<'a> {
         Self { is_backward: false, residuals: None, confidence, relative, least, most_batches: f64::INFINITY }
     }
 
-    /// The reach of the walks' mean that would do.
+    /// The half-width allowed for the mean of the walks.
     fn allowed(&self, goal: &Estimand, mean: f64) -> f64 {
         (self.relative * (goal.known / goal.factor + mean)).max(self.least / goal.factor)
     }
@@ -220,7 +220,7 @@ impl<'a> Walks<'a> {
     }
 }
 
-/// SplitMix64's output over both, which is the same in every version of Rust.
+/// Hashes a seed and a goal's name with SplitMix64, which gives the same key in every version of Rust.
 fn key_of(seed: u64, [high, low]: [u32; 2]) -> u64 {
     [seed, u64::from(high) << 32 | u64::from(low)].into_iter().fold(0, |key: u64, word| {
         let state = key.wrapping_add(word).wrapping_add(0x9e37_79b9_7f4a_7c15);
