@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::Device;
 
-/// What all threads have asked of a device since it opened. On a GPU each costs microseconds, however little it does.
+/// The launches and reads of all threads since the device opened. On a GPU each costs microseconds, however small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Activity {

@@ -63,7 +63,7 @@ fn silence_wayland() {
     }
 }
 
-/// The bytes that an adapter's buffers can take. wgpu does not tell, but each API does.
+/// The bytes of an adapter's memory for buffers. wgpu does not report that, so this asks the native API.
 pub(super) fn memory(adapter: &Adapter) -> Option<u64> {
     match adapter.get_info().backend {
         #[cfg(any(target_os = "linux", windows))]

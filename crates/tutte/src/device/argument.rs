@@ -1,7 +1,7 @@
 //! Checking a user's tensor against the kernel that it is passed to.
 //!
-//! cubecl's arguments have no element type, and no place for one. So a *tag* rides in the high bits of the buffer's
-//! stream number, from where the argument is made to the launch, which takes it off.
+//! cubecl's arguments have no element type, and no place for one. So the type is stored as a *tag* in the high bits of
+//! the buffer's stream number when the argument is made, and the launch removes it.
 
 use cubecl::ir::ElemType;
 use cubecl::server::{Binding, Handle};
@@ -17,7 +17,7 @@ pub(crate) fn tagged(mut handle: Handle, element: ElementType, is_strided: bool)
     handle
 }
 
-/// Takes the tags off, and returns them with their arguments' places.
+/// Removes the tags, and returns each with its argument's position.
 pub(super) fn take_tags(buffers: &mut [Binding]) -> Vec<(usize, u64)> {
     let take = |buffer: &mut Binding| {
         let tag = buffer.stream.value >> SHIFT;
@@ -27,7 +27,7 @@ pub(super) fn take_tags(buffers: &mut [Binding]) -> Vec<(usize, u64)> {
     buffers.iter_mut().map(take).enumerate().filter(|&(_, tag)| tag != 0).collect()
 }
 
-/// `declared` has the element type of each of the kernel's arrays.
+/// Refuses a tagged argument that is strided or of the wrong type. `declared` has each kernel array's element type.
 pub(super) fn check(kernel: &'static str, tags: &[(usize, u64)], declared: &[ElemType]) -> Result<()> {
     for &(position, tag) in tags {
         let (element, wanted) = (ElementType::ALL[(tag & !STRIDED) as usize - 1], declared[position]);

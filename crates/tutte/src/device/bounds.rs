@@ -1,15 +1,15 @@
 //! The bounds checks that cubecl leaves out of a checked kernel on a GPU.
 //!
-//! It checks only buffers, and clamps an index to the last element even if there is none. This pass also clamps the
-//! indices of shared, local and constant arrays and of vectors' lanes, and keeps those of empty buffers at zero,
-//! where an allocation has padding.
+//! cubecl checks only buffers, and clamps an index to the last element even if there is none. This pass also clamps the
+//! indices of shared, local and constant arrays and of vectors' lanes, and keeps those of empty buffers at zero, where
+//! an allocation has padding.
 
 use cubecl::ir::{
     Arithmetic, BinaryOperator, Branch, Instruction, Metadata, Operation, Operator, Scope, Variable,
     VariableKind,
 };
 
-/// What cannot be checked becomes an error of the kernel's definition.
+/// Clamps every index in `scope`. An access that cannot be checked becomes an error in the kernel's definition.
 pub(super) fn clamp_indices(scope: &mut Scope) {
     for mut instruction in std::mem::take(&mut scope.instructions) {
         match (&mut instruction.operation, instruction.out) {

@@ -9,10 +9,10 @@ use cubecl::server::Handle;
 use crate::device::{Allocation, Portable, argument};
 use crate::{Device, Element, ElementType, Error, Result};
 
-/// Kernels index with 32 bits. This leaves room to round a launch up to whole tiles and rows.
+/// The most elements of a buffer. Kernels index with 32 bits, and a launch rounds up to whole tiles and rows.
 pub(crate) const MAX_ELEMENTS: usize = 4_000_000_000;
 
-/// Clones share the memory.
+/// A typed array in device memory. Clones share the memory.
 #[derive(Clone)]
 pub(crate) struct Buffer {
     device: Device,

@@ -1,8 +1,8 @@
-//! The cache of compiled CUDA and ROCm kernels on disk. It can only save time.
+//! The cache of compiled CUDA and ROCm kernels on disk. It only saves time: its failures never fail a call.
 //!
-//! cubecl's own cache waits for stale locks and panics when a write fails, and only it can load a compiled kernel. So
-//! it gets a private *journal*, a file in memory that starts with the stored entries. Each entry that it appends for
-//! one of our kernels is stored in a file of its own, and no failure there is anyone's error.
+//! cubecl's own cache waits for stale locks and panics when a write fails, yet only it can load a compiled kernel. So
+//! cubecl gets a private *journal*, a file in memory that starts with the stored entries. Each entry that it appends
+//! for one of our kernels is stored in a file of its own, and a failure to store it is ignored.
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,7 +16,7 @@ use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 
 use super::driver::DriverResult;
 
-/// cubecl reads all entries when a device opens, so the oldest go once there are more bytes than this.
+/// cubecl reads all entries when a device opens, so the oldest are deleted once there are more bytes than this.
 const MOST_BYTES: u64 = 32 << 20;
 
 const EXTENSION: &str = "kernel";
@@ -25,7 +25,7 @@ const EXTENSION: &str = "kernel";
 const JOURNAL: &str = "chunk0.cbor";
 const INDEX: &str = "toc.json.log";
 
-/// `TUTTE_CACHE`, or else `tutte` in the user's cache folder. There is none if that variable is empty.
+/// The cache folder: `TUTTE_CACHE`, or else `tutte` in the user's cache folder. `None` if that variable is empty.
 pub(super) fn folder() -> Option<PathBuf> {
     let named = std::env::var_os("TUTTE_CACHE").map(PathBuf::from);
     named.or_else(|| Some(dirs::cache_dir()?.join("tutte"))).filter(|folder| !folder.as_os_str().is_empty())
@@ -37,10 +37,10 @@ pub(super) struct KernelCache {
 }
 
 impl KernelCache {
-    /// Has `open` make a cubecl client that finds the kernels in `folder` that were compiled by this `toolchain`.
+    /// Calls `open`, so that the cubecl client it makes finds the kernels in `folder` compiled by this `toolchain`.
     /// `layout` is the backend's folder below the root of cubecl's cache.
     ///
-    /// cubecl's configuration is afterwards as it was, and a cache that it names is used in place of ours.
+    /// cubecl's configuration is restored afterwards. If it already names a cache, that one is used in place of ours.
     pub fn around<T>(
         folder: Option<PathBuf>,
         toolchain: &str,
@@ -58,7 +58,7 @@ impl KernelCache {
         ours.compilation.cache = Some(CacheConfig::File(root.path().to_owned()));
         let _restore = RestoreConfig(config);
         *CubeClRuntimeConfig::storage().lock() = Some(Arc::new(ours));
-        // The client keeps the journal open, so the root can go.
+        // The client keeps the journal open, so the temporary root can be deleted.
         (open(), Some(cache))
     }
 
@@ -112,7 +112,7 @@ fn path_of(store: &Path, entry: &[u8]) -> PathBuf {
     store.join(format!("{:016x}.{EXTENSION}", digest(&entry)))
 }
 
-/// The newest entries that are whole. It deletes the others.
+/// Reads the newest intact entries, up to `MOST_BYTES`, and deletes the others.
 fn stored(store: &Path) -> io::Result<Vec<Vec<u8>>> {
     let described = |file: io::Result<fs::DirEntry>| -> Option<(SystemTime, u64, PathBuf)> {
         let path = file.ok()?.path();

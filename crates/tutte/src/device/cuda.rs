@@ -19,7 +19,7 @@ use super::{DeviceInfo, nvrtc};
 
 pub(super) const PROVIDER: Provider = Provider { probe, open };
 
-/// cubecl panics if any of these is missing, so look first.
+/// Lists the cards. cubecl panics without the driver, a card or NVRTC, so this checks for each first.
 fn probe() -> DriverResult<Vec<Adapter>> {
     // SAFETY: this only loads NVIDIA's own library.
     if !unsafe { cudarc::driver::sys::is_culib_present() } {
@@ -85,7 +85,7 @@ impl Driver for Cuda {
     }
 
     fn download(&self, source: &Handle, bytes: &mut [u8]) -> Copied {
-        // SAFETY: as above.
+        // SAFETY: the buffer is live, idle and at least as long as `bytes`.
         unsafe { self.copier.download(self.settled(source)?, bytes) }
     }
 

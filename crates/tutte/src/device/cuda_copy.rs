@@ -11,7 +11,7 @@ pub(super) fn reason(error: DriverError) -> String {
     error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
 }
 
-/// Only making a slot takes memory.
+/// Out of memory means no staging buffer, since only making a slot allocates.
 fn failure(error: DriverError) -> CopyFailure {
     match error.0 {
         sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => CopyFailure::NoStaging(PIECE),

@@ -43,9 +43,9 @@ pub enum Backend {
 pub struct DeviceInfo {
     /// What to pass to [`Device::open`], such as `cpu` or `wgpu:1`.
     pub id: String,
-    /// What its maker calls it.
+    /// The device's name, as its maker gives it.
     pub name: String,
-    /// How it is reached.
+    /// The backend that reaches the device.
     pub backend: Backend,
     /// Its driver and that driver's version, in words for people.
     pub driver: String,
@@ -155,7 +155,7 @@ impl Device {
         if lowercase == "auto" {
             return Self::auto();
         }
-        // One that is shared with another user of cubecl has an id of its own kind.
+        // Match open ids before parsing: a device shared with another user of cubecl has an id of another form.
         if let Some(open) =
             OPEN.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|open| open.id() == lowercase)
         {
@@ -178,7 +178,7 @@ impl Device {
         })
     }
 
-    /// The device with this id, which `open` opens unless that has been done.
+    /// The device with this id. Calls `open` only if it is not open yet.
     pub(super) fn open_once(
         id: &str,
         open: impl FnOnce(StreamId) -> DriverResult<(DeviceInfo, Opened)>,
@@ -200,7 +200,7 @@ impl Device {
         Ok(device)
     }
 
-    /// Refuses a GPU on which some kernel, or any, would fail.
+    /// Refuses a GPU that binds too few buffers, or that fails to run a small test kernel.
     fn require_able(&self) -> DriverResult<()> {
         let arrays = self.open.driver.queue().properties().hardware.max_bindings;
         if arrays < MOST_ARRAYS {
@@ -246,7 +246,7 @@ impl Device {
                 (false, true) => WATCHED_BUDGET,
                 (false, false) => UNWATCHED_BUDGET,
             },
-            // WGSL has none.
+            // WGSL has no 64-bit atomics.
             wide_atomics: info.backend != Backend::Wgpu,
             shared_memory: hardware.max_shared_memory_size,
             watchdog,

@@ -18,7 +18,7 @@ pub(super) type DriverResult<T> = Result<T, String>;
 
 /// Why a copy failed.
 pub(super) enum CopyFailure {
-    /// The system refused so many bytes for it to pass through. Nothing is spoiled.
+    /// The system refused a staging buffer of this many bytes. No data is damaged.
     #[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(dead_code))]
     NoStaging(usize),
     Other(String),
@@ -58,7 +58,7 @@ pub(super) trait Driver: Send + Sync {
     /// twice on the host first, and reaches 0.5 GB/s.
     fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied;
 
-    /// If not, data goes through [`CommandQueue::create`].
+    /// Whether `upload` is available. If not, data goes through [`CommandQueue::create`].
     fn can_upload(&self) -> bool {
         true
     }
@@ -81,12 +81,12 @@ pub(super) trait Driver: Send + Sync {
         submit_alone(self.queue(), launch)
     }
 
-    /// What to do if no kernel runs.
+    /// Advice for the user if no kernel runs.
     fn advice(&self) -> &'static str {
         "update the device's driver"
     }
 
-    /// A failure that the driver reported beside cubecl.
+    /// Takes a failure that the driver reported outside cubecl.
     fn take_failure(&self) -> Option<String> {
         None
     }
@@ -147,7 +147,7 @@ impl<R: Runtime> CommandQueue for ComputeClient<R> {
     }
 
     fn read_into(&self, handle: &Handle, bytes: &mut [u8]) -> DriverResult<()> {
-        // A read alone returns stale data after a failed launch. Asking afterwards spares wgpu a submission.
+        // A read alone returns stale data after a failed launch, so flush too. Flushing last spares wgpu a submission.
         let read = self.read_one(handle.clone()).map_err(describe);
         bytes.copy_from_slice(&CommandQueue::flush(self).and(read)?[..bytes.len()]);
         Ok(())
@@ -205,7 +205,7 @@ pub(super) fn share_out<P>(
     copy: impl Fn(&mut dyn Iterator<Item = P>) -> Copied + Sync,
 ) -> Copied {
     let outcomes = crate::device::threads::share_out(pieces, copy).into_iter();
-    // One thread's want of memory must not hide another's worse failure.
+    // One thread's lack of staging memory must not hide another's worse failure.
     let worst =
         outcomes.filter_map(Result::err).max_by_key(|failure| matches!(failure, CopyFailure::Other(_)));
     worst.map_or(Ok(()), Err)

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 /// A kernel variant that has launched.
 #[derive(Clone)]
 pub(super) struct Variant {
-    /// What the runtime knows it by.
+    /// The id under which the runtime compiled the variant.
     id: KernelId,
     /// The element type of each of its arrays.
     arrays: Arc<[ElemType]>,

@@ -1,4 +1,4 @@
-//! Allocation, checked beforehand because cubecl's is silent about running out; and copies.
+//! Device memory: allocation and copies. Allocations are checked first, since cubecl is silent about running out.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -11,12 +11,12 @@ use super::{Backend, Device};
 use crate::device::MAX_ELEMENTS;
 use crate::{Error, Result};
 
-/// Freed buffers are kept for reuse. They go when a large buffer is wanted that is not among them, if they
-/// exceed both the live ones and this part of the memory. On wgpu, new memory costs more than a pass over it.
+/// Freed buffers are kept for reuse. They are released when none fits a large request, if they exceed both the live
+/// buffers and 1/`IDLE_PART` of the memory. On wgpu, new memory costs more than a pass over it.
 const IDLE_PART: u64 = 32;
 const LARGE: u64 = 1 << 20;
 
-/// Under a budget they go once they would take the pool past it, if they are over this part of it.
+/// Under a budget, kept buffers are released if they would take the pool past it, and exceed the budget ÷ this.
 const IDLE_PART_OF_BUDGET: u64 = 16;
 
 /// What to assume where the driver does not tell the size of the memory.
@@ -47,7 +47,7 @@ pub(super) struct MemoryStats {
     ceilings: Mutex<Vec<[u64; 2]>>,
 }
 
-/// While it lives, freed buffers are given back rather than let the pool outgrow a call's budget.
+/// A guard for a call's budget. While it lives, kept buffers are released before the pool outgrows that budget.
 pub(crate) struct Ceiling {
     memory_stats: &'static MemoryStats,
     entry: [u64; 2],
@@ -78,7 +78,7 @@ impl MemoryStats {
         }
     }
 
-    /// Whether a kept buffer will serve.
+    /// Claims a kept buffer of the size class of `bytes`, and returns whether there was one.
     fn reuse(&self, bytes: u64) -> bool {
         let mut idle = self.idle();
         idle.iter().position(|&size| size == size_class(bytes)).map(|at| idle.swap_remove(at)).is_some()
@@ -122,7 +122,7 @@ impl Drop for Allocation {
     }
 }
 
-/// The pool reuses a buffer only for the very same size, so sizes come in classes.
+/// Rounds up to a size class, since the pool reuses a buffer only for exactly the same size.
 fn size_class(bytes: u64) -> u64 {
     bytes.next_multiple_of((bytes.next_power_of_two() / 32).clamp(512, 1 << 20)).max(512)
 }
@@ -222,7 +222,7 @@ impl Device {
         self.limits().largest_buffer.min(4 * MAX_ELEMENTS as u64)
     }
 
-    /// Refuses a buffer that is larger.
+    /// Refuses a buffer larger than [`largest_indexed`](Self::largest_indexed).
     pub(crate) fn require_indexed(&self, needed: u64) -> Result<()> {
         self.require_within(needed, self.largest_indexed())
     }
@@ -243,7 +243,7 @@ impl Device {
         self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
     }
 
-    /// Has `make` allocate for `bytes`, once it is known that there is room for the size it is given.
+    /// Checks that there is room for `bytes`, rounded up to a size class, and then calls `make` with that size.
     fn allocate_by(
         &self,
         bytes: u64,
@@ -312,7 +312,7 @@ impl Device {
         })
     }
 
-    /// A copy that gets no memory to pass through has spoiled nothing, so only its caller fails.
+    /// Runs a copy. One that gets no staging memory has damaged nothing, so only its caller fails, not the device.
     fn copy_by(&self, copy: impl FnOnce(&dyn Driver) -> Copied) -> Result<()> {
         let refused = self.unless_broken(|driver| match copy(driver) {
             Ok(()) => Ok(None),

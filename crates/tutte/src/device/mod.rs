@@ -92,7 +92,7 @@ pub(crate) struct Settings {
 struct Open {
     info: DeviceInfo,
     limits: Limits,
-    /// The host's threads, which are slow to ask for.
+    /// The number of host threads, cached because the query is slow.
     threads: usize,
     driver: Box<dyn Driver>,
     /// Records launches, on the thread that also serves the driver's client.
@@ -101,15 +101,15 @@ struct Open {
     stream: StreamId,
     /// The kernel variants that have launched, observed or not.
     variants: Mutex<HashMap<(KernelId, bool), Variant>>,
-    /// The streams of others whose buffers it has borrowed.
+    /// The streams of other cubecl users whose buffers this device has borrowed.
     lenders: Mutex<Vec<StreamId>>,
     memory_stats: MemoryStats,
     counters: Counters,
     pacing: Pacing,
     /// Whether work has been queued since the device was last waited for.
     busy: AtomicBool,
-    /// A failure that came to light after its launch had returned. Nobody can say whose data it
-    /// spoiled, so every later read fails too.
+    /// A failure found after its launch had returned. It may have damaged any caller's data, so every later read fails
+    /// too.
     broken: OnceLock<String>,
 }
 
@@ -156,9 +156,9 @@ impl Device {
         let is_listed =
             |element: ElementType| self.open.driver.queue().properties().supports_type(element.storage());
         match (element, self.info().backend) {
-            // cubecl does not advertise it there, where it works.
+            // cubecl does not advertise f64 on these backends, although it works.
             (ElementType::F64, Backend::Cuda | Backend::Rocm) => true,
-            // Kernels also read it as its bits.
+            // Kernels also read an f64 as its bits, which needs u64.
             (ElementType::F64, _) => is_listed(element) && is_listed(ElementType::U64),
             _ => is_listed(element),
         }
@@ -245,7 +245,7 @@ impl Device {
         driver.take_failure().map_or(outcome, Err).map_err(|reason| self.failure(reason))
     }
 
-    /// Runs a driver call that waits for earlier work, which may be any thread's.
+    /// Runs a driver call that waits for earlier work, which may be any thread's. A failure breaks the device for good.
     fn unless_broken<T>(&self, call: impl FnOnce(&dyn Driver) -> driver::DriverResult<T>) -> Result<T> {
         if let Some(reason) = self.open.broken.get() {
             return Err(self.failure(reason.clone()));

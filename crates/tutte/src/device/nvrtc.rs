@@ -1,10 +1,10 @@
-//! NVRTC, the compiler of CUDA kernels: finding it, and keeping it from the process's signals.
+//! NVRTC, the compiler of CUDA kernels: finding it, and stopping it from replacing the process's signal handlers.
 
 use cudarc::nvrtc::sys;
 
 use super::driver::DriverResult;
 
-/// Loads it, and returns its version, such as `13.0`. cubecl panics if it or its headers are missing.
+/// Loads NVRTC, and returns its version, such as `13.0`. cubecl panics if NVRTC or the CUDA headers are missing.
 pub(super) fn load() -> DriverResult<String> {
     // SAFETY: this only loads NVIDIA's own library.
     if !unsafe { sys::is_culib_present() } && !load_under_an_alias() {
@@ -73,7 +73,7 @@ mod signals {
         new: *const libc::sigaction,
         old: *mut libc::sigaction,
     ) -> c_int {
-        // SAFETY: as above. Without a new action, the call only reads the old one.
+        // SAFETY: these are the caller's own arguments. Without a new action, the call only reads the old one.
         unsafe {
             libc::sigaction(number, if PROTECTED.contains(&number) { std::ptr::null() } else { new }, old)
         }

@@ -31,7 +31,7 @@ pub(crate) enum Paced {
     Measure,
 }
 
-/// What a device with a watchdog has learned.
+/// A device's pacing state: the work measured to fit each kind of launch, and the units not yet submitted.
 pub(super) struct Pacing {
     allowances: [AtomicU64; Paced::Measure as usize + 1],
     unsubmitted_units: AtomicU64,
@@ -52,7 +52,7 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    /// Call it once the launch has finished. `busy` is the part of its width that is known to have taken all steps.
+    /// Records the launch's time, once it has finished. `busy` is the part of its width known to have taken all steps.
     pub fn finish(self, busy: usize) {
         if let Some(allowance) = self.allowance {
             let [issued, done] = [self.width, busy as u64].map(|width| width.saturating_mul(self.steps));
@@ -62,7 +62,8 @@ impl Pace {
     }
 }
 
-/// A launch that ended early says nothing of the speed, so only work that is known to be `done` raises it.
+/// Updates an allowance. A launch that ended early says nothing of the speed, so only work known to be `done` raises
+/// it.
 fn next_allowance(allowance: u64, issued: u64, done: u64, elapsed: Duration) -> u64 {
     let fitting =
         |work: u64| (work as f64 * TARGET.div_duration_f64(elapsed.max(Duration::from_micros(50)))) as u64;
@@ -74,7 +75,8 @@ fn next_allowance(allowance: u64, issued: u64, done: u64, elapsed: Duration) -> 
 }
 
 impl Device {
-    /// The steps of a launch that runs `width` loop iterations in each: from 1 to `most`, and `most` without a watchdog.
+    /// Chooses the steps, from 1 to `most`, of a launch with `width` loop iterations in each. Without a watchdog, it
+    /// takes `most`.
     pub(crate) fn pace(&self, kind: Paced, width: usize, most: u64) -> Pace {
         let (width, most) = (width.max(1) as u64, most.max(1));
         let allowance = self.limits().watchdog.then_some(&self.open.pacing.allowances[kind as usize]);
@@ -82,7 +84,7 @@ impl Device {
         Pace { steps, width, allowance, started: Instant::now() }
     }
 
-    /// Submits the queued launches if a watchdog could otherwise take them and the next ones for one.
+    /// Submits the queued launches, so that a watchdog does not time them together with the next ones.
     pub(crate) fn end_submission(&self) -> Result<()> {
         if !self.limits().watchdog {
             return Ok(());

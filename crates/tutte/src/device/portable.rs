@@ -188,7 +188,7 @@ impl Runtime for Portable {
     }
 }
 
-/// What every device has.
+/// The properties that every real device has.
 fn common_properties() -> DeviceProperties {
     let hardware = HardwareProperties {
         load_width: 128,

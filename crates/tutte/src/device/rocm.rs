@@ -26,7 +26,7 @@ fn check(call: &str, status: hip::hipError_t) -> DriverResult<()> {
     if status == hip::HIP_SUCCESS { Ok(()) } else { Err(format!("{call} returned HIP error {status}")) }
 }
 
-/// Any HIP call aborts the process if the libraries are missing, so look first.
+/// Lists the cards. Any HIP call aborts the process if the libraries are missing, so this checks for them first.
 fn probe() -> DriverResult<Vec<Adapter>> {
     if !hip::is_available() {
         return Err(
@@ -42,7 +42,7 @@ fn probe() -> DriverResult<Vec<Adapter>> {
     }
     require_hipconfig("hipconfig")?;
     let mut version = 0;
-    // SAFETY: as above.
+    // SAFETY: HIP is loaded, and writes one integer.
     check("hipDriverGetVersion", unsafe { hip::hipDriverGetVersion(&mut version) })?;
     let adapter = |index| {
         let mut name = [0u8; 256];
@@ -54,7 +54,7 @@ fn probe() -> DriverResult<Vec<Adapter>> {
     (0..count).map(adapter).collect()
 }
 
-/// cubecl asks it for the headers at each compile, and panics if it is missing or complains.
+/// cubecl runs `hipconfig` to find the headers at each compile, and panics if it is missing or complains.
 fn require_hipconfig(program: &str) -> DriverResult<()> {
     let complaint = match Command::new(program).arg("-p").output() {
         Ok(output) if output.status.success() && output.stderr.is_empty() => return Ok(()),

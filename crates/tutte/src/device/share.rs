@@ -24,7 +24,7 @@ impl Device {
             let id = format!("wgpu:{wgpu:?}").to_lowercase();
             return Some(Self::open_once(&id, |stream| super::wgpu::adopt(wgpu, &id, stream)));
         }
-        // With none of those features, nothing looks at it.
+        // `other` is unused when none of the features above is on.
         let _ = other;
         None
     }

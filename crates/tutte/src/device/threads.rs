@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use crate::{Error, Result};
 
-/// Has up to eight threads take `pieces` in turn, and returns what each made of its own.
+/// Has up to eight threads take `pieces` from a shared queue, and returns each thread's result.
 ///
 /// These are plain threads: callers may be waiting for the device on every thread of rayon's pool.
 pub(crate) fn share_out<P, T: Send>(
@@ -30,7 +30,7 @@ pub(crate) fn share_out<P, T: Send>(
     })
 }
 
-/// The results of `work` on all items at once, in their order, for work that waits rather than computes.
+/// Runs `work` on each item in a thread of its own, for work that waits rather than computes. Results are in order.
 pub(crate) fn each<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
     if let [only] = items {
         return vec![work(only)];
@@ -46,7 +46,7 @@ thread_local! {
     static HOLDS_A_DEVICE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs a caller's `task`, on the thread of a device that it has to itself.
+/// Runs a caller's `task`, with this thread marked as holding a device exclusively.
 pub(crate) fn holding_a_device<T>(task: impl FnOnce() -> T) -> T {
     struct Restore(bool);
     impl Drop for Restore {
@@ -58,7 +58,7 @@ pub(crate) fn holding_a_device<T>(task: impl FnOnce() -> T) -> T {
     task()
 }
 
-/// Refuses to share work between devices where the other threads could wait for this one for ever.
+/// Refuses to share work between devices while this thread holds one, since that could deadlock.
 pub(crate) fn require_no_device_held() -> Result<()> {
     if HOLDS_A_DEVICE.get() {
         return Err(Error::Conflict {

@@ -1,6 +1,6 @@
-//! The sizes that suit a device whatever it runs. Each algorithm keeps its own constants in its `tuning` module.
+//! Tuning that depends only on the device. Each algorithm keeps its own constants in its `tuning` module.
 //!
-//! There, GPU times are from an H200 unless they name another card.
+//! GPU times in those modules are from an H200 unless they name another card.
 
 use tutte_kernels::device::tile::CubeShape;
 

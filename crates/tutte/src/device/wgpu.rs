@@ -72,7 +72,7 @@ fn open(index: usize, _: &DeviceInfo, stream: StreamId) -> DriverResult<Opened> 
     Ok(opened(driver, &registered, Some(&ADAPTERS.1[index])))
 }
 
-/// An adapter that is not known is taken for the most modest.
+/// Without a known `adapter`, this takes the client's buffer limit, an unknown memory size and no watchdog.
 fn opened(driver: Wgpu, device: &WgpuDevice, adapter: Option<&wgpu::Adapter>) -> Opened {
     let largest = match adapter.map(wgpu::Adapter::limits) {
         Some(limits) => limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
@@ -88,7 +88,7 @@ fn opened(driver: Wgpu, device: &WgpuDevice, adapter: Option<&wgpu::Adapter>) ->
     }
 }
 
-/// Works through the client that another user of cubecl has, or will get, for `device`.
+/// Opens `device` through the cubecl client that another user of cubecl has, or will get.
 pub(super) fn adopt(device: &WgpuDevice, id: &str, stream: StreamId) -> DriverResult<(DeviceInfo, Opened)> {
     let client = configured(WgpuRuntime::client(device), stream);
     let (largest, shared) =
@@ -115,7 +115,7 @@ struct Wgpu {
 /// What wgpu reports through its callbacks.
 #[derive(Default)]
 struct Reports {
-    /// The first error since the last look.
+    /// The first error since `take_failure` was last called.
     error: Mutex<Option<String>>,
     /// A lost device stays lost.
     loss: OnceLock<String>,

@@ -19,8 +19,8 @@ const STAGE_BYTES: usize = 16 * PIECE;
 /// The bytes of the longest read that is made here.
 pub(super) const SHORT_READ: usize = 256 << 10;
 
-/// A wait polls for this long before it sleeps. On an H100, `assign-96x900x50` takes 0.46 ms so, 0.56 ms
-/// if it sleeps at once, and 0.80 ms through cubecl.
+/// A wait polls for this long before it sleeps. On an H100, `assign-96x900x50` takes 0.46 ms with polling, 0.56 ms if
+/// it sleeps at once, and 0.80 ms through cubecl.
 const POLLING: Duration = Duration::from_millis(2);
 
 type Mapping = mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>;
@@ -35,7 +35,7 @@ pub(super) struct WgpuCopier {
     device: wgpu::Device,
     queue: wgpu::Queue,
     stages: Mutex<[Option<Stage>; 2]>,
-    /// Where short reads arrive.
+    /// The staging buffer for short reads.
     inbox: Mutex<Option<Buffer>>,
 }
 
@@ -64,7 +64,7 @@ impl WgpuCopier {
         if bytes.len() <= PIECE {
             let staged = NonZero::new(in_words(bytes.len()))
                 .and_then(|size| self.queue.write_buffer_with(target, offset, size));
-            // wgpu gives the device up if it gets no memory for this.
+            // wgpu treats the device as lost if it gets no memory for this write.
             staged
                 .ok_or_else(|| "a write was refused".to_owned())?
                 .slice(..bytes.len())
@@ -136,7 +136,7 @@ impl WgpuCopier {
         }
     }
 
-    /// A buffer for copies to pass through. One that the host writes starts out mapped.
+    /// Creates a staging buffer. One that the host writes starts out mapped.
     fn new_staging(&self, bytes: usize, usage: BufferUsages) -> Result<Buffer, CopyFailure> {
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {

@@ -1,4 +1,4 @@
-//! A cube's own queue, which pushes and pops within one launch.
+//! A near-far priority queue for one cube, which pushes and pops within one launch.
 
 use cubecl::prelude::*;
 
@@ -35,7 +35,8 @@ pub struct CubeQueue<K: Int> {
     /// The batch and the near entries, from opposite ends of one part; then the far pile.
     storage: SliceMut<K>,
     capacity: u32,
-    /// The near and the far places that have been reserved, and the repeats; and a copy that every unit may read.
+    /// The counts of reserved near places, reserved far places and repeats. `published` is a copy for all units to
+    /// read.
     reserved: SharedMemory<Atomic<u32>>,
     published: SharedMemory<u32>,
     batch: u32,
@@ -78,7 +79,7 @@ impl<K: Int> CubeQueue<K> {
         }
     }
 
-    /// Adds an entry. If there is no room it is lost, and the next pop sets [`overflowed`](Self::overflowed).
+    /// Adds an entry. On overflow the entry is lost, and the next pop sets [`overflowed`](Self::overflowed).
     pub fn push(&mut self, key: K, item: u32) {
         self.push_noted(key, item, K::new(0));
     }
@@ -106,12 +107,12 @@ impl<K: Int> CubeQueue<K> {
         is_near::<K>(key, self.threshold)
     }
 
-    /// Counts an item that is pushed again after it was near, so that work is done twice.
+    /// Counts a repeat: an item pushed again after it was near, whose work is then done twice.
     pub(crate) fn note_repeat(&mut self) {
         self.reserved[2].fetch_add(1u32);
     }
 
-    /// The repeats from when the threshold was set to the last pop.
+    /// The repeats counted between the last setting of the threshold and the last pop.
     pub(crate) fn repeats(&self) -> u32 {
         self.repeats
     }
@@ -153,7 +154,7 @@ impl<K: Int> CubeQueue<K> {
         self.overflowed
     }
 
-    /// The first half of a pop, for a caller who chooses thresholds: the batch becomes what is near.
+    /// The first half of a pop, for a caller who chooses thresholds: the near entries become the batch.
     pub(crate) fn pop_near(&mut self) {
         sync_memory();
         if UNIT_POS == 0 {
@@ -181,9 +182,9 @@ impl<K: Int> CubeQueue<K> {
         !cube_max::<K>(self.far_least, self.shape)
     }
 
-    /// The second half, straight after a [`pop_near`](Self::pop_near) that found nothing: sets the
-    /// threshold, and the batch becomes what is below it. Unless `notes` is empty, an entry goes if its item has a
-    /// lower note there.
+    /// The second half of a pop, straight after a [`pop_near`](Self::pop_near) that found nothing: sets the threshold,
+    /// and splits the far pile so that the entries below it become the batch. Unless `notes` is empty, an entry is
+    /// dropped as stale if its item has a lower note there.
     pub(crate) fn pop_below(&mut self, threshold: K, notes: &Slice<K>) {
         self.threshold = threshold;
         self.far_least = K::new(0);
@@ -191,7 +192,7 @@ impl<K: Int> CubeQueue<K> {
             self.reserved[1].store(0u32);
             self.reserved[2].store(0u32);
         }
-        // What stays moves down within the pile, so a stretch is read whole before any of it is written.
+        // The pile is compacted in place, so each stretch is read whole before any of it is written.
         for first in range_stepped(0u32, self.far, CUBE_DIM) {
             let place = self.far_place(min(first + UNIT_POS, self.far - 1));
             let key = self.storage[place];
@@ -231,7 +232,7 @@ impl<K: Int> CubeQueue<K> {
         }
     }
 
-    /// Makes a new queue the one that was suspended in its storage, batch and all.
+    /// Restores into a new queue the state that [`suspend`](Self::suspend) left in its storage, batch included.
     pub fn resume(&mut self) {
         self.batch = u32::cast_from(self.storage[saved::BATCH]);
         self.side = self.storage[saved::SIDE] != K::new(0);

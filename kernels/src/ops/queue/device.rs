@@ -1,21 +1,21 @@
-//! The device-wide queue, which pops between launches.
+//! A near-far priority queue for the whole device, which pops between launches.
 //!
-//! Its life is a series of rounds. A round reads its batch and the state `now`, and its pushes add
-//! up in the state `next`. Three states take turns, so that a round can clear the one after next.
+//! The queue works in rounds. A round reads its batch and the state `now`, and its pushes add up in the state `next`.
+//! Three states take turns, so that a round can clear the one after next.
 
 use cubecl::prelude::*;
 
 use super::{above, is_near};
 use crate::device::tile::{CubeShape, unit_items, unit_share};
 
-/// The places in a state. A search may keep more of its own after them.
+/// The fields of a state. A search may keep more of its own after them.
 pub mod state {
     /// The places that have been reserved among the near entries.
     pub const NEAR: usize = 0;
     /// The far pile's length is what it kept plus what the round added.
     pub const FAR_KEPT: usize = 1;
     pub const FAR_ADDED: usize = 2;
-    /// The complement of a key that none in the far pile is below, so that zero means none.
+    /// The complement of a lower bound on the far pile's keys, so that zero means an empty pile.
     pub const FAR_LEAST: usize = 3;
     /// Which of the two far piles is in use.
     pub const FAR_SIDE: usize = 4;
@@ -29,7 +29,7 @@ pub mod state {
 pub struct DeviceQueue<K: Int> {
     /// Two lists of near entries and two far piles, each of `capacity` places.
     pub(crate) items: Array<u32>,
-    /// Their keys, unless the caller knows each item's key.
+    /// The items' keys, unless the caller knows each item's key.
     keys: Array<K>,
     pub(crate) now: Array<K>,
     pub(crate) next: Array<Atomic<K>>,
@@ -49,7 +49,7 @@ pub(crate) struct Pile {
 
 #[cube]
 impl<K: Int> DeviceQueue<K> {
-    /// Adds an entry. If there is no room it is lost, and the host hears of that when it next looks.
+    /// Adds an entry. On overflow the entry is lost, and the host learns of that at its next poll.
     pub fn push(&mut self, key: K, item: u32) {
         let pile = self.pile(false);
         self.file(&pile, self.threshold(), key, item);
@@ -89,7 +89,7 @@ impl<K: Int> DeviceQueue<K> {
         (2 + usize::cast_from(self.now[state::FAR_SIDE])) * self.capacity
     }
 
-    /// A round that `splits` the far pile starts the other afresh.
+    /// Where this round's far pushes go. A round that `splits` the far pile fills the other pile from its start.
     pub(crate) fn pile(&self, splits: bool) -> Pile {
         let kept = select(splits, 0usize, self.waiting());
         let start = select(splits, 5 * self.capacity - self.waiting_start(), self.waiting_start());
@@ -101,13 +101,14 @@ impl<K: Int> DeviceQueue<K> {
         self.write(self.near_start(self.round + 1) + index, index < self.capacity, key, item);
     }
 
-    /// The caller must also pass the key, or a lesser one, to [`note_waiting`](Self::note_waiting).
+    /// Pushes to the far pile. The caller must also pass the key, or a lesser one, to
+    /// [`note_waiting`](Self::note_waiting).
     pub(crate) fn push_far(&mut self, pile: &Pile, key: K, item: u32) {
         let index = self.reserve_far(1u32);
         self.place_far(pile, index as usize, key, item);
     }
 
-    /// The first index of so many pushes, which [`place_far`](Self::place_far) must complete.
+    /// Reserves `count` far places, and returns the first index. [`place_far`](Self::place_far) must fill each.
     pub(crate) fn reserve_far(&mut self, count: u32) -> u32 {
         u32::cast_from(self.next[state::FAR_ADDED].fetch_add(K::cast_from(count)))
     }
@@ -174,7 +175,7 @@ pub fn push_entries<K: Int>(
     }
 }
 
-/// The round of a pop, which leaves the batch to the next: what is near, or else what it sifts out.
+/// Pops the next round's batch: the near entries, or if there are none, those split off the far pile.
 #[cube(launch_unchecked)]
 pub fn gather_batch<K: Int>(
     queue: &mut DeviceQueue<K>,

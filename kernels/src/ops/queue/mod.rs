@@ -1,9 +1,8 @@
-//! Priority queues that any unit can push to, with no locks: a push reserves its place by an atomic add.
+//! Near-far priority queues that any unit can push to, with no locks: a push reserves its place by an atomic add.
 //!
-//! Both queues keep a threshold. An entry pushed below it is *near*, and the others wait in an unsorted
-//! *far* pile. A pop takes all that are near as its batch; if none is, it first raises the threshold
-//! above the least key and sifts the pile. So no key in a batch is greater than a key that stays.
-//! A batch is in no particular order.
+//! Both queues keep a threshold. An entry pushed below it is *near*, and the others wait in an unsorted *far* pile. A
+//! pop takes all that are near as its batch; if none is, it first raises the threshold above the least key and splits
+//! the pile by it. So no key in a batch is greater than a key that stays. A batch is in no particular order.
 //!
 //! Keys are unsigned. Floats that are not negative order as their bits do.
 
@@ -12,7 +11,7 @@ pub mod device;
 
 use cubecl::prelude::*;
 
-/// The greatest threshold lets the greatest key through too.
+/// Whether `key` is below the threshold. The greatest threshold admits the greatest key too.
 #[cube]
 fn is_near<K: Int>(key: K, threshold: K) -> bool {
     key < threshold || !threshold == K::new(0)
