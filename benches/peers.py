@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are NumPy, scipy, pandas, pyarrow, igraph, OR-Tools and Polars. On a GPU they are cuSPARSE,
-host-to-device copies, PyTorch's operators, and torch-linear-assignment, through PyTorch. Those in Rust are
-timed by `tutte-peers`, beside the command. A peer's PageRank scores, totals, counts and profits are compared
-with Tutte's before its time is reported.
+On the CPU the peers are NumPy, scipy, pandas, pyarrow, igraph, OR-Tools and Polars. On a GPU they are
+PyTorch's operators and copies, and through it cuSPARSE and torch-linear-assignment. Those in Rust are timed
+by `tutte-peers`, beside the command. A peer's PageRank scores, totals, counts and profits are compared with
+Tutte's before its time is reported.
 """
 
 import argparse

@@ -5,8 +5,7 @@
 use std::error::Error;
 use std::fmt::Write;
 
-use ndarray::{Array1, Array2};
-use tutte::{Device, Graph, PageRankOptions, Tensor, pagerank};
+use tutte::{Device, PageRankOptions, Tensor, pagerank};
 use tutte_io::{Format, Ids, ReadOptions, parse_graph};
 
 const IMPORTS: &str = include_str!("data/imports.csv");
@@ -18,20 +17,16 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn report(device: &Device) -> Result<String, Box<dyn Error>> {
     let data = parse_graph(IMPORTS.as_bytes(), "imports.csv", Format::Edges, &ReadOptions::default())?;
-    let uses: Array1<f32> =
-        data.weights.ok_or("no weights")?.into_reals().into_iter().map(|uses| uses as f32).collect();
-    let pairs = Array2::from(data.edges);
-    let edges = Tensor::from_ndarray(device, &pairs.t())?;
-    let graph = Graph::from_weighted_edges(&edges, &Tensor::from_ndarray(device, &uses)?, None)?;
+    let graph = data.to_graph(device)?;
 
     let mut text = String::new();
     let overall = pagerank(&graph, &PageRankOptions::default())?;
     list(&mut text, "The whole program leans on", &overall.scores, &data.ids)?;
 
     // If every jump lands on one module, the scores say what that module leans on.
-    let mut landing = vec![0u32; graph.vertex_count()];
-    landing[data.ids.find("database").ok_or("no database")?] = 1;
-    let from_database = PageRankOptions::default().personalization(&Tensor::from_slice(device, &landing)?);
+    let mut teleport = vec![0u32; graph.vertex_count()];
+    teleport[data.ids.find("database").ok_or("no database")?] = 1;
+    let from_database = PageRankOptions::default().personalization(&Tensor::from_slice(device, &teleport)?);
     list(&mut text, "The database leans on", &pagerank(&graph, &from_database)?.scores, &data.ids)?;
 
     // Against the edges, rank flows to the modules that pull in the most.
@@ -41,11 +36,10 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
 }
 
 fn list(text: &mut String, title: &str, scores: &Tensor<f32>, ids: &Ids) -> Result<(), Box<dyn Error>> {
-    let mut ranked: Vec<(usize, f32)> = scores.to_vec()?.into_iter().enumerate().collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let best = scores.top_k(0, 4)?;
     writeln!(text, "{title}:")?;
-    for &(module, score) in &ranked[..4] {
-        writeln!(text, "  {:<10} {:4.1}%", ids.name(module), 100.0 * score)?;
+    for (module, score) in best.indices.to_vec()?.into_iter().zip(best.values.to_vec()?) {
+        writeln!(text, "  {:<10} {:4.1}%", ids.name(module as usize), 100.0 * score)?;
     }
     Ok(())
 }

@@ -24,6 +24,7 @@ pages! {
     burn: "docs/burn.md",
     coming_from: "docs/coming-from.md",
     distances: "docs/distances.md",
+    graphs: "docs/graphs.md",
     joins: "docs/joins.md",
     knapsack: "docs/knapsack.md",
     local_pagerank: "docs/local-pagerank.md",
@@ -33,4 +34,5 @@ pages! {
     queues: "docs/queues.md",
     routes: "docs/routes.md",
     several_machines: "docs/several-machines.md",
+    tensors: "docs/tensors.md",
 }

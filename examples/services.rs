@@ -1,13 +1,12 @@
-//! Finds the services that a system leans on most, from who publishes and who reads each topic.
+//! Finds the services that a system leans on most, from who publishes and who reads each topic: from a join to a
+//! graph to PageRank to the top ten, with one download at the end.
 //!
 //! Run it with `cargo run --release --example services`.
 
 use std::error::Error;
 use std::fmt::Write;
 
-use tutte::{
-    Device, Graph, JoinKeys, JoinKind, JoinOptions, PageRankOptions, Tensor, gather_rows, join, pagerank,
-};
+use tutte::{Device, Graph, JoinKeys, JoinOptions, PageRankOptions, Tensor, join, pagerank};
 
 const PUBLISHES: &str = include_str!("data/publishes.csv");
 const SUBSCRIBES: &str = include_str!("data/subscribes.csv");
@@ -38,30 +37,17 @@ fn report(device: &Device) -> Result<String, Box<dyn Error>> {
     let mut names = [Vec::new(), Vec::new()];
     let [publishers, published] = read(device, PUBLISHES, &mut names)?;
     let [readers, wanted] = read(device, SUBSCRIBES, &mut names)?;
-    let ([services, topics], keys) = (names, [JoinKeys::new(&wanted)?, JoinKeys::new(&published)?]);
 
     // Each pair of rows with one topic is an edge from a reader to a publisher.
-    let pairs = join(&keys[0], &keys[1], &JoinOptions::default())?.rows;
-    let ends = [
-        gather_rows(&readers, &pairs.left, 0)?.to_vec()?,
-        gather_rows(&publishers, &pairs.right, 0)?.to_vec()?,
-    ];
-    let edges = Tensor::from_shape(device, &[2, pairs.left.len()], &ends.concat())?;
-    let graph = Graph::from_edges(&edges, Some(services.len()))?;
-    let scores = pagerank(&graph, &PageRankOptions::default())?.scores.to_vec()?;
-    let mut ranked: Vec<_> = services.iter().zip(scores).collect();
-    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let pairs = join(&JoinKeys::new(&wanted)?, &JoinKeys::new(&published)?, &JoinOptions::default())?.rows;
+    let edges = Tensor::stack(0, &[readers.gather(0, &pairs.left)?, publishers.gather(0, &pairs.right)?])?;
+    let graph = Graph::from_edges(&edges, Some(names[0].len()))?;
+    let best = pagerank(&graph, &PageRankOptions::default())?.scores.top_k(0, 10)?;
+    let rows = Tensor::stack(1, &[best.indices.cast()?, best.values.mul(100.0)?])?;
 
     let mut text = format!("Over {} dependencies, the system leans on:\n", graph.edge_count());
-    for (service, score) in &ranked[..4] {
-        writeln!(text, "  {service:<10} {:4.1}%", 100.0 * score)?;
-    }
-    let lone = JoinOptions::default().kind(JoinKind::Anti);
-    for (title, own, column) in [("Nothing publishes", 0, &wanted), ("Nothing reads", 1, &published)] {
-        let rows = join(&keys[own], &keys[1 - own], &lone)?.rows.left;
-        let found: Vec<_> =
-            gather_rows(column, &rows, 0)?.to_vec()?.iter().map(|&topic| &*topics[topic as usize]).collect();
-        writeln!(text, "{title}: {}", found.join(", "))?;
+    for &[service, share] in rows.to_vec()?.as_chunks().0 {
+        writeln!(text, "  {:<10} {share:4.1}%", names[0][service as usize])?;
     }
     Ok(text)
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use clap::Args;
-use tutte::{Device, Element, ElementType, Graph, Tensor};
+use clap::{Args, ValueEnum};
+use tutte::{Device, ElementType, Graph, Parallels};
 use tutte_io::{Format, GraphData, Infinite, Map, Places, ReadOptions, Weights, read_graph, read_map};
 
 use crate::flags::WrongCall;
@@ -118,28 +118,39 @@ impl GraphInput {
     }
 }
 
-/// Weights go as they were read, unless the device lacks their type.
-pub fn upload(
-    device: &Device,
-    vertices: usize,
-    edges: Vec<[u32; 2]>,
-    weights: Option<Weights>,
-) -> tutte::Result<Graph> {
-    fn weighted<W: Element>(edges: &Tensor<u32>, weights: &[W], vertices: usize) -> tutte::Result<Graph> {
-        Graph::from_weighted_edges(edges, &Tensor::from_slice(edges.device(), weights)?, Some(vertices))
-    }
-    let tensor = Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed();
-    drop(edges);
-    // A weight beyond f32 must stay positive and finite, so that an algorithm can refuse it.
-    let narrow =
-        |weight: f64| if weight > 0.0 { (weight as f32).clamp(f32::MIN_POSITIVE, f32::MAX) } else { 0.0 };
-    match weights {
-        None => Graph::from_edges(&tensor, Some(vertices)),
-        Some(Weights::U32(whole)) => weighted(&tensor, &whole, vertices),
-        Some(Weights::I64(whole)) if device.supports(ElementType::I64) => weighted(&tensor, &whole, vertices),
-        Some(other) if device.supports(ElementType::F64) => weighted(&tensor, &other.into_reals(), vertices),
-        Some(other) => {
-            weighted(&tensor, &other.into_reals().into_iter().map(narrow).collect::<Vec<_>>(), vertices)
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Kept {
+    /// The sum of their weights
+    Sum,
+    /// The least weight
+    Min,
+    /// The weight of the first in the file
+    First,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the graph")]
+pub struct GraphForm {
+    /// Drop loops, and make parallel edges one, with this weight if they have any
+    #[arg(long, value_name = "WEIGHT")]
+    simple: Option<Kept>,
+}
+
+impl GraphForm {
+    /// Moves the edges and the weights to the device.
+    pub fn upload(&self, data: &mut GraphData, device: &Device) -> tutte::Result<Graph> {
+        if let (Some(Kept::Sum), Some(Weights::U32(all))) = (self.simple, &data.weights)
+            && all.iter().map(|&weight| u64::from(weight)).sum::<u64>() > u32::MAX.into()
+            && device.supports(ElementType::I64)
+        {
+            data.weights = Some(Weights::I64(all.iter().map(|&weight| weight.into()).collect()));
+        }
+        let graph = data.take_graph(device)?;
+        match self.simple {
+            None => Ok(graph),
+            Some(Kept::Sum) => graph.simple(Parallels::Sum),
+            Some(Kept::Min) => graph.simple(Parallels::Min),
+            Some(Kept::First) => graph.simple(Parallels::First),
         }
     }
 }

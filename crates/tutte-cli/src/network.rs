@@ -5,7 +5,7 @@ use clap::Args;
 use tutte::{Device, Graph, Grid, Neighbours, Network, Tensor};
 use tutte_io::{GraphData, Map, Places};
 
-use crate::graph_input::{GraphInput, upload};
+use crate::graph_input::{GraphForm, GraphInput};
 use crate::method::MethodFlag;
 use crate::search::Counting;
 use crate::terminal::Terminal;
@@ -24,7 +24,7 @@ pub struct BatchFlags {
 
 /// On the host.
 #[allow(clippy::large_enum_variant, reason = "there is one in a run")]
-pub enum Terrain {
+pub enum HostNetwork {
     Graph(GraphData),
     Map(Map),
 }
@@ -35,7 +35,7 @@ pub enum Uploaded {
     Grid(Grid),
 }
 
-impl Terrain {
+impl HostNetwork {
     pub fn read(input: &GraphInput, terminal: &Terminal) -> Result<Self> {
         Ok(match input.read_map(terminal)? {
             Some(map) => Self::Map(map),
@@ -58,15 +58,20 @@ impl Terrain {
     }
 
     /// Opens a device that suits so many searches. A graph's edges leave the host.
-    pub fn upload(&mut self, common: &Common, searches: usize, terminal: &Terminal) -> Result<Uploaded> {
+    pub fn upload(
+        &mut self,
+        form: &GraphForm,
+        common: &Common,
+        searches: usize,
+        terminal: &Terminal,
+    ) -> Result<Uploaded> {
         terminal.stage("building the graph");
         let is_real = self.counting() == Counting::Real;
         let open = |work| devices::open_precise(common, work, |_| is_real, |_| true, terminal);
         Ok(match self {
             Self::Graph(data) => {
-                let (edges, weights) = (std::mem::take(&mut data.edges), data.weights.take());
-                let device = open(Work::searching(edges.len(), searches))?;
-                Uploaded::Graph(upload(&device, data.ids.len(), edges, weights)?)
+                let device = open(Work::searching(data.edges.len(), searches))?;
+                Uploaded::Graph(form.upload(data, &device)?)
             }
             Self::Map(map) => {
                 let costs: Vec<u32> = map.open().iter().map(|&open| open.into()).collect();

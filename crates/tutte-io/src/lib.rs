@@ -1,4 +1,5 @@
-//! Files of graphs, maps, costs, items and tables, to and from host arrays. This crate knows no device.
+//! Files of graphs, maps, costs, items and tables, to and from host arrays. Only the feature `tutte`,
+//! which is on by default, knows of a device: it puts a graph on one.
 //!
 //! A file gives what its author meant, or an [`Error`] that names the cause and the option that settles it. Every
 //! table takes one path: its bytes are unpacked and decoded, become typed columns, and each column is given a role.
@@ -37,6 +38,8 @@ mod source;
 mod stored;
 mod table;
 mod text;
+#[cfg(feature = "tutte")]
+mod upload;
 mod weights;
 mod write;
 

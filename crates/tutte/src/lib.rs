@@ -18,7 +18,7 @@
 //! ```
 //!
 //! The features `cpu`, `wgpu` and `cuda` are on by default, and `rocm` is opt-in. None needs an SDK
-//! to build.
+//! to build. The feature `petgraph` converts graphs from and to that crate's, at version 0.8.
 //!
 //! Only [`kernel`] shows cubecl's types, so only it is tied to cubecl's version. All else keeps working in later
 //! releases, with the versions of [`ndarray`] and [`half`] that are exported here, and with `bytemuck` 1.

@@ -20,6 +20,20 @@ fn digit_of(key: u32, shift: u32, #[comptime] digits: usize) -> usize {
     (key >> shift) as usize & comptime!(digits - 1)
 }
 
+/// Sorts a few pairs in one launch: each goes to the place that counts the pairs before it.
+#[cube(launch_unchecked)]
+pub fn sort_by_counting(input: &Pairs, output: &mut Pairs, #[comptime] shape: CubeShape) {
+    for i in unit_items(input.keys.len(), shape) {
+        let key = input.keys[i];
+        let mut place = 0usize;
+        for other in 0..input.keys.len() {
+            place += usize::cast_from(input.keys[other] < key || (input.keys[other] == key && other < i));
+        }
+        output.keys[place] = key;
+        output.values[place] = input.values[i];
+    }
+}
+
 /// Loads `count` words that are `step` apart, all at once. Past the end they are all ones.
 #[cube]
 fn load_run(

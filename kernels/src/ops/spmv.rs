@@ -62,10 +62,6 @@ pub struct Schedule {
     /// Rows whose word is zero count as empty. It may be empty.
     pub mask: Array<u32>,
     #[cube(comptime)]
-    pub is_ordered: bool,
-    #[cube(comptime)]
-    pub is_masked: bool,
-    #[cube(comptime)]
     pub shape: ColumnShape,
 }
 
@@ -225,13 +221,13 @@ fn reduce_rows<T: Numeric, N: Size, R: Fold<T, N>>(
                 row = schedule.spans[4 * slot + 3] as usize;
             } else {
                 row = slot - spans + schedule.first_row;
-                if comptime!(schedule.is_ordered) {
+                if schedule.order.len() > 0 {
                     row = schedule.order[row] as usize;
                 }
                 start = product.rows.offsets[row] as usize;
                 end = product.rows.offsets[row + 1] as usize;
             }
-            if comptime!(schedule.is_masked) {
+            if schedule.mask.len() > 0 {
                 end = select(schedule.mask[row] != 0, end, start);
             }
         }

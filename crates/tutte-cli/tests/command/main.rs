@@ -92,6 +92,25 @@ fn assert_scores(answer: &Value, expected: &[(&str, f64)]) {
 }
 
 #[test]
+fn the_simple_form_joins_parallel_edges_as_asked() {
+    let folder = Folder::with(&[
+        ("twice.csv", "from,to,weight\na,b,5\na,b,2\na,a,1\nb,a,1\n"),
+        ("heavy.csv", "from,to,weight\na,b,4000000000\na,b,4000000000\n"),
+    ]);
+    for (flags, both_ways) in [("sum", [7, 8]), ("min", [2, 1]), ("first", [5, 5])] {
+        for (direction, cost) in ["", " --undirected"].into_iter().zip(both_ways) {
+            let answer = folder.json(&format!("distances twice.csv --from a --simple {flags}{direction}"));
+            assert_eq!(answer["vertices"][1]["distance"], cost, "{flags}{direction}");
+        }
+    }
+    let answer = folder.json("pagerank twice.csv --simple sum");
+    assert_scores(&answer, &[("a", 0.5), ("b", 0.5)]);
+    assert_eq!(answer["edges"], 2);
+    assert!(folder.text("route heavy.csv --from a --to b --simple sum").contains("8000000000"));
+    folder.assert_fails("matrix twice.csv --simple most", 2, "sum, min, first");
+}
+
+#[test]
 fn small_graphs_have_their_known_scores() {
     let sparse = "%%MatrixMarket matrix coordinate pattern general\n2000 2000 2\n1 2\n2 3\n";
     let folder = Folder::with(&[

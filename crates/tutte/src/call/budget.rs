@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::device::Ceiling;
+use crate::device::BudgetGuard;
 use crate::{Device, Error, Result};
 
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub(crate) struct Budget {
     asked: Option<u64>,
     free: u64,
     /// Holds the freed buffers that the device keeps to an asked budget too.
-    _ceiling: Option<Arc<Ceiling>>,
+    _ceiling: Option<Arc<BudgetGuard>>,
 }
 
 impl Budget {

@@ -74,7 +74,7 @@ impl From<Interruption> for Stop {
 
 impl Stop {
     /// Whether another method, which is known to fit, may still succeed.
-    pub fn leaves_hope(&self) -> bool {
+    pub fn allows_fallback(&self) -> bool {
         matches!(self, Self::Spent) || self.is_out_of_memory()
     }
 

@@ -194,14 +194,14 @@ impl Device {
         let (info, opened) = guarded(|| open(stream)).map_err(unavailable)?;
         let device = Self::new(info, opened, stream);
         if device.info().backend != Backend::Cpu {
-            device.require_able().map_err(unavailable)?;
+            device.self_test().map_err(unavailable)?;
         }
         all.push(device.clone());
         Ok(device)
     }
 
     /// Refuses a GPU that binds too few buffers, or that fails to run a small test kernel.
-    fn require_able(&self) -> DriverResult<()> {
+    fn self_test(&self) -> DriverResult<()> {
         let arrays = self.open.driver.queue().properties().hardware.max_bindings;
         if arrays < MOST_ARRAYS {
             return Err(format!(

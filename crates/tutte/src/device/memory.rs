@@ -48,12 +48,12 @@ pub(super) struct MemoryStats {
 }
 
 /// A guard for a call's budget. While it lives, kept buffers are released before the pool outgrows that budget.
-pub(crate) struct Ceiling {
+pub(crate) struct BudgetGuard {
     memory_stats: &'static MemoryStats,
     entry: [u64; 2],
 }
 
-impl Drop for Ceiling {
+impl Drop for BudgetGuard {
     fn drop(&mut self) {
         let mut all = self.memory_stats.ceilings();
         if let Some(own) = all.iter().position(|&entry| entry == self.entry) {
@@ -179,11 +179,11 @@ impl Device {
         if reserved - in_use > allowed.saturating_add(wanted) { self.release_memory() } else { Ok(()) }
     }
 
-    pub(crate) fn ceiling(&self, budget: u64) -> Ceiling {
+    pub(crate) fn ceiling(&self, budget: u64) -> BudgetGuard {
         let (memory_stats, entry) =
             (&self.open.memory_stats, [self.memory_use().live.saturating_add(budget), budget]);
         memory_stats.ceilings().push(entry);
-        Ceiling { memory_stats, entry }
+        BudgetGuard { memory_stats, entry }
     }
 
     fn keep_to_ceiling(&self, wanted: u64) -> Result<()> {
@@ -307,6 +307,7 @@ impl Device {
         self.open.counters.reads.fetch_add(1, Relaxed);
         self.exclusive(|| {
             self.copy_by(|driver| driver.download(&source.handle, bytes))?;
+            self.open.pacing.submitted();
             self.open.busy.store(false, Release);
             Ok(())
         })

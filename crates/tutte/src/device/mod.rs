@@ -51,7 +51,7 @@ use self::launch::Variant;
 pub(crate) use self::launch::run;
 use self::memory::MemoryStats;
 pub use self::memory::MemoryUse;
-pub(crate) use self::memory::{Allocation, Ceiling};
+pub(crate) use self::memory::{Allocation, BudgetGuard};
 pub(crate) use self::pace::Paced;
 use self::pace::Pacing;
 pub use self::portable::Portable;

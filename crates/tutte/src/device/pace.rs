@@ -37,6 +37,13 @@ pub(super) struct Pacing {
     unsubmitted_units: AtomicU64,
 }
 
+impl Pacing {
+    /// Notes that every launch so far has been submitted.
+    pub fn submitted(&self) {
+        self.unsubmitted_units.store(0, Relaxed);
+    }
+}
+
 impl Default for Pacing {
     fn default() -> Self {
         Self { allowances: std::array::from_fn(|_| LEAST_WORK.into()), unsubmitted_units: 0.into() }
@@ -54,8 +61,14 @@ pub(crate) struct Pace {
 impl Pace {
     /// Records the launch's time, once it has finished. `busy` is the part of its width known to have taken all steps.
     pub fn finish(self, busy: usize) {
+        let done = self.steps.saturating_mul(busy as u64);
+        self.finish_after(done);
+    }
+
+    /// As [`finish`](Self::finish), for a launch that counted the loop iterations that were `done`.
+    pub fn finish_after(self, done: u64) {
         if let Some(allowance) = self.allowance {
-            let [issued, done] = [self.width, busy as u64].map(|width| width.saturating_mul(self.steps));
+            let issued = self.width.saturating_mul(self.steps);
             let elapsed = self.started.elapsed();
             allowance.store(next_allowance(allowance.load(Relaxed), issued, done, elapsed), Relaxed);
         }
@@ -89,7 +102,7 @@ impl Device {
         if !self.limits().watchdog {
             return Ok(());
         }
-        self.open.pacing.unsubmitted_units.store(0, Relaxed);
+        self.open.pacing.submitted();
         self.unless_broken(|driver| driver.queue().flush())
     }
 

@@ -7,6 +7,8 @@ mod forms;
 mod frontier;
 mod grid;
 mod parts;
+#[cfg(feature = "petgraph")]
+mod petgraph;
 mod spmv;
 
 use std::any::Any;
@@ -140,11 +142,14 @@ impl Graph {
         let places = Tensor::vector(self.csr.sources()?)
             .mul(side as u32)?
             .add(&Tensor::vector(self.csr.targets.clone()))?;
-        let weights = match &self.csr.weights {
-            Some(weights) => Tensor::of(cast_exactly(&View::vector(weights), W::TYPE)?),
-            None => Tensor::full(device, &[], 1u32)?.cast()?,
-        };
-        zeros.scatter_add(0, &places, &weights)?.reshape(&[side, side])
+        zeros.scatter_add(0, &places, &self.weights_or_ones()?)?.reshape(&[side, side])
+    }
+
+    fn weights_or_ones<W: Element>(&self) -> Result<Tensor<W>> {
+        match &self.csr.weights {
+            Some(weights) => cast_exactly(&View::vector(weights), W::TYPE).map(Tensor::of),
+            None => Tensor::full(self.device(), &[], 1u32)?.cast()?.broadcast(&[self.edge_count()]),
+        }
     }
 
     /// The type of the weights, if there are any.

@@ -5,7 +5,7 @@ use tutte_kernels::ops::number::Operation;
 
 use super::cast::rounded;
 use super::elements::put;
-use super::elementwise::{AsView, combine};
+use super::elementwise::combine;
 use super::number::widened;
 use super::{Operand, Runs, gather, iota, read_indices, reduce_segments, sort_pairs};
 use crate::device::{Buffer, run};

@@ -7,7 +7,7 @@ use tutte_kernels::ops::sort::{self, PairsLaunch};
 use super::elementwise::{AsView, combine};
 use super::number::{elements_arg, encoding, identity_bits, narrowed, widened};
 use super::reduce::Reduced;
-use super::tuning::{sort_shape, top_k_chunk};
+use super::tuning::{most_sorted_by_counting, sort_shape, top_k_chunk};
 use super::{exclusive_scan, filled, gather, gather_axis, iota};
 use crate::device::{Buffer, run};
 use crate::tensor::View;
@@ -192,19 +192,28 @@ pub(crate) fn sort_pairs(keys: Buffer, values: Buffer, greatest: u32) -> Result<
     if bits == 0 || len <= 1 {
         return Ok((keys, values));
     }
+    let mut from = (keys, values);
+    let mut to = (Buffer::indices(device, len)?, Buffer::indices(device, len)?);
+    let pairs = |(keys, values): &(Buffer, Buffer)| PairsLaunch::new(keys.arg(), values.arg());
+    if len <= most_sorted_by_counting(device) {
+        let shape = device.uneven_shape();
+        return run!(device, shape.tiles(len), sort::sort_by_counting(pairs(&from), pairs(&to), shape))
+            .map(|()| to);
+    }
     // Every pass has the same width, so one compiled kernel serves all sorts.
     let (shape, digit_bits) = sort_shape(device);
     let digits = 1usize << digit_bits;
     let tiles = shape.tiles(len);
     let table = Buffer::indices(device, digits * tiles)?;
 
-    let mut from = (keys, values);
-    let mut to = (Buffer::indices(device, len)?, Buffer::indices(device, len)?);
     for shift in (0..bits).step_by(digit_bits as usize) {
         run!(device, tiles, sort::count_digits(from.0.arg(), table.arg(), shift, digits, shape))?;
         exclusive_scan(&table)?;
-        let [input, output] = [&from, &to].map(|(keys, values)| PairsLaunch::new(keys.arg(), values.arg()));
-        run!(device, tiles, sort::scatter_digits(input, table.arg(), output, shift, digits, shape))?;
+        run!(
+            device,
+            tiles,
+            sort::scatter_digits(pairs(&from), table.arg(), pairs(&to), shift, digits, shape)
+        )?;
         std::mem::swap(&mut from, &mut to);
     }
     Ok(from)

@@ -245,8 +245,6 @@ impl RowPlan {
                 self.order.as_ref().unwrap_or(&none).arg(),
                 self.hubs.spans.len() / 4,
                 terms.mask.unwrap_or(&none).arg(),
-                self.order.is_some(),
-                terms.mask.is_some(),
                 shape,
             );
             let rows = csr_arg(&self.offsets, terms.targets.unwrap_or(&none), terms.weights);

@@ -56,7 +56,7 @@ pub(super) fn scan_shape(
 /// The chunks by which to find the `k` greatest of `len`, unless a sort is as quick. With √(len ÷ k) in each, there are
 /// as many chunks as candidates.
 pub(super) fn top_k_chunk(len: usize, k: usize) -> Option<usize> {
-    (k > 0 && len > 1 << 16 && len >= 16 * k).then(|| (len / k).isqrt().min(4096))
+    (k > 0 && len > 4096 && len >= 16 * k).then(|| (len / k).isqrt().min(4096))
 }
 
 /// For a merge that keeps so many lists of i64 in shared memory, of which there are 32 KiB. An odd
@@ -64,6 +64,11 @@ pub(super) fn top_k_chunk(len: usize, k: usize) -> Option<usize> {
 /// 7% less on wgpu.
 pub(crate) fn merge_shape(device: &Device, lists: usize) -> CubeShape {
     device.shape_of(device.cpu_or_gpu(2048 / lists, if lists == 1 { 11 } else { 5 }))
+}
+
+/// The most keys that are sorted by comparing every pair, in one launch where a radix sort takes a dozen.
+pub(super) fn most_sorted_by_counting(device: &Device) -> usize {
+    if device.runs_on_the_host() { 64 } else { 4096 }
 }
 
 /// The tile of a radix sort, and the bits that a pass takes.

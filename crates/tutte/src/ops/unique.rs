@@ -4,7 +4,6 @@ use tutte_kernels::ops::order;
 
 use super::csr::{row_lengths, run_offsets};
 use super::elements::put;
-use super::elementwise::AsView;
 use super::number::{elements_arg, encoding, widened};
 use super::{Operand, Sorted, exclusive_scan, first_descent, gather, read_at, zeros};
 use crate::device::{Buffer, run};

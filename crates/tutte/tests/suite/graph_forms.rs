@@ -9,6 +9,7 @@ use crate::support::{assert_refused, edge_tensor, has, observed_device, vector};
 
 /// A source, a target and a weight.
 type Edge = [u32; 3];
+type Join = fn(u32, u32) -> u32;
 
 fn listed(graph: &Graph) -> Vec<Edge> {
     let (ends, weights) = (graph.edges().unwrap().to_vec().unwrap(), graph.weights::<u32>().unwrap());
@@ -54,7 +55,7 @@ fn the_simple_form_joins_parallels_and_drops_loops() {
         let graph = any_graph(random);
         let graph = if random.0.bool() { graph.undirected().unwrap() } else { graph };
         let (edges, is_undirected) = (listed(&graph), graph.is_undirected().unwrap());
-        let joins: [(_, fn(u32, u32) -> u32); 3] =
+        let joins: [(_, Join); 3] =
             [(Parallels::Sum, |a, b| a + b), (Parallels::Min, u32::min), (Parallels::First, |a, _| a)];
         for (parallels, join) in joins {
             let mut wanted = BTreeMap::new();

@@ -64,7 +64,7 @@ pub struct Forest<T: Numeric> {
 
 /// The problem whose forest grows, and its bounds.
 #[derive(CubeLaunch, CubeType)]
-pub struct Growth {
+pub struct ForestShape {
     pub problem: usize,
     pub far: InputScalar,
     pub limit: InputScalar,
@@ -109,7 +109,7 @@ impl<T: Numeric> Forest<T> {
 }
 
 #[cube]
-fn seed<T: Numeric>(problem: &Problem, growth: &Growth, matching: &Matching<T>, forest: &mut Forest<T>) {
+fn seed<T: Numeric>(problem: &Problem, growth: &ForestShape, matching: &Matching<T>, forest: &mut Forest<T>) {
     for column in unit_share(problem.columns) {
         forest.claims[column].store(u32::MAX);
         let side = forest.frontier(forest.round);
@@ -220,7 +220,7 @@ fn augment<T: Numeric>(problem: &Problem, matching: &mut Matching<T>, forest: &m
 #[cube(launch_unchecked)]
 pub fn grow_forest<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
-    growth: &Growth,
+    growth: &ForestShape,
     matching: &mut Matching<T>,
     forest: &mut Forest<T>,
     #[comptime] shape: CubeShape,

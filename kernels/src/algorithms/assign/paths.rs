@@ -53,7 +53,7 @@ struct Search<T: Numeric> {
     via: i32,
     distance: T,
     /// The scanned row that is cheapest to leave unmatched, and the distance of doing so.
-    leaver: usize,
+    dropped_row: usize,
     leaving: T,
 }
 
@@ -107,7 +107,7 @@ fn scan<W: Numeric, T: Numeric, N: Size>(
     );
     if comptime!(pass.exit != Exit::Never) {
         let leaving = pass.limit.get::<T>() + shift;
-        search.leaver = select(leaving < search.leaving, search.row, search.leaver);
+        search.dropped_row = select(leaving < search.leaving, search.row, search.dropped_row);
         search.leaving = min(leaving, search.leaving);
     }
 
@@ -187,8 +187,8 @@ fn augment<T: Numeric, N: Size>(
     if UNIT_POS == 0 {
         let mut column = sink;
         if sink == FREE {
-            column = matching.mates[problem.first_row + search.leaver];
-            matching.mates[problem.first_row + search.leaver] = DROPPED;
+            column = matching.mates[problem.first_row + search.dropped_row];
+            matching.mates[problem.first_row + search.dropped_row] = DROPPED;
         }
         while column >= 0 {
             let taken = column as usize;
@@ -290,7 +290,7 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
         stage: select(resumes, saved.numbers[own], stage::NEW),
         root: select(resumes, saved.numbers[own + 1], 0i32) as usize,
         row: select(resumes, saved.numbers[own + 2], 0i32) as usize,
-        leaver: saved.numbers[own + 3] as usize,
+        dropped_row: saved.numbers[own + 3] as usize,
         via: saved.numbers[own + 4],
         distance: saved.costs[own_costs],
         leaving: saved.costs[own_costs + 1],
@@ -339,7 +339,7 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
             if is_wanted && problem.columns > 0 {
                 search.stage = stage::SEARCHING;
                 search.row = search.root;
-                search.leaver = search.root;
+                search.dropped_row = search.root;
                 search.via = FREE;
                 search.leaving = limit;
             } else {
@@ -358,7 +358,7 @@ pub fn augment_each<W: Numeric, T: Numeric, N: Size>(
         saved.numbers[own] = search.stage;
         saved.numbers[own + 1] = search.root as i32;
         saved.numbers[own + 2] = search.row as i32;
-        saved.numbers[own + 3] = search.leaver as i32;
+        saved.numbers[own + 3] = search.dropped_row as i32;
         saved.numbers[own + 4] = search.via;
         saved.costs[own_costs] = search.distance;
         saved.costs[own_costs + 1] = search.leaving;

@@ -5,7 +5,7 @@
 
 use cubecl::prelude::*;
 
-use super::forest::{Forest, Growth, state};
+use super::forest::{Forest, ForestShape, state};
 use super::{DROPPED, Matching};
 use crate::costs::view::{Costs, Problem, cost_vector};
 use crate::device::cube::Least;
@@ -14,9 +14,9 @@ use crate::device::tile::CubeShape;
 /// The distance up to which rows join the frontier. Each cube takes the same sample of the rows whose distance has
 /// fallen, so all agree. If any row waits and the frontier is empty, at least one joins.
 #[cube]
-fn horizon<T: Numeric>(
+fn admission_threshold<T: Numeric>(
     problem: &Problem,
-    growth: &Growth,
+    growth: &ForestShape,
     forest: &Forest<T>,
     #[comptime] shape: CubeShape,
 ) -> T {
@@ -66,7 +66,7 @@ fn horizon<T: Numeric>(
 pub(super) fn relax<W: Numeric, T: Numeric, N: Size>(
     costs: &Costs<W, N>,
     problem: &Problem,
-    growth: &Growth,
+    growth: &ForestShape,
     matching: &Matching<T>,
     forest: &mut Forest<T>,
     #[comptime] shape: CubeShape,
@@ -137,8 +137,8 @@ pub(super) fn relax<W: Numeric, T: Numeric, N: Size>(
         values[(slice * groups + group) * lanes + lane] = offers[lane];
         tags[(slice * groups + group) * lanes + lane] = turns[lane];
     }
-    // The barriers in `horizon` also publish `values` and `tags`.
-    let near = horizon::<T>(problem, growth, forest, shape);
+    // The barriers in `admission_threshold` also publish `values` and `tags`.
+    let near = admission_threshold::<T>(problem, growth, forest, shape);
     let row = CUBE_POS * growth.rows + unit;
     if unit < growth.rows && row < problem.rows {
         let mate = matching.mates[problem.first_row + row];

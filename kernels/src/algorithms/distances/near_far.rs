@@ -18,7 +18,7 @@ use cubecl::prelude::*;
 use super::frontier::{NearFarFrontier, PIECE, Ring, state};
 use super::heuristic::{Estimate, aim_at, f_score, is_past};
 use super::pull::pull;
-use super::relax_state::{FarBuffer, RelaxState, file_far, send};
+use super::relax_state::{FarBuffer, RelaxState, flush, push_to_far_pile};
 use super::{Length, SearchInputs, extend, halved};
 use crate::device::cube::{cube_max, cube_sum};
 use crate::device::tile::{CubeShape, unit_items, unit_share};
@@ -54,7 +54,7 @@ pub struct SearchShape {
 pub struct Incoming {
     pub csr: Csr<u32>,
     /// A level is pulled if more edges than this leave it.
-    pub worth: u32,
+    pub pull_threshold: u32,
 }
 
 /// The vertex to stop at, or an out-of-range number for none, and its pair's row in the heuristic's table.
@@ -111,7 +111,7 @@ fn relax_edge<K: Int, F: Float>(
             } else {
                 relaxing.far_least = max(relaxing.far_least, !score);
                 if earlier > relaxing.too_far {
-                    file_far::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
+                    push_to_far_pile::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
                 }
             }
         }
@@ -239,7 +239,7 @@ fn split<K: Int, F: Float>(
         );
         if score >= relaxing.threshold {
             relaxing.far_least = max(relaxing.far_least, !score);
-            file_far::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
+            push_to_far_pile::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
         } else if score >= settled {
             frontier.push_near(vertex);
         }
@@ -293,7 +293,7 @@ pub fn search_step<K: Int, F: Float>(
     let pulls = rises
         && incoming.csr.targets.len() > 0
         && settled < limit
-        && frontier.queue.now[state::FAR_EDGES] > K::cast_from(incoming.worth);
+        && frontier.queue.now[state::FAR_EDGES] > K::cast_from(incoming.pull_threshold);
     if CUBE_POS > 0 && !rises && !resumes_pull && CUBE_POS * shape.least_share >= near + pieces {
         terminate!();
     }
@@ -327,7 +327,7 @@ pub fn search_step<K: Int, F: Float>(
         split::<K, F>(inputs, frontier, &mut relaxing);
     }
 
-    send::<K>(&relaxing.far_buffer, &mut frontier.queue, &relaxing.pile);
+    flush::<K>(&relaxing.far_buffer, &mut frontier.queue, &relaxing.pile);
     let far_least = cube_max::<K>(relaxing.far_least, shape.cube);
     if UNIT_POS == 0 && far_least > K::new(0) {
         frontier.queue.note_waiting(!far_least);

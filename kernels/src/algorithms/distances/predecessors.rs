@@ -52,7 +52,7 @@ pub fn flag_level_edges<K: Int, F: Float>(
 /// Writes 0 for each vertex that has a predecessor, 1 for one that is reached and has none, and 2
 /// for one that is unreached.
 #[cube(launch_unchecked)]
-pub fn sort_out_roots<K: Int>(
+pub fn classify_vertices<K: Int>(
     keys: &Array<K>,
     too_far: InputScalar,
     predecessors: &Array<u32>,

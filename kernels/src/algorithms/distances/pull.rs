@@ -5,12 +5,12 @@ use cubecl::prelude::*;
 use super::edges::SearchEdges;
 use super::frontier::{NearFarFrontier, PIECE};
 use super::near_far::{Incoming, SearchShape};
-use super::relax_state::{RelaxState, file_far};
+use super::relax_state::{RelaxState, push_to_far_pile};
 use crate::device::tile::unit_share;
 
 /// Whether any of the in-edges `first..end` comes from a vertex whose key is below the threshold.
 #[cube]
-fn leads_back<K: Int>(
+fn has_frontier_parent<K: Int>(
     incoming: &Incoming,
     frontier: &NearFarFrontier<K>,
     relaxing: &RelaxState<K>,
@@ -58,16 +58,22 @@ pub(super) fn pull<K: Int>(
             let few = comptime!(shape.pulled_at_once.0);
             let many = comptime!(shape.pulled_at_once.1);
             let last = min(first + PIECE, end);
-            let mut found =
-                leads_back::<K>(incoming, frontier, relaxing, first, min(first + 2 * few, last), few);
+            let mut found = has_frontier_parent::<K>(
+                incoming,
+                frontier,
+                relaxing,
+                first,
+                min(first + 2 * few, last),
+                few,
+            );
             if !found {
-                found = leads_back::<K>(incoming, frontier, relaxing, first + 2 * few, last, many);
+                found = has_frontier_parent::<K>(incoming, frontier, relaxing, first + 2 * few, last, many);
             }
             if found {
                 let earlier = frontier.atomic_keys[vertex as usize].fetch_min(relaxing.threshold);
                 if earlier > relaxing.too_far {
                     relaxing.far_least = !relaxing.threshold;
-                    file_far::<K>(vertex, edges, &mut frontier.queue, relaxing);
+                    push_to_far_pile::<K>(vertex, edges, &mut frontier.queue, relaxing);
                 }
             } else if pieces == 0 && end > first + PIECE {
                 frontier.push_pieces(vertex, first + PIECE, end);

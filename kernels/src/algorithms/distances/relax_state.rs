@@ -21,13 +21,13 @@ pub(super) struct RelaxState<K: Int> {
 }
 
 #[cube]
-pub(super) fn file_far<K: Int>(
+pub(super) fn push_to_far_pile<K: Int>(
     vertex: u32,
     edges: &SearchEdges<K>,
     queue: &mut DeviceQueue<K>,
     relaxing: &mut RelaxState<K>,
 ) {
-    post::<K>(&mut relaxing.far_buffer, vertex, queue, &relaxing.pile);
+    buffer_push::<K>(&mut relaxing.far_buffer, vertex, queue, &relaxing.pile);
     if comptime!(edges.length == Length::Hop) {
         relaxing.far_edges += edges.row(vertex).count;
     }
@@ -57,7 +57,7 @@ impl FarBuffer {
 
 /// Buffers a vertex. On overflow, pushes it straight to the global far pile.
 #[cube]
-fn post<K: Int>(far_buffer: &mut FarBuffer, vertex: u32, queue: &mut DeviceQueue<K>, pile: &Pile) {
+fn buffer_push<K: Int>(far_buffer: &mut FarBuffer, vertex: u32, queue: &mut DeviceQueue<K>, pile: &Pile) {
     let place = far_buffer.count[0].fetch_add(1u32) as usize;
     if place < far_buffer.capacity {
         far_buffer.vertices[place] = vertex;
@@ -68,7 +68,7 @@ fn post<K: Int>(far_buffer: &mut FarBuffer, vertex: u32, queue: &mut DeviceQueue
 
 /// Flushes the buffer to the far pile. All units must call it, once.
 #[cube]
-pub(super) fn send<K: Int>(far_buffer: &FarBuffer, queue: &mut DeviceQueue<K>, pile: &Pile) {
+pub(super) fn flush<K: Int>(far_buffer: &FarBuffer, queue: &mut DeviceQueue<K>, pile: &Pile) {
     let mut first = SharedMemory::<u32>::new(1usize);
     sync_cube();
     let count = min(far_buffer.count[0].load(), comptime!(far_buffer.capacity as u32));

@@ -48,8 +48,8 @@ impl Axis {
 /// The cells into which CMD cuts the keys.
 #[derive(CubeLaunch, CubeType)]
 pub struct CellGrid {
-    pub partitions: Axis,
-    pub across: Axis,
+    pub first_axis: Axis,
+    pub second_axis: Axis,
     /// For each cell, its group: at most [`most_cells`].
     pub groups: Array<u32>,
 }
@@ -69,11 +69,11 @@ pub fn place_rows(
         own[group].store(0u32);
     }
     sync_cube();
-    let across = grid.across.intervals();
+    let second_axis = grid.second_axis.intervals();
     for i in unit_items(groups.len(), shape) {
         let row = row_at(rows, i);
-        let group =
-            grid.groups[grid.partitions.interval(keys, row) * across + grid.across.interval(keys, row)];
+        let group = grid.groups
+            [grid.first_axis.interval(keys, row) * second_axis + grid.second_axis.interval(keys, row)];
         groups[i] = group;
         own[group as usize].fetch_add(1u32);
     }

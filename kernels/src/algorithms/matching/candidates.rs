@@ -68,8 +68,8 @@ impl CandidateWords {
     /// try every subset.
     fn leave_spare(&mut self, space: &Space, next: usize) {
         let mut wanted = space.of(next, level::SPARE);
-        let mut looks = wanted;
-        while wanted > 0 && looks > 0 && self.count > 0 {
+        let mut words_left = wanted;
+        while wanted > 0 && words_left > 0 && self.count > 0 {
             let word = Chunk::of(self, space, space.of(next, level::SET), 1usize);
             let bits = word.bits();
             if bits > wanted {
@@ -80,7 +80,7 @@ impl CandidateWords {
                 self.first += 1;
                 self.count -= 1;
             }
-            looks -= 1;
+            words_left -= 1;
         }
     }
 

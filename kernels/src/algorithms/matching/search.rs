@@ -61,7 +61,7 @@ pub struct Turns {
 
 /// A cube's progress. All its units hold the same values, except for their counts of matches found.
 #[derive(CubeType)]
-struct Standing {
+struct CubeProgress {
     floor: u32,
     top: u32,
     spent: u32,
@@ -93,7 +93,7 @@ fn open_slot(space: &Space, stacks: &mut Stacks, walk: &mut PartialMatch, piece:
 
 /// Pushes a stage whose work is the sum of the units' `share`s. Returns false, and pushes nothing, if that is zero.
 #[cube]
-fn push_stage(stacks: &mut Stacks, now: &mut Standing, share: u32, #[comptime] shape: CubeShape) -> bool {
+fn push_stage(stacks: &mut Stacks, now: &mut CubeProgress, share: u32, #[comptime] shape: CubeShape) -> bool {
     let total = cube_sum::<u32>(share, shape);
     if total > 0 {
         stacks.set_range(now.top, 0u32, total);
@@ -108,7 +108,7 @@ fn take_seeds(
     seeds: &Array<u32>,
     stacks: &mut Stacks,
     exchange: &mut WorkExchange,
-    now: &mut Standing,
+    now: &mut CubeProgress,
     #[comptime] shape: CubeShape,
 ) {
     let total = seeds[seeds.len() - 1];
@@ -143,7 +143,7 @@ fn filter_chunks(
     space: &Space,
     stacks: &mut Stacks,
     sink: &mut Sink,
-    now: &mut Standing,
+    now: &mut CubeProgress,
     turn: u32,
     #[comptime] shape: CubeShape,
 ) {
@@ -182,7 +182,7 @@ fn filter_chunks(
             bits = chunk.bits();
             if bits > 0 {
                 if !only_counts {
-                    stacks.set(frame, field::SIFTED, slot as u32);
+                    stacks.set(frame, field::FILTERED, slot as u32);
                     chunk.store(stacks, frame);
                 } else if comptime!(purpose == Purpose::Tally) {
                     let mut whole = PartialMatch::from_slot(stacks, frame, slot);
@@ -214,7 +214,7 @@ fn take_bits(
     stacks: &mut Stacks,
     sink: &mut Sink,
     exchange: &mut WorkExchange,
-    now: &mut Standing,
+    now: &mut CubeProgress,
     #[comptime] shape: CubeShape,
 ) {
     let purpose = comptime!(sink.purpose);
@@ -232,7 +232,7 @@ fn take_bits(
     let mut walk = PartialMatch {
         level: frame + 1,
         vertex: stored_vertex(stacks, frame, unit, nth),
-        parent: stacks.get(frame, field::SIFTED, unit),
+        parent: stacks.get(frame, field::FILTERED, unit),
     };
     if frame + 2 < space.levels {
         let mut chunks = 0u32;
@@ -282,7 +282,7 @@ pub fn backtrack(
     if CUBE_POS >= stacks.count {
         terminate!();
     }
-    let mut now = Standing {
+    let mut now = CubeProgress {
         floor: stacks.note(CUBE_POS, note::FLOOR),
         top: stacks.note(CUBE_POS, note::TOP),
         spent: 0u32,

@@ -20,7 +20,7 @@ pub mod field {
     pub const LOW: usize = 5;
     pub const PAST: usize = 6;
     /// The slot whose chunk the unit filtered. `BITS` is how many candidates survived.
-    pub const SIFTED: usize = 7;
+    pub const FILTERED: usize = 7;
     pub const BITS: usize = 8;
     /// Each stage's range. Every unit keeps its own copy.
     pub const CURSOR: usize = 9;

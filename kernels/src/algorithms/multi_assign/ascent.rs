@@ -5,13 +5,13 @@
 
 use cubecl::prelude::*;
 
-use super::{CEILING, Frame, own_strip};
+use super::{BatchShape, CEILING, own_strip};
 use crate::device::tile::CubeShape;
 
 /// Replaces θ by its reduced costs.
 #[cube(launch_unchecked)]
 pub fn subtract_duals<N: Size>(
-    frame: &Frame,
+    frame: &BatchShape,
     row_duals: &Array<i64>,
     column_duals: &Array<i64>,
     costs: &mut Array<Vector<i32, N>>,
@@ -38,7 +38,7 @@ pub fn subtract_duals<N: Size>(
 /// Adds θ to λ, and writes the transpose of each triple's qr.
 #[cube(launch_unchecked)]
 pub fn absorb_costs<N: Size>(
-    frame: &Frame,
+    frame: &BatchShape,
     costs: &Array<Vector<i32, N>>,
     multipliers: &mut Array<Vector<i32, N>>,
     transposes: &mut Array<i32>,
@@ -68,7 +68,7 @@ pub fn absorb_costs<N: Size>(
 /// Takes the new θ out of λ.
 #[cube(launch_unchecked)]
 pub fn release_costs<N: Size>(
-    frame: &Frame,
+    frame: &BatchShape,
     costs: &Array<Vector<i32, N>>,
     multipliers: &mut Array<Vector<i32, N>>,
     #[comptime] shape: CubeShape,

@@ -2,13 +2,13 @@
 
 use cubecl::prelude::*;
 
-use super::{Frame, own_strip, position, strip};
+use super::{BatchShape, own_strip, position, strip};
 use crate::device::tile::{CubeShape, unit_items};
 
 /// `moves` has the slot that each matrix comes from, and the slot that it goes to.
 #[cube(launch_unchecked)]
 pub fn copy_matrices<N: Size>(
-    frame: &Frame,
+    frame: &BatchShape,
     moves: &Array<u32>,
     input: &Array<Vector<i32, N>>,
     output: &mut Array<Vector<i32, N>>,
@@ -33,7 +33,7 @@ pub struct MatrixSlots {
 
 #[cube]
 impl MatrixSlots {
-    fn start(&self, frame: &Frame, product: usize) -> usize {
+    fn start(&self, frame: &BatchShape, product: usize) -> usize {
         frame.start(self.step * product + self.first, 0usize)
     }
 }
@@ -90,7 +90,7 @@ impl<N: Size> RowBlock<N> {
 
     fn write(
         &self,
-        frame: &Frame,
+        frame: &BatchShape,
         product: &Product<N>,
         number: usize,
         row: usize,
@@ -132,7 +132,7 @@ pub const fn band(shape: CubeShape) -> usize {
 /// neighbouring vectors on the right and the same numbers on the left, which the cache serves.
 #[cube(launch_unchecked)]
 pub fn min_plus<N: Size>(
-    frame: &Frame,
+    frame: &BatchShape,
     product: &Product<N>,
     first: usize,
     output: &mut Array<Vector<i32, N>>,

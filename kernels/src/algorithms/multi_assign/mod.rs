@@ -26,7 +26,7 @@ pub const ELSEWHERE: u32 = u32::MAX;
 
 /// The number and the shape of a launch's matrices.
 #[derive(CubeLaunch, CubeType)]
-pub struct Frame {
+pub struct BatchShape {
     pub count: usize,
     pub side: usize,
     /// The numbers from one row to the next.
@@ -43,7 +43,7 @@ pub struct Strip {
 }
 
 #[cube]
-impl Frame {
+impl BatchShape {
     /// Where a row starts, in numbers.
     pub fn start(&self, matrix: usize, row: usize) -> usize {
         (matrix * self.side + row) * self.stride
@@ -72,6 +72,6 @@ pub(crate) fn position(#[comptime] shape: CubeShape) -> usize {
 
 /// This unit's strip of the frame's matrices.
 #[cube]
-pub(crate) fn own_strip<N: Size>(frame: &Frame, #[comptime] shape: CubeShape) -> Strip {
+pub(crate) fn own_strip<N: Size>(frame: &BatchShape, #[comptime] shape: CubeShape) -> Strip {
     strip(position(shape), frame.side, frame.stride / N::value(), shape)
 }

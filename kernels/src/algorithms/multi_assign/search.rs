@@ -7,7 +7,7 @@
 use cubecl::prelude::*;
 
 use super::source::{CostSource, levels};
-use super::{Frame, position, strip};
+use super::{BatchShape, position, strip};
 use crate::costs::view::lane;
 use crate::device::tile::CubeShape;
 
@@ -26,7 +26,7 @@ pub struct Groups {
 #[cube(launch_unchecked)]
 pub fn weigh_groups<N: Size>(
     source: &CostSource<N>,
-    frame: &Frame,
+    frame: &BatchShape,
     groups: &Groups,
     problems: &Array<u32>,
     solutions: &Array<u32>,
@@ -70,7 +70,7 @@ pub fn weigh_groups<N: Size>(
 #[cube(launch_unchecked)]
 pub fn weigh_solutions<N: Size>(
     source: &CostSource<N>,
-    frame: &Frame,
+    frame: &BatchShape,
     pairs: &Array<u32>,
     solutions: &Array<u32>,
     groups: usize,

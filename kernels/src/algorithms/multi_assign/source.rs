@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{ELSEWHERE, Frame, TOP, own_strip};
+use super::{BatchShape, ELSEWHERE, TOP, own_strip};
 use crate::device::tile::CubeShape;
 
 /// The quantized costs of the pairs of sets: stored matrices, or the points that give them.
@@ -38,7 +38,7 @@ fn squares<N: Size>(source: &CostSource<N>, own: usize, others: usize) -> Vector
 #[cube]
 fn distances<N: Size>(
     source: &CostSource<N>,
-    frame: &Frame,
+    frame: &BatchShape,
     from: usize,
     item: usize,
     to: usize,
@@ -80,7 +80,7 @@ fn distances<N: Size>(
 #[cube]
 pub(crate) fn levels<N: Size>(
     source: &CostSource<N>,
-    frame: &Frame,
+    frame: &BatchShape,
     from: usize,
     item: usize,
     to: usize,
@@ -111,7 +111,7 @@ pub(crate) fn levels<N: Size>(
 #[cube(launch_unchecked)]
 pub fn write_levels<N: Size>(
     source: &CostSource<N>,
-    frame: &Frame,
+    frame: &BatchShape,
     pairs: &Array<u32>,
     first: usize,
     output: &mut Array<Vector<i32, N>>,

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{CEILING, Frame, own_strip, position};
+use super::{BatchShape, CEILING, own_strip, position};
 use crate::device::tile::{CubeShape, unit_items};
 
 /// Starts each triple from the duals of its three pairwise assignments. Writes multipliers whose bound is no lower than
@@ -31,8 +31,8 @@ pub fn start_triples(
 /// Takes u off the rows of pr, and adds it to those of qr: an assignment there uses each row once, so its
 /// cost then includes the sum of u.
 #[cube(launch_unchecked)]
-pub fn tilt_triples<N: Size>(
-    frame: &Frame,
+pub fn apply_multipliers<N: Size>(
+    frame: &BatchShape,
     multipliers: &Array<i32>,
     triples: &mut Array<Vector<i32, N>>,
     #[comptime] shape: CubeShape,
@@ -54,7 +54,7 @@ pub fn tilt_triples<N: Size>(
 /// falls by as much each time that i is found.
 #[cube(launch_unchecked)]
 pub fn step_triples(
-    frame: &Frame,
+    frame: &BatchShape,
     triples: &Array<i32>,
     mates: &Array<i32>,
     steps: &Array<i32>,

@@ -6,7 +6,7 @@
 
 use cubecl::prelude::*;
 
-use super::{CEILING, ELSEWHERE, Frame, TOP};
+use super::{BatchShape, CEILING, ELSEWHERE, TOP};
 use crate::device::cube::cube_sum;
 use crate::device::tile::{CubeShape, unit_items};
 
@@ -26,7 +26,7 @@ pub struct Pool {
 /// `overflows[0]` is set if a cost leaves its range.
 #[cube(launch_unchecked)]
 pub fn apply_pool(
-    frame: &Frame,
+    frame: &BatchShape,
     pool: &Pool,
     roles: &Array<u32>,
     first: usize,
@@ -95,7 +95,7 @@ pub fn invert_matchings(
 /// In `sums`, the layer's first triple has the number `earlier`.
 #[cube(launch_unchecked)]
 pub fn step_pool(
-    frame: &Frame,
+    frame: &BatchShape,
     matchings: &Matchings,
     step: i32,
     pool: &mut Pool,

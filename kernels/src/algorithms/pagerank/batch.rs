@@ -40,10 +40,10 @@ pub fn update_batch<N: Size>(
     let end = min(start + comptime!(groups * shape.cube.items), columns.out_weights.len());
     for turn in 0..comptime!(shape.vectors / spread) {
         let part = turn + UNIT_POS as usize % spread;
-        let mut jumping = Vector::<f32, N>::new(0.0);
+        let mut teleporting = Vector::<f32, N>::new(0.0);
         #[unroll]
         for lane in 0..N::value() {
-            jumping[lane] = states[(part * N::value() + lane) * state::LEN + state::JUMPING];
+            teleporting[lane] = states[(part * N::value() + lane) * state::LEN + state::TELEPORTING];
         }
         let mut dangling = Sums::<f32, N>::zero();
         let mut change = Vector::<f32, N>::new(0.0);
@@ -51,7 +51,7 @@ pub fn update_batch<N: Size>(
             let place = vertex * shape.vectors + part;
             let before = columns.ranks[place];
             let out_weight = columns.out_weights[vertex];
-            let rank = Vector::<f32, N>::new(damping) * pulled[place] + jumping * columns.teleport[place];
+            let rank = Vector::<f32, N>::new(damping) * pulled[place] + teleporting * columns.teleport[place];
             change += Vector::abs(rank - before);
             if out_weight > 0.0 {
                 columns.shares[place] = rank / Vector::<f32, N>::new(out_weight);
@@ -60,11 +60,11 @@ pub fn update_batch<N: Size>(
             }
             columns.ranks[place] = rank;
         }
-        let stranded = dangling.value();
+        let dangling_rank = dangling.value();
         #[unroll]
         for lane in 0..N::value() {
             let at = 2 * ((part * N::value() + lane) * slots + slot);
-            partials[at] = stranded[lane];
+            partials[at] = dangling_rank[lane];
             partials[at + 1] = change[lane];
         }
     }
@@ -88,7 +88,7 @@ pub fn place_seeds(
 
 /// Writes the first `count` columns as rows, in the graph's own order, from `start` on.
 #[cube(launch_unchecked)]
-pub fn part_columns(
+pub fn columns_to_rows(
     ranks: &Array<f32>,
     places: &Array<u32>,
     count: usize,

@@ -15,7 +15,7 @@ pub mod state {
     /// Not zero once the error bound is met. Steps still queued then do nothing.
     pub const HALT: usize = 0;
     /// The rank that the next step teleports: 1 − damping, plus the damped rank of dangling vertices.
-    pub const JUMPING: usize = 1;
+    pub const TELEPORTING: usize = 1;
     /// A bound on the L1 distance from the ranks to the exact answer.
     pub const ERROR: usize = 2;
     /// The number, within its batch, of the last step that ran.
@@ -56,17 +56,17 @@ pub fn update_ranks<F: Float>(
     if state[state::HALT] != zero {
         terminate!();
     }
-    let jumping = state[state::JUMPING] / teleport.total.get::<F>();
+    let teleporting = state[state::TELEPORTING] / teleport.total.get::<F>();
     let mut dangling = Sum::<F>::zero();
     let mut change = F::new(0.0);
     for vertex in unit_items(vertices.ranks.len(), shape) {
         let before = vertices.ranks[vertex];
         let out_weight = vertices.out_weights[vertex];
-        let mut landed = jumping;
+        let mut teleported = teleporting;
         if teleport.weights.len() > 0 {
-            landed = jumping * teleport.weights[vertex];
+            teleported = teleporting * teleport.weights[vertex];
         }
-        let rank = damping.get::<F>() * pulled[vertex] + landed;
+        let rank = damping.get::<F>() * pulled[vertex] + teleported;
         change += F::abs(rank - before);
         if out_weight > zero {
             vertices.shares[vertex] = rank / out_weight;
@@ -103,7 +103,7 @@ pub struct ErrorBound {
 pub fn finish_step<F: Float>(
     partials: &Array<F>,
     damping: InputScalar,
-    jump_chance: InputScalar,
+    teleport_probability: InputScalar,
     bound: &ErrorBound,
     step: u32,
     state: &mut Array<F>,
@@ -121,7 +121,8 @@ pub fn finish_step<F: Float>(
     dangling.join_cube(shape);
     change.join_cube(shape);
     if UNIT_POS == 0 && state[own + state::HALT] == F::new(0.0) {
-        state[own + state::JUMPING] = jump_chance.get::<F>() + damping.get::<F>() * dangling.value();
+        state[own + state::TELEPORTING] =
+            teleport_probability.get::<F>() + damping.get::<F>() * dangling.value();
         state[own + state::STEP] = F::cast_from(step);
         if step > 0 {
             let contraction = bound.contraction.get::<F>();

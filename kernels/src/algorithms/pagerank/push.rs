@@ -116,7 +116,7 @@ pub fn take_residuals(
 
 /// Passes a push on along an in-edge. `weights` are the in-edges', and may be empty.
 #[derive(CubeLaunch, CubeType)]
-pub struct Spread {
+pub struct ResidualSpread {
     pub amounts: Array<f32>,
     pub weights: Array<f32>,
     pub out_weights: Array<f32>,
@@ -127,8 +127,8 @@ pub struct Spread {
 }
 
 #[cube]
-impl EntryOp for Spread {
-    type State = Spread;
+impl EntryOp for ResidualSpread {
+    type State = ResidualSpread;
 
     fn visit(state: &mut Self::State, entries: &Entries, entry: usize, target: u32, edge: u32) -> bool {
         let mut weight = f32::new(1.0);
@@ -147,8 +147,8 @@ impl EntryOp for Spread {
 
 /// Spreads the pushes along the in-edges, and lists each residual that reaches the threshold.
 #[cube(launch_unchecked)]
-pub fn spread_residuals(advance: &mut Advance, spread: &mut Spread) {
-    visit_edges::<Spread>(advance, spread);
+pub fn spread_residuals(advance: &mut Advance, spread: &mut ResidualSpread) {
+    visit_edges::<ResidualSpread>(advance, spread);
 }
 
 /// Finds each open column's greatest residual, as f32 bits, and lists the residuals at or above `threshold`. Each

@@ -49,7 +49,7 @@ pub const REPORT: usize = 4;
 
 /// How a walk takes its steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Way {
+pub enum WalkKind {
     /// Against the edges, each as likely as any other, with a weight that makes up for that.
     Backward,
     /// Along the edges, from a start drawn from the teleport distribution.
@@ -65,7 +65,7 @@ pub struct WalkEdges {
     /// For each vertex: its out-degree for `Backward` walks, or its greatest out-edge weight for `Weighted` ones.
     pub limits: Array<f32>,
     #[cube(comptime)]
-    pub way: Way,
+    pub way: WalkKind,
 }
 
 /// Where forward walks start: at one of `count` vertices, which `table` lists unless they are `0..count`. If they are
@@ -78,7 +78,7 @@ pub struct Starts {
 
 /// The stopping rule. A cube judges its interval as if all its goal's `cubes` had the same results as it has.
 #[derive(CubeLaunch, CubeType)]
-pub struct Rule {
+pub struct StoppingRule {
     pub cubes: usize,
     pub least_batches: u32,
     /// The most slices of a cube. A launch takes those from `resume` to `pause`, which does not change the walks.
@@ -105,14 +105,14 @@ struct RandomWalk {
 
 /// One walk's random numbers.
 #[derive(CubeType)]
-struct Dice {
+struct WalkRng {
     random: Random,
     walk: u32,
     is_even: bool,
 }
 
 #[cube]
-impl Dice {
+impl WalkRng {
     /// `sequence` is laid out by dimension, so that neighbouring walks read neighbouring banks.
     fn point(&self, sequence: &SharedMemory<u32>, draw: u32) -> u32 {
         let mut word = self.spare(draw, 0u32);
@@ -129,13 +129,13 @@ impl Dice {
 }
 
 #[cube]
-fn start_of(starts: &Starts, dice: &Dice, sequence: &SharedMemory<u32>) -> u32 {
+fn start_of(starts: &Starts, rng: &WalkRng, sequence: &SharedMemory<u32>) -> u32 {
     let count = starts.count as usize;
-    let place = below(dice.point(sequence, 1u32), dice.spare(1u32, 1u32), starts.count) as usize;
+    let place = below(rng.point(sequence, 1u32), rng.spare(1u32, 1u32), starts.count) as usize;
     let mut vertex = place as u32;
     if starts.table.len() > count {
         vertex = starts.table
-            [select(dice.spare(1u32, 2u32) < starts.table[count + place], place, 2 * count + place)];
+            [select(rng.spare(1u32, 2u32) < starts.table[count + place], place, 2 * count + place)];
     } else if starts.table.len() > 0 {
         vertex = starts.table[place];
     }
@@ -153,12 +153,12 @@ fn worth(slots: &ResidualSlots, residuals: &Array<u32>, column: u32, vertex: u32
 
 /// Tries one step, and says whether the walk has moved.
 #[cube]
-fn try_step(edges: &WalkEdges, dice: &Dice, sequence: &SharedMemory<u32>, walk: &mut RandomWalk) -> bool {
+fn try_step(edges: &WalkEdges, rng: &WalkRng, sequence: &SharedMemory<u32>, walk: &mut RandomWalk) -> bool {
     let vertex = walk.vertex as usize;
     let first = edges.csr.offsets[vertex];
     let degree = edges.csr.offsets[vertex + 1] - first;
     let mut greatest = f32::new(1.0);
-    if comptime!(edges.way == Way::Weighted) {
+    if comptime!(edges.way == WalkKind::Weighted) {
         greatest = edges.limits[vertex];
     }
     let mut has_moved = false;
@@ -166,17 +166,17 @@ fn try_step(edges: &WalkEdges, dice: &Dice, sequence: &SharedMemory<u32>, walk: 
         walk.left = 0u32;
     } else {
         let edge =
-            (first + below(dice.point(sequence, walk.draws), dice.spare(walk.draws, 1u32), degree)) as usize;
+            (first + below(rng.point(sequence, walk.draws), rng.spare(walk.draws, 1u32), degree)) as usize;
         has_moved = true;
-        if comptime!(edges.way == Way::Weighted) {
+        if comptime!(edges.way == WalkKind::Weighted) {
             let weight = edges.csr.weights[edge];
-            has_moved = weight > 0.0 && fraction(dice.spare(walk.draws, 2u32)) * greatest <= weight;
+            has_moved = weight > 0.0 && fraction(rng.spare(walk.draws, 2u32)) * greatest <= weight;
         }
         if has_moved {
             let next = edges.csr.targets[edge];
             walk.vertex = next;
             walk.left -= 1;
-            if comptime!(edges.way == Way::Backward) {
+            if comptime!(edges.way == WalkKind::Backward) {
                 walk.weight *= f32::cast_from(degree) / edges.limits[next as usize];
             }
         }
@@ -202,7 +202,7 @@ impl Welford {
         self.squares += change * (value - self.mean);
     }
 
-    fn is_enough(&self, goals: &Array<u32>, at: usize, rule: &Rule) -> bool {
+    fn is_enough(&self, goals: &Array<u32>, at: usize, rule: &StoppingRule) -> bool {
         let cubes = f32::cast_from(rule.cubes);
         let earlier = f32::reinterpret(goals[at + goal::EARLIER]);
         let own = cubes * f32::cast_from(self.count);
@@ -228,7 +228,7 @@ pub fn take_walks(
     residuals: &Array<u32>,
     sequence: &Array<u32>,
     goals: &Array<u32>,
-    rule: &Rule,
+    rule: &StoppingRule,
     kept: &mut Array<u32>,
     reports: &mut Array<f32>,
     #[comptime] shape: CubeShape,
@@ -263,7 +263,7 @@ pub fn take_walks(
         let mut left = 0u32;
         for number in range_stepped(unit, WALKS, shape.units) {
             let random = Random::new(goals[at + goal::KEYS], second_key, batch);
-            let dice = Dice { random, walk: number as u32, is_even: sequence.len() > 0 };
+            let rng = WalkRng { random, walk: number as u32, is_even: sequence.len() > 0 };
             let place = own + number;
             let mut walk = RandomWalk {
                 vertex: kept[place],
@@ -273,24 +273,24 @@ pub fn take_walks(
                 sum: f32::reinterpret(kept[place + 4 * WALKS]),
             };
             if walk.draws == 0 {
-                let length = f32::ln(fraction(dice.point(&staged, 0u32))) * rule.length_scale;
+                let length = f32::ln(fraction(rng.point(&staged, 0u32))) * rule.length_scale;
                 walk.left = u32::cast_from(max(length, 0.0));
-                if comptime!(edges.way == Way::Backward) {
+                if comptime!(edges.way == WalkKind::Backward) {
                     walk.vertex = subject;
                     walk.left += 1;
                     walk.draws = 1u32;
                     walk.weight = scale;
                     walk.sum = 0.0f32;
                 } else {
-                    walk.vertex = start_of(starts, &dice, &staged);
+                    walk.vertex = start_of(starts, &rng, &staged);
                     walk.draws = 2u32;
                     walk.sum = worth(slots, residuals, subject, walk.vertex, scale);
                 }
             }
             let mut tries = 0u32;
             while walk.left > 0 && tries < SLICE {
-                if try_step(edges, &dice, &staged, &mut walk) {
-                    if comptime!(edges.way == Way::Backward) {
+                if try_step(edges, &rng, &staged, &mut walk) {
+                    if comptime!(edges.way == WalkKind::Backward) {
                         walk.sum += walk.weight;
                     } else {
                         walk.sum += worth(slots, residuals, subject, walk.vertex, scale);

@@ -11,7 +11,7 @@ pub const BLOCK: usize = 256;
 
 /// How a cube's units avoid losing each other's writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lowering {
+pub enum MinUpdate {
     /// There is one unit.
     Alone,
     /// By an atomic minimum.
@@ -25,15 +25,15 @@ pub enum Lowering {
 pub struct SlotKeys<K: Int, A: Int> {
     /// A key read here may be stale, but then only too high.
     pub plain: Array<K>,
-    /// The same memory, for [`Lowering::Atomic`], where `A` is `K`.
+    /// The same memory, for [`MinUpdate::Atomic`], where `A` is `K`.
     pub atomic: Array<Atomic<A>>,
     /// Not zero for each block that holds a reached vertex's key.
     pub touched: Array<u32>,
     #[cube(comptime)]
-    pub lowering: Lowering,
+    pub min_update: MinUpdate,
 }
 
-/// What [`Lowering::Turns`] keeps in shared memory.
+/// What [`MinUpdate::Turns`] keeps in shared memory.
 #[derive(CubeType)]
 pub struct TurnTable {
     /// For each hash class of key indices, the last turn in which a key of that class was written.
@@ -50,8 +50,8 @@ pub struct TurnTable {
 #[cube]
 impl TurnTable {
     /// Makes an empty table. All units must call it, and pass a barrier before they use the table.
-    pub fn new(#[comptime] lowering: Lowering, #[comptime] shape: CubeShape) -> TurnTable {
-        let classes = comptime!(if lowering == Lowering::Turns { 8 * shape.units } else { 1 });
+    pub fn new(#[comptime] min_update: MinUpdate, #[comptime] shape: CubeShape) -> TurnTable {
+        let classes = comptime!(if min_update == MinUpdate::Turns { 8 * shape.units } else { 1 });
         let claims = SharedMemory::<Atomic<u32>>::new(classes);
         let wanted = SharedMemory::<Atomic<u32>>::new(1usize);
         for class in range_stepped(UNIT_POS as usize, classes, shape.units) {
@@ -66,23 +66,23 @@ impl TurnTable {
 impl<K: Int, A: Int> SlotKeys<K, A> {
     /// A key that is not stale.
     pub fn current(&self, place: usize) -> K {
-        if comptime!(self.lowering == Lowering::Atomic) {
+        if comptime!(self.min_update == MinUpdate::Atomic) {
             K::cast_from(self.atomic[place].load())
         } else {
             self.plain[place]
         }
     }
 
-    /// If `offers` is set and `key` is lower, stores it at `place` and returns the old key. Otherwise returns zero. All
+    /// If `is_active` is set and `key` is lower, stores it at `place` and returns the old key. Otherwise returns zero. All
     /// units must call it together, each with a valid place.
     #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
-    pub fn lower(&mut self, offers: bool, place: usize, key: K, too_far: K, turns: &mut TurnTable) -> K {
+    pub fn lower(&mut self, is_active: bool, place: usize, key: K, too_far: K, turns: &mut TurnTable) -> K {
         let mut lowered = K::new(0);
         let mut earlier = self.plain[place];
-        if comptime!(self.lowering == Lowering::Turns) {
+        if comptime!(self.min_update == MinUpdate::Turns) {
             // Reads and writes alternate, and of the units that want one place only the first writes.
             loop {
-                let wants = offers && key < earlier;
+                let wants = is_active && key < earlier;
                 turns.taken += 1;
                 if wants {
                     turns.wanted[0].store(turns.taken);
@@ -105,8 +105,8 @@ impl<K: Int, A: Int> SlotKeys<K, A> {
                 }
                 earlier = self.plain[place];
             }
-        } else if offers && key < earlier {
-            if comptime!(self.lowering == Lowering::Atomic) {
+        } else if is_active && key < earlier {
+            if comptime!(self.min_update == MinUpdate::Atomic) {
                 earlier = K::cast_from(self.atomic[place].fetch_min(A::cast_from(key)));
             } else {
                 self.plain[place] = key;

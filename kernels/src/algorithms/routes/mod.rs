@@ -18,6 +18,8 @@ pub mod phase {
     pub const OVERFLOWED: u32 = 3;
     /// No tight edges lead back from the goal, which only an overestimate can cause.
     pub const LOST: u32 = 4;
+    /// A search adds this to its phase for each step of its last launch.
+    pub const STEP: u32 = 8;
 }
 
 /// The queries `first..first + count`, one to a slot.

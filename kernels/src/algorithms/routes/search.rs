@@ -68,11 +68,11 @@ struct Progress<K: Int> {
     spent: u32,
 }
 
-/// Relaxes `edge` from the key `from`, if `offers` is set. If the target's key falls, pushes the target.
+/// Relaxes `edge` from the key `from`, if `is_active` is set. If the target's key falls, pushes the target.
 #[cube]
 #[allow(clippy::too_many_arguments, clippy::collapsible_if, reason = "`&&` would run both sides")]
 fn relax_edge<K: Int, F: Float, A: Int>(
-    offers: bool,
+    is_active: bool,
     edge: u32,
     from: K,
     inputs: &SearchInputs<K>,
@@ -85,7 +85,7 @@ fn relax_edge<K: Int, F: Float, A: Int>(
     let step = inputs.edges.step(edge);
     let key = extend::<K, F>(from, step.weight, query.too_far, length);
     let earlier = keys.lower(
-        offers && key <= query.limit,
+        is_active && key <= query.limit,
         query.base + step.vertex as usize,
         key,
         query.too_far,
@@ -147,9 +147,9 @@ fn expand_entries<K: Int, F: Float, A: Int>(
         while visited < all.total && progress.spent + turns.taken < budget {
             let place = min(visited + UNIT_POS, all.total - 1);
             let owner = all.owner(place);
-            let offers = visited + UNIT_POS < all.total;
+            let is_active = visited + UNIT_POS < all.total;
             relax_edge::<K, F, A>(
-                offers,
+                is_active,
                 all.edge(owner, place),
                 all.key(owner),
                 inputs,
@@ -178,7 +178,7 @@ fn expand_entries<K: Int, F: Float, A: Int>(
 /// Called when nothing is near. Ends the search if every goal's key is final, and otherwise pops the next bucket.
 #[cube]
 #[allow(clippy::too_many_arguments)]
-fn rise<K: Int, F: Float, A: Int>(
+fn next_bucket<K: Int, F: Float, A: Int>(
     inputs: &SearchInputs<K>,
     wave: &SearchWave,
     pace: &Pace,
@@ -249,7 +249,7 @@ pub fn search_each<K: Int, F: Float, A: Int>(
     if slot >= wave.count {
         terminate!();
     }
-    let before = phases[slot];
+    let before = phases[slot] % phase::STEP;
     if before > phase::UNDER_WAY {
         terminate!();
     }
@@ -261,7 +261,7 @@ pub fn search_each<K: Int, F: Float, A: Int>(
         limit: inputs.ceilings.limit.get::<K>(),
     };
     let own = slot * scratch_stride;
-    let mut turns = TurnTable::new(keys.lowering, shape);
+    let mut turns = TurnTable::new(keys.min_update, shape);
     let mut queue = CubeQueue::<K>::new(scratch.slice_mut(own + saved::LEN, own + scratch_stride), shape);
     let mut progress = Progress::<K> {
         phase: phase::UNDER_WAY,
@@ -313,7 +313,7 @@ pub fn search_each<K: Int, F: Float, A: Int>(
             } else if queue.waiting() == 0 {
                 progress.phase = phase::DONE;
             } else {
-                rise::<K, F, A>(inputs, wave, pace, &query, &mut progress, keys, &mut queue, shape);
+                next_bucket::<K, F, A>(inputs, wave, pace, &query, &mut progress, keys, &mut queue, shape);
             }
         }
     }
@@ -326,6 +326,6 @@ pub fn search_each<K: Int, F: Float, A: Int>(
         scratch[own + saved::GOALS_DONE] = K::cast_from(progress.goals_done);
         scratch[own + saved::DELTA] = progress.delta;
         scratch[own + saved::WORK] = K::cast_from(progress.work);
-        phases[slot] = progress.phase;
+        phases[slot] = progress.phase + phase::STEP * (progress.spent + turns.taken);
     }
 }

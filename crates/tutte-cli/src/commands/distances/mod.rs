@@ -9,7 +9,7 @@ use tutte_io::{Ids, Places};
 
 use self::report::Reached;
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::graph_input::{GraphInput, upload};
+use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::search::{Cost, Counting, Limits, Search};
@@ -39,6 +39,8 @@ pub struct Arguments {
     limits: Limits,
     #[command(flatten)]
     input: GraphInput,
+    #[command(flatten)]
+    form: GraphForm,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -52,13 +54,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let file = arguments.output.as_ref();
     file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
-    let data = timed(&mut seconds.read, || arguments.input.read_to_search(terminal))?;
-    let (ids, edges, weights) = (data.ids, data.edges, data.weights);
+    let mut data = timed(&mut seconds.read, || arguments.input.read_to_search(terminal))?;
+    let (ids, edges, weights) = (&data.ids, &data.edges, &data.weights);
     let sources =
-        arguments.from.iter().map(|name| arguments.input.vertex(Places::Graph(&ids), "--from", name));
+        arguments.from.iter().map(|name| arguments.input.vertex(Places::Graph(ids), "--from", name));
     let sources = sources.collect::<Result<Vec<_>>>()?;
     let in_file = || arguments.input.graph.display().to_string();
-    check_file(file, &ids, terminal).with_context(in_file)?;
+    check_file(file, ids, terminal).with_context(in_file)?;
     let counting = Counting::of(weights.as_ref());
 
     terminal.stage("building the graph");
@@ -77,7 +79,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         )
     })?;
     let graph =
-        timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
+        timed(&mut seconds.upload, || arguments.form.upload(&mut data, &device)).with_context(in_file)?;
+    let ids = data.ids;
     let sources = Tensor::from_slice(&device, &sources)?;
     let mut search = Searching { arguments, common, terminal, graph, sources, ids: &ids, seconds };
     counting.run(&mut search, &device, Places::Graph(&ids)).with_context(in_file)?

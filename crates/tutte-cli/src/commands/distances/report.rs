@@ -46,15 +46,8 @@ impl<D: Cost> Reached<D> {
     pub fn new(answer: &Distances<D>) -> tutte::Result<Self> {
         let distances = answer.distances.to_vec()?;
         let predecessors = answer.predecessors.as_ref().map(Tensor::to_vec).transpose()?;
-        let mut order: Vec<u32> = (0..)
-            .zip(&distances)
-            .filter(|(_, distance)| **distance != D::UNREACHED)
-            .map(|(vertex, _)| vertex)
-            .collect();
-        // No distance is NaN.
-        order.sort_by(|&a, &b| {
-            distances[a as usize].partial_cmp(&distances[b as usize]).unwrap_or(std::cmp::Ordering::Equal)
-        });
+        let mut order = answer.distances.argsort(0)?.to_vec()?;
+        order.truncate(order.partition_point(|&vertex| distances[vertex as usize] != D::UNREACHED));
         Ok(Self { distances, predecessors, order, status: answer.status, method: answer.method })
     }
 

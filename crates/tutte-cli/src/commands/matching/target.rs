@@ -1,12 +1,11 @@
 //! The graph to search, with its labels in the pattern's numbers.
 
 use anyhow::{Result, bail};
-use tutte::{Device, MatchGraph, MatchLabels, Tensor};
-use tutte_io::{Ids, Labelling, Weights, read_labels};
+use tutte::{Device, Graph, MatchGraph, MatchLabels, Tensor};
+use tutte_io::{Ids, Labelling, read_labels};
 
 use super::Arguments;
 use super::sought::Sought;
-use crate::graph_input::upload;
 use crate::terminal::Terminal;
 
 /// The graph, with only the labels that the pattern asks about.
@@ -108,7 +107,16 @@ impl Target {
         if let Some(own) = self.labels.take() {
             labels = labels.vertices(&Tensor::from_slice(device, &own)?);
         }
-        let graph = upload(device, self.ids.len(), edges, edge_labels.map(Weights::U32))?;
+        let (ends, vertices) = (
+            Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed(),
+            Some(self.ids.len()),
+        );
+        drop(edges);
+        let graph = match edge_labels {
+            Some(own) => Graph::from_weighted_edges(&ends, &Tensor::from_slice(device, &own)?, vertices)?,
+            None => Graph::from_edges(&ends, vertices)?,
+        };
+        drop(ends);
         if self.directed {
             MatchGraph::directed(&graph, &labels)
         } else {

@@ -12,9 +12,9 @@ use tutte_io::{Places, read_vertices};
 use self::report::Found;
 use crate::Common;
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::graph_input::GraphInput;
+use crate::graph_input::{GraphForm, GraphInput};
 use crate::method::Method;
-use crate::network::{BatchFlags, Terrain, Uploaded};
+use crate::network::{BatchFlags, HostNetwork, Uploaded};
 use crate::output::{Seconds, timed};
 use crate::search::{Cost, Limits, Search};
 use crate::table_flags::{file_flags, further_flags};
@@ -51,18 +51,20 @@ pub struct Arguments {
     batch: BatchFlags,
     #[command(flatten)]
     input: GraphInput,
+    #[command(flatten)]
+    form: GraphForm,
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
     let in_file = || arguments.input.graph.display().to_string();
     let mut seconds = Seconds::default();
-    let mut terrain = timed(&mut seconds.read, || Terrain::read(&arguments.input, terminal))?;
+    let mut host_network = timed(&mut seconds.read, || HostNetwork::read(&arguments.input, terminal))?;
     let listed = |flag, ids: &[String], file: &Option<PathBuf>, options| match file {
-        Some(file) => terminal.read(file, |file| read_vertices(file, terrain.places(), &options)),
+        Some(file) => terminal.read(file, |file| read_vertices(file, host_network.places(), &options)),
         None => ids
             .iter()
-            .map(|id| arguments.input.vertex(terrain.places(), flag, id))
+            .map(|id| arguments.input.vertex(host_network.places(), flag, id))
             .collect::<Result<Vec<_>>>(),
     };
     let shared = || arguments.input.table.shared();
@@ -71,10 +73,11 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let targets = listed("--to", &arguments.to, &arguments.targets, arguments.target_flags.over(shared()))?;
     let targets = if targets.is_empty() { sources.clone() } else { targets };
 
-    let counting = terrain.counting();
-    let uploaded = timed(&mut seconds.upload, || terrain.upload(common, sources.len(), terminal))
-        .with_context(in_file)?;
-    let places = terrain.places();
+    let counting = host_network.counting();
+    let uploaded =
+        timed(&mut seconds.upload, || host_network.upload(&arguments.form, common, sources.len(), terminal))
+            .with_context(in_file)?;
+    let places = host_network.places();
     let mut matrix =
         Matrix { arguments, common, terminal, uploaded: &uploaded, places, sources, targets, seconds };
     counting.run(&mut matrix, uploaded.device(), places).with_context(in_file)?

@@ -10,17 +10,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tutte::{
-    Device, Element, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
+    Device, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
     pagerank_batch, pagerank_f64,
 };
 use tutte_io::{Ids, Labelling, Weights};
 
 use self::report::Ranking;
-use self::seeds::{Landing, SeedFlags};
+use self::seeds::{SeedFlags, Teleport};
 use self::sets::Rankings;
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, number, seconds};
-use crate::graph_input::{GraphInput, upload};
+use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::table_flags::further_flags;
@@ -56,6 +56,8 @@ pub struct Arguments {
     memory_budget: Option<u64>,
     #[command(flatten)]
     input: GraphInput,
+    #[command(flatten)]
+    form: GraphForm,
 }
 
 /// The vertices that a table shows for each set of seeds.
@@ -76,17 +78,17 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let file = arguments.output.as_ref();
     file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
-    let data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
-    let (ids, edges, weights) = (data.ids, data.edges, data.weights);
-    let landing = arguments.seeds.read(&arguments.input, &ids, terminal)?;
+    let mut data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
+    let (ids, edges, weights) = (&data.ids, &data.edges, &data.weights);
+    let teleport = arguments.seeds.read(&arguments.input, ids, terminal)?;
     let in_file = || arguments.input.graph.display().to_string();
 
-    check_file(file, &ids, terminal).with_context(in_file)?;
+    check_file(file, ids, terminal).with_context(in_file)?;
 
     terminal.stage("building the graph");
-    let work = Work::ranking(edges.len(), landing.sets.as_ref().map_or(1, |sets| sets.names().len()));
+    let work = Work::ranking(edges.len(), teleport.sets.as_ref().map_or(1, |sets| sets.names().len()));
     // Sets of seeds are ranked in f32 on any device.
-    let (is_weighted, is_single) = (weights.is_some() || !landing.seeds.is_empty(), landing.sets.is_none());
+    let (is_weighted, is_single) = (weights.is_some() || !teleport.seeds.is_empty(), teleport.sets.is_none());
     let needs_f64 =
         |gpu: &Device| is_single && !arguments.options().suits_f32_on(gpu.info().backend, is_weighted);
     let needed = PageRank::peak_memory(ids.len(), edges.len(), weights.is_some(), ElementType::F32);
@@ -98,11 +100,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         timed(&mut seconds.upload, || devices::open_precise(common, work, needs_f64, suits, terminal))?;
     device.require_memory(needed).with_context(in_file)?;
     let graph =
-        timed(&mut seconds.upload, || upload(&device, ids.len(), edges, weights)).with_context(in_file)?;
-    if let Some(sets) = &landing.sets {
+        timed(&mut seconds.upload, || arguments.form.upload(&mut data, &device)).with_context(in_file)?;
+    let ids = data.ids;
+    if let Some(sets) = &teleport.sets {
         let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { SET_ROWS });
         let rankings = timed(&mut seconds.solve, || {
-            solve_sets(&graph, &landing, sets, &ids, printed, arguments, terminal)
+            solve_sets(&graph, &teleport, sets, &ids, printed, arguments, terminal)
         });
         let rankings = rankings.map_err(|error| named(error, &ids)).with_context(in_file)?;
         terminal.unless_interrupted(file).map(|file| rankings.write(file)).transpose()?;
@@ -113,12 +116,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             rankings.print_table(&graph, printed)
         };
     }
-    let mut ranking = timed(&mut seconds.solve, || solve(&graph, &landing, arguments, terminal))
+    let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { TABLE_ROWS });
+    let ordered = if file.is_some() { usize::MAX } else { printed };
+    let mut ranking = timed(&mut seconds.solve, || solve(&graph, &teleport, ordered, arguments, terminal))
         .map_err(|error| named(error, &ids))
         .with_context(in_file)?;
 
-    let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { TABLE_ROWS });
-    ranking.keep_top(if file.is_some() { usize::MAX } else { printed });
     terminal.unless_interrupted(file).map(|file| ranking.write(file, &ids)).transpose()?;
     ranking.keep_top(printed);
     terminal.clear();
@@ -143,11 +146,12 @@ fn add_up_in_f32(weights: &Weights) -> bool {
 /// Solves in f32, or in f64 where the tolerance or the weights need it and the device has it.
 fn solve(
     graph: &Graph,
-    landing: &Landing,
+    teleport: &Teleport,
+    top: usize,
     arguments: &Arguments,
     terminal: &Terminal,
 ) -> tutte::Result<Ranking> {
-    let options = landing.personalize(
+    let options = teleport.personalize(
         graph,
         arguments.options(),
         PageRankOptions::personalization,
@@ -159,17 +163,17 @@ fn solve(
         if options.suits_f32(graph) || !has_f64 {
             match pagerank(graph, &options) {
                 Err(Error::OutWeight { .. }) if has_f64 => {}
-                narrow => return download(&narrow?),
+                narrow => return Ranking::new(&narrow?, top),
             }
         }
-        download(&pagerank_f64(graph, &options)?)
+        Ranking::new(&pagerank_f64(graph, &options)?, top)
     })
 }
 
 /// A file of rows has as many of each set as `--top` says, and an array has all.
 fn solve_sets<'a>(
     graph: &Graph,
-    landing: &Landing,
+    teleport: &Teleport,
     sets: &'a Labelling,
     ids: &'a Ids,
     printed: usize,
@@ -184,16 +188,11 @@ fn solve_sets<'a>(
         PageRankBatchOptions::default().top(top).damping(arguments.damping).tolerance(arguments.tolerance);
     let options = arguments.iterations.into_iter().fold(options, PageRankBatchOptions::iterations);
     let options = arguments.memory_budget.into_iter().fold(options, PageRankBatchOptions::memory_budget);
-    let seeds = landing.in_sets(sets, graph.device())?;
+    let seeds = teleport.in_sets(sets, graph.device())?;
     let batch = terminal.solve("ranking", arguments.time_limit, |control| {
         pagerank_batch(graph, &seeds, &options.control(control))
     })?;
     Rankings::new(batch, sets.names().collect(), ids)
-}
-
-fn download<F: Element + Into<f64>>(ranks: &PageRank<F>) -> tutte::Result<Ranking> {
-    let scores = ranks.scores.to_vec()?.into_iter().map(Into::into).collect();
-    Ok(Ranking::new(scores, F::TYPE, ranks.status, ranks.iterations, ranks.error_bound))
 }
 
 /// Names a vertex in an error as the file does.

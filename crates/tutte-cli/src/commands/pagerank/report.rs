@@ -3,7 +3,7 @@
 use anyhow::Result;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{ElementType, Graph, PageRankStatus};
+use tutte::{Element, ElementType, Graph, PageRank, PageRankStatus};
 use tutte_io::CellType::{Real, Text};
 use tutte_io::Ids;
 
@@ -43,25 +43,22 @@ struct Answer<'a, Rows> {
 }
 
 impl Ranking {
-    pub fn new(
-        scores: Vec<f64>,
-        float: ElementType,
-        status: PageRankStatus,
-        iterations: u64,
-        error_bound: f64,
-    ) -> Self {
-        Self { order: (0..scores.len() as u32).collect(), scores, float, status, iterations, error_bound }
+    /// Downloads the scores, and the order of the `top` highest.
+    pub fn new<F: Element + Into<f64>>(ranks: &PageRank<F>, top: usize) -> tutte::Result<Self> {
+        let PageRank { scores, status, iterations, error_bound, .. } = ranks;
+        Ok(Self {
+            order: scores.top_k(0, top.min(scores.len()))?.indices.to_vec()?,
+            scores: scores.to_vec()?.into_iter().map(Into::into).collect(),
+            float: F::TYPE,
+            status: *status,
+            iterations: *iterations,
+            error_bound: *error_bound,
+        })
     }
 
-    /// Puts the `top` highest scores in order, and drops the rest from the report.
+    /// Drops all but the `top` highest scores from the report.
     pub fn keep_top(&mut self, top: usize) {
-        let higher =
-            |&a: &u32, &b: &u32| self.scores[b as usize].total_cmp(&self.scores[a as usize]).then(a.cmp(&b));
-        if top < self.order.len() {
-            self.order.select_nth_unstable_by(top, higher);
-            self.order.truncate(top);
-        }
-        self.order.sort_unstable_by(higher);
+        self.order.truncate(top);
     }
 
     fn scored(&self, ids: &Ids) -> impl Iterator<Item = Scored> {

@@ -26,20 +26,20 @@ pub struct SeedFlags {
 }
 
 /// With no seeds, jumps land evenly.
-pub struct Landing {
+pub struct Teleport {
     pub seeds: Vec<(u32, f64)>,
     pub sets: Option<Labelling>,
 }
 
 impl SeedFlags {
-    pub fn read(&self, input: &GraphInput, ids: &Ids, terminal: &Terminal) -> Result<Landing> {
+    pub fn read(&self, input: &GraphInput, ids: &Ids, terminal: &Terminal) -> Result<Teleport> {
         let Some(path) = &self.personalize_file else {
             let vertices =
                 self.personalize.iter().map(|name| input.vertex(Places::Graph(ids), "--personalize", name));
             let mut vertices = vertices.collect::<Result<Vec<_>>>()?;
             vertices.sort_unstable();
             vertices.dedup();
-            return Ok(Landing {
+            return Ok(Teleport {
                 seeds: vertices.into_iter().map(|vertex| (vertex, 1.0)).collect(),
                 sets: None,
             });
@@ -57,11 +57,11 @@ impl SeedFlags {
             .map(|name| format!(" of the set `{name}`"))
             .unwrap_or_default();
         ensure!(empty.is_none(), "{}: the weights{whose} add up to zero", path.display());
-        Ok(Landing { seeds: data.seeds, sets: data.sets })
+        Ok(Teleport { seeds: data.seeds, sets: data.sets })
     }
 }
 
-impl Landing {
+impl Teleport {
     /// Gives `options` a weight for each vertex, if there are seeds: as f64 where the device has that.
     pub fn personalize<Options>(
         &self,

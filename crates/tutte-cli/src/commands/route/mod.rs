@@ -14,8 +14,8 @@ use self::plot::Scene;
 use self::report::Found;
 use crate::Common;
 use crate::file::{KINDS, Kind, OutputFile};
-use crate::graph_input::GraphInput;
-use crate::network::{BatchFlags, Terrain, Uploaded};
+use crate::graph_input::{GraphForm, GraphInput};
+use crate::network::{BatchFlags, HostNetwork, Uploaded};
 use crate::output::{Seconds, timed};
 use crate::picture::{PICTURES, Picture};
 use crate::search::{Cost, Limits, Search};
@@ -62,6 +62,8 @@ pub struct Arguments {
     batch: BatchFlags,
     #[command(flatten)]
     input: GraphInput,
+    #[command(flatten)]
+    form: GraphForm,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -78,29 +80,30 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     arguments.plot.as_ref().map(OutputFile::require_writable).transpose()?;
     let in_file = || arguments.input.graph.display().to_string();
     let mut seconds = Seconds::default();
-    let (mut terrain, pairs, positions) = timed(&mut seconds.read, || read(arguments, terminal))?;
-    let scene = match (&arguments.plot, &terrain, &positions) {
+    let (mut host_network, pairs, positions) = timed(&mut seconds.read, || read(arguments, terminal))?;
+    let scene = match (&arguments.plot, &host_network, &positions) {
         (None, ..) => None,
-        (_, Terrain::Map(map), _) => Some(Scene::of_map(map)),
-        (_, Terrain::Graph(data), Some(positions)) => Some(Scene::of_graph(&data.edges, positions)),
+        (_, HostNetwork::Map(map), _) => Some(Scene::of_map(map)),
+        (_, HostNetwork::Graph(data), Some(positions)) => Some(Scene::of_graph(&data.edges, positions)),
         _ => bail!("{}: --plot needs a graph with --coordinates, or a map without --unweighted", in_file()),
     };
 
-    let counting = terrain.counting();
+    let counting = host_network.counting();
     let uploaded =
-        timed(&mut seconds.upload, || terrain.upload(common, pairs.len(), terminal)).with_context(in_file)?;
-    let coordinates = match (&uploaded, &terrain, positions.zip(arguments.coordinates.as_ref())) {
-        (Uploaded::Graph(graph), Terrain::Graph(data), Some((positions, file))) => {
+        timed(&mut seconds.upload, || host_network.upload(&arguments.form, common, pairs.len(), terminal))
+            .with_context(in_file)?;
+    let coordinates = match (&uploaded, &host_network, positions.zip(arguments.coordinates.as_ref())) {
+        (Uploaded::Graph(graph), HostNetwork::Graph(data), Some((positions, file))) => {
             timed(&mut seconds.upload, || guide(graph, &data.ids, &positions, file, terminal))?
         }
         _ => None,
     };
-    let (device, places) = (uploaded.device(), terrain.places());
+    let (device, places) = (uploaded.device(), host_network.places());
     let mut routing = Routing {
         arguments,
         common,
         terminal,
-        terrain: &terrain,
+        host_network: &host_network,
         uploaded: &uploaded,
         pairs,
         coordinates,
@@ -110,23 +113,27 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     counting.run(&mut routing, device, places).with_context(in_file)?
 }
 
-fn read(arguments: &Arguments, terminal: &Terminal) -> Result<(Terrain, Vec<[u32; 2]>, Option<Positions>)> {
-    let terrain = Terrain::read(&arguments.input, terminal)?;
+fn read(
+    arguments: &Arguments,
+    terminal: &Terminal,
+) -> Result<(HostNetwork, Vec<[u32; 2]>, Option<Positions>)> {
+    let host_network = HostNetwork::read(&arguments.input, terminal)?;
     let shared = || arguments.input.table.shared();
     let end = |flag, id: &Option<String>| {
-        arguments.input.vertex(terrain.places(), flag, id.as_deref().unwrap_or_default())
+        arguments.input.vertex(host_network.places(), flag, id.as_deref().unwrap_or_default())
     };
     let pairs = match &arguments.pairs {
-        Some(file) => terminal
-            .read(file, |file| read_pairs(file, terrain.places(), &arguments.pair_flags.over(shared())))?,
+        Some(file) => terminal.read(file, |file| {
+            read_pairs(file, host_network.places(), &arguments.pair_flags.over(shared()))
+        })?,
         None => vec![[end("--from", &arguments.from)?, end("--to", &arguments.to)?]],
     };
-    let mut positions = match (&arguments.coordinates, &terrain) {
+    let mut positions = match (&arguments.coordinates, &host_network) {
         (None, _) => None,
-        (Some(file), Terrain::Graph(data)) => Some(terminal.read(file, |file| {
+        (Some(file), HostNetwork::Graph(data)) => Some(terminal.read(file, |file| {
             read_coordinates(file, &data.ids, &arguments.coordinate_flags.over(shared()))
         })?),
-        (Some(_), Terrain::Map(_)) => {
+        (Some(_), HostNetwork::Map(_)) => {
             bail!("{}: a map takes no --coordinates", arguments.input.graph.display())
         }
     };
@@ -136,7 +143,7 @@ fn read(arguments: &Arguments, terminal: &Terminal) -> Result<(Terrain, Vec<[u32
             positions.points.as_flattened_mut().iter_mut().for_each(|angle| *angle /= 1e6);
         }
     }
-    Ok((terrain, pairs, positions))
+    Ok((host_network, pairs, positions))
 }
 
 fn guide(
@@ -176,7 +183,7 @@ struct Routing<'a> {
     arguments: &'a Arguments,
     common: &'a Common,
     terminal: &'a Terminal,
-    terrain: &'a Terrain,
+    host_network: &'a HostNetwork,
     uploaded: &'a Uploaded,
     pairs: Vec<[u32; 2]>,
     coordinates: Option<Coordinates>,
@@ -186,7 +193,7 @@ struct Routing<'a> {
 
 impl Search for Routing<'_> {
     fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
-        let Self { arguments, terminal, terrain, uploaded, pairs, .. } = self;
+        let Self { arguments, terminal, host_network, uploaded, pairs, .. } = self;
         let mut options =
             RouteOptions::<D>::default().paths(!arguments.no_paths).max_distance(arguments.limits.distance());
         if let Some(coordinates) = &self.coordinates {
@@ -204,7 +211,7 @@ impl Search for Routing<'_> {
             Found::new(
                 &routes(uploaded.network(), &asked, &options.control(control))?,
                 pairs,
-                terrain.places(),
+                host_network.places(),
             )
         })?;
 

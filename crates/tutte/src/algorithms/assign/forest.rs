@@ -2,7 +2,7 @@
 //! for as long as they match rows faster than one cube would.
 
 use tutte_kernels::algorithms::assign::Exit;
-use tutte_kernels::algorithms::assign::forest::{self, ForestLaunch, GrowthLaunch, state, step};
+use tutte_kernels::algorithms::assign::forest::{self, ForestLaunch, ForestShapeLaunch, state, step};
 
 use super::solve::Solver;
 use super::tuning::{ForestTuning, ROUNDS_PER_POLL, SCANS_PER_LAUNCH};
@@ -41,7 +41,7 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, call: &Call) -> Result<S
         // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` four times.
         let alternates = terms.exit == Exit::Never && shorter == longer;
         let drift = work.scalar(terms.most_drift);
-        let growth = GrowthLaunch::new(
+        let growth = ForestShapeLaunch::new(
             problem,
             crate::costs::far(terms.work),
             terms.limit.scalar(work),

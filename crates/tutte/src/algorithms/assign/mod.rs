@@ -17,7 +17,7 @@ use tutte_kernels::algorithms::assign::status;
 
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::options::{AssignMethod, AssignOptions};
-use self::solve::{Question, Solved};
+use self::solve::{SolveOptions, Solved};
 use crate::call::Call;
 use crate::{CostMatrix, Result, Tensor, Total};
 
@@ -117,7 +117,7 @@ pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Re
         true => AssignMethod::WholeDevice,
         false => AssignMethod::Batched,
     });
-    let question = Question {
+    let question = SolveOptions {
         total: D::TYPE,
         maximize: options.maximize,
         limit: options.limit()?,

@@ -7,7 +7,7 @@ use cubecl::prelude::InputScalar;
 use tutte_kernels::algorithms::assign::Exit;
 use tutte_kernels::algorithms::assign::survey::{self, BitsLaunch};
 
-use super::solve::Question;
+use super::solve::SolveOptions;
 use super::tuning;
 use crate::costs::{CostView, Number, Stack, forbidding, greatest, is_whole};
 use crate::device::{Buffer, run};
@@ -47,7 +47,7 @@ pub(super) struct WorkingRange {
 }
 
 impl WorkingRange {
-    pub fn new(stack: &Stack, question: &Question) -> Result<Self> {
+    pub fn new(stack: &Stack, question: &SolveOptions) -> Result<Self> {
         let ([_, rows, columns], bits) = (stack.shape(), Bits::of(stack)?);
         let pairs = rows.min(columns).max(1);
         let tiny = match (stack.device().info().backend, question.total) {
@@ -208,7 +208,7 @@ impl Bits {
     }
 
     /// The error for the first cost that is not finite, and is not the infinity that forbids.
-    fn refusal(&self, stack: &Stack, question: &Question) -> Result<Error> {
+    fn refusal(&self, stack: &Stack, question: &SolveOptions) -> Result<Error> {
         let (device, view) = (stack.device(), &stack.view);
         let forbidding = if question.maximize { self.infinite ^ self.flip } else { self.infinite };
         let allowed = self.scalar(if stack.computed { 0 } else { forbidding });

@@ -10,7 +10,7 @@ use tutte_kernels::algorithms::assign::scaling::{self, NumberFormat, POSITION_BI
 use tutte_kernels::algorithms::assign::{Exit, status};
 
 use super::range::{WorkingRange, headroom};
-use super::solve::{Question, Solved, attempt};
+use super::solve::{SolveOptions, Solved, attempt};
 use super::{AssignStatus, UNMATCHED};
 use crate::call::Call;
 use crate::costs::{self, CostView, Number, Stack};
@@ -74,7 +74,7 @@ impl Answers {
 /// Solves again the problems that an `earlier` answer marks as coarse, or all problems if there is no such answer.
 pub(super) fn solve(
     stack: &Stack,
-    question: &Question,
+    question: &SolveOptions,
     terms: &WorkingRange,
     earlier: Option<&Solved>,
     call: &Call,
@@ -113,7 +113,7 @@ pub(super) fn solve(
 /// The bit-scaling rounds for some problems of a batch. Costs and duals are negated if maximising.
 struct Scaling<'a> {
     stack: &'a Stack,
-    question: &'a Question,
+    question: &'a SolveOptions,
     terms: &'a WorkingRange,
     chosen: &'a [u32],
     levels: Stack,
@@ -125,7 +125,7 @@ struct Scaling<'a> {
 impl<'a> Scaling<'a> {
     fn new(
         stack: &'a Stack,
-        question: &'a Question,
+        question: &'a SolveOptions,
         terms: &'a WorkingRange,
         chosen: &'a [u32],
     ) -> Result<Self> {
@@ -292,7 +292,7 @@ impl<'a> Scaling<'a> {
             Result::Ok(View { buffer, start: 0, strides: vec![shape[1], 1], shape })
         };
 
-        let round = Question {
+        let round = SolveOptions {
             total: self.element(),
             maximize: false,
             limit: (self.terms.exit == Exit::AtLimit).then_some(Number::Whole(0)),

@@ -20,7 +20,7 @@ use crate::{Device, ElementType, Error, Result, SearchStatus};
 const DUAL_RANGE: f64 = 3.0;
 
 /// The options, with the total's type as a run-time value.
-pub(super) struct Question {
+pub(super) struct SolveOptions {
     pub total: ElementType,
     pub maximize: bool,
     pub limit: Option<Number>,
@@ -54,7 +54,7 @@ pub(super) struct Solver<'a> {
     lanes: usize,
 }
 
-pub(super) fn solve(stack: &Stack, question: &Question, call: &Call) -> Result<Solved> {
+pub(super) fn solve(stack: &Stack, question: &SolveOptions, call: &Call) -> Result<Solved> {
     let terms = stack.device().exclusive(|| WorkingRange::new(stack, question))?;
     if !terms.fits {
         warm_duals(stack, question)?;
@@ -82,7 +82,7 @@ pub(super) struct PrecisionLoss {
 /// Solves once in the working type `terms.work`, and reports any loss of precision.
 pub(super) fn attempt(
     stack: &Stack,
-    question: &Question,
+    question: &SolveOptions,
     terms: WorkingRange,
     call: &Call,
 ) -> Result<(Solved, PrecisionLoss)> {
@@ -102,7 +102,7 @@ pub(super) fn attempt(
 }
 
 /// Validates and copies a warm start's row duals and column duals.
-fn warm_duals(stack: &Stack, question: &Question) -> Result<Vec<Buffer>> {
+fn warm_duals(stack: &Stack, question: &SolveOptions) -> Result<Vec<Buffer>> {
     let sides = question.warm_start.iter().flatten().zip(stack.side_shapes());
     let read = |((given, shape), what): ((&View, Vec<usize>), _)| {
         stack.device().require_same(given.buffer.device())?;
@@ -116,7 +116,7 @@ fn warm_duals(stack: &Stack, question: &Question) -> Result<Vec<Buffer>> {
 }
 
 impl<'a> Solver<'a> {
-    fn new(stack: &'a Stack, terms: WorkingRange, question: &Question) -> Result<Self> {
+    fn new(stack: &'a Stack, terms: WorkingRange, question: &SolveOptions) -> Result<Self> {
         let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
         let (units, lanes) = tuning::assign_shape(rows.max(columns), device);
         let places = problems * (rows + columns);

@@ -29,7 +29,7 @@ pub(super) fn grows_forests(problems: usize, rows: usize, device: &Device) -> bo
     device.limits().units > 1 && problems * 768 <= rows
 }
 
-/// The kernels' [`Growth`](tutte_kernels::algorithms::assign::forest::Growth) explains these.
+/// The kernels' [`ForestShape`](tutte_kernels::algorithms::assign::forest::ForestShape) explains these.
 pub(super) struct ForestTuning {
     pub rows: usize,
     pub lanes: usize,

@@ -111,10 +111,10 @@ pub(crate) struct Searched {
     method: DistanceMethod,
 }
 
-/// Runs one search on the whole device. `against` builds the reversed graph.
+/// Runs one search on the whole device. `reversed_graph` builds the reversed graph.
 pub(crate) fn search(
     problem: &SearchGraph,
-    against: &dyn Fn() -> Result<SearchGraph>,
+    reversed_graph: &dyn Fn() -> Result<SearchGraph>,
     method: Option<DistanceMethod>,
     sources: &Buffer,
     goal: Option<Goal>,
@@ -127,10 +127,10 @@ pub(crate) fn search(
             if problem.metric.is_wide() {
                 problem.device().require_wide_atomics("near-far search with 64-bit distances")?;
             }
-            let incoming = near_far::worth_pulling(problem).then(against).transpose()?;
+            let incoming = near_far::worth_pulling(problem).then(reversed_graph).transpose()?;
             near_far::search(problem, incoming.as_ref(), sources, goal, call)?
         }
-        DistanceMethod::Mask => mask::search(&against()?, sources, call)?,
+        DistanceMethod::Mask => mask::search(&reversed_graph()?, sources, call)?,
     };
     Ok(Searched { keys, status, method })
 }

@@ -50,7 +50,7 @@ fn attached_unless_all(
     run!(
         device,
         kinds.tiles(),
-        predecessors::sort_out_roots(keys.arg(), too_far, links.arg(), kinds.arg(), shape, keys.storage())
+        predecessors::classify_vertices(keys.arg(), too_far, links.arg(), kinds.arg(), shape, keys.storage())
     )?;
     run!(device, sources.tiles(), place_sources(sources.arg(), kinds.arg(), shape, kinds.storage()))?;
     if ops::find(&kinds, 1)?.is_none() {

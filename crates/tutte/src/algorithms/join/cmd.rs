@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::coding::{Coding, Selection, Side};
+use super::coding::{Coding, EncodedKeys, Selection};
 use super::context::JoinContext;
 use super::grid::CellGrid;
 use super::part::{Held, Part};
@@ -21,7 +21,7 @@ use crate::{Device, Result};
 const CUTTING: f64 = 0.5;
 
 /// One table's rows in a batch, and their keys.
-struct Share {
+struct BatchSide {
     rows: Held,
     words: Held,
 }
@@ -34,7 +34,7 @@ struct CellTask {
 
 pub(super) struct Partitions {
     width: usize,
-    batches: Vec<[Share; 2]>,
+    batches: Vec<[BatchSide; 2]>,
     /// The tasks of each device.
     queues: Vec<Vec<CellTask>>,
     /// Whether each row has found a partner, for the sides whose rows may be listed alone.
@@ -47,12 +47,12 @@ fn pack(grid: &CellGrid, counts: &[[usize; 2]], devices: usize, most_rows: usize
     let mut open = vec![(0, 0); devices];
     for (cell, &[left, right]) in counts.iter().enumerate().filter(|(_, counts)| !counts.contains(&0)) {
         let device = grid.coordinate_sum(cell) % devices;
-        let (batch, memory) = &mut open[device];
-        if left + right > *memory {
-            (*batch, *memory) = (homes.len(), most_rows);
+        let (batch, rows_left) = &mut open[device];
+        if left + right > *rows_left {
+            (*batch, *rows_left) = (homes.len(), most_rows);
             homes.push(device);
         }
-        (batch_of[cell], *memory) = (Some(*batch), memory.saturating_sub(left + right));
+        (batch_of[cell], *rows_left) = (Some(*batch), rows_left.saturating_sub(left + right));
     }
     (batch_of.into_iter().map(|batch| batch.unwrap_or(homes.len()) as u32).collect(), homes)
 }
@@ -76,7 +76,7 @@ impl Partitions {
             home.exclusive(|| CellGrid::new(coding, all.div_ceil(most_rows).max(devices), most_rows))?;
         let mut done = 0;
         let mut each_chunk =
-            |visit: &mut (dyn FnMut(usize, usize, Side) -> Result<()> + Send)| -> Outcome<()> {
+            |visit: &mut (dyn FnMut(usize, usize, EncodedKeys) -> Result<()> + Send)| -> Outcome<()> {
                 for (side, chunk) in
                     (0..2).flat_map(|side| chunks(rows[side], most_rows).map(move |chunk| (side, chunk)))
                 {
@@ -98,7 +98,7 @@ impl Partitions {
         let (batch_of, homes) = pack(&grid, &counts, devices, most_rows);
 
         let stays = all <= most_rows && context.devices == [home.clone()];
-        let empty = || Share { rows: Held::OnHost(Vec::new()), words: Held::OnHost(Vec::new()) };
+        let empty = || BatchSide { rows: Held::OnHost(Vec::new()), words: Held::OnHost(Vec::new()) };
         let (batch_of, mut batches) = (
             Buffer::from_slice(home, &batch_of)?,
             homes.iter().map(|_| [empty(), empty()]).collect::<Vec<_>>(),
@@ -106,13 +106,13 @@ impl Partitions {
         each_chunk(&mut |side, start, chunk| {
             let (rows, words, counts) = group(&grid, chunk, &batch_of, homes.len())?;
             if let (true, [only]) = (stays, &mut batches[..]) {
-                only[side] = Share { rows: Held::OnDevice(rows), words: Held::OnDevice(words) };
+                only[side] = BatchSide { rows: Held::OnDevice(rows), words: Held::OnDevice(words) };
                 return Ok(());
             }
             let (rows, words) = (rows.to_vec::<u32>()?, words.to_vec::<u32>()?);
             let (mut rows, mut words) = (rows.iter().map(|row| row + start as u32), words.into_iter());
             for (batch, count) in batches.iter_mut().zip(counts) {
-                if let Share { rows: Held::OnHost(own_rows), words: Held::OnHost(own_words) } =
+                if let BatchSide { rows: Held::OnHost(own_rows), words: Held::OnHost(own_words) } =
                     &mut batch[side]
                 {
                     own_rows.extend(rows.by_ref().take(count as usize));
@@ -183,7 +183,7 @@ impl Partitions {
         let (shares, width) = (&self.batches[task.batch], self.width);
         let side = |side: usize| {
             let Range { start, end } = task.ranges[side];
-            shares[side].words.fetch(start * width..end * width, device).map(|words| Side {
+            shares[side].words.fetch(start * width..end * width, device).map(|words| EncodedKeys {
                 words,
                 width,
                 present: None,
@@ -195,7 +195,7 @@ impl Partitions {
         for side in (0..2).filter(|&side| context.kind.singles(side).is_some()) {
             partnered[side] = gather(&names[side], &runs.singles(side, true)?)?.to_vec()?;
         }
-        let pairs = context.kind.has_pairs().then(|| runs.renamed(names)?.counted().map(Part::Pairs));
+        let pairs = context.kind.has_pairs().then(|| runs.renamed(names)?.counted().map(Part::CountedRuns));
         Ok((pairs.transpose()?, partnered))
     }
 }
@@ -203,7 +203,7 @@ impl Partitions {
 /// Groups a chunk's rows by batch, leaving out dropped cells. Returns the rows, their keys and each batch's count.
 fn group(
     grid: &CellGrid,
-    mut chunk: Side,
+    mut chunk: EncodedKeys,
     batch_of: &Buffer,
     batches: usize,
 ) -> Result<(Buffer, Buffer, Vec<u32>)> {

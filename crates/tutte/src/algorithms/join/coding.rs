@@ -87,7 +87,7 @@ pub(super) struct Coding {
 }
 
 /// The encoded keys of some rows of one table, numbered from 0.
-pub(super) struct Side {
+pub(super) struct EncodedKeys {
     pub words: Buffer,
     pub width: usize,
     /// The rows that are not null. `None` if the table has no mask.
@@ -142,7 +142,7 @@ impl Coding {
         Ok(())
     }
 
-    pub fn side(&self, side: usize, rows: Selection) -> Result<Side> {
+    pub fn side(&self, side: usize, rows: Selection) -> Result<EncodedKeys> {
         let (table, device) = (&self.tables[side], self.device());
         let (shape, width) = (device.shape(), self.words.len());
         let tiles = shape.tiles(rows.len);
@@ -159,9 +159,9 @@ impl Coding {
             && let View { buffer, start: 0, strides, .. } = &table.columns[column]
             && (buffer.element().size(), strides[0], rows.start, rows.step) == (4, 1, 0, 1)
         {
-            return Ok(Side { words: buffer.words()?.prefix(rows.len), width, present });
+            return Ok(EncodedKeys { words: buffer.words()?.prefix(rows.len), width, present });
         }
-        let coded = Side { words: Buffer::indices(device, rows.len * width)?, width, present };
+        let coded = EncodedKeys { words: Buffer::indices(device, rows.len * width)?, width, present };
         for (place, word) in self.words.iter().enumerate() {
             let word = word.arg(&table.columns[word.column], rows)?;
             run!(device, tiles, keys::encode_word(word, place, coded.arg(), shape))?;
@@ -170,7 +170,7 @@ impl Coding {
     }
 }
 
-impl Side {
+impl EncodedKeys {
     pub fn device(&self) -> &Device {
         self.words.device()
     }

@@ -182,7 +182,7 @@ impl Cursor {
             runs = runs.by_row(matches!(kind, JoinKind::Left | JoinKind::Full))?;
         }
         if kind.has_pairs() {
-            parts.insert(0, Part::Pairs(runs.counted()?));
+            parts.insert(0, Part::CountedRuns(runs.counted()?));
         }
         Ok(parts)
     }

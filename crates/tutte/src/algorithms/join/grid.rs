@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tutte_kernels::algorithms::join::cmd::{self, AxisLaunch, CellGridLaunch, most_cells};
 
-use super::coding::{Coding, Selection, Side};
+use super::coding::{Coding, EncodedKeys, Selection};
 use super::tuning::JoinTuning;
 use crate::device::{Buffer, run};
 use crate::ops::zeros;
@@ -45,7 +45,7 @@ impl CellGrid {
         }
         // More axes would leave few cells in use where the columns are correlated.
         columns.sort_by_key(|&(distinct, ..)| Reverse(distinct));
-        let across = columns.get(1).map_or(1, |&(distinct, ..)| distinct.clamp(1, cells.isqrt()));
+        let second_axis = columns.get(1).map_or(1, |&(distinct, ..)| distinct.clamp(1, cells.isqrt()));
         let axis = |(_, words, values): &(usize, Range<usize>, Vec<&[u32]>), intervals: usize| {
             let starts =
                 (1..intervals).filter_map(|interval| values.get(interval * values.len() / intervals));
@@ -54,7 +54,10 @@ impl CellGrid {
             Buffer::from_slice(coding.device(), &cuts.concat())
                 .map(|cuts| Axis { words: words.clone(), cuts })
         };
-        Ok(Self([axis(&columns[0], cells / across)?, axis(columns.get(1).unwrap_or(&columns[0]), across)?]))
+        Ok(Self([
+            axis(&columns[0], cells / second_axis)?,
+            axis(columns.get(1).unwrap_or(&columns[0]), second_axis)?,
+        ]))
     }
 
     pub fn cells(&self) -> usize {
@@ -66,15 +69,15 @@ impl CellGrid {
     }
 
     /// Returns the group of each non-null row, and the size of each of `count` groups. `groups` maps cells to groups.
-    pub fn place(&self, side: &Side, groups: &Buffer, count: usize) -> Result<(Buffer, Vec<u32>)> {
+    pub fn place(&self, side: &EncodedKeys, groups: &Buffer, count: usize) -> Result<(Buffer, Vec<u32>)> {
         let (device, shape) = (side.device(), JoinTuning::new(side.device()).cells);
         let (placed, counts) =
             (Buffer::indices(device, side.len())?, zeros(device, ElementType::U32, count)?);
-        let [partitions, across] = self
+        let [first_axis, second_axis] = self
             .0
             .each_ref()
             .map(|axis| AxisLaunch::new(axis.words.start, axis.words.len(), axis.cuts.arg()));
-        let grid = CellGridLaunch::new(partitions, across, groups.arg());
+        let grid = CellGridLaunch::new(first_axis, second_axis, groups.arg());
         run!(
             device,
             shape.tiles(placed.len()),

@@ -8,7 +8,7 @@ use tutte_kernels::algorithms::join::hash::{self, DigitLaunch, SegmentsLaunch};
 use tutte_kernels::algorithms::join::{keys, search};
 use tutte_kernels::ops::csr;
 
-use super::coding::Side;
+use super::coding::EncodedKeys;
 use super::index::Entries;
 use super::runs::Runs;
 use super::tuning::JoinTuning;
@@ -18,7 +18,7 @@ use crate::ops::{exclusive_scan, first_descent, gather, iota, read_at, sort_pair
 
 /// Finds each probe's run of partners. The smaller table is the index; if `is_ordered`, the right table is, and each
 /// run ascends by row.
-pub(super) fn pair_up(sides: [Side; 2], is_ordered: bool) -> Result<Runs> {
+pub(super) fn pair_up(sides: [EncodedKeys; 2], is_ordered: bool) -> Result<Runs> {
     let probing = usize::from(!is_ordered && sides[0].len() < sides[1].len());
     let (probe, build) = (&sides[probing], &sides[1 - probing]);
     let (device, tuning) = (build.device(), JoinTuning::new(build.device()));
@@ -70,7 +70,7 @@ impl Digit {
 
 /// Hashes the keys of the `len` listed `rows`. A whole table of one-word keys is used in place, and hashed as it is
 /// read.
-fn hashed(side: &Side, rows: Buffer, len: usize) -> Result<Entries> {
+fn hashed(side: &EncodedKeys, rows: Buffer, len: usize) -> Result<Entries> {
     if side.width == 1 && rows.len() == 0 {
         return Ok(Entries { leads: side.words.prefix(len), rows, is_raw: true });
     }
@@ -136,7 +136,7 @@ fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(En
 
 /// Sorts the partitions of `index`, and returns the offsets of their buckets.
 fn sort_into_buckets(
-    side: &Side,
+    side: &EncodedKeys,
     index: &Entries,
     offsets: &Buffer,
     bucket: Digit,

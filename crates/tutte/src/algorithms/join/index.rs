@@ -4,7 +4,7 @@ use tutte_kernels::algorithms::join::search::IndexLaunch;
 use tutte_kernels::algorithms::join::{EntriesLaunch, keys};
 use tutte_kernels::ops::sort::PairsLaunch;
 
-use super::coding::Side;
+use super::coding::EncodedKeys;
 use crate::Result;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::sort_pairs;
@@ -22,7 +22,7 @@ impl Entries {
     }
 
     /// Sorts `rows` by their keys, stably, given each word's greatest value. The first words are the leads.
-    pub fn sorted(side: &Side, mut rows: Buffer, greatest: &[u32]) -> Result<Self> {
+    pub fn sorted(side: &EncodedKeys, mut rows: Buffer, greatest: &[u32]) -> Result<Self> {
         let device = side.device();
         let mut leads = Buffer::indices(device, rows.len())?;
         for (place, &greatest) in greatest.iter().enumerate().rev() {
@@ -48,7 +48,7 @@ impl Entries {
         PairsLaunch::new(self.leads.arg(), self.rows.arg())
     }
 
-    pub fn index_arg(&self, side: &Side) -> IndexLaunch<Portable> {
+    pub fn index_arg(&self, side: &EncodedKeys) -> IndexLaunch<Portable> {
         IndexLaunch::new(self.leads.arg(), self.rows.arg(), side.arg(), side.width > 1)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::runs::Pairs;
+use super::runs::CountedRuns;
 use crate::device::Buffer;
 use crate::ops::copy_into;
 use crate::tensor::View;
@@ -33,7 +33,7 @@ impl Held {
 }
 
 pub(super) enum Part {
-    Pairs(Box<Pairs>),
+    CountedRuns(Box<CountedRuns>),
     /// Rows of one side that are listed without a partner.
     Singles {
         side: usize,
@@ -44,7 +44,7 @@ pub(super) enum Part {
 impl Part {
     pub fn len(&self) -> u64 {
         match self {
-            Self::Pairs(pairs) => pairs.len(),
+            Self::CountedRuns(pairs) => pairs.len(),
             Self::Singles { rows, .. } => rows.len() as u64,
         }
     }
@@ -57,8 +57,10 @@ impl Part {
             Self::Singles { side, rows } => {
                 place(rows.fetch(range.start as usize..range.end as usize, home)?, *side)
             }
-            Self::Pairs(pairs) if pairs.device() == home => home.exclusive(|| pairs.write(range, output, at)),
-            Self::Pairs(pairs) => {
+            Self::CountedRuns(pairs) if pairs.device() == home => {
+                home.exclusive(|| pairs.write(range, output, at))
+            }
+            Self::CountedRuns(pairs) => {
                 let made = [Buffer::indices(pairs.device(), len)?, Buffer::indices(pairs.device(), len)?];
                 pairs.write(range, &made, 0)?;
                 (0..2)

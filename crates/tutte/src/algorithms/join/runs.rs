@@ -6,7 +6,7 @@ use tutte_kernels::algorithms::join::NO_ROW;
 use tutte_kernels::algorithms::join::output::{self, LOW_BITS, RowListsLaunch, TASK_LEN};
 use tutte_kernels::algorithms::join::search::RunsLaunch;
 
-use super::coding::Side;
+use super::coding::EncodedKeys;
 use super::index::Entries;
 use super::tuning::JoinTuning;
 use crate::device::{Buffer, Portable, run};
@@ -25,13 +25,13 @@ pub(super) struct Runs {
 
 impl Runs {
     /// Runs for a kernel to fill in.
-    pub fn new(sides: &[Side; 2], probing: usize, probes: &Entries, index: &Entries) -> Result<Self> {
+    pub fn new(sides: &[EncodedKeys; 2], probing: usize, probes: &Entries, index: &Entries) -> Result<Self> {
         let mut lists = [probes.rows.clone(), index.rows.clone()];
         lists.rotate_left(probing);
         let each = || Buffer::indices(sides[0].device(), probes.len());
         Ok(Self {
             probing,
-            table_rows: sides.each_ref().map(Side::rows),
+            table_rows: sides.each_ref().map(EncodedKeys::rows),
             lists,
             firsts: each()?,
             counts: each()?,
@@ -84,7 +84,7 @@ impl Runs {
         Ok(self)
     }
 
-    pub fn counted(self) -> Result<Box<Pairs>> {
+    pub fn counted(self) -> Result<Box<CountedRuns>> {
         let (device, shape) = (self.device(), JoinTuning::new(self.device()).runs);
         let tiles = shape.tiles(self.counts.len());
         let totals = Buffer::indices(device, 2 * tiles)?;
@@ -93,18 +93,18 @@ impl Runs {
         for &[high, low] in totals.to_vec::<u32>()?.as_chunks().0 {
             offsets.push(offsets[offsets.len() - 1] + (u64::from(high) << LOW_BITS) + u64::from(low));
         }
-        Ok(Box::new(Pairs { runs: self, offsets }))
+        Ok(Box::new(CountedRuns { runs: self, offsets }))
     }
 }
 
 /// The pairs of some runs, of which any range can be written.
-pub(super) struct Pairs {
+pub(super) struct CountedRuns {
     runs: Runs,
     /// The number of pairs before each tile of probes, and then the total.
     offsets: Vec<u64>,
 }
 
-impl Pairs {
+impl CountedRuns {
     pub fn len(&self) -> u64 {
         self.offsets[self.offsets.len() - 1]
     }

@@ -2,13 +2,13 @@
 
 use tutte_kernels::algorithms::join::search;
 
-use super::coding::{Side, Word};
+use super::coding::{EncodedKeys, Word};
 use super::index::Entries;
 use super::runs::Runs;
 use crate::Result;
 use crate::device::run;
 
-pub(super) fn pair_up(mut sides: [Side; 2], words: &[Word]) -> Result<Runs> {
+pub(super) fn pair_up(mut sides: [EncodedKeys; 2], words: &[Word]) -> Result<Runs> {
     let greatest: Vec<u32> = words.iter().map(|word| word.greatest).collect();
     let [probes, index] =
         sides.each_mut().map(|side| side.take_list().and_then(|rows| Entries::sorted(side, rows, &greatest)));

@@ -2,7 +2,7 @@
 
 use super::context::KnapsackContext;
 use super::dp_batch::{DpBatch, Selection, Size};
-use super::items::{Given, Item, total_weight};
+use super::items::{HostItems, Item, total_weight};
 use super::{KnapsackStatus, KnapsackTableOptions};
 use crate::call::{Outcome, Stop};
 use crate::device::Buffer;
@@ -60,8 +60,10 @@ pub fn knapsack_batch<I: Index>(
     capacities: &Tensor<I>,
     options: &KnapsackTableOptions,
 ) -> Result<KnapsackBatch> {
-    let (context, given) =
-        (KnapsackContext::new(profits.device(), &options.allowance)?, Given::new(profits, weights, true)?);
+    let (context, given) = (
+        KnapsackContext::new(profits.device(), &options.allowance)?,
+        HostItems::new(profits, weights, true)?,
+    );
     let (device, count) = (&context.device, profits.shape()[0]);
     capacities.view().require_vector("the capacity tensor", device, count)?;
     let mut size = Size { items: given.count, width: 1, element: ElementType::U32 };
@@ -139,7 +141,7 @@ pub fn best_profits<I: Index>(
     options: &KnapsackTableOptions,
 ) -> Result<BestProfits> {
     let context = KnapsackContext::new(profits.device(), &options.allowance)?;
-    let items = Given::new(profits, weights, false)?.useful(0, capacity)?;
+    let items = HostItems::new(profits, weights, false)?.useful(0, capacity)?;
     let size = Size::new(&items, capacity)?;
     context.require(2 * size.row_bytes() + size.item_bytes(), 8 * size.width as u64)?;
     let (row, ending) = DpBatch::of_one(&context, size, &items)?.rows(None, |done| done)?;

@@ -1,6 +1,6 @@
 //! Checks of answers, on the host. No short proof of optimality, or of there being no subset, is known.
 
-use super::items::Given;
+use super::items::HostItems;
 use super::{Knapsack, KnapsackStatus};
 use crate::{Index, Result, SubsetSum, SubsetSumStatus, Tensor};
 
@@ -19,7 +19,7 @@ pub enum KnapsackFlaw {
 }
 
 /// The profit and the weight of the items, if they are a set of the given ones.
-fn totals<I: Index>(given: &Given<I>, items: Vec<u32>) -> Option<[i128; 2]> {
+fn totals<I: Index>(given: &HostItems<I>, items: Vec<u32>) -> Option<[i128; 2]> {
     let is_set =
         items.is_sorted_by(|a, b| a < b) && items.last().is_none_or(|&last| (last as usize) < given.count);
     let amounts = items.iter().map(|&item| given.get(0, item as usize));
@@ -34,7 +34,7 @@ pub fn check_knapsack<I: Index>(
     answer: &Knapsack,
 ) -> Result<Option<KnapsackFlaw>> {
     let is_optimal = answer.status == KnapsackStatus::Optimal;
-    Ok(match totals(&Given::new(profits, weights, false)?, answer.items.read_on(profits.device())?) {
+    Ok(match totals(&HostItems::new(profits, weights, false)?, answer.items.read_on(profits.device())?) {
         None => Some(KnapsackFlaw::Items),
         Some(totals) if totals != [answer.profit, answer.weight].map(i128::from) => Some(KnapsackFlaw::Total),
         _ if answer.weight > capacity => Some(KnapsackFlaw::Overweight),
@@ -53,7 +53,7 @@ pub fn check_subset_sum<I: Index>(
     answer: &SubsetSum,
 ) -> Result<Option<KnapsackFlaw>> {
     let is_found = answer.status == SubsetSumStatus::Found;
-    Ok(match totals(&Given::of_numbers(numbers)?, answer.items.read_on(numbers.device())?) {
+    Ok(match totals(&HostItems::of_numbers(numbers)?, answer.items.read_on(numbers.device())?) {
         Some([sum, _]) if is_found => (sum != target.into()).then_some(KnapsackFlaw::Total),
         _ => (!answer.items.is_empty()).then_some(KnapsackFlaw::Items),
     })

@@ -9,7 +9,7 @@ use crate::{Control, Device, ElementType, Result};
 
 /// The options shared by all knapsack and subset-sum calls.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Allowance {
+pub(crate) struct CommonOptions {
     pub memory_budget: Option<u64>,
     pub control: Control,
 }
@@ -28,7 +28,7 @@ fn with_slack(bytes: u64) -> u64 {
 }
 
 impl KnapsackContext {
-    pub fn new(device: &Device, allowance: &Allowance) -> Result<Self> {
+    pub fn new(device: &Device, allowance: &CommonOptions) -> Result<Self> {
         let call = Call::new(&allowance.control).with_memory_budget(allowance.memory_budget);
         device.require(ElementType::I64)?;
         device.require(ElementType::U64)?;

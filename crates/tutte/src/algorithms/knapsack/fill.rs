@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::context::KnapsackContext;
 use super::items::{Item, total_profit, total_weight};
-use super::presolve::{Incumbent, KnapsackProblem, Priced, ratio_gap};
+use super::presolve::{CardinalityBound, Incumbent, KnapsackProblem, ratio_gap};
 use crate::algorithms::knapsack::subset_sum::{CoreSearch, Reachable};
 use crate::call::Outcome;
 
@@ -24,8 +24,13 @@ pub(super) struct Ties {
 impl Ties {
     /// Finds the ties under Dantzig's bound, or else under one of the `priced` cardinality bounds. Lowers the
     /// incumbent's upper bound where their weights cannot fill the capacity.
-    pub fn of(problem: &KnapsackProblem, priced: Vec<Priced>, best: &mut Incumbent) -> Option<Self> {
-        let by_count = |Priced { price, edge, count }| Self::with(problem, price, edge, Some(count));
+    pub fn of(
+        problem: &KnapsackProblem,
+        priced: Vec<CardinalityBound>,
+        best: &mut Incumbent,
+    ) -> Option<Self> {
+        let by_count =
+            |CardinalityBound { price, edge, count }| Self::with(problem, price, edge, Some(count));
         let ties = Self::with(problem, 0, problem.items[problem.split], None)
             .or_else(|| priced.into_iter().rev().find_map(by_count))?;
         best.upper_bound = ties.bound.clamp(best.profit.into(), best.upper_bound.into()) as i64;

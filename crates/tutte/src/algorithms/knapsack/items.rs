@@ -36,7 +36,7 @@ pub(crate) fn divisor(values: impl Iterator<Item = i64>) -> i64 {
 }
 
 /// A problem or a batch as the caller gave it.
-pub(crate) struct Given<I> {
+pub(crate) struct HostItems<I> {
     profits: Vec<I>,
     weights: Vec<I>,
     /// The number of items in each problem.
@@ -46,7 +46,7 @@ pub(crate) struct Given<I> {
     what: &'static str,
 }
 
-impl<I: Index> Given<I> {
+impl<I: Index> HostItems<I> {
     pub fn new(profits: &Tensor<I>, weights: &Tensor<I>, is_batch: bool) -> Result<Self> {
         profits.device().require_same(weights.device())?;
         let count = count_of("the profit tensor", profits, is_batch)?;

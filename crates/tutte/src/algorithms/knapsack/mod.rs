@@ -25,7 +25,7 @@ pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
 pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
 use self::context::KnapsackContext;
 use self::fill::Ties;
-use self::items::{Given, Item, divisor, total_profit, total_weight};
+use self::items::{HostItems, Item, divisor, total_profit, total_weight};
 pub use self::options::{KnapsackMethod, KnapsackOptions, KnapsackTableOptions};
 use self::presolve::{Incumbent, KnapsackProblem, drop_dominated};
 use crate::call::{Outcome, Stop};
@@ -91,8 +91,10 @@ pub fn knapsack<I: Index>(
     capacity: u64,
     options: &KnapsackOptions,
 ) -> Result<Knapsack> {
-    let (context, given) =
-        (KnapsackContext::new(profits.device(), &options.allowance)?, Given::new(profits, weights, false)?);
+    let (context, given) = (
+        KnapsackContext::new(profits.device(), &options.allowance)?,
+        HostItems::new(profits, weights, false)?,
+    );
     let mut useful = given.useful(0, capacity)?;
     if options.method.is_none() {
         drop_dominated(&mut useful, capacity);
@@ -175,7 +177,7 @@ fn solve(
     let first = STEPS_BEFORE_FILLING * context.tuning.step_cost;
     if let Some(ties) = ties.filter(|_| first < cost / 4.0) {
         match run(KnapsackMethod::States, best, first) {
-            Err(stop) if stop.leaves_hope() => ties.fill(context, best, cost / 4.0)?,
+            Err(stop) if stop.allows_fallback() => ties.fill(context, best, cost / 4.0)?,
             ending => return ending,
         }
         if best.is_optimal() {
@@ -183,7 +185,7 @@ fn solve(
         }
     }
     match (run(KnapsackMethod::States, best, cost / 2.0), sure) {
-        (Err(stop), Some((sure, _))) if stop.leaves_hope() => run(sure, best, f64::INFINITY),
+        (Err(stop), Some((sure, _))) if stop.allows_fallback() => run(sure, best, f64::INFINITY),
         (ending, _) => ending,
     }
 }

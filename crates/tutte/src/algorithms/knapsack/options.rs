@@ -1,6 +1,6 @@
 //! The options of the knapsack solvers.
 
-use super::context::Allowance;
+use super::context::CommonOptions;
 
 /// How to solve a knapsack. All methods give the same profit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,14 +19,14 @@ pub enum KnapsackMethod {
 #[non_exhaustive]
 pub struct KnapsackOptions {
     pub(super) method: Option<KnapsackMethod>,
-    pub(super) allowance: Allowance,
+    pub(super) allowance: CommonOptions,
 }
 
 /// Options for [`knapsack_batch`](crate::knapsack_batch()) and [`best_profits`](crate::best_profits()).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct KnapsackTableOptions {
-    pub(super) allowance: Allowance,
+    pub(super) allowance: CommonOptions,
 }
 
 impl KnapsackOptions {
@@ -37,7 +37,7 @@ impl KnapsackOptions {
     }
 }
 
-/// Gives options that have an [`Allowance`] its setters.
+/// Gives options that have an [`CommonOptions`] its setters.
 macro_rules! shared_options {
     ($($options:ident),*) => {$(
         impl $options {

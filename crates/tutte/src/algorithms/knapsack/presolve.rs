@@ -42,7 +42,7 @@ impl Incumbent {
 
 /// A cardinality bound: the price (Lagrange multiplier) on each item, the break item at that price, and the count.
 #[derive(Clone, Copy)]
-pub(super) struct Priced {
+pub(super) struct CardinalityBound {
     pub price: i128,
     pub edge: Item,
     pub count: usize,
@@ -146,7 +146,7 @@ impl KnapsackProblem {
         &self,
         context: &KnapsackContext,
         best: &mut Incumbent,
-    ) -> Outcome<Vec<Priced>> {
+    ) -> Outcome<Vec<CardinalityBound>> {
         let mut items = self.items.clone();
         let greatest =
             items.iter().map(|item| item.profit.max(item.weight)).max().map_or(0, |most| most.min(1 << 62));
@@ -173,7 +173,7 @@ impl KnapsackProblem {
             if bound < best.upper_bound.into() {
                 priced.clear();
             }
-            priced.extend(edge.filter(|_| bound <= best.upper_bound.into()).map(|&edge| Priced {
+            priced.extend(edge.filter(|_| bound <= best.upper_bound.into()).map(|&edge| CardinalityBound {
                 price,
                 edge,
                 count,

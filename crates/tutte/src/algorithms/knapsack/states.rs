@@ -76,7 +76,7 @@ fn grow<'a>(
     let mut front = ParetoFront::new(context, problem.weight, problem.profit)?;
     front.may_forget = true;
     let start = ParetoState { weight: problem.weight, profit: problem.profit, mask: 0, steps: 0 };
-    let (mut offers, mut found, mut cost) = (Offers::new(problem, &core), None, 0.0);
+    let (mut offers, mut found, mut cost) = (RemainingItems::new(problem, &core), None, 0.0);
     let mut advance = || {
         let mut fitting = (start.weight <= goal.capacity).then_some(start);
         loop {
@@ -100,7 +100,7 @@ fn grow<'a>(
 }
 
 /// The items that no step has branched on yet.
-struct Offers<'a> {
+struct RemainingItems<'a> {
     problem: &'a KnapsackProblem,
     /// The next item to remove is the last of `removals`, and the next to add is the first of `additions`.
     removals: &'a [usize],
@@ -111,7 +111,7 @@ struct Offers<'a> {
     is_wide: bool,
 }
 
-impl<'a> Offers<'a> {
+impl<'a> RemainingItems<'a> {
     fn new(problem: &'a KnapsackProblem, core: &'a [usize]) -> Self {
         let (items, (removals, additions)) =
             (&problem.items, core.split_at(core.partition_point(|&at| at < problem.split)));

@@ -9,7 +9,7 @@ use tutte_kernels::algorithms::matching::explore::{self, DEMANDS, VertexFilterLa
 
 use super::MatchGraph;
 use super::query::{Link, Query};
-use super::tuning::{REGION_ROUNDS, REGION_WORTHY_PART};
+use super::tuning::{REFILTER_DIVISOR, REGION_ROUNDS};
 use crate::call::{Call, Interruption};
 use crate::device::{Buffer, run};
 use crate::ops::zeros;
@@ -67,7 +67,7 @@ impl Region {
             };
             let demands: Vec<_> = (0..query.len()).map(demands_on).collect();
             let dropped = region.narrow(graph, query, &demands)?;
-            let is_worthy = |(dropped, left): (u32, &usize)| dropped as usize * REGION_WORTHY_PART > *left;
+            let is_worthy = |(dropped, left): (u32, &usize)| dropped as usize * REFILTER_DIVISOR > *left;
             has_shrunk = dropped.into_iter().zip(&region.sizes).map(is_worthy).collect();
         }
         Ok(Ok(region))

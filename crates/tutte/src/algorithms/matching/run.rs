@@ -8,7 +8,7 @@ use super::orders::Orders;
 use super::plan::{self, MatchPlan};
 use super::query::Query;
 use super::region::Region;
-use super::search::{Backtracking, Standing};
+use super::search::{Backtracking, SearchProgress};
 use super::symmetry::Symmetry;
 use super::{MatchCount, MatchGraph, MatchOptions, MatchStatus, Pattern};
 use crate::call::Call;
@@ -79,7 +79,7 @@ impl Start {
 
 impl MatchRun {
     /// Runs a batch of rounds, and reports the progress.
-    pub fn advance(&mut self, capacity: usize) -> Result<Standing> {
+    pub fn advance(&mut self, capacity: usize) -> Result<SearchProgress> {
         let standing = self.search.advance(self.search.batch(self.limit.is_some()), capacity)?;
         let mut fraction = 1.0;
         if !standing.is_done {
@@ -96,7 +96,7 @@ impl MatchRun {
             if let Err(why) = self.call.check() {
                 return Ok(MatchCount { count, status: why.into() });
             }
-            let Standing { counted, is_done, .. } = self.advance(0)?;
+            let SearchProgress { counted, is_done, .. } = self.advance(0)?;
             let matches = counted
                 .and_then(|counted| if counted == 0 { Some(0) } else { self.factor?.checked_mul(counted) });
             if let Some(limit) = self.limit.filter(|&limit| matches.is_none_or(|matches| matches >= limit)) {

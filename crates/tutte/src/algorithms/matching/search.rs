@@ -16,7 +16,7 @@ use crate::ops::{copy_into, exclusive_scan, read_at, zeros};
 use crate::{Device, ElementType, Result};
 
 /// The state of a search after a batch of rounds.
-pub(super) struct Standing {
+pub(super) struct SearchProgress {
     /// The matches counted so far, or `None` on overflow of 64 bits. Listed matches are not counted here.
     pub counted: Option<u64>,
     /// The matches in the list.
@@ -68,13 +68,13 @@ impl Backtracking {
                 sets,
                 memory,
             };
-            search.sow()?;
+            search.build_seed_queue()?;
             Ok(search)
         })
     }
 
     /// Makes the queue of seeds, whose number must stay below 2³¹.
-    fn sow(&self) -> Result<()> {
+    fn build_seed_queue(&self) -> Result<()> {
         let (device, seeds, piece) = (self.graph.device(), &self.seeds, self.memory.tuning.piece);
         let most = self.memory.tuning.pieces.min((1 << 31) / seeds.len()) as u32;
         let shape = device.uneven_shape();
@@ -102,7 +102,7 @@ impl Backtracking {
     }
 
     /// Runs `rounds` rounds, or fewer on a slow GPU. Together they list at most `capacity` matches.
-    pub fn advance(&mut self, rounds: u64, capacity: usize) -> Result<Standing> {
+    pub fn advance(&mut self, rounds: u64, capacity: usize) -> Result<SearchProgress> {
         let place = |round: u64| counter::ROUNDS[(round % 2) as usize];
         let MatchMemoryPlan { stacks, tuning, .. } = self.memory;
         let turn = tuning.turn as usize * tuning.units;
@@ -122,7 +122,7 @@ impl Backtracking {
         pace.finish(busy * turn);
         self.rounds = past;
         let counted = u64::from(counters[counter::FOUND + 1]) << 32 | u64::from(counters[counter::FOUND]);
-        Ok(Standing {
+        Ok(SearchProgress {
             counted: (counters[counter::OVERFLOWED] == 0).then_some(counted),
             listed: capacity.min(counters[counter::LISTED] as usize),
             seeds_taken: counters[counter::SEEDS],

@@ -29,14 +29,14 @@ use crate::{Device, Result, Tensor};
 /// ```
 #[doc(alias = "subgraph enumeration")]
 pub fn stream_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOptions) -> Result<MatchStream> {
-    let (running, owed, status) = match Start::new(graph, pattern, options, Purpose::List)? {
+    let (running, pending_rows, status) = match Start::new(graph, pattern, options, Purpose::List)? {
         Start::Search(running) => (Some(running), 0, None),
         Start::Settled(count) => (None, count.count as usize, Some(count.status)),
     };
     let (device, columns) = (graph.device().clone(), pattern.vertex_count());
     Ok(MatchStream {
         running,
-        owed,
+        pending_rows,
         status,
         device,
         columns,
@@ -52,7 +52,7 @@ pub fn stream_matches(graph: &MatchGraph, pattern: &Pattern, options: &MatchOpti
 pub struct MatchStream {
     running: Option<Box<MatchRun>>,
     /// Matches to yield without a search: the empty pattern's one match.
-    owed: usize,
+    pending_rows: usize,
     status: Option<MatchStatus>,
     device: Device,
     columns: usize,
@@ -74,12 +74,12 @@ impl MatchStream {
 
     /// Why the stream ended. `None` while there may be more matches, and after an error.
     pub fn status(&self) -> Option<MatchStatus> {
-        self.status.filter(|_| self.owed == 0)
+        self.status.filter(|_| self.pending_rows == 0)
     }
 
     fn piece(&mut self) -> Result<Option<Tensor<u32>>> {
         let Some(mut running) = self.running.take() else {
-            let rows = std::mem::take(&mut self.owed);
+            let rows = std::mem::take(&mut self.pending_rows);
             self.listed += rows as u64;
             return (rows > 0).then(|| Tensor::zeros(&self.device, &[rows, self.columns])).transpose();
         };

@@ -40,7 +40,7 @@ impl Symmetry {
                 if failed.iter().chain([&level]).any(|&known| classes[known] == classes[other]) {
                     continue;
                 }
-                match shape.carry(&fixed[level + 1], &shape.fixing(colours, other), call)? {
+                match shape.find_automorphism(&fixed[level + 1], &shape.fixing(colours, other), call)? {
                     Some(images) => {
                         merge(&mut classes, &images);
                         symmetry.generators.push(images);
@@ -90,7 +90,7 @@ struct Shape {
     /// The matrix, row by row. Its diagonal encodes labels and self-loops.
     pairs: Vec<u64>,
     /// For each level, the levels whose connection to it is not of the commonest kind. Refinement needs only these.
-    telling: Vec<Vec<usize>>,
+    distinguishing: Vec<Vec<usize>>,
 }
 
 impl Shape {
@@ -109,12 +109,12 @@ impl Shape {
             }
         }
         let commonest = kinds.values().max_by_key(|&&(kind, count)| (count, kind)).map(|&(kind, _)| kind);
-        let telling = |row: &[u64]| (0..row.len()).filter(|&to| Some(row[to]) != commonest).collect();
-        Self { telling: pairs.chunks(order.len()).map(telling).collect(), pairs }
+        let distinguishing = |row: &[u64]| (0..row.len()).filter(|&to| Some(row[to]) != commonest).collect();
+        Self { distinguishing: pairs.chunks(order.len()).map(distinguishing).collect(), pairs }
     }
 
     fn pair(&self, from: usize, to: usize) -> u64 {
-        self.pairs[from * self.telling.len() + to]
+        self.pairs[from * self.distinguishing.len() + to]
     }
 
     /// Colour refinement: mixes the neighbours' colours into each level's until no more classes split.
@@ -122,11 +122,11 @@ impl Shape {
         let different = |colours: &[u64]| sorted(colours).chunk_by(u64::eq).count();
         let mut before = different(&colours);
         loop {
-            let next = |(from, telling): (usize, &Vec<usize>)| {
-                let around = telling.iter().map(|&to| mix(colours[to], self.pair(from, to)));
+            let next = |(from, distinguishing): (usize, &Vec<usize>)| {
+                let around = distinguishing.iter().map(|&to| mix(colours[to], self.pair(from, to)));
                 mix(colours[from], around.fold(0, u64::wrapping_add))
             };
-            colours = self.telling.iter().enumerate().map(next).collect();
+            colours = self.distinguishing.iter().enumerate().map(next).collect();
             let after = different(&colours);
             if after <= std::mem::replace(&mut before, after) {
                 return colours;
@@ -142,7 +142,12 @@ impl Shape {
     }
 
     /// Searches for a symmetry that maps the colouring `left` onto the colouring `right`.
-    fn carry(&self, left: &[u64], right: &[u64], call: &Call) -> Result<Option<Vec<usize>>, Interruption> {
+    fn find_automorphism(
+        &self,
+        left: &[u64],
+        right: &[u64],
+        call: &Call,
+    ) -> Result<Option<Vec<usize>>, Interruption> {
         call.check()?;
         if sorted(left) != sorted(right) {
             return Ok(None);
@@ -165,7 +170,7 @@ impl Shape {
         };
         let narrowed = self.fixing(left, open);
         for image in (0..levels).filter(|&image| right[image] == left[open]) {
-            if let Some(images) = self.carry(&narrowed, &self.fixing(right, image), call)? {
+            if let Some(images) = self.find_automorphism(&narrowed, &self.fixing(right, image), call)? {
                 return Ok(Some(images));
             }
         }

@@ -6,7 +6,7 @@ use crate::{Device, Limits};
 pub(super) const REGION_ROUNDS: usize = 8;
 
 /// A vertex's neighbours are filtered again if it has lost more than one candidate in this many.
-pub(super) const REGION_WORTHY_PART: usize = 32;
+pub(super) const REFILTER_DIVISOR: usize = 32;
 
 /// The shape of a backtracking search. The kernels' `Turns` explains `turn`, `supply`, `most` and `idle_penalty`.
 #[derive(Clone, Copy)]

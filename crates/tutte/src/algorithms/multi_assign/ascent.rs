@@ -10,7 +10,7 @@ use tutte_kernels::algorithms::multi_assign::ascent::{absorb_costs, release_cost
 use super::communicator::Communicator;
 use super::plan::PairSchedule;
 use super::solve::{Bounder, Round, Workspace};
-use super::squares::{Matrix, Product, Squares};
+use super::squares::{Matrix, Product, SquareMatrices};
 use crate::Result;
 use crate::call::Outcome;
 use crate::device::{Buffer, run};
@@ -27,11 +27,11 @@ struct AscentLayer {
     triples: usize,
     multipliers: Buffer,
     /// The moves of matrices from the pairs' owners to the triples' owners.
-    traffic: Traffic,
+    traffic: Transfers,
 }
 
 /// Matrices to be moved between two stacks that a team shares.
-struct Traffic {
+struct Transfers {
     /// The source and destination slots of the matrices that stay with this member.
     local: Vec<[u32; 2]>,
     /// For each member, the slots of the matrices sent to it, and of those received from it.
@@ -42,7 +42,7 @@ struct Traffic {
 impl Ascent {
     pub fn new(work: &Workspace<'_>, layers: usize) -> Result<Self> {
         let layer = |layer| {
-            let (triples, traffic) = Traffic::to_layer(work.plan, layer);
+            let (triples, traffic) = Transfers::to_layer(work.plan, layer);
             let multipliers = work.squares.allocate(3 * triples)?;
             fill(&multipliers, 0).map(|()| AscentLayer { triples, multipliers, traffic })
         };
@@ -79,7 +79,7 @@ impl Bounder for Ascent {
                 squares.download(solved.column_of_row.buffer())?,
             ))
         })?;
-        let bound = self.bound.unwrap_or(0) + communicator.sum(gain)?;
+        let bound = self.bound.unwrap_or(0) + communicator.all_reduce_sum(gain)?;
         self.bound = Some(bound);
         Ok(Some(Round { bound, mates: Some(mates) }))
     }
@@ -87,7 +87,7 @@ impl Bounder for Ascent {
 
 impl AscentLayer {
     /// Absorbs the θ of each triple's pairs into λ, and replaces each θ with a third of its min-marginal.
-    fn share_out(&self, squares: &Squares<'_>, costs: &Buffer) -> Outcome<()> {
+    fn share_out(&self, squares: &SquareMatrices<'_>, costs: &Buffer) -> Outcome<()> {
         squares.call.check()?;
         let (device, lanes, shape) = (squares.device, squares.lanes, squares.device.shape());
         let (triples, transposes) = (&self.multipliers, squares.allocate(self.triples)?);
@@ -110,7 +110,7 @@ impl AscentLayer {
     }
 }
 
-impl Traffic {
+impl Transfers {
     /// Returns the number of this member's triples in the layer, and the moves that bring them their pairs' matrices.
     fn to_layer(plan: &PairSchedule, layer: usize) -> (usize, Self) {
         let none = vec![Vec::new(); plan.shares.len()];
@@ -139,7 +139,7 @@ impl Traffic {
 
     fn carry(
         &self,
-        squares: &Squares<'_>,
+        squares: &SquareMatrices<'_>,
         communicator: &mut Communicator<'_>,
         from: &Buffer,
         to: &Buffer,

@@ -31,24 +31,24 @@ impl<'a> Communicator<'a> {
     }
 
     /// All-gather: returns every member's `message`, by rank.
-    pub fn gather(&mut self, message: Vec<u32>) -> Outcome<Vec<Vec<u32>>> {
+    pub fn all_gather(&mut self, message: Vec<u32>) -> Outcome<Vec<Vec<u32>>> {
         self.exchange(vec![message; self.team.size()])
     }
 
-    pub fn sums(&mut self, numbers: &[i64]) -> Outcome<Vec<i64>> {
+    pub fn all_reduce_sums(&mut self, numbers: &[i64]) -> Outcome<Vec<i64>> {
         self.reduce(numbers, |one, other| one + other)
     }
 
-    pub fn sum(&mut self, number: i64) -> Outcome<i64> {
-        Ok(self.sums(&[number])?[0])
+    pub fn all_reduce_sum(&mut self, number: i64) -> Outcome<i64> {
+        Ok(self.all_reduce_sums(&[number])?[0])
     }
 
-    pub fn least(&mut self, number: usize) -> Outcome<usize> {
+    pub fn all_reduce_min(&mut self, number: usize) -> Outcome<usize> {
         Ok(self.reduce(&[number as i64], i64::min)?[0] as usize)
     }
 
     pub fn require_agreement(&mut self, fingerprint: u64) -> Outcome<()> {
-        let all = self.gather(bytemuck::pod_collect_to_vec(&[fingerprint]))?;
+        let all = self.all_gather(bytemuck::pod_collect_to_vec(&[fingerprint]))?;
         let Some(rank) = all.iter().position(|other| *other != all[0]) else { return Ok(()) };
         self.ended = true;
         Err(Error::MemberFailed { rank, reason: "its costs or options are not those of rank 0".to_owned() }
@@ -99,7 +99,7 @@ impl<'a> Communicator<'a> {
     }
 
     fn reduce(&mut self, numbers: &[i64], combine: fn(i64, i64) -> i64) -> Outcome<Vec<i64>> {
-        let all = self.gather(bytemuck::pod_collect_to_vec(numbers))?;
+        let all = self.all_gather(bytemuck::pod_collect_to_vec(numbers))?;
         all.iter().try_for_each(|message| self.require_length(message, 2 * numbers.len()))?;
         let each = all.iter().map(|message| bytemuck::pod_collect_to_vec::<u32, i64>(message));
         let both =

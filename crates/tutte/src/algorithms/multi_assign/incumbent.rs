@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::bill::Bill;
+use super::objective::Objective;
 use super::problem::MultiProblem;
 use super::search::in_order;
 use super::{DeviceShare, Milestone, MultiAssignment, MultiBound, MultiStatus, MultiStop};
@@ -13,7 +13,7 @@ use crate::{Device, Error, Result, Tensor, Total, UNMATCHED};
 pub(super) struct Incumbent {
     call: Call,
     pub solution: Vec<u32>,
-    pub bill: Bill,
+    pub objective: Objective,
     /// The solution that was last evaluated, better or not.
     billed: Vec<u32>,
     /// The sum of the bases. Bounds are kept relative to it, so that they can meet the cost however large the bases.
@@ -24,7 +24,7 @@ pub(super) struct Incumbent {
     ceiling: f64,
     pub method: MultiBound,
     /// Each change: its time, the incumbent's cost and the bound.
-    history: Vec<(Duration, Bill, Number)>,
+    history: Vec<(Duration, Objective, Number)>,
 }
 
 /// The incumbent and the statistics of a finished solve.
@@ -41,7 +41,7 @@ impl Incumbent {
         let solution = in_order(problem.sets, *problem.groups().start());
         Self {
             call: call.clone(),
-            bill: Bill::of(problem, &solution),
+            objective: Objective::of(problem, &solution),
             billed: solution.clone(),
             solution,
             bases: problem.bases.sum.unwrap_or(problem.zero()),
@@ -57,9 +57,9 @@ impl Incumbent {
     pub fn consider(&mut self, problem: &MultiProblem, solution: &[u32]) {
         if solution != self.billed {
             self.billed = solution.to_vec();
-            let bill = Bill::of(problem, solution);
-            if bill.is_better_than(&self.bill) {
-                (self.solution, self.bill) = (solution.to_vec(), bill);
+            let objective = Objective::of(problem, solution);
+            if objective.is_better_than(&self.objective) {
+                (self.solution, self.objective) = (solution.to_vec(), objective);
             }
         }
     }
@@ -79,36 +79,36 @@ impl Incumbent {
     /// tight bound.
     fn lower_bound(&self, bound: Number) -> Number {
         match self.bases.at_most_plus(bound) {
-            lower if self.bill.forbidden > 0 => lower,
-            _ if bound >= self.bill.above => self.bill.total,
-            lower => lower.min(self.bill.total),
+            lower if self.objective.forbidden > 0 => lower,
+            _ if bound >= self.objective.above => self.objective.total,
+            lower => lower.min(self.objective.total),
         }
     }
 
     fn is_infeasible(&self) -> bool {
-        self.bill.forbidden > 0 && self.bound.real() > self.ceiling
+        self.objective.forbidden > 0 && self.bound.real() > self.ceiling
     }
 
     pub fn gap(&self) -> f64 {
-        match (self.bill.total - self.lower_bound(self.bound)).real() {
-            _ if self.bill.forbidden > 0 => f64::INFINITY,
+        match (self.objective.total - self.lower_bound(self.bound)).real() {
+            _ if self.objective.forbidden > 0 => f64::INFINITY,
             0.0 => 0.0,
-            open => open / self.bill.total.real().abs(),
+            open => open / self.objective.total.real().abs(),
         }
     }
 
     /// Whether the gap is within `gap`, or the problem is proved infeasible. A gap that only vanishes in the rounding
     /// of huge bases does not count as zero.
     pub fn is_closed(&self, gap: f64) -> bool {
-        let is_met = self.bill.forbidden == 0 && self.bound >= self.bill.above;
-        is_met || (gap > 0.0 && self.bill.forbidden == 0 && self.gap() <= gap) || self.is_infeasible()
+        let is_met = self.objective.forbidden == 0 && self.bound >= self.objective.above;
+        is_met || (gap > 0.0 && self.objective.forbidden == 0 && self.gap() <= gap) || self.is_infeasible()
     }
 
     /// Adds to the history, if anything has changed.
     pub fn record(&mut self) {
-        let now = (self.bill, self.bound);
+        let now = (self.objective, self.bound);
         if self.history.last().is_none_or(|last| (last.1, last.2) != now) {
-            self.history.push((self.call.elapsed(), self.bill, self.bound));
+            self.history.push((self.call.elapsed(), self.objective, self.bound));
         }
     }
 
@@ -121,7 +121,7 @@ impl Incumbent {
         };
         let mut groups: Vec<Vec<_>> =
             (0..side).map(|group| (0..problem.sets).map(|set| item(group, set)).collect()).collect();
-        groups.retain(|group| self.bill.forbidden == 0 && group.iter().any(|&item| item != UNMATCHED));
+        groups.retain(|group| self.objective.forbidden == 0 && group.iter().any(|&item| item != UNMATCHED));
         groups.sort_by_key(|group| group.iter().copied().enumerate().find(|&(_, item)| item != UNMATCHED));
         groups
     }
@@ -134,8 +134,8 @@ impl Closed {
         device: &Device,
     ) -> Result<MultiAssignment<D>> {
         let Self { incumbent, stop, shares, room } = self;
-        let (groups, gap, total) = (incumbent.groups(problem), incumbent.gap(), incumbent.bill.total);
-        let status = match incumbent.bill.forbidden {
+        let (groups, gap, total) = (incumbent.groups(problem), incumbent.gap(), incumbent.objective.total);
+        let status = match incumbent.objective.forbidden {
             0 if total.real().abs() > greatest(D::TYPE) => {
                 let what = "the cost of the best groups found";
                 return Err(Error::TotalRange { what, problem: None, element: D::TYPE });
@@ -145,26 +145,26 @@ impl Closed {
             _ if incumbent.is_infeasible() => MultiStatus::Infeasible,
             _ => MultiStatus::Unknown,
         };
-        let cost_of = |bill: Bill| match bill.forbidden {
+        let cost_of = |objective: Objective| match objective.forbidden {
             // Rounding may have taken an earlier total below the last.
             0 => {
-                if bill.total < total {
+                if objective.total < total {
                     total
                 } else {
-                    bill.total
+                    objective.total
                 }
             }
             _ => Number::Real(f64::INFINITY),
         };
-        let cost = cost_of(incumbent.bill).nearest();
+        let cost = cost_of(incumbent.objective).nearest();
         // A bound that has reached the cost is rounded as the cost is.
         let lower = |bound: Number| match incumbent.lower_bound(bound) {
-            bound if bound == total && incumbent.bill.forbidden == 0 => cost,
+            bound if bound == total && incumbent.objective.forbidden == 0 => cost,
             bound => bound.at_most(),
         };
-        let milestone = |&(elapsed, bill, bound): &(Duration, Bill, Number)| Milestone {
+        let milestone = |&(elapsed, objective, bound): &(Duration, Objective, Number)| Milestone {
             elapsed,
-            cost: cost_of(bill).nearest(),
+            cost: cost_of(objective).nearest(),
             lower_bound: lower(bound),
         };
         Ok(MultiAssignment {

@@ -6,7 +6,7 @@ use super::communicator::Communicator;
 use super::plan::PairSchedule;
 use super::problem::{HostCosts, MultiProblem};
 use super::search::batch_size;
-use super::squares::Squares;
+use super::squares::SquareMatrices;
 use super::tuning;
 use super::tuning::{ASCENT_LAYERS, FEW_SETS, SUBGRADIENT_LAYERS};
 use super::{MultiBound, MultiOptions};
@@ -39,14 +39,14 @@ struct Need {
 struct Needs<'a> {
     problem: &'a MultiProblem,
     plan: &'a PairSchedule,
-    squares: &'a Squares<'a>,
+    squares: &'a SquareMatrices<'a>,
     budget: Budget,
 }
 
 pub(super) fn choose(
     problem: &MultiProblem,
     plan: &PairSchedule,
-    squares: &Squares<'_>,
+    squares: &SquareMatrices<'_>,
     options: &MultiOptions,
     communicator: &mut Communicator<'_>,
 ) -> Outcome<MemoryPlan> {
@@ -54,7 +54,7 @@ pub(super) fn choose(
     let (needs, all) = (Needs { problem, plan, squares, budget }, plan.layers());
     let mut fitting = |bound, most: usize| {
         let fits = |&layers: &usize| needs.require(bound, layers).is_ok();
-        communicator.least((1..=most.min(all)).rev().find(fits).unwrap_or(0))
+        communicator.all_reduce_min((1..=most.min(all)).rev().find(fits).unwrap_or(0))
     };
     let ascent_layers = if problem.sets <= FEW_SETS { all } else { ASCENT_LAYERS };
     let (bound, layers) = match options.bound {
@@ -84,8 +84,8 @@ pub(super) fn choose(
     Ok(MemoryPlan {
         bound,
         layers,
-        piece: communicator.least(piece.max(LEAST_PIECE) / 3 * 3)?,
-        most_groups: communicator.least(most_groups)?,
+        piece: communicator.all_reduce_min(piece.max(LEAST_PIECE) / 3 * 3)?,
+        most_groups: communicator.all_reduce_min(most_groups)?,
     })
 }
 

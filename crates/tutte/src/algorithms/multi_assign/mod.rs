@@ -9,13 +9,13 @@
 mod answer;
 mod ascent;
 mod bases;
-mod bill;
 mod check;
 mod communicator;
 mod costs;
 mod incumbent;
 mod lattice;
 mod memory;
+mod objective;
 mod options;
 mod plan;
 mod problem;

@@ -14,7 +14,7 @@ pub(super) fn pairs_of(sets: usize) -> impl Iterator<Item = [usize; 2]> {
 pub(super) type Triple = [[usize; 2]; 3];
 
 #[derive(Clone, Copy)]
-pub(super) struct Seat {
+pub(super) struct PairOwner {
     pub rank: usize,
     pub slot: usize,
 }
@@ -26,12 +26,12 @@ pub(super) struct PairSchedule {
     pub shares: Vec<Vec<[u32; 2]>>,
     /// The number of this member's triples in layer 0.
     pub triples: usize,
-    seats: Vec<Seat>,
+    seats: Vec<PairOwner>,
 }
 
 impl PairSchedule {
     pub fn new(sets: usize, rank: usize, members: usize) -> Self {
-        let nobody = Seat { rank: members, slot: 0 };
+        let nobody = PairOwner { rank: members, slot: 0 };
         let (shares, seats) = (vec![Vec::new(); members], vec![nobody; sets * (sets - 1) / 2]);
         let mut plan = Self { sets, rank, shares, triples: 0, seats };
         let mut turns = (0..members).cycle();
@@ -46,7 +46,7 @@ impl PairSchedule {
 
     fn give(&mut self, pair: [usize; 2], rank: usize) {
         let number = self.number(pair);
-        self.seats[number] = Seat { rank, slot: self.shares[rank].len() };
+        self.seats[number] = PairOwner { rank, slot: self.shares[rank].len() };
         self.shares[rank].push(pair.map(|set| set as u32));
     }
 
@@ -68,7 +68,7 @@ impl PairSchedule {
         p * (2 * self.sets - p - 3) / 2 + q - 1
     }
 
-    pub fn seat(&self, pair: [usize; 2]) -> Seat {
+    pub fn seat(&self, pair: [usize; 2]) -> PairOwner {
         self.seats[self.number(pair)]
     }
 

@@ -105,7 +105,7 @@ impl MultiProblem {
 
     /// Repairs a solution: an item that is forbidden beside an earlier one moves to a group of its own. The problem
     /// must have a price.
-    pub fn parted(&self, solution: &[u32]) -> Vec<u32> {
+    pub fn repaired(&self, solution: &[u32]) -> Vec<u32> {
         let groups = solution.len() / self.sets;
         let (mut sets, absent) =
             (Vec::from_iter(solution.chunks_exact(groups).map(<[u32]>::to_vec)), self.items as u32);

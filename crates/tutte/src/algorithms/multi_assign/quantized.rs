@@ -9,7 +9,7 @@ use super::lattice::Lattice;
 use super::plan::{PairSchedule, pairs_of};
 use super::problem::{HostCosts, MultiProblem};
 use super::scale::{Scale, power};
-use super::squares::Squares;
+use super::squares::SquareMatrices;
 use crate::Result;
 use crate::call::Outcome;
 use crate::device::{Buffer, Portable, run};
@@ -20,12 +20,12 @@ pub(super) struct QuantizedCosts {
     numbers: Buffer,
     table: Buffer,
     sets: usize,
-    ruler: Option<Ruler>,
+    quantizer: Option<DistanceQuantizer>,
 }
 
 /// The constants that quantize a distance on the lattice, as in [`source::CostSource`].
 #[derive(Clone, Copy, Default)]
-struct Ruler {
+struct DistanceQuantizer {
     dimensions: usize,
     factor: f32,
     margin: f32,
@@ -37,13 +37,13 @@ impl QuantizedCosts {
         problem: &MultiProblem,
         scale: &Scale,
         plan: &PairSchedule,
-        squares: &Squares<'_>,
+        squares: &SquareMatrices<'_>,
     ) -> Outcome<Self> {
-        let (numbers, table, ruler): (_, Vec<_>, _) = match &*problem.values {
+        let (numbers, table, quantizer): (_, Vec<_>, _) = match &*problem.values {
             HostCosts::Points { coordinates, dimensions } => {
-                let (numbers, ruler) =
+                let (numbers, quantizer) =
                     lattice_points(problem, coordinates, *dimensions, scale, squares.stride);
-                (numbers, problem.sizes.iter().map(|&size| size as u32).collect(), Some(ruler))
+                (numbers, problem.sizes.iter().map(|&size| size as u32).collect(), Some(quantizer))
             }
             _ => {
                 let slots = pairs_of(problem.sets).map(|pair| plan.slot(pair)).collect();
@@ -56,17 +56,17 @@ impl QuantizedCosts {
             numbers,
             table,
             sets: problem.sets,
-            ruler,
+            quantizer,
         })
     }
 
     /// Whether costs are computed from points, so that this member has those of every pair.
     pub fn are_computed(&self) -> bool {
-        self.ruler.is_some()
+        self.quantizer.is_some()
     }
 
     pub fn arg<N: Size>(&self) -> CostSourceLaunch<N, Portable> {
-        let Ruler { dimensions, factor, margin, price } = self.ruler.unwrap_or_default();
+        let DistanceQuantizer { dimensions, factor, margin, price } = self.quantizer.unwrap_or_default();
         let (numbers, table, computed) = (&self.numbers, self.table.arg(), self.are_computed());
         CostSourceLaunch::new(
             numbers.arg(),
@@ -83,7 +83,7 @@ impl QuantizedCosts {
     }
 
     /// Writes the matrices of this member's pairs in `slots` to a new buffer.
-    pub fn write(&self, squares: &Squares<'_>, slots: Range<usize>) -> Result<Buffer> {
+    pub fn write(&self, squares: &SquareMatrices<'_>, slots: Range<usize>) -> Result<Buffer> {
         let (output, frame) = (squares.allocate(slots.len())?, squares.frame(slots.len()));
         let (pairs, shape) = (self.pairs.arg(), squares.device.shape());
         run!(
@@ -99,7 +99,7 @@ fn matrices(
     problem: &MultiProblem,
     scale: &Scale,
     plan: &PairSchedule,
-    squares: &Squares<'_>,
+    squares: &SquareMatrices<'_>,
 ) -> Outcome<Vec<u32>> {
     let mut levels = vec![0; plan.own().len() * squares.area()];
     for (matrix, pair) in levels.chunks_exact_mut(squares.area()).zip(plan.own()) {
@@ -121,7 +121,7 @@ fn lattice_points(
     dimensions: usize,
     scale: &Scale,
     stride: usize,
-) -> (Vec<u32>, Ruler) {
+) -> (Vec<u32>, DistanceQuantizer) {
     let lattice = Lattice::of(problem, coordinates, dimensions, stride, scale.exponent());
     // A device rounds once for each axis, and a few times for the root and the product. Snapping two
     // points to the lattice moves them apart by at most 1 along each axis.
@@ -129,5 +129,5 @@ fn lattice_points(
     let factor = (unit * (1.0 - (dimensions + 16) as f64 * f64::from(f32::EPSILON))) as f32;
     let margin = (unit * (dimensions as f64).sqrt() * 1.001) as f32;
     let price = problem.price.map_or(0, |price| scale.level(price));
-    (lattice.numbers, Ruler { dimensions, factor, margin, price })
+    (lattice.numbers, DistanceQuantizer { dimensions, factor, margin, price })
 }

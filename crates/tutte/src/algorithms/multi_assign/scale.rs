@@ -3,8 +3,8 @@
 
 use tutte_kernels::algorithms::multi_assign::TOP;
 
-use super::bill::Bill;
 use super::lattice::diagonal;
+use super::objective::Objective;
 use super::problem::{HostCosts, MultiProblem};
 use crate::costs::{Number, greatest};
 use crate::{Error, Result};
@@ -59,12 +59,12 @@ impl Scale {
 
     /// A finer scale for the costs that matter, if outliers have made this one coarse. The outliers are then capped,
     /// far above what a good solution pays.
-    pub fn refined(&self, problem: &MultiProblem, bill: Bill) -> Option<Self> {
-        let span = (REACH * bill.above.real() / problem.terms() as f64)
-            .max(4.0 * bill.most.real() * big_m_factor(problem));
+    pub fn refined(&self, problem: &MultiProblem, objective: Objective) -> Option<Self> {
+        let span = (REACH * objective.above.real() / problem.terms() as f64)
+            .max(4.0 * objective.most.real() * big_m_factor(problem));
 
         let exponent = exponent_for(span, TOP.into()).min(self.finest);
-        (bill.forbidden == 0 && span > 0.0 && exponent > self.exponent + 2)
+        (objective.forbidden == 0 && span > 0.0 && exponent > self.exponent + 2)
             .then_some(Self { exponent, ..*self })
     }
 

@@ -12,7 +12,7 @@ use tutte_kernels::algorithms::multi_assign::search::{GroupsLaunch, weigh_groups
 use super::communicator::Communicator;
 use super::problem::MultiProblem;
 use super::solve::Workspace;
-use super::squares::Squares;
+use super::squares::SquareMatrices;
 use crate::call::Outcome;
 use crate::device::{Buffer, run};
 use crate::{ElementType, Result};
@@ -134,7 +134,7 @@ impl LocalSearch {
         let solution_of = |set: u32| hubs.iter().position(|&hub| hub == set as usize);
         let has_hub = |pair: &[u32; 2]| pair.iter().any(|&set| solution_of(set).is_some());
         let wanted = mates.chunks_exact(side).zip(work.plan.own()).filter(|(_, pair)| has_hub(pair));
-        let all = communicator.gather(wanted.flat_map(|(matching, _)| matching).copied().collect())?;
+        let all = communicator.all_gather(wanted.flat_map(|(matching, _)| matching).copied().collect())?;
 
         let mut solutions = vec![in_order(self.sets, side); hubs.len()];
         for (message, share) in all.iter().zip(&work.plan.shares) {
@@ -292,7 +292,7 @@ impl LocalSearch {
                 Outcome::Ok(squares.download(solved.column_of_row.buffer())?)
             })?;
             let mates = mates.chunks_exact(groups).flat_map(|matching| completed(matching, squares.side));
-            for (rank, message) in communicator.gather(mates.collect())?.iter().enumerate() {
+            for (rank, message) in communicator.all_gather(mates.collect())?.iter().enumerate() {
                 let tasks = turn(rank);
                 communicator.require_matchings(message, tasks.len(), groups)?;
                 for (matching, [solution, set, ..]) in message.chunks_exact(groups).zip(tasks) {
@@ -307,7 +307,7 @@ impl LocalSearch {
     fn weights(
         &self,
         work: &Workspace<'_>,
-        squares: &Squares<'_>,
+        squares: &SquareMatrices<'_>,
         items: &Buffer,
         tasks: &[Rematch],
         shift: i32,
@@ -366,7 +366,7 @@ fn weigh(
         totals.to_vec::<i64>()
     })?;
     let sum = |solution| totals[solution * pairs..][..pairs].iter().sum();
-    communicator.sums(&(0..solutions.len()).map(sum).collect::<Vec<_>>())
+    communicator.all_reduce_sums(&(0..solutions.len()).map(sum).collect::<Vec<_>>())
 }
 
 /// Each group's item, from the matching of the first items to the groups. The absent ones fill the rest.

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use super::ascent::Ascent;
 use super::bases::Bases;
-use super::bill::Bill;
 use super::communicator::Communicator;
 use super::incumbent::{Closed, Incumbent};
 use super::memory::{self, MemoryPlan};
+use super::objective::Objective;
 use super::plan::PairSchedule;
 use super::problem::{HostCosts, MultiProblem};
 use super::quantized::QuantizedCosts;
 use super::scale::Scale;
 use super::search::LocalSearch;
-use super::squares::Squares;
+use super::squares::SquareMatrices;
 use super::streaming::Streaming;
 use super::subgradient::Subgradient;
 use super::{MultiBound, MultiOptions, MultiStop, Team, team};
@@ -39,7 +39,7 @@ const ROUNDS_A_FOLLOW: usize = 6;
 /// What the bounds and the search work with.
 #[derive(Clone, Copy)]
 pub(super) struct Workspace<'a> {
-    pub squares: &'a Squares<'a>,
+    pub squares: &'a SquareMatrices<'a>,
     pub levels: &'a QuantizedCosts,
     pub plan: &'a PairSchedule,
     pub piece: usize,
@@ -77,13 +77,13 @@ pub(super) trait Bounder {
 struct Member<'a> {
     problem: &'a MultiProblem,
     options: &'a MultiOptions,
-    squares: &'a Squares<'a>,
+    squares: &'a SquareMatrices<'a>,
     plan: &'a PairSchedule,
     scale: Scale,
     search: LocalSearch,
     incumbent: Incumbent,
     /// The incumbent's cost when the search last ran on a focused scale.
-    polished: Option<Bill>,
+    polished: Option<Objective>,
 }
 
 pub(super) fn solve(
@@ -96,7 +96,7 @@ pub(super) fn solve(
     let (call, side) =
         (&Call::new(&options.control).with_memory_budget(options.memory_budget), problem.side());
     let plan = &PairSchedule::new(problem.sets, team.rank(), team.size());
-    let (squares, communicator) = (&Squares::new(device, side, call), &mut Communicator::new(team));
+    let (squares, communicator) = (&SquareMatrices::new(device, side, call), &mut Communicator::new(team));
     let (problem, scale) = &match admit(problem, device, options) {
         Ok(admitted) => admitted,
         Err(error) => return refuse(communicator.team, error),
@@ -108,8 +108,8 @@ pub(super) fn solve(
 
     let stop = member.run(communicator).or_else(|stop| communicator.conclude(stop))?;
     member.incumbent.consider(problem, &member.search.best);
-    if member.incumbent.bill.forbidden > 0 && problem.price.is_some() {
-        member.incumbent.consider(problem, &problem.parted(&member.incumbent.solution));
+    if member.incumbent.objective.forbidden > 0 && problem.price.is_some() {
+        member.incumbent.consider(problem, &problem.repaired(&member.incumbent.solution));
     }
     member.incumbent.record();
     Ok(Closed {
@@ -205,12 +205,12 @@ impl Member<'_> {
         self.search.start(&work, communicator, &self.incumbent.solution)?;
         self.settle();
         while self.restart(&work, communicator)? {}
-        self.polished = Some(self.incumbent.bill);
+        self.polished = Some(self.incumbent.objective);
         Ok(())
     }
 
     fn finer(&self) -> Option<Scale> {
-        self.scale.refined(self.problem, self.incumbent.bill)
+        self.scale.refined(self.problem, self.incumbent.objective)
     }
 
     fn refine(&mut self) -> bool {
@@ -218,7 +218,8 @@ impl Member<'_> {
     }
 
     fn focus(&self) -> Option<Scale> {
-        let is_new = self.polished != Some(self.incumbent.bill) && self.incumbent.bill.forbidden == 0;
+        let is_new =
+            self.polished != Some(self.incumbent.objective) && self.incumbent.objective.forbidden == 0;
         is_new.then(|| self.scale.focused(self.problem, &self.incumbent.solution)).flatten()
     }
 
@@ -280,7 +281,7 @@ impl Member<'_> {
             }
             // Quantized costs cannot tell a better solution from one that is within the rounding slack of the bound.
             let slack =
-                if self.incumbent.bill.forbidden == 0 { self.scale.rounding_slack(problem) } else { 0 };
+                if self.incumbent.objective.forbidden == 0 { self.scale.rounding_slack(problem) } else { 0 };
             let is_open = bounds.last().is_none_or(|&bound| bound + slack < self.search.level);
             self.settle();
             let waits =

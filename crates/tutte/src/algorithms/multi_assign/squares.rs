@@ -1,7 +1,7 @@
 //! Batched operations on square matrices of quantized costs on one device: copy, linear assignment and min-plus
 //! product.
 
-use tutte_kernels::algorithms::multi_assign::FrameLaunch;
+use tutte_kernels::algorithms::multi_assign::BatchShapeLaunch;
 use tutte_kernels::algorithms::multi_assign::matrices::{self, MatrixSlotsLaunch, ProductLaunch, band};
 
 use super::tuning;
@@ -15,7 +15,7 @@ use crate::{
 /// Rows are padded to a multiple of this, which suits the vectors of every device.
 const ROW_MULTIPLE: usize = 8;
 
-pub(super) struct Squares<'a> {
+pub(super) struct SquareMatrices<'a> {
     pub device: &'a Device,
     pub side: usize,
     pub stride: usize,
@@ -52,7 +52,7 @@ impl<'a> Matrix<'a> {
     }
 }
 
-impl<'a> Squares<'a> {
+impl<'a> SquareMatrices<'a> {
     pub fn new(device: &'a Device, side: usize, call: &'a Call) -> Self {
         let lanes = if device.shape().units == 1 { 8 } else { 4 };
         Self { device, side, stride: side.next_multiple_of(ROW_MULTIPLE), lanes, call }
@@ -77,8 +77,8 @@ impl<'a> Squares<'a> {
         matrices.words()?.to_vec()
     }
 
-    pub fn frame(&self, count: usize) -> FrameLaunch<Portable> {
-        FrameLaunch::new(count, self.side, self.stride)
+    pub fn frame(&self, count: usize) -> BatchShapeLaunch<Portable> {
+        BatchShapeLaunch::new(count, self.side, self.stride)
     }
 
     /// The number of cubes that gives each strip of `count` matrices a unit.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use tutte_kernels::algorithms::multi_assign::streaming::{start_triples, step_triples, tilt_triples};
+use tutte_kernels::algorithms::multi_assign::streaming::{apply_multipliers, start_triples, step_triples};
 
 use super::communicator::Communicator;
 use super::solve::{Bounder, Round, Workspace};
@@ -78,7 +78,7 @@ impl Bounder for Streaming {
         };
         self.loose = Some(loose);
         let of_triples: i64 = self.pieces.iter().flat_map(|piece| &piece.bounds).sum();
-        Ok(Some(Round { bound: communicator.sum(loose + of_triples)?, mates: None }))
+        Ok(Some(Round { bound: communicator.all_reduce_sum(loose + of_triples)?, mates: None }))
     }
 }
 
@@ -105,7 +105,13 @@ impl Piece {
         run!(
             device,
             squares.cubes(count),
-            tilt_triples(squares.lanes, squares.frame(count), self.multipliers.arg(), triples.arg(), shape)
+            apply_multipliers(
+                squares.lanes,
+                squares.frame(count),
+                self.multipliers.arg(),
+                triples.arg(),
+                shape
+            )
         )?;
         let (right, made) = (Matrix::OfThree(triples, 2), Matrix::Alone(&output));
         let product =

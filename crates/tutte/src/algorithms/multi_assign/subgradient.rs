@@ -151,8 +151,8 @@ impl Subgradient {
             Outcome::Ok(sums.to_vec::<i64>()?)
         })?;
         let counted = || self.layers.iter().flat_map(|layer| layer.triples.clone().take(layer.counted));
-        let sums =
-            communicator.sums(&[0, 1].map(|which| counted().map(|triple| sums[2 * triple + which]).sum()))?;
+        let sums = communicator
+            .all_reduce_sums(&[0, 1].map(|which| counted().map(|triple| sums[2 * triple + which]).sum()))?;
         Ok([sums[0], sums[1]])
     }
 }
@@ -163,7 +163,7 @@ fn gathered(work: &Workspace<'_>, communicator: &mut Communicator<'_>, own: &[u3
     let mates = if communicator.team.size() == 1 {
         squares.upload(own)?
     } else {
-        let all = communicator.gather(own.to_vec())?;
+        let all = communicator.all_gather(own.to_vec())?;
         for (message, share) in all.iter().zip(&work.plan.shares) {
             communicator.require_matchings(message, share.len(), squares.side)?;
         }
@@ -186,7 +186,7 @@ impl Bounder for Subgradient {
         cost: i64,
     ) -> Outcome<Option<Round>> {
         let (mates, sums) = self.solve(work)?;
-        let sums = communicator.sums(&sums)?;
+        let sums = communicator.all_reduce_sums(&sums)?;
         if sums[1] > 0 {
             return Ok(None);
         }

@@ -44,13 +44,13 @@ pub fn check_pagerank<F: Element>(
         Some(view) => read_weights("personalization entry", view)?.to_f64()?,
         None => vec![1.0; scores.len()],
     };
-    let landing_total: f64 = teleport.iter().sum();
+    let teleport_total: f64 = teleport.iter().sum();
     if !teleport.is_empty() {
-        WeightRange::of(ElementType::F64).check_total("the personalization's entries", landing_total)?;
+        WeightRange::of(ElementType::F64).check_total("the personalization's entries", teleport_total)?;
     }
 
     let mut received = vec![0.0; scores.len()];
-    let mut jumping = 1.0 - damping;
+    let mut teleporting = 1.0 - damping;
     for (ends, score) in offsets.windows(2).zip(&scores) {
         let edges = ends[0] as usize..ends[1] as usize;
         let out_weight: f64 = edges.clone().map(weight).sum();
@@ -58,11 +58,11 @@ pub fn check_pagerank<F: Element>(
             let share = damping * score / out_weight;
             edges.for_each(|edge| received[targets[edge] as usize] += share * weight(edge));
         } else {
-            jumping += damping * score;
+            teleporting += damping * score;
         }
     }
     let misfit = |vertex: usize| {
-        (received[vertex] + jumping * teleport[vertex] / landing_total - scores[vertex]).abs()
+        (received[vertex] + teleporting * teleport[vertex] / teleport_total - scores[vertex]).abs()
     };
     let residual: f64 = (0..scores.len()).map(misfit).sum();
 

@@ -74,7 +74,7 @@ impl<'a> PowerIteration<'a> {
 
         // Step 0 places the starting ranks: all rank teleports, with `start` as the distribution.
         let mut first = [0.0; state::LEN];
-        (first[state::JUMPING], first[state::ERROR]) = (1.0, START);
+        (first[state::TELEPORTING], first[state::ERROR]) = (1.0, START);
         let state = match float {
             ElementType::F64 => Buffer::from_slice(device, &first)?,
             _ => Buffer::from_slice(device, &first.map(|value| value as f32))?,
@@ -114,7 +114,7 @@ impl<'a> PowerIteration<'a> {
         let Self { ranks, shares, partials, state, .. } = self;
         let (device, float, out_weights) = (ranks.device(), ranks.element(), &self.layout.out_weights);
         let (shape, storage) = (device.shape(), float.storage());
-        let (damping, jump_chance) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
+        let (damping, teleport_probability) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
         let pulled = self.pulled.rows.arg();
         let weights = teleport.weights.as_ref().map_or_else(|| out_weights.empty_arg(), Buffer::arg);
         let teleport = TeleportLaunch::new(weights, float.scalar(teleport.total));
@@ -139,7 +139,7 @@ impl<'a> PowerIteration<'a> {
             pagerank::finish_step(
                 partials.arg(),
                 damping,
-                jump_chance,
+                teleport_probability,
                 self.bound.arg(),
                 step,
                 state.arg(),

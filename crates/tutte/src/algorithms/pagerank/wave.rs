@@ -97,7 +97,7 @@ impl<'a> RankWave<'a> {
             batch::place_seeds(seeds.arg(), places.arg(), self.width(), teleport.arg(), device.shape())
         )?;
         let mut first = [0.0; state::LEN];
-        (first[state::JUMPING], first[state::ERROR]) = (1.0, START as f32);
+        (first[state::TELEPORTING], first[state::ERROR]) = (1.0, START as f32);
         let (first, states) =
             (Buffer::from_slice(device, &first.repeat(self.width()))?.words()?, self.states.words()?);
         copy_into(&first, &states, 0)?;
@@ -132,14 +132,14 @@ impl<'a> RankWave<'a> {
                 *shape
             )
         )?;
-        let (damping, jump_chance) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
+        let (damping, teleport_probability) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
         run!(
             device,
             self.width(),
             pagerank::finish_step(
                 partials.arg(),
                 damping,
-                jump_chance,
+                teleport_probability,
                 self.bound.arg(),
                 step,
                 states.arg(),
@@ -156,7 +156,7 @@ impl<'a> RankWave<'a> {
         run!(
             device,
             shape.tiles(places.len()),
-            batch::part_columns(self.ranks.arg(), places.arg(), count, rows.arg(), start, shape)
+            batch::columns_to_rows(self.ranks.arg(), places.arg(), count, rows.arg(), start, shape)
         )
     }
 

@@ -100,7 +100,7 @@ impl<'a> SearchWave<'a> {
 }
 
 /// How a wave ended.
-pub(super) enum Ending {
+pub(super) enum WaveOutcome {
     Done,
     /// A queue or a path outgrew its slot.
     Overflowed,
@@ -115,7 +115,7 @@ struct Collected {
 }
 
 /// Builds the reversed graph.
-type Against<'a> = &'a dyn Fn() -> Result<SearchGraph>;
+type ReversedGraph<'a> = &'a dyn Fn() -> Result<SearchGraph>;
 
 impl<'a> Batch<'a> {
     pub fn of_costs(
@@ -127,12 +127,17 @@ impl<'a> Batch<'a> {
         Self { problem, starts, goals, goals_of_each, strides: [1, 0], paths: false, prepared: None }
     }
 
-    pub fn solve(&self, against: Against<'_>, plan: &SearchSettings, call: &Call) -> Result<SearchAnswers> {
+    pub fn solve(
+        &self,
+        reversed_graph: ReversedGraph<'_>,
+        plan: &SearchSettings,
+        call: &Call,
+    ) -> Result<SearchAnswers> {
         let (problem, device) = (self.problem, self.problem.device());
         let searches = if self.goal_count() == 0 { 0 } else { self.starts.len() };
         let mut collected = Collected {
             costs: problem.unreached_keys(searches * self.goal_count())?,
-            tracer: self.paths.then(|| against().map(Tracer::new)).transpose()?,
+            tracer: self.paths.then(|| reversed_graph().map(Tracer::new)).transpose()?,
             finished: 0,
         };
         let room = call.budget(device)?;
@@ -146,9 +151,9 @@ impl<'a> Batch<'a> {
         let (mut layout, mut method) = (SlotLayout::first(problem), RouteMethod::Batched);
         let mut ending = match self.prepared {
             Some(Prepared::Starts(trees)) => self.along_trees(trees, budget, &mut collected, call)?,
-            _ => Ending::Done,
+            _ => WaveOutcome::Done,
         };
-        while collected.finished < searches && !matches!(ending, Ending::Stopped(_)) {
+        while collected.finished < searches && !matches!(ending, WaveOutcome::Stopped(_)) {
             let slots = layout.slots(searches - collected.finished, budget);
             let few =
                 slots <= tuning::few_searches(problem) && problem.has_atomics() && whole_bytes <= budget;
@@ -160,7 +165,7 @@ impl<'a> Batch<'a> {
                 RouteMethod::WholeDevice if whole_bytes > budget => {
                     return Err(room.short_of(held + whole_bytes));
                 }
-                RouteMethod::WholeDevice => self.on_whole_device(against, &mut collected, call)?,
+                RouteMethod::WholeDevice => self.on_whole_device(reversed_graph, &mut collected, call)?,
                 RouteMethod::Batched => {
                     layout.require_bounded_launches()?;
                     if slots == 0 {
@@ -169,12 +174,12 @@ impl<'a> Batch<'a> {
                     self.in_waves(&Slots::new(layout, slots)?, &mut collected, call)?
                 }
             };
-            layout = layout.roomier();
+            layout = layout.grown();
         }
 
         let Collected { costs, tracer, finished } = collected;
         let paths = tracer.map(|tracer| tracer.finish(searches)).transpose()?;
-        let status = if let Ending::Stopped(status) = ending { status } else { SearchStatus::Complete };
+        let status = if let WaveOutcome::Stopped(status) = ending { status } else { SearchStatus::Complete };
         Ok(SearchAnswers { costs, paths, finished, status, method })
     }
 
@@ -189,7 +194,7 @@ impl<'a> Batch<'a> {
         budget: u64,
         collected: &mut Collected,
         call: &Call,
-    ) -> Result<Ending> {
+    ) -> Result<WaveOutcome> {
         let (all, device) = (self.starts.len(), self.problem.device());
         let mut trail = FIRST_TRAIL.min(self.problem.vertices);
         while collected.finished < all {
@@ -207,26 +212,26 @@ impl<'a> Batch<'a> {
             };
             let trails = Buffer::indices(device, if self.paths { count * trail } else { 0 })?;
             match self.collect(&wave, &trails, count, collected, call)? {
-                Ending::Done => {}
-                Ending::Overflowed => trail = self.problem.vertices.min(4 * trail),
+                WaveOutcome::Done => {}
+                WaveOutcome::Overflowed => trail = self.problem.vertices.min(4 * trail),
                 stopped => return Ok(stopped),
             }
         }
-        Ok(Ending::Done)
+        Ok(WaveOutcome::Done)
     }
 
-    fn in_waves(&self, slots: &Slots<'_>, collected: &mut Collected, call: &Call) -> Result<Ending> {
+    fn in_waves(&self, slots: &Slots<'_>, collected: &mut Collected, call: &Call) -> Result<WaveOutcome> {
         let all = self.starts.len();
         loop {
             let searches = collected.finished..all.min(collected.finished + slots.count);
             let call = &call.of_part(searches.clone(), all);
             let wave = SearchWave::new(self, searches, &slots.keys, slots.layout.key_stride());
             let mut ending = slots.search(&wave, call)?;
-            if let Ending::Done = ending {
+            if let WaveOutcome::Done = ending {
                 // The queues are no longer needed, so the traced paths reuse their memory.
                 ending = self.collect(&wave, &slots.scratch.words()?, slots.count, collected, call)?;
             }
-            if collected.finished == all || !matches!(ending, Ending::Done) {
+            if collected.finished == all || !matches!(ending, WaveOutcome::Done) {
                 return Ok(ending);
             }
             slots.clear()?;
@@ -235,10 +240,10 @@ impl<'a> Batch<'a> {
 
     fn on_whole_device(
         &self,
-        against: Against<'_>,
+        reversed_graph: ReversedGraph<'_>,
         collected: &mut Collected,
         call: &Call,
-    ) -> Result<Ending> {
+    ) -> Result<WaveOutcome> {
         let (all, goals) = (self.starts.len(), self.goals.to_vec::<u32>()?);
         for pair in collected.finished..all {
             let call = &call.of_part(pair..pair + 1, all);
@@ -250,20 +255,26 @@ impl<'a> Batch<'a> {
             };
             let goal =
                 goals.get(own).filter(|_| self.goal_count() == 1).map(|&vertex| Goal { vertex, pair: row });
-            let found =
-                distances::search(self.problem, against, None, &read_one(self.starts, pair)?, goal, call)?;
+            let found = distances::search(
+                self.problem,
+                reversed_graph,
+                None,
+                &read_one(self.starts, pair)?,
+                goal,
+                call,
+            )?;
             if found.status != SearchStatus::Complete {
-                return Ok(Ending::Stopped(found.status));
+                return Ok(WaveOutcome::Stopped(found.status));
             }
             // No path has a vertex twice.
             let trail =
                 Buffer::indices(self.problem.device(), if self.paths { self.problem.vertices } else { 0 })?;
             let wave = SearchWave::new(self, pair..pair + 1, &found.keys, 0);
-            if let stopped @ Ending::Stopped(_) = self.collect(&wave, &trail, 1, collected, call)? {
+            if let stopped @ WaveOutcome::Stopped(_) = self.collect(&wave, &trail, 1, collected, call)? {
                 return Ok(stopped);
             }
         }
-        Ok(Ending::Done)
+        Ok(WaveOutcome::Done)
     }
 
     /// Collects a wave's costs and paths, all or none. `trails` has an equal part for each of `slots`.
@@ -274,7 +285,7 @@ impl<'a> Batch<'a> {
         slots: usize,
         collected: &mut Collected,
         call: &Call,
-    ) -> Result<Ending> {
+    ) -> Result<WaveOutcome> {
         let (device, costs) = (self.problem.device(), &collected.costs);
         let [search_stride, goal_stride] = self.strides;
         let read_costs = |keys: &Buffer| {
@@ -297,9 +308,9 @@ impl<'a> Batch<'a> {
             read_costs(wave.keys)?;
         }
         let trace = |tracer: &mut Tracer| tracer.trace(wave, trails, trails.len() / slots, call);
-        let ending = collected.tracer.as_mut().map_or(Ok(Ending::Done), trace)?;
+        let ending = collected.tracer.as_mut().map_or(Ok(WaveOutcome::Done), trace)?;
         match ending {
-            Ending::Done => {
+            WaveOutcome::Done => {
                 if wave.shares_keys {
                     read_costs(wave.keys)?;
                 }

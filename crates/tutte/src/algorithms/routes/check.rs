@@ -46,9 +46,9 @@ pub fn check_routes<D: Distance, I: Index>(
     if let Some(paths) = answer.paths.as_ref().map(Paths::to_vecs).transpose()? {
         let rows = HostRows::<D>::new(&graph)?;
         let lightest = |cost: D, ends: &[u32]| {
-            let offers =
+            let is_active =
                 rows.edges(ends[0]).filter(|&(to, _)| to == ends[1]).map(|(_, weight)| cost.plus(weight));
-            offers.reduce(|a, b| if b < a { b } else { a })
+            is_active.reduce(|a, b| if b < a { b } else { a })
         };
         let is_right = |pair: usize| match paths.get(pair).map(Vec::as_slice) {
             Some([]) => costs[pair] == D::UNREACHED,

@@ -57,9 +57,9 @@ pub fn distance_matrix<D: Distance, I: Index>(
     let problem = network.problem::<D>(limit, backwards)?;
     let (starts, goals, strides) =
         if backwards { (&targets, &sources, [1, columns]) } else { (&sources, &targets, [columns, 1]) };
-    let against = &|| network.problem::<D>(limit, !backwards);
+    let reversed_graph = &|| network.problem::<D>(limit, !backwards);
     let batch = Batch { strides, ..Batch::of_costs(&problem, starts, goals, Goals::Shared) };
-    let solved = batch.solve(against, &options.plan, call)?;
+    let solved = batch.solve(reversed_graph, &options.plan, call)?;
     if let Some(place) = problem.first_too_far(&solved.costs)? {
         return Err(too_far::<D>(&targets, place % columns));
     }

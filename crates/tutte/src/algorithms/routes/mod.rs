@@ -76,7 +76,7 @@ pub fn routes<D: Distance, I: Index>(
     let [starts, goals] = read_pairs(network, pairs)?;
     let mut problem = network.problem::<D>(limit, false)?;
     problem.heuristic = options.heuristic.heuristic(network, &problem, &goals)?;
-    let against = &|| network.problem::<D>(limit, true);
+    let reversed_graph = &|| network.problem::<D>(limit, true);
     let (mut of_starts, mut of_goals) = (None, None);
     let few = tuning::few_searches(&problem).max(PAIRS_A_ROOT - 1);
     if options.plan.method.is_none() && starts.len() > few {
@@ -84,7 +84,7 @@ pub fn routes<D: Distance, I: Index>(
         let budget = call.budget(problem.device())?.bytes() / 2;
         of_starts = PathTrees::of(&|| network.problem::<D>(limit, false), [&from, &to], budget, call)?;
         if of_starts.is_none()
-            && let Some(trees) = PathTrees::of(against, [&to, &from], budget, call)?
+            && let Some(trees) = PathTrees::of(reversed_graph, [&to, &from], budget, call)?
             && let Some(heuristic) = trees.heuristic(network, &problem)?
         {
             (problem.heuristic, problem.first_delta, of_goals) =
@@ -94,7 +94,7 @@ pub fn routes<D: Distance, I: Index>(
     let prepared = of_starts.as_ref().map(Prepared::Starts).or(of_goals.as_ref().map(Prepared::Goals));
     let batch =
         Batch { paths: options.paths, prepared, ..Batch::of_costs(&problem, &starts, &goals, Goals::Own(1)) };
-    let solved = batch.solve(against, &options.plan, call)?;
+    let solved = batch.solve(reversed_graph, &options.plan, call)?;
     if let Some(pair) = problem.first_too_far(&solved.costs)? {
         return Err(too_far::<D>(&goals, pair));
     }

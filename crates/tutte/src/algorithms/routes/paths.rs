@@ -4,7 +4,7 @@
 use tutte_kernels::algorithms::routes::phase;
 use tutte_kernels::algorithms::routes::trace::{self, TrailsLaunch, saved};
 
-use super::batch::{Ending, SearchWave};
+use super::batch::{SearchWave, WaveOutcome};
 use super::slots::LEAST_STEPS;
 use super::tuning;
 use crate::algorithms::distances::SearchGraph;
@@ -62,7 +62,7 @@ impl Tracer {
         trails: &Buffer,
         stride: usize,
         call: &Call,
-    ) -> Result<Ending> {
+    ) -> Result<WaveOutcome> {
         let (incoming, metric, count) = (&self.incoming, self.incoming.metric, wave.searches.len());
         let device = incoming.device();
         let narrow = &device.with_units(tuning::trace_units(incoming));
@@ -96,11 +96,11 @@ impl Tracer {
         })?;
         let first_in = |wanted: u32| seen.iter().position(|state| state[saved::PHASE] == wanted);
         if status != SearchStatus::Complete {
-            return Ok(Ending::Stopped(status));
+            return Ok(WaveOutcome::Stopped(status));
         } else if let Some(slot) = first_in(phase::LOST) {
             return Err(Error::Overestimate { pair: wave.searches.start + slot });
         } else if first_in(phase::OVERFLOWED).is_some() {
-            return Ok(Ending::Overflowed);
+            return Ok(WaveOutcome::Overflowed);
         }
 
         let before = self.offsets[wave.searches.start];
@@ -118,7 +118,7 @@ impl Tracer {
             trace::join_trails(trails(), offsets.arg(), paths.arg(), device.shape())
         )?;
         self.waves.push(paths);
-        Ok(Ending::Done)
+        Ok(WaveOutcome::Done)
     }
 
     /// Joins the paths of all `pairs` pairs. A pair that was not traced gets an empty path.

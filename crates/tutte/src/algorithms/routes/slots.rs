@@ -1,12 +1,12 @@
 //! Scratch memory for a wave of searches, one *slot* for each cube, and the launches that use it.
 
-use tutte_kernels::algorithms::routes::keys::{self, BLOCK, Lowering, SlotKeysLaunch};
+use tutte_kernels::algorithms::routes::keys::{self, BLOCK, MinUpdate, SlotKeysLaunch};
 use tutte_kernels::algorithms::routes::search::{self, PaceLaunch, saved};
 use tutte_kernels::algorithms::routes::{phase, trace};
 use tutte_kernels::device::tile::CubeShape;
 use tutte_kernels::ops::queue::cube::cube_queue_len;
 
-use super::batch::{Ending, SearchWave};
+use super::batch::{SearchWave, WaveOutcome};
 use super::tuning;
 use crate::algorithms::distances::SearchGraph;
 use crate::call::Call;
@@ -34,7 +34,7 @@ impl<'a> SlotLayout<'a> {
         Self { problem, entries: guess.max(2048).min(problem.edges + 1) }
     }
 
-    pub fn roomier(self) -> Self {
+    pub fn grown(self) -> Self {
         Self { entries: self.entries.saturating_mul(4), ..self }
     }
 
@@ -97,33 +97,33 @@ impl<'a> Slots<'a> {
         })
     }
 
-    pub fn search(&self, wave: &SearchWave<'_>, call: &Call) -> Result<Ending> {
+    pub fn search(&self, wave: &SearchWave<'_>, call: &Call) -> Result<WaveOutcome> {
         let Self { layout, keys, touched, scratch, .. } = self;
         let (problem, metric, count) = (layout.problem, layout.problem.metric, wave.searches.len());
         let limits = problem.device().limits();
         let splitting = layout.entries.div_ceil(limits.launch_budget as usize / 4).next_power_of_two();
         let device = &problem.device().with_units(tuning::wave_units(problem.device(), count).max(splitting));
         let shape = device.shape();
-        let lowering = match shape.units {
-            1 => Lowering::Alone,
-            _ if problem.has_atomics() => Lowering::Atomic,
-            _ => Lowering::Turns,
+        let min_update = match shape.units {
+            1 => MinUpdate::Alone,
+            _ if problem.has_atomics() => MinUpdate::Atomic,
+            _ => MinUpdate::Turns,
         };
         let [key, float] = metric.types();
-        let atomic = if lowering == Lowering::Atomic { key } else { touched.storage() };
+        let atomic = if min_update == MinUpdate::Atomic { key } else { touched.storage() };
         let (thin, crowded) = tuning::wave_bucket(device);
         let phases = zeros(device, ElementType::U32, count)?;
 
-        let (mut overflowed, mut running) = (false, count);
+        let (mut overflowed, mut running) = (false, Vec::from_iter(0..count));
         let status = call.run(1, 1, |_| {
-            let length = device.pace(Paced::Search, running * shape.units, device.wave_budget().into());
+            let length = device.pace(Paced::Search, running.len() * shape.units, device.wave_budget().into());
             let pace = PaceLaunch::new(
                 metric.scalar(problem.first_delta),
                 thin,
                 crowded,
                 LEAST_STEPS.max(length.steps as u32),
             );
-            let view = if lowering == Lowering::Atomic { keys.arg() } else { keys.empty_arg() };
+            let view = if min_update == MinUpdate::Atomic { keys.arg() } else { keys.empty_arg() };
             run!(
                 device,
                 count,
@@ -131,7 +131,7 @@ impl<'a> Slots<'a> {
                     problem.inputs(),
                     wave.arg(),
                     pace,
-                    SlotKeysLaunch::new(keys.arg(), view, touched.arg(), lowering),
+                    SlotKeysLaunch::new(keys.arg(), view, touched.arg(), min_update),
                     scratch.arg(),
                     layout.scratch_stride(),
                     phases.arg(),
@@ -140,15 +140,16 @@ impl<'a> Slots<'a> {
                 )
             )?;
             let phases = phases.to_vec::<u32>()?;
-            overflowed = phases.contains(&phase::OVERFLOWED);
-            running = phases.iter().filter(|&&now| now <= phase::UNDER_WAY).count();
-            length.finish(running * shape.units);
-            Ok(overflowed || running == 0)
+            let steps: u64 = running.iter().map(|&slot| u64::from(phases[slot] / phase::STEP)).sum();
+            length.finish_after(steps * shape.units as u64);
+            overflowed = phases.iter().any(|now| now % phase::STEP == phase::OVERFLOWED);
+            running.retain(|&slot| phases[slot] % phase::STEP <= phase::UNDER_WAY);
+            Ok(overflowed || running.is_empty())
         })?;
         Ok(match status {
-            SearchStatus::Complete if overflowed => Ending::Overflowed,
-            SearchStatus::Complete => Ending::Done,
-            stopped => Ending::Stopped(stopped),
+            SearchStatus::Complete if overflowed => WaveOutcome::Overflowed,
+            SearchStatus::Complete => WaveOutcome::Done,
+            stopped => WaveOutcome::Stopped(stopped),
         })
     }
 

@@ -9,7 +9,7 @@ use tutte_kernels::algorithms::distances::Length;
 use tutte_kernels::algorithms::distances::heuristic::Estimate;
 use tutte_kernels::algorithms::routes::keys;
 
-use super::batch::{Batch, Ending, Goals, SearchWave};
+use super::batch::{Batch, Goals, SearchWave, WaveOutcome};
 use super::heuristic::with_drift;
 use super::network::NetworkKind;
 use super::slots::{SlotLayout, Slots};
@@ -72,9 +72,9 @@ impl PathTrees {
                 &SearchWave::new(&batch, 0..roots.len(), &slots.keys, stride),
                 &call.of_part(0..0, 1),
             )? {
-                Ending::Overflowed => layout = layout.roomier(),
-                Ending::Stopped(_) => break,
-                Ending::Done => {
+                WaveOutcome::Overflowed => layout = layout.grown(),
+                WaveOutcome::Stopped(_) => break,
+                WaveOutcome::Done => {
                     let on_device = Buffer::from_slice(device, &rows)?;
                     return Ok(Some(Self { keys: slots.keys, stride, rows: (rows, on_device), others }));
                 }

@@ -42,6 +42,7 @@ fn views_and_copies_agree_with_ndarray() {
 }
 
 #[test]
+#[allow(clippy::reversed_empty_ranges, reason = "ndarray counts these from the end")]
 fn slices_count_from_the_end_and_run_backward() {
     let host = ArrayD::from_shape_fn(vec![4, 5, 6], |index| (30 * index[0] + 6 * index[1] + index[2]) as i32);
     let tensor = Tensor::from_ndarray(&observed_device(), &host).unwrap();

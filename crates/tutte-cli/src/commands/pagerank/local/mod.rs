@@ -15,7 +15,7 @@ use super::seeds::SeedFlags;
 use super::{damping, named};
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, seconds};
-use crate::graph_input::{GraphInput, upload};
+use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
@@ -63,6 +63,8 @@ pub struct Arguments {
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
     input: GraphInput,
+    #[command(flatten)]
+    form: GraphForm,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -95,7 +97,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let (Arguments { input, output, .. }, mut seconds) = (arguments, Seconds::default());
     output.as_ref().map(OutputFile::require_writable).transpose()?;
-    let data = timed(&mut seconds.read, || input.read(terminal))?;
+    let mut data = timed(&mut seconds.read, || input.read(terminal))?;
     let (ids, in_file) = (&data.ids, || input.graph.display().to_string());
     let asked = arguments.vertex.iter().map(|name| input.vertex(Places::Graph(ids), "--vertex", name));
     let mut vertices = asked.collect::<Result<Vec<_>>>()?;
@@ -103,9 +105,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         let options = arguments.vertex_flags.over(input.table.shared());
         vertices.extend(terminal.read(path, |path| read_vertices(path, Places::Graph(ids), &options))?);
     }
-    let landing = arguments.seeds.read(input, ids, terminal)?;
+    let teleport = arguments.seeds.read(input, ids, terminal)?;
     ensure!(
-        landing.sets.as_ref().is_none_or(|sets| sets.names().len() == 1),
+        teleport.sets.as_ref().is_none_or(|sets| sets.names().len() == 1),
         "local-pagerank takes one set of seeds, and the file has several"
     );
 
@@ -113,16 +115,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let graph = timed(&mut seconds.upload, || {
         // Without f64, a full solve may not bound the least scores. The status says so where that happens.
         let suits = |gpu: &Device| common.allow_f32 || gpu.supports(ElementType::F64);
-        upload(
-            &devices::open_suited(&common.device, Work::ranking(data.edges.len(), 1), suits, terminal)?,
-            ids.len(),
-            data.edges,
-            data.weights,
-        )
-        .with_context(in_file)
+        let device =
+            devices::open_suited(&common.device, Work::ranking(data.edges.len(), 1), suits, terminal)?;
+        arguments.form.upload(&mut data, &device).with_context(in_file)
     })?;
+    let ids = &data.ids;
     let found = timed(&mut seconds.solve, || {
-        let options = landing.personalize(
+        let options = teleport.personalize(
             &graph,
             arguments.options(),
             LocalPageRankOptions::personalization,

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use super::SubsetSumMethod;
 use super::counts::Reachable;
 use super::four_lists::{self, PieceMemoryPlan};
-use super::halves::{cheapest, halved, meet, unfold};
+use super::halves::{cheapest, halved, meet, recover_subset};
 use super::pick::{CoreKind, Density, KINDS, POOL, Pick};
 use crate::algorithms::knapsack::bundles::Bundles;
 use crate::algorithms::knapsack::context::KnapsackContext;
@@ -104,7 +104,9 @@ impl CoreSearch<'_> {
                 Some((room, pieces)) => {
                     let halves = halved(&bundles.items);
                     let share = four_lists::share_within(quiet, halves, target, room, pieces)?;
-                    share.map(|share| unfold(quiet, method, halves, [share, target - share])).transpose()?
+                    share
+                        .map(|share| recover_subset(quiet, method, halves, [share, target - share]))
+                        .transpose()?
                 }
             };
             if let Some(found) = found {

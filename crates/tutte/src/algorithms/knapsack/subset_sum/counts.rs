@@ -26,11 +26,11 @@ pub(crate) struct Reachable {
     /// The numbers other than outliers, ascending. They are all congruent modulo `modulus`.
     pub regular: Vec<Item>,
     pub modulus: i64,
-    pub ways: Vec<Way>,
+    pub ways: Vec<OutlierChoice>,
 }
 
 /// A subset of the outliers, and the counts of regular numbers that may complete the sum with it.
-pub(crate) struct Way {
+pub(crate) struct OutlierChoice {
     pub outliers: Vec<Item>,
     pub counts: Vec<usize>,
 }
@@ -51,7 +51,7 @@ impl Reachable {
             let sum = sum + total_weight(&outliers);
             if !counts.is_empty() && sum >= reach.sum {
                 reach.ways.truncate(if sum > reach.sum { 0 } else { MOST_WAYS - 1 });
-                reach.ways.push(Way { outliers, counts });
+                reach.ways.push(OutlierChoice { outliers, counts });
                 reach.sum = sum;
             }
         }

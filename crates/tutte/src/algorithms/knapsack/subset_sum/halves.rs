@@ -41,7 +41,7 @@ pub(super) fn meet(
     };
     let halves = halved(numbers);
     search(context, halves, target)?
-        .map(|share| unfold(context, method, halves, [share, target - share]))
+        .map(|share| recover_subset(context, method, halves, [share, target - share]))
         .transpose()
 }
 
@@ -50,7 +50,7 @@ pub(super) fn halved(numbers: &[Item]) -> [&[Item]; 2] {
 }
 
 /// Recovers the numbers that make up each half's share, which `method` found.
-pub(super) fn unfold(
+pub(super) fn recover_subset(
     context: &KnapsackContext,
     method: SubsetSumMethod,
     halves: [&[Item]; 2],

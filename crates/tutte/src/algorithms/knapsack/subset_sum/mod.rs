@@ -18,7 +18,7 @@ use self::halves::{cheapest, meet};
 pub use self::options::{SubsetSumMethod, SubsetSumOptions};
 use crate::algorithms::knapsack::bundles::Bundles;
 use crate::algorithms::knapsack::context::KnapsackContext;
-use crate::algorithms::knapsack::items::{Given, Item, divisor, total_weight};
+use crate::algorithms::knapsack::items::{HostItems, Item, divisor, total_weight};
 use crate::algorithms::knapsack::presolve::{Incumbent, KnapsackProblem};
 use crate::algorithms::knapsack::states;
 use crate::call::Outcome;
@@ -73,7 +73,7 @@ pub fn subset_sum<I: Index>(
     options: &SubsetSumOptions,
 ) -> Result<SubsetSum> {
     let context = KnapsackContext::new(numbers.device(), &options.allowance)?;
-    let useful = Given::of_numbers(numbers)?.useful(0, target)?;
+    let useful = HostItems::of_numbers(numbers)?.useful(0, target)?;
     let mut search = SubsetSearch { context: &context, asked: options.method, used: None };
     let ending = match i64::try_from(target) {
         Ok(target) => search.presolve(useful, target),
@@ -157,7 +157,7 @@ impl SubsetSearch<'_> {
             Some((method @ SubsetSumMethod::TwoList, _)) => run(method, cost),
             // Try the states briefly first: equal sums merge into one state, so patterned numbers solve quickly.
             Some((method, _)) => match run(SubsetSumMethod::States, cost / 32.0) {
-                Err(stop) if stop.leaves_hope() => run(method, cost),
+                Err(stop) if stop.allows_fallback() => run(method, cost),
                 ending => ending,
             },
         };

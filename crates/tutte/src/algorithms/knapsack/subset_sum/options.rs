@@ -1,6 +1,6 @@
 //! The options of subset sum.
 
-use crate::algorithms::knapsack::context::Allowance;
+use crate::algorithms::knapsack::context::CommonOptions;
 use crate::algorithms::knapsack::options::shared_options;
 
 /// How to solve a subset sum. All methods agree on whether there is a solution.
@@ -23,7 +23,7 @@ pub enum SubsetSumMethod {
 #[non_exhaustive]
 pub struct SubsetSumOptions {
     pub(super) method: Option<SubsetSumMethod>,
-    pub(super) allowance: Allowance,
+    pub(super) allowance: CommonOptions,
 }
 
 impl SubsetSumOptions {

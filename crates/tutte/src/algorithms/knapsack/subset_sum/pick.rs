@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 
-use super::counts::{Reachable, Way};
+use super::counts::{OutlierChoice, Reachable};
 use crate::algorithms::knapsack::items::{Item, total_weight};
 
 /// The most numbers on each side, taken and left, that take part in swaps.
@@ -52,7 +52,7 @@ pub(super) struct Pick {
 
 impl Pick {
     /// Picks the least numbers, as many as the first of `way.counts`.
-    pub fn least(reach: &Reachable, way: &Way) -> Self {
+    pub fn least(reach: &Reachable, way: &OutlierChoice) -> Self {
         let (taken, left) = reach.regular.split_at(way.counts[0]);
         let short = reach.sum - total_weight(&way.outliers) - total_weight(taken);
         Self { fixed: way.outliers.clone(), taken: taken.to_vec(), left: left.to_vec(), short }
@@ -60,7 +60,7 @@ impl Pick {
 
     /// Picks numbers at random, and swaps them until their sum is near the target. If `typical`, their count is that of
     /// a typical subset with this sum; otherwise it is any allowed count, which some remainders need.
-    pub fn swapped(reach: &Reachable, way: &Way, typical: bool, random: &mut Rng) -> Self {
+    pub fn swapped(reach: &Reachable, way: &OutlierChoice, typical: bool, random: &mut Rng) -> Self {
         let mut order = reach.regular.clone();
         let usual = reach.sum as f64 / total_weight(&order) as f64 * order.len() as f64;
         let nearest = way.counts.iter().min_by_key(|&&count| count.abs_diff(usual as usize));

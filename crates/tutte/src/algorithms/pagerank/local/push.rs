@@ -1,6 +1,8 @@
 //! Backward push for a wave of targets, to ever lower thresholds.
 
-use tutte_kernels::algorithms::pagerank::push::{self, GainsLaunch, HIGH_BITS, PushesLaunch, SpreadLaunch};
+use tutte_kernels::algorithms::pagerank::push::{
+    self, GainsLaunch, HIGH_BITS, PushesLaunch, ResidualSpreadLaunch,
+};
 
 use tutte_kernels::ops::advance::counter;
 
@@ -106,7 +108,7 @@ impl Push {
             self.listed = Buffer::indices(device, self.residuals.len())?;
         }
 
-        let spread = SpreadLaunch::new(
+        let spread = ResidualSpreadLaunch::new(
             amounts.arg(),
             or_empty(&walk_graph.incoming.weights),
             walk_graph.out_weights.arg(),

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use tutte_kernels::algorithms::pagerank::push::{self, ResidualSlotsLaunch};
-use tutte_kernels::algorithms::pagerank::walks::{WalkEdgesLaunch, Way};
+use tutte_kernels::algorithms::pagerank::walks::{WalkEdgesLaunch, WalkKind};
 
 use crate::ops::{Csr, Nonzero, nonzero, reduce_segments, row_spans, zeros};
 use tutte_kernels::ops::number::Operation;
@@ -89,9 +89,9 @@ impl WalkGraph {
 
     pub fn edges_arg(&self, is_backward: bool) -> WalkEdgesLaunch<Portable> {
         let (csr, limits, way) = match &self.heaviest {
-            _ if is_backward => (&self.incoming, &self.out_weights, Way::Backward),
-            None => (&self.outgoing, &self.out_weights, Way::Forward),
-            Some(heaviest) => (&self.outgoing, heaviest, Way::Weighted),
+            _ if is_backward => (&self.incoming, &self.out_weights, WalkKind::Backward),
+            None => (&self.outgoing, &self.out_weights, WalkKind::Forward),
+            Some(heaviest) => (&self.outgoing, heaviest, WalkKind::Weighted),
         };
         WalkEdgesLaunch::new(csr.arg(), limits.arg(), way)
     }

@@ -1,6 +1,8 @@
 //! Sequential sampling: launches walks until the confidence interval of each *goal*, an [`Estimand`], is narrow.
 
-use tutte_kernels::algorithms::pagerank::walks::{self, KEPT, REPORT, RuleLaunch, SLICE, WALKS, goal};
+use tutte_kernels::algorithms::pagerank::walks::{
+    self, KEPT, REPORT, SLICE, StoppingRuleLaunch, WALKS, goal,
+};
 
 use super::context::WalkContext;
 use super::interval::{Confidence, LEAST_BATCHES, NEGLIGIBLE, Welford};
@@ -182,7 +184,7 @@ impl<'a> Walks<'a> {
         loop {
             let pace = device.pace(Paced::Walk, running * steps, (slices - resume).into());
             let pause = resume + pace.steps as u32;
-            let rule = RuleLaunch::new(
+            let rule = StoppingRuleLaunch::new(
                 cubes,
                 LEAST_BATCHES.div_ceil(cubes).max(2) as u32,
                 slices,

@@ -9,7 +9,7 @@ use crate::device::threads::share_out;
 const BILLED_AT_ONCE: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Bill {
+pub(super) struct Objective {
     /// The number of forbidden pairs of items in the solution. The other fields leave those pairs out.
     pub forbidden: usize,
     pub total: Number,
@@ -20,16 +20,17 @@ pub(super) struct Bill {
     pub most: Number,
 }
 
-impl Bill {
+impl Objective {
     /// Evaluates a solution. It sums in pieces that depend on the problem alone, so every host rounds alike.
     pub fn of(problem: &MultiProblem, solution: &[u32]) -> Self {
         let each = BILLED_AT_ONCE.div_ceil((solution.len() / problem.sets).max(1));
         let mut bills = vec![Self::empty(problem); problem.pairs().div_ceil(each)];
         share_out(bills.iter_mut().enumerate(), |pieces| {
-            for (piece, bill) in pieces {
+            for (piece, objective) in pieces {
                 // Summing each pair of sets on its own keeps the rounding error small.
                 let pairs = pairs_of(problem.sets).enumerate().skip(piece * each).take(each);
-                *bill = pairs.map(|pair| Self::of_pair(problem, solution, pair)).fold(*bill, Self::and);
+                *objective =
+                    pairs.map(|pair| Self::of_pair(problem, solution, pair)).fold(*objective, Self::and);
             }
         });
         bills.into_iter().fold(Self::empty(problem), Self::and)
