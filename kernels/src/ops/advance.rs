@@ -151,7 +151,7 @@ pub trait EdgeOp: 'static + Send + Sync {
     type State: LaunchArg;
 
     /// Says whether `target` joins the next frontier. Many edges are visited at once, in no order, so use atomics
-    /// for what several may write.
+    /// for what several may write. cubecl needs a constant answer to be written as `true.into()`.
     fn visit(state: &mut Self::State, source: u32, target: u32, edge: u32) -> bool;
 }
 

@@ -20,13 +20,14 @@ fn digit_of(key: u32, shift: u32, #[comptime] digits: usize) -> usize {
     (key >> shift) as usize & comptime!(digits - 1)
 }
 
-/// Sorts a few pairs in one launch: each goes to the place that counts the pairs before it.
+/// Sorts short lines of `len` pairs in one launch: each goes to the place that counts the pairs before it.
 #[cube(launch_unchecked)]
-pub fn sort_by_counting(input: &Pairs, output: &mut Pairs, #[comptime] shape: CubeShape) {
+pub fn sort_by_counting(input: &Pairs, len: usize, output: &mut Pairs, #[comptime] shape: CubeShape) {
     for i in unit_items(input.keys.len(), shape) {
         let key = input.keys[i];
-        let mut place = 0usize;
-        for other in 0..input.keys.len() {
+        let first = i - i % len;
+        let mut place = first;
+        for other in first..first + len {
             place += usize::cast_from(input.keys[other] < key || (input.keys[other] == key && other < i));
         }
         output.keys[place] = key;

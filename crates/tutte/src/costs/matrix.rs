@@ -13,7 +13,7 @@ use tutte_kernels::costs::view::CostsLaunch;
 use super::number::{Number, forbidding};
 use crate::device::{Buffer, Portable, run};
 use crate::ops::{cast_exactly, find};
-use crate::tensor::View;
+use crate::tensor::{View, position};
 use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
 
 pub(crate) trait AsNumber {
@@ -110,8 +110,9 @@ impl<D: Total> CostMatrix<D> {
         if matches!(W::TYPE, ElementType::U32 | ElementType::U64) {
             return Self::of_unsigned(costs);
         }
-        // Kernels read costs from the start of a buffer.
-        Self::of(if costs.offset() == 0 { costs.view() } else { costs.contiguous()?.view() }, false)
+        // Kernels read costs from the start of a buffer, and as vectors, which a broadcast one may be too short for.
+        let is_readable = costs.offset() == 0 && costs.buffer().len() >= 8;
+        Self::of(if is_readable { costs.view() } else { costs.contiguous()?.view() }, false)
     }
 
     /// Makes the batch ragged: each problem is only the first so many rows and columns of its matrix.
@@ -178,8 +179,8 @@ impl<D: Total> CostMatrix<D> {
         self.stack.device()
     }
 
-    /// A copy of the costs, to blend with others. A pair that is [forbidden](Self::forbid), or that had its type's
-    /// greatest value, costs infinity or the greatest i64. Padding stays as it is stored.
+    /// A copy of the costs. A [`forbidden`](Self::forbidden) pair costs infinity or the greatest i64, and padding stays as
+    /// it is stored. Arithmetic keeps an infinity but not a greatest i64, so blend whole costs by [`to_floats`](Self::to_floats).
     ///
     /// ```
     /// use tutte::{CostMatrix, Device, Tensor};
@@ -192,15 +193,37 @@ impl<D: Total> CostMatrix<D> {
     /// # Ok::<(), tutte::Error>(())
     /// ```
     pub fn to_tensor(&self) -> Result<Tensor<D>> {
-        let (device, view) = (self.device(), &self.stack.view);
-        let costs = Tensor::<D>::of(cast_exactly(view, D::TYPE)?);
-        let mut is_forbidden = costs.greater_equal(forbidding(view.element()).nearest::<D>())?;
-        if let Some(words) = &self.stack.mask {
-            let flags = Buffer::indices(device, costs.len())?;
-            run!(device, flags.tiles(), measures::unpack_bits(words.arg(), flags.arg(), device.shape()))?;
-            is_forbidden = is_forbidden.maximum(&Tensor::new(flags, self.shape()))?;
+        self.stored()?.mask_where(&self.forbidden()?, Number::Real(f64::INFINITY).nearest::<D>())
+    }
+
+    /// The costs rounded to `f32` or `f64`, in which a [`forbidden`](Self::forbidden) pair costs infinity.
+    pub fn to_floats<F: Total + From<f32>>(&self) -> Result<Tensor<F>> {
+        let is_forbidden = self.forbidden()?;
+        self.stored()?
+            .mask_where(&is_forbidden, D::zeroed())?
+            .cast_rounded::<F>()?
+            .mask_where(&is_forbidden, F::from(f32::INFINITY))
+    }
+
+    /// The mask of the pairs that [`forbid`](Self::forbid) was given, or whose cost is infinity or its type's greatest value.
+    pub fn forbidden(&self) -> Result<Tensor<u32>> {
+        let (device, element) = (self.device(), self.stack.view.element());
+        let is_greatest = self.stored()?.greater_equal(forbidding(element).nearest::<D>())?;
+        if self.stack.computed
+            && let Some(index) = find(is_greatest.buffer(), 1)?
+        {
+            return Err(Error::Overflow { what: "cost", position: position(self.shape(), index), element });
         }
-        costs.mask_where(&is_forbidden, Number::Real(f64::INFINITY).nearest::<D>())
+        let Some(words) = &self.stack.mask else {
+            return Ok(is_greatest);
+        };
+        let flags = Buffer::indices(device, is_greatest.len())?;
+        run!(device, flags.tiles(), measures::unpack_bits(words.arg(), flags.arg(), device.shape()))?;
+        is_greatest.maximum(&Tensor::new(flags, self.shape()))
+    }
+
+    fn stored(&self) -> Result<Tensor<D>> {
+        cast_exactly(&self.stack.view, D::TYPE).map(Tensor::of)
     }
 
     /// Downloads the costs as they are stored, whatever the sizes and the mask.

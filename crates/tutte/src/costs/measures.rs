@@ -129,7 +129,7 @@ fn measure(
     let float = from.buffer.element().widened();
     if float.infinite_word().is_none() {
         return Err(Error::WrongType {
-            what: "the points or boxes",
+            what: "the points or boxes, which may be of any float type,",
             expected: ElementType::F32,
             found: float,
         });

@@ -181,9 +181,11 @@ pub enum Error {
     },
 
     /// A cast would lose a value.
-    #[error("the element {position:?} is {value}, which {to} {}", lost_by_cast(*is_in_range))]
+    #[error("{what} {position:?} is {value}, which {to} {}", lost_by_cast(*is_in_range))]
     #[non_exhaustive]
     Cast {
+        /// What it is, in words.
+        what: &'static str,
         /// Its index along each axis.
         position: Vec<usize>,
         /// The offending value, as text.

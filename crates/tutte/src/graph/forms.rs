@@ -3,10 +3,12 @@
 use tutte_kernels::ops::number::Operation;
 
 use super::Graph;
+use crate::Result;
 use crate::device::Buffer;
-use crate::ops::{Csr, Runs, argsort_by, copy, gather, nonzero, read_weights, reduce_segments};
+use crate::ops::{
+    Csr, Runs, argsort_by, combine, copy, find, gather, nonzero, read_weights, reduce_segments,
+};
 use crate::tensor::View;
-use crate::{Result, Tensor};
 
 /// What [`Graph::simple`] keeps of the weights of parallel edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +32,13 @@ struct EdgeList {
 }
 
 impl EdgeList {
-    fn of(csr: &Csr) -> Result<Self> {
-        Ok(Self { sources: csr.sources()?, targets: csr.targets.clone(), weights: csr.weights.clone() })
-    }
-
-    fn ends(&self) -> [Tensor<u32>; 2] {
-        [&self.sources, &self.targets].map(|ends| Tensor::vector(ends.clone()))
+    /// A copy of the edges whose source compares so with their target.
+    fn of(csr: &Csr, comparison: Operation) -> Result<Self> {
+        let all =
+            Self { sources: csr.sources()?, targets: csr.targets.clone(), weights: csr.weights.clone() };
+        let is_kept = combine(&View::vector(&all.sources), &View::vector(&all.targets), comparison)?;
+        let kept = nonzero(&is_kept.buffer)?.positions;
+        all.gather(&kept)
     }
 
     fn gather(&self, edges: &Buffer) -> Result<Self> {
@@ -49,16 +52,16 @@ impl EdgeList {
 }
 
 impl Graph {
-    /// Whether each edge has its own reverse of the same weight. A loop is its own. The first call sorts the edges, unless
+    /// Whether each edge has its own reverse of the same weight. A loop is its own. The first call may sort the edges, unless
     /// the graph was made [`undirected`](Self::undirected).
     #[doc(alias = "is_symmetric")]
     pub fn is_undirected(&self) -> Result<bool> {
-        Ok(self.derive(|csr| Ok(IsUndirected(unpaired(csr)?.sources.len() == 0)))?.0)
+        Ok(self.derive(|csr| Ok(IsUndirected(is_symmetric(csr)?)))?.0)
     }
 
-    /// This graph with the reverse of each edge that lacks one, so that it [is undirected](Self::is_undirected). They
-    /// come after their source's other edges. Opposite edges of two weights both stay, until [`simple`](Self::simple)
-    /// joins them.
+    /// This graph with each edge going both ways. The reverses come after their source's other edges, and a loop stays one
+    /// edge. Two opposite edges become two parallel ones, until [`simple`](Self::simple) joins them. A graph that
+    /// [is undirected](Self::is_undirected) already stays as it is.
     ///
     /// ```
     /// use tutte::{Device, Graph, Parallels, Tensor};
@@ -72,14 +75,11 @@ impl Graph {
     /// ```
     #[doc(alias = "symmetrize", alias = "to_undirected")]
     pub fn undirected(&self) -> Result<Self> {
-        if self.is_known_undirected() {
+        if self.is_undirected()? {
             return Ok(self.clone());
         }
         self.device().exclusive(|| {
-            let EdgeList { sources, targets, weights } = unpaired(&self.csr)?;
-            if sources.len() == 0 {
-                return self.clone().known_undirected(true);
-            }
+            let EdgeList { sources, targets, weights } = EdgeList::of(&self.csr, Operation::NotEqual)?;
             let reverses =
                 EdgeList { sources: targets, targets: sources, weights }.into_csr(self.vertex_count())?;
             Self::new(self.csr.appended(&reverses)?).known_undirected(true)
@@ -93,11 +93,8 @@ impl Graph {
         // The two directions could differ in which edge is first, and in how a sum rounds.
         let by_halves = self.csr.weights.is_some() && parallels != Parallels::Min && self.is_undirected()?;
         self.device().exclusive(|| {
-            let all = EdgeList::of(&self.csr)?;
-            let [sources, targets] = all.ends();
-            let is_kept = if by_halves { sources.less(&targets)? } else { sources.not_equal(&targets)? };
-            let edges = all.gather(&nonzero(is_kept.buffer())?.positions)?;
-            drop((all, sources, is_kept));
+            let edges =
+                EdgeList::of(&self.csr, if by_halves { Operation::Less } else { Operation::NotEqual })?;
             let joined = join_parallels(edges, self.vertex_count(), parallels)?;
             let csr = if by_halves {
                 Csr { targets: copy(&joined.targets)?, ..joined.clone() }
@@ -140,40 +137,20 @@ fn join_parallels(edges: EdgeList, vertices: usize, parallels: Parallels) -> Res
         .into_csr(vertices)
 }
 
-/// The edges that have no reverse of their own.
-///
-/// Edges of the same two ends and weight form a run. If it has more that go one way than the other, it gives so many.
-fn unpaired(csr: &Csr) -> Result<EdgeList> {
-    let all = EdgeList::of(csr)?;
-    let [sources, targets] = all.ends();
-    let (low, high) = (sources.minimum(&targets)?, sources.maximum(&targets)?);
-    let order = argsort_by([low.buffer(), high.buffer()], csr.vertices(), all.weights.as_ref())?;
-    let sorted = EdgeList {
-        sources: low.buffer().clone(),
-        targets: high.buffer().clone(),
-        weights: all.weights.clone(),
-    }
-    .gather(&order)?;
-    let runs = Runs::of(
-        &[Some(&sorted.sources), Some(&sorted.targets), sorted.weights.as_ref()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>(),
-    )?;
-    drop((low, high));
-
-    // For each edge, how many of its run go one way.
-    let in_run = |goes: Tensor<u32>| {
-        let counts = reduce_segments(&gather(goes.buffer(), &order)?, &runs.offsets, Operation::Add)?;
-        Result::Ok(Tensor::<u32>::vector(gather(&counts, &runs.numbers)?))
+/// Whether the edges and their reverses are the same, once both are sorted.
+fn is_symmetric(csr: &Csr) -> Result<bool> {
+    let differ = |one: &Buffer, other: &Buffer| {
+        let flags = combine(&View::vector(one), &View::vector(other), Operation::NotEqual)?;
+        Result::Ok(find(&flags.buffer, 1)?.is_some())
     };
-    let (up, down) = (in_run(sources.less(&targets)?)?, in_run(sources.greater(&targets)?)?);
-    let excess = up.maximum(&down)?.sub(&up.minimum(&down)?)?;
-    let place = Tensor::arange(csr.device(), csr.edges())?
-        .sub(&Tensor::vector(gather(&runs.offsets, &runs.numbers)?))?;
-    let chosen = place.less(&excess)?.nonzero()?;
-    let (edges, goes_down) = (sorted.gather(chosen.buffer())?, up.less(&down)?.gather(0, &chosen)?);
-    let [low, high] = edges.ends();
-    let (sources, targets) = (low.mask_where(&goes_down, &high)?, high.mask_where(&goes_down, &low)?);
-    Ok(EdgeList { sources: sources.buffer().clone(), targets: targets.buffer().clone(), ..edges })
+    if differ(&csr.out_degrees()?, &csr.in_degrees()?)? {
+        return Ok(false);
+    }
+    // With equal degrees, both lists have the same sources.
+    let (sources, targets) = (&csr.sources()?, &csr.targets);
+    let sorted = |ends| argsort_by(ends, csr.vertices(), csr.weights.as_ref());
+    let (own, reversed) = (sorted([sources, targets])?, sorted([targets, sources])?);
+    let columns_differ = |one, other| differ(&gather(one, &own)?, &gather(other, &reversed)?);
+    let weights_differ = csr.weights.as_ref().map_or(Ok(false), |weights| columns_differ(weights, weights));
+    Ok(!(weights_differ? || columns_differ(targets, sources)?))
 }

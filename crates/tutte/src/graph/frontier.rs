@@ -24,7 +24,7 @@ impl Frontier {
     /// A frontier of these vertices. One that is listed twice counts once.
     pub fn new<I: Index>(graph: &Graph, vertices: &Tensor<I>) -> Result<Self> {
         let (device, count) = (graph.device(), graph.vertex_count());
-        vertices.view().require_vector("the list of vertices", device, vertices.len())?;
+        vertices.view().require_list("the list of vertices", device)?;
         let listed =
             Tensor::<u32>::vector(read_indices("the vertex at", &vertices.view(), count)?.0).unique()?.values;
         let lists = [Buffer::indices(device, count)?, Buffer::indices(device, count)?];

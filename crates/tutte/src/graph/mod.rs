@@ -21,9 +21,9 @@ pub use self::frontier::{Frontier, advance};
 pub use self::grid::{Grid, Neighbours};
 pub use self::parts::Relabelled;
 pub use self::spmv::{MaxMin, MinPlus, MinSecond, OrAnd, PlusTimes, Semiring};
-use crate::ops::{Csr, cast_exactly, copy, read_weights};
-use crate::tensor::View;
-use crate::{Device, Element, ElementType, Index, Result, Tensor};
+use crate::ops::{Csr, copy, read_weights};
+use crate::tensor::position;
+use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
 
 /// A directed graph on a device, in compressed sparse rows. Its vertices are `0..vertex_count()`.
 ///
@@ -142,12 +142,17 @@ impl Graph {
         let places = Tensor::vector(self.csr.sources()?)
             .mul(side as u32)?
             .add(&Tensor::vector(self.csr.targets.clone()))?;
-        zeros.scatter_add(0, &places, &self.weights_or_ones()?)?.reshape(&[side, side])
+        match zeros.scatter_add(0, &places, &self.weights_or_ones()?) {
+            Err(Error::Overflow { what, position: flat, element }) => {
+                Err(Error::Overflow { what, position: position(&[side, side], flat[0]), element })
+            }
+            entries => entries?.reshape(&[side, side]),
+        }
     }
 
     fn weights_or_ones<W: Element>(&self) -> Result<Tensor<W>> {
         match &self.csr.weights {
-            Some(weights) => cast_exactly(&View::vector(weights), W::TYPE).map(Tensor::of),
+            Some(weights) => spmv::cast_weights(weights, W::TYPE).map(Tensor::vector),
             None => Tensor::full(self.device(), &[], 1u32)?.cast()?.broadcast(&[self.edge_count()]),
         }
     }

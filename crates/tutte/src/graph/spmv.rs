@@ -7,7 +7,9 @@ use tutte_kernels::ops::spmv::CubeSemiring;
 
 use super::Graph;
 use crate::device::Buffer;
-use crate::ops::{RowPlan, RowResults, Terms, cast_exactly, find, greatest_bits, rounded, widened};
+use crate::ops::{
+    RowPlan, RowResults, Terms, cast_exactly, combine, find, greatest_bits, rounded, widened, zeros,
+};
 use crate::tensor::{View, position};
 use crate::{Element, ElementType, Error, Result, Tensor};
 
@@ -74,12 +76,22 @@ impl<S: CubeSemiring> Multiply for S {
 /// A graph's weights, cast to `T`.
 struct WeightsAs<T>(Buffer, PhantomData<T>);
 
+pub(super) fn cast_weights(weights: &Buffer, to: ElementType) -> Result<Buffer> {
+    match cast_exactly(&View::vector(weights), to) {
+        Err(Error::Cast { position, value, is_in_range, .. }) => {
+            Err(Error::Cast { what: "the graph's weight", position, value, to, is_in_range })
+        }
+        cast => Ok(cast?.buffer),
+    }
+}
+
 impl Graph {
     /// The product y = A ⊕.⊗ x of the adjacency matrix and a vector: `y[v]` is the ⊕, over the edges from `v` to any `u`,
     /// of the edge's weight ⊗ `x[u]`. To pass values along the edges, multiply the [`transpose`](Self::transpose).
     ///
     /// `x` is `[vertices]`, or `[vertices, columns]` for several vectors at once. Weights are [cast](Tensor::cast) to its
-    /// type, and are 1 if there are none. A vertex whose `mask` is zero is skipped, as if it had no edges. A whole number
+    /// type, or for f16 and bf16 to f32, and are 1 if there are none.
+    /// A vertex whose `mask` is zero is skipped, as if it had no edges. A whole number
     /// that overflows is [`Error::Overflow`]. On one device, the same call always gives the same bits.
     ///
     /// ```
@@ -101,6 +113,7 @@ impl Graph {
     ) -> Result<Tensor<T>> {
         let weights = match S::OPERATIONS {
             Some([_, Operation::Second]) => None,
+            Some([_, Operation::And]) => self.weight_flags(T::TYPE.widened())?,
             _ if T::TYPE.size() == 2 => self.weights_as::<f32>()?,
             _ => self.weights_as::<T>()?,
         };
@@ -114,8 +127,17 @@ impl Graph {
         let Some(weights) = self.csr.weights.as_ref().filter(|weights| weights.element() != W::TYPE) else {
             return Ok(self.csr.weights.clone());
         };
-        let cast = || Ok(WeightsAs::<W>(cast_exactly(&View::vector(weights), W::TYPE)?.buffer, PhantomData));
+        let cast = || Ok(WeightsAs::<W>(cast_weights(weights, W::TYPE)?, PhantomData));
         Ok(Some(self.derive(|_| cast())?.0.clone()))
+    }
+
+    /// For each edge, 1 if its weight is not zero and else 0.
+    fn weight_flags(&self, element: ElementType) -> Result<Option<Buffer>> {
+        let flags = |weights: &Buffer| {
+            let zero = View::new(zeros(self.device(), weights.element(), 1)?, &[]);
+            Ok(cast_exactly(&combine(&View::vector(weights), &zero, Operation::NotEqual)?, element)?.buffer)
+        };
+        self.csr.weights.as_ref().map(flags).transpose()
     }
 
     fn product(
@@ -153,7 +175,11 @@ impl Graph {
         if operations.is_some_and(|[_, multiply]| multiply == Operation::Extend) {
             let bits = y.buffer.clone().reinterpreted(element.bits());
             if let Some(index) = find(&bits, greatest_bits(element) - 1)? {
-                return Err(Error::Overflow { what: PRODUCT, position: position(&y.shape, index), element });
+                return Err(Error::Overflow {
+                    what: "distance",
+                    position: position(&y.shape, index),
+                    element,
+                });
             }
         }
         rounded(y, element)

@@ -83,5 +83,5 @@ fn convert(view: &View, to: ElementType, refusal: Refusal) -> Result<View> {
     let lost = input.element_at(index);
     let is_in_range = refusal == Refusal::Inexact && convert(&lost, to, Refusal::OutOfRange).is_ok();
     let value = from.format(&lost.pack()?.to_bytes()?);
-    Err(Error::Cast { position: position(&view.shape, index), value, to, is_in_range })
+    Err(Error::Cast { what: "the element", position: position(&view.shape, index), value, to, is_in_range })
 }

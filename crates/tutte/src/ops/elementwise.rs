@@ -66,6 +66,12 @@ impl<T: Element> Tensor<T> {
         combine(&self.view(), &other.view_on(self.device())?, Operation::Divide).map(Tensor::of)
     }
 
+    /// The absolute values. That of the least signed whole number is [`Error::Overflow`].
+    pub fn abs(&self) -> Result<Self> {
+        let zero = Self::zeros(self.device(), &[])?;
+        self.maximum(&zero)?.sub(&self.minimum(&zero)?)
+    }
+
     /// The lesser of each pair, or NaN if either is.
     pub fn minimum(&self, other: impl Operand<T>) -> Result<Self> {
         combine(&self.view(), &other.view_on(self.device())?, Operation::Min).map(Tensor::of)
@@ -137,7 +143,7 @@ macro_rules! operators {
 operators!(Add add, Sub sub, Mul mul, Div div);
 
 /// Applies an operation to two views of one type.
-pub(super) fn combine(left: &View, right: &View, operation: Operation) -> Result<View> {
+pub(crate) fn combine(left: &View, right: &View, operation: Operation) -> Result<View> {
     let (device, element, shape) = (left.device(), left.element(), common_shape(&left.shape, &right.shape)?);
     let (left, right) = (widened(left)?.broadcast(&shape)?, widened(right)?.broadcast(&shape)?);
     let result = if operation.is_comparison() { ElementType::U32 } else { element };

@@ -17,6 +17,7 @@ impl<T: Element> Tensor<T> {
     ///
     /// - A vector of indices takes whole rows, columns or layers, as ndarray's `select` does.
     /// - Indices with as many axes as the tensor take an element each, as NumPy's `take_along_axis` does.
+    /// - One index with no axes, as [`argmin`](Self::argmin) gives, takes one row, column or layer, and keeps the axis.
     /// - From a vector, indices of any shape take a tensor of that shape.
     ///
     /// ```
@@ -119,7 +120,7 @@ fn checked_indices(view: &View, axis: usize, indices: &View) -> Result<View> {
     let fits = |(own, (&found, &size))| own == axis || found == size || found == 1;
     match (view.shape.len(), indices.shape.len()) {
         (1, _) => Ok(View::new(read()?, &indices.shape)),
-        (_, 1) => along(view, axis, &read()?),
+        (_, 0 | 1) => along(view, axis, &read()?),
         (axes, own) if axes == own && indices.shape.iter().zip(&view.shape).enumerate().all(fits) => {
             spread(view, axis, &View::new(read()?, &indices.shape))
         }

@@ -28,6 +28,7 @@ pub(crate) use elements::{
     concat, copy, copy_into, fill, filled, gather, invert, iota, read_at, read_one, total, zeros,
 };
 pub use elementwise::Operand;
+pub(crate) use elementwise::combine;
 pub(crate) use gather::gather_axis;
 pub(crate) use merge::Lists;
 pub(crate) use number::{greatest_bits, widened};

@@ -7,11 +7,11 @@ use tutte_kernels::ops::sort::{self, PairsLaunch};
 use super::elementwise::{AsView, combine};
 use super::number::{elements_arg, encoding, identity_bits, narrowed, widened};
 use super::reduce::Reduced;
-use super::tuning::{most_sorted_by_counting, sort_shape, top_k_chunk};
+use super::tuning::{is_sorted_by_counting, sort_shape, top_k_chunk};
 use super::{exclusive_scan, filled, gather, gather_axis, iota};
 use crate::device::{Buffer, run};
 use crate::tensor::View;
-use crate::{Element, Error, Result, Tensor};
+use crate::{Element, Result, Tensor};
 
 /// Elements in order along an axis, and where they were on it.
 #[derive(Clone, Debug)]
@@ -58,12 +58,9 @@ impl<T: Element> Tensor<T> {
     /// `k` it reads the tensor once, and sorts only a little of it.
     #[doc(alias = "topk")]
     pub fn top_k(&self, axis: usize, k: usize) -> Result<Sorted<T>> {
-        if k > self.view().require_axis(axis)? {
-            return Err(Error::BadArgument {
-                name: "k",
-                value: k as f64,
-                expected: "at most the size of the axis",
-            });
+        let view = self.view();
+        if k > view.require_axis(axis)? {
+            return Err(view.wrong_shape("the tensor", format!("at least k = {k} long on axis {axis}")));
         }
         self.ordered(axis, |lines| greatest_of_lines(lines, k))
     }
@@ -90,13 +87,15 @@ fn by_lines(view: &View, axis: usize, order: &dyn Fn(&View) -> Result<[View; 2]>
 /// The sorted rows of a matrix, and each element's column.
 fn sort_lines(lines: &View, is_descending: bool) -> Result<[View; 2]> {
     let (device, element, len) = (lines.device(), lines.element(), lines.shape[1]);
+    let is_short = is_sorted_by_counting(device, len, lines.len());
     let flip = if is_descending { u32::MAX } else { 0 };
-    let (keys, mut order) = sort_by(lines, None, flip)?;
+    let (keys, mut order) = sort_by(lines, is_short.then_some(len), flip)?;
     if lines.shape[0] > 1 && len > 0 {
-        // A last, stable pass gathers each row's elements again.
         let (len, all) = ((len as u32).view_on(device)?, View::vector(&order));
         let rows = combine(&all, &len, Operation::Divide)?.buffer;
-        let (rows, by_row) = sort_pairs(rows, order, lines.shape[0] as u32 - 1)?;
+        // After a sort of all elements, a last, stable pass gathers each row's again.
+        let (rows, by_row) =
+            if is_short { (rows, order) } else { sort_pairs(rows, order, lines.shape[0] as u32 - 1)? };
         let starts = combine(&View::vector(&rows), &len, Operation::Multiply)?;
         order = combine(&View::vector(&by_row), &starts, Operation::Subtract)?.buffer;
     } else if element.size() == 4 {
@@ -118,9 +117,10 @@ fn sort_lines(lines: &View, is_descending: bool) -> Result<[View; 2]> {
     Ok([gather_axis(lines, 1, &columns, None)?, columns])
 }
 
-/// Sorts all elements of a view, taking equal ones in `order`, or else row by row. It returns the last word of each key,
-/// and their positions.
-fn sort_by(view: &View, mut order: Option<Buffer>, flip: u32) -> Result<(Buffer, Buffer)> {
+/// Sorts the elements of a view stably: all together, or each `short_line` of so many on its own. It returns the last word
+/// of each key, and their positions.
+fn sort_by(view: &View, short_line: Option<usize>, flip: u32) -> Result<(Buffer, Buffer)> {
+    let mut order: Option<Buffer> = None;
     let (device, element, mut shift) = (view.device(), view.element(), 0);
     loop {
         let keys = Buffer::indices(device, view.len())?;
@@ -139,7 +139,11 @@ fn sort_by(view: &View, mut order: Option<Buffer>, flip: u32) -> Result<(Buffer,
                 element.bits().storage()
             )
         )?;
-        let sorted = sort_pairs(keys, order.map_or_else(|| iota(device, view.len()), Ok)?, u32::MAX)?;
+        let positions = order.map_or_else(|| iota(device, view.len()), Ok)?;
+        let sorted = match short_line {
+            Some(len) => sort_short_lines(keys, positions, len)?,
+            None => sort_pairs(keys, positions, u32::MAX)?,
+        };
         shift += 32;
         if shift as usize == 8 * element.size() {
             return Ok(sorted);
@@ -166,7 +170,7 @@ pub(crate) fn argsort_by(vertices: [&Buffer; 2], limit: usize, numbers: Option<&
 /// element's own has an element that ranks before it. So the k best chunks hold the k best elements.
 fn greatest_of_lines(lines: &View, k: usize) -> Result<[View; 2]> {
     let (device, element, rows, len) = (lines.device(), lines.element(), lines.shape[0], lines.shape[1]);
-    let Some(chunk) = top_k_chunk(len, k) else {
+    let Some(chunk) = top_k_chunk(device, [rows, len], k) else {
         return Ok(sort_lines(lines, true)?.map(|sorted| sorted.narrow(1, 0, k)));
     };
     let maxima = Reduced::new(lines.clone()).chunks(chunk, Operation::Max, false, false)?.values;
@@ -184,6 +188,15 @@ fn greatest_of_lines(lines: &View, k: usize) -> Result<[View; 2]> {
     Ok([values, gather_axis(&columns, 1, &picks, None)?])
 }
 
+/// Sorts each line of `len` pairs on its own, stably.
+fn sort_short_lines(keys: Buffer, values: Buffer, len: usize) -> Result<(Buffer, Buffer)> {
+    let (device, shape) = (keys.device(), keys.device().uneven_shape());
+    let sorted = (Buffer::indices(device, keys.len())?, Buffer::indices(device, keys.len())?);
+    let (input, output) =
+        (PairsLaunch::new(keys.arg(), values.arg()), PairsLaunch::new(sorted.0.arg(), sorted.1.arg()));
+    run!(device, shape.tiles(keys.len()), sort::sort_by_counting(input, len, output, shape)).map(|()| sorted)
+}
+
 /// Sorts u32 keys, none above `greatest`, with their u32 values. Equal keys keep their order.
 /// It overwrites both arguments, so pass buffers that nothing else refers to.
 pub(crate) fn sort_pairs(keys: Buffer, values: Buffer, greatest: u32) -> Result<(Buffer, Buffer)> {
@@ -192,14 +205,12 @@ pub(crate) fn sort_pairs(keys: Buffer, values: Buffer, greatest: u32) -> Result<
     if bits == 0 || len <= 1 {
         return Ok((keys, values));
     }
+    if is_sorted_by_counting(device, len, len) {
+        return sort_short_lines(keys, values, len);
+    }
     let mut from = (keys, values);
     let mut to = (Buffer::indices(device, len)?, Buffer::indices(device, len)?);
     let pairs = |(keys, values): &(Buffer, Buffer)| PairsLaunch::new(keys.arg(), values.arg());
-    if len <= most_sorted_by_counting(device) {
-        let shape = device.uneven_shape();
-        return run!(device, shape.tiles(len), sort::sort_by_counting(pairs(&from), pairs(&to), shape))
-            .map(|()| to);
-    }
     // Every pass has the same width, so one compiled kernel serves all sorts.
     let (shape, digit_bits) = sort_shape(device);
     let digits = 1usize << digit_bits;

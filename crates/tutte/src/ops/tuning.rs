@@ -55,8 +55,9 @@ pub(super) fn scan_shape(
 
 /// The chunks by which to find the `k` greatest of `len`, unless a sort is as quick. With √(len ÷ k) in each, there are
 /// as many chunks as candidates.
-pub(super) fn top_k_chunk(len: usize, k: usize) -> Option<usize> {
-    (k > 0 && len > 4096 && len >= 16 * k).then(|| (len / k).isqrt().min(4096))
+pub(super) fn top_k_chunk(device: &Device, [rows, len]: [usize; 2], k: usize) -> Option<usize> {
+    let is_worth = k > 0 && len >= 16 * k && !is_sorted_by_counting(device, len, rows * len);
+    is_worth.then(|| (len / k).isqrt().min(4096))
 }
 
 /// For a merge that keeps so many lists of i64 in shared memory, of which there are 32 KiB. An odd
@@ -66,9 +67,10 @@ pub(crate) fn merge_shape(device: &Device, lists: usize) -> CubeShape {
     device.shape_of(device.cpu_or_gpu(2048 / lists, if lists == 1 { 11 } else { 5 }))
 }
 
-/// The most keys that are sorted by comparing every pair, in one launch where a radix sort takes a dozen.
-pub(super) fn most_sorted_by_counting(device: &Device) -> usize {
-    if device.runs_on_the_host() { 64 } else { 4096 }
+/// Whether lines of `len` keys, `all` in all, are sorted by comparing every pair. That is one launch, where a radix sort
+/// takes a dozen.
+pub(super) fn is_sorted_by_counting(device: &Device, len: usize, all: usize) -> bool {
+    if device.runs_on_the_host() { len <= 48 } else { len <= 256 || (len <= 4096 && len * all <= 1 << 28) }
 }
 
 /// The tile of a radix sort, and the bits that a pass takes.

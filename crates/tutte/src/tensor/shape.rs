@@ -90,15 +90,21 @@ impl<T: Element> Tensor<T> {
 fn sliced(whole: &View, part: &[SliceInfoElem]) -> Result<View> {
     let named = part.iter().filter(|entry| !entry.is_new_axis()).count();
     if named != whole.shape.len() {
-        return Err(whole.wrong_shape("the tensor to slice", format!("{named}-dimensional")));
+        return Err(Error::BadArgument {
+            name: "the number of axes that a slice names",
+            value: named as f64,
+            expected: "that of the tensor; write `..` for a whole axis",
+        });
     }
     let (mut view, mut axis) = (View { shape: Vec::new(), strides: Vec::new(), ..whole.clone() }, 0);
     let mut runs_backward = false;
     for entry in part {
         let resolve = |what, index: isize, limit: usize| {
             let from_start = if index < 0 { index + whole.shape[axis] as isize } else { index };
+            let what =
+                if index < 0 { "the index from the end, counted from the start, on axis" } else { what };
             let refusal =
-                Error::OutOfRange { what, position: axis, value: index as i128, limit: limit as u64 };
+                Error::OutOfRange { what, position: axis, value: from_start as i128, limit: limit as u64 };
             usize::try_from(from_start).ok().filter(|&index| index < limit).ok_or(refusal)
         };
         match *entry {

@@ -148,6 +148,15 @@ impl View {
         Ok(())
     }
 
+    /// Refuses anything but a vector, or one element with no axes, on `device`.
+    pub fn require_list(&self, what: &'static str, device: &Device) -> Result<()> {
+        if self.shape.is_empty() {
+            device.require_same(self.device())
+        } else {
+            self.require_vector(what, device, self.len())
+        }
+    }
+
     pub fn wrong_shape(&self, what: &'static str, expected: impl Into<String>) -> Error {
         Error::Shape { what, expected: expected.into(), found: self.shape.clone() }
     }

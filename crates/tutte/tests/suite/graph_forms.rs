@@ -35,18 +35,26 @@ fn any_graph(random: &mut Random) -> Graph {
 }
 
 #[test]
-fn the_undirected_form_adds_only_the_reverses_that_are_missing() {
+fn the_undirected_form_has_each_edge_both_ways() {
     cases(30, |random| {
         let graph = any_graph(random);
-        let (before, both) = (counted(listed(&graph)), graph.undirected().unwrap());
-        let mut wanted = before.clone();
-        for (&[from, to, weight], &count) in &before {
-            wanted.entry([to, from, weight]).and_modify(|own| *own = count.max(*own)).or_insert(count);
-        }
-        assert_eq!(counted(listed(&both)), wanted);
-        assert_eq!(graph.is_undirected().unwrap(), before == wanted);
+        let (edges, both) = (listed(&graph), graph.undirected().unwrap());
+        let reverses = edges.iter().map(|&[from, to, weight]| [to, from, weight]);
+        let is_undirected = counted(edges.clone()) == counted(reverses.clone());
+        assert_eq!(graph.is_undirected().unwrap(), is_undirected);
+        let added = reverses.filter(|edge| !is_undirected && edge[0] != edge[1]);
+        assert_eq!(counted(listed(&both)), counted(edges.iter().copied().chain(added)));
+        assert_eq!(both.transpose().unwrap().undirected().unwrap().edge_count(), both.edge_count());
         assert!(both.transpose().unwrap().is_undirected().unwrap());
     });
+}
+
+#[test]
+fn equal_degrees_do_not_make_a_graph_undirected() {
+    let ring = Graph::from_edges(&edge_tensor(&[[0u32, 1], [1, 2], [2, 0]]), None).unwrap();
+    let pair = Graph::from_edges(&edge_tensor(&[[0u32, 1], [1, 0]]), None).unwrap();
+    assert!(!ring.is_undirected().unwrap() && pair.is_undirected().unwrap());
+    assert!(!pair.with_weights(&vector(&[1.0f32, 2.0])).unwrap().is_undirected().unwrap());
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn a_product_keeps_the_unreached_and_refuses_what_it_would_lose() {
     );
     assert_refused(
         graph.spmv(MinPlus, &vector(&[0, 0, u32::MAX - 2]), None),
-        "the product at [1] overflows u32",
+        "the distance at [1] overflows u32",
     );
     assert_refused(
         graph.spmv(PlusTimes, &vector(&[0, i32::MIN, 0]), None),
@@ -90,10 +90,12 @@ fn a_product_keeps_the_unreached_and_refuses_what_it_would_lose() {
     );
     assert_refused(graph.spmv(PlusTimes, &vector(&[0, 0]), None), "must be [3] or [3, columns]");
     assert_refused(graph.spmv(OrAnd, &vector(&[0; 3]), Some(&vector(&[1]))), "the mask");
+    let light = graph_of(1, &[[0, 0]], Some(&[0.5]));
     assert_refused(
-        graph_of(1, &[[0, 0]], Some(&[0.5])).spmv(PlusTimes, &vector(&[2]), None),
-        "0.5, which i32 cannot",
+        light.spmv(PlusTimes, &vector(&[2]), None),
+        "the graph's weight [0] is 0.5, which i32 cannot",
     );
+    assert_eq!(light.spmv(OrAnd, &vector(&[2]), None).unwrap().to_vec().unwrap(), [1]);
 }
 
 /// The bits that the targets of heavy edges have.

@@ -31,7 +31,7 @@ pub fn check_distances<D: Distance, I: Index>(
     answer: &Distances<D>,
 ) -> Result<Option<DistanceFlaw>> {
     let (device, vertices) = (graph.device(), graph.vertex_count());
-    sources.view().require_vector("the source tensor", device, sources.len())?;
+    sources.view().require_list("the source tensor", device)?;
     answer.distances.view().require_vector("the distance tensor", device, vertices)?;
     answer
         .predecessors

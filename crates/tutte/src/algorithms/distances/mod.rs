@@ -75,7 +75,7 @@ pub fn distances<D: Distance, I: Index>(
     device.require(D::TYPE)?;
     let limit = limit_key(options.limit)?;
     let view = sources.view();
-    view.require_vector("the source tensor", device, sources.len())?;
+    view.require_list("the source tensor", device)?;
     let (sources, _) = device.exclusive(|| read_indices("source", &view, graph.vertex_count()))?;
 
     let oriented = |reversed: bool| match reversed {

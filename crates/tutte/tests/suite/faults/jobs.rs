@@ -108,6 +108,20 @@ pub const JOBS: &[(&str, Job)] = &[
                 .offsets()?,
         )
     }),
+    ("operators", |given, _| {
+        let graph = given.graph.undirected()?.simple(tutte::Parallels::Min)?;
+        let paths = graph.spmv(tutte::PlusTimes, &graph.out_degrees()?, None)?;
+        shown(
+            &paths
+                .scatter_add(0, &given.ends, 1)?
+                .cumsum(0)?
+                .top_k(0, 3)?
+                .values
+                .cast::<f32>()?
+                .unique()?
+                .values,
+        )
+    }),
     ("near-far", |given, control| distances_by(DistanceMethod::NearFar, given, control)),
     ("mask", |given, control| distances_by(DistanceMethod::Mask, given, control)),
     ("routes on a grid", |given, control| routes_by(RouteMethod::Batched, &given.grid, given, control)),

@@ -85,7 +85,7 @@ fn the_top_k_of_ties_are_the_first_even_at_the_least_value() {
     let mut values = vec![f32::NEG_INFINITY; 100_003];
     (values[100_002], values[50_000]) = (-1.0, -1.0);
     assert_eq!(vector(&values).top_k(0, 4).unwrap().indices.to_vec().unwrap(), [50_000, 100_002, 0, 1]);
-    assert_refused(vector(&[1]).top_k(0, 2), "k is 2");
+    assert_refused(vector(&[1]).top_k(0, 2), "at least k = 2 long");
 }
 
 #[test]

@@ -65,6 +65,11 @@ fn arithmetic_agrees_with_ndarray() {
                 );
             }
         });
+        let signed = ndarray::arr1(&[-3.0, 0.0, 2.0]).mapv(T::of).into_dyn();
+        assert_same(
+            vector(signed.as_slice().unwrap()).abs(),
+            &signed.mapv(|value| T::of(value.real().abs())),
+        );
         let ends = vector(&T::ENDS);
         assert_same(ends.mul(T::of(1.0)), &ndarray::arr1(&T::ENDS).into_dyn());
     }
@@ -91,6 +96,7 @@ fn whole_numbers_never_wrap() {
     }
     each_type!(test);
     assert_refused(vector(&[i32::MIN]).div(-1), "the quotient at [0] overflows i32");
+    assert_refused(vector(&[i32::MIN]).abs(), "overflows i32");
     assert_refused(vector(&[7u32]).div(0), "the divisor at [0] is zero");
 }
 

@@ -15,6 +15,8 @@ fn a_distance_matrix_is_costs_whose_unreached_pairs_are_forbidden() {
         let matrix = distance_matrix(&graph, &from, &to, &DistanceMatrixOptions::<D>::default()).unwrap();
         let costs = CostMatrix::new(&matrix.distances).unwrap();
         assert_eq!(costs.to_tensor().unwrap().to_vec().unwrap(), [1, i64::from(u32::MAX - 9), 5, i64::MAX]);
+        let hours = costs.to_floats::<f32>().unwrap().div(60.0).unwrap();
+        assert_eq!(CostMatrix::new(&hours).unwrap().forbidden().unwrap().to_vec().unwrap(), [0, 0, 0, 1]);
         for maximize in [false, true] {
             let found = assign(&costs, &AssignOptions::default().maximize(maximize)).unwrap();
             assert_eq!(to.gather(0, &found.column_of_row).unwrap().to_vec().unwrap(), [3, 2]);
@@ -27,6 +29,22 @@ fn a_distance_matrix_is_costs_whose_unreached_pairs_are_forbidden() {
         assert_eq!(small.to_tensor().unwrap().to_vec().unwrap(), [3, i64::MAX]);
         assert_refused(CostMatrix::new(&vector(&[1u64 << 63]).unsqueeze(0).unwrap()), "i64 cannot hold");
     }
+}
+
+#[test]
+fn a_few_costs_can_be_broadcast_to_many() {
+    let costs = vector(&[1.0f32, 2.0]).broadcast(&[64, 2]).unwrap();
+    let found = assign(&CostMatrix::new(&costs).unwrap(), &AssignOptions::default()).unwrap();
+    assert_eq!(found.costs.to_scalar().unwrap(), 3.0);
+}
+
+#[test]
+fn the_position_of_an_extreme_is_an_index_and_a_source() {
+    let graph = Graph::from_edges(&edge_tensor(&[[1u32, 0], [1, 2]]), None).unwrap();
+    let hub = graph.out_degrees().unwrap().argmax().unwrap();
+    assert_eq!(graph.to_adjacency::<i32>().unwrap().gather(0, &hub).unwrap().to_vec().unwrap(), [1, 0, 1]);
+    let found = distances(&graph, &hub, &DistanceOptions::<u32>::default()).unwrap();
+    assert_eq!(found.distances.to_vec().unwrap(), [1, 0, 1]);
 }
 
 #[test]

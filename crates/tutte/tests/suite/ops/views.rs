@@ -76,9 +76,9 @@ fn a_wrong_shape_or_axis_is_refused() {
     let matrix = Tensor::from_ndarray(&observed_device(), &array![[1, 2, 3], [4, 5, 6]]).unwrap();
     assert_refused(matrix.reshape(&[4, 2]), "one of 6 elements");
     assert_refused(matrix.reshape(&[usize::MAX, 2]), "past the limit");
-    assert_refused(matrix.slice(s![..]), "must be 1-dimensional");
+    assert_refused(matrix.slice(s![..]), "that a slice names is 1");
     assert_refused(matrix.slice(s![2, ..]), "the index on axis 0 is 2");
-    assert_refused(matrix.slice(s![.., -4..]), "the start of the slice on axis 1 is -4");
+    assert_refused(matrix.slice(s![.., -4..]), "counted from the start, on axis 1 is -1");
     assert_refused(matrix.slice(s![.., ..4]), "the end of the slice on axis 1 is 4");
     assert_refused(matrix.permute(&[0, 0]), "each of the tensor's axes once");
     assert_refused(matrix.permute(&[0, 2]), "no axis 2");

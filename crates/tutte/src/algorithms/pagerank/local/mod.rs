@@ -76,7 +76,7 @@ pub fn local_pagerank<I: Index>(
 ) -> Result<LocalPageRank> {
     let call = &Call::new(&options.ranking.control).with_memory_budget(options.memory_budget);
     options.validate(graph)?;
-    vertices.view().require_vector("the list of vertices", graph.device(), vertices.len())?;
+    vertices.view().require_list("the list of vertices", graph.device())?;
     let vertices = indices_on_host("the vertex at", vertices, graph.vertex_count())?;
     let finish = |(estimates, stopped): (Vec<ScoreEstimate>, PageRankStatus), method, work: WorkDone| {
         let status = match stopped {
