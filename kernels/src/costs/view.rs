@@ -35,7 +35,7 @@ pub struct Costs<W: Numeric, N: Size> {
 pub struct Problem {
     pub rows: usize,
     pub columns: usize,
-    /// Where its rows and its columns start in a [`Matching`](super::Matching).
+    /// Where its rows and its columns start in an assignment's [`Matching`](crate::algorithms::assign::Matching).
     pub first_row: usize,
     pub first_column: usize,
     values: Places,

@@ -19,7 +19,7 @@ pub mod counter {
 /// A frontier. Each entry is `width` words: a vertex, and then words that it passes on to the vertices that it lists.
 /// The greatest vertex has no edges.
 #[derive(CubeLaunch, CubeType)]
-pub struct Entries {
+pub struct FrontierEntries {
     pub words: Array<u32>,
     /// The counter that holds its length.
     pub side: usize,
@@ -28,7 +28,7 @@ pub struct Entries {
 }
 
 #[cube]
-impl Entries {
+impl FrontierEntries {
     fn degree(&self, graph: &Csr<u32>, entry: usize) -> u32 {
         let vertex = self.words[entry * comptime!(self.width)];
         let mut degree = 0u32;
@@ -43,7 +43,7 @@ impl Entries {
 #[cube(launch_unchecked)]
 pub fn total_degrees(
     graph: &Csr<u32>,
-    entries: &Entries,
+    entries: &FrontierEntries,
     counters: &Array<u32>,
     totals: &mut Array<u32>,
     #[comptime] shape: CubeShape,
@@ -63,7 +63,7 @@ pub fn total_degrees(
 #[cube(launch_unchecked)]
 pub fn scan_degrees(
     graph: &Csr<u32>,
-    entries: &Entries,
+    entries: &FrontierEntries,
     totals: &Array<u32>,
     counters: &mut Array<u32>,
     starts: &mut Array<u32>,
@@ -98,7 +98,7 @@ pub fn scan_degrees(
 #[derive(CubeLaunch, CubeType)]
 pub struct Advance {
     pub graph: Csr<u32>,
-    pub entries: Entries,
+    pub entries: FrontierEntries,
     pub starts: Array<u32>,
     pub next: Array<u32>,
     /// If `round` is not zero, there follows for each vertex the last round that listed it.
@@ -112,7 +112,13 @@ pub struct Advance {
 pub(crate) trait EntryOp {
     type State: CubeType;
 
-    fn visit(state: &mut Self::State, entries: &Entries, entry: usize, target: u32, edge: u32) -> bool;
+    fn visit(
+        state: &mut Self::State,
+        entries: &FrontierEntries,
+        entry: usize,
+        target: u32,
+        edge: u32,
+    ) -> bool;
 }
 
 #[cube]
@@ -161,7 +167,13 @@ struct BySource<Op>(std::marker::PhantomData<Op>);
 impl<Op: EdgeOp> EntryOp for BySource<Op> {
     type State = Op::State;
 
-    fn visit(state: &mut Self::State, entries: &Entries, entry: usize, target: u32, edge: u32) -> bool {
+    fn visit(
+        state: &mut Self::State,
+        entries: &FrontierEntries,
+        entry: usize,
+        target: u32,
+        edge: u32,
+    ) -> bool {
         Op::visit(state, entries.words[entry], target, edge)
     }
 }

@@ -67,7 +67,7 @@ pub struct Schedule {
 
 /// The term of entry `e` is its weight ⊗ `values[target]` if `is_gathered`, and else `values[e]`.
 #[derive(CubeLaunch, CubeType)]
-pub struct Product<T: Numeric, N: Size> {
+pub struct SparseProduct<T: Numeric, N: Size> {
     pub rows: Csr<T>,
     pub values: Array<Vector<T, N>>,
     /// The identity of ⊕.
@@ -94,7 +94,7 @@ trait Fold<T: Numeric, N: Size>: CubeType + Sized {
 #[cube]
 fn term<T: Numeric, N: Size, R: Fold<T, N>>(
     fold: &mut R,
-    product: &Product<T, N>,
+    product: &SparseProduct<T, N>,
     entry: usize,
     part: usize,
     #[comptime] vectors: usize,
@@ -115,7 +115,7 @@ fn term<T: Numeric, N: Size, R: Fold<T, N>>(
 #[allow(clippy::too_many_arguments)]
 fn reduce_span<T: Numeric, N: Size, R: Fold<T, N>>(
     fold: &mut R,
-    product: &Product<T, N>,
+    product: &SparseProduct<T, N>,
     start: usize,
     end: usize,
     step: usize,
@@ -189,7 +189,7 @@ fn reduce_span<T: Numeric, N: Size, R: Fold<T, N>>(
 fn reduce_rows<T: Numeric, N: Size, R: Fold<T, N>>(
     fold: &mut R,
     schedule: &Schedule,
-    product: &Product<T, N>,
+    product: &SparseProduct<T, N>,
     output: &mut RowOutput<T, N>,
     is_wanted: bool,
     #[comptime] is_compensated: bool,
@@ -272,7 +272,7 @@ impl<T: Numeric, N: Size> Fold<T, N> for FloatFold {
 #[cube(launch_unchecked)]
 pub fn spmv_compensated<F: Float, N: Size>(
     schedule: &Schedule,
-    product: &Product<F, N>,
+    product: &SparseProduct<F, N>,
     halt: &Array<F>,
     output: &mut RowOutput<F, N>,
     #[define(F)] _float: StorageType,
@@ -328,7 +328,7 @@ impl<K: Int, F: Float> Fold<K, Const<1>> for OperationFold<F> {
 #[cube(launch_unchecked)]
 pub fn spmv_by_operations<K: Int, F: Float>(
     schedule: &Schedule,
-    product: &Product<K, Const<1>>,
+    product: &SparseProduct<K, Const<1>>,
     encoding: Encoding,
     output: &mut RowOutput<K, Const<1>>,
     findings: &mut Array<Atomic<u32>>,
@@ -398,7 +398,7 @@ impl<S: CubeSemiring> Fold<S::Value, Const<1>> for SemiringFold<S> {
 #[cube(launch)]
 pub fn spmv_by_semiring<S: CubeSemiring>(
     schedule: &Schedule,
-    product: &Product<S::Value, Const<1>>,
+    product: &SparseProduct<S::Value, Const<1>>,
     output: &mut RowOutput<S::Value, Const<1>>,
 ) {
     let mut fold = SemiringFold::<S> { semiring: comptime!(std::marker::PhantomData) };

@@ -6,7 +6,7 @@ use super::Graph;
 use crate::Result;
 use crate::device::Buffer;
 use crate::ops::{
-    Csr, Runs, argsort_by, combine, copy, find, gather, nonzero, read_weights, reduce_segments,
+    Csr, EqualRuns, argsort_by, combine, copy, find, gather, nonzero, read_weights, reduce_segments,
 };
 use crate::tensor::View;
 
@@ -123,7 +123,7 @@ impl Graph {
 fn join_parallels(edges: EdgeList, vertices: usize, parallels: Parallels) -> Result<Csr> {
     let sorted = edges.gather(&argsort_by([&edges.sources, &edges.targets], vertices, None)?)?;
     drop(edges);
-    let runs = Runs::of(&[&sorted.sources, &sorted.targets])?;
+    let runs = EqualRuns::of(&[&sorted.sources, &sorted.targets])?;
     let join = |weights: &Buffer| match parallels {
         Parallels::First => runs.first_of(weights),
         Parallels::Min => reduce_segments(weights, &runs.offsets, Operation::Min),

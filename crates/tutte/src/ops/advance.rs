@@ -1,6 +1,6 @@
 //! The host's part of [`tutte_kernels::ops::advance`].
 
-use tutte_kernels::ops::advance::{self, AdvanceLaunch, EntriesLaunch};
+use tutte_kernels::ops::advance::{self, AdvanceLaunch, FrontierEntriesLaunch};
 
 use super::Csr;
 use super::tuning::advance_cubes;
@@ -29,7 +29,7 @@ impl Worklist<'_> {
         visit: impl FnOnce(usize, AdvanceLaunch<Portable>) -> Result<()>,
     ) -> Result<()> {
         let (device, graph, shape) = (graph.device(), graph.unweighted(), graph.device().shape());
-        let entries = || EntriesLaunch::new(self.entries.arg(), self.side, self.width);
+        let entries = || FrontierEntriesLaunch::new(self.entries.arg(), self.side, self.width);
         let (cubes, counters) = (advance_cubes(device, self.entries.len() / self.width), self.counters);
         let totals = Buffer::indices(device, cubes)?;
         if cubes > 1 {

@@ -7,7 +7,7 @@ use super::cast::rounded;
 use super::elements::put;
 use super::elementwise::combine;
 use super::number::widened;
-use super::{Operand, Runs, gather, iota, read_indices, reduce_segments, sort_pairs};
+use super::{EqualRuns, Operand, gather, iota, read_indices, reduce_segments, sort_pairs};
 use crate::device::{Buffer, run};
 use crate::tensor::{View, position};
 use crate::{Element, Error, Index, Result, Tensor};
@@ -164,7 +164,7 @@ fn scatter(view: &View, axis: usize, indices: &View, values: &View, operation: O
         gather_axis(&View::new(iota(device, view.len())?, &view.shape), axis, &indices, None)?.buffer;
     let (places, order) =
         sort_pairs(places, iota(device, values.len())?, view.len().saturating_sub(1) as u32)?;
-    let runs = Runs::of(&[&places])?;
+    let runs = EqualRuns::of(&[&places])?;
     let (places, output) = (runs.first_of(&places)?, view.pack()?);
     let updated = || match operation {
         Operation::Second => gather(&values, &reduce_segments(&order, &runs.offsets, Operation::Max)?),

@@ -40,7 +40,7 @@ pub use sort::Sorted;
 pub(crate) use sort::{argsort_by, sort_pairs};
 pub(crate) use spmv::{RowPlan, RowResults, Terms};
 pub(crate) use tuning::merge_shape;
-pub(crate) use unique::Runs;
+pub(crate) use unique::EqualRuns;
 pub use unique::{Side, Unique};
 pub(crate) use validate::{
     check_offsets, find, first_bad, first_descent, first_not_zero_at, indices_on_host, least_of,

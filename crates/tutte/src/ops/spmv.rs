@@ -3,7 +3,7 @@
 use cubecl::prelude::{InputScalar, Numeric, Size};
 use tutte_kernels::ops::number::Operation;
 use tutte_kernels::ops::spmv::{
-    self, BATCH, CLASSES, ColumnShape, CubeSemiring, ProductLaunch, RowOutputLaunch, ScheduleLaunch,
+    self, BATCH, CLASSES, ColumnShape, CubeSemiring, RowOutputLaunch, ScheduleLaunch, SparseProductLaunch,
 };
 use tutte_kernels::ops::sum::FEW;
 
@@ -59,8 +59,8 @@ pub(crate) struct RowResults {
 }
 
 /// The arguments of one launch.
-type Launch<T, N> =
-    (ScheduleLaunch<Portable>, ProductLaunch<T, N, Portable>, RowOutputLaunch<T, N, Portable>);
+type LevelArguments<T, N> =
+    (ScheduleLaunch<Portable>, SparseProductLaunch<T, N, Portable>, RowOutputLaunch<T, N, Portable>);
 
 impl RowPlan {
     pub fn new(offsets: &Buffer) -> Result<Self> {
@@ -229,7 +229,7 @@ impl RowPlan {
         lanes: usize,
         zero: InputScalar,
         most_tasks: usize,
-        launch: impl Fn(usize, Launch<T, N>) -> Result<()>,
+        launch: impl Fn(usize, LevelArguments<T, N>) -> Result<()>,
     ) -> Result<()> {
         let (none, pieces) =
             (self.offsets.prefix(0), Terms { mask: terms.mask, ..Terms::of(&output.pieces) });
@@ -248,7 +248,7 @@ impl RowPlan {
                 shape,
             );
             let rows = csr_arg(&self.offsets, terms.targets.unwrap_or(&none), terms.weights);
-            let product = ProductLaunch::new(rows, terms.values.arg(), zero, terms.targets.is_some());
+            let product = SparseProductLaunch::new(rows, terms.values.arg(), zero, terms.targets.is_some());
             let output = RowOutputLaunch::new(output.rows.arg(), of_spans.arg());
             launch(most_tasks.min(level.tasks.len() / 2), (schedule, product, output))?;
         }

@@ -45,7 +45,7 @@ impl<T: Element> Tensor<T> {
     /// ```
     pub fn unique(&self) -> Result<Unique<T>> {
         let Sorted { values, indices } = self.flatten()?.sort_with_indices(0)?;
-        let runs = Runs::of(&[&widened(&values.view())?.buffer])?;
+        let runs = EqualRuns::of(&[&widened(&values.view())?.buffer])?;
         let inverse = Buffer::indices(self.device(), self.len())?;
         put(&runs.numbers, indices.buffer(), &inverse)?;
         Ok(Unique {
@@ -90,14 +90,14 @@ fn search_sorted(sorted: &View, values: &View, side: Side) -> Result<View> {
 }
 
 /// The runs of equal rows in a table.
-pub(crate) struct Runs {
+pub(crate) struct EqualRuns {
     /// Each row's run.
     pub numbers: Buffer,
     /// Where each run starts, and then where the last one ends.
     pub offsets: Buffer,
 }
 
-impl Runs {
+impl EqualRuns {
     /// The table has at least one column, and their types have 32 or 64 bits.
     pub fn of(columns: &[&Buffer]) -> Result<Self> {
         let (device, rows) = (columns[0].device(), columns[0].len());

@@ -6,7 +6,7 @@
 use cubecl::prelude::*;
 
 use crate::device::tile::{CubeShape, unit_items};
-use crate::ops::advance::{Advance, Entries, EntryOp, visit_edges};
+use crate::ops::advance::{Advance, EntryOp, FrontierEntries, visit_edges};
 use crate::ops::validate::report;
 
 /// The fraction bits in a fixed-point number's high word. So every number must be below 16.
@@ -68,7 +68,7 @@ pub struct Gains {
     pub known: Array<Atomic<u32>>,
 }
 
-/// The pushes of one round: pairs of a vertex and a column, as [`Entries`] has them, and an amount for each.
+/// The pushes of one round: pairs of a vertex and a column, as [`FrontierEntries`] has them, and an amount for each.
 #[derive(CubeLaunch, CubeType)]
 pub struct Pushes {
     pub pairs: Array<u32>,
@@ -130,7 +130,13 @@ pub struct ResidualSpread {
 impl EntryOp for ResidualSpread {
     type State = ResidualSpread;
 
-    fn visit(state: &mut Self::State, entries: &Entries, entry: usize, target: u32, edge: u32) -> bool {
+    fn visit(
+        state: &mut Self::State,
+        entries: &FrontierEntries,
+        entry: usize,
+        target: u32,
+        edge: u32,
+    ) -> bool {
         let mut weight = f32::new(1.0);
         if state.weights.len() > 0 {
             weight = state.weights[edge as usize];

@@ -1,7 +1,7 @@
 //! What only dynamic programming by capacity gives: many small problems at once, and the best profit at every capacity.
 
 use super::context::KnapsackContext;
-use super::dp_batch::{DpBatch, Selection, Size};
+use super::dp_batch::{DpBatch, Size, TakenItems};
 use super::items::{HostItems, Item, total_weight};
 use super::{KnapsackStatus, KnapsackTableOptions};
 use crate::call::{Outcome, Stop};
@@ -110,7 +110,7 @@ fn solve_in_waves(
         let lists: Vec<_> = wave.iter().map(|(items, capacity)| (&items[..], *capacity)).collect();
         let dp_batch = DpBatch::new(context, size, &lists, |_, item| item.index as usize)?;
         let progress = |done: f64| (batch.solved as f64 + done * wave.len() as f64) / problems.len() as f64;
-        let Selection { taken, weights, profits } = dp_batch.choose(progress)?;
+        let TakenItems { taken, weights, profits } = dp_batch.choose(progress)?;
         let place = |part: &Buffer, whole: &Buffer, words: usize| {
             let (part, whole, start) = (part.words()?, whole.words()?, batch.solved * words);
             copy_into(&part, &whole, start)

@@ -48,7 +48,7 @@ impl Size {
 }
 
 /// Which items each problem takes, and their total weights and profits.
-pub(super) struct Selection {
+pub(super) struct TakenItems {
     pub taken: Buffer,
     pub weights: Buffer,
     pub profits: Buffer,
@@ -138,7 +138,7 @@ impl<'a> DpBatch<'a> {
     }
 
     /// Solves every problem and traces back its items. Takes one bit of memory per item and capacity.
-    pub fn choose(&self, progress: impl Fn(f64) -> f64) -> Outcome<Selection> {
+    pub fn choose(&self, progress: impl Fn(f64) -> f64) -> Outcome<TakenItems> {
         let (device, problems, columns) = (&self.context.device, self.capacities.len(), self.size.items);
         let choices = Buffer::indices(device, problems * self.size.choice_bytes() as usize / 4)?;
         self.rows(Some(&choices), progress)?.1?;
@@ -178,7 +178,7 @@ impl<'a> DpBatch<'a> {
                     )
                 )?;
             }
-            Ok::<_, Error>(Selection { taken, weights, profits })
+            Ok::<_, Error>(TakenItems { taken, weights, profits })
         })?)
     }
 

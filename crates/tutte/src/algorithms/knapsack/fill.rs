@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::context::KnapsackContext;
 use super::items::{Item, total_profit, total_weight};
-use super::presolve::{CardinalityBound, Incumbent, KnapsackProblem, ratio_gap};
+use super::presolve::{BestChoice, CardinalityBound, KnapsackProblem, ratio_gap};
 use crate::algorithms::knapsack::subset_sum::{CoreSearch, Reachable};
 use crate::call::Outcome;
 
@@ -27,7 +27,7 @@ impl Ties {
     pub fn of(
         problem: &KnapsackProblem,
         priced: Vec<CardinalityBound>,
-        best: &mut Incumbent,
+        best: &mut BestChoice,
     ) -> Option<Self> {
         let by_count =
             |CardinalityBound { price, edge, count }| Self::with(problem, price, edge, Some(count));
@@ -72,7 +72,7 @@ impl Ties {
 
     /// Searches within the `allowance` for tied items that fill the capacity as far as possible. Updates the incumbent
     /// with that choice, and with near misses on the way.
-    pub fn fill(&self, context: &KnapsackContext, best: &mut Incumbent, allowance: f64) -> Outcome<()> {
+    pub fn fill(&self, context: &KnapsackContext, best: &mut BestChoice, allowance: f64) -> Outcome<()> {
         let Self { better, reach, keeps_count, .. } = self;
         let search = CoreSearch { context, reach, keeps_count: *keeps_count, allowance };
         let mut consider = |tied: &[Item]| best.consider(&[&better[..], tied].concat());

@@ -27,7 +27,7 @@ use self::context::KnapsackContext;
 use self::fill::Ties;
 use self::items::{HostItems, Item, divisor, total_profit, total_weight};
 pub use self::options::{KnapsackMethod, KnapsackOptions, KnapsackTableOptions};
-use self::presolve::{Incumbent, KnapsackProblem, drop_dominated};
+use self::presolve::{BestChoice, KnapsackProblem, drop_dominated};
 use crate::call::{Outcome, Stop};
 use crate::{Index, Result, Tensor};
 
@@ -143,10 +143,10 @@ fn solve(
     context: &KnapsackContext,
     problem: &KnapsackProblem,
     asked: Option<KnapsackMethod>,
-    best: &mut Incumbent,
+    best: &mut BestChoice,
     used: &mut Option<KnapsackMethod>,
 ) -> Outcome<()> {
-    let mut run = |method, best: &mut Incumbent, allowance| {
+    let mut run = |method, best: &mut BestChoice, allowance| {
         *used = Some(method);
         let solve = match method {
             KnapsackMethod::States => return states::solve(context, problem, best, allowance),

@@ -21,13 +21,13 @@ pub(crate) struct KnapsackProblem {
 }
 
 /// The best solution so far, and a bound on any other.
-pub(crate) struct Incumbent {
+pub(crate) struct BestChoice {
     pub items: Vec<Item>,
     pub profit: i64,
     pub upper_bound: i64,
 }
 
-impl Incumbent {
+impl BestChoice {
     pub fn consider(&mut self, items: &[Item]) {
         if total_profit(items) > self.profit {
             self.profit = total_profit(items);
@@ -97,12 +97,12 @@ impl KnapsackProblem {
     }
 
     /// Takes each item in turn if it fits. The bound is Dantzig's, which takes part of the break item.
-    pub fn greedy(&self) -> Incumbent {
+    pub fn greedy(&self) -> BestChoice {
         let (mut room, edge) = (self.capacity, self.items[self.split]);
         let fits = |item: &Item| (item.weight <= room).then(|| room -= item.weight).is_some();
         let part =
             i128::from(self.capacity - self.weight) * i128::from(edge.profit) / i128::from(edge.weight);
-        let mut best = Incumbent { items: Vec::new(), profit: 0, upper_bound: self.profit + part as i64 };
+        let mut best = BestChoice { items: Vec::new(), profit: 0, upper_bound: self.profit + part as i64 };
         best.consider(&self.items.iter().copied().filter(fits).collect::<Vec<_>>());
         best
     }
@@ -118,7 +118,7 @@ impl KnapsackProblem {
     }
 
     /// The items that any solution better than `best` has, and those that it may have.
-    pub fn reduced(&self, best: &Incumbent) -> Reduction {
+    pub fn reduced(&self, best: &BestChoice) -> Reduction {
         let (mut fixed, mut free) = (Vec::new(), Vec::new());
         for (at, &item) in self.items.iter().enumerate() {
             if self.may_flip(at, self.capacity, best.profit + 1) {
@@ -145,7 +145,7 @@ impl KnapsackProblem {
     pub(super) fn bound_by_count(
         &self,
         context: &KnapsackContext,
-        best: &mut Incumbent,
+        best: &mut BestChoice,
     ) -> Outcome<Vec<CardinalityBound>> {
         let mut items = self.items.clone();
         let greatest =
@@ -195,7 +195,7 @@ pub(crate) struct Reduction {
 
 impl Reduction {
     /// Ends the search, given the best choice of the free items.
-    pub fn settle(&self, chosen: Vec<Item>, best: &mut Incumbent) {
+    pub fn settle(&self, chosen: Vec<Item>, best: &mut BestChoice) {
         best.consider(&[&self.fixed[..], &self.free.unpack(&chosen)].concat());
         best.upper_bound = best.profit;
     }

@@ -7,14 +7,14 @@
 use super::context::KnapsackContext;
 use super::items::{total_profit, total_weight};
 use super::pareto_front::{ItemStep, ParetoFront, ParetoState, ProfitBound};
-use super::presolve::{Incumbent, KnapsackProblem};
+use super::presolve::{BestChoice, KnapsackProblem};
 use crate::call::{Outcome, Stop};
 
 /// Improves `best` until it is optimal, or until the work has cost `allowance`.
 pub(crate) fn solve(
     context: &KnapsackContext,
     problem: &KnapsackProblem,
-    best: &mut Incumbent,
+    best: &mut BestChoice,
     allowance: f64,
 ) -> Outcome<()> {
     let goal = ProfitGoal { capacity: problem.capacity, wanted: best.profit + 1, enough: best.upper_bound };

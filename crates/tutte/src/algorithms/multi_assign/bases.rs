@@ -5,7 +5,7 @@
 //! absent item's base is zero.
 
 use super::plan::pairs_of;
-use super::problem::{HostCosts, MultiProblem};
+use super::problem::{HostValues, MultiProblem};
 use crate::costs::{Number, greatest};
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ pub(super) struct Bases {
 impl Bases {
     /// Validates stored costs, and finds their bases.
     pub fn of(problem: &MultiProblem) -> Result<Self> {
-        if matches!(*problem.values, HostCosts::Points { .. }) {
+        if matches!(*problem.values, HostValues::Points { .. }) {
             return Ok(Self::default());
         }
         // The host can add up costs that the answer's type cannot, and a good solution avoids the large ones.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use ndarray::{ArrayRef, Dimension};
 
-use super::problem::{HostCosts, MultiProblem};
+use super::problem::{HostValues, MultiProblem};
 use crate::costs::{Number, forbidding};
 use crate::{Cost, Device, ElementType, Error, Result, Tensor, Total};
 
@@ -43,8 +43,8 @@ impl<D: Total> MultiCosts<D> {
     ) -> Result<Self> {
         let sets = Self::sets_of_pairs(costs.shape())?;
         let values = match D::TYPE {
-            ElementType::I64 => HostCosts::Whole(widened(costs, whole_cost)?),
-            _ => HostCosts::Real(widened(costs, real_cost)?),
+            ElementType::I64 => HostValues::Whole(widened(costs, whole_cost)?),
+            _ => HostValues::Real(widened(costs, real_cost)?),
         };
         Ok(Self::of(device, sets, costs.shape()[1], values))
     }
@@ -76,7 +76,7 @@ impl<D: Total> MultiCosts<D> {
             device,
             sets,
             items,
-            HostCosts::Points { coordinates: widened(points, real)?, dimensions },
+            HostValues::Points { coordinates: widened(points, real)?, dimensions },
         ))
     }
 
@@ -141,7 +141,7 @@ impl<D: Total> MultiCosts<D> {
         Error::at_most("items in a set", items, Self::MAX_ITEMS)
     }
 
-    fn of(device: &Device, sets: usize, items: usize, values: HostCosts) -> Self {
+    fn of(device: &Device, sets: usize, items: usize, values: HostValues) -> Self {
         let problem = MultiProblem {
             sets,
             items,

@@ -4,7 +4,7 @@ use tutte_kernels::algorithms::multi_assign::subgradient::PLACES;
 
 use super::communicator::Communicator;
 use super::plan::PairSchedule;
-use super::problem::{HostCosts, MultiProblem};
+use super::problem::{HostValues, MultiProblem};
 use super::search::batch_size;
 use super::squares::SquareMatrices;
 use super::tuning;
@@ -65,7 +65,7 @@ pub(super) fn choose(
         None => match fitting(MultiBound::Ascent, ascent_layers)? {
             layers if layers >= all.min(2) => (MultiBound::Ascent, layers),
             // The subgradient is weak on costs with no structure, and stored ones may be such.
-            _ if !matches!(*problem.values, HostCosts::Points { .. }) => (MultiBound::Streaming, 1),
+            _ if !matches!(*problem.values, HostValues::Points { .. }) => (MultiBound::Streaming, 1),
             _ => match fitting(MultiBound::Subgradient, SUBGRADIENT_LAYERS)? {
                 layers if layers >= all.min(2) => (MultiBound::Subgradient, layers),
                 _ => (MultiBound::Streaming, 1),
@@ -74,7 +74,7 @@ pub(super) fn choose(
     };
     let mut spare = needs.require(bound, layers)?;
     let (first, wanted) = problem.groups().into_inner();
-    let axes = if let HostCosts::Points { dimensions, .. } = *problem.values { dimensions } else { 1 };
+    let axes = if let HostValues::Points { dimensions, .. } = *problem.values { dimensions } else { 1 };
     let affordable = first.saturating_add((spare / 2 / needs.of_group()) as usize);
     let most_groups = (wanted.min(affordable).min(MultiProblem::MAX_SIDE))
         .min(squares.device.limits().launch_budget as usize / (axes + 1));
@@ -121,7 +121,7 @@ impl Needs<'_> {
     fn common(&self) -> Need {
         let (sets, side, own) = (self.problem.sets, self.squares.side, self.plan.own().len());
         let (levels, table) = match &*self.problem.values {
-            HostCosts::Points { dimensions, .. } => {
+            HostValues::Points { dimensions, .. } => {
                 ((4 * sets * dimensions * self.squares.stride) as u64, sets)
             }
             _ => (self.matrices(own), self.problem.pairs()),

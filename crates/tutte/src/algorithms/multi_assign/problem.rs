@@ -17,7 +17,7 @@ use crate::costs::Number;
 const FIRST_GROUPS: usize = 64;
 
 /// A forbidden pair costs infinity, or the greatest i64.
-pub(super) enum HostCosts {
+pub(super) enum HostValues {
     Whole(Vec<i64>),
     Real(Vec<f64>),
     Points { coordinates: Vec<f64>, dimensions: usize },
@@ -31,7 +31,7 @@ pub(super) struct MultiProblem {
     pub sizes: Vec<usize>,
     pub price: Option<Number>,
     pub most_groups: Option<usize>,
-    pub values: Arc<HostCosts>,
+    pub values: Arc<HostValues>,
     /// Empty until the costs are validated.
     pub bases: Arc<Bases>,
     pub total: ElementType,
@@ -83,9 +83,9 @@ impl MultiProblem {
             _ => {}
         }
         match &*self.values {
-            HostCosts::Whole(costs) => Number::Whole(costs[(pair * self.items + i) * self.items + j].into()),
-            HostCosts::Real(costs) => Number::Real(costs[(pair * self.items + i) * self.items + j]),
-            HostCosts::Points { coordinates, dimensions } => {
+            HostValues::Whole(costs) => Number::Whole(costs[(pair * self.items + i) * self.items + j].into()),
+            HostValues::Real(costs) => Number::Real(costs[(pair * self.items + i) * self.items + j]),
+            HostValues::Points { coordinates, dimensions } => {
                 let point = |set, item| &coordinates[(set * self.items + item) * dimensions..][..*dimensions];
                 let apart = || point(p, i).iter().zip(point(q, j)).map(|(from, to)| to - from);
                 Number::Real(match apart().map(|along| along * along).sum::<f64>() {
@@ -138,8 +138,8 @@ impl MultiProblem {
         let price = self.price.map(|price| price.real().to_bits());
         (self.items, &self.sizes, price, self.groups(), self.total).hash(hasher);
         hasher.write(match &*self.values {
-            HostCosts::Whole(costs) => bytemuck::cast_slice(costs),
-            HostCosts::Real(values) | HostCosts::Points { coordinates: values, .. } => {
+            HostValues::Whole(costs) => bytemuck::cast_slice(costs),
+            HostValues::Real(values) | HostValues::Points { coordinates: values, .. } => {
                 bytemuck::cast_slice(values)
             }
         });

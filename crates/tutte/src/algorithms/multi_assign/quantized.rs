@@ -7,7 +7,7 @@ use tutte_kernels::algorithms::multi_assign::source::{self, CostSourceLaunch};
 
 use super::lattice::Lattice;
 use super::plan::{PairSchedule, pairs_of};
-use super::problem::{HostCosts, MultiProblem};
+use super::problem::{HostValues, MultiProblem};
 use super::scale::{Scale, power};
 use super::squares::SquareMatrices;
 use crate::Result;
@@ -40,7 +40,7 @@ impl QuantizedCosts {
         squares: &SquareMatrices<'_>,
     ) -> Outcome<Self> {
         let (numbers, table, quantizer): (_, Vec<_>, _) = match &*problem.values {
-            HostCosts::Points { coordinates, dimensions } => {
+            HostValues::Points { coordinates, dimensions } => {
                 let (numbers, quantizer) =
                     lattice_points(problem, coordinates, *dimensions, scale, squares.stride);
                 (numbers, problem.sizes.iter().map(|&size| size as u32).collect(), Some(quantizer))

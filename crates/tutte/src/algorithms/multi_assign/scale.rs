@@ -5,7 +5,7 @@ use tutte_kernels::algorithms::multi_assign::TOP;
 
 use super::lattice::diagonal;
 use super::objective::Objective;
-use super::problem::{HostCosts, MultiProblem};
+use super::problem::{HostValues, MultiProblem};
 use crate::costs::{Number, greatest};
 use crate::{Error, Result};
 
@@ -44,11 +44,11 @@ impl Scale {
             return Err(Error::BadArgument { name: "the price", value, expected: "small enough to add up" });
         }
         let (span, finest) = match &*problem.values {
-            HostCosts::Points { coordinates, dimensions } => {
+            HostValues::Points { coordinates, dimensions } => {
                 (diagonal(problem, coordinates, *dimensions)?.max(price.unwrap_or(0.0)), 1000)
             }
-            HostCosts::Whole(_) => (problem.bases.span, 16),
-            HostCosts::Real(_) => (problem.bases.span, 1000),
+            HostValues::Whole(_) => (problem.bases.span, 16),
+            HostValues::Real(_) => (problem.bases.span, 1000),
         };
         // Equal costs have no span, and any exponent that cannot overflow will do.
         let span = if span > 0.0 { span } else { 1.0 };
@@ -73,16 +73,16 @@ impl Scale {
     pub fn focused(&self, problem: &MultiProblem, solution: &[u32]) -> Option<Self> {
         let paid = problem.paid_between_neighbours(solution);
         // Points have no base, and a price is relative to zero.
-        let are_points = matches!(*problem.values, HostCosts::Points { .. });
+        let are_points = matches!(*problem.values, HostValues::Points { .. });
         let middle = if are_points || problem.price.is_some() { 0.0 } else { median(paid.clone())? };
         let spread =
             median(paid.iter().map(|cost| (cost - middle).abs()).filter(|&off| off > 0.0).collect())?;
         let exponent =
             exponent_for(2.0 * REACH * spread * big_m_factor(problem), TOP.into()).min(self.finest);
         let (lowest, is_exact) = match *problem.values {
-            HostCosts::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
-            HostCosts::Real(_) => (Number::Real(middle - REACH * spread), false),
-            HostCosts::Points { .. } => (Number::Real(0.0), false),
+            HostValues::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
+            HostValues::Real(_) => (Number::Real(middle - REACH * spread), false),
+            HostValues::Points { .. } => (Number::Real(0.0), false),
         };
         let is_finer = !is_exact && exponent > self.exponent + FOCUS_GAIN_LOG;
         is_finer.then_some(Self { origin: Some(lowest), exponent, ..*self })
@@ -94,7 +94,7 @@ impl Scale {
 
     /// The most levels that quantization can take off a solution's cost. A smaller gain cannot be detected.
     pub fn rounding_slack(&self, problem: &MultiProblem) -> i64 {
-        let is_exact = matches!(*problem.values, HostCosts::Whole(_)) && self.exponent >= 0;
+        let is_exact = matches!(*problem.values, HostValues::Whole(_)) && self.exponent >= 0;
         if is_exact { 0 } else { problem.terms() as i64 }
     }
 
@@ -131,7 +131,7 @@ impl Scale {
 
     /// The least that a solution can be above its bases, if its levels add up to `levels` or more.
     pub fn bound(&self, problem: &MultiProblem, levels: i64) -> Number {
-        if let HostCosts::Whole(_) = *problem.values {
+        if let HostValues::Whole(_) = *problem.values {
             return Number::Whole(-shifted(-i128::from(levels), -self.exponent));
         }
         let rounded =

@@ -11,7 +11,7 @@ use super::incumbent::{Closed, Incumbent};
 use super::memory::{self, MemoryPlan};
 use super::objective::Objective;
 use super::plan::PairSchedule;
-use super::problem::{HostCosts, MultiProblem};
+use super::problem::{HostValues, MultiProblem};
 use super::quantized::QuantizedCosts;
 use super::scale::Scale;
 use super::search::LocalSearch;
@@ -136,7 +136,7 @@ fn admit(problem: &MultiProblem, device: &Device, options: &MultiOptions) -> Res
     let most = device.limits().launch_budget as usize;
     let longest = problem.sets.max(groups);
     Error::at_most("sets or groups on this device", longest, most / 2)?;
-    if let HostCosts::Points { dimensions, .. } = *problem.values {
+    if let HostValues::Points { dimensions, .. } = *problem.values {
         Error::at_most(
             "dimensions at this size on this device",
             dimensions,

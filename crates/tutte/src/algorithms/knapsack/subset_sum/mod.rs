@@ -19,7 +19,7 @@ pub use self::options::{SubsetSumMethod, SubsetSumOptions};
 use crate::algorithms::knapsack::bundles::Bundles;
 use crate::algorithms::knapsack::context::KnapsackContext;
 use crate::algorithms::knapsack::items::{HostItems, Item, divisor, total_weight};
-use crate::algorithms::knapsack::presolve::{Incumbent, KnapsackProblem};
+use crate::algorithms::knapsack::presolve::{BestChoice, KnapsackProblem};
 use crate::algorithms::knapsack::states;
 use crate::call::Outcome;
 use crate::{Index, Result, Tensor};
@@ -179,7 +179,7 @@ impl SubsetSearch<'_> {
             return Ok((total_weight(numbers) == target).then(|| numbers.to_vec()));
         }
         // Nothing short of the target counts.
-        let mut best = Incumbent { items: Vec::new(), profit: target - 1, upper_bound: target };
+        let mut best = BestChoice { items: Vec::new(), profit: target - 1, upper_bound: target };
         states::solve(self.context, &KnapsackProblem::new(numbers.to_vec(), target), &mut best, allowance)?;
         Ok((best.profit == target).then_some(best.items))
     }
