@@ -22,7 +22,9 @@ pages! {
     readme: "README.md",
     assignment: "docs/assignment.md",
     burn: "docs/burn.md",
+    centrality: "docs/centrality.md",
     coming_from: "docs/coming-from.md",
+    communities: "docs/communities.md",
     distances: "docs/distances.md",
     graphs: "docs/graphs.md",
     joins: "docs/joins.md",
@@ -34,5 +36,6 @@ pages! {
     queues: "docs/queues.md",
     routes: "docs/routes.md",
     several_machines: "docs/several-machines.md",
+    structure: "docs/structure.md",
     tensors: "docs/tensors.md",
 }
