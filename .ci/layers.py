@@ -22,7 +22,10 @@ FOLDERS = [
     ["ops"],
     ["graph", "costs"],
     [f"algorithms/{name}" for name in ("assign", "distances", "join", "knapsack", "matching", "pagerank")],
-    ["algorithms/multi_assign", "algorithms/routes"],
+    ["algorithms/analysis", "algorithms/multi_assign", "algorithms/routes"],
+    ["algorithms/clustering", "algorithms/cores"],
+    ["algorithms/components"],
+    [f"algorithms/{name}" for name in ("centrality", "communities", "forest", "signed_distances")],
     ["algorithms", "kernel"],
     ["lib"],
 ]

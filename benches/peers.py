@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from analyses import analysis_peers
 from operators import product_peers, vector_peers
 from readers import reading_peers
 from solvers import (
@@ -259,8 +260,21 @@ class Comparison:
         for workload, peer, seconds in itertools.chain(vector_peers(self.size, self.on_gpu), products):
             yield from self.rows(workload, peer, seconds)
 
+    def grid(self) -> Path:
+        path = self.folder / "grid.npy"
+        self.call("generate", "grid", "--width", SIZES[self.size][3], "--output", path)
+        return path
+
+    def analyses(self) -> Iterator[Row]:
+        scales = SIZES[self.size][0], TRIANGLE_SCALES[self.size]
+        peers = analysis_peers(
+            scales, lambda scale: np.load(self.rmat(scale, "npy")), np.load(self.grid()), not self.on_gpu
+        )
+        for workload, peer, seconds in peers:
+            yield from self.rows(workload, peer, seconds)
+
     def graphs(self) -> Iterator[Row]:
-        rank_scale, read_scale, mebibytes, side = SIZES[self.size]
+        rank_scale, read_scale, mebibytes, _ = SIZES[self.size]
         for workload, weighted in (("pagerank-rmat22", False), ("pagerank-weighted-rmat22", True)):
             self.require_agreement(weighted)
             seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
@@ -270,9 +284,7 @@ class Comparison:
             yield from self.alone("bfs-rmat22", "sssp-rmat22", "sssp-grid", "read-edges")
             return
         yield from self.alone("upload", "bfs-rmat22")
-        grid = self.folder / "grid.npy"
-        self.call("generate", "grid", "--width", side, "--output", grid)
-        for workload, graph in (("sssp-rmat22", self.rmat(rank_scale, "npy")), ("sssp-grid", grid)):
+        for workload, graph in (("sssp-rmat22", self.rmat(rank_scale, "npy")), ("sssp-grid", self.grid())):
             yield from self.rows(workload, "scipy dijkstra", dijkstra_seconds(graph))
         path = self.rmat(read_scale, "txt")
         yield from self.rows(
@@ -289,7 +301,7 @@ def main() -> None:
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
     groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
-    groups += ["operators", "files"]
+    groups += ["operators", "analyses", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

@@ -60,6 +60,36 @@ pub(crate) fn uniform(scale: u32, seed: u64) -> Result<Generated> {
     })
 }
 
+/// The numbers below `count`, in a random order.
+fn shuffled(count: u32, seed: u64) -> Vec<u32> {
+    let mut ids: Vec<u32> = (0..count).collect();
+    for last in (1..ids.len()).rev() {
+        ids.swap(last, (random(seed, last as u64) % (last as u64 + 1)) as usize);
+    }
+    ids
+}
+
+/// A graph on 2^`scale` vertices in blocks of 256. Each draws 12 neighbours in its block and 4 anywhere; ids are shuffled, and loops and repeats dropped.
+pub(crate) fn planted(scale: u32, seed: u64) -> Result<Generated> {
+    check_size(1 << scale, 32 << scale)?;
+    let [edge_seed, id_seed, weight_seed] = [0, 1, 2].map(|stream| random(seed, stream));
+    let ids = shuffled(1 << scale, id_seed);
+    let draw = |edge: usize| {
+        let (from, anywhere) = (edge / 16, random(edge_seed, edge as u64) as usize % ids.len());
+        both_ways(
+            weight_seed,
+            ids[from],
+            ids[if edge % 16 < 12 { from / 256 * 256 + anywhere % 256 } else { anywhere }],
+        )
+    };
+    let mut edges = (0..16 * ids.len()).into_par_iter().map(draw).collect::<Vec<_>>();
+    edges.iter_mut().for_each(|ways| ways.sort_unstable());
+    edges.par_sort_unstable();
+    edges.dedup();
+    edges.retain(|[[from, to, _], _]| from != to);
+    Ok(Generated { vertices: ids.len(), edges: edges.into_flattened() })
+}
+
 /// A cube of `side`³ cells in their natural order, each joined to its six neighbours.
 pub(crate) fn mesh(side: u32, seed: u64) -> Result<Generated> {
     let (vertices, weight_seed) = (side.pow(3), random(seed, 2));
@@ -77,10 +107,7 @@ pub fn rmat(scale: u32, edge_factor: u32, seed: u64) -> Result<Generated> {
     let vertices = 1u128 << scale.min(64);
     check_size(vertices, 2 * vertices * u128::from(edge_factor))?;
     let [edge_seed, id_seed, weight_seed] = [0, 1, 2].map(|stream| random(seed, stream));
-    let mut ids: Vec<u32> = (0..vertices as u32).collect();
-    for last in (1..ids.len()).rev() {
-        ids.swap(last, (random(id_seed, last as u64) % (last as u64 + 1)) as usize);
-    }
+    let ids = shuffled(vertices as u32, id_seed);
 
     let [a, ab, abc] = [0.57, 0.76, 0.95].map(|share| (share * 65536.0) as u16);
     let draw = |edge: u64| {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tutte::{Device, Graph, Tensor};
 
 use super::{Input, SEED};
+use crate::generate::random;
 use crate::measure::timed;
 use crate::{Generated, Result, rmat};
 
@@ -15,6 +16,12 @@ pub(super) fn shared_rmat(scale: u32) -> Result<Arc<Generated>> {
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
     let kept = last.take().filter(|graph| graph.vertices == 1 << scale);
     Ok(last.insert(kept.map_or_else(|| rmat(scale, 16, SEED).map(Arc::new), Ok)?).clone())
+}
+
+/// The graph with each edge going one way or the other.
+pub(super) fn one_way(graph: &Generated) -> Generated {
+    let edges = (0..).zip(graph.edges.chunks(2)).map(|(pair, ways)| ways[random(!SEED, pair) as usize % 2]);
+    Generated { vertices: graph.vertices, edges: edges.collect() }
 }
 
 /// A graph as a workload's input, whose work is its edges.

@@ -9,11 +9,11 @@ use tutte::{
     pagerank_batch,
 };
 
-use super::load::{described, load, shared_rmat};
+use super::load::{described, load, one_way, shared_rmat};
 use super::{Input, Job, Prepared, SEED, Size};
+use crate::Result;
 use crate::generate::random;
 use crate::measure::median_seconds;
-use crate::{Generated, Result};
 
 const VERTICES: usize = 16;
 const SETS: usize = 32;
@@ -65,9 +65,7 @@ fn local(device: &Device, size: Size, is_directed: bool) -> Result<(Local, Prepa
     let scale = size.bits([10, 18, 24]);
     let mut input = shared_rmat(scale)?;
     if is_directed {
-        let edges =
-            (0..).zip(input.edges.chunks(2)).map(|(pair, ways)| ways[random(!SEED, pair) as usize % 2]);
-        input = Arc::new(Generated { vertices: input.vertices, edges: edges.collect() });
+        input = Arc::new(one_way(&input));
     }
     let options = LocalPageRankOptions::default().method(LocalPageRankMethod::Walks);
     let first_call =

@@ -1,5 +1,6 @@
 //! The workloads, by name.
 
+mod analysis;
 mod assign;
 mod distances;
 mod files;
@@ -23,6 +24,7 @@ use tutte::Device;
 use tutte::JoinMethod::{Cmd, SortMerge};
 use tutte_io::Storage;
 
+use self::analysis::Shape::{Grid, Planted, Rmat};
 use self::files::Kind::{Csv, Parquet, Stored};
 pub use self::job::Prepared;
 use self::job::{Input, Job};
@@ -73,6 +75,15 @@ pub const WORKLOADS: &[Workload] = &[
     usual("spmv-rmat22", "product", |on, size| spmv::prepare(on, size, Matrix::Rmat)),
     usual("bfs-rmat22", "search", |on, size| distances::on_rmat(on, size, false)),
     usual("sssp-rmat22", "search", |on, size| distances::on_rmat(on, size, true)),
+    usual("components-rmat22", "solve", |on, size| analysis::components(on, size, Rmat)),
+    extra("strong-components-directed22", "solve", analysis::strong_components),
+    extra("cores-rmat22", "solve", analysis::cores),
+    extra("spanning-forest-rmat22", "solve", |on, size| analysis::forest(on, size, Rmat)),
+    extra("betweenness-rmat22", "batch", analysis::betweenness),
+    extra("communities-rmat22", "solve", |on, size| analysis::communities(on, size, Rmat)),
+    usual("communities-planted22", "solve", |on, size| analysis::communities(on, size, Planted)),
+    extra("components-grid", "solve", |on, size| analysis::components(on, size, Grid)),
+    extra("spanning-forest-grid", "solve", |on, size| analysis::forest(on, size, Grid)),
     usual("sssp-grid", "search", distances::on_grid),
     usual("routes-maze", "batch", routes::prepare),
     extra("route-decades", "search", wide_route::prepare),
@@ -91,6 +102,7 @@ pub const WORKLOADS: &[Workload] = &[
     usual("multi-assign-500x500", "solve", multi_assign::prepare),
     extra("personalized-rmat20", "batch", local::batch),
     usual("triangles-rmat20", "count", |on, size| matching::prepare(on, size, Triangles, true)),
+    extra("clustering-rmat20", "solve", analysis::clustering),
     usual("cliques4-rmat20", "count", |on, size| matching::prepare(on, size, Cliques, true)),
     extra("stars-rmat20", "count", |on, size| matching::prepare(on, size, Stars, true)),
     usual("labelled-rmat18", "batch", |on, size| matching::prepare(on, size, Labelled, true)),

@@ -64,6 +64,22 @@ impl GraphInput {
         self.read_with(|options| options.infinite = Infinite::NoEdge, terminal)
     }
 
+    /// Reads a graph for a command in which weights play no part.
+    pub fn read_unweighted(&self, terminal: &Terminal) -> Result<GraphData> {
+        if self.weight.is_some() {
+            return Err(WrongCall::because("weights play no part here, so leave out --weight"));
+        }
+        self.read_with(|options| options.unweighted = true, terminal)
+    }
+
+    /// As [`read_to_search`](Self::read_to_search), with weights that may be negative.
+    pub fn read_signed(&self, terminal: &Terminal) -> Result<GraphData> {
+        self.read_with(
+            |options| (options.infinite, options.negative_weights) = (Infinite::NoEdge, true),
+            terminal,
+        )
+    }
+
     /// Reads no weights, but perhaps a column of labels.
     pub fn read_labelled(&self, column: Option<&str>, terminal: &Terminal) -> Result<GraphData> {
         if self.weight.is_some() {

@@ -25,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::commands::analysis;
 use crate::flags::WrongCall;
 use crate::terminal::{INTERRUPTED, Terminal, printable};
 
@@ -42,6 +43,22 @@ struct Call {
 enum Command {
     /// List the devices, and say what to install for each backend that has none
     Devices(commands::devices::Arguments),
+    /// Describe a graph on one screen: sizes, direction, components and degrees
+    Summary(analysis::summary::Arguments),
+    /// Find a graph's weak or strong components
+    Components(analysis::structure::ComponentArguments),
+    /// Find each vertex's core number
+    Cores(analysis::VertexArguments),
+    /// Find each vertex's clustering coefficient, and their average
+    Clustering(analysis::VertexArguments),
+    /// Find the spanning forest of the least weight, or of the greatest
+    SpanningForest(analysis::forest::Arguments),
+    /// Rank a graph's vertices by degree, betweenness, closeness, eigenvector, Katz or HITS scores
+    Centrality(analysis::centrality::Arguments),
+    /// Find communities, by Leiden or by label propagation
+    Communities(analysis::communities::Arguments),
+    /// Find the modularity of communities that a file gives
+    Modularity(analysis::modularity::Arguments),
     /// Rank a graph's vertices by PageRank
     Pagerank(commands::pagerank::Arguments),
     /// Estimate a few vertices' PageRank, each with a confidence interval
@@ -143,6 +160,14 @@ fn main() -> ExitCode {
     );
     let run = || match command {
         Command::Devices(arguments) => commands::devices::run(&arguments, &common, &terminal),
+        Command::Summary(arguments) => analysis::summary::run(&arguments, &common, &terminal),
+        Command::Components(arguments) => analysis::structure::run_components(&arguments, &common, &terminal),
+        Command::Cores(arguments) => analysis::structure::run_cores(&arguments, &common, &terminal),
+        Command::Clustering(arguments) => analysis::structure::run_clustering(&arguments, &common, &terminal),
+        Command::SpanningForest(arguments) => analysis::forest::run(&arguments, &common, &terminal),
+        Command::Centrality(arguments) => analysis::centrality::run(&arguments, &common, &terminal),
+        Command::Communities(arguments) => analysis::communities::run(&arguments, &common, &terminal),
+        Command::Modularity(arguments) => analysis::modularity::run(&arguments, &common, &terminal),
         Command::Pagerank(arguments) => commands::pagerank::run(&arguments, &common, &terminal),
         Command::LocalPagerank(arguments) => commands::pagerank::local::run(&arguments, &common, &terminal),
         Command::Distances(arguments) => commands::distances::run(&arguments, &common, &terminal),

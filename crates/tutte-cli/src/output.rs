@@ -11,7 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::terminal::steers_a_terminal;
 
 /// Where the time of a call went.
-#[derive(Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct Seconds {
     /// Reading and parsing the input.
     pub read: f64,

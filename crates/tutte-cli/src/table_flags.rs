@@ -194,3 +194,5 @@ pub fn further_flags(prefixes: &[&str]) -> String {
         prefixes.join(" or ")
     )
 }
+
+file_flags!(LabelFlags, "labels");

@@ -24,6 +24,10 @@ const FURTHER_SEARCH: f64 = 8.0;
 const TRIANGLES: f64 = 230.0;
 const CLIQUES: f64 = 870.0;
 
+/// For each edge: a few passes over the graph, and finding communities.
+const PASSING: f64 = 15.0;
+const GROUPING_VERTICES: f64 = 200.0;
+
 /// For each cost, and for an assignment also times the root of the shorter side.
 const ASSIGNING: f64 = 0.75;
 const GROUPING: f64 = 16e3;
@@ -66,6 +70,14 @@ impl Work {
 
     pub fn searching(edges: usize, searches: usize) -> Self {
         Self::on_edges(edges, BUILDING + SEARCHING + FURTHER_SEARCH * searches.saturating_sub(1) as f64)
+    }
+
+    pub fn passing(edges: usize) -> Self {
+        Self::on_edges(edges, BUILDING + PASSING)
+    }
+
+    pub fn finding_communities(edges: usize) -> Self {
+        Self::on_edges(edges, BUILDING + GROUPING_VERTICES)
     }
 
     pub fn matching(edges: usize, pattern_vertices: usize) -> Self {

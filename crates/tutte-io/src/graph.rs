@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::{ErrorKind, Fault};
-use crate::number::Number;
+use crate::number::{Number, WeightRule};
 use crate::options::deref_to_table;
 use crate::{Ids, Labelling, TableOptions, Weights};
 
@@ -38,6 +38,8 @@ pub struct ReadOptions {
     pub unweighted: bool,
     /// What an infinite weight is.
     pub infinite: Infinite,
+    /// Lets weights be negative, for a `SignedGraph`.
+    pub negative_weights: bool,
     /// The column of each edge's source.
     pub source_column: Option<String>,
     /// The column of its target.
@@ -57,6 +59,13 @@ pub struct ReadOptions {
 deref_to_table!(ReadOptions);
 
 impl ReadOptions {
+    pub(crate) fn weight_rule(&self) -> WeightRule {
+        WeightRule {
+            may_be_infinite: self.infinite != Infinite::Refused,
+            may_be_negative: self.negative_weights,
+        }
+    }
+
     /// Whether some option applies only to a format with columns.
     pub fn names_columns(&self) -> bool {
         let columns = [

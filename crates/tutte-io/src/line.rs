@@ -1,9 +1,9 @@
 //! The words of one line, for formats whose fields are separated by spaces.
 
+use crate::ReadOptions;
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
 use crate::graph::{MAX_EDGES, MAX_VERTICES};
 use crate::number::{self, Number, digits};
-use crate::{Infinite, ReadOptions};
 
 #[derive(Clone)]
 pub(crate) struct Line<'a> {
@@ -101,9 +101,7 @@ impl<'a> Line<'a> {
         let weight = number::parse_word(word)
             .ok_or_else(|| Fault::malformed(format!("the weight {} is not a number", shown(word))));
         let spelled = || String::from_utf8_lossy(word).into_owned();
-        let weight =
-            weight.and_then(|weight| number::weight(weight, options.infinite != Infinite::Refused, spelled));
-        weight.map(Some).map_err(|fault| self.place(fault.advising(number::UNWEIGHTED)))
+        options.weight_rule().check_edge(weight, spelled).map(Some).map_err(|fault| self.place(fault))
     }
 
     pub fn finish(&self) -> Result<()> {

@@ -134,22 +134,45 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
         || matches!(text, "#N/A" | "#REF!" | "#VALUE!" | "#DIV/0!" | "#NAME?" | "#NUM!" | "#NULL!")
 }
 
-/// An edge's weight, which is not negative. `spelled` gives its text.
-#[inline]
-pub(crate) fn weight(
-    number: Number,
-    may_be_infinite: bool,
-    spelled: impl Fn() -> String,
-) -> Result<Number, Fault> {
-    let problem = match number.real() {
-        0.0..f64::INFINITY => return Ok(number),
-        f64::INFINITY if overflowed(number, spelled().as_bytes()) => "is too large",
-        f64::INFINITY if may_be_infinite => return Ok(number),
-        f64::INFINITY => "is infinite",
-        value if value.is_nan() => "is NaN",
-        _ => "is negative",
-    };
-    Err(Fault(ErrorKind::Weight, format!("the weight {} {problem}", shown(spelled()))))
+/// The weights that are allowed beside those that are finite and not negative.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct WeightRule {
+    pub may_be_infinite: bool,
+    pub may_be_negative: bool,
+}
+
+impl WeightRule {
+    /// A weight that is allowed. `spelled` gives its text.
+    #[inline]
+    pub fn check(self, number: Number, spelled: impl Fn() -> String) -> Result<Number, Fault> {
+        let problem = match number.real() {
+            0.0..f64::INFINITY => return Ok(number),
+            f64::INFINITY if overflowed(number, spelled().as_bytes()) => "is too large",
+            f64::INFINITY if self.may_be_infinite => return Ok(number),
+            f64::INFINITY => "is infinite",
+            value if value.is_nan() => "is NaN",
+            f64::NEG_INFINITY => "is negative and infinite",
+            _ if self.may_be_negative => return Ok(number),
+            _ => "is negative",
+        };
+        Err(Fault(ErrorKind::Weight, format!("the weight {} {problem}", shown(spelled()))))
+    }
+
+    /// The same for an edge's weight, with advice on one that is refused.
+    #[inline]
+    pub fn check_edge(
+        self,
+        read: Result<Number, Fault>,
+        spelled: impl Fn() -> String,
+    ) -> Result<Number, Fault> {
+        let number = read.map_err(|fault| fault.advising(UNWEIGHTED))?;
+        self.check(number, spelled).map_err(|fault| match number.real() {
+            f64::MIN..0.0 => {
+                fault.advising(&format!("{UNWEIGHTED}, and distances takes it with --negative-weights"))
+            }
+            _ => fault.advising(UNWEIGHTED),
+        })
+    }
 }
 
 /// The advice on any weight that is refused.

@@ -1,6 +1,6 @@
 //! A graph that was read, as a graph on a device.
 
-use tutte::{Device, Element, ElementType, Graph, Result, Tensor};
+use tutte::{Device, Element, ElementType, Graph, Result, SignedGraph, Tensor};
 
 use crate::{GraphData, Weights};
 
@@ -8,6 +8,11 @@ impl GraphData {
     /// Uploads the graph. Its vertices are numbered as [`ids`](Self::ids) has them. Weights keep the type that they were
     /// read in, unless the device lacks it: they are then rounded to f32.
     pub fn to_graph(&self, device: &Device) -> Result<Graph> {
+        build(&upload_edges(device, &self.edges)?, self.weights.as_ref(), self.ids.len())
+    }
+
+    /// As [`to_graph`](Self::to_graph), for one that was read with [negative weights](crate::ReadOptions::negative_weights).
+    pub fn to_signed_graph(&self, device: &Device) -> Result<SignedGraph> {
         build(&upload_edges(device, &self.edges)?, self.weights.as_ref(), self.ids.len())
     }
 
@@ -22,20 +27,39 @@ fn upload_edges(device: &Device, edges: &[[u32; 2]]) -> Result<Tensor<u32>> {
     Ok(Tensor::from_shape(device, &[edges.len(), 2], edges.as_flattened())?.transposed())
 }
 
-fn build(edges: &Tensor<u32>, weights: Option<&Weights>, vertices: usize) -> Result<Graph> {
-    fn weighted<W: Element>(edges: &Tensor<u32>, weights: &[W], vertices: usize) -> Result<Graph> {
-        Graph::from_weighted_edges(edges, &Tensor::from_slice(edges.device(), weights)?, Some(vertices))
+trait Weighted: From<Graph> {
+    fn new<W: Element>(edges: &Tensor<u32>, weights: &Tensor<W>, vertices: usize) -> Result<Self>;
+}
+
+impl Weighted for Graph {
+    fn new<W: Element>(edges: &Tensor<u32>, weights: &Tensor<W>, vertices: usize) -> Result<Self> {
+        Self::from_weighted_edges(edges, weights, Some(vertices))
     }
-    // A weight beyond f32 stays positive and finite, so that an algorithm can refuse it.
-    let narrow = |weight: f64| match weight {
-        f64::INFINITY | ..=0.0 => weight as f32,
-        _ => (weight as f32).clamp(f32::MIN_POSITIVE, f32::MAX),
+}
+
+impl Weighted for SignedGraph {
+    fn new<W: Element>(edges: &Tensor<u32>, weights: &Tensor<W>, vertices: usize) -> Result<Self> {
+        Self::from_weighted_edges(edges, weights, Some(vertices))
+    }
+}
+
+fn build<G: Weighted>(edges: &Tensor<u32>, weights: Option<&Weights>, vertices: usize) -> Result<G> {
+    fn weighted<G: Weighted, W: Element>(edges: &Tensor<u32>, weights: &[W], vertices: usize) -> Result<G> {
+        G::new(edges, &Tensor::from_slice(edges.device(), weights)?, vertices)
+    }
+    // A weight beyond f32 stays finite and not zero, so that an algorithm can refuse it.
+    let narrow = |weight: f64| match weight.abs() {
+        f64::INFINITY | 0.0 => weight as f32,
+        size => (size as f32).clamp(f32::MIN_POSITIVE, f32::MAX).copysign(weight as f32),
     };
     match weights {
-        None => Graph::from_edges(edges, Some(vertices)),
+        None => Graph::from_edges(edges, Some(vertices)).map(G::from),
         Some(Weights::U32(all)) => weighted(edges, all, vertices),
         Some(Weights::I64(all)) if edges.device().supports(ElementType::I64) => {
             weighted(edges, all, vertices)
+        }
+        Some(Weights::I64(all)) if all.iter().all(|&weight| i32::try_from(weight).is_ok()) => {
+            weighted(edges, &Vec::from_iter(all.iter().map(|&weight| weight as i32)), vertices)
         }
         Some(Weights::F64(all)) if edges.device().supports(ElementType::F64) => {
             weighted(edges, all, vertices)

@@ -5,7 +5,7 @@ use std::collections::TryReserveError;
 use crate::memory::concat;
 use crate::number::Number;
 
-/// The edges' weights. None is negative, and none is infinite unless [`Infinite::Kept`](crate::Infinite::Kept) was asked for.
+/// The edges' weights. None is negative or infinite, unless the [`ReadOptions`](crate::ReadOptions) allow that.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Weights {

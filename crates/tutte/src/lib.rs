@@ -37,12 +37,28 @@ mod tensor;
 // Their types are in this crate's signatures, so their versions are part of its interface.
 pub use {half, ndarray};
 
+pub use algorithms::analysis::{AnalysisFlaw, AnalysisOptions, IterationStatus, Partition};
 pub use algorithms::assign::{
     AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, UNMATCHED, assign, check_assignment,
 };
+pub use algorithms::centrality::{
+    Degree, Hits, PathCentrality, PathCentralityOptions, SpectralCentrality, SpectralOptions, betweenness,
+    check_betweenness, check_closeness, check_degree_centrality, check_eigenvector_centrality, check_hits,
+    check_katz_centrality, closeness, degree_centrality, eigenvector_centrality, hits, katz_centrality,
+};
+pub use algorithms::clustering::{Clustering, check_clustering, clustering};
+pub use algorithms::communities::{
+    Communities, LabelPropagationOptions, LeidenOptions, check_label_propagation, check_leiden,
+    label_propagation, leiden, modularity,
+};
+pub use algorithms::components::{
+    Components, check_components, check_strong_components, components, strong_components,
+};
+pub use algorithms::cores::{Cores, check_cores, cores};
 pub use algorithms::distances::{
     Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, check_distances, distances,
 };
+pub use algorithms::forest::{ForestOptions, SpanningForest, check_spanning_forest, spanning_forest};
 pub use algorithms::join::{
     JoinCount, JoinFlaw, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, JoinStream,
     Joined, NO_ROW, check_join, count_join, gather_rows, join, stream_join,
@@ -71,13 +87,17 @@ pub use algorithms::routes::{
     Coordinates, DistanceMatrix, DistanceMatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod,
     RouteOptions, Routes, check_distance_matrix, check_routes, distance_matrix, route, routes,
 };
+pub use algorithms::signed_distances::{
+    SignedDistance, SignedDistances, check_signed_distances, signed_distances,
+};
 pub use call::{Cancel, Control, Progress, SearchStatus};
 pub use costs::{BoxLayout, Cost, CostMatrix, Total};
 pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};
 pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::{
-    Graph, Grid, MaxMin, MinPlus, MinSecond, Neighbours, OrAnd, Parallels, PlusTimes, Relabelled, Semiring,
+    AnyWeights, Graph, Grid, MaxMin, MinPlus, MinSecond, Neighbours, OrAnd, Parallels, PlusTimes, Relabelled,
+    Semiring, SignedGraph,
 };
 pub use ops::{Operand, Side, Sorted, Unique};
 pub use tensor::Tensor;

@@ -78,6 +78,18 @@ pub(crate) fn cube_claim(
     cube_max::<u32>(before, shape)
 }
 
+/// Reserves `own` places for each unit at the end of a list whose length is `counters[which]`, and gives the first.
+#[cube]
+pub(crate) fn cube_reserve(
+    counters: &mut Array<Atomic<u32>>,
+    which: usize,
+    own: u32,
+    #[comptime] shape: CubeShape,
+) -> usize {
+    (cube_claim(counters, which, cube_sum::<u32>(own, shape), shape) + cube_exclusive_sum(own, shape))
+        as usize
+}
+
 /// Adds to the 64-bit number whose low and high halves are at `at` and after it.
 #[cube]
 pub(crate) fn add_wide(halves: &mut Array<Atomic<u32>>, at: usize, low: u32, high: u32) {

@@ -94,12 +94,18 @@ pub fn scan_degrees(
     }
 }
 
-/// A frontier whose degrees are scanned, and room for the next.
+/// The edges out of a frontier whose degrees are scanned, numbered end to end.
 #[derive(CubeLaunch, CubeType)]
-pub struct Advance {
+pub struct FrontierEdges {
     pub graph: Csr<u32>,
     pub entries: FrontierEntries,
     pub starts: Array<u32>,
+}
+
+/// A frontier, and room for the next.
+#[derive(CubeLaunch, CubeType)]
+pub struct Advance {
+    pub frontier: FrontierEdges,
     pub next: Array<u32>,
     /// If `round` is not zero, there follows for each vertex the last round that listed it.
     pub counters: Array<Atomic<u32>>,
@@ -122,30 +128,56 @@ pub(crate) trait EntryOp {
 }
 
 #[cube]
+impl FrontierEdges {
+    /// The edges out of the frontier.
+    pub(crate) fn edges(&self) -> usize {
+        self.starts[self.starts[0] as usize + 1] as usize
+    }
+
+    /// The entry that the frontier's `nth` edge leaves, which is `from` or a later one.
+    pub(crate) fn entry_of(&self, from: usize, nth: usize) -> usize {
+        row_before(&self.starts, self.starts[0] as usize + 1, from + 1, nth as u32) - 1
+    }
+
+    pub(crate) fn vertex(&self, entry: usize) -> u32 {
+        self.entries.words[entry * comptime!(self.entries.width)]
+    }
+
+    /// The graph's number for the frontier's `nth` edge, which leaves `entry`.
+    pub(crate) fn edge(&self, entry: usize, nth: usize) -> u32 {
+        self.graph.first_edge(self.vertex(entry)) + (nth as u32 - self.starts[entry + 1])
+    }
+}
+
+#[cube]
+impl Advance {
+    /// Puts `target` in the next frontier, with the words that `entry` passes on.
+    pub(crate) fn list(&mut self, entry: usize, target: u32) {
+        let width = comptime!(self.frontier.entries.width);
+        let mut is_new = true;
+        if self.round != 0 {
+            is_new = self.counters[counter::LEN + target as usize].swap(self.round) != self.round;
+        }
+        if is_new {
+            let first = self.counters[1 - self.frontier.entries.side].fetch_add(1u32) as usize * width;
+            self.next[first] = target;
+            #[unroll]
+            for word in 1..width {
+                self.next[first + word] = self.frontier.entries.words[entry * width + word];
+            }
+        }
+    }
+}
+
+#[cube]
 pub(crate) fn visit_edges<Op: EntryOp>(advance: &mut Advance, state: &mut Op::State) {
-    let width = comptime!(advance.entries.width);
-    let end = advance.starts[0] as usize + 1;
-    let mut place = 1usize;
-    for i in unit_share(advance.starts[end] as usize) {
-        place = row_before(&advance.starts, end, place, i as u32);
-        let entry = place - 1;
-        let edge = advance.graph.first_edge(advance.entries.words[entry * width])
-            + (i as u32 - advance.starts[place]);
-        let target = advance.graph.target(edge);
-        if Op::visit(state, &advance.entries, entry, target, edge) {
-            let mut is_new = true;
-            if advance.round != 0 {
-                is_new =
-                    advance.counters[counter::LEN + target as usize].swap(advance.round) != advance.round;
-            }
-            if is_new {
-                let first = advance.counters[1 - advance.entries.side].fetch_add(1u32) as usize * width;
-                advance.next[first] = target;
-                #[unroll]
-                for word in 1..width {
-                    advance.next[first + word] = advance.entries.words[entry * width + word];
-                }
-            }
+    let mut entry = 0usize;
+    for nth in unit_share(advance.frontier.edges()) {
+        entry = advance.frontier.entry_of(entry, nth);
+        let edge = advance.frontier.edge(entry, nth);
+        let target = advance.frontier.graph.target(edge);
+        if Op::visit(state, &advance.frontier.entries, entry, target, edge) {
+            advance.list(entry, target);
         }
     }
 }

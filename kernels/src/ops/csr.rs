@@ -179,3 +179,15 @@ pub fn count_pieces(offsets: &Array<u32>, piece: u32, counts: &mut Array<u32>, #
         counts[row] = (end - offsets[row]).div_ceil(piece);
     }
 }
+
+/// Adds each loop's weight to its vertex's strength once more, since a loop has two ends.
+#[cube(launch_unchecked)]
+pub fn add_loops(graph: &Csr<u32>, strengths: &mut Array<Atomic<u32>>, #[comptime] shape: CubeShape) {
+    let mut row = 0usize;
+    for edge in unit_items(graph.edge_count(), shape) {
+        row = row_of(&graph.offsets, row, edge as u32);
+        if graph.targets[edge] == row as u32 {
+            strengths[row].fetch_add(graph.weight(edge as u32));
+        }
+    }
+}

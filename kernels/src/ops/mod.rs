@@ -17,4 +17,5 @@ pub mod search;
 pub mod sort;
 pub mod spmv;
 pub mod sum;
+pub mod traverse;
 pub mod validate;

@@ -2,6 +2,10 @@
 
 use cubecl::prelude::*;
 
+/// An odd factor that scatters neighbouring numbers, and its inverse modulo 2³².
+pub const SCRAMBLE: u32 = 0x9e37_79b1;
+pub const UNSCRAMBLE: u32 = 0x0e8b_2f51;
+
 /// A bijection that spreads each bit over all others: Wellons's `lowbias32`.
 #[cube]
 pub fn mixed(word: u32) -> u32 {

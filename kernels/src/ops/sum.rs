@@ -15,8 +15,8 @@ pub const FEW: usize = 1024;
 /// A running sum: `high + low`.
 #[derive(CubeType)]
 pub struct Sum<F: Numeric> {
-    high: F,
-    low: F,
+    pub(crate) high: F,
+    pub(crate) low: F,
 }
 
 #[cube]

@@ -11,7 +11,7 @@ use crate::Common;
 use crate::file::OutputFile;
 use crate::graph_input::GraphInput;
 use crate::output::{print, print_json, timed};
-use crate::table_flags::{file_flags, further_flags};
+use crate::table_flags::{LabelFlags, further_flags};
 use crate::terminal::Terminal;
 
 const STORAGES: &[(&str, Storage)] = &[
@@ -20,8 +20,6 @@ const STORAGES: &[(&str, Storage)] = &[
     ("arrow", Storage::Arrow),
     ("feather", Storage::Arrow),
 ];
-
-file_flags!(LabelFlags, "labels");
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("stored").required(true).args(["output", "file"]), after_help = further_flags(&["labels"]))]
@@ -49,8 +47,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let files = || arguments.output.iter().chain(&arguments.file);
     files().try_for_each(OutputFile::require_writable)?;
     let (mut read, mut write) = (0.0, 0.0);
-    // The command that reads it says what an infinite weight is.
+    // The command that reads it says what an infinite or a negative weight is.
     let keep_all = |options: &mut tutte_io::ReadOptions| {
+        options.negative_weights = true;
         (options.infinite, options.label_column) = (Infinite::Kept, edge_labels.clone())
     };
     let mut graph = timed(&mut read, || input.read_with(keep_all, terminal))?;

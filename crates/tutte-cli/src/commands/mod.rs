@@ -1,5 +1,6 @@
 //! A module for each subcommand.
 
+pub mod analysis;
 pub mod assign;
 pub mod bench;
 pub mod convert;

@@ -2,6 +2,7 @@
 //!
 //! `TUTTE_BIN` names the command where the tests run away from the build, as on another machine.
 
+mod analysis;
 mod assign;
 mod bench;
 mod calls;

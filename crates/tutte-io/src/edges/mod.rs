@@ -12,11 +12,11 @@ use self::direction::Direction;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::formats::sparse;
 use crate::ids::{Coded, Id, Purpose, Side};
-use crate::number::{self, Number, UNWEIGHTED};
+use crate::number::{Number, WeightRule};
 
 use crate::source::Input;
 use crate::table::{Cell, Numbers, Table, View, npy};
-use crate::{GraphData, Ids, Infinite, ReadOptions, TableFormat, Weights, stored};
+use crate::{GraphData, Ids, ReadOptions, TableFormat, Weights, stored};
 
 pub(crate) fn read(input: Input<'_>, path: Option<&Path>, options: &ReadOptions) -> Result<GraphData> {
     let (name, format) = (input.name.clone(), TableFormat::of_table(&input, options));
@@ -114,23 +114,17 @@ fn bipartite(table: &Table, ends: &[(usize, &'static str); 2]) -> Result<(Ids, V
 #[derive(Clone, Copy)]
 pub(crate) struct WeightReader {
     numbers: Numbers,
-    may_be_infinite: bool,
+    rule: WeightRule,
 }
 
 impl WeightReader {
     pub fn of(table: &Table, columns: &[usize], options: &ReadOptions) -> Result<Self> {
-        Ok(Self {
-            numbers: Numbers::of(table, columns)?,
-            may_be_infinite: options.infinite != Infinite::Refused,
-        })
+        Ok(Self { numbers: Numbers::of(table, columns)?, rule: options.weight_rule() })
     }
 
     #[inline]
     fn read(self, cell: Cell<'_>) -> Result<Number, Fault> {
-        let weight = self.numbers.require(cell, "weight");
-        let weight = weight
-            .and_then(|weight| number::weight(weight, self.may_be_infinite, || cell.text().into_owned()));
-        weight.map_err(|fault| fault.advising(UNWEIGHTED))
+        self.rule.check_edge(self.numbers.require(cell, "weight"), || cell.text().into_owned())
     }
 }
 

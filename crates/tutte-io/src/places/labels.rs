@@ -9,8 +9,11 @@ use crate::roles::{Kind, Role};
 use crate::source::Input;
 use crate::{Ids, Labelling, TableOptions};
 
+/// The columns in which the command writes an answer for each vertex.
+const ANSWERS: &str = "component community core coefficient score distance";
+
 const ROLES: [Role; 2] =
-    [VERTEX, Role::new("label", Kind::Label, &["label", "type kind class category group role"])];
+    [VERTEX, Role::new("label", Kind::Label, &["label", "type kind class category group role", ANSWERS])];
 
 /// Reads `id label` on each line, or a table whose header names those columns. Every id must be a vertex.
 /// A vertex that is not listed, or whose cell is empty, has no label.

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{Noted, Places};
 use crate::error::{Fault, Result};
 use crate::ids::{Coded, Purpose, Side};
-use crate::number::weight;
+use crate::number::WeightRule;
 use crate::roles::{Columns, Kind, Role, count_from, is_row_number};
 use crate::source::Input;
 use crate::table::Numbers;
@@ -73,7 +73,7 @@ pub fn read_seeds(path: &Path, ids: &Ids, options: &TableOptions) -> Result<Note
         let numbers = Numbers::of(&table, &[column])?;
         let weights = table.map_rows(&[column], |view, row| {
             let cell = view.cell(row, 0);
-            weight(numbers.require(cell, "weight")?, false, || cell.text().into_owned())
+            WeightRule::default().check(numbers.require(cell, "weight")?, || cell.text().into_owned())
         })?;
         seeds.iter_mut().zip(weights).for_each(|(seed, weight)| seed.1 = weight.real());
     }

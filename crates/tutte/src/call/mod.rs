@@ -33,9 +33,20 @@ impl Call {
         Self { memory_budget, ..self }
     }
 
+    pub fn memory_budget(&self) -> Option<u64> {
+        self.memory_budget
+    }
+
     /// The memory that the call may take on `device` from now on.
     pub fn budget(&self, device: &Device) -> Result<Budget> {
         Budget::new(device, self.memory_budget)
+    }
+
+    /// For a call that cannot do with less than `bytes`: refuses a budget that the caller set lower.
+    pub fn reserve(&self, device: &Device, bytes: usize) -> Result<Budget> {
+        let budget = self.budget(device)?;
+        self.memory_budget.map(|_| budget.require(bytes as u64)).transpose()?;
+        Ok(budget)
     }
 
     pub fn elapsed(&self) -> Duration {

@@ -36,11 +36,11 @@ macro_rules! status {
 }
 pub(crate) use status;
 
-/// Why a search stopped.
+/// Why a search, or an analysis of a graph, stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SearchStatus {
-    /// Every distance is the shortest.
+    /// It ran to its end. Every distance is then the shortest.
     Complete,
     /// The time limit passed.
     TimeLimit,
@@ -49,6 +49,17 @@ pub enum SearchStatus {
 }
 
 status!(SearchStatus { Complete => "complete" });
+
+impl SearchStatus {
+    /// For a call that has used another, and must stop if that did.
+    pub(crate) fn into_outcome(self) -> Outcome<()> {
+        match self {
+            Self::Complete => Ok(()),
+            Self::TimeLimit => Err(Interruption::TimeLimit.into()),
+            Self::Cancelled => Err(Interruption::Cancelled.into()),
+        }
+    }
+}
 
 /// Why work ends early. It is an error, so that `?` carries it out of a host loop.
 pub(crate) enum Stop {

@@ -28,6 +28,7 @@ pub(crate) enum Paced {
     Backtrack,
     Walk,
     MinPlus,
+    Intersect,
     Measure,
 }
 

@@ -3,7 +3,7 @@
 mod wording;
 
 use self::wording::{
-    at, bad_cost, bad_weight, bytes_beside, free, lost_by_cast, of_default, of_problem, sense,
+    at, bad_cost, bad_weight, bytes_beside, free, lost_by_cast, of_default, of_problem, of_signed, sense,
 };
 use crate::ElementType;
 
@@ -251,7 +251,7 @@ pub enum Error {
     },
 
     /// A weight is negative, infinite or NaN.
-    #[error("{what} {position:?} is {}", bad_weight(*value))]
+    #[error("{what} {position:?} is {}{}", bad_weight(*value), of_signed(what, *value))]
     #[non_exhaustive]
     Weight {
         /// What it is, in words.
@@ -426,6 +426,28 @@ pub enum Error {
         value: f64,
         /// The greatest magnitude that is allowed.
         most: f64,
+    },
+
+    /// An algorithm for undirected graphs is given another.
+    #[error(
+        "{what} needs an undirected graph, but some edge has no reverse of its weight; `undirected` adds them"
+    )]
+    #[non_exhaustive]
+    Directed {
+        /// The algorithm, in words.
+        what: &'static str,
+    },
+
+    /// An edge on a shortest path has no length, so that paths cannot be counted.
+    #[error(
+        "the edge from {from} to {to} adds no length to a path: its weight is zero, or too small beside the others"
+    )]
+    #[non_exhaustive]
+    NoLength {
+        /// Its source.
+        from: u32,
+        /// Its target.
+        to: u32,
     },
 
     /// Only one of a pattern and a graph is directed.

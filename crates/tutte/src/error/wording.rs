@@ -8,6 +8,11 @@ pub(super) fn bad_weight(value: f64) -> String {
     }
 }
 
+pub(super) fn of_signed(what: &str, value: f64) -> &'static str {
+    let is_signed_edge = what.ends_with("edge") && value < 0.0 && value.is_finite();
+    if is_signed_edge { "; a `SignedGraph` takes negative weights" } else { "" }
+}
+
 pub(super) fn bad_cost(value: f64) -> &'static str {
     match value {
         _ if value.is_nan() => "a cost must be a number",

@@ -26,6 +26,16 @@ pub(super) fn read_ends(edges: &View, limit: usize) -> Result<([Buffer; 2], usiz
 }
 
 pub(super) fn from_edges(edges: &View, weights: Option<&View>, vertices: Option<usize>) -> Result<Csr> {
+    from_edges_by(read_weights, edges, weights, vertices)
+}
+
+/// Builds rows whose weights `read` copies and validates.
+pub(super) fn from_edges_by(
+    read: fn(&'static str, &View) -> Result<Buffer>,
+    edges: &View,
+    weights: Option<&View>,
+    vertices: Option<usize>,
+) -> Result<Csr> {
     let (device, count) = (edges.buffer.device(), edge_count(edges)?);
     weights.map(|weights| weights.require_vector("the weight tensor", device, count)).transpose()?;
     let limit = vertices.unwrap_or(Graph::MAX_VERTICES);
@@ -36,7 +46,7 @@ pub(super) fn from_edges(edges: &View, weights: Option<&View>, vertices: Option<
     device.exclusive(|| {
         device.require_memory(Csr::bytes_to_build(vertices.unwrap_or(0), count, weight) + copied_weights)?;
         let ([sources, targets], past) = read_ends(edges, limit)?;
-        let weights = weights.map(|weights| read_weights(WEIGHT, weights)).transpose()?;
+        let weights = weights.map(|weights| read(WEIGHT, weights)).transpose()?;
         Csr::from_pairs(vertices.unwrap_or(past), sources, targets, weights.as_ref())
     })
 }

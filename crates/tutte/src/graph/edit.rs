@@ -83,8 +83,7 @@ impl Graph {
         }
         self.device().exclusive(|| {
             let added = build::from_edges(edges, weights, Some(vertices))?;
-            let reversed = || Csr { targets: copy(&added.targets)?, ..added.clone() }.into_transposed();
-            self.changed(|csr| csr.appended(&added), |incoming| incoming.appended(&reversed()?))
+            self.changed(|csr| csr.appended(&added), |incoming| incoming.appended(&added.transposed()?))
         })
     }
 
@@ -104,7 +103,7 @@ impl Graph {
 
 impl Csr {
     /// `added` has at least as many vertices, and the same type of weights.
-    pub(super) fn appended(&self, added: &Self) -> Result<Self> {
+    pub(crate) fn appended(&self, added: &Self) -> Result<Self> {
         let (device, shape) = (self.device(), self.device().shape());
         let offsets = Buffer::indices(device, added.offsets.len())?;
         run!(

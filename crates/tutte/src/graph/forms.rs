@@ -1,14 +1,15 @@
 //! A graph's undirected and simple forms.
 
-use tutte_kernels::ops::number::Operation;
+use std::hash::{BuildHasher, RandomState};
+
+use tutte_kernels::graph::symmetry;
+use tutte_kernels::ops::number::{NumberKind, Operation};
 
 use super::Graph;
-use crate::Result;
-use crate::device::Buffer;
-use crate::ops::{
-    Csr, EqualRuns, argsort_by, combine, copy, find, gather, nonzero, read_weights, reduce_segments,
-};
+use crate::device::{Buffer, run};
+use crate::ops::{Csr, EqualRuns, combine, csr_arg, kind, read_weights, reduce_segments, run_offsets, zeros};
 use crate::tensor::View;
+use crate::{ElementType, Error, Result};
 
 /// What [`Graph::simple`] keeps of the weights of parallel edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,36 +25,12 @@ pub enum Parallels {
 
 struct IsUndirected(bool);
 
-/// Edges as lists, in any order.
-struct EdgeList {
-    sources: Buffer,
-    targets: Buffer,
-    weights: Option<Buffer>,
-}
-
-impl EdgeList {
-    /// A copy of the edges whose source compares so with their target.
-    fn of(csr: &Csr, comparison: Operation) -> Result<Self> {
-        let all =
-            Self { sources: csr.sources()?, targets: csr.targets.clone(), weights: csr.weights.clone() };
-        let is_kept = combine(&View::vector(&all.sources), &View::vector(&all.targets), comparison)?;
-        let kept = nonzero(&is_kept.buffer)?.positions;
-        all.gather(&kept)
-    }
-
-    fn gather(&self, edges: &Buffer) -> Result<Self> {
-        let weights = self.weights.as_ref().map(|weights| gather(weights, edges)).transpose()?;
-        Ok(Self { sources: gather(&self.sources, edges)?, targets: gather(&self.targets, edges)?, weights })
-    }
-
-    fn into_csr(self, vertices: usize) -> Result<Csr> {
-        Csr::from_pairs(vertices, self.sources, self.targets, self.weights.as_ref())
-    }
-}
+/// The simple form of a graph without its weights.
+struct Skeleton(Graph);
 
 impl Graph {
-    /// Whether each edge has its own reverse of the same weight. A loop is its own. The first call may sort the edges, unless
-    /// the graph was made [`undirected`](Self::undirected).
+    /// Whether each edge has its own reverse of the same weight. A loop is its own. The first call reads the edges once, and
+    /// compares a 64-bit fingerprint of them with that of their reverses. The keys are random, so no input can be made to fool it.
     #[doc(alias = "is_symmetric")]
     pub fn is_undirected(&self) -> Result<bool> {
         Ok(self.derive(|csr| Ok(IsUndirected(is_symmetric(csr)?)))?.0)
@@ -79,9 +56,7 @@ impl Graph {
             return Ok(self.clone());
         }
         self.device().exclusive(|| {
-            let EdgeList { sources, targets, weights } = EdgeList::of(&self.csr, Operation::NotEqual)?;
-            let reverses =
-                EdgeList { sources: targets, targets: sources, weights }.into_csr(self.vertex_count())?;
+            let reverses = self.csr.where_ends_are(Operation::NotEqual)?.into_transposed()?;
             Self::new(self.csr.appended(&reverses)?).known_undirected(true)
         })
     }
@@ -90,21 +65,35 @@ impl Graph {
     /// without weights stays so, and an undirected one stays undirected.
     #[doc(alias = "coalesce", alias = "simplify")]
     pub fn simple(&self, parallels: Parallels) -> Result<Self> {
+        let is_undirected = self.is_undirected()?;
         // The two directions could differ in which edge is first, and in how a sum rounds.
-        let by_halves = self.csr.weights.is_some() && parallels != Parallels::Min && self.is_undirected()?;
+        let by_halves = is_undirected && self.csr.weights.is_some() && parallels != Parallels::Min;
         self.device().exclusive(|| {
-            let edges =
-                EdgeList::of(&self.csr, if by_halves { Operation::Less } else { Operation::NotEqual })?;
-            let joined = join_parallels(edges, self.vertex_count(), parallels)?;
-            let csr = if by_halves {
-                Csr { targets: copy(&joined.targets)?, ..joined.clone() }
-                    .into_transposed()?
-                    .appended(&joined)?
-            } else {
-                joined
+            let kept =
+                self.csr.where_ends_are(if by_halves { Operation::Less } else { Operation::NotEqual })?;
+            let joined = kept.into_transposed()?.join_parallels(parallels)?;
+            let csr = match (by_halves, is_undirected) {
+                (true, _) => joined.appended(&joined.transposed()?)?,
+                (false, true) => joined,
+                (false, false) => joined.into_transposed()?,
             };
-            Self::new(csr).known_undirected(self.is_known_undirected())
+            Self::new(csr).known_undirected(is_undirected)
         })
+    }
+
+    /// The simple form without weights, which the graph keeps.
+    pub(crate) fn skeleton(&self) -> Result<Self> {
+        Ok(self.derive(|_| self.unweighted().simple(Parallels::First).map(Skeleton))?.0.clone())
+    }
+
+    /// Refuses a graph that is not undirected. `what` names the call.
+    pub(crate) fn require_undirected(&self, what: &'static str) -> Result<()> {
+        if self.is_undirected()? { Ok(()) } else { Err(Error::Directed { what }) }
+    }
+
+    /// The edges that enter each vertex, as a graph.
+    pub(crate) fn reversed(&self) -> Result<Self> {
+        if self.is_undirected()? { Ok(self.clone()) } else { self.transpose() }
     }
 
     pub(super) fn is_known_undirected(&self) -> bool {
@@ -112,7 +101,7 @@ impl Graph {
     }
 
     /// Records that the graph is undirected, if that `is_known`.
-    pub(super) fn known_undirected(self, is_known: bool) -> Result<Self> {
+    pub(crate) fn known_undirected(self, is_known: bool) -> Result<Self> {
         if is_known {
             self.derive(|_| Ok(IsUndirected(true)))?;
         }
@@ -120,37 +109,57 @@ impl Graph {
     }
 }
 
-fn join_parallels(edges: EdgeList, vertices: usize, parallels: Parallels) -> Result<Csr> {
-    let sorted = edges.gather(&argsort_by([&edges.sources, &edges.targets], vertices, None)?)?;
-    drop(edges);
-    let runs = EqualRuns::of(&[&sorted.sources, &sorted.targets])?;
-    let join = |weights: &Buffer| match parallels {
-        Parallels::First => runs.first_of(weights),
-        Parallels::Min => reduce_segments(weights, &runs.offsets, Operation::Min),
-        Parallels::Sum => {
-            let sums = reduce_segments(weights, &runs.offsets, Operation::Add)?;
-            read_weights("the sum of the weights of edge", &View::vector(&sums))
-        }
-    };
-    let weights = sorted.weights.as_ref().map(join).transpose()?;
-    EdgeList { sources: runs.first_of(&sorted.sources)?, targets: runs.first_of(&sorted.targets)?, weights }
-        .into_csr(vertices)
+impl Csr {
+    /// A copy of the edges whose source compares so with their target.
+    fn where_ends_are(&self, comparison: Operation) -> Result<Self> {
+        self.filtered(
+            &combine(&View::vector(&self.sources()?), &View::vector(&self.targets), comparison)?.buffer,
+        )
+    }
+
+    /// Makes parallel edges one. Each row's targets must ascend.
+    pub(crate) fn join_parallels(&self, parallels: Parallels) -> Result<Self> {
+        let sources = self.sources()?;
+        let runs = EqualRuns::of(&[&sources, &self.targets])?;
+        let join = |weights: &Buffer| match parallels {
+            Parallels::First => runs.first_of(weights),
+            Parallels::Min => reduce_segments(weights, &runs.offsets, Operation::Min),
+            Parallels::Sum => {
+                let sums = reduce_segments(weights, &runs.offsets, Operation::Add)?;
+                read_weights("the sum of the weights of edge", &View::vector(&sums))
+            }
+        };
+        Ok(Self {
+            offsets: run_offsets(&runs.first_of(&sources)?, self.vertices())?,
+            targets: runs.first_of(&self.targets)?,
+            weights: self.weights.as_ref().map(join).transpose()?,
+        })
+    }
+
+    /// The weights as words, the words of each, and what they stand for.
+    pub(crate) fn weight_words(&self) -> Result<(Option<Buffer>, usize, NumberKind)> {
+        let Some(weights) = &self.weights else {
+            return Ok((None, 0, NumberKind::Unsigned));
+        };
+        Ok((Some(weights.words()?), weights.element().size() / 4, kind(weights.element())))
+    }
 }
 
-/// Whether the edges and their reverses are the same, once both are sorted.
 fn is_symmetric(csr: &Csr) -> Result<bool> {
-    let differ = |one: &Buffer, other: &Buffer| {
-        let flags = combine(&View::vector(one), &View::vector(other), Operation::NotEqual)?;
-        Result::Ok(find(&flags.buffer, 1)?.is_some())
-    };
-    if differ(&csr.out_degrees()?, &csr.in_degrees()?)? {
-        return Ok(false);
-    }
-    // With equal degrees, both lists have the same sources.
-    let (sources, targets) = (&csr.sources()?, &csr.targets);
-    let sorted = |ends| argsort_by(ends, csr.vertices(), csr.weights.as_ref());
-    let (own, reversed) = (sorted([sources, targets])?, sorted([targets, sources])?);
-    let columns_differ = |one, other| differ(&gather(one, &own)?, &gather(other, &reversed)?);
-    let weights_differ = csr.weights.as_ref().map_or(Ok(false), |weights| columns_differ(weights, weights));
-    Ok(!(weights_differ? || columns_differ(targets, sources)?))
+    let (device, (words, width, kind)) = (csr.device(), csr.weight_words()?);
+    let (sums, key) = (zeros(device, ElementType::U32, 2)?, RandomState::new().hash_one(()));
+    run!(
+        device,
+        csr.targets.tiles(),
+        symmetry::fingerprint_asymmetry(
+            csr_arg(&csr.offsets, &csr.targets, words.as_ref()),
+            key as u32,
+            (key >> 32) as u32,
+            sums.arg(),
+            width,
+            kind == NumberKind::Float,
+            device.shape()
+        )
+    )?;
+    Ok(sums.to_vec::<u32>()? == [0, 0])
 }

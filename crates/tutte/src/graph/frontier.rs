@@ -98,19 +98,16 @@ pub fn advance<Op: EdgeOp>(
         return Err(Error::OtherGraph { what: "the frontier's vertices" });
     }
     Error::at_most("rounds", *round as usize + 1, u32::MAX as usize)?;
-    let work = Worklist {
-        entries: &lists[side],
-        width: 1,
-        next: &lists[1 - side],
-        counters,
-        side,
-        round: round + 1,
-    };
+    let work = Worklist { graph: &graph.csr, entries: &lists[side], width: 1, starts, counters, side };
     device.exclusive(|| {
-        work.advance(&graph.csr, graph.edge_count(), starts, |cubes, edges| {
-            device.launch(cubes, |client, count, dim| {
-                advance_by_op::launch::<Op, Portable>(client, count, dim, state, edges)
-            })
+        device.launch(work.scan(graph.edge_count())?, |client, count, dim| {
+            advance_by_op::launch::<Op, Portable>(
+                client,
+                count,
+                dim,
+                state,
+                work.advance_arg(&lists[1 - side], round + 1),
+            )
         })
     })?;
     frontier.round += 1;

@@ -9,6 +9,7 @@ mod grid;
 mod parts;
 #[cfg(feature = "petgraph")]
 mod petgraph;
+mod signed;
 mod spmv;
 
 use std::any::Any;
@@ -20,6 +21,7 @@ pub use self::forms::Parallels;
 pub use self::frontier::{Frontier, advance};
 pub use self::grid::{Grid, Neighbours};
 pub use self::parts::Relabelled;
+pub use self::signed::{AnyWeights, SignedGraph};
 pub use self::spmv::{MaxMin, MinPlus, MinSecond, OrAnd, PlusTimes, Semiring};
 use crate::ops::{Csr, copy, read_weights};
 use crate::tensor::position;
@@ -202,13 +204,12 @@ impl Graph {
                 csr.edges(),
                 self.weight_type(),
             ))?;
-            let targets = copy(&csr.targets)?;
-            Ok(Transpose(Self::new(Csr { targets, ..csr.clone() }.into_transposed()?)))
+            Ok(Transpose(Self::new(csr.transposed()?)))
         })?;
         Ok(transpose.0.clone())
     }
 
-    fn new(csr: Csr) -> Self {
+    pub(crate) fn new(csr: Csr) -> Self {
         Self { csr, derived: Derived::default() }
     }
 

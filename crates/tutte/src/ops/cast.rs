@@ -27,12 +27,16 @@ impl<T: Element> Tensor<T> {
     /// The nearest values of another type, and of two the even one. A value past its range is [`Error::Cast`], as is an
     /// infinity or a NaN for a whole type.
     pub fn cast_rounded<U: Element>(&self) -> Result<Tensor<U>> {
-        convert(&self.view(), U::TYPE, Refusal::OutOfRange).map(Tensor::of)
+        cast_rounded(&self.view(), U::TYPE).map(Tensor::of)
     }
 }
 
 pub(crate) fn cast_exactly(view: &View, to: ElementType) -> Result<View> {
     convert(view, to, Refusal::Inexact)
+}
+
+pub(crate) fn cast_rounded(view: &View, to: ElementType) -> Result<View> {
+    convert(view, to, Refusal::OutOfRange)
 }
 
 /// A contiguous result of arithmetic in the caller's type, rounded if that is f16 or bf16.

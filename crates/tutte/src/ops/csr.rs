@@ -2,8 +2,9 @@
 
 use cubecl::prelude::Numeric;
 use tutte_kernels::ops::csr::{self, CsrLaunch};
+use tutte_kernels::ops::number::Operation;
 
-use super::{exclusive_scan, gather, invert, iota, nonzero, sort_pairs, zeros};
+use super::{copy, exclusive_scan, gather, invert, iota, nonzero, reduce_segments, sort_pairs, zeros};
 use crate::device::{Buffer, Portable, run};
 use crate::{Device, ElementType, Result};
 
@@ -30,7 +31,7 @@ pub(crate) fn csr_arg<W: Numeric>(
 }
 
 /// Where the run of each of `count` keys starts among `sorted` ones, and then their end.
-pub(super) fn run_offsets(sorted: &Buffer, count: usize) -> Result<Buffer> {
+pub(crate) fn run_offsets(sorted: &Buffer, count: usize) -> Result<Buffer> {
     let device = sorted.device();
     let offsets = zeros(device, ElementType::U32, count + 1)?;
     run!(device, sorted.tiles(), csr::count_runs(sorted.arg(), offsets.arg(), device.shape()))?;
@@ -132,6 +133,14 @@ impl Csr {
         row_lengths(&self.offsets)
     }
 
+    /// In an undirected graph with u32 weights or none, the weight of the ends of edges at each vertex. A loop has two.
+    pub fn edge_ends(&self) -> Result<Buffer> {
+        let sum = |weights| reduce_segments(weights, &self.offsets, Operation::Add);
+        let (device, ends) = (self.device(), self.weights.as_ref().map_or_else(|| self.out_degrees(), sum)?);
+        run!(device, self.targets.tiles(), csr::add_loops(self.arg(), ends.arg(), device.shape()))
+            .map(|()| ends)
+    }
+
     /// Each edge's source.
     pub fn sources(&self) -> Result<Buffer> {
         let device = self.device();
@@ -160,6 +169,11 @@ impl Csr {
             targets: gather(&self.targets, &kept.positions)?,
             weights,
         })
+    }
+
+    /// A copy with every edge reversed, in which each row's targets ascend.
+    pub fn transposed(&self) -> Result<Self> {
+        Self { targets: copy(&self.targets)?, ..self.clone() }.into_transposed()
     }
 
     /// Reverses every edge; each row's targets ascend. It overwrites `self.targets`.

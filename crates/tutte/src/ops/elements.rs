@@ -74,7 +74,7 @@ pub(crate) fn gather(input: &Buffer, indices: &Buffer) -> Result<Buffer> {
 }
 
 /// `output[places[i]] = values[i]`, for places that differ.
-pub(super) fn put(values: &Buffer, places: &Buffer, output: &Buffer) -> Result<()> {
+pub(crate) fn put(values: &Buffer, places: &Buffer, output: &Buffer) -> Result<()> {
     let device = values.device();
     run!(
         device,

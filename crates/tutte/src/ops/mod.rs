@@ -17,28 +17,31 @@ mod scan;
 mod segments;
 mod sort;
 mod spmv;
+mod traverse;
 mod tuning;
 mod unique;
 mod validate;
 
 pub(crate) use advance::Worklist;
-pub(crate) use cast::{cast_exactly, rounded};
-pub(crate) use csr::{Csr, DegreeOrder, csr_arg, row_spans};
+pub(crate) use cast::{cast_exactly, cast_rounded, rounded};
+pub(crate) use csr::{Csr, DegreeOrder, csr_arg, row_spans, run_offsets};
 pub(crate) use elements::{
-    concat, copy, copy_into, fill, filled, gather, invert, iota, read_at, read_one, total, zeros,
+    concat, copy, copy_into, fill, filled, gather, invert, iota, put, read_at, read_one, total, zeros,
 };
 pub use elementwise::Operand;
 pub(crate) use elementwise::combine;
 pub(crate) use gather::gather_axis;
 pub(crate) use merge::Lists;
-pub(crate) use number::{greatest_bits, widened};
+pub(crate) use number::{bits_scalar, encoding, greatest_bits, kernel_types, kind, widened};
 pub use queue::Queue;
 pub(crate) use queue::Rounds;
+pub(crate) use reduce::reduce_all;
 pub(crate) use scan::{Nonzero, exclusive_scan, nonzero};
 pub(crate) use segments::reduce_segments;
 pub use sort::Sorted;
-pub(crate) use sort::{argsort_by, sort_pairs};
+pub(crate) use sort::sort_pairs;
 pub(crate) use spmv::{RowPlan, RowResults, Terms};
+pub(crate) use traverse::Traversal;
 pub(crate) use tuning::merge_shape;
 pub(crate) use unique::EqualRuns;
 pub use unique::{Side, Unique};

@@ -9,7 +9,7 @@ use crate::device::Portable;
 use crate::tensor::View;
 use crate::{ElementType, Result};
 
-pub(super) fn kind(element: ElementType) -> NumberKind {
+pub(crate) fn kind(element: ElementType) -> NumberKind {
     match element {
         ElementType::U32 | ElementType::U64 => NumberKind::Unsigned,
         ElementType::I32 | ElementType::I64 => NumberKind::Signed,
@@ -41,11 +41,11 @@ pub(super) fn identity_bits(element: ElementType, operation: Operation) -> u64 {
     }
 }
 
-pub(super) fn bits_scalar(element: ElementType, bits: u64) -> InputScalar {
+pub(crate) fn bits_scalar(element: ElementType, bits: u64) -> InputScalar {
     InputScalar::new(bits, element.bits().storage())
 }
 
-pub(super) fn encoding(element: ElementType) -> EncodingLaunch<Portable> {
+pub(crate) fn encoding(element: ElementType) -> EncodingLaunch<Portable> {
     let one = match element.widened() {
         ElementType::F32 => 1f32.to_bits().into(),
         ElementType::F64 => 1f64.to_bits(),
@@ -57,7 +57,7 @@ pub(super) fn encoding(element: ElementType) -> EncodingLaunch<Portable> {
 }
 
 /// A kernel's types `K` and `F`.
-pub(super) fn kernel_types(element: ElementType) -> [StorageType; 2] {
+pub(crate) fn kernel_types(element: ElementType) -> [StorageType; 2] {
     [element.bits(), if element == ElementType::F64 { element } else { ElementType::F32 }]
         .map(ElementType::storage)
 }

@@ -169,6 +169,11 @@ fn reduce(view: &View, axis: usize, operation: Operation) -> Result<View> {
     rounded(View::new(reduced.values.buffer, &shape), view.element())
 }
 
+/// Downloads the sum, the least or the greatest of all elements, as f64.
+pub(crate) fn reduce_all(values: &Buffer, operation: Operation) -> Result<f64> {
+    Ok(reduce(&View::vector(values), 0, operation)?.buffer.to_f64()?[0])
+}
+
 fn extreme_positions(view: &View, axis: usize, operation: Operation) -> Result<View> {
     let (reduced, shape) = reduce_lines(view, axis, operation, true)?;
     Ok(View::new(reduced.positions.expect("they were tracked"), &shape))

@@ -8,7 +8,7 @@ use super::elementwise::{AsView, combine};
 use super::number::{elements_arg, encoding, identity_bits, narrowed, widened};
 use super::reduce::Reduced;
 use super::tuning::{is_sorted_by_counting, sort_shape, top_k_chunk};
-use super::{exclusive_scan, filled, gather, gather_axis, iota};
+use super::{exclusive_scan, filled, gather_axis, iota};
 use crate::device::{Buffer, run};
 use crate::tensor::View;
 use crate::{Element, Result, Tensor};
@@ -150,18 +150,6 @@ fn sort_by(view: &View, short_line: Option<usize>, flip: u32) -> Result<(Buffer,
         }
         order = Some(sorted.1);
     }
-}
-
-/// The positions that sort rows by their `vertices`, which are below `limit`, with the first as the major key. Ties
-/// fall by `numbers` if there are any, and then by position.
-pub(crate) fn argsort_by(vertices: [&Buffer; 2], limit: usize, numbers: Option<&Buffer>) -> Result<Buffer> {
-    let first = match numbers {
-        Some(numbers) => sort_by(&View::vector(numbers), None, 0)?.1,
-        None => iota(vertices[0].device(), vertices[0].len())?,
-    };
-    let pass =
-        |order: Buffer, keys| Ok(sort_pairs(gather(keys, &order)?, order, limit.saturating_sub(1) as u32)?.1);
-    vertices.into_iter().rev().try_fold(first, pass)
 }
 
 /// The `k` greatest of each row of a matrix, and their columns.

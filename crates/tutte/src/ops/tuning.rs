@@ -15,6 +15,13 @@ pub(super) fn advance_cubes(device: &Device, items: usize) -> usize {
     device.uneven_shape().tiles(items).min(2 * device.resident_cubes()).max(items.div_ceil(most_each)).max(1)
 }
 
+/// The most vertices, and the most edges, of a frontier that one cube takes alone. A wide round costs four launches.
+pub(super) fn narrow_frontier(device: &Device) -> u32 {
+    device.cpu_or_gpu(1 << 14, 16 * device.shape().units as u32)
+}
+
+pub(super) const WIDE_ROUNDS_PER_POLL: u64 = 8;
+
 /// The elements that one level of a reduction makes into one. A column is cut short, so that its neighbours stay in the cache.
 pub(super) fn reduction_chunk(device: &Device, stride: usize) -> usize {
     if stride == 1 { device.cpu_or_gpu(256, 4096) } else { 64 }

@@ -1,5 +1,6 @@
 //! The library's tests, on the device that `TUTTE_DEVICE` names (the CPU by default).
 
+mod analysis;
 mod assign;
 mod assign_input;
 mod assign_range;

@@ -1,9 +1,11 @@
 //! Distances as a table, as JSON and as a file.
 
+use std::fmt::Display;
+
 use anyhow::Result;
-use ndarray_npy::WriteNpyExt;
+use ndarray_npy::{WritableElement, WriteNpyExt};
 use serde::Serialize;
-use tutte::{DistanceMethod, Distances, Graph, NO_VERTEX, SearchStatus, Tensor};
+use tutte::{Device, Element, NO_VERTEX, SearchStatus, Tensor};
 use tutte_io::CellType::Text;
 use tutte_io::Ids;
 
@@ -11,8 +13,12 @@ use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
 use crate::rows::{cell_type, write_rows};
-use crate::search::Cost;
 use crate::terminal::printable;
+
+/// A type of distances, signed or not.
+pub trait Length: Element + PartialEq + Display + Serialize + WritableElement {}
+
+impl<D: Element + PartialEq + Display + Serialize + WritableElement> Length for D {}
 
 pub struct Reached<D> {
     distances: Vec<D>,
@@ -20,7 +26,7 @@ pub struct Reached<D> {
     /// The vertices that were reached, nearest first. Equal distances keep the graph's order.
     order: Vec<u32>,
     status: SearchStatus,
-    method: DistanceMethod,
+    method: &'static str,
 }
 
 #[derive(Serialize)]
@@ -42,13 +48,23 @@ struct Answer<'a, Rows> {
 
 const COLUMNS: [&str; 3] = ["vertex", "distance", "predecessor"];
 
-impl<D: Cost> Reached<D> {
-    pub fn new(answer: &Distances<D>) -> tutte::Result<Self> {
-        let distances = answer.distances.to_vec()?;
-        let predecessors = answer.predecessors.as_ref().map(Tensor::to_vec).transpose()?;
-        let mut order = answer.distances.argsort(0)?.to_vec()?;
-        order.truncate(order.partition_point(|&vertex| distances[vertex as usize] != D::UNREACHED));
-        Ok(Self { distances, predecessors, order, status: answer.status, method: answer.method })
+impl<D: Length> Reached<D> {
+    pub fn new(
+        found: &Tensor<D>,
+        predecessors: Option<&Tensor<u32>>,
+        unreached: D,
+        status: SearchStatus,
+        method: &'static str,
+    ) -> tutte::Result<Self> {
+        let (distances, mut order) = (found.to_vec()?, found.argsort(0)?.to_vec()?);
+        order.truncate(order.partition_point(|&vertex| distances[vertex as usize] != unreached));
+        Ok(Self {
+            distances,
+            predecessors: predecessors.map(Tensor::to_vec).transpose()?,
+            order,
+            status,
+            method,
+        })
     }
 
     fn rows(&self, ids: &Ids, most: usize) -> impl Iterator<Item = Row<D>> {
@@ -66,18 +82,18 @@ impl<D: Cost> Reached<D> {
         })
     }
 
-    pub fn print_json(&self, graph: &Graph, ids: &Ids, most: usize, seconds: Seconds) -> Result<()> {
+    pub fn print_json(&self, device: &Device, ids: &Ids, most: usize, seconds: Seconds) -> Result<()> {
         print_json(&Answer {
             status: self.status.to_string(),
-            method: if self.method == DistanceMethod::Mask { "mask" } else { "near-far" },
+            method: self.method,
             reached: self.order.len(),
-            device: graph.device().id(),
+            device: device.id(),
             seconds,
             vertices: Streamed(|| self.rows(ids, most)),
         })
     }
 
-    pub fn print_table(&self, graph: &Graph, ids: &Ids, most: usize) -> Result<()> {
+    pub fn print_table(&self, device: &Device, ids: &Ids, most: usize) -> Result<()> {
         let cells = |row: Row<D>| {
             vec![
                 printable(&row.vertex),
@@ -91,7 +107,7 @@ impl<D: Cost> Reached<D> {
             .collect();
         print(|output| {
             table(output, "lrl", &lines)?;
-            let (reached, vertices, device) = (self.order.len(), graph.vertex_count(), graph.device().id());
+            let (reached, vertices, device) = (self.order.len(), ids.len(), device.id());
             writeln!(
                 output,
                 "\nthe nearest {} of {reached} reached, of {vertices} vertices; on {device}",

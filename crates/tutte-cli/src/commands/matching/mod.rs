@@ -21,13 +21,12 @@ use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::GraphInput;
 use crate::output::{Seconds, timed};
 use crate::per_vertex::check_file;
-use crate::table_flags::{FormatName, file_flags, further_flags};
+use crate::table_flags::{FormatName, LabelFlags, file_flags, further_flags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices, flags};
 
 file_flags!(PatternFlags, "pattern", FormatName<Format>, FormatName::<Format>::parse);
-file_flags!(LabelFlags, "labels");
 file_flags!(PatternLabelFlags, "pattern-labels");
 
 #[derive(Args)]

@@ -19,7 +19,7 @@ use tutte_kernels::algorithms::distances::edges::EdgeLayout;
 pub(crate) use self::check::HostRows;
 pub use self::check::{DistanceFlaw, check_distances};
 pub use self::keys::Distance;
-pub(crate) use self::keys::limit_key;
+pub(crate) use self::keys::{Metric, limit_key};
 pub(crate) use self::near_far::bytes;
 pub use self::options::{DistanceMethod, DistanceOptions};
 pub(crate) use self::problem::{Heuristic, SearchGraph};

@@ -122,6 +122,45 @@ pub const JOBS: &[(&str, Job)] = &[
                 .values,
         )
     }),
+    ("components", |given, control| {
+        shown(&strong_components(&given.graph, &AnalysisOptions::default().control(control))?.parts.labels)
+    }),
+    ("cores", |given, control| {
+        shown(&cores(&given.graph.undirected()?, &AnalysisOptions::default().control(control))?.cores)
+    }),
+    ("clustering", |given, control| {
+        shown(&clustering(&given.graph, &AnalysisOptions::default().control(control))?.coefficients)
+    }),
+    ("a forest", |given, control| {
+        shown(&spanning_forest(&given.graph.undirected()?, &ForestOptions::default().control(control))?.edges)
+    }),
+    ("betweenness", |given, control| {
+        shown(
+            &betweenness(
+                &given.graph.unweighted(),
+                &PathCentralityOptions::default().samples(3).control(control),
+            )?
+            .scores,
+        )
+    }),
+    ("hits", |given, control| {
+        shown(&hits(&given.graph, &SpectralOptions::default().iterations(2).control(control))?.hubs)
+    }),
+    ("leiden", |given, control| {
+        shown(
+            &leiden(&given.graph.undirected()?, &LeidenOptions::default().iterations(1).control(control))?
+                .parts
+                .labels,
+        )
+    }),
+    ("negative weights", |given, control| {
+        let found = signed_distances::<i32, _>(
+            &given.graph,
+            &given.ends,
+            &AnalysisOptions::default().control(control),
+        )?;
+        found.distances.as_ref().map_or(Ok(String::new()), shown)
+    }),
     ("near-far", |given, control| distances_by(DistanceMethod::NearFar, given, control)),
     ("mask", |given, control| distances_by(DistanceMethod::Mask, given, control)),
     ("routes on a grid", |given, control| routes_by(RouteMethod::Batched, &given.grid, given, control)),

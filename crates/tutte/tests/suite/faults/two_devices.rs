@@ -35,6 +35,8 @@ const SOLVERS: &[Mixed] = &[
     |a, b| Seeds::weighted(&a.pairs, &on(b, &[2], 1u32)?).map(drop),
     |a, b| local_pagerank(&a.graph, &b.ends, &usual()).map(drop),
     |a, b| distances::<u32, _>(&a.graph, &b.ends, &usual()).map(drop),
+    |a, b| signed_distances::<i32, _>(&a.graph, &b.ends, &usual()).map(drop),
+    |a, b| modularity(&a.graph, &b.ends, 1.0).map(drop),
     |a, b| routes(&a.grid, &b.pairs, &whole()).map(drop),
     |a, b| routes(&a.graph, &a.pairs, &whole().estimates(&on(b, &[8], 0)?)).map(drop),
     |a, b| Coordinates::planar(&a.graph, &on(b, &[8, 2], 0f32)?).map(drop),

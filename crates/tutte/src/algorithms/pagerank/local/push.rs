@@ -118,18 +118,11 @@ impl Push {
             self.residuals.arg(),
         );
         // A residual crosses the threshold once, so none is listed twice.
-        let frontier = Worklist {
-            entries: &pairs,
-            width: 2,
-            next: &self.listed,
-            counters: &counters,
-            side: 0,
-            round: 0,
-        };
-        let most_edges = walk_graph.incoming.edges() * is_open.len();
-        frontier.advance(&walk_graph.incoming, most_edges, &starts, |cubes, edges| {
-            run!(device, cubes, push::spread_residuals(edges, spread))
-        })?;
+        let graph = &walk_graph.incoming;
+        let frontier =
+            Worklist { graph, entries: &pairs, width: 2, starts: &starts, counters: &counters, side: 0 };
+        let cubes = frontier.scan(graph.edges() * is_open.len())?;
+        run!(device, cubes, push::spread_residuals(frontier.advance_arg(&self.listed, 0), spread))?;
         let counted = counters.to_vec::<u32>()?;
         self.listed_len = counted[1] as usize;
         Ok(counted[counter::EDGES].into())

@@ -1,0 +1,147 @@
+//! The analyses of a graph. The forms that a graph keeps, such as its simple form, are made by the first call.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tutte::{
+    AnalysisFlaw, AnalysisOptions, Communities, Device, ForestOptions, Graph, LeidenOptions,
+    PathCentralityOptions, Tensor, check_betweenness, check_clustering, check_components, check_cores,
+    check_leiden, check_spanning_forest, check_strong_components,
+};
+
+use super::load::{described, load, one_way, shared_rmat};
+use super::{Job, Prepared, SEED, Size};
+use crate::generate::planted;
+use crate::{Generated, Result, grid};
+
+/// The sources of sampled betweenness.
+const SOURCES: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Rmat,
+    /// R-MAT at the scale on which triangles are counted.
+    SmallRmat,
+    Directed,
+    Planted,
+    Grid,
+}
+
+impl Shape {
+    fn generate(self, size: Size) -> Result<(String, Arc<Generated>)> {
+        let (scale, side) = (size.bits([10, 19, 22]), size.root(2, [32, 1024, 4096]) as u32);
+        let small = size.bits([10, 17, 20]);
+        Ok(match self {
+            Self::Rmat => (format!("R-MAT {scale}"), shared_rmat(scale)?),
+            Self::SmallRmat => (format!("R-MAT {small}"), shared_rmat(small)?),
+            Self::Directed => (format!("directed R-MAT {scale}"), Arc::new(one_way(&*shared_rmat(scale)?))),
+            Self::Planted => (format!("planted {scale}"), Arc::new(planted(scale, SEED)?)),
+            Self::Grid => (format!("grid {side} × {side}"), Arc::new(grid(side, side, SEED)?)),
+        })
+    }
+}
+
+/// How to find an answer, check it and judge it.
+struct Method<Answer> {
+    is_weighted: bool,
+    solve: fn(&Graph) -> tutte::Result<Answer>,
+    check: fn(&Graph, &Answer) -> tutte::Result<Option<AnalysisFlaw>>,
+    quality: fn(&Answer) -> BTreeMap<&'static str, f64>,
+}
+
+struct Analysis<Answer> {
+    method: Method<Answer>,
+    graph: Graph,
+    answer: Option<Answer>,
+}
+
+impl<Answer> Job for Analysis<Answer> {
+    fn run(&mut self) -> Result<()> {
+        self.answer = None;
+        self.answer = Some((self.method.solve)(&self.graph)?);
+        Ok(())
+    }
+
+    fn check(&self) -> Result<bool> {
+        self.answer
+            .as_ref()
+            .map_or(Ok(false), |answer| Ok((self.method.check)(&self.graph, answer)?.is_none()))
+    }
+
+    fn quality(&self) -> BTreeMap<&'static str, f64> {
+        self.answer.as_ref().map(self.method.quality).unwrap_or_default()
+    }
+}
+
+impl<Answer: 'static> Method<Answer> {
+    fn new(
+        solve: fn(&Graph) -> tutte::Result<Answer>,
+        check: fn(&Graph, &Answer) -> tutte::Result<Option<AnalysisFlaw>>,
+    ) -> Self {
+        Self { is_weighted: false, solve, check, quality: |_| BTreeMap::new() }
+    }
+
+    fn on(self, device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+        let (name, generated) = shape.generate(size)?;
+        let (graph, once) =
+            load(device, &generated, self.is_weighted, |graph| Ok((self.solve)(graph).map(drop)?))?;
+        let input = described(&name, &graph);
+        Ok(Prepared { once, ..Prepared::new(device, Analysis { method: self, graph, answer: None }, input) })
+    }
+}
+
+pub(super) fn components(device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+    Method::new(|graph| tutte::components(graph, &AnalysisOptions::default()), check_components)
+        .on(device, size, shape)
+}
+
+pub(super) fn strong_components(device: &Device, size: Size) -> Result<Prepared> {
+    Method::new(|graph| tutte::strong_components(graph, &AnalysisOptions::default()), check_strong_components)
+        .on(device, size, Shape::Directed)
+}
+
+pub(super) fn cores(device: &Device, size: Size) -> Result<Prepared> {
+    Method::new(|graph| tutte::cores(graph, &AnalysisOptions::default()), check_cores).on(
+        device,
+        size,
+        Shape::Rmat,
+    )
+}
+
+pub(super) fn clustering(device: &Device, size: Size) -> Result<Prepared> {
+    Method::new(|graph| tutte::clustering(graph, &AnalysisOptions::default()), check_clustering).on(
+        device,
+        size,
+        Shape::SmallRmat,
+    )
+}
+
+pub(super) fn forest(device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+    let method = Method::new(
+        |graph| tutte::spanning_forest(graph, &ForestOptions::default()),
+        |graph, forest| check_spanning_forest(graph, &ForestOptions::default(), forest),
+    );
+    Method { is_weighted: true, ..method }.on(device, size, shape)
+}
+
+/// From the first vertices that have an edge.
+pub(super) fn betweenness(device: &Device, size: Size) -> Result<Prepared> {
+    fn options(graph: &Graph) -> tutte::Result<PathCentralityOptions> {
+        let sources: Tensor<u32> = graph.out_degrees()?.minimum(1)?.top_k(0, SOURCES)?.indices;
+        Ok(PathCentralityOptions::default().sources(&sources))
+    }
+    let method = Method::new(
+        |graph| tutte::betweenness(graph, &options(graph)?),
+        |graph, found| check_betweenness(graph, &options(graph)?, found),
+    );
+    method.on(device, size, Shape::Rmat)
+}
+
+pub(super) fn communities(device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+    let method = Method::new(
+        |graph| tutte::leiden(graph, &LeidenOptions::default()),
+        |graph, found| check_leiden(graph, &LeidenOptions::default(), found),
+    );
+    Method { quality: |found: &Communities| [("modularity", found.modularity)].into(), ..method }
+        .on(device, size, shape)
+}

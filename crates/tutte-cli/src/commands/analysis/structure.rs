@@ -1,0 +1,75 @@
+//! `tutte components`, `tutte cores` and `tutte clustering`
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use tutte::{AnalysisOptions, clustering, components, cores, strong_components};
+
+use super::report::{Findings, Parts, PerVertex, VERTICES, counted};
+use super::{VertexArguments, WeightUse, options};
+use crate::Common;
+use crate::terminal::Terminal;
+use crate::work::Work;
+
+#[derive(Args)]
+pub struct ComponentArguments {
+    /// Find strong components, in which each vertex has a path to each other; weak ones ignore directions
+    #[arg(long)]
+    strong: bool,
+    #[command(flatten)]
+    shared: VertexArguments,
+}
+
+pub fn run_components(arguments: &ComponentArguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    let ComponentArguments { strong, shared } = arguments;
+    let (mut run, graph) =
+        shared.load((common, terminal), WeightUse::Ignored, |data| Work::passing(data.edges.len()))?;
+    let (parts, status) = run.solve("finding components", &shared.allowance, |allowed| {
+        let found = if *strong { strong_components } else { components }(
+            &graph,
+            &options!(AnalysisOptions, allowed),
+        )?;
+        Ok((Parts::new(&found.parts)?, found.status.to_string()))
+    })?;
+    let noun = if *strong { ["strong component", "strong components"] } else { ["component", "components"] };
+    let words =
+        format!("{} in {}", counted(graph.vertex_count(), VERTICES), counted(parts.sizes.len(), noun));
+    parts.give(
+        &run,
+        shared,
+        "component",
+        &Findings { status, fields: json!({"count": parts.sizes.len()}), words },
+    )
+}
+
+pub fn run_cores(arguments: &VertexArguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    let (mut run, graph) = arguments
+        .load((common, terminal), WeightUse::Ignored, |data| Work::searching(data.edges.len(), 4))?;
+    let (numbers, status) = run.solve("finding cores", &arguments.allowance, |allowed| {
+        let found = cores(&graph, &options!(AnalysisOptions, allowed))?;
+        Ok((PerVertex::highest_first(&found.cores)?, found.status.to_string()))
+    })?;
+    let greatest = numbers.values.iter().copied().max().unwrap_or(0);
+    let innermost = numbers.values.iter().filter(|&&core| core == greatest).count();
+    let words = format!(
+        "the innermost core is the {greatest}-core, with {innermost} of {}",
+        counted(graph.vertex_count(), VERTICES)
+    );
+    let findings = Findings { status, fields: json!({"greatest": greatest}), words };
+    numbers.give(&run, arguments, ["vertices", "core"], &findings, |core| core.to_string())
+}
+
+pub fn run_clustering(arguments: &VertexArguments, common: &Common, terminal: &Terminal) -> Result<()> {
+    let (mut run, graph) =
+        arguments.load((common, terminal), WeightUse::Ignored, |data| Work::matching(data.edges.len(), 3))?;
+    let (coefficients, average, status) =
+        run.solve("counting triangles", &arguments.allowance, |allowed| {
+            let found = clustering(&graph, &options!(AnalysisOptions, allowed))?;
+            Ok((PerVertex::highest_first(&found.coefficients)?, found.average, found.status.to_string()))
+        })?;
+    let words = format!("the average of {} is {average:.4}", counted(graph.vertex_count(), VERTICES));
+    let findings = Findings { status, fields: json!({"average": average}), words };
+    coefficients.give(&run, arguments, ["vertices", "coefficient"], &findings, |coefficient| {
+        format!("{coefficient:.4}")
+    })
+}

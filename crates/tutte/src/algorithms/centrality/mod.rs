@@ -1,0 +1,21 @@
+//! Centralities, as networkx defines and normalises them.
+
+mod betweenness;
+mod check;
+mod closeness;
+mod degree;
+mod searches;
+mod spectral;
+mod tuning;
+
+pub use self::betweenness::betweenness;
+pub use self::check::{
+    check_betweenness, check_closeness, check_degree_centrality, check_eigenvector_centrality, check_hits,
+    check_katz_centrality,
+};
+pub use self::closeness::closeness;
+pub use self::degree::{Degree, degree_centrality};
+pub use self::searches::{PathCentrality, PathCentralityOptions};
+pub use self::spectral::{
+    Hits, SpectralCentrality, SpectralOptions, eigenvector_centrality, hits, katz_centrality,
+};

@@ -1,0 +1,41 @@
+//! The constants of the centralities that search from many sources.
+
+use crate::{Device, Graph};
+
+/// Components whose sizes lie within this factor are searched together.
+pub(super) const SIZE_CLASS: u32 = 8;
+
+/// The least sources of one search on the whole device. With fewer, each gets a search of its own in a batch.
+pub(super) const SHARED_SEARCH: usize = 8;
+
+/// The most columns in a batch. The CPU's should stay in its caches, and give each thread several.
+pub(super) fn most_columns(device: &Device, vertices: usize) -> usize {
+    let cpu = ((1 << 18) / vertices.max(1))
+        .clamp(device.host_threads().max(2), 1024)
+        .next_multiple_of(device.host_threads());
+    let gpu = ((1 << 28) / vertices.max(1)).clamp(1, if device.info().software { 256 } else { 4096 });
+    device.cpu_or_gpu(cpu, gpu)
+}
+
+/// The units that share a row: about half the mean degree.
+pub(super) fn row_lanes(graph: &Graph) -> usize {
+    let lanes = if graph.edge_count() > 8 * graph.vertex_count() { 8 } else { 2 };
+    lanes.min(graph.device().shape().units)
+}
+
+/// The cubes that share a column, and the most vertices of a level that one of them takes alone.
+pub(super) fn column_cubes(
+    device: &Device,
+    columns: usize,
+    vertices: usize,
+    groups: usize,
+) -> (usize, usize) {
+    let filling = device.cpu_or_gpu(device.host_threads(), 4 * device.resident_cubes()) / columns;
+    let narrow = device.cpu_or_gpu(4096, 8 * groups);
+    if filling <= device.cpu_or_gpu(1, 8) || vertices <= narrow {
+        return (1, u32::MAX as usize);
+    }
+    // A cube's share of a wide level must fit the launch, although each of its rows may be long.
+    let most_each = groups * (device.limits().launch_budget as usize / 4096).max(1);
+    (filling.max(vertices.div_ceil(most_each)), narrow)
+}

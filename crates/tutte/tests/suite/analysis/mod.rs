@@ -1,0 +1,9 @@
+//! The analyses of a graph. Each checker is a serial reference, and is shown to reject a damaged answer.
+
+mod centrality;
+mod communities;
+mod forest;
+mod graphs;
+mod limits;
+mod signed;
+mod structure;
