@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use tutte::{
     AnalysisFlaw, AnalysisOptions, Communities, Device, ForestOptions, Graph, LeidenOptions,
-    PathCentralityOptions, Tensor, check_betweenness, check_clustering, check_components, check_cores,
-    check_leiden, check_spanning_forest, check_strong_components,
+    PathCentralityOptions, Tensor, check_betweenness, check_closeness, check_clustering, check_components,
+    check_cores, check_hits, check_label_propagation, check_leiden, check_signed_distances,
+    check_spanning_forest, check_strong_components,
 };
 
 use super::load::{described, load, one_way, shared_rmat};
@@ -124,15 +125,23 @@ pub(super) fn forest(device: &Device, size: Size, shape: Shape) -> Result<Prepar
     Method { is_weighted: true, ..method }.on(device, size, shape)
 }
 
-/// From the first vertices that have an edge.
+/// The first vertices that have an edge.
+fn few_sources(graph: &Graph) -> tutte::Result<PathCentralityOptions> {
+    Ok(PathCentralityOptions::default().sources(&graph.out_degrees()?.minimum(1)?.top_k(0, SOURCES)?.indices))
+}
+
 pub(super) fn betweenness(device: &Device, size: Size) -> Result<Prepared> {
-    fn options(graph: &Graph) -> tutte::Result<PathCentralityOptions> {
-        let sources: Tensor<u32> = graph.out_degrees()?.minimum(1)?.top_k(0, SOURCES)?.indices;
-        Ok(PathCentralityOptions::default().sources(&sources))
-    }
     let method = Method::new(
-        |graph| tutte::betweenness(graph, &options(graph)?),
-        |graph, found| check_betweenness(graph, &options(graph)?, found),
+        |graph| tutte::betweenness(graph, &few_sources(graph)?),
+        |graph, found| check_betweenness(graph, &few_sources(graph)?, found),
+    );
+    method.on(device, size, Shape::Rmat)
+}
+
+pub(super) fn closeness(device: &Device, size: Size) -> Result<Prepared> {
+    let method = Method::new(
+        |graph| tutte::closeness(graph, &few_sources(graph)?),
+        |graph, found| check_closeness(graph, &few_sources(graph)?, found),
     );
     method.on(device, size, Shape::Rmat)
 }
@@ -144,4 +153,32 @@ pub(super) fn communities(device: &Device, size: Size, shape: Shape) -> Result<P
     );
     Method { quality: |found: &Communities| [("modularity", found.modularity)].into(), ..method }
         .on(device, size, shape)
+}
+
+pub(super) fn propagation(device: &Device, size: Size) -> Result<Prepared> {
+    Method::new(|graph| tutte::label_propagation(graph, &Default::default()), check_label_propagation).on(
+        device,
+        size,
+        Shape::SmallRmat,
+    )
+}
+
+pub(super) fn hits(device: &Device, size: Size) -> Result<Prepared> {
+    let method = Method::new(
+        |graph| tutte::hits(graph, &Default::default()),
+        |graph, found| check_hits(graph, &Default::default(), found),
+    );
+    method.on(device, size, Shape::Directed)
+}
+
+/// From the vertex with the most edges. The weights are not negative, which the method does not use.
+pub(super) fn bellman_ford(device: &Device, size: Size) -> Result<Prepared> {
+    fn hub(graph: &Graph) -> tutte::Result<Tensor<u32>> {
+        graph.out_degrees()?.argmax()?.reshape(&[1])
+    }
+    let method = Method::new(
+        |graph| tutte::signed_distances::<i32, _>(graph, &hub(graph)?, &AnalysisOptions::default()),
+        |graph, found| check_signed_distances(graph, &hub(graph)?, found),
+    );
+    Method { is_weighted: true, ..method }.on(device, size, Shape::Directed)
 }

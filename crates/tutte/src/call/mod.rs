@@ -43,9 +43,9 @@ impl Call {
     }
 
     /// For a call that cannot do with less than `bytes`: refuses a budget that the caller set lower.
-    pub fn reserve(&self, device: &Device, bytes: usize) -> Result<Budget> {
-        let budget = self.budget(device)?;
-        self.memory_budget.map(|_| budget.require(bytes as u64)).transpose()?;
+    pub fn reserve(&self, device: &Device, bytes: usize) -> Result<Option<Budget>> {
+        let budget = self.memory_budget.map(|_| self.budget(device)).transpose()?;
+        budget.as_ref().map(|budget| budget.require(bytes as u64)).transpose()?;
         Ok(budget)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Votes are whole numbers and ties have a fixed order, so no order of work changes the winner. A cube of one unit takes a
 //! row at a time, with a count for every label. Larger cubes take equal numbers of edges, and each row has a hash table. A
-//! label enters that by atomic minima, pushing greater ones along (Shun and Blelloch, 2014), so it needs no compare-exchange.
+//! label enters that by atomic maxima, pushing lesser ones along (Shun and Blelloch, 2014), so it needs no compare-exchange.
 
 use cubecl::prelude::*;
 
@@ -193,13 +193,11 @@ pub enum Stage {
     Pick,
 }
 
-/// Hash tables, end to end. An empty slot has no label and no votes.
+/// Two views of the same words. Each stage reads plainly what the one before it wrote by atomics.
 #[derive(CubeLaunch, CubeType)]
-pub struct Tables {
-    pub labels: Array<Atomic<u32>>,
-    /// The same memory, for the stages after the labels have entered.
-    pub entered: Array<u32>,
-    pub votes: Array<Atomic<u32>>,
+pub struct TwoViews {
+    pub atomic: Array<Atomic<u32>>,
+    pub plain: Array<u32>,
 }
 
 /// The slots of so many edges.
@@ -208,34 +206,33 @@ fn slots(edges: usize) -> usize {
     edges + edges / 2
 }
 
+/// Enters a key in the table at the slots `start..end`, or adds votes for one that has entered.
 #[cube]
-impl Tables {
-    /// Enters a label in the table `start..end`, or adds votes for one that has entered.
-    fn probe(&mut self, start: usize, end: usize, label: u32, votes: u32, #[comptime] stage: Stage) {
-        let mut slot = start + mixed(label) as usize % (end - start);
-        if comptime!(stage == Stage::Insert) {
-            let mut carried = label;
-            while carried != NONE {
-                let before = self.labels[slot].fetch_min(carried);
-                carried = select(before == carried, NONE, max(before, carried));
-                slot = select(slot + 1 == end, start, slot + 1);
-            }
-        } else {
-            while self.entered[slot] != label {
-                slot = select(slot + 1 == end, start, slot + 1);
-            }
-            self.votes[slot].fetch_add(votes);
+fn probe(tables: &mut TwoViews, start: usize, end: usize, key: u32, votes: u32, #[comptime] stage: Stage) {
+    let mut slot = start + mixed(key) as usize % (end - start);
+    if comptime!(stage == Stage::Insert) {
+        let mut carried = key;
+        while carried != 0 {
+            let before = tables.atomic[2 * slot].fetch_max(carried);
+            carried = select(before == carried, 0u32, min(before, carried));
+            slot = select(slot + 1 == end, start, slot + 1);
         }
+    } else {
+        while tables.plain[2 * slot] != key {
+            slot = select(slot + 1 == end, start, slot + 1);
+        }
+        tables.atomic[2 * slot + 1].fetch_add(votes);
     }
 }
 
-/// One stage of finding each entry's winner, as its score and its tie.
+/// One stage of finding each entry's winner, as its score and its tie. A slot of the `tables` has a key, which is its label
+/// plus one, and its votes. An empty one is zero.
 #[cube(launch_unchecked)]
 pub fn vote_by_edges(
     frontier: &FrontierEdges,
     ballot: &Ballot,
-    tables: &mut Tables,
-    winners: &mut Array<Atomic<u32>>,
+    tables: &mut TwoViews,
+    winners: &mut TwoViews,
     #[comptime] stage: Stage,
 ) {
     let mut entry = 0usize;
@@ -254,27 +251,29 @@ pub fn vote_by_edges(
                     start = ballot.bounds[label];
                     end = ballot.bounds[label + 1];
                 }
-                tables.probe(
+                probe(
+                    tables,
                     slots(start as usize),
                     slots(end as usize),
-                    ballot.labels[target as usize],
+                    ballot.labels[target as usize] + 1,
                     votes,
                     stage,
                 );
             }
         } else {
             for slot in slots(nth)..slots(nth + 1) {
-                let label = tables.entered[slot];
-                if label != NONE {
-                    let score = ballot.score(vertex, label, tables.votes[slot].load());
-                    if comptime!(stage == Stage::Score) {
-                        winners[2 * entry].fetch_max(score);
-                    } else {
-                        if score == winners[2 * entry].load() {
-                            winners[2 * entry + 1].fetch_max(ballot.tie(label));
+                let key = tables.plain[2 * slot];
+                if key != 0 {
+                    let score = ballot.score(vertex, key - 1, tables.plain[2 * slot + 1]);
+                    let best = winners.plain[2 * entry];
+                    if comptime!(stage == Stage::Pick) {
+                        if score == best {
+                            winners.atomic[2 * entry + 1].fetch_max(ballot.tie(key - 1));
                         }
-                        tables.entered[slot] = NONE;
-                        tables.votes[slot].store(0u32);
+                        tables.plain[2 * slot] = 0u32;
+                        tables.plain[2 * slot + 1] = 0u32;
+                    } else if score > best {
+                        winners.atomic[2 * entry].fetch_max(score);
                     }
                 }
             }

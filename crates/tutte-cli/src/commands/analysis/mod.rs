@@ -29,7 +29,7 @@ pub struct Allowance {
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time_limit: Option<Duration>,
     /// The most memory to take on the device beside the graph, such as 2GiB
-    #[arg(long, value_name = "BYTES", value_parser = flags::bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = flags::bytes)]
     memory_budget: Option<u64>,
 }
 

@@ -14,19 +14,23 @@ use crate::terminal::{Terminal, printable};
 use crate::{Common, devices, environment};
 
 /// Each algorithm, and the workload that runs it.
-const ALGORITHMS: [(&str, &str); 20] = [
+const ALGORITHMS: [(&str, &str); 24] = [
     ("pagerank", "pagerank-weighted-rmat22"),
     ("pagerank, many seeds", "personalized-rmat20"),
     ("local-pagerank", "local-pagerank-directed24"),
     ("distances, unweighted", "bfs-rmat22"),
     ("distances", "sssp-rmat22"),
+    ("distances, negative", "bellman-ford-directed22"),
     ("components", "components-rmat22"),
     ("components, strong", "strong-components-directed22"),
     ("cores", "cores-rmat22"),
     ("clustering", "clustering-rmat20"),
     ("spanning-forest", "spanning-forest-rmat22"),
-    ("centrality", "betweenness-rmat22"),
-    ("communities", "communities-planted22"),
+    ("centrality, betweenness", "betweenness-rmat22"),
+    ("centrality, closeness", "closeness-rmat22"),
+    ("centrality, iterated", "hits-directed22"),
+    ("communities, Leiden", "communities-planted22"),
+    ("communities, propagated", "label-propagation-rmat20"),
     ("route", "routes-maze"),
     ("match", "labelled-rmat18"),
     ("assign, floats", "assign-208x300"),

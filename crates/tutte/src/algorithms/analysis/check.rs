@@ -59,11 +59,11 @@ impl HostGraph {
         self.vertices().flat_map(|from| self.leaving(from).map(move |(to, weight)| (from, to, weight)))
     }
 
-    /// Each vertex's other neighbours, ascending: by the edges `forwards`, `backwards` or both.
-    pub fn neighbours(&self, forwards: bool, backwards: bool) -> Vec<Vec<u32>> {
+    /// Each vertex's other neighbours, ascending: by its own edges, and perhaps `backwards` too.
+    pub fn neighbours(&self, backwards: bool) -> Vec<Vec<u32>> {
         let mut lists = vec![Vec::new(); self.vertices().len()];
         for (from, to, _) in self.edges().filter(|(from, to, _)| from != to) {
-            lists[from].extend(forwards.then_some(to as u32));
+            lists[from].push(to as u32);
             lists[to].extend(backwards.then_some(from as u32));
         }
         for list in &mut lists {
@@ -73,9 +73,8 @@ impl HostGraph {
         lists
     }
 
-    /// A vertex that its part's least one does not reach within the part, by those edges.
-    pub fn first_cut_off(&self, labels: &[u32], forwards: bool, backwards: bool) -> Option<AnalysisFlaw> {
-        let neighbours = self.neighbours(forwards, backwards);
+    /// A vertex that its part's least one does not reach within the part.
+    pub fn first_cut_off(&self, labels: &[u32]) -> Option<AnalysisFlaw> {
         let (mut is_reached, mut is_searched) = (vec![false; labels.len()], vec![false; labels.len()]);
         for start in self.vertices() {
             if is_reached[start] {
@@ -83,11 +82,13 @@ impl HostGraph {
             } else if std::mem::replace(&mut is_searched[labels[start] as usize], true) {
                 return Some(AnalysisFlaw::Disconnected(start));
             }
+            is_reached[start] = true;
             let mut waiting = vec![start];
             while let Some(vertex) = waiting.pop() {
-                if labels[vertex] == labels[start] && !std::mem::replace(&mut is_reached[vertex], true) {
-                    waiting.extend(neighbours[vertex].iter().map(|&next| next as usize));
-                }
+                let is_new = |&next: &usize| {
+                    labels[next] == labels[start] && !std::mem::replace(&mut is_reached[next], true)
+                };
+                waiting.extend(self.leaving(vertex).map(|(next, _)| next).filter(is_new));
             }
         }
         None

@@ -2,6 +2,7 @@
 
 mod betweenness;
 mod check;
+mod check_paths;
 mod closeness;
 mod degree;
 mod searches;
@@ -10,9 +11,9 @@ mod tuning;
 
 pub use self::betweenness::betweenness;
 pub use self::check::{
-    check_betweenness, check_closeness, check_degree_centrality, check_eigenvector_centrality, check_hits,
-    check_katz_centrality,
+    check_degree_centrality, check_eigenvector_centrality, check_hits, check_katz_centrality,
 };
+pub use self::check_paths::{check_betweenness, check_closeness};
 pub use self::closeness::closeness;
 pub use self::degree::{Degree, degree_centrality};
 pub use self::searches::{PathCentrality, PathCentralityOptions};

@@ -289,7 +289,7 @@ impl Searcher {
         let shares = if self.measures { 2 } else { 1 };
         let spare = budget.require(shares * (each + 64 * vertices as u64))? / shares;
         let largest = (device.limits().largest_buffer as usize / 8).min(MAX_ELEMENTS / 2) / (vertices + 2);
-        let most = most_columns(device, vertices).min(1 + (spare / each) as usize).min(largest).max(1);
+        let most = most_columns(graph).min(1 + (spare / each) as usize).min(largest).max(1);
         let call = &call.silent().with_memory_budget(call.memory_budget().map(|bytes| bytes / shares));
         for alike in columns.chunk_by(|one, other| !self.measures || (one.len() == 1) == (other.len() == 1)) {
             for columns in alike.chunks(most) {

@@ -76,6 +76,8 @@ pub struct Hits {
 
 /// Scores in which each vertex's is proportional to the weighted sum of those that point to it.
 ///
+/// In a graph that is not strongly connected, only the densest strong component and what it reaches have a score.
+///
 /// ```
 /// use tutte::{Device, Graph, SpectralOptions, Tensor, eigenvector_centrality};
 ///
@@ -89,7 +91,8 @@ pub fn eigenvector_centrality(graph: &Graph, options: &SpectralOptions) -> Resul
 }
 
 /// Scores in which each vertex has 1, plus `alpha` times the weighted sum of those that point to it; they are then normalised.
-/// networkx's `alpha` is 0.1. Unless it is below 1 ÷ the greatest eigenvalue, the status is [`IterationStatus::Diverged`].
+/// networkx's `alpha` is 0.1. It must be below 1 ÷ the greatest eigenvalue. Above that the status is
+/// [`IterationStatus::Diverged`], and close to it the iterations run out.
 pub fn katz_centrality(graph: &Graph, alpha: f64, options: &SpectralOptions) -> Result<SpectralCentrality> {
     if !(0.0..f32::MAX.into()).contains(&alpha) {
         return Err(Error::BadArgument { name: "alpha", value: alpha, expected: "finite, and 0 or more" });

@@ -8,16 +8,21 @@ pub(super) const SIZE_CLASS: u32 = 8;
 /// The least sources of one search on the whole device. With fewer, each gets a search of its own in a batch.
 pub(super) const SHARED_SEARCH: usize = 8;
 
-/// The most columns in a batch. The CPU's should stay in its caches, and give each thread several.
-pub(super) fn most_columns(device: &Device, vertices: usize) -> usize {
-    let cpu = ((1 << 18) / vertices.max(1))
-        .clamp(device.host_threads().max(2), 1024)
-        .next_multiple_of(device.host_threads());
-    let gpu = ((1 << 28) / vertices.max(1)).clamp(1, if device.info().software { 256 } else { 4096 });
-    device.cpu_or_gpu(cpu, gpu)
+/// The most columns in a batch. The CPU's should stay in its caches, and give each thread several. A launch may pass over the
+/// edges of all, which must not outlast a watchdog.
+pub(super) fn most_columns(graph: &Graph) -> usize {
+    let (device, vertices, threads) =
+        (graph.device(), graph.vertex_count().max(1), graph.device().host_threads());
+    let cpu = ((1 << 18) / vertices).clamp(1, 1024).next_multiple_of(threads);
+    let gpu = if device.limits().watchdog {
+        (1 << 25) / (vertices + graph.edge_count())
+    } else {
+        (1 << 28) / vertices
+    };
+    device.cpu_or_gpu(cpu, gpu.clamp(1, if device.info().software { 256 } else { 4096 }))
 }
 
-/// The units that share a row: about half the mean degree.
+/// The units that share a row.
 pub(super) fn row_lanes(graph: &Graph) -> usize {
     let lanes = if graph.edge_count() > 8 * graph.vertex_count() { 8 } else { 2 };
     lanes.min(graph.device().shape().units)

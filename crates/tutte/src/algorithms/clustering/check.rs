@@ -8,7 +8,7 @@ use crate::{AnalysisFlaw, Graph, Result};
 pub fn check_clustering(graph: &Graph, answer: &Clustering) -> Result<Option<AnalysisFlaw>> {
     let (found, host) =
         (numbers_of(graph, &answer.coefficients)?, HostGraph::new(&graph.csr().unweighted())?);
-    let (around, onward) = (host.neighbours(true, true), host.neighbours(true, false));
+    let (around, onward) = (host.neighbours(true), host.neighbours(false));
     let mut is_around = vec![false; found.len()];
     let mut coefficient = |own: &Vec<u32>| {
         own.iter().for_each(|&other| is_around[other as usize] = true);

@@ -16,7 +16,7 @@ pub fn check_leiden(
 ) -> Result<Option<AnalysisFlaw>> {
     let (host, is_undirected) = (HostGraph::new(graph.csr())?, graph.is_undirected()?);
     Ok(read_partition(graph, &answer.parts)?.map_or_else(Some, |labels| {
-        (host.first_cut_off(&labels, true, false))
+        host.first_cut_off(&labels)
             .or_else(|| flaw_of_modularity(&host, is_undirected, &labels, options.resolution, answer))
     }))
 }

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::ArrayArg;
 use tutte_kernels::algorithms::communities::tally::{
-    self, BallotLaunch, CountsLaunch, NONE, Rule, Stage, TablesLaunch,
+    self, BallotLaunch, CountsLaunch, Rule, Stage, TwoViewsLaunch,
 };
 use tutte_kernels::algorithms::communities::{self as kernels, MembershipLaunch, TURNS};
 
@@ -11,7 +11,8 @@ use crate::device::{Buffer, Portable, run};
 use crate::ops::{
     Csr, Worklist, concat, copy, csr_arg, exclusive_scan, filled, iota, run_offsets, sort_pairs, total, zeros,
 };
-use crate::{Device, ElementType, Error, Graph, Result, Tensor};
+use crate::tensor::View;
+use crate::{Device, ElementType, Error, Graph, Result, Side, Tensor};
 
 /// The most that whole weights add up to, before each is rounded up. Loops may double that, and it must fit a u32.
 const TOTAL_WEIGHT: f64 = (1 << 30) as f64;
@@ -83,48 +84,43 @@ impl<'a> Ballot<'a> {
     }
 }
 
-/// Where votes are added up: the kernels' `Counts` for a cube of one unit, and else their `Tables`.
-struct Tally {
-    labels: Buffer,
-    votes: Buffer,
+/// Where votes are added up: the kernels' `Counts` for a cube of one unit, and else hash tables.
+enum Tally {
+    Counts { votes: Buffer, listed: Buffer },
+    Tables(Buffer),
 }
 
 impl Tally {
-    /// It is empty, and has room for the rows of so many edges.
-    fn new(graph: &Csr, edges: usize) -> Result<Self> {
-        let device = graph.device();
-        let len = device.cpu_or_gpu(row_workers(device) * (graph.vertices() + 1), edges + edges / 2);
-        Ok(Self {
-            labels: filled(device, ElementType::U32, len, NONE.into())?,
-            votes: zeros(device, ElementType::U32, len)?,
+    /// It is empty. Tables have room for the rows of so many `edges`.
+    fn new(graph: &Csr, edges: impl FnOnce() -> Result<usize>) -> Result<Self> {
+        let (device, cleared) = (graph.device(), |len| zeros(graph.device(), ElementType::U32, len));
+        Ok(match row_workers(device) * (graph.vertices() + 1) {
+            0 => Self::Tables(cleared(edges().map(|edges| 2 * (edges + edges / 2))?)?),
+            len => Self::Counts { votes: cleared(len)?, listed: Buffer::indices(device, len)? },
         })
     }
+}
 
-    fn counts_arg(&self) -> CountsLaunch<Portable> {
-        CountsLaunch::new(
-            self.votes.arg(),
-            self.labels.arg(),
-            self.votes.len() / row_workers(self.votes.device()),
+fn counts_arg(votes: &Buffer, listed: &Buffer) -> CountsLaunch<Portable> {
+    CountsLaunch::new(votes.arg(), listed.arg(), votes.len() / row_workers(votes.device()))
+}
+
+fn vote_in_tables(
+    tables: &Buffer,
+    stages: &[Stage],
+    voters: &Worklist<'_>,
+    ballot: &Ballot<'_>,
+    winners: &Buffer,
+) -> Result<()> {
+    let (cubes, views) =
+        (voters.scan(tables.len() / 3 + 1)?, |words: &Buffer| TwoViewsLaunch::new(words.arg(), words.arg()));
+    stages.iter().try_for_each(|&stage| {
+        run!(
+            tables.device(),
+            cubes,
+            tally::vote_by_edges(voters.edges_arg(), ballot.arg(), views(tables), views(winners), stage)
         )
-    }
-
-    fn run_stages(
-        &self,
-        stages: &[Stage],
-        voters: &Worklist<'_>,
-        ballot: &Ballot<'_>,
-        winners: &Buffer,
-    ) -> Result<()> {
-        let cubes = voters.scan(self.votes.len())?;
-        stages.iter().try_for_each(|&stage| {
-            let tables = TablesLaunch::new(self.labels.arg(), self.labels.arg(), self.votes.arg());
-            run!(
-                winners.device(),
-                cubes,
-                tally::vote_by_edges(voters.edges_arg(), ballot.arg(), tables, winners.arg(), stage)
-            )
-        })
-    }
+    })
 }
 
 /// Room to scan the degrees of a list of vertices, as a frontier.
@@ -164,7 +160,7 @@ impl Sweeper {
         let (device, blocks) = (graph.device(), graph.vertices().div_ceil(TURNS as usize));
         let list = |len| Buffer::indices(device, len);
         Ok(Self {
-            tally: Tally::new(graph, if row_workers(device) > 0 { 0 } else { most_edges_of_a_turn(graph)? })?,
+            tally: Tally::new(graph, || most_edges_of_a_turn(graph))?,
             scan: Scan::new(device, blocks)?,
             entries: list(blocks)?,
             winners: list(2 * blocks)?,
@@ -193,25 +189,23 @@ impl Sweeper {
             tiles,
             kernels::deal_turn(ballot.arg(), turn, is_awake.arg(), entries.arg(), winners.arg(), shape)
         )?;
-        match row_workers(device) {
-            0 => tally.run_stages(
-                &[Stage::Insert, Stage::Add, Stage::Score, Stage::Pick],
-                &scan.of(graph, entries),
-                ballot,
-                winners,
-            )?,
-            workers => run!(
+        match tally {
+            Tally::Tables(tables) => {
+                let stages = [Stage::Insert, Stage::Add, Stage::Score, Stage::Pick];
+                vote_in_tables(tables, &stages, &scan.of(graph, entries), ballot, winners)
+            }
+            Tally::Counts { votes, listed } => run!(
                 device,
-                workers,
+                row_workers(device),
                 tally::vote_by_rows(
                     graph.arg(),
                     ballot.arg(),
                     entries.arg(),
-                    tally.counts_arg(),
+                    counts_arg(votes, listed),
                     winners.arg()
                 )
-            )?,
-        }
+            ),
+        }?;
         run!(
             device,
             tiles,
@@ -271,36 +265,44 @@ pub(super) fn merged(graph: &Csr, labels: &Buffer, count: usize) -> Result<Csr> 
     let bounds = totals_by_label(labels, &graph.out_degrees()?, count + 1)?;
     exclusive_scan(&bounds)?;
     let ballot = Ballot { bounds: Some(&bounds), ..Ballot::new(graph, Rule::Merge, labels) };
-    let (tally, vertices) = (Tally::new(graph, graph.edges())?, iota(device, graph.vertices())?);
-    let (offsets, targets, weights) = if row_workers(device) == 0 {
-        tally.run_stages(
-            &[Stage::Insert, Stage::Add],
-            &Scan::new(device, vertices.len())?.of(&rows, &vertices),
-            &ballot,
-            &labels.prefix(0),
-        )?;
-        let edges = Tensor::<u32>::vector(bounds.clone());
-        (edges.add(&edges.div(2)?)?.buffer().clone(), tally.labels, tally.votes)
-    } else {
-        let (sorted, members) = sort_pairs(copy(labels)?, vertices, count as u32)?;
-        let (starts, targets, weights) = (
-            run_offsets(&sorted, count)?,
-            Buffer::indices(device, graph.edges())?,
-            zeros(device, ElementType::U32, graph.edges())?,
-        );
-        run!(
-            device,
-            row_workers(device),
-            tally::merge_by_rows(
-                rows.arg(),
-                ballot.arg(),
-                csr_arg(&starts, &members, None),
-                tally.counts_arg(),
-                targets.arg(),
-                weights.arg()
-            )
-        )?;
-        (bounds.clone(), targets, weights)
-    };
-    Csr { offsets, targets, weights: Some(weights.clone()) }.filtered(&weights)
+    let vertices = iota(device, graph.vertices())?;
+    match Tally::new(graph, || Ok(graph.edges()))? {
+        Tally::Tables(tables) => {
+            let scan = Scan::new(device, vertices.len())?;
+            vote_in_tables(
+                &tables,
+                &[Stage::Insert, Stage::Add],
+                &scan.of(&rows, &vertices),
+                &ballot,
+                &labels.prefix(0),
+            )?;
+            let [keys, votes] =
+                [0, 1].map(|word| Tensor::<u32>::of(View::strided(&tables, word, tables.len() / 2, 2)));
+            let (filled, edges) = (votes.nonzero()?, Tensor::<u32>::vector(bounds.clone()));
+            Ok(Csr {
+                offsets: filled.searchsorted(&edges.add(&edges.div(2)?)?, Side::Left)?.buffer().clone(),
+                targets: keys.gather(0, &filled)?.sub(1)?.buffer().clone(),
+                weights: Some(votes.gather(0, &filled)?.buffer().clone()),
+            })
+        }
+        Tally::Counts { votes, listed } => {
+            let (sorted, members) = sort_pairs(copy(labels)?, vertices, count as u32)?;
+            let (starts, counts) = (run_offsets(&sorted, count)?, counts_arg(&votes, &listed));
+            let (targets, weights) =
+                (Buffer::indices(device, graph.edges())?, zeros(device, ElementType::U32, graph.edges())?);
+            run!(
+                device,
+                row_workers(device),
+                tally::merge_by_rows(
+                    rows.arg(),
+                    ballot.arg(),
+                    csr_arg(&starts, &members, None),
+                    counts,
+                    targets.arg(),
+                    weights.arg()
+                )
+            )?;
+            Csr { offsets: bounds.clone(), targets, weights: Some(weights.clone()) }.filtered(&weights)
+        }
+    }
 }

@@ -6,12 +6,10 @@ use crate::{AnalysisFlaw, Graph, Result};
 
 /// Proves weak components right, or returns the first flaw: each part must be connected, and no edge may join two.
 pub fn check_components(graph: &Graph, answer: &Components) -> Result<Option<AnalysisFlaw>> {
-    let host = HostGraph::new(&graph.csr().unweighted())?;
+    let host = HostGraph::new(graph.unweighted().undirected()?.csr())?;
     Ok(read_partition(graph, &answer.parts)?.map_or_else(Some, |labels| {
         let crossing = host.edges().find(|&(from, to, _)| labels[from] != labels[to]);
-        crossing
-            .map(|(from, ..)| AnalysisFlaw::Split(from))
-            .or_else(|| host.first_cut_off(&labels, true, true))
+        crossing.map(|(from, ..)| AnalysisFlaw::Split(from)).or_else(|| host.first_cut_off(&labels))
     }))
 }
 
@@ -19,8 +17,9 @@ pub fn check_components(graph: &Graph, answer: &Components) -> Result<Option<Ana
 /// parts may form no cycle.
 pub fn check_strong_components(graph: &Graph, answer: &Components) -> Result<Option<AnalysisFlaw>> {
     let host = HostGraph::new(&graph.csr().unweighted())?;
+    let reversed = HostGraph::new(&graph.transpose()?.csr().unweighted())?;
     Ok(read_partition(graph, &answer.parts)?.map_or_else(Some, |labels| {
-        (host.first_cut_off(&labels, true, false).or_else(|| host.first_cut_off(&labels, false, true)))
+        (host.first_cut_off(&labels).or_else(|| reversed.first_cut_off(&labels)))
             .or_else(|| first_past_a_cycle(&host, &labels))
     }))
 }

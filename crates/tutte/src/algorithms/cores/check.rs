@@ -10,7 +10,7 @@ use crate::{AnalysisFlaw, Graph, Result};
 /// removed so that each has at most its number of neighbours left, none of them with a lower number.
 pub fn check_cores(graph: &Graph, answer: &Cores) -> Result<Option<AnalysisFlaw>> {
     let cores = numbers_of(graph, &answer.cores)?;
-    let neighbours = HostGraph::new(&graph.csr().unweighted())?.neighbours(true, true);
+    let neighbours = HostGraph::new(&graph.csr().unweighted())?.neighbours(true);
     let as_high = |(list, core): (&Vec<u32>, &u32)| {
         list.iter().filter(|&&other| cores[other as usize] >= *core).count() as u32
     };
