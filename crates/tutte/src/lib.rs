@@ -42,7 +42,7 @@ pub use algorithms::assign::{
     AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, UNMATCHED, assign, check_assignment,
 };
 pub use algorithms::centrality::{
-    Degree, Hits, PathCentrality, PathCentralityOptions, SpectralCentrality, SpectralOptions, betweenness,
+    Degree, Eigenvector, Hits, Katz, PathCentrality, PathCentralityOptions, SpectralOptions, betweenness,
     check_betweenness, check_closeness, check_degree_centrality, check_eigenvector_centrality, check_hits,
     check_katz_centrality, closeness, degree_centrality, eigenvector_centrality, hits, katz_centrality,
 };

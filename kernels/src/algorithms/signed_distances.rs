@@ -58,6 +58,8 @@ pub struct Relaxation<K: Int> {
     /// Each vertex's key when it was last entered, and the words of the least that it has been offered.
     pub keys: Array<K>,
     pub least: Array<Atomic<u32>>,
+    /// If it is not empty: each vertex's edges in that are still to come. It is then listed once there are none.
+    pub waiting: Array<Atomic<u32>>,
 }
 
 struct Relax<K, F>(std::marker::PhantomData<(K, F)>);
@@ -80,19 +82,26 @@ impl<K: Int, F: Float> RoundOp for Relax<K, F> {
         let bytes = K::type_size();
         let offered = state.sums.offer::<K, F>(state.keys[source as usize], state.weights[edge as usize]);
         let key = max(offered, state.sums.floor.get::<K>());
-        let is_less = key < state.keys[target as usize];
+        let is_reached = state.keys[source as usize] != state.sums.unreached::<K>();
+        let is_less = is_reached && key < state.keys[target as usize];
         if is_less {
             let first = target as usize * comptime!(bytes / 4);
             if comptime!(bytes == 4) {
                 state.least[first].fetch_min(u32::cast_from(key));
             } else if comptime!(phase == 0) {
-                state.least[first + 1].fetch_min(u32::cast_from(key >> K::new(32)));
-                state.least[first].store(u32::MAX);
+                let high = u32::cast_from(key >> K::new(32));
+                if state.least[first + 1].fetch_min(high) > high {
+                    state.least[first].store(u32::MAX);
+                }
             } else if state.least[first + 1].load() == u32::cast_from(key >> K::new(32)) {
                 state.least[first].fetch_min(u32::cast_from(key));
             }
         }
-        is_less && phase == 0
+        let mut is_listed = is_less && phase == 0;
+        if state.waiting.len() > 0 && phase == 0 {
+            is_listed = state.waiting[target as usize].fetch_sub(1u32) == 1;
+        }
+        is_listed
     }
 }
 

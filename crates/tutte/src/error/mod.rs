@@ -450,6 +450,16 @@ pub enum Error {
         to: u32,
     },
 
+    /// A closeness is past the range of f32.
+    #[error(
+        "the mean distance to vertex {vertex} is not between 1e-38 and 1e28; give the weights in another unit"
+    )]
+    #[non_exhaustive]
+    Closeness {
+        /// The vertex.
+        vertex: usize,
+    },
+
     /// Only one of a pattern and a graph is directed.
     #[error("the pattern is {}, but the graph is {}", sense(*pattern_is_directed), sense(!*pattern_is_directed))]
     #[non_exhaustive]

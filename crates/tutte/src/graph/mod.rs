@@ -23,6 +23,7 @@ pub use self::grid::{Grid, Neighbours};
 pub use self::parts::Relabelled;
 pub use self::signed::{AnyWeights, SignedGraph};
 pub use self::spmv::{MaxMin, MinPlus, MinSecond, OrAnd, PlusTimes, Semiring};
+use crate::device::Buffer;
 use crate::ops::{Csr, copy, read_weights};
 use crate::tensor::position;
 use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
@@ -190,10 +191,12 @@ impl Graph {
     /// The same edges, whose memory it shares, with these weights in the order of [`edges`](Self::edges).
     pub fn with_weights<W: Element>(&self, weights: &Tensor<W>) -> Result<Self> {
         weights.view().require_vector("the weight tensor", self.device(), self.edge_count())?;
-        Ok(Self::new(Csr {
-            weights: Some(read_weights(build::WEIGHT, &weights.view())?),
-            ..self.csr.clone()
-        }))
+        Ok(self.reweighted(read_weights(build::WEIGHT, &weights.view())?))
+    }
+
+    /// The same edges with valid weights.
+    pub(crate) fn reweighted(&self, weights: Buffer) -> Self {
+        Self::new(Csr { weights: Some(weights), ..self.csr.clone() })
     }
 
     /// The graph with every edge reversed. Each vertex's targets ascend.

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use tutte::{
-    Control, Degree, Graph, IterationStatus, PathCentralityOptions, SpectralOptions, Tensor, betweenness,
-    closeness, degree_centrality, eigenvector_centrality, hits, katz_centrality,
+    Control, Degree, Graph, IterationStatus, Parallels, PathCentralityOptions, SpectralOptions, Tensor,
+    betweenness, closeness, degree_centrality, eigenvector_centrality, hits, katz_centrality,
 };
 use tutte_io::GraphData;
 
@@ -18,6 +18,9 @@ use crate::work::Work;
 
 /// networkx's.
 const ALPHA: f64 = 0.1;
+
+/// The most iterations spent on finding which alphas would do.
+const ADVISING_ITERATIONS: u64 = 300;
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -34,7 +37,7 @@ pub struct Arguments {
     /// Katz's factor for each edge of a walk, which must be below 1 ÷ the greatest eigenvalue; by default 0.1
     #[arg(long, value_parser = number(|alpha| alpha >= 0.0, "0 or more"))]
     alpha: Option<f64>,
-    /// The estimated error at which eigenvector, Katz and HITS scores stop; by default 1e-7
+    /// The residual at which eigenvector, Katz and HITS scores stop; by default 1e-12
     #[arg(long, value_parser = number(|tolerance| tolerance > 0.0, "above 0"))]
     tolerance: Option<f64>,
     /// Their most iterations; by default 10000
@@ -97,6 +100,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         WeightUse::Strengths => Work::ranking(data.edges.len(), 4),
     };
     let (mut run, graph) = shared.load((common, terminal), weights, work)?;
+    if shared.input.undirected && weights != WeightUse::Lengths && has_parallels(&graph)? {
+        terminal.warn("parallel edges each count, so one that the file lists both ways counts twice; --simple first makes them one");
+    }
     let is_directed = run.data.directed;
     let (scores, mut findings) = run.solve("ranking", &shared.allowance, |allowed| {
         let (scores, findings) = match weights {
@@ -115,6 +121,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let highest = scores.values.iter().copied().filter(|&score| score > 0.0).reduce(f32::max).unwrap_or(1.0);
     let decimals = (3.0 - highest.log10().floor()) as usize;
     scores.give(&run, shared, ["scores", "score"], &findings, |score| format!("{score:.decimals$}"))
+}
+
+fn has_parallels(graph: &Graph) -> tutte::Result<bool> {
+    let loops =
+        graph.edges()?.slice(ndarray::s![0, ..])?.equal(&graph.targets()?)?.sum()?.to_scalar()? as usize;
+    Ok(graph.unweighted().simple(Parallels::First)?.edge_count() + loops < graph.edge_count())
 }
 
 type Scored = tutte::Result<(Tensor<f32>, Findings)>;
@@ -174,8 +186,15 @@ fn by_iterating(
     let words = match status {
         IterationStatus::Converged => format!(", converged after {after}"),
         IterationStatus::Diverged => {
+            let radius = eigenvector_centrality(graph, &options.iterations(ADVISING_ITERATIONS))?;
+            let advice = match radius.status {
+                IterationStatus::Converged => {
+                    format!("--alpha must be below {:.3e}", radius.eigenvalue.recip())
+                }
+                _ => "lower --alpha".to_owned(),
+            };
             terminal.warn(&format!(
-                "there are no Katz scores with an alpha of {alpha}: they grow without bound, so lower --alpha"
+                "there are no Katz scores with an alpha of {alpha}: they grow without bound, so {advice}"
             ));
             format!(", diverged after {after}")
         }

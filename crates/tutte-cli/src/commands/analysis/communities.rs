@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use tutte::{LabelPropagationOptions, LeidenOptions, label_propagation, leiden};
+use tutte::{IterationStatus, LabelPropagationOptions, LeidenOptions, label_propagation, leiden};
 
 use super::report::{Findings, Parts, VERTICES, counted};
 use super::{VertexArguments, WeightUse, options};
@@ -70,6 +70,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         counted(graph.vertex_count(), VERTICES),
         counted(count, COMMUNITIES)
     );
+    if *method == Method::LabelPropagation && found.status == IterationStatus::IterationLimit {
+        terminal.warn("the labels were still changing at the last iteration, and may swing for ever; Leiden finds better communities");
+    }
     let fields = json!({"count": count, "modularity": modularity, "iterations": found.iterations});
     parts.give(&run, shared, "community", &Findings { status: found.status.to_string(), fields, words })
 }

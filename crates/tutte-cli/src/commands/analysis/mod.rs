@@ -49,7 +49,7 @@ pub struct VertexArguments {
     /// Print only the first K vertices, or the K largest parts; by default a table has 20, and JSON all
     #[arg(long, value_name = "K")]
     top: Option<usize>,
-    /// Write every vertex to a .csv or .parquet file, which --labels takes, or every value to a .npy file (by ascending id)
+    /// Write every vertex to a .csv or .parquet table, which --labels takes, or only the values to a .npy file (by ascending id)
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
     #[command(flatten)]
@@ -139,6 +139,12 @@ impl<'a> Run<'a> {
             ),
             Error::TooFar { vertex, element, .. } => {
                 anyhow!("the distance of vertex `{}` is more than {element} can hold", name(vertex as u32))
+            }
+            Error::Closeness { vertex, .. } => {
+                anyhow!(
+                    "the mean distance to `{}` is too long or too short for f32; give the weights in another unit",
+                    name(vertex as u32)
+                )
             }
             other => other.into(),
         };

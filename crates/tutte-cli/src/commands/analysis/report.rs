@@ -7,7 +7,7 @@ use ndarray_npy::{WritableElement, WriteNpyExt};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
-use tutte::{Element, Partition, Tensor};
+use tutte::{Element, Partition, SearchStatus, Tensor};
 use tutte_io::CellType::Text;
 use tutte_io::Ids;
 
@@ -20,6 +20,8 @@ use crate::terminal::printable;
 
 /// The members that a table shows of each part.
 const MEMBERS_SHOWN: usize = 5;
+
+const STOPPED: &str = "it stopped early, so this answer is unfinished and may be far off";
 
 /// What an answer says beside its rows.
 pub struct Findings {
@@ -69,10 +71,10 @@ impl Run<'_> {
         lines: impl FnOnce() -> Vec<Vec<String>>,
     ) -> Result<()> {
         let (Findings { status, fields, words }, device) = (findings, self.device.id());
-        match status.as_str() {
-            "time_limit" => self.terminal.warn("the time limit passed, so the answer is unfinished"),
-            "cancelled" => self.terminal.warn("the answer is unfinished"),
-            _ => {}
+        let is_stopped =
+            [SearchStatus::TimeLimit, SearchStatus::Cancelled].iter().any(|stop| stop.to_string() == *status);
+        if is_stopped && self.common.json {
+            self.terminal.warn(STOPPED);
         }
         self.terminal.clear();
         if self.common.json {
@@ -86,7 +88,7 @@ impl Run<'_> {
         }
         print(|output| {
             table(output, align, &lines())?;
-            writeln!(output, "\n{words}; on {device}")
+            writeln!(output, "\n{}; on {device}", if is_stopped { STOPPED } else { words })
         })
     }
 }

@@ -12,8 +12,8 @@ pub(crate) fn widest_float(device: &Device) -> ElementType {
 }
 
 /// The weights in the widest float, times the power of two that takes the greatest to between 1 and 2. No sum of them then
-/// overflows.
-pub(crate) fn scaled_weights(weights: &Buffer) -> Result<Buffer> {
+/// overflows. It also gives the unit that they are in.
+pub(crate) fn scaled_weights(weights: &Buffer) -> Result<(Buffer, f64)> {
     let (device, float) = (weights.device(), widest_float(weights.device()));
     let greatest = if weights.len() == 0 { 0.0 } else { reduce_all(weights, Operation::Max)? };
     let exponent = 1 - libm::frexp(greatest).1;
@@ -26,5 +26,5 @@ pub(crate) fn scaled_weights(weights: &Buffer) -> Result<Buffer> {
         scaled.tiles(),
         analysis::scale_weights(weights.arg(), first, second, scaled.arg(), device.shape(), types)
     )?;
-    Ok(scaled)
+    Ok((scaled, libm::ldexp(1.0, -exponent)))
 }

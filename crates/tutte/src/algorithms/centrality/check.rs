@@ -1,6 +1,6 @@
 //! Checks degrees and iterated centralities on the host, in f64.
 
-use super::{Degree, Hits, SpectralCentrality, SpectralOptions};
+use super::{Degree, Eigenvector, Hits, Katz, SpectralOptions};
 use crate::algorithms::analysis::{HostGraph, first_far_from, numbers_of};
 use crate::{AnalysisFlaw, Graph, Result, Tensor};
 
@@ -26,7 +26,7 @@ pub fn check_degree_centrality(
 pub fn check_eigenvector_centrality(
     graph: &Graph,
     options: &SpectralOptions,
-    answer: &SpectralCentrality,
+    answer: &Eigenvector,
 ) -> Result<Option<AnalysisFlaw>> {
     let (scores, host) = (reals_of(graph, &answer.scores)?, HostGraph::new(graph.csr())?);
     Ok(flaw_of_total(norm(&scores), &scores)
@@ -38,7 +38,7 @@ pub fn check_katz_centrality(
     graph: &Graph,
     alpha: f64,
     options: &SpectralOptions,
-    answer: &SpectralCentrality,
+    answer: &Katz,
 ) -> Result<Option<AnalysisFlaw>> {
     let (scores, host) = (reals_of(graph, &answer.scores)?, HostGraph::new(graph.csr())?);
     let mut next = Vec::from_iter(product(&host, &scores, false).into_iter().map(|sum| alpha * sum));

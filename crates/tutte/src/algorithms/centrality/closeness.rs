@@ -7,8 +7,8 @@ use super::{PathCentrality, PathCentralityOptions};
 use crate::algorithms::analysis::widest_float;
 use crate::call::Outcome;
 use crate::device::Buffer;
-use crate::ops::greatest_bits;
-use crate::{Element, ElementType, Graph, Result, Tensor};
+use crate::ops::{find, greatest_bits};
+use crate::{Element, ElementType, Error, Graph, Result, Tensor};
 
 /// For each vertex: 1 ÷ its mean distance from the others that reach it, times the share of the others that do. Weights are
 /// lengths. A vertex that none reaches, or all at no distance, has 0. For distances to the others, pass the graph's transpose.
@@ -50,13 +50,17 @@ fn search(batch: &Batch<'_>, totals: &Totals) -> Outcome<()> {
     Ok(totals.add(&distances, most)?)
 }
 
-/// Each count ÷ its sum, or 0 where that is 0.
+/// Each count ÷ its sum, or 0 where that is 0. f32 must hold each, even once it is divided by the number of sources.
 fn quotients<F: Element + From<f32>>(counts: &Tensor<u32>, sums: Buffer) -> Result<Tensor<f32>> {
     let (sums, zero) = (Tensor::<F>::vector(sums), F::from(0.0));
     let is_zero = sums.equal(zero)?;
-    counts
+    let quotients = counts
         .cast_rounded::<F>()?
         .mask_where(&is_zero, zero)?
-        .div(&sums.mask_where(&is_zero, F::from(1.0))?)?
-        .cast_rounded()
+        .div(&sums.mask_where(&is_zero, F::from(1.0))?)?;
+    let held = quotients.maximum(F::from(1e-28))?.minimum(F::from(f32::MAX))?;
+    match find(quotients.not_equal(&held)?.mask_where(&is_zero, 0)?.buffer(), 1)? {
+        Some(vertex) => Err(Error::Closeness { vertex }),
+        None => quotients.cast_rounded(),
+    }
 }

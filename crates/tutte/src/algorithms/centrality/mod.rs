@@ -18,5 +18,5 @@ pub use self::closeness::closeness;
 pub use self::degree::{Degree, degree_centrality};
 pub use self::searches::{PathCentrality, PathCentralityOptions};
 pub use self::spectral::{
-    Hits, SpectralCentrality, SpectralOptions, eigenvector_centrality, hits, katz_centrality,
+    Eigenvector, Hits, Katz, SpectralOptions, eigenvector_centrality, hits, katz_centrality,
 };

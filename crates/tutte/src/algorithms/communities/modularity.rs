@@ -48,7 +48,10 @@ fn shares<F: Element>(graph: &Graph, labels: &Tensor<u32>, count: usize) -> Resu
     let (device, is_undirected) = (graph.device(), graph.is_undirected()?);
     // The weight within communities, and the weight that leaves each one's vertices.
     let weigh = |graph: &Csr| {
-        let graph = Csr { weights: graph.weights.as_ref().map(scaled_weights).transpose()?, ..graph.clone() };
+        let graph = Csr {
+            weights: graph.weights.as_ref().map(scaled_weights).transpose()?.map(|scaled| scaled.0),
+            ..graph.clone()
+        };
         let terms = Buffer::new(device, F::TYPE, graph.edges())?;
         let (inner, loop_ends) = (Buffer::new(device, F::TYPE, terms.tiles())?, 1 + u32::from(is_undirected));
         run!(

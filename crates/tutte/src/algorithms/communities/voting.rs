@@ -22,7 +22,7 @@ const TOTAL_WEIGHT: f64 = (1 << 30) as f64;
 pub(super) fn quantized(graph: &Csr) -> Result<Csr> {
     Error::at_most("edges", graph.edges(), TOTAL_WEIGHT as usize - 1)?;
     let Some(weights) = &graph.weights else { return Ok(graph.clone()) };
-    let (device, scaled) = (graph.device(), scaled_weights(weights)?);
+    let (device, scaled) = (graph.device(), scaled_weights(weights)?.0);
     let factor = scaled.element().scalar((TOTAL_WEIGHT / total(&scaled)?.max(1.0)).log2().floor().exp2());
     let (whole, types) = (Buffer::indices(device, weights.len())?, [weights.storage(), scaled.storage()]);
     run!(

@@ -111,7 +111,7 @@ fn label(both: &[Csr; 2], labels: &Buffer, call: &Call) -> Outcome<()> {
 }
 
 /// The open vertices by priority, in ever larger bands. Spreading one band at a time spares most vertices the priorities that a
-/// lesser one would replace, which makes a chain of components four times as fast.
+/// lesser one would replace, which takes a third off the time of a long chain of components.
 fn bands(open: &Buffer, priorities: &Buffer) -> Result<Vec<Tensor<u32>>> {
     let sorted = sort_pairs(gather(priorities, open)?, copy(open)?, u32::MAX)?.1;
     let starts = std::iter::successors(Some(0), |start| Some(BAND_GROWTH * start + 1));

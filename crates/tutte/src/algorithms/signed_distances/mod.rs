@@ -1,5 +1,7 @@
 //! Shortest paths with weights that may be negative, by Bellman-Ford from a frontier.
 //!
+//! Vertices that no cycle leads to are taken in topological order first, so a graph without cycles costs one pass.
+//!
 //! An edge is *admissible* if it offers its target no more than that has. A cycle of such edges on which one offers less is
 //! negative, and while distances fall for ever there is one (Goldberg and Radzik, 1993). So strong components look for it, at
 //! ever longer intervals, which mostly ends a hopeless search long before round n.
@@ -8,21 +10,17 @@
 //! The distances are then added once more along the paths that it found, in the usual way.
 
 mod check;
-
-use tutte_kernels::algorithms::signed_distances::{self as kernels, RelaxationLaunch, SignedSumsLaunch};
-use tutte_kernels::ops::number::Operation;
+mod search;
 
 pub use self::check::check_signed_distances;
+use self::search::Search;
 use crate::call::{Call, Outcome, Stop};
-use crate::device::{Buffer, Portable, run};
-use crate::ops::{
-    Csr, Traversal, bits_scalar, cast_exactly, cast_rounded, combine, copy, encoding, filled, find, gather,
-    greatest_bits, kernel_types, put, read_indices, read_one,
-};
+use crate::device::Buffer;
+use crate::ops::{Csr, cast_exactly, cast_rounded, find, gather, read_indices, read_one};
 use crate::tensor::View;
 use crate::{
-    AnalysisOptions, AnyWeights, DistanceOptions, Element, ElementType, Error, Graph, Index, NO_VERTEX,
-    Result, SearchStatus, Tensor, distances, strong_components,
+    AnalysisOptions, AnyWeights, DistanceOptions, Element, Error, Graph, Index, NO_VERTEX, Result,
+    SearchStatus, Tensor, distances, strong_components,
 };
 
 /// The polls before the first look for a negative cycle.
@@ -111,7 +109,7 @@ pub fn signed_distances<D: SignedDistance, I: Index>(
     sources.view().require_list("the source tensor", device)?;
     let sources =
         Tensor::<u32>::vector(read_indices("source", &sources.view(), vertices)?.0).unique()?.values;
-    let _budget = call.reserve(device, (32 + 3 * size_of::<D>()) * graph.edge_count() + 112 * vertices)?;
+    let _budget = call.reserve(device, (40 + 3 * size_of::<D>()) * graph.edge_count() + 144 * vertices)?;
 
     let weights = weights_as::<D>(graph)?;
     let padded = match D::ROUNDING {
@@ -159,34 +157,54 @@ enum Found {
 /// The graph's weights have the distances' type. Floats are also given `padded`: rounded up.
 fn solve(graph: &Csr, padded: Option<Buffer>, sources: &Tensor<u32>, call: &Call) -> Outcome<Found> {
     let rounds_up = padded.is_some();
-    let mut search = Search::new(
-        Csr { weights: padded.or(graph.weights.clone()), ..graph.clone() },
-        rounds_up,
-        sources.buffer(),
-    )?;
-    let mut polls = FIRST_POLLS;
-    let tight = loop {
-        let has_ended = search.run(polls, call)?;
-        let admissible = Graph::new(search.admissible()?);
-        if let Some(cycle) = negative_cycle(&admissible, call)? {
-            return Ok(Found::Cycle(cycle));
-        } else if has_ended {
-            break admissible.unweighted();
-        }
-        call.report(0.0, polls);
-        polls *= 2;
+    let searched = Csr { weights: padded.or(graph.weights.clone()), ..graph.clone() };
+    let mut search = Search::new(searched.clone(), rounds_up, sources.buffer(), call)?;
+    let tight = match settle(&mut search, call)? {
+        Ok(tight) => tight,
+        Err(cycle) => return Ok(Found::Cycle(cycle)),
     };
     search.require_in_range()?;
     let sources = &search.still_zero(sources)?;
     let links = predecessors(&tight, sources, call)?;
     if rounds_up {
+        let reached = search.reached()?;
+        drop((search, tight));
+        // Beside a long distance, a light cycle is lost in the rounding. So its own component is searched from zero.
+        let cyclic =
+            searched.filtered(within_components(&Graph::new(searched.unweighted()), call)?.buffer())?;
+        if let Err(cycle) = settle(&mut Search::new(cyclic, true, reached.buffer(), call)?, call)? {
+            return Ok(Found::Cycle(cycle));
+        }
         let is_in_tree = Tensor::<u32>::vector(gather(links.buffer(), &graph.targets)?)
             .equal(&Tensor::vector(graph.sources()?))?;
-        search = Search::new(graph.filtered(is_in_tree.buffer())?, false, sources.buffer())?;
-        search.run(u64::MAX, call)?;
+        search = Search::new(graph.filtered(is_in_tree.buffer())?, false, sources.buffer(), call)?;
     }
-    call.report(1.0, polls);
+    call.report(1.0, 0);
     Ok(Found::Paths(search.into_distances()?, links))
+}
+
+/// Searches until no distance falls, and gives the tight edges; or else a negative cycle.
+fn settle(search: &mut Search, call: &Call) -> Outcome<Result<Graph, Vec<u32>>> {
+    let mut polls = FIRST_POLLS;
+    loop {
+        let has_ended = search.run(polls, call)?;
+        let admissible = Graph::new(search.admissible()?);
+        if let Some(cycle) = negative_cycle(&admissible, call)? {
+            return Ok(Err(cycle));
+        } else if has_ended {
+            return Ok(Ok(admissible.unweighted()));
+        }
+        call.report(0.0, polls);
+        polls *= 2;
+    }
+}
+
+/// For each edge, whether its ends are in one strong component.
+fn within_components(graph: &Graph, call: &Call) -> Outcome<Tensor<u32>> {
+    let found = strong_components(graph, &AnalysisOptions::default().control(call.silent().remaining()))?;
+    found.status.into_outcome()?;
+    let part_at = |ends: &Buffer| gather(found.parts.labels.buffer(), ends).map(Tensor::<u32>::vector);
+    Ok(part_at(&graph.csr().sources()?)?.equal(&part_at(&graph.csr().targets)?)?)
 }
 
 /// The breadth-first forest from the sources.
@@ -201,11 +219,7 @@ fn negative_cycle(admissible: &Graph, call: &Call) -> Outcome<Option<Vec<u32>>> 
     let (Some(flags), edges) = (admissible.weights::<u32>()?, admissible.unweighted()) else {
         return Ok(None);
     };
-    let found = strong_components(&edges, &AnalysisOptions::default().control(call.silent().remaining()))?;
-    found.status.into_outcome()?;
-    let (sources, part_at) =
-        (edges.csr().sources()?, |ends| gather(found.parts.labels.buffer(), ends).map(Tensor::<u32>::vector));
-    let within = part_at(&sources)?.equal(&part_at(&edges.csr().targets)?)?.mul(&flags)?;
+    let (within, sources) = (within_components(&edges, call)?.mul(&flags)?, edges.csr().sources()?);
     let Some(edge) = find(within.buffer(), 2)? else { return Ok(None) };
 
     let [last, first] =
@@ -217,100 +231,4 @@ fn negative_cycle(admissible: &Graph, call: &Call) -> Outcome<Option<Vec<u32>>> 
     let least = (0..cycle.len()).min_by_key(|&place| cycle[place]).unwrap_or(0);
     cycle.rotate_left(least);
     Ok(Some(cycle))
-}
-
-struct Search {
-    graph: Csr,
-    element: ElementType,
-    rounds_up: bool,
-    /// The keys that vertices were entered with, and the least that they have been offered.
-    keys: Buffer,
-    least: Buffer,
-    traversal: Traversal,
-}
-
-impl Search {
-    fn new(graph: Csr, rounds_up: bool, sources: &Buffer) -> Result<Self> {
-        let (device, element) =
-            (sources.device(), graph.weights.as_ref().map_or(ElementType::I32, Buffer::element));
-        let keys = filled(device, element.bits(), graph.vertices(), Self::unreached(element))?;
-        put(&filled(device, element.bits(), sources.len(), Self::zero(element))?, sources, &keys)?;
-        let mut traversal = Traversal::repeating(device, graph.vertices(), element.size() as u32 / 4)?;
-        traversal.seed(sources)?;
-        Ok(Self { graph, element, rounds_up, least: copy(&keys)?, keys, traversal })
-    }
-
-    fn zero(element: ElementType) -> u64 {
-        1 << (8 * element.size() - 1)
-    }
-
-    fn unreached(element: ElementType) -> u64 {
-        Self::zero(element) | greatest_bits(element)
-    }
-
-    /// The least key, which is one above that of the least value.
-    fn floor(&self) -> u64 {
-        Self::zero(self.element) - greatest_bits(self.element)
-            + u64::from(self.element.infinite_word().is_some())
-    }
-
-    fn sums(element: ElementType, floor: u64, rounds_up: bool) -> SignedSumsLaunch<Portable> {
-        SignedSumsLaunch::new(encoding(element), bits_scalar(element, floor), rounds_up.into())
-    }
-
-    fn run(&mut self, polls: u64, call: &Call) -> Outcome<bool> {
-        let (floor, Self { graph, element, rounds_up, keys, least, traversal }) = (self.floor(), self);
-        let (weights, least) = (graph.weights.as_ref().unwrap_or(keys), least.words()?);
-        traversal.run(graph, polls, call, |cubes, advance, step| {
-            let state = RelaxationLaunch::new(
-                Self::sums(*element, floor, *rounds_up),
-                weights.arg(),
-                keys.arg(),
-                least.arg(),
-            );
-            run!(keys.device(), cubes, kernels::relax_signed(advance, state, step, kernel_types(*element)))
-        })
-    }
-
-    /// The admissible edges, with their flags as weights.
-    fn admissible(&self) -> Result<Csr> {
-        let (device, sums) = (self.keys.device(), Self::sums(self.element, self.floor(), self.rounds_up));
-        let (flags, types) = (Buffer::indices(device, self.graph.edges())?, kernel_types(self.element));
-        run!(
-            device,
-            flags.tiles(),
-            kernels::flag_admissible(
-                self.graph.arg(),
-                sums,
-                self.least.arg(),
-                flags.arg(),
-                device.shape(),
-                types
-            )
-        )?;
-        Csr { weights: Some(flags.clone()), ..self.graph.clone() }.filtered(&flags)
-    }
-
-    /// The sources that no path from another has improved on.
-    fn still_zero(&self, sources: &Tensor<u32>) -> Result<Tensor<u32>> {
-        let zero = filled(sources.device(), self.least.element(), 1, Self::zero(self.element))?;
-        let keys = View::vector(&gather(&self.least, sources.buffer())?);
-        sources.compress(0, &Tensor::<u32>::of(combine(&keys, &View::vector(&zero), Operation::Equal)?))
-    }
-
-    fn require_in_range(&self) -> Result<()> {
-        let beyond =
-            find(&self.least, self.floor())?.or(find(&self.least, Self::unreached(self.element) - 1)?);
-        beyond.map_or(Ok(()), |vertex| Err(Error::TooFar { vertex, element: self.element }))
-    }
-
-    fn into_distances(self) -> Result<Buffer> {
-        let (device, sums) = (self.keys.device(), Self::sums(self.element, self.floor(), false));
-        run!(
-            device,
-            self.least.tiles(),
-            kernels::decode_keys(sums, self.least.arg(), device.shape(), self.least.storage())
-        )?;
-        Ok(self.least.reinterpreted(self.element))
-    }
 }

@@ -148,6 +148,43 @@ fn an_iteration_that_does_not_converge_says_so() {
 }
 
 #[test]
+fn katz_scores_diverge_only_if_there_are_none() {
+    let (usual, heavy) = (SpectralOptions::default(), |listed: Listed| listed.weighted(1, |_| 1_000_000u32));
+    let found = katz_centrality(&heavy(path(4)), 0.1, &usual).unwrap();
+    assert_eq!(
+        (found.status, rounded(&found.scores).as_str()),
+        (Converged, "[0.0000, 0.0000, 0.0000, 1.0000]")
+    );
+    assert_refused(katz_centrality(&heavy(path(100)), 0.1, &usual), "the greatest Katz score overflows");
+    // The eigenvalue of this grid is 3.838.
+    let statuses =
+        [0.255, 0.265].map(|alpha| katz_centrality(&grid(10).undirected(), alpha, &usual).unwrap().status);
+    assert_eq!(statuses, [Converged, Diverged]);
+    assert_eq!(katz_centrality(&heavy(triangles(40, true)), 0.1, &usual).unwrap().status, Diverged);
+}
+
+#[test]
+fn close_eigenvalues_are_told_apart() {
+    let (usual, vertices) = (SpectralOptions::default(), large(640));
+    let found = eigenvector_centrality(&path(vertices).undirected(), &usual).unwrap();
+    let angle = std::f64::consts::PI / f64::from(vertices + 1);
+    assert!(
+        found.status == Converged
+            && found.iterations <= vertices.into()
+            && (found.eigenvalue - 2.0 * angle.cos()).abs() < 1e-5
+    );
+    if has::<f64>(&observed_device()) {
+        let pairs = Graph::from_weighted_edges(
+            &edge_tensor(&[[0u32, 1], [2, 3]]),
+            &vector(&[10_000_000, 10_000_001]),
+            None,
+        )
+        .unwrap();
+        assert_eq!(rounded(&hits(&pairs, &usual).unwrap().hubs), "[0.0000, 0.0000, 1.0000, 0.0000]");
+    }
+}
+
+#[test]
 fn the_unit_of_the_weights_changes_no_eigenvector() {
     let (listed, options) = (skewed(50, 4), SpectralOptions::default());
     let scores = |unit: f32| {
@@ -166,6 +203,7 @@ fn bad_input_is_refused() {
     assert_refused(katz_centrality(&graph, f64::NAN, &Default::default()), "alpha is NaN");
     assert_refused(hits(&graph, &SpectralOptions::default().tolerance(-1.0)), "the tolerance is -1");
     assert_refused(degree_centrality(&graph, Degree::Undirected), "needs an undirected graph");
+    assert_refused(closeness(&path(3).weighted(1, |_| 1e30f32), &all), "the mean distance to vertex 1");
     for weights in [[1.0f32, 0.0], [1e9, 1.0]] {
         let graph =
             Graph::from_weighted_edges(&edge_tensor(&[[20u32, 21], [21, 22]]), &vector(&weights), None)
@@ -193,8 +231,10 @@ fn damaged_answers_are_rejected() {
 
     let (eigenvector, mut katz) =
         (eigenvector_centrality(&graph, &usual).unwrap(), katz_centrality(&graph, 0.02, &usual).unwrap());
-    assert!(matches!(check_eigenvector_centrality(&graph, &usual, &katz), Ok(Some(Value(_)))));
-    assert!(check_katz_centrality(&graph, 0.02, &usual, &eigenvector).unwrap().is_some());
+    let (mut not_eigenvector, mut not_katz) = (eigenvector.clone(), katz.clone());
+    (not_eigenvector.scores, not_katz.scores) = (katz.scores.clone(), eigenvector.scores);
+    assert!(matches!(check_eigenvector_centrality(&graph, &usual, &not_eigenvector), Ok(Some(Value(_)))));
+    assert!(check_katz_centrality(&graph, 0.02, &usual, &not_katz).unwrap().is_some());
     assert!(check_katz_centrality(&graph, 0.021, &usual, &katz).unwrap().is_some());
     katz.scores = katz.scores.mul(1.01).unwrap();
     assert_eq!(check_katz_centrality(&graph, 0.02, &usual, &katz), Ok(Some(Total)));

@@ -90,6 +90,22 @@ fn hard_graphs_pass_the_check_with_and_without_a_cycle() {
 }
 
 #[test]
+fn a_graph_without_cycles_takes_one_pass() {
+    // Round by round, every vertex's distance would fall once for each vertex before it.
+    let vertices = large(200_000);
+    let listed = Listed::of(vertices, (1..vertices).flat_map(|to| [[0, to], [to - 1, to]]));
+    let weights = Vec::from_iter((1..vertices).flat_map(|_| [0, -1]));
+    let distances = checked(&listed, &weights, &[0]).unwrap().distances.unwrap().to_vec().unwrap();
+    assert_eq!(distances.last(), Some(&(1 - vertices as i32)));
+}
+
+#[test]
+fn a_light_cycle_is_found_however_far_it_lies() {
+    let found = checked(&Listed::of(3, [[0, 1], [1, 2], [2, 1]]), &[1e9f32, 1e-7, -2e-7], &[0]).unwrap();
+    assert_eq!(found.negative_cycle.unwrap().to_vec().unwrap(), [1, 2]);
+}
+
+#[test]
 fn sums_past_the_type_are_refused_unless_a_cycle_is_the_cause() {
     let (line, source) = (Listed::of(3, [[0, 1], [1, 2]]), vector(&[0u32]));
     let search =
