@@ -1,6 +1,6 @@
 //! Bellman-Ford from a frontier, for weights that may be negative.
 //!
-//! A distance is held as a [key](order_key) that ascends as it does. A round offers from the keys that it began with, and
+//! A distance is held as a [key](order_key()) that ascends as it does. A round offers from the keys that it began with, and
 //! takes the least offer by 32-bit atomics: the high word in one phase, and the low word in another.
 
 use cubecl::prelude::*;

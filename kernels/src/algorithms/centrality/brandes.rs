@@ -53,7 +53,7 @@ pub struct Columns<K: Int> {
     /// The vertices by level, and each level's size. A column has two more sizes than vertices.
     pub order: Array<u32>,
     pub sizes: Array<Atomic<u32>>,
-    /// Each vertex's σ, and later its ratio, as [`Scaled::store`] writes them.
+    /// Each vertex's σ, and later its ratio, as `Scaled::store` writes them.
     pub paths: Array<i32>,
     pub dependencies: Array<f32>,
 }
