@@ -133,6 +133,11 @@ pub fn with_planes(device: &Device, planes: bool) -> Device {
     device.with_settings(|settings| settings.planes = planes)
 }
 
+/// A handle to the device that has no f64, as a Mac's GPU has none. It lets one device test both paths.
+pub fn without_f64(device: &Device) -> Device {
+    device.with_settings(|settings| settings.hides_f64 = true)
+}
+
 /// What the launch macros call: `record` makes one cubecl launch with the arguments that it is given.
 #[doc(hidden)]
 pub fn submit(

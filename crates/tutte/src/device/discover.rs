@@ -267,8 +267,14 @@ impl Device {
             busy: Default::default(),
             broken: OnceLock::new(),
         };
-        let settings =
-            Settings { check_bounds: false, memory_limit: u64::MAX, units, planes, observer: None };
+        let settings = Settings {
+            check_bounds: false,
+            memory_limit: u64::MAX,
+            units,
+            planes,
+            hides_f64: false,
+            observer: None,
+        };
         Self { open: Box::leak(Box::new(open)), settings }
     }
 

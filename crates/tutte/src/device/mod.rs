@@ -85,6 +85,7 @@ pub(crate) struct Settings {
     /// The most units that a cube gets.
     units: usize,
     pub planes: bool,
+    pub hides_f64: bool,
     pub observer: Option<fn(&dyn Fn() -> KernelDefinition)>,
 }
 
@@ -156,6 +157,7 @@ impl Device {
         let is_listed =
             |element: ElementType| self.open.driver.queue().properties().supports_type(element.storage());
         match (element, self.info().backend) {
+            (ElementType::F64, _) if self.settings.hides_f64 => false,
             // cubecl does not advertise f64 on these backends, although it works.
             (ElementType::F64, Backend::Cuda | Backend::Rocm) => true,
             // Kernels also read an f64 as its bits, which needs u64.

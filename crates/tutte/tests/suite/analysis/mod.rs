@@ -7,3 +7,4 @@ mod graphs;
 mod limits;
 mod signed;
 mod structure;
+mod without_f64;
