@@ -9,13 +9,13 @@ use tutte_kernels::algorithms::centrality::brandes::{
 };
 
 use super::searches::{Batch, Measured, Searched, Searcher, Totals};
-use super::tuning::{column_cubes, row_lanes};
+use super::tuning::{column_cubes, row_lanes, sweep_units};
 use super::{PathCentrality, PathCentralityOptions};
 use crate::algorithms::distances::{Metric, SearchGraph};
 use crate::call::Outcome;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::{first_bad, read_at, zeros};
-use crate::{ElementType, Error, Graph, Parallels, Result, Tensor};
+use crate::{Device, ElementType, Error, Graph, Parallels, Result, Tensor};
 
 /// The most launches between two polls.
 const LAUNCHES_PER_POLL: usize = 16;
@@ -62,7 +62,7 @@ fn search(batch: &Batch<'_>, totals: &Totals) -> Outcome<()> {
             known.graph_of
         });
     let (outgoing, incoming) = (graph_of(graph)?, graph_of(&graph.reversed()?)?);
-    require_short_rows(graph)?;
+    let sweeper = &sweeping_device(graph)?;
 
     let places = count * vertices;
     let columns = Columns {
@@ -92,7 +92,7 @@ fn search(batch: &Batch<'_>, totals: &Totals) -> Outcome<()> {
     }
 
     let shape =
-        SweepShape { cube: device.shape(), lanes: row_lanes(graph), is_undirected: graph.is_undirected()? };
+        SweepShape { cube: sweeper.shape(), lanes: row_lanes(graph), is_undirected: graph.is_undirected()? };
     let (cubes, narrow) = column_cubes(device, count, vertices, shape.cube.units / shape.lanes);
     let mut cursors = [
         zeros(device, ElementType::U32, cursor::LEN * count)?,
@@ -104,7 +104,7 @@ fn search(batch: &Batch<'_>, totals: &Totals) -> Outcome<()> {
                 (SharingLaunch::new(cubes, narrow, device.wave_budget()), outgoing.metric.types());
             let [from, to] = cursors.each_ref().map(Buffer::arg);
             run!(
-                device,
+                sweeper,
                 cubes * count,
                 brandes::sweep_levels(
                     outgoing.edges_arg(),
@@ -184,17 +184,22 @@ impl Columns {
 /// The most edges that the vertices which a cube takes at once can have.
 struct LongestRows(usize);
 
-/// A cube may have to take several whole rows in one launch.
-fn require_short_rows(graph: &Graph) -> Result<()> {
-    let (limits, lanes) = (graph.device().limits(), row_lanes(graph));
-    let most = limits.units * limits.launch_budget as usize / 2;
-    if 2 * graph.edge_count() <= most {
-        return Ok(());
+/// The device, with the units that a sweep's cubes get. A cube may have to take several whole rows in one launch.
+fn sweeping_device(graph: &Graph) -> Result<Device> {
+    let (device, limits) = (graph.device(), graph.device().limits());
+    let most_edges = |units: usize| units * limits.launch_budget as usize / 2;
+    let (units, mut edges) = (sweep_units(device), 2 * graph.edge_count());
+    if edges > most_edges(units) {
+        let longest = graph.derive(|_| {
+            let degrees = graph.out_degrees()?.add(&graph.in_degrees()?)?;
+            let top = degrees
+                .top_k(0, (limits.units / row_lanes(graph)).clamp(1, degrees.len()))?
+                .values
+                .to_vec()?;
+            Ok(LongestRows(top.into_iter().map(|degree| degree as usize).sum()))
+        })?;
+        edges = longest.0;
     }
-    let longest = graph.derive(|_| {
-        let degrees = graph.out_degrees()?.add(&graph.in_degrees()?)?;
-        let top = degrees.top_k(0, (limits.units / lanes).clamp(1, degrees.len()))?.values.to_vec()?;
-        Ok(LongestRows(top.into_iter().map(|degree| degree as usize).sum()))
-    })?;
-    Error::at_most("edges at the greatest hubs", longest.0, most)
+    Error::at_most("edges at the greatest hubs", edges, most_edges(limits.units))?;
+    Ok(if edges <= most_edges(units) { device.with_units(units) } else { device.clone() })
 }

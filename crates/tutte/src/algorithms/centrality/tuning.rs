@@ -22,6 +22,11 @@ pub(super) fn most_columns(graph: &Graph) -> usize {
     device.cpu_or_gpu(cpu, gpu.clamp(1, if device.info().software { 256 } else { 4096 }))
 }
 
+/// The units of a sweep's cube. A software adapter pays for idle units too.
+pub(super) fn sweep_units(device: &Device) -> usize {
+    if device.info().software { 16 } else { device.limits().units }
+}
+
 /// The units that share a row.
 pub(super) fn row_lanes(graph: &Graph) -> usize {
     let lanes = if graph.edge_count() > 8 * graph.vertex_count() { 8 } else { 2 };
@@ -35,9 +40,10 @@ pub(super) fn column_cubes(
     vertices: usize,
     groups: usize,
 ) -> (usize, usize) {
-    let filling = device.cpu_or_gpu(device.host_threads(), 4 * device.resident_cubes()) / columns;
+    let filling =
+        if device.runs_on_the_host() { device.host_threads() } else { 4 * device.resident_cubes() } / columns;
     let narrow = device.cpu_or_gpu(4096, 8 * groups);
-    if filling <= device.cpu_or_gpu(1, 8) || vertices <= narrow {
+    if filling <= if device.runs_on_the_host() { 1 } else { 8 } || vertices <= narrow {
         return (1, u32::MAX as usize);
     }
     // A cube's share of a wide level must fit the launch, although each of its rows may be long.
