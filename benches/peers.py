@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 from analyses import analysis_peers
 from operators import product_peers, vector_peers
 from readers import reading_peers
@@ -48,6 +49,7 @@ from solvers import (
     torch_upload_seconds,
     transition,
 )
+from sparse_assignments import sparse_peers
 
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
 SIZES = {"tiny": (10, 10, 1, 32), "small": (19, 17, 64, 1024), "full": (22, 20, 512, 4096)}
@@ -177,6 +179,16 @@ class Comparison:
             side = {"tiny": 24, "small": small}.get(self.size, full)
             yield from self.assignment(name, kind, (1, side, side))
 
+    def sparse(self) -> Iterator[Row]:
+        path = self.folder / "costs.npz"
+        for workload, costs, peers in sparse_peers(self.size):
+            scipy.sparse.save_npz(path, costs, compressed=False)
+            ours = self.call("assign", path, "--device", self.devices[0])["cost"]
+            if not np.allclose(ours, [total for _, _, total in peers], rtol=1e-6):
+                raise SystemExit(f"the peers' totals are not Tutte's for {workload}")
+            peer, seconds, _ = min(peers, key=lambda solved: solved[1])
+            yield from self.rows(workload, peer, seconds)
+
     def ask_peers(self, job: str) -> Any:
         peers = Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")
         return json.loads(subprocess.check_output([peers, job, self.size]))
@@ -301,7 +313,7 @@ def main() -> None:
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
     groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
-    groups += ["operators", "analyses", "files"]
+    groups += ["sparse", "operators", "analyses", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

@@ -21,6 +21,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     assignment: "docs/assignment.md",
+    sparse_assignment: "docs/sparse-assignment.md",
     burn: "docs/burn.md",
     centrality: "docs/centrality.md",
     coming_from: "docs/coming-from.md",

@@ -17,20 +17,24 @@ pub struct Strided {
 impl Strided {
     /// The place of element `index`, counted row by row. Products wrap, so a stride may stand for a negative one.
     pub fn place(&self, index: usize) -> usize {
-        let mut place = self.start;
-        let mut rest = index;
-        let inner = self.sizes.len();
-        #[unroll]
-        for axis in 0..inner {
-            // Vectors, which are most views, need no division.
-            let mut outer = 0usize;
-            if rest >= self.sizes[axis] {
-                outer = rest / self.sizes[axis];
+        let mut place = self.start + index * self.strides[0usize];
+        // Vectors, which are most views, need no more.
+        if index >= self.sizes[0usize] {
+            let mut rest = index;
+            let inner = self.sizes.len();
+            place = self.start;
+            #[unroll]
+            for axis in 0..inner {
+                let mut outer = 0usize;
+                if rest >= self.sizes[axis] {
+                    outer = rest / self.sizes[axis];
+                }
+                place += (rest - outer * self.sizes[axis]) * self.strides[axis];
+                rest = outer;
             }
-            place += (rest - outer * self.sizes[axis]) * self.strides[axis];
-            rest = outer;
+            place += rest * self.strides[inner];
         }
-        place + rest * self.strides[inner]
+        place
     }
 }
 

@@ -15,6 +15,7 @@ mod operators;
 mod pagerank;
 mod read;
 mod routes;
+mod sparse_assign;
 mod spmv;
 mod subset_sum;
 mod upload;
@@ -102,6 +103,8 @@ pub const WORKLOADS: &[Workload] = &[
     extra("assign-product1024", "solve", |on, size| assign::single(on, size, Product, 512, 1024)),
     extra("assign-equal4096", "solve", |on, size| assign::single(on, size, Equal, 4096, 4096)),
     extra("assign-huge4096", "solve", |on, size| assign::single(on, size, MostlyHuge, 2048, 4096)),
+    extra("assign-sparse1m", "solve", sparse_assign::planted),
+    extra("assign-gated", "solve", sparse_assign::gated),
     usual("multi-assign-500x500", "solve", multi_assign::prepare),
     extra("personalized-rmat20", "batch", local::batch),
     usual("triangles-rmat20", "count", |on, size| matching::prepare(on, size, Triangles, true)),

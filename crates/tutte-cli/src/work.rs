@@ -91,6 +91,12 @@ impl Work {
         Self { parts: batch.iter().product(), ..Self::of(shape.iter().product(), ASSIGNING * shorter.sqrt()) }
     }
 
+    /// A sparse assignment takes a search for each of its phases.
+    pub fn assigning_sparse(pairs: usize) -> Self {
+        const USUAL_PHASES: usize = 16;
+        Self::searching(pairs, USUAL_PHASES)
+    }
+
     pub fn grouping(costs: usize) -> Self {
         Self::of(costs, GROUPING)
     }

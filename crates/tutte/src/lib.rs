@@ -39,7 +39,8 @@ pub use {half, ndarray};
 
 pub use algorithms::analysis::{AnalysisFlaw, AnalysisOptions, IterationStatus, Partition};
 pub use algorithms::assign::{
-    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, UNMATCHED, assign, check_assignment,
+    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, BipartiteMatching, BipartiteOptions,
+    UNMATCHED, assign, bipartite_matching, check_assignment, check_bipartite_matching,
 };
 pub use algorithms::centrality::{
     Degree, Eigenvector, Hits, Katz, PathCentrality, PathCentralityOptions, SpectralOptions, betweenness,
@@ -64,11 +65,13 @@ pub use algorithms::join::{
     Joined, NO_ROW, check_join, count_join, gather_rows, join, stream_join,
 };
 pub use algorithms::knapsack::subset_sum::{
-    SubsetSum, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, subset_sum,
+    SubsetSum, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, signed_subset_sum, subset_sum,
 };
 pub use algorithms::knapsack::{
     BestProfits, Knapsack, KnapsackBatch, KnapsackFlaw, KnapsackMethod, KnapsackOptions, KnapsackStatus,
-    KnapsackTableOptions, best_profits, check_knapsack, check_subset_sum, knapsack, knapsack_batch,
+    KnapsackTableOptions, best_profits, bounded_knapsack, check_bounded_knapsack, check_knapsack,
+    check_signed_subset_sum, check_subset_sum, check_unbounded_knapsack, knapsack, knapsack_batch,
+    unbounded_knapsack,
 };
 pub use algorithms::matching::{
     MatchCount, MatchFlaw, MatchGraph, MatchLabels, MatchOptions, MatchStatus, MatchStream, Matches, Pattern,
@@ -91,7 +94,7 @@ pub use algorithms::signed_distances::{
     SignedDistance, SignedDistances, check_signed_distances, signed_distances,
 };
 pub use call::{Cancel, Control, Progress, SearchStatus};
-pub use costs::{BoxLayout, Cost, CostMatrix, Total};
+pub use costs::{BoxLayout, Cost, CostMatrix, ListedCosts, Total};
 pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};
 pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};

@@ -10,15 +10,13 @@ use crate::device::cube::cube_reserve;
 use crate::device::tile::{CubeShape, unit_items, unit_share};
 use crate::ops::advance::{Advance, FrontierEdges};
 use crate::ops::csr::Csr;
-use crate::ops::random::{SCRAMBLE, UNSCRAMBLE, mixed};
+use crate::ops::random::{mixed, priority, vertex_of};
 use crate::ops::traverse::{RoundOp, Step, take_step};
 
 /// The edges of each vertex that are linked first.
 const SAMPLED: u32 = 2;
 /// The most edges that one unit links for a vertex.
 const SHORT_ROW: u32 = 32;
-/// The most parents that one launch of [`shortcut()`] follows from a vertex.
-const JUMPS: u32 = 64;
 
 /// A forest of vertices.
 #[derive(CubeLaunch, CubeType)]
@@ -138,27 +136,6 @@ pub fn link_long_rows(hubs: &FrontierEdges, forest: &mut UnionFind) {
     }
 }
 
-/// Moves each vertex up to its root, or else sets `is_unfinished[0]`. A racing read gets some ancestor, and any will do.
-#[cube(launch_unchecked)]
-pub fn shortcut(parents: &mut Array<u32>, is_unfinished: &mut Array<u32>, #[comptime] shape: CubeShape) {
-    for vertex in unit_items(parents.len(), shape) {
-        let mut ancestor = parents[vertex];
-        let mut above = parents[ancestor as usize];
-        let mut jumps = 0u32;
-        while above != ancestor && jumps < JUMPS {
-            ancestor = above;
-            above = parents[ancestor as usize];
-            jumps += 1;
-        }
-        if jumps > 0 {
-            parents[vertex] = above;
-        }
-        if above != ancestor {
-            is_unfinished[0] = 1u32;
-        }
-    }
-}
-
 /// The class of a vertex whose strong component is known.
 pub const SETTLED: u32 = u32::MAX;
 
@@ -204,18 +181,6 @@ pub fn draw_priorities(open: &Array<u32>, salt: u32, least: &mut Array<u32>, #[c
         let vertex = open[i];
         least[vertex as usize] = priority(vertex, salt);
     }
-}
-
-#[cube]
-fn priority(vertex: u32, salt: u32) -> u32 {
-    let product = (vertex + salt) * SCRAMBLE;
-    (product ^ (product >> 16)) * SCRAMBLE
-}
-
-#[cube]
-fn vertex_of(priority: u32, salt: u32) -> u32 {
-    let folded = priority * UNSCRAMBLE;
-    (folded ^ (folded >> 16)) * UNSCRAMBLE - salt
 }
 
 /// Which strong component each vertex is in, or else which class. No component spans two classes.

@@ -25,6 +25,12 @@ impl Measure {
     }
 }
 
+/// A factor for both sides of a quotient, since WGSL does not promise to divide by a float near the greatest.
+#[cube]
+fn divisor_scale<F: Float>(divisor: F) -> F {
+    select(divisor > F::new(1e30), F::new(0.0625), F::new(1.0))
+}
+
 /// Scales each row of `dimensions` to length 1, unless it is all zeros. It first scales by the greatest magnitude, so
 /// that no square overflows or vanishes.
 #[cube(launch_unchecked)]
@@ -41,8 +47,7 @@ pub fn normalize_rows<F: Float>(
             greatest = max(greatest, F::abs(rows[place]));
         }
         if greatest > F::new(0.0) {
-            // WGSL does not promise to divide by a float near the greatest.
-            let shrink = select(greatest > F::new(1e30), F::new(0.0625), F::new(1.0));
+            let shrink = divisor_scale::<F>(greatest);
             let mut squares = F::new(0.0);
             for place in first..first + dimensions {
                 let scaled = rows[place] * shrink / (greatest * shrink);
@@ -59,6 +64,93 @@ pub fn normalize_rows<F: Float>(
 #[cube]
 fn area<F: Float>(left: F, top: F, right: F, bottom: F) -> F {
     max(right - left, F::new(0.0)) * max(bottom - top, F::new(0.0))
+}
+
+/// The ends of two boxes along one axis.
+#[derive(CubeType)]
+struct Intervals<F: Float> {
+    start: F,
+    end: F,
+    other_start: F,
+    other_end: F,
+}
+
+#[cube]
+impl<F: Float> Intervals<F> {
+    /// Scales them if an area could overflow or vanish, which leaves every ratio of areas as it is.
+    fn new(start: F, end: F, other_start: F, other_end: F) -> Intervals<F> {
+        let mut ends = Intervals::<F> {
+            start: F::new(0.0),
+            end: F::new(0.0),
+            other_start: F::new(0.0),
+            other_end: F::new(0.0),
+        };
+        let greatest = max(max(F::abs(start), F::abs(end)), max(F::abs(other_start), F::abs(other_end)));
+        if greatest > F::new(1e15) || (greatest < F::new(1e-9) && greatest > F::new(0.0)) {
+            let shrink = divisor_scale::<F>(greatest);
+            ends.start = start * shrink / (greatest * shrink);
+            ends.end = end * shrink / (greatest * shrink);
+            ends.other_start = other_start * shrink / (greatest * shrink);
+            ends.other_end = other_end * shrink / (greatest * shrink);
+        } else {
+            ends.start = start;
+            ends.end = end;
+            ends.other_start = other_start;
+            ends.other_end = other_end;
+        }
+        ends
+    }
+}
+
+/// The cost of the items that start at `from[a]` and at `to[b]`.
+#[cube]
+fn measure_pair<F: Float>(
+    from: &Array<F>,
+    a: usize,
+    to: &Array<F>,
+    b: usize,
+    dimensions: usize,
+    #[comptime] measure: Measure,
+) -> F {
+    if comptime!(measure.is_of_boxes()) {
+        let x = Intervals::<F>::new(from[a], from[a + 2], to[b], to[b + 2]);
+        let y = Intervals::<F>::new(from[a + 1], from[a + 3], to[b + 1], to[b + 3]);
+        let shared = area::<F>(
+            max(x.start, x.other_start),
+            max(y.start, y.other_start),
+            min(x.end, x.other_end),
+            min(y.end, y.other_end),
+        );
+        let both = area::<F>(x.start, y.start, x.end, y.end)
+            + area::<F>(x.other_start, y.other_start, x.other_end, y.other_end);
+        let covered = both - shared;
+        let mut cost = F::new(1.0) - select(shared > F::new(0.0), shared / covered, F::new(0.0));
+        if comptime!(measure == Measure::Giou) {
+            let around = area::<F>(
+                min(x.start, x.other_start),
+                min(y.start, y.other_start),
+                max(x.end, x.other_end),
+                max(y.end, y.other_end),
+            );
+            cost += select(around > covered, F::new(1.0) - covered / around, F::new(0.0));
+        }
+        cost
+    } else {
+        let mut sum = F::new(0.0);
+        for axis in 0..dimensions {
+            let apart = from[a + axis] - to[b + axis];
+            sum += match comptime!(measure) {
+                Measure::Manhattan => F::abs(apart),
+                Measure::Cosine => from[a + axis] * to[b + axis],
+                _ => apart * apart,
+            };
+        }
+        match comptime!(measure) {
+            Measure::Euclidean => F::sqrt(sum),
+            Measure::Cosine => min(max(F::new(1.0) - sum, F::new(0.0)), F::new(2.0)),
+            _ => sum,
+        }
+    }
 }
 
 /// `from` is `[problems, rows, dimensions]`, `to` has columns for rows, and `costs` is row by row. It
@@ -83,43 +175,28 @@ pub fn measure_pairs<F: Float>(
         let line = place / columns;
         let a = line * dimensions;
         let b = (line / rows * columns + place % columns) * dimensions;
-        if comptime!(measure.is_of_boxes()) {
-            let shared = area::<F>(
-                max(from[a], to[b]),
-                max(from[a + 1], to[b + 1]),
-                min(from[a + 2], to[b + 2]),
-                min(from[a + 3], to[b + 3]),
-            );
-            let both = area::<F>(from[a], from[a + 1], from[a + 2], from[a + 3])
-                + area::<F>(to[b], to[b + 1], to[b + 2], to[b + 3]);
-            let covered = both - shared;
-            let mut cost = F::new(1.0) - select(shared > F::new(0.0), shared / covered, F::new(0.0));
-            if comptime!(measure == Measure::Giou) {
-                let around = area::<F>(
-                    min(from[a], to[b]),
-                    min(from[a + 1], to[b + 1]),
-                    max(from[a + 2], to[b + 2]),
-                    max(from[a + 3], to[b + 3]),
-                );
-                cost += select(around > covered, F::new(1.0) - covered / around, F::new(0.0));
-            }
-            costs[place] = cost;
-        } else {
-            let mut sum = F::new(0.0);
-            for axis in 0..dimensions {
-                let apart = from[a + axis] - to[b + axis];
-                sum += match comptime!(measure) {
-                    Measure::Manhattan => F::abs(apart),
-                    Measure::Cosine => from[a + axis] * to[b + axis],
-                    _ => apart * apart,
-                };
-            }
-            costs[place] = match comptime!(measure) {
-                Measure::Euclidean => F::sqrt(sum),
-                Measure::Cosine => min(max(F::new(1.0) - sum, F::new(0.0)), F::new(2.0)),
-                _ => sum,
-            };
-        }
+        costs[place] = measure_pair::<F>(from, a, to, b, dimensions, measure);
+    }
+}
+
+/// Writes the cost of each listed pair of an item of `from` and one of `to`.
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn measure_listed<F: Float>(
+    from: &Array<F>,
+    to: &Array<F>,
+    rows: &Array<u32>,
+    columns: &Array<u32>,
+    dimensions: usize,
+    costs: &mut Array<F>,
+    #[comptime] measure: Measure,
+    #[comptime] shape: CubeShape,
+    #[define(F)] _float: StorageType,
+) {
+    for pair in unit_items(costs.len(), shape) {
+        let a = rows[pair] as usize * dimensions;
+        costs[pair] =
+            measure_pair::<F>(from, a, to, columns[pair] as usize * dimensions, dimensions, measure);
     }
 }
 

@@ -6,6 +6,7 @@ pub mod csr;
 pub mod elements;
 pub mod elementwise;
 pub(crate) mod expand;
+pub mod jump;
 pub mod merge;
 pub mod number;
 pub mod order;

@@ -14,6 +14,20 @@ pub fn mixed(word: u32) -> u32 {
     second ^ (second >> 16)
 }
 
+/// A random priority for a vertex, which no other has under the same salt.
+#[cube]
+pub fn priority(vertex: u32, salt: u32) -> u32 {
+    let product = (vertex + salt) * SCRAMBLE;
+    (product ^ (product >> 16)) * SCRAMBLE
+}
+
+/// The vertex that has this [`priority()`].
+#[cube]
+pub fn vertex_of(priority: u32, salt: u32) -> u32 {
+    let folded = priority * UNSCRAMBLE;
+    (folded ^ (folded >> 16)) * UNSCRAMBLE - salt
+}
+
 /// A table of random words, named by 64 bits.
 #[derive(CubeType)]
 pub struct Random {

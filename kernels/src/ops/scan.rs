@@ -151,9 +151,12 @@ pub fn scan_chunks<K: Int, F: Float>(
 /// Keeps the positions that were flagged. `ranks` is the exclusive scan of the flags, one longer.
 #[cube(launch_unchecked)]
 pub fn compact(ranks: &Array<u32>, positions: &mut Array<u32>, #[comptime] shape: CubeShape) {
+    let tile_end = ranks[min((CUBE_POS + 1) * comptime!(shape.tile()), ranks.len() - 1)];
     for i in unit_items(ranks.len() - 1, shape) {
         let rank = ranks[i];
-        if ranks[i + 1] != rank {
+        // A lone unit also writes the positions that it will overwrite, which spares the CPU a branch that it cannot predict.
+        let is_written = if comptime!(shape.units == 1) { rank < tile_end } else { ranks[i + 1] != rank };
+        if is_written {
             positions[rank as usize] = i as u32;
         }
     }

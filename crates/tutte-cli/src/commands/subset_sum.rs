@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use tutte::{SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
+use tutte::{SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, Tensor, signed_subset_sum};
 use tutte_io::{ItemFormat, ItemOptions};
 
 use super::knapsack::items::{Flags, Items};
@@ -60,9 +60,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         timed(&mut seconds.read, || Items::read(path, arguments.format, true, reading, flags, terminal))?;
     let numbers = &items.data.weights;
     let target = items.amount(&arguments.target, "--target")?;
-    let (units, is_exact) = target.in_units(numbers.decimals);
+    let units = target.exact_units(numbers.decimals);
+    // A search starts with every negative number taken.
+    let span =
+        numbers.units.iter().fold(units.unwrap_or(0), |span, number| span.saturating_sub(*number.min(&0)));
 
-    let device = timed(&mut seconds.upload, || items.open_device(&common.device, units, terminal))?;
+    let device =
+        timed(&mut seconds.upload, || items.open_device(&common.device, span.max(0) as u64, terminal))?;
     let tensor = timed(&mut seconds.upload, || Tensor::from_slice(&device, &numbers.units))?;
     let mut options =
         flags.memory_budget.into_iter().fold(SubsetSumOptions::default(), SubsetSumOptions::memory_budget);
@@ -73,9 +77,11 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Method::Table => options.method(SubsetSumMethod::Table),
         Method::States => options.method(SubsetSumMethod::States),
     };
-    // No sum has more decimals than the numbers have.
-    let (status, places, method) = if is_exact || units == u64::MAX {
-        let search = |control| subset_sum(&tensor, units, &options.control(control));
+    // No sum has more decimals than the numbers have. For a target past 63 bits the library finds none, or refuses the numbers.
+    let is_huge = target > numbers.amount(i64::MAX.into()) || target < numbers.amount(i64::MIN.into());
+    let units = units.or(is_huge.then(|| if target > numbers.amount(0) { i64::MAX } else { i64::MIN }));
+    let (status, places, method) = if let Some(units) = units {
+        let search = |control| signed_subset_sum(&tensor, units, &options.control(control));
         let found = timed(&mut seconds.solve, || terminal.solve("searching", flags.time_limit, search));
         let found = found.map_err(|error| items.explain(error))?;
         (found.status, found.items.to_vec()?, found.method)
@@ -84,10 +90,13 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         (SubsetSumStatus::None, Vec::new(), None)
     };
 
-    let chosen = Chosen::new(&items, places, &[("number", numbers)]);
+    let chosen = Chosen::new(&items, places, None, &[("number", numbers)]);
     chosen.write(flags, terminal)?;
     let (count, all) = (chosen.items.len(), numbers.units.len());
     let summary = match status {
+        SubsetSumStatus::Found if count == 0 => {
+            format!("Only the empty subset of the {all} numbers adds up to {target}, leaving zeros aside")
+        }
         SubsetSumStatus::Found => {
             format!("{count} of {all} numbers add up to {target}; other subsets may too")
         }

@@ -66,3 +66,35 @@ fn bad_costs_are_placed() {
 
     folder.assert_fails("assign c.csv --cost-limit nan", 2, "--cost-limit");
 }
+
+#[test]
+fn listed_pairs_are_sparse_costs() {
+    let banner = "%%MatrixMarket matrix";
+    let folder = Folder::with(&[
+        ("named.csv", "worker,task,cost\nAnn,paint,3\nAnn,sand,0\nBob,sand,1\nBob,paint,inf\nAnn,paint,3\n"),
+        ("wide.csv", "km,depot,day,van\n5,20,1,7\n2,10,1,7\n1,10,1,3\n"),
+        ("c.mtx", &format!("{banner} coordinate real general\n2 5000000 3\n1 1 0\n2 1 -1\n1 5000000 0.5\n")),
+        ("p.mtx", &format!("{banner} coordinate pattern symmetric\n3 3 2\n2 1\n3 1\n")),
+        ("a.mtx", &format!("{banner} array integer general\n2 2\n5\n1\n2\n7\n")),
+        ("s.mtx", &format!("{banner} array real symmetric\n3 3\ninf\n1\n9\ninf\n9\n4\n")),
+        ("twice.mtx", &format!("{banner} coordinate real general\n2 2 2\n1 2 4\n1 2 5\n")),
+        ("zero.mtx", &format!("{banner} coordinate real general\n2 2 1\n0 1 4\n")),
+    ]);
+    let answer = folder.json("assign named.csv --output out.csv");
+    assert_eq!(json!([answer["cost"], answer["labels"]]), json!([4, [["Ann", "paint"], ["Bob", "sand"]]]));
+    assert_eq!(folder.read("out.csv"), "row,column,cost\nAnn,paint,3\nBob,sand,1\n");
+    assert_eq!(folder.json("assign out.csv")["cost"], 4);
+    let answer = folder.json("assign wide.csv --row-column van --column-column depot --cost-column km");
+    assert_eq!(
+        json!([answer["pairs"], answer["labels"]]),
+        json!([[[0, 0], [1, 1]], [["3", "10"], ["7", "20"]]])
+    );
+    assert!(folder.text("assign c.mtx").contains("optimal: cost -0.5; pairs: 2"));
+    assert_eq!(
+        [&folder.json("assign p.mtx")["status"], &folder.json("assign p.mtx --partial")["cost"]],
+        [&json!("infeasible"), &json!(2)]
+    );
+    assert_eq!(["a.mtx", "s.mtx"].map(|file| folder.json(&format!("assign {file}"))["cost"].clone()), [3, 6]);
+    folder.assert_fails("assign twice.mtx", 1, "line 4: the pair (1, 2) costs 5 here, but 4 in line 3");
+    folder.assert_fails("assign zero.mtx", 1, "the row 0 is out of range");
+}

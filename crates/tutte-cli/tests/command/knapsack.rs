@@ -69,6 +69,42 @@ fn a_subset_is_found_or_there_is_none() {
 }
 
 #[test]
+fn quantities_give_counts() {
+    let folder = Folder::with(&[
+        ("q.csv", "name,profit,weight,qty\nnail,5,0.3,2\nbolt,4,0.3,inf\nnut,9,0.1,0\n"),
+        ("u.csv", "profit,weight\n7,0.5\n4,0.30000000000000004\n"),
+        ("free.csv", "profit,weight\n1,1\n1,0\n"),
+    ]);
+    let packed = |call: &str| {
+        let answer = folder.json(call);
+        json!(["profit", "items", "counts"].map(|field| &answer[field]))
+    };
+    assert_eq!(packed("knapsack q.csv --capacity 1.6 --output out.csv"), json!([22, [0, 1], [2, 3]]));
+    assert_eq!(folder.read("out.csv"), "item,name,count,profit,weight\n0,nail,2,5,0.3\n1,bolt,3,4,0.3\n");
+    assert_eq!(packed("knapsack q.csv --capacity 1.6 --ignore-column qty"), json!([18, [0, 1, 2], null]));
+    assert_eq!(
+        packed("knapsack u.csv --capacity 1000000.35 --unbounded"),
+        json!([14000004, [0, 1], [2000000, 1]])
+    );
+    folder.assert_fails("knapsack q.csv --capacity 1 --unbounded", 1, "the table has quantities");
+    folder.assert_fails(
+        "knapsack free.csv --capacity 1 --unbounded",
+        1,
+        "line 3: item 1 has a profit, no weight",
+    );
+}
+
+#[test]
+fn credit_notes_are_numbers_too() {
+    let folder = Folder::with(&[("n.csv", "invoice,amount\nA,310.40\nB,-75\nC,-42.15\nD,117.15\n")]);
+    for (target, items) in
+        [("268.25", json!([0, 2])), ("-117.15", json!([1, 2])), ("0", json!([1, 2, 3])), ("-1e30", json!([]))]
+    {
+        assert_eq!(folder.json(&format!("subset-sum n.csv --target={target}"))["items"], items, "{target}");
+    }
+}
+
+#[test]
 fn bad_input_is_named() {
     let folder = folder();
     for (call, words) in [

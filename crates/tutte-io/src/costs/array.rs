@@ -1,27 +1,69 @@
-//! NumPy arrays of costs: a matrix, or a batch of them.
+//! NumPy arrays of costs: a matrix, a batch of them, or a sparse matrix of SciPy's.
 
+use super::pairs::Repeat;
 use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids};
+use crate::TableFormat;
 use crate::error::{ErrorKind, Fault};
-use crate::table::npy::{Array, Elements, size_bound};
+use crate::formats::sparse::Parts;
+use crate::source::Input;
+use crate::table::npy::{self, Array, Elements, size_bound};
 
 /// The costs that are searched at a time.
 const PIECE: usize = 1 << 15;
 
-pub(super) fn read(Array { shape, mut elements }: Array, options: &CostOptions) -> Result<CostData, Fault> {
+pub(super) fn read(input: Input<'_>, format: TableFormat, options: &CostOptions) -> Result<CostData, Fault> {
+    let Array { shape, elements } = match format {
+        TableFormat::Npz => match npy::archive(input, options)? {
+            archive if npy::is_sparse(&archive) => return sparse(Parts { archive, options }, options),
+            archive => Array::only_in(archive, options)?,
+        },
+        _ => Array::parse(input.reader(), options)?,
+    };
     if !(2..=3).contains(&shape.len()) || size_bound(&shape) > MAX_COSTS {
         return Err(Fault::format(format!(
             "the array has the shape {shape:?}, but must have 2 or 3 axes and at most {MAX_COSTS} costs"
         )));
     }
+    let position = |place: usize| {
+        (0..shape.len())
+            .map(|axis| place / shape[axis + 1..].iter().product::<usize>() % shape[axis])
+            .collect()
+    };
+    let data = costs(elements, &position, options)?;
+    Ok(CostData { shape, ..data })
+}
+
+fn sparse(mut parts: Parts<'_>, options: &CostOptions) -> Result<CostData, Fault> {
+    let shape = parts.shape()?;
+    let (pairs, Array { shape: len, elements }) = (parts.entries(shape)?, parts.array("data")?);
+    if len != [pairs.len()] {
+        return Err(Fault::malformed("the matrix has not as many values as entries"));
+    }
+    let data = costs(elements, &|place| pairs[place].map(|index| index as usize).to_vec(), options)?;
+    // SciPy adds up the entries of one pair, so even equal ones are in doubt.
+    data.into_sparse(shape, &pairs, |_, _| false).map_err(|Repeat { places: [first, _], .. }| {
+        Fault::ambiguous(format!(
+            "the pair {:?} is stored twice; if its costs add up, call `sum_duplicates` before saving",
+            pairs[first]
+        ))
+    })
+}
+
+/// An array's numbers as costs. `position` gives a place's index along each axis.
+fn costs(
+    mut elements: Elements,
+    position: &dyn Fn(usize) -> Vec<usize>,
+    options: &CostOptions,
+) -> Result<CostData, Fault> {
     let forbidden = match &mut elements {
         Elements::U32(all) => take_greatest(all, u32::MAX),
         Elements::U64(all) => take_greatest(all, u64::MAX),
         _ => Vec::new(),
     };
-    let mut data = CostData { shape, forbidden, ..CostData::new(CostValues::of_array(elements)?) };
+    let mut data = CostData { forbidden, ..CostData::new(CostValues::of_array(elements)?) };
     match &mut data.values {
-        CostValues::F32(all) => data.forbidden = take_forbidden(all, &data.shape, options)?,
-        CostValues::F64(all) => data.forbidden = take_forbidden(all, &data.shape, options)?,
+        CostValues::F32(all) => data.forbidden = take_forbidden(all, position, options)?,
+        CostValues::F64(all) => data.forbidden = take_forbidden(all, position, options)?,
         _ => {}
     }
     Ok(data)
@@ -39,7 +81,7 @@ fn take_greatest<U: Default + PartialEq>(costs: &mut [U], greatest: U) -> Vec<u3
 
 fn take_forbidden<F: Copy + Default + Into<f64>>(
     costs: &mut [F],
-    shape: &[usize],
+    position: &dyn Fn(usize) -> Vec<usize>,
     options: &CostOptions,
 ) -> Result<Vec<u32>, Fault> {
     let mut forbidden = Vec::new();
@@ -48,12 +90,8 @@ fn take_forbidden<F: Copy + Default + Into<f64>>(
     let pieces =
         (0usize..).step_by(PIECE).zip(costs.chunks_mut(PIECE)).filter(|(_, piece)| !is_finite(piece));
     for (place, cost) in pieces.flat_map(|(first, piece)| (first..).zip(piece)) {
-        let refused = |problem| {
-            let position: Vec<_> = (0..shape.len())
-                .map(|axis| place / shape[axis + 1..].iter().product::<usize>() % shape[axis])
-                .collect();
-            Fault(ErrorKind::Weight, format!("the cost at {position:?} {problem}"))
-        };
+        let refused =
+            |problem| Fault(ErrorKind::Weight, format!("the cost at {:?} {problem}", position(place)));
         if forbids((*cost).into(), options).map_err(refused)? {
             forbidden.push(place as u32);
             *cost = F::default();

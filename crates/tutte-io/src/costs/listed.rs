@@ -1,11 +1,22 @@
-//! Tables that are no matrix of costs, though they would parse as one.
+//! Tables that are no matrix of costs, though they would parse as one. Most list a pair and its cost on each row.
 
 use foldhash::HashSet;
 
-use crate::error::{Fault, Result};
+use super::table::costs;
+use super::{CostData, CostOptions};
+use crate::MAX_EDGES;
+use crate::error::{Fault, Result, shown};
+use crate::ids::{Coded, Id, Purpose, Side};
 use crate::number::numeral;
-use crate::roles::{SAY_LABELS, is_id_name, plain};
+use crate::roles::{Columns, Kind, Role, Roles, SAY_LABELS, is_id_name, plain};
+use crate::source::Input;
 use crate::table::Table;
+
+const PAIR: [Role; 3] = [
+    Role::new("row", Kind::Id, &["row", "i source from"]).flag("row-column"),
+    Role::new("column", Kind::Id, &["column col", "j target to"]).flag("column-column"),
+    Role::new("cost", Kind::Number, &["cost", "weight distance value score"]).flag("cost-column"),
+];
 
 /// The first rows, in which a list shows that its pairs repeat their members.
 const SAMPLED: usize = 10_000;
@@ -19,24 +30,80 @@ pub(super) fn other_format(_: &str, start: &str) -> Option<Fault> {
     })
 }
 
-/// Refuses a table with a pair and its cost on each row, which would be read as a matrix of three columns.
-pub(super) fn refuse(table: &Table, columns: &[usize]) -> Result<()> {
+/// Whether the names of these columns say that the table lists pairs. One that only looks like such a list is refused.
+pub(super) fn is_list(table: &Table, columns: &[usize]) -> Result<bool> {
     let names: Vec<String> = columns.iter().take(5).map(|&column| plain(&table.name(column))).collect();
-    let is_named = match Vec::from_iter(names.iter().map(String::as_str))[..] {
-        [_, _, "cost"]
-        | ["row" | "i", "col" | "column" | "j", _]
-        | ["source" | "from", "target" | "to", _]
-        | ["problem", "row", "column", "cost"] => true,
-        [_, _, _] => columns.iter().map(|&column| is_id_name(&table.name(column))).eq([true, true, false]),
-        _ => false,
+    let advice = "say --row-column, --column-column and --cost-column";
+    let cause = match Vec::from_iter(names.iter().map(String::as_str))[..] {
+        [_, _, "cost"] | ["row" | "i", "col" | "column" | "j", _] | ["source" | "from", "target" | "to", _] => return Ok(true),
+        [_, _, _] if columns.iter().map(|&column| is_id_name(&table.name(column))).eq([true, true, false]) => return Ok(true),
+        ["problem", "row", "column", "cost"] => "the table lists the pairs of several problems; give each a file of its own".to_owned(),
+        [_, _, _, ..] if columns.iter().any(|&column| plain(&table.name(column)) == "cost") => {
+            format!("with a column `cost`, the table could list a pair on each row; if so, {advice}")
+        }
+        [_, _, _] if are_pairs([0, 1].map(|at| table.texts(columns[at], 0..SAMPLED))) => {
+            "the table could list a pair and its cost on each row; if so, say --row-column 1 --column-column 2".to_owned()
+        }
+        _ => return Ok(false),
     };
-    if !(is_named || columns.len() == 3 && are_pairs([0, 1].map(|at| table.texts(columns[at], 0..SAMPLED)))) {
-        return Ok(());
+    Err(table.fault(Fault::ambiguous(format!("{cause} or, if it is a matrix, {SAY_LABELS}"))))
+}
+
+fn roles(options: &CostOptions) -> Roles<'_> {
+    Roles::new("pairs", MAX_EDGES, &PAIR, &[&[0, 1, 2]], options).given(options.list_columns())
+}
+
+/// Reads a table that is known to list pairs.
+pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> {
+    if options.labels.is_some() {
+        return Err(
+            Fault::format("--labels is for a matrix, and not for a list of pairs").at(&input.name, None)
+        );
     }
-    Err(table.fault(Fault::format(format!(
-        "the table lists a pair and its cost on each row, but costs are read as a matrix; \
-         pivot it, so that each row has a cost for every column or, if it is a matrix, {SAY_LABELS}"
-    ))))
+    of_table(Table::read(input, &roles(options), options)?, options)
+}
+
+pub(super) fn of_table(table: Table, options: &CostOptions) -> Result<CostData> {
+    let (table, columns) = roles(options).apply(table)?;
+    if !columns.is_sure[2] {
+        Columns::refuse(&table, &columns.other_numbers(&table), "the costs", |column| {
+            format!("say --cost-column {column}")
+        })?;
+    }
+    let [rows, of_columns] = [0, 1].map(|side| numbered(&table, columns.required(side), PAIR[side].name));
+    let ((row_labels, rows), (column_labels, of_columns)) = (rows?, of_columns?);
+    let pairs: Vec<[u32; 2]> = rows.into_iter().zip(of_columns).map(Into::into).collect();
+    let (values, forbidden) = costs(&table, &[columns.required(2)], options, |_| None)?;
+    let data = CostData { forbidden, notes: table.notes.clone(), ..CostData::new(values) };
+    let data = data.into_sparse([row_labels.len(), column_labels.len()], &pairs, PartialEq::eq).map_err(
+        |repeat| {
+            let ([earlier, later], [row, column]) =
+                (repeat.places, pairs[repeat.places[0]].map(|index| index as usize));
+            let pair = format!("of {} and {}", shown(&row_labels[row]), shown(&column_labels[column]));
+            let earlier = table
+                .line(earlier)
+                .map_or_else(|| format!("row {}", earlier + 1), |line| format!("line {line}"));
+            table.fault_at(later, repeat.fault(&pair, &earlier))
+        },
+    )?;
+    Ok(CostData { labels: [Some(row_labels), Some(column_labels)], ..data })
+}
+
+/// A column's different ids, and each cell's place among them. Whole numbers ascend, and other ids stand as they first appear.
+fn numbered(table: &Table, column: usize, what: &'static str) -> Result<(Vec<String>, Vec<u32>)> {
+    let columns = [(column, what)];
+    let coded = Coded::of(&[Side::new(table, &columns)], Purpose::Ids)?;
+    let (ids, mut order) = (coded.ids()?, Vec::from_iter(0..coded.len()));
+    let whole = |code: usize| if let Id::Whole(whole) = ids.id(code) { Some(whole) } else { None };
+    if order.iter().all(|&code| whole(code).is_some()) {
+        order.sort_by_cached_key(|&code| whole(code));
+    }
+    let mut places = vec![0; order.len()];
+    (0..).zip(&order).for_each(|(place, &code)| places[code] = place);
+    Ok((
+        order.iter().map(|&code| ids.name(code)).collect(),
+        coded.codes[0].iter().map(|&code| places[code as usize]).collect(),
+    ))
 }
 
 /// Whether two columns repeat their cells, one of them in runs, and no pair is there twice.

@@ -1,8 +1,10 @@
-//! Cost matrices, from tables, arrays and OR-Library's files.
+//! Cost matrices, from tables, arrays, lists of pairs, and Matrix Market's and OR-Library's files.
 
 mod array;
 mod listed;
+mod matrix_market;
 mod orlib;
+mod pairs;
 mod table;
 
 use std::borrow::Cow;
@@ -12,10 +14,10 @@ use std::str::FromStr;
 use crate::error::{Error, ErrorKind, Fault, Result, shown, try_push};
 use crate::format::Formats;
 use crate::memory::concat;
-use crate::number::{Number, overflowed};
+use crate::number::{Number, overflowed, parse_word};
 use crate::options::deref_to_table;
 use crate::source::Input;
-use crate::table::npy::{Array, Elements};
+use crate::table::npy::Elements;
 use crate::text::Text;
 use crate::{TableFormat, TableOptions};
 
@@ -26,13 +28,17 @@ pub const MAX_COSTS: usize = 4_000_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CostFormat {
-    /// A matrix in any [`TableFormat`], with labels or without. An array may also be a batch of them.
+    /// A matrix in any [`TableFormat`], with labels or without. An array may also be a batch of them. A table may
+    /// also list a pair and its cost on each row, and an `.npz` file may be a sparse matrix of SciPy's.
     Table,
     /// OR-Library's: n, and then n × n numbers over any number of lines.
     OrLibrary,
+    /// Matrix Market's, in coordinate or in array layout.
+    MatrixMarket,
 }
 
-const FORMATS: Formats<CostFormat> = Formats(&[(CostFormat::OrLibrary, "orlib", &[])]);
+const FORMATS: Formats<CostFormat> =
+    Formats(&[(CostFormat::OrLibrary, "orlib", &[]), (CostFormat::MatrixMarket, "mtx", &["mtx"])]);
 
 impl FromStr for CostFormat {
     type Err = Error;
@@ -50,11 +56,28 @@ pub struct CostOptions {
     pub maximize: bool,
     /// Whether a table's rows, and its columns, have labels. By default text and a data frame's index are labels.
     pub labels: Option<[bool; 2]>,
+    /// For a table with a pair on each row: its column of rows, by name or by position from 1. Any of these three says that it is such a list.
+    pub row_column: Option<String>,
+    /// Its column of columns.
+    pub column_column: Option<String>,
+    /// Its column of costs.
+    pub cost_column: Option<String>,
     /// How to read a table.
     pub table: TableOptions,
 }
 
 deref_to_table!(CostOptions);
+
+impl CostOptions {
+    fn list_columns(&self) -> [&Option<String>; 3] {
+        [&self.row_column, &self.column_column, &self.cost_column]
+    }
+
+    /// Whether they say that a table lists a pair on each row.
+    fn says_list(&self) -> bool {
+        self.list_columns().iter().any(|column| column.is_some()) || !self.columns.is_empty()
+    }
+}
 
 /// Costs row by row, in the narrowest type that holds them exactly.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +152,19 @@ impl CostValues {
         }
     }
 
+    /// The costs at these places.
+    fn taken(&self, places: &[u32]) -> Self {
+        fn of<T: Copy>(all: &[T], places: &[u32]) -> Vec<T> {
+            places.iter().map(|&place| all[place as usize]).collect()
+        }
+        match self {
+            Self::I32(all) => Self::I32(of(all, places)),
+            Self::I64(all) => Self::I64(of(all, places)),
+            Self::F32(all) => Self::F32(of(all, places)),
+            Self::F64(all) => Self::F64(of(all, places)),
+        }
+    }
+
     /// Joins parts end to end, in the widest of their types.
     fn concat(parts: &[&Self]) -> Self {
         fn joined<T: bytemuck::Pod + Send>(
@@ -171,6 +207,8 @@ impl CostValues {
 pub struct CostData {
     /// `[rows, columns]`, or `[problems, rows, columns]`.
     pub shape: Vec<usize>,
+    /// For sparse costs, the row and the column of each of the `values`. They ascend, and all other pairs are forbidden.
+    pub pairs: Option<Vec<[u32; 2]>>,
     /// All finite. A forbidden pair has zero.
     pub values: CostValues,
     /// The places in `values` of the pairs that are forbidden, ascending.
@@ -183,7 +221,30 @@ pub struct CostData {
 
 impl CostData {
     fn new(values: CostValues) -> Self {
-        Self { shape: Vec::new(), values, forbidden: Vec::new(), labels: [None, None], notes: Vec::new() }
+        Self {
+            shape: Vec::new(),
+            pairs: None,
+            values,
+            forbidden: Vec::new(),
+            labels: [None, None],
+            notes: Vec::new(),
+        }
+    }
+
+    /// The place in `values` of a problem's pair, unless sparse costs lack it.
+    pub fn place(&self, problem: usize, [row, column]: [usize; 2]) -> Option<usize> {
+        match (&self.pairs, &self.shape[..]) {
+            (Some(pairs), _) => pairs.binary_search(&[row.try_into().ok()?, column.try_into().ok()?]).ok(),
+            (None, [.., rows, columns]) => Some((problem * rows + row) * columns + column),
+            (None, _) => None,
+        }
+    }
+
+    /// Adds the cost that a word of text spells.
+    fn push_word(&mut self, word: &[u8], options: &CostOptions) -> Result<(), Fault> {
+        let cost = parse_word(word)
+            .ok_or_else(|| Fault::malformed(format!("the cost {} is not a number", shown(word))))?;
+        self.push(Some(cost), || String::from_utf8_lossy(word), options)
     }
 
     /// Adds a cost, whose text `spelled` gives. One that is missing forbids its pair.
@@ -241,19 +302,21 @@ pub fn parse_costs(
 fn read(input: Input<'_>, format: CostFormat, options: &CostOptions) -> Result<CostData> {
     let (name, stored) = (input.name.clone(), TableFormat::of_table(&input, options));
     let has_layout = options.labels.is_some()
+        || options.says_list()
         || options.header.is_some()
         || options.totals.is_some()
         || !options.ignored_columns.is_empty();
     match (format, stored) {
-        (CostFormat::OrLibrary, _) if has_layout => {
-            Err(Fault::format("options about labels and columns do not apply to `orlib`").at(&name, None))
+        (CostFormat::OrLibrary | CostFormat::MatrixMarket, _) if has_layout => {
+            Err(Fault::format("options about labels and columns do not apply to `orlib` or `mtx`")
+                .at(&name, None))
         }
         (CostFormat::OrLibrary, _) => orlib::read(&mut Text::new(input, options), options),
+        (CostFormat::MatrixMarket, _) => matrix_market::read(&mut Text::new(input, options), options),
+        _ if options.says_list() => listed::read(input, options),
         // An array is its costs as they lie, unless some of them are said to be something else.
         (_, TableFormat::Npy | TableFormat::Npz) if !has_layout && options.null.is_none() => {
-            Array::read(input, stored, options)
-                .and_then(|array| array::read(array, options))
-                .map_err(|fault| fault.at(&name, None))
+            array::read(input, stored, options).map_err(|fault| fault.at(&name, None))
         }
         _ => table::read(input, options),
     }

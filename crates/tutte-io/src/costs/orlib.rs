@@ -1,8 +1,7 @@
 //! OR-Library's assignment problems: n, and then n × n costs row by row, over any number of lines.
 
 use super::{CostData, CostOptions, CostValues, MAX_COSTS};
-use crate::error::{Fault, Result, shown};
-use crate::number::parse_word;
+use crate::error::Result;
 use crate::text::Text;
 
 pub(super) fn read(text: &mut Text<'_>, options: &CostOptions) -> Result<CostData> {
@@ -14,11 +13,7 @@ pub(super) fn read(text: &mut Text<'_>, options: &CostOptions) -> Result<CostDat
         };
         while let Some(word) = line.word() {
             line.require_room("costs", data.values.len(), side * side)?;
-            let cost = parse_word(word)
-                .ok_or_else(|| Fault::malformed(format!("the cost {} is not a number", shown(word))));
-            let spelled = || String::from_utf8_lossy(word);
-            cost.and_then(|cost| data.push(Some(cost), spelled, options))
-                .map_err(|fault| line.place(fault))?;
+            data.push_word(word, options).map_err(|fault| line.place(fault))?;
         }
     }
     let side = declared.ok_or_else(|| text.truncated("the number of rows"))?;

@@ -34,8 +34,8 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
     .concat();
     let mut columns: Vec<usize> = (0..table.width).filter(|column| !left_out.contains(column)).collect();
     let is_unstated = options.labels.is_none();
-    if is_unstated {
-        listed::refuse(&table, &columns)?;
+    if is_unstated && listed::is_list(&table, &columns)? {
+        return listed::of_table(table, options);
     }
     let label_columns = match (options.labels, &table.row_labels[..]) {
         (Some([false, _]), [only]) if table.is_delimited() => {
@@ -69,9 +69,15 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
         (table.has_header && options.labels.is_none_or(|[_, columns]| columns))
             .then(|| columns.iter().map(|&column| table.names[column].clone()).collect()),
     ];
-    let (values, forbidden) = costs(&table, &columns, options)?;
+    let (values, forbidden) = costs(&table, &columns, options, |column| {
+        Some(format!(
+            "--ignore-column {} leaves its column out; if it is a label, {SAY_LABELS}",
+            table.argument(column)
+        ))
+    })?;
     let mut data = CostData {
         shape: vec![table.rows(), columns.len()],
+        pairs: None,
         values,
         forbidden,
         labels,
@@ -177,8 +183,13 @@ fn refuse_numbers_that_may_be_labels(table: &Table, columns: &[usize], has_row_l
     if is_left { Err(doubt(table, &format!("the first column, {},", listing(&left)))) } else { Ok(()) }
 }
 
-/// The costs row by row, and the places of those that forbid their pairs.
-fn costs(table: &Table, columns: &[usize], options: &CostOptions) -> Result<(CostValues, Vec<u32>)> {
+/// The costs row by row, and the places of those that forbid their pairs. `advice` says what else to do with a column that has a bad cell.
+pub(super) fn costs(
+    table: &Table,
+    columns: &[usize],
+    options: &CostOptions,
+    advice: impl Fn(usize) -> Option<String> + Sync,
+) -> Result<(CostValues, Vec<u32>)> {
     if table.rows().saturating_mul(columns.len()) > MAX_COSTS {
         return Err(table.fault(Fault::limit(format!("there are more than the limit of {MAX_COSTS} costs"))));
     }
@@ -188,11 +199,8 @@ fn costs(table: &Table, columns: &[usize], options: &CostOptions) -> Result<(Cos
         for (row, column) in (0..view.rows).flat_map(|row| (0..view.width).map(move |column| (row, column))) {
             let cell = view.cell(row, column);
             let advice = || {
-                format!(
-                    "`inf` forbids a pair, as does the text of --null; --ignore-column {} leaves its column out; \
-                     if it is a label, {SAY_LABELS}",
-                    table.argument(columns[column])
-                )
+                let usual = "`inf` forbids a pair, as does the text of --null".to_owned();
+                advice(columns[column]).map_or(usual.clone(), |more| format!("{usual}; {more}"))
             };
             let cost = numbers.read(cell, "cost").map_err(|fault| fault.advising(&advice()));
             // A binary float is never too large, however long it prints.

@@ -11,7 +11,8 @@ struct Banner {
     symmetric: bool,
 }
 
-fn banner(mut line: Line<'_>, unweighted: bool) -> Result<Banner> {
+/// The first line's layout, field and symmetry, in lower case.
+pub(crate) fn banner_words(line: &mut Line<'_>) -> Result<[Vec<u8>; 3]> {
     let words: Vec<Vec<u8>> =
         std::iter::from_fn(|| line.word()).take(6).map(<[u8]>::to_ascii_lowercase).collect();
     let words: Vec<&[u8]> = words.iter().map(Vec::as_slice).collect();
@@ -20,6 +21,12 @@ fn banner(mut line: Line<'_>, unweighted: bool) -> Result<Banner> {
             line.malformed("the first line must be like `%%MatrixMarket matrix coordinate real general`")
         );
     };
+    Ok([layout, field, symmetry].map(<[u8]>::to_vec))
+}
+
+fn banner(mut line: Line<'_>, unweighted: bool) -> Result<Banner> {
+    let words = banner_words(&mut line)?;
+    let [layout, field, symmetry] = words.each_ref().map(Vec::as_slice);
     let refuse = |cause: String| Err(line.error(ErrorKind::Format, cause));
     if layout != b"coordinate" {
         return refuse(format!(

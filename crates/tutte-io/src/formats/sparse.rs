@@ -5,11 +5,12 @@ use std::io::Read;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::source::Archive;
 use crate::table::npy::{self, Array, Elements};
-use crate::{GraphData, Ids, MAX_EDGES, MAX_VERTICES, ReadOptions, edges};
+use crate::{GraphData, Ids, MAX_EDGES, MAX_VERTICES, ReadOptions, TableOptions, edges};
 
-struct Parts<'a> {
-    archive: Archive,
-    options: &'a ReadOptions,
+/// The arrays of a sparse matrix.
+pub(crate) struct Parts<'a> {
+    pub archive: Archive,
+    pub options: &'a TableOptions,
 }
 
 impl Parts<'_> {
@@ -18,7 +19,7 @@ impl Parts<'_> {
         place.ok_or_else(|| Fault::malformed(format!("the sparse matrix lacks its array `{name}`")))
     }
 
-    fn array(&mut self, name: &str) -> Result<Array, Fault> {
+    pub fn array(&mut self, name: &str) -> Result<Array, Fault> {
         Array::parse(self.archive.file(self.place(name)?)?, self.options)
     }
 
@@ -54,39 +55,50 @@ impl Parts<'_> {
         Ok(name)
     }
 
-    /// The number of vertices, and the edges.
-    fn edges(&mut self) -> Result<(usize, Vec<[u32; 2]>), Fault> {
-        let vertices = match self.indices("shape", MAX_VERTICES + 1)?[..] {
-            [rows, columns] if rows == columns => rows as usize,
-            ref shape => {
-                return Err(Fault::format(format!(
-                    "the matrix has the shape {:?}, but a graph's must be square",
-                    &shape[..shape.len().min(9)]
-                )));
+    /// The numbers of rows and of columns.
+    pub fn shape(&mut self) -> Result<[usize; 2], Fault> {
+        match self.indices("shape", MAX_VERTICES + 1)?[..] {
+            [rows, columns] => Ok([rows as usize, columns as usize]),
+            ref other => {
+                Err(Fault::format(format!("the sparse array has {} axes, but a matrix has two", other.len())))
             }
-        };
+        }
+    }
+
+    /// Each entry's row and column.
+    pub fn entries(&mut self, [rows, columns]: [usize; 2]) -> Result<Vec<[u32; 2]>, Fault> {
         let (rows, columns) = match &self.layout()?[..] {
             layout @ (b"csr" | b"csc") => {
+                let (lines, width) = if layout == b"csr" { (rows, columns) } else { (columns, rows) };
                 let (offsets, inner) =
-                    (self.indices("indptr", MAX_EDGES + 1)?, self.indices("indices", vertices)?);
-                if offsets.len() != vertices + 1
+                    (self.indices("indptr", MAX_EDGES + 1)?, self.indices("indices", width)?);
+                if offsets.len() != lines + 1
                     || !offsets.is_sorted()
-                    || [offsets[0], offsets[vertices]] != [0, inner.len() as u32]
+                    || [offsets[0], offsets[lines]] != [0, inner.len() as u32]
                 {
                     return Err(Fault::malformed("the array `indptr` does not fit the matrix"));
                 }
                 let outer = (0..)
                     .zip(offsets.windows(2))
-                    .flat_map(|(vertex, ends)| (ends[0]..ends[1]).map(move |_| vertex))
+                    .flat_map(|(line, ends)| (ends[0]..ends[1]).map(move |_| line))
                     .collect();
                 if layout == b"csr" { (outer, inner) } else { (inner, outer) }
             }
             b"coo" if self.place("coords").is_ok() => {
-                let mut both = self.indices("coords", vertices)?;
-                let columns = both.split_off(both.len() / 2);
-                (both, columns)
+                let mut both = self.indices("coords", rows.max(columns))?;
+                let later = both.split_off(both.len() / 2);
+                if [(&both, rows), (&later, columns)]
+                    .iter()
+                    .any(|(all, limit)| all.iter().any(|&index| index as usize >= *limit))
+                {
+                    return Err(Fault(
+                        ErrorKind::OutOfRange,
+                        "the array `coords` does not fit the matrix".to_owned(),
+                    ));
+                }
+                (both, later)
             }
-            b"coo" => (self.indices("row", vertices)?, self.indices("col", vertices)?),
+            b"coo" => (self.indices("row", rows)?, self.indices("col", columns)?),
             other => {
                 return Err(Fault::format(format!(
                     "a matrix in {} layout is not read; save it after `.tocsr()`",
@@ -99,7 +111,7 @@ impl Parts<'_> {
                 "the matrix has not as many rows as columns of entries, or has too many",
             ));
         }
-        Ok((vertices, rows.into_iter().zip(columns).map(Into::into).collect()))
+        Ok(rows.into_iter().zip(columns).map(Into::into).collect())
     }
 }
 
@@ -110,7 +122,13 @@ pub(crate) fn read(archive: Archive, name: &str, options: &ReadOptions) -> Resul
             "options about columns and cells do not apply to a sparse matrix",
         )));
     }
-    let (vertices, edges) = parts.edges().map_err(in_file)?;
+    let shape @ [vertices, columns] = parts.shape().map_err(in_file)?;
+    if vertices != columns {
+        return Err(in_file(Fault::format(format!(
+            "the matrix has the shape {shape:?}, but a graph's must be square"
+        ))));
+    }
+    let edges = parts.entries(shape).map_err(in_file)?;
     let mut graph = GraphData { edges, ..GraphData::new(Ids::range(0, vertices), false) };
     if !options.unweighted {
         let values = parts

@@ -27,6 +27,15 @@ impl Amount {
     /// Reads a number that is not negative. Without a `mark`, a comma in it must be plain from the number itself,
     /// as in `1,200.50`. Errors call it `name`.
     pub fn parse(text: &str, mark: Option<DecimalMark>, name: &str) -> Result<Self> {
+        Self::parse_with_sign(text, mark, name, false)
+    }
+
+    pub(super) fn parse_with_sign(
+        text: &str,
+        mark: Option<DecimalMark>,
+        name: &str,
+        is_signed: bool,
+    ) -> Result<Self> {
         let read = || match mark {
             None if text.contains(',') && !text.contains('.') => Err(Fault::ambiguous(format!(
                 "{} has a comma; say --decimal point or --decimal comma",
@@ -35,7 +44,12 @@ impl Amount {
             _ => {
                 let usual =
                     if text.rfind(',') > text.rfind('.') { DecimalMark::Comma } else { DecimalMark::Point };
-                Self::read("number", Cell::Text(text.trim()), Numbers { mark: mark.unwrap_or(usual) }, false)
+                Self::read(
+                    "number",
+                    Cell::Text(text.trim()),
+                    Numbers { mark: mark.unwrap_or(usual) },
+                    is_signed,
+                )
             }
         };
         read().map_err(|fault| fault.at(name, None))
@@ -48,6 +62,19 @@ impl Amount {
             .to_i128()
             .and_then(|units| u64::try_from(units).ok())
             .map_or((u64::MAX, false), |units| (units, floor == ceiling))
+    }
+
+    /// Its units of 10 to the power of minus `decimals`, if they are whole and fit.
+    pub fn exact_units(self, decimals: u32) -> Option<i64> {
+        let [floor, ceiling] = self.rounded(decimals.min(MOST_DECIMALS as u32));
+        i64::try_from(floor.to_i128()?).ok().filter(|_| floor == ceiling)
+    }
+
+    /// How often `part` fits in it, up to `u64::MAX`, or `None` if that is zero.
+    pub(super) fn times(self, part: Self) -> Option<u64> {
+        let decimals = self.decimals.max(part.decimals);
+        let times = self.rounded(decimals)[0].checked_div(part.rounded(decimals)[0])?;
+        Some(Self { units: times, decimals: 0 }.in_units(0).0)
     }
 
     /// Its units at a scale, rounded down and up.
@@ -155,27 +182,45 @@ impl Scaled {
 
     /// The exact sum of some of the numbers, given by their places.
     pub fn sum(&self, items: &[u32]) -> Amount {
-        let Some(exact) = &self.exact else {
-            return self.amount(items.iter().map(|&item| i128::from(self.units[item as usize])).sum());
-        };
-        let amounts = || items.iter().map(|&item| exact[item as usize]);
-        let decimals = amounts().map(|amount| amount.decimals).max().unwrap_or(0);
-        Amount {
-            units: amounts().fold(i256::ZERO, |sum, amount| sum.wrapping_add(amount.rounded(decimals)[0])),
-            decimals,
-        }
+        self.sum_of_copies(items, &vec![1; items.len()])
     }
 
-    /// Scales a column. If it `may_round`, the scale is the finest at which the sum fits. A fault comes with its item.
-    pub(super) fn new(what: &str, amounts: Vec<Amount>, may_round: bool) -> Result<Self, (usize, Fault)> {
+    /// The exact sum of `counts` copies of the numbers at the places `items`.
+    pub fn sum_of_copies(&self, items: &[u32], counts: &[u64]) -> Amount {
+        let amounts = || items.iter().map(|&item| self.written(item as usize));
+        let decimals = amounts()
+            .map(|amount| amount.decimals)
+            .fold(if self.is_rounded() { 0 } else { self.decimals }, u32::max);
+        let copies = |(amount, &count): (Amount, &u64)| {
+            amount.rounded(decimals)[0].wrapping_mul(i256::from_i128(count.into()))
+        };
+        Amount { units: amounts().zip(counts).map(copies).fold(i256::ZERO, i256::wrapping_add), decimals }
+    }
+
+    /// A number as it was written.
+    pub(super) fn written(&self, item: usize) -> Amount {
+        self.exact.as_ref().map_or_else(|| self.amount(self.units[item].into()), |exact| exact[item])
+    }
+
+    /// Scales a column. Given each number's `copies`, it may round: the scale is then the finest at which their sum fits.
+    /// A fault comes with its item.
+    pub(super) fn new(
+        what: &str,
+        amounts: Vec<Amount>,
+        copies: Option<&dyn Fn(usize) -> u64>,
+    ) -> Result<Self, (usize, Fault)> {
         let finest = amounts.iter().map(|amount| amount.decimals).max().unwrap_or(0);
         let mut decimals = finest;
-        if may_round && finest > 0 {
-            let add = |sum: i256, amount: &Amount| sum.checked_add(amount.rounded(finest)[0].wrapping_abs());
-            let sum = amounts.iter().try_fold(i256::ZERO, add).unwrap_or(power_of_ten(76));
-            // Rounding adds less than a unit to each.
+        if let Some(copies) = copies.filter(|_| finest > 0) {
+            let copies = |item| i256::from_i128(copies(item).max(1).into());
+            let add = |sum: i256, (item, amount): (usize, &Amount)| {
+                sum.checked_add(amount.rounded(finest)[0].wrapping_abs().checked_mul(copies(item))?)
+            };
+            let sum = amounts.iter().enumerate().try_fold(i256::ZERO, add).unwrap_or(power_of_ten(76));
+            // Rounding adds less than a unit to each copy.
+            let added = (0..amounts.len()).map(copies).fold(i256::ZERO, i256::wrapping_add);
             let room = |decimals: u32| {
-                i256::from(MOST_SUM - if decimals < finest { amounts.len() as i64 } else { 0 })
+                i256::from(MOST_SUM).wrapping_sub(if decimals < finest { added } else { i256::ZERO })
             };
             let fits = |&decimals: &u32| {
                 Amount { units: sum, decimals: finest }.rounded(decimals)[1] < room(decimals)

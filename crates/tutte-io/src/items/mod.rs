@@ -59,6 +59,8 @@ pub struct ItemOptions {
     pub profit_column: Option<String>,
     /// Its column of weights, or of the numbers.
     pub weight_column: Option<String>,
+    /// Its column of quantities.
+    pub quantity_column: Option<String>,
     /// Its column of names.
     pub name_column: Option<String>,
     /// How to read a table.
@@ -73,8 +75,10 @@ deref_to_table!(ItemOptions);
 pub struct ItemData {
     /// Each item's profit.
     pub profits: Scaled,
-    /// Each item's weight. None is negative.
+    /// Each item's weight. None is negative, unless the items are [numbers](ItemFormat::Numbers).
     pub weights: Scaled,
+    /// The copies that there are of each item, if a table has a column of them. `i64::MAX` sets no limit.
+    pub quantities: Option<Vec<i64>>,
     /// The capacity, in a format that has one.
     pub capacity: Option<Amount>,
     /// Each item's name, if a table has a column of them.
@@ -83,18 +87,19 @@ pub struct ItemData {
     pub lines: Vec<u64>,
     /// What the user should hear about the reading. None of it can change an answer.
     pub notes: Vec<String>,
+    name: String,
+    are_numbers: bool,
     stated_mark: Option<DecimalMark>,
     has_decimal_commas: bool,
 }
 
 impl ItemData {
     /// Reads a capacity or a target that was typed for this file, and so may have its decimal commas. Errors
-    /// call it `name`.
+    /// call it `name`. Only a target for [numbers](ItemFormat::Numbers) may be negative.
     pub fn amount(&self, text: &str, name: &str) -> Result<Amount> {
+        let parse = |mark| Amount::parse_with_sign(text, mark, name, self.are_numbers);
         match readings(text.trim()) {
-            _ if self.stated_mark.is_some() || !self.has_decimal_commas => {
-                Amount::parse(text, self.stated_mark, name)
-            }
+            _ if self.stated_mark.is_some() || !self.has_decimal_commas => parse(self.stated_mark),
             [Some(point), Some(comma)] if point != comma => {
                 let cause = format!(
                     "{} may have decimals or group thousands; say --decimal point or --decimal comma",
@@ -102,12 +107,29 @@ impl ItemData {
                 );
                 Err(Fault::ambiguous(cause).at(name, None))
             }
-            [point, _] => Amount::parse(
-                text,
-                Some(if point.is_some() { DecimalMark::Point } else { DecimalMark::Comma }),
-                name,
-            ),
+            [point, _] => parse(Some(if point.is_some() { DecimalMark::Point } else { DecimalMark::Comma })),
         }
+    }
+
+    /// Lowers each quantity to the copies that fit `capacity`, and scales profits and weights again, so that the sums of those
+    /// copies fit 63 bits. Without quantities it does nothing.
+    pub fn fit_quantities(&mut self, capacity: Amount) -> Result<()> {
+        let Some(quantities) = &mut self.quantities else { return Ok(()) };
+        for (item, quantity) in quantities.iter_mut().enumerate() {
+            let fitting =
+                capacity.times(self.weights.written(item)).and_then(|times| i64::try_from(times).ok());
+            *quantity = if self.profits.units[item] > 0 {
+                fitting.map_or(*quantity, |fitting| fitting.min(*quantity))
+            } else {
+                0
+            };
+        }
+        for (what, column) in [("profit", &mut self.profits), ("weight", &mut self.weights)] {
+            let amounts = (0..quantities.len()).map(|item| column.written(item)).collect();
+            *column = Scaled::new(what, amounts, Some(&|item| quantities[item].max(0) as u64))
+                .map_err(|(item, fault)| fault.at(&self.name, self.lines[item]))?;
+        }
+        Ok(())
     }
 }
 
@@ -131,11 +153,12 @@ pub fn parse_items(
 
 fn read(input: Input<'_>, format: ItemFormat, options: &ItemOptions) -> Result<ItemData> {
     let (name, are_numbers) = (input.name.clone(), format == ItemFormat::Numbers);
-    let Found { amounts: [profits, weights], capacity, names, lines, notes, has_decimal_commas } =
+    let Found { amounts: [profits, weights], quantities, capacity, names, lines, notes, has_decimal_commas } =
         match format {
             ItemFormat::Table | ItemFormat::Numbers => table::read(input, are_numbers, options)?,
             _ if options.profit_column.is_some()
                 || options.weight_column.is_some()
+                || options.quantity_column.is_some()
                 || options.name_column.is_some() =>
             {
                 return Err(Fault::format("this format has no columns to choose from").at(&name, None));
@@ -143,17 +166,21 @@ fn read(input: Input<'_>, format: ItemFormat, options: &ItemOptions) -> Result<I
             _ => benchmarks::read(&mut Text::new(input, options), format == ItemFormat::Jooken, options)?,
         };
     let scaled = |what, amounts| {
-        Scaled::new(what, amounts, !are_numbers).map_err(|(item, fault)| fault.at(&name, lines[item]))
+        Scaled::new(what, amounts, (!are_numbers).then_some(&|_| 1))
+            .map_err(|(item, fault)| fault.at(&name, lines[item]))
     };
     let weights = scaled(if are_numbers { "number" } else { "weight" }, weights)?;
     let profits = if are_numbers { weights.clone() } else { scaled("profit", profits)? };
     Ok(ItemData {
         profits,
         weights,
+        quantities,
         capacity,
         names,
         lines,
         notes,
+        name,
+        are_numbers,
         stated_mark: options.decimal_mark,
         has_decimal_commas,
     })
@@ -164,6 +191,7 @@ fn read(input: Input<'_>, format: ItemFormat, options: &ItemOptions) -> Result<I
 struct Found {
     /// The profits and the weights. Numbers are only the latter.
     amounts: [Vec<Amount>; 2],
+    quantities: Option<Vec<i64>>,
     capacity: Option<Amount>,
     names: Option<Vec<String>>,
     lines: Vec<u64>,

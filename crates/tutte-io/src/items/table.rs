@@ -2,24 +2,27 @@
 
 use super::{Amount, Found, ItemOptions, MAX_ITEMS};
 use crate::DecimalMark;
-use crate::error::{Fault, Result, shown};
+use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::{is_numeric, numeral};
 use crate::roles::{Columns, Kind, Role, Roles, plain};
 use crate::source::Input;
-use crate::table::{Numbers, Table};
+use crate::table::{Cell, Numbers, Table};
 
 const NAME: Role = Role::new("name", Kind::Label, &["name", "item", "label", "invoice", "id"])
     .flag("name-column")
     .optional();
-const ITEM: [Role; 3] = [
+const ITEM: [Role; 4] = [
     NAME,
     Role::new("profit", Kind::Number, &["profit", "value benefit utility gain"]).flag("profit"),
     Role::new("weight", Kind::Number, &["weight", "cost size volume"]).flag("weight"),
+    Role::new("quantity", Kind::Number, &[QUANTITY]).flag("quantity").optional(),
 ];
 const NUMBER: [Role; 2] =
     [NAME, Role::new("number", Kind::Number, &["amount", "value number total sum weight"]).flag("column")];
 /// The names of a column that says how many there are of each item.
-const QUANTITY: [&str; 7] = ["quantity", "qty", "count", "copies", "stock", "pieces", "available"];
+const QUANTITY: &str = "quantity qty count copies stock pieces available";
+/// The words for a quantity with no limit.
+const UNLIMITED: [&str; 6] = ["inf", "infinity", "infinite", "∞", "unlimited", "unbounded"];
 
 pub(super) fn read(input: Input<'_>, are_numbers: bool, options: &ItemOptions) -> Result<Found> {
     let roles = match are_numbers {
@@ -29,6 +32,7 @@ pub(super) fn read(input: Input<'_>, are_numbers: bool, options: &ItemOptions) -
             &options.name_column,
             &options.profit_column,
             &options.weight_column,
+            &options.quantity_column,
         ]),
     };
     let is_one_line = |_: &str, start: &str| {
@@ -41,15 +45,20 @@ pub(super) fn read(input: Input<'_>, are_numbers: bool, options: &ItemOptions) -
     let roles = if are_numbers { Roles { other_format: is_one_line, ..roles } } else { roles };
     let (table, columns) = roles.read(input, options)?;
     refuse_doubts(&table, &columns, are_numbers, options)?;
-    let own: Vec<usize> = (1..roles.roles.len()).map(|role| columns.required(role)).collect();
-    let numbers = Numbers::of(&table, &own)?;
+    let own: Vec<usize> = columns.of[1..].iter().flatten().copied().collect();
+    let (numbers, amounts) = (Numbers::of(&table, &own)?, own.len().min(2));
     let mut found = Found { notes: table.notes.clone(), ..Found::default() };
-    for ((role, _), (&column, amounts)) in
-        roles.roles[1..].iter().rev().zip(own.iter().rev().zip(found.amounts.iter_mut().rev()))
+    for ((role, _), (&column, amounts)) in roles.roles[1..=amounts]
+        .iter()
+        .rev()
+        .zip(own[..amounts].iter().rev().zip(found.amounts.iter_mut().rev()))
     {
         *amounts = table.map_rows(&[column], |view, row| {
-            Amount::read(role.name, view.cell(row, 0), numbers, role.name == "profit")
+            Amount::read(role.name, view.cell(row, 0), numbers, role.name != "weight")
         })?;
+    }
+    if let Some(&column) = own.get(2) {
+        found.quantities = Some(table.map_rows(&[column], |view, row| quantity(view.cell(row, 0), numbers))?);
     }
     let text_index = table.index.first().copied().filter(|&index| table.is_numeric(index) == Some(false));
     found.names = columns.of[0].or(text_index).map(|column| table.texts(column, 0..table.rows()));
@@ -60,25 +69,43 @@ pub(super) fn read(input: Input<'_>, are_numbers: bool, options: &ItemOptions) -
     Ok(found)
 }
 
+fn quantity(cell: Cell<'_>, numbers: Numbers) -> Result<i64, Fault> {
+    if UNLIMITED.iter().any(|word| cell.text().eq_ignore_ascii_case(word)) {
+        return Ok(i64::MAX);
+    }
+    match Amount::read("quantity", cell, numbers, false)?.in_units(0) {
+        (count, is_whole) if is_whole || count == u64::MAX => Ok(count.try_into().unwrap_or(i64::MAX)),
+        _ => Err(Fault(
+            ErrorKind::Weight,
+            format!("the quantity {} is not a whole number", shown(&*cell.text())),
+        )),
+    }
+}
+
 /// Refuses the other columns that could change the answer.
 fn refuse_doubts(table: &Table, columns: &Columns, are_numbers: bool, options: &ItemOptions) -> Result<()> {
     let others = columns.other_numbers(table);
-    let is_quantity = |&column: &usize| {
-        QUANTITY.contains(&&*plain(&table.name(column)))
-            && table.sample(column).iter().any(|count| count != "1")
-    };
+    let has_quantity_name = |column| QUANTITY.split(' ').any(|name| name == plain(&table.name(column)));
+    let is_quantity =
+        |&column: &usize| has_quantity_name(column) && table.sample(column).iter().any(|count| count != "1");
     let quantities: Vec<usize> = others.iter().copied().filter(is_quantity).collect();
     Columns::refuse(table, &quantities, "quantities", |_| {
-        "each row is one item, so repeat an item's row".to_owned()
+        if are_numbers {
+            "each row is one number, so repeat a number's row"
+        } else {
+            "say which they are with --quantity"
+        }
+        .to_owned()
     })?;
-    let others: Vec<usize> =
-        others.into_iter().filter(|&column| !QUANTITY.contains(&&*plain(&table.name(column)))).collect();
+    let others: Vec<usize> = others.into_iter().filter(|&column| !has_quantity_name(column)).collect();
     if are_numbers && !columns.is_sure[1] {
         Columns::refuse(table, &others, "the numbers", |column| format!("say --column {column}"))?;
     } else if !are_numbers && options.weight_column.is_none() {
         let weight = table.argument(columns.required(2));
         Columns::refuse(table, &others, "a further limit", |_| {
-            format!("a knapsack has one, so say which with --weight, as in --weight {weight}")
+            format!(
+                "a knapsack has one, so say which with --weight, as in --weight {weight}; name quantities with --quantity"
+            )
         })?;
     }
     let starts_with_count = || table.rows() > 3 && table.sample(0)[0] == (table.rows() - 1).to_string();

@@ -135,7 +135,7 @@ impl Array {
 
     pub fn only_in(mut archive: Archive, options: &TableOptions) -> Result<Self, Fault> {
         if is_sparse(&archive) {
-            return Err(Fault::format("a sparse matrix is read only as a graph; save it dense"));
+            return Err(Fault::format("a sparse matrix is read only as a graph or as costs; save it dense"));
         } else if archive.names().len() != 1 {
             let names = listing(archive.names());
             return Err(Fault::ambiguous(format!(

@@ -47,9 +47,15 @@ fn costs(bytes: &[u8], name: &str, format: CostFormat, bits: u8) -> Result<()> {
         (options.decimal_mark, options.totals) = (mark(bits), (bits & 32 != 0).then_some(bits & 64 != 0));
         options.labels = (bits & 4 != 0).then_some([bits & 8 != 0, bits & 16 != 0]);
     }
-    let CostData { shape, values, forbidden, labels, .. } = parse_costs(bytes, name, format, &options)?;
+    let CostData { shape, pairs, values, forbidden, labels, .. } =
+        parse_costs(bytes, name, format, &options)?;
     let values = values.into_reals();
-    assert!(values.len() == shape.iter().product::<usize>() && values.iter().all(|cost| cost.is_finite()));
+    let is_within = |pair: &[u32; 2]| (pair[0] as usize) < shape[0] && (pair[1] as usize) < shape[1];
+    assert!(pairs.iter().all(|pairs| pairs.is_sorted_by(|a, b| a < b) && pairs.iter().all(is_within)));
+    assert!(
+        values.len() == pairs.map_or_else(|| shape.iter().product(), |pairs| pairs.len())
+            && values.iter().all(|cost| cost.is_finite())
+    );
     assert!(forbidden.is_sorted() && forbidden.iter().all(|&place| (place as usize) < values.len()));
     assert!(
         labels
@@ -77,10 +83,12 @@ fn items(bytes: &[u8], format: ItemFormat, bits: u8) -> Result<()> {
     let mut options = ItemOptions::default();
     options.table = table_options(bits);
     options.totals = (bits & 4 != 0).then_some(bits & 8 != 0);
-    let ItemData { profits, weights, names, lines, .. } = parse_items(bytes, "input", format, &options)?;
+    let ItemData { profits, weights, quantities, names, lines, .. } =
+        parse_items(bytes, "input", format, &options)?;
     assert!([profits.units.len(), weights.units.len()] == [lines.len(); 2]);
     assert!(
-        weights.units.iter().all(|&weight| weight >= 0)
+        (format == ItemFormat::Numbers || weights.units.iter().all(|&weight| weight >= 0))
+            && quantities.is_none_or(|all| all.len() == lines.len() && all.iter().all(|&count| count >= 0))
             && names.is_none_or(|names| names.len() == lines.len())
     );
     Ok(())
@@ -161,6 +169,10 @@ pub const READERS: &[(Reader, &[u8])] = &[
     (|bytes, _, bits| costs(bytes, "input", CostFormat::Table, bits), b"Title\n;x;y\na;1,5;\nb;inf;3\n"),
     (|bytes, _, bits| costs(bytes, "input", CostFormat::Table, bits), b"5,2,9\n7,1,4\n"),
     (|bytes, _, bits| costs(bytes, "input", CostFormat::OrLibrary, bits), b"2\n1 2 3\n4\n"),
+    (|bytes, _, bits| costs(bytes, "input", CostFormat::MatrixMarket, bits), b"%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 0.5\n3 3 -1\n"),
+    (|bytes, _, bits| costs(bytes, "input", CostFormat::MatrixMarket, bits), b"%%MatrixMarket matrix array integer general\n1 2\n4\n5\n"),
+    (|bytes, _, bits| costs(bytes, "input", CostFormat::Table, bits), b"worker,task,cost\na,1,2\nb,1,3\nb,2,inf\n"),
+    (|bytes, _, bits| items(bytes, ItemFormat::Table, bits), b"profit,weight,qty\n1,2,3\n4,0.5,inf\n"),
     (|bytes, _, bits| costs(bytes, "c.npy", CostFormat::Table, bits), NPY),
     (|bytes, _, bits| sets(bytes, "input", SetFormat::Table, bits), b"set,id,x,y\n1,a,0.5,2\n2,b,1,3\n2,c,4,4\n"),
     (|bytes, _, bits| sets(bytes, "input", SetFormat::Pairwise, bits), b"3 1\n4 5\n6\n"),

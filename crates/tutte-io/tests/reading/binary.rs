@@ -37,13 +37,9 @@ fn a_sparse_matrix_keeps_its_zeros_and_its_lone_vertices() {
     for (name, edges) in [("csr.npz", "0>1:4 2>0:0"), ("coo.npz", "0>1:4 2>0:0"), ("csc.npz", "2>0:0 0>1:4")]
     {
         assert_eq!((shown(graph(name)), graph(name).unwrap().ids.len()), (edges.to_owned(), 4));
+        let costs = read_costs(&fixture(name), None, &Default::default()).unwrap();
+        assert_eq!((costs.pairs, costs.values.into_reals()), (Some(vec![[0, 1], [2, 0]]), vec![4.0, 0.0]));
     }
-    assert_refused(
-        read_costs(&fixture("csr.npz"), None, &Default::default()),
-        ErrorKind::Format,
-        0,
-        "sparse",
-    );
 }
 
 #[test]

@@ -2,16 +2,14 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-use cubecl::prelude::{Numeric, Size};
 use half::{bf16, f16};
 use ndarray::ArrayD;
 use tutte_kernels::costs::measures;
-use tutte_kernels::costs::view::CostsLaunch;
 
 use super::number::{Number, forbidding};
-use crate::device::{Buffer, Portable, run};
+use super::{Pairs, Stack};
+use crate::device::{Buffer, run};
 use crate::ops::{cast_exactly, find};
 use crate::tensor::{View, position};
 use crate::{Device, Element, ElementType, Error, Index, Result, Tensor};
@@ -55,7 +53,7 @@ totals!(i64 as Whole: u32, i32, u64, i64; f32 as Real: f16, bf16, f32; f64 as Re
 
 /// The costs of pairing rows with columns: one matrix, or a batch. `D` is the type of their totals.
 ///
-/// It refers to its tensor, in whatever strides that has, and copies nothing. An infinite cost forbids
+/// A [sparse](Self::from_pairs) one stores only the pairs that are allowed. A dense one refers to its tensor, in whatever strides that has, and copies nothing. An infinite cost forbids
 /// its pair, as does the type's greatest value. Costs are checked when they are solved, so padding and masked pairs may hold anything.
 ///
 /// ```
@@ -70,28 +68,54 @@ totals!(i64 as Whole: u32, i32, u64, i64; f32 as Real: f16, bf16, f32; f64 as Re
 /// ```
 #[derive(Clone)]
 pub struct CostMatrix<D> {
-    pub(crate) stack: Stack,
+    pub(crate) storage: Storage,
     total: PhantomData<D>,
 }
 
-/// A cost matrix with its types as values.
+/// How a cost matrix is stored.
 #[derive(Clone)]
-pub(crate) struct Stack {
-    pub view: View,
-    /// Each problem's rows and columns, on the host and on the device.
-    sizes: Option<(Arc<[[u32; 2]]>, Buffer)>,
-    pub mask: Option<Buffer>,
-    /// Whether an infinity is an overflow, and not the caller's word.
-    pub computed: bool,
+pub(crate) enum Storage {
+    Dense(Stack),
+    Sparse(Pairs),
 }
 
-/// How a launch sees the costs.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct CostView {
-    pub negated: bool,
-    /// Whether some cost may forbid its pair by its value.
-    pub gated: bool,
-    pub flips_squares: bool,
+impl Storage {
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::Dense(stack) => &stack.view.shape,
+            Self::Sparse(pairs) => &pairs.shape,
+        }
+    }
+
+    pub fn device(&self) -> &Device {
+        match self {
+            Self::Dense(stack) => stack.device(),
+            Self::Sparse(pairs) => pairs.device(),
+        }
+    }
+
+    /// The problems, and the rows and the columns that each is stored with.
+    pub fn stacked(&self) -> [usize; 3] {
+        stacked(self.shape())
+    }
+
+    /// A problem's own rows and columns.
+    pub fn size(&self, problem: usize) -> [usize; 2] {
+        match self {
+            Self::Dense(stack) => stack.size(problem),
+            Self::Sparse(pairs) => pairs.size(problem),
+        }
+    }
+}
+
+/// The mask of the unsigned costs that have their type's greatest value.
+pub(super) fn unreached<W: Element>(costs: &Tensor<W>) -> Result<Tensor<u32>> {
+    costs.equal(bytemuck::pod_read_unaligned::<W>(&[u8::MAX; 8][..size_of::<W>()]))
+}
+
+/// A shape of two or three axes as one of three.
+pub(super) fn stacked(shape: &[usize]) -> [usize; 3] {
+    [if shape.len() == 3 { shape[0] } else { 1 }, shape[shape.len() - 2], shape[shape.len() - 1]]
 }
 
 impl<D: Total> CostMatrix<D> {
@@ -116,8 +140,8 @@ impl<D: Total> CostMatrix<D> {
     }
 
     /// Makes the batch ragged: each problem is only the first so many rows and columns of its matrix.
-    pub fn sizes(mut self, sizes: &[[usize; 2]]) -> Result<Self> {
-        let [problems, rows, columns] = self.stack.shape();
+    pub fn sizes(self, sizes: &[[usize; 2]]) -> Result<Self> {
+        let [problems, rows, columns] = self.storage.stacked();
         if sizes.len() != problems {
             return Err(Error::Shape {
                 what: "the list of sizes",
@@ -137,20 +161,29 @@ impl<D: Total> CostMatrix<D> {
                 });
             }
         }
-        self.stack = self.stack.ragged(sizes)?;
-        Ok(self)
+        Ok(Self::stored_as(match self.storage {
+            Storage::Dense(stack) => Storage::Dense(stack.ragged(sizes)?),
+            Storage::Sparse(pairs) => Storage::Sparse(pairs.ragged(sizes)?),
+        }))
     }
 
-    /// Forbids each pair whose flag is not zero, as well as any forbidden before. The flags have the
+    /// Forbids each pair whose flag is not zero, as well as any forbidden before. The flags broadcast to the
     /// costs' shape, and are kept as one bit each.
     pub fn forbid<I: Index>(mut self, flags: &Tensor<I>) -> Result<Self> {
         let device = &self.device().clone();
         device.require_same(flags.device())?;
-        if flags.shape() != self.shape() {
-            return Err(flags.wrong_shape("the tensor of flags", format!("{:?}", self.shape())));
+        let mut sizes = flags.shape().iter().rev().zip(self.shape().iter().rev());
+        if flags.shape().len() > self.shape().len() || sizes.any(|(own, size)| own != size && *own != 1) {
+            let expected = format!("{:?}, or one that broadcasts to it", self.shape());
+            return Err(flags.wrong_shape("the tensor of flags", expected));
         }
+        let stack = match &mut self.storage {
+            Storage::Dense(stack) => stack,
+            Storage::Sparse(pairs) => return Ok(Self::sparse(pairs.without(&flags.equal(I::zeroed())?)?)),
+        };
+        let flags = flags.broadcast(&stack.view.shape)?;
         let (view, words) = (flags.view(), Buffer::indices(device, flags.len().div_ceil(32))?);
-        let earlier = self.stack.mask.as_ref().map_or_else(|| view.buffer.empty_arg(), Buffer::arg);
+        let earlier = stack.mask.as_ref().map_or_else(|| view.buffer.empty_arg(), Buffer::arg);
         let (stored, storage) = (view.buffer.arg(), view.buffer.storage());
         run!(
             device,
@@ -165,22 +198,22 @@ impl<D: Total> CostMatrix<D> {
                 storage
             )
         )?;
-        self.stack.mask = Some(words);
+        stack.mask = Some(words);
         Ok(self)
     }
 
     /// `[rows, columns]`, or `[problems, rows, columns]`.
     pub fn shape(&self) -> &[usize] {
-        &self.stack.view.shape
+        self.storage.shape()
     }
 
     /// The device that holds it.
     pub fn device(&self) -> &Device {
-        self.stack.device()
+        self.storage.device()
     }
 
     /// A copy of the costs. A [`forbidden`](Self::forbidden) pair costs infinity or the greatest i64, and padding stays as
-    /// it is stored. Arithmetic keeps an infinity but not a greatest i64, so blend whole costs by [`to_floats`](Self::to_floats).
+    /// it is stored. A cost that forbids when maximising still does. Arithmetic keeps an infinity but not a greatest i64, so blend whole costs by [`to_floats`](Self::to_floats).
     ///
     /// ```
     /// use tutte::{CostMatrix, Device, Tensor};
@@ -193,28 +226,37 @@ impl<D: Total> CostMatrix<D> {
     /// # Ok::<(), tutte::Error>(())
     /// ```
     pub fn to_tensor(&self) -> Result<Tensor<D>> {
-        self.stored()?.mask_where(&self.forbidden()?, Number::Real(f64::INFINITY).nearest::<D>())
+        let (dense, gate) = (self.to_dense()?, Number::Real(f64::INFINITY).nearest::<D>());
+        dense.with_gates(dense.stored()?, gate, gate.number().negated_if(true).nearest())
     }
 
     /// The costs rounded to `f32` or `f64`, in which a [`forbidden`](Self::forbidden) pair costs infinity.
     pub fn to_floats<F: Total + From<f32>>(&self) -> Result<Tensor<F>> {
-        let is_forbidden = self.forbidden()?;
-        self.stored()?
-            .mask_where(&is_forbidden, D::zeroed())?
-            .cast_rounded::<F>()?
-            .mask_where(&is_forbidden, F::from(f32::INFINITY))
+        let dense = self.to_dense()?;
+        let finite = dense.with_gates(dense.stored()?, D::zeroed(), D::zeroed())?.cast_rounded::<F>()?;
+        dense.with_gates(finite, F::from(f32::INFINITY), F::from(f32::NEG_INFINITY))
+    }
+
+    /// `costs` with `gate` for each forbidden pair, and `negative_gate` for each other that is forbidden when maximising.
+    fn with_gates<T: Element>(&self, costs: Tensor<T>, gate: T, negative_gate: T) -> Result<Tensor<T>> {
+        let least = forbidding(self.stack()?.view.element()).negated_if(true).nearest::<D>();
+        costs
+            .mask_where(&self.stored()?.less_equal(least)?, negative_gate)?
+            .mask_where(&self.forbidden()?, gate)
     }
 
     /// The mask of the pairs that [`forbid`](Self::forbid) was given, or whose cost is infinity or its type's greatest value.
     pub fn forbidden(&self) -> Result<Tensor<u32>> {
-        let (device, element) = (self.device(), self.stack.view.element());
-        let is_greatest = self.stored()?.greater_equal(forbidding(element).nearest::<D>())?;
-        if self.stack.computed
+        let stack = self.stack()?;
+        let (device, element) = (self.device(), stack.view.element());
+        let is_greatest = Tensor::<D>::of(cast_exactly(&stack.view, D::TYPE)?)
+            .greater_equal(forbidding(element).nearest::<D>())?;
+        if stack.computed
             && let Some(index) = find(is_greatest.buffer(), 1)?
         {
             return Err(Error::Overflow { what: "cost", position: position(self.shape(), index), element });
         }
-        let Some(words) = &self.stack.mask else {
+        let Some(words) = &stack.mask else {
             return Ok(is_greatest);
         };
         let flags = Buffer::indices(device, is_greatest.len())?;
@@ -222,18 +264,36 @@ impl<D: Total> CostMatrix<D> {
         is_greatest.maximum(&Tensor::new(flags, self.shape()))
     }
 
-    fn stored(&self) -> Result<Tensor<D>> {
-        cast_exactly(&self.stack.view, D::TYPE).map(Tensor::of)
+    /// The same costs with a place for every pair. Those that a sparse matrix lacks are forbidden.
+    pub fn to_dense(&self) -> Result<Self> {
+        let Storage::Sparse(pairs) = &self.storage else { return Ok(self.clone()) };
+        let (values, is_absent) = pairs.spread()?;
+        let dense = Self::of(values, false)?.forbid(&is_absent)?;
+        pairs.sizes.as_deref().into_iter().try_fold(dense, Self::sizes)
     }
 
-    /// Downloads the costs as they are stored, whatever the sizes and the mask.
+    fn stack(&self) -> Result<Stack> {
+        match &self.storage {
+            Storage::Dense(stack) => Ok(stack.clone()),
+            Storage::Sparse(_) => self.to_dense()?.stack(),
+        }
+    }
+
+    pub(super) fn stored(&self) -> Result<Tensor<D>> {
+        cast_exactly(&self.stack()?.view, D::TYPE).map(Tensor::of)
+    }
+
+    /// Downloads the costs as they are stored, whatever the sizes and the mask. A pair that a sparse matrix lacks is as in
+    /// [`to_tensor`](Self::to_tensor).
     pub fn to_ndarray(&self) -> Result<ArrayD<D>> {
-        Tensor::new(self.stack.view.pack_as(D::TYPE)?, self.shape()).to_ndarray()
+        match &self.storage {
+            Storage::Dense(stack) => Tensor::new(stack.view.pack_as(D::TYPE)?, self.shape()).to_ndarray(),
+            Storage::Sparse(_) => self.to_tensor()?.to_ndarray(),
+        }
     }
 
     fn of_unsigned<W: Element>(costs: &Tensor<W>) -> Result<Self> {
-        let greatest: W = bytemuck::pod_read_unaligned(&[u8::MAX; 8][..size_of::<W>()]);
-        let is_unreached = costs.equal(greatest)?;
+        let is_unreached = unreached(costs)?;
         let known = costs.mask_where(&is_unreached, W::zeroed())?;
         // Narrow costs are solved faster, and the greatest i32 would forbid its pair.
         let is_narrow = known.is_empty()
@@ -258,79 +318,25 @@ impl<D: Total> CostMatrix<D> {
         // A cube must pass over a side within one launch.
         let most = Self::MAX_SIDE.min(limits.units * (limits.launch_budget as usize / 8));
         Error::at_most("rows or columns", rows.max(columns), most)?;
-        Ok(Self { stack, total: PhantomData })
-    }
-}
-
-impl Stack {
-    pub fn new(view: View, computed: bool) -> Self {
-        Self { view, sizes: None, mask: None, computed }
+        Ok(Self::stored_as(Storage::Dense(stack)))
     }
 
-    /// With these sizes, which are within its own.
-    pub fn ragged(self, sizes: &[[usize; 2]]) -> Result<Self> {
-        let sizes: Arc<[[u32; 2]]> = sizes.iter().map(|size| size.map(|side| side as u32)).collect();
-        let buffer = Buffer::from_slice(self.device(), sizes.as_flattened())?;
-        Ok(Self { sizes: Some((sizes, buffer)), ..self })
-    }
-
-    pub fn device(&self) -> &Device {
-        self.view.buffer.device()
-    }
-
-    /// The problems, and the rows and the columns that each is stored with.
-    pub fn shape(&self) -> [usize; 3] {
-        self.view.stacked().0
-    }
-
-    /// A problem's own rows and columns.
-    pub fn size(&self, problem: usize) -> [usize; 2] {
-        let [_, rows, columns] = self.shape();
-        self.sizes.as_ref().map_or([rows, columns], |(sizes, _)| sizes[problem].map(|side| side as usize))
-    }
-
-    pub fn is_ragged(&self) -> bool {
-        self.sizes.is_some()
-    }
-
-    /// Of a tensor with a place for each row, and of one with a place for each column.
-    pub fn side_shapes(&self) -> [Vec<usize>; 2] {
-        let (batch, sides) = self.view.shape.split_at(self.view.shape.len() - 2);
-        [0, 1].map(|side| [batch, &[sides[side]]].concat())
-    }
-
-    /// Whether neighbours in memory are in one column, and not one row.
-    pub fn lies_by_columns(&self) -> bool {
-        let [_, row, column] = self.view.stacked().1;
-        row < column
-    }
-
-    pub fn arg<W: Numeric, N: Size>(&self, cost_view: CostView) -> CostsLaunch<W, N, Portable> {
-        let (values, ([problems, rows, columns], strides)) = (&self.view.buffer, self.view.stacked());
-        let or_empty = |buffer: Option<&Buffer>| buffer.map_or_else(|| values.empty_arg(), Buffer::arg);
-        CostsLaunch::new(
-            values.arg(),
-            values.vector_arg(),
-            or_empty(self.mask.as_ref()),
-            or_empty(self.sizes.as_ref().map(|(_, sizes)| sizes)),
-            problems,
-            rows,
-            columns,
-            strides[0],
-            strides[1],
-            strides[2],
-            cost_view.flips_squares.into(),
-            forbidding(values.element()).negated_if(cost_view.negated).scalar(values.element().widened()),
-            self.mask.is_some(),
-            cost_view.gated,
-            cost_view.negated,
-        )
+    pub(super) fn stored_as(storage: Storage) -> Self {
+        Self { storage, total: PhantomData }
     }
 }
 
 impl<D> fmt::Debug for CostMatrix<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let View { buffer, shape, .. } = &self.stack.view;
-        write!(f, "CostMatrix<{}>({shape:?} on {})", buffer.element(), buffer.device().id())
+        let (shape, device) = (self.storage.shape(), self.storage.device().id());
+        match &self.storage {
+            Storage::Dense(stack) => write!(f, "CostMatrix<{}>({shape:?} on {device})", stack.view.element()),
+            Storage::Sparse(pairs) => write!(
+                f,
+                "CostMatrix<{}>({} pairs of {shape:?} on {device})",
+                pairs.stored,
+                pairs.values.len()
+            ),
+        }
     }
 }

@@ -5,10 +5,11 @@ use tutte_kernels::costs::measures::{self, Measure};
 use tutte_kernels::device::tile::CubeShape;
 
 use super::Number;
+use super::matrix::stacked;
 use crate::device::{Buffer, Paced, run};
 use crate::ops::read_finite;
 use crate::tensor::View;
-use crate::{Cost, CostMatrix, Element, ElementType, Error, Result, Tensor, Total};
+use crate::{Cost, CostMatrix, Device, Element, ElementType, Error, Result, Tensor, Total};
 
 /// What the four numbers of a box are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +86,16 @@ impl<D: Total> CostMatrix<D> {
         how: Measure,
         layout: BoxLayout,
     ) -> Result<Self> {
+        Self::of(measure(&Self::items(from, to, how, layout)?, how)?, true)
+    }
+
+    /// Checks and copies both sides. Boxes become corners, and vectors for a cosine get the length 1.
+    pub(super) fn items<W: Element>(
+        from: &Tensor<W>,
+        to: &Tensor<W>,
+        how: Measure,
+        layout: BoxLayout,
+    ) -> Result<MeasuredItems> {
         let prepare = |items: Buffer| match (how, layout) {
             (Measure::Cosine, _) => normalized(items, from.shape()[from.shape().len() - 1]),
             (_, BoxLayout::Corners) => Ok(items),
@@ -92,7 +103,7 @@ impl<D: Total> CostMatrix<D> {
                 Ok(corners(&Tensor::<D>::new(items.clone(), &[items.len() / 4, 4]), layout)?.buffer().clone())
             }
         };
-        Self::of(measure(&from.view(), &to.view(), how, &prepare)?, true)
+        read_items(&from.view(), &to.view(), how, &prepare)
     }
 }
 
@@ -117,13 +128,22 @@ fn normalized(rows: Buffer, dimensions: usize) -> Result<Buffer> {
     Ok(rows)
 }
 
+/// The points or boxes of the rows and of the columns, each row by row, in f32 or f64.
+pub(super) struct MeasuredItems {
+    pub from: Buffer,
+    pub to: Buffer,
+    pub dimensions: usize,
+    /// The shape of their costs.
+    pub shape: Vec<usize>,
+}
+
 /// `prepare` gets each side's own copy of its items, row by row.
-fn measure(
+fn read_items(
     from: &View,
     to: &View,
     measure: Measure,
     prepare: &dyn Fn(Buffer) -> Result<Buffer>,
-) -> Result<View> {
+) -> Result<MeasuredItems> {
     let (device, axes) = (from.buffer.device(), from.shape.len());
     device.require_same(to.buffer.device())?;
     let float = from.buffer.element().widened();
@@ -148,14 +168,25 @@ fn measure(
         return Err(Error::Shape { what: "the second tensor", expected, found: to.shape.clone() });
     }
     Error::at_most("dimensions", dimensions, device.limits().launch_budget as usize)?;
+    Ok(MeasuredItems {
+        shape: [problems, rows, to.shape[axes - 2]][3 - axes..].to_vec(),
+        from: prepare(read_finite("the first tensor's coordinate", from)?)?,
+        to: prepare(read_finite("the second tensor's coordinate", to)?)?,
+        dimensions,
+    })
+}
 
-    let (columns, usual) = (to.shape[axes - 2], device.shape());
-    let shape = if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) };
+/// The shape for a kernel whose items each loop over the dimensions: on a GPU, a unit takes one.
+pub(super) fn measuring_shape(device: &Device) -> CubeShape {
+    let usual = device.shape();
+    if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) }
+}
+
+fn measure(items: &MeasuredItems, measure: Measure) -> Result<View> {
+    let (MeasuredItems { from, to, .. }, [problems, rows, columns]) = (items, stacked(&items.shape));
+    let (device, float, dimensions) = (from.device(), from.element(), items.dimensions);
+    let shape = measuring_shape(device);
     let costs = Buffer::new(device, float, (problems * rows).saturating_mul(columns))?;
-    let (from, to) = (
-        prepare(read_finite("the first tensor's coordinate", from)?)?,
-        prepare(read_finite("the second tensor's coordinate", to)?)?,
-    );
     let (mut first, terms) = (0, shape.tile() * dimensions);
     while first < costs.len() {
         let pace = device.pace(Paced::Measure, terms, shape.tiles(costs.len()) as u64);
@@ -183,5 +214,5 @@ fn measure(
             pace.finish(terms);
         }
     }
-    Ok(View::new(costs, &[problems, rows, columns][3 - axes..]))
+    Ok(View::new(costs, &items.shape))
 }

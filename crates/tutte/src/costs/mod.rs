@@ -2,9 +2,16 @@
 
 mod matrix;
 mod measures;
+mod near;
 mod number;
+mod pairs;
+mod sparse;
+mod stack;
 
+pub(crate) use self::matrix::Storage;
 pub use self::matrix::{Cost, CostMatrix, Total};
-pub(crate) use self::matrix::{CostView, Stack};
 pub use self::measures::BoxLayout;
 pub(crate) use self::number::{Number, decode, download, far, forbidding, greatest, is_whole, upload};
+pub(crate) use self::pairs::Pairs;
+pub use self::sparse::ListedCosts;
+pub(crate) use self::stack::{CostView, Stack, side_shapes};

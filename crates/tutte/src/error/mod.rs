@@ -378,6 +378,18 @@ pub enum Error {
         value: f64,
     },
 
+    /// A sparse matrix lists a pair twice, with different costs.
+    #[error("the pair {position:?} is listed at {} with the cost {}, and at {} with {}", places[0], costs[0], places[1], costs[1])]
+    #[non_exhaustive]
+    RepeatedPair {
+        /// Its index along each axis.
+        position: Vec<usize>,
+        /// Its two places in the list, from 0.
+        places: [usize; 2],
+        /// The costs there.
+        costs: [f64; 2],
+    },
+
     /// NaN, or an infinity that would be a gain.
     #[error("the cost {position:?} is {value}; {}", bad_cost(*value))]
     #[non_exhaustive]
@@ -483,7 +495,7 @@ pub enum Error {
     #[non_exhaustive]
     TooManyMappings,
 
-    /// An item's weight, or a number to add up, is negative.
+    /// An item's weight or quantity is negative.
     #[error("the {what} of item {item}{} is negative", of_problem(*problem))]
     #[non_exhaustive]
     NegativeItem {
@@ -505,6 +517,14 @@ pub enum Error {
         item: usize,
         /// In a batch, its problem, from 0.
         problem: Option<usize>,
+    },
+
+    /// No choice is the best, since an item can be taken without end.
+    #[error("item {item} has a profit, no weight and no limit on its quantity, so no choice is the best")]
+    #[non_exhaustive]
+    UnboundedItem {
+        /// The item, from 0.
+        item: usize,
     },
 
     /// An edge to delete is not in the graph.

@@ -8,6 +8,7 @@ mod csr;
 mod elements;
 mod elementwise;
 mod gather;
+mod jump;
 mod making;
 mod merge;
 mod number;
@@ -31,6 +32,7 @@ pub(crate) use elements::{
 pub use elementwise::Operand;
 pub(crate) use elementwise::combine;
 pub(crate) use gather::gather_axis;
+pub(crate) use jump::shortcut;
 pub(crate) use merge::Lists;
 pub(crate) use number::{bits_scalar, encoding, greatest_bits, kernel_types, kind, widened};
 pub use queue::Queue;

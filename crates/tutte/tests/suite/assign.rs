@@ -99,7 +99,24 @@ impl Case {
             options = options.warm_start(&rows, &columns);
         }
 
-        for method in METHODS {
+        let mut ways = METHODS.map(|method| (matrix.clone(), method)).to_vec();
+        // A sparse solve takes many launches, so one case in four has one.
+        if has::<i64>(&device) && self.costs.iter().sum::<i64>() % 4 == 0 {
+            // Pairs are listed backwards, with those whose cost forbids them.
+            let is_listed = |&(_, &cost): &(_, &i64)| forbidding.is_some() || cost < self.spread;
+            let mut listed: Vec<_> = given.indexed_iter().filter(is_listed).map(|(at, _)| at).collect();
+            listed.reverse();
+            let indices: Vec<_> = listed
+                .iter()
+                .flat_map(|&(p, row, column)| [p, row, column].map(|index| index as u32))
+                .collect();
+            let pairs = Tensor::from_shape(&device, &[listed.len(), 3], &indices).unwrap().transposed();
+            let costs =
+                Tensor::from_slice(&device, &Vec::from_iter(listed.iter().map(|&at| stored[at]))).unwrap();
+            let sparse = CostMatrix::from_pairs(&pairs, &costs, matrix.shape()).unwrap();
+            ways.push((sparse.sizes(&self.sizes).unwrap(), AssignMethod::WholeDevice));
+        }
+        for (matrix, method) in ways {
             let answer = proved(&matrix, &options.clone().method(method));
             let (statuses, pairs, totals) =
                 (answer.statuses().unwrap(), answer.pairs().unwrap(), answer.costs.to_vec().unwrap());

@@ -85,7 +85,7 @@ fn bad_costs_are_placed_unless_they_are_out_of_play() {
     assert_refused(assign(&with_nan, &usual.clone().cost_limit(f32::NAN)), "limit is NaN");
     assert_refused(with_nan.clone().sizes(&[[2, 2], [1, 3]]), "column count of problem 1 is 3");
     assert_refused(with_nan.clone().sizes(&[[2, 2]]), "[2, 2]");
-    assert_refused(with_nan.forbid(&vector(&[0u32])), "[2, 2, 2]");
+    assert_refused(with_nan.forbid(&vector(&[0u32; 3])), "[2, 2, 2]");
     assert_refused(CostMatrix::new(&vector(&[1.0f32])), "[rows, columns]");
     let one = matrix(&[1, 1], &[1.0f32]);
     assert_refused(

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use tutte::{
-    Control, KnapsackFlaw, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, check_subset_sum, subset_sum,
+    Control, KnapsackFlaw, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, check_signed_subset_sum,
+    check_subset_sum, signed_subset_sum, subset_sum,
 };
 
 use crate::support::{assert_refused, device, has, is_slow, noise, seeded_for_i64, vector};
@@ -49,6 +50,18 @@ proptest! {
         for options in all {
             prop_assert_eq!(is_found(&numbers, target, &options), sums.contains(&target), "{:?}", options);
         }
+    }
+
+    #[test]
+    fn negative_numbers_agree_with_brute_force(
+        numbers in prop::collection::vec(-60..60i64, 0..9),
+        target in prop_oneof![Just(0), -150..150i64],
+    ) {
+        let add = |sums: BTreeSet<i64>, number: &i64| sums.iter().flat_map(|&sum| [sum, sum + number]).chain([*number]).collect();
+        let is_a_sum = numbers.iter().filter(|&&number| number != 0).fold(BTreeSet::new(), add).contains(&target);
+        let answer = signed_subset_sum(&vector(&numbers), target, &SubsetSumOptions::default()).unwrap();
+        prop_assert_eq!(check_signed_subset_sum(&vector(&numbers), target, &answer).unwrap(), None);
+        prop_assert_eq!((answer.status == SubsetSumStatus::Found, !answer.items.is_empty()), (is_a_sum || target == 0, is_a_sum));
     }
 }
 
@@ -111,7 +124,10 @@ fn limits_and_bad_input_are_never_taken_for_no_subset() {
     assert_refused(search(100, &by(SubsetSumMethod::FourList)), "100 numbers for four lists");
     assert_refused(search(50, &by(SubsetSumMethod::TwoList).memory_budget(1 << 20)), "budget of 1.0 MiB");
     assert_refused(search(100, &options.clone().memory_budget(1 << 20)), "budget of 1.0 MiB");
-    assert_refused(subset_sum(&vector(&[3, -1]), 2, &options), "the value of item 1 is negative");
+    assert_refused(
+        subset_sum(&vector(&[i64::MAX - 1, -2, 2 - i64::MAX]), 1, &options),
+        "with the value of item 1",
+    );
     assert_refused(subset_sum(&vector(&[1u64 << 62; 3]), 1 << 63, &options), "the value of item 1");
     assert!(!is_found(&[1, 2], u64::MAX, &options));
 

@@ -10,6 +10,7 @@ pub mod forest;
 pub mod paths;
 mod relax;
 pub mod scaling;
+pub mod sparse;
 mod start;
 pub mod survey;
 

@@ -6,7 +6,7 @@
 use cubecl::prelude::*;
 
 use crate::costs::view::{Costs, cost};
-use crate::device::tile::{CubeShape, unit_share};
+use crate::device::tile::{CubeShape, unit_items, unit_share};
 use crate::ops::validate::report;
 
 /// Added to a bit's position, so that every position is positive.
@@ -79,6 +79,53 @@ fn binary<B: Int, L: Int>(bits: B, #[comptime] negated: bool, #[comptime] layout
     number
 }
 
+/// Some bits of a number as an integer, and the biased position just above its lower bits, or zero if it has none.
+#[derive(CubeType)]
+struct Digits<L: Int> {
+    value: L,
+    left: i32,
+}
+
+/// The bits of a number that are worth 2^`low` and more, but less than 2^`high`.
+#[cube]
+fn digits_of<L: Int>(number: &Binary<L>, low: i32, high: i32, #[comptime] layout: NumberFormat) -> Digits<L> {
+    let widest = comptime!(layout.level).runtime();
+    let kept = lowest::<L>(number.mantissa, high - number.exponent, layout);
+    let below = low - number.exponent;
+    let size = (kept >> L::cast_from(min(max(below, 0i32), widest)))
+        << L::cast_from(min(max(0i32 - below, 0i32), widest));
+    let has_more = lowest::<L>(number.mantissa, below, layout) != L::new(0);
+    Digits::<L> {
+        value: select(number.is_negative, L::new(0) - size, size),
+        left: select(has_more, min(number.top, low) + POSITION_BIAS, 0i32),
+    }
+}
+
+/// Writes the bits `low..high` of each listed cost. `left` is as in [`next_levels()`].
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn listed_digits<B: Int>(
+    costs: &Array<B>,
+    low: i32,
+    high: i32,
+    digits: &mut Array<i64>,
+    left: &mut Array<Atomic<u32>>,
+    #[comptime] negated: bool,
+    #[comptime] layout: NumberFormat,
+    #[comptime] shape: CubeShape,
+    #[define(B)] _bits: StorageType,
+) {
+    let mut top = 0i32;
+    for pair in unit_items(costs.len(), shape) {
+        let bits =
+            if comptime!(negated && layout.fraction == 0) { B::new(0) - costs[pair] } else { costs[pair] };
+        let taken = digits_of::<i64>(&binary::<B, i64>(bits, negated, layout), low, high, layout);
+        digits[pair] = taken.value;
+        top = max(top, taken.left);
+    }
+    report(left, 0usize, top as u32, shape);
+}
+
 /// Replaces the last round's levels with this round's. The first round has no `shift`, and ignores the old levels.
 /// `left[0]` becomes the biased position just above all bits that are yet to be taken, or stays zero if there are none.
 #[cube(launch_unchecked)]
@@ -95,7 +142,6 @@ pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
     let cap = round.cap.get::<L>();
     let shift = L::cast_from(round.shift);
     let most = cap >> shift;
-    let widest = comptime!(layout.level).runtime();
     let forbidden = round.forbidden.get::<L>();
     let mut top = 0i32;
     // Many costs are often one big-M value, so the last cost's digits are cached.
@@ -122,13 +168,9 @@ pub fn next_levels<W: Numeric, T: Numeric, B: Int, L: Int, N: Size>(
             }
             if is_allowed && bits != last_bits {
                 let number = binary::<B, L>(bits, comptime!(costs.negated), layout);
-                let kept = lowest::<L>(number.mantissa, round.high - number.exponent, layout);
-                let below = round.low - number.exponent;
-                let size = (kept >> L::cast_from(min(max(below, 0i32), widest)))
-                    << L::cast_from(min(max(0i32 - below, 0i32), widest));
-                let has_more = lowest::<L>(number.mantissa, below, layout) != L::new(0);
-                top = max(top, select(has_more, min(number.top, round.low) + POSITION_BIAS, 0i32));
-                digits = select(number.is_negative, L::new(0) - size, size);
+                let taken = digits_of::<L>(&number, round.low, round.high, layout);
+                top = max(top, taken.left);
+                digits = taken.value;
                 last_bits = bits;
             }
             let place = line * costs.columns + column;

@@ -34,7 +34,7 @@ pub struct Arguments {
     /// If forbidden pairs rule out a full matching, make as many pairs as possible, and then the best
     #[arg(long, conflicts_with = "cost_limit")]
     partial: bool,
-    /// How to use the device; all methods give a best matching
+    /// How to use the device; all methods give a best matching, and sparse costs always take the whole device
     #[arg(long, default_value = "auto")]
     method: MethodFlag,
     /// Stop solving after this long, with the pairs made so far
@@ -43,12 +43,21 @@ pub struct Arguments {
     /// Write the pairs to a .csv or .parquet file, or each row's column to a .npy file, where -1 is none
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
-    /// csv, parquet, arrow, xlsx, npy, npz or orlib, where the extension does not say
+    /// csv, parquet, arrow, xlsx, npy, npz, mtx or orlib, where the extension does not say
     #[arg(long, value_name = "NAME", value_parser = FormatName::<CostFormat>::parse)]
     format: Option<FormatName<CostFormat>>,
     /// What a table has labels for, where they are numbers
     #[arg(long)]
     labels: Option<Labels>,
+    /// For a table with a pair on each row: its column of rows, by name or by position from 1
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
+    row_column: Option<String>,
+    /// Its column of columns
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
+    column_column: Option<String>,
+    /// Its column of costs
+    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
+    cost_column: Option<String>,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -74,6 +83,8 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     options.labels = arguments
         .labels
         .map(|given| [Labels::Rows, Labels::Columns].map(|side| [side, Labels::Both].contains(&given)));
+    [options.row_column, options.column_column, options.cost_column] =
+        [&arguments.row_column, &arguments.column_column, &arguments.cost_column].map(Clone::clone);
     options.table = arguments.table.options();
     let format = FormatName::apply(arguments.format, &mut options);
     terminal.stage(&format!("reading {}", arguments.costs.display()));
@@ -85,7 +96,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         CostValues::F32(_) => false,
         _ => true,
     };
-    let (work, count) = (Work::assigning(&data.shape), data.shape.iter().product());
+    let (work, count) = match &data.pairs {
+        Some(pairs) => (Work::assigning_sparse(pairs.len()), 3 * pairs.len()),
+        None => (Work::assigning(&data.shape), data.shape.iter().product()),
+    };
     let work = match data.values {
         CostValues::I32(_) | CostValues::F32(_) if !needs_f64 => work.uploading::<f32>(count),
         _ => work.uploading::<f64>(count),
@@ -141,6 +155,10 @@ impl Job<'_> {
     fn solve<W: Cost<Total: Amount> + Amount>(mut self, values: &[W]) -> Result<Result<()>> {
         let Self { arguments, terminal, device, data, .. } = self;
         let matrix = timed(&mut self.seconds.upload, || {
+            if let Some(pairs) = &data.pairs {
+                let pairs = Tensor::from_shape(device, &[pairs.len(), 2], pairs.as_flattened())?.transposed();
+                return CostMatrix::from_pairs(&pairs, &Tensor::from_slice(device, values)?, &data.shape);
+            }
             let matrix = CostMatrix::new(&Tensor::from_shape(device, &data.shape, values)?)?;
             if data.forbidden.is_empty() {
                 return Ok(matrix);

@@ -107,9 +107,7 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
         let problems = found.map(|(number, ((status, cost), pairs))| Problem {
             status: status.to_string(),
             cost: (status != AssignStatus::Infeasible).then(|| match cost.is_saturated() {
-                true => W::wide_sum(
-                    pairs.iter().map(|[row, column]| values[(number * rows + row) * columns + column]),
-                ),
+                true => W::wide_sum(pairs.iter().filter_map(|&pair| Some(values[data.place(number, pair)?]))),
                 false => Sum::Own(cost),
             }),
             labels: data
@@ -138,7 +136,6 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
 
     /// Each pair, by its labels where there are any.
     fn rows(&self) -> impl Iterator<Item = Vec<String>> {
-        let [rows, columns] = sides(self.data);
         let name = |side: usize, index: usize| {
             self.data.labels[side].as_ref().map_or_else(|| index.to_string(), |labels| labels[index].clone())
         };
@@ -147,11 +144,13 @@ impl<'a, W: Amount, D: Total + Amount> Matched<'a, W, D> {
             .iter()
             .enumerate()
             .flat_map(|(number, problem)| problem.pairs.iter().map(move |pair| (number, *pair)));
-        pairs.map(move |(number, [row, column])| {
-            let cost = self.values[(number * rows + row) * columns + column];
-            [number.to_string(), name(0, row), name(1, column), cost.to_string()]
-                [usize::from(!self.is_batch())..]
-                .to_vec()
+        pairs.filter_map(move |(number, [row, column])| {
+            let cost = self.values[self.data.place(number, [row, column])?];
+            Some(
+                [number.to_string(), name(0, row), name(1, column), cost.to_string()]
+                    [usize::from(!self.is_batch())..]
+                    .to_vec(),
+            )
         })
     }
 

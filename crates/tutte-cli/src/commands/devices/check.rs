@@ -14,7 +14,7 @@ use crate::terminal::{Terminal, printable};
 use crate::{Common, devices, environment};
 
 /// Each algorithm, and the workload that runs it.
-const ALGORITHMS: [(&str, &str); 24] = [
+const ALGORITHMS: [(&str, &str); 25] = [
     ("pagerank", "pagerank-weighted-rmat22"),
     ("pagerank, many seeds", "personalized-rmat20"),
     ("local-pagerank", "local-pagerank-directed24"),
@@ -35,6 +35,7 @@ const ALGORITHMS: [(&str, &str); 24] = [
     ("match", "labelled-rmat18"),
     ("assign, floats", "assign-208x300"),
     ("assign, whole numbers", "assign-uniform4096"),
+    ("assign, sparse", "assign-gated"),
     ("multi-assign", "multi-assign-500x500"),
     ("knapsack", "knapsack-groups"),
     ("subset-sum", "subset-sum-54"),

@@ -64,14 +64,19 @@ impl<'a> Items<'a> {
     }
 
     pub fn open_device(&self, name: &str, capacity: u64, terminal: &Terminal) -> Result<Device> {
-        let work = Work::packing(self.data.lines.len(), capacity);
+        // The copies of an item are solved as bundles of 1, 2, 4, …
+        let bundles = |quantities: &Vec<i64>| {
+            quantities.iter().map(|count| (i64::BITS - count.leading_zeros()) as usize).sum()
+        };
+        let work =
+            Work::packing(self.data.quantities.as_ref().map_or(self.data.lines.len(), bundles), capacity);
         devices::open(name, work, terminal)
     }
 
     /// Adds the file and, for a fault of one item, its line.
     pub fn explain(&self, error: Error) -> anyhow::Error {
         match error {
-            Error::ItemOverflow { item, .. } => {
+            Error::ItemOverflow { item, .. } | Error::UnboundedItem { item, .. } => {
                 anyhow!("{}, line {}: {error}", self.path.display(), self.data.lines[item])
             }
             _ => anyhow!("{}: {error}", self.path.display()),

@@ -6,10 +6,10 @@ pub mod report;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use tutte::{KnapsackMethod, KnapsackOptions, KnapsackStatus, Tensor, knapsack};
-use tutte_io::{ItemFormat, ItemOptions};
+use tutte::{KnapsackMethod, KnapsackOptions, KnapsackStatus, Tensor, bounded_knapsack, knapsack};
+use tutte_io::{ItemData, ItemFormat, ItemOptions};
 
 use self::items::{Flags, Items};
 use self::report::{Answer, Chosen};
@@ -38,6 +38,12 @@ pub struct Arguments {
     /// Its column of weights
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
+    /// Its column of quantities, which are whole numbers or inf
+    #[arg(long, value_name = "COLUMN")]
+    quantity: Option<String>,
+    /// Take any number of copies of each item
+    #[arg(long, conflicts_with = "quantity")]
+    unbounded: bool,
     #[command(flatten)]
     flags: Flags,
 }
@@ -54,10 +60,10 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let Arguments { flags, .. } = arguments;
     let (mut reading, mut seconds) = (ItemOptions::default(), Seconds::default());
     (reading.profit_column, reading.weight_column) = (arguments.profit.clone(), arguments.weight.clone());
-    let items = timed(&mut seconds.read, || {
+    reading.quantity_column.clone_from(&arguments.quantity);
+    let mut items = timed(&mut seconds.read, || {
         Items::read(&arguments.items, arguments.format, false, reading, flags, terminal)
     })?;
-    let (profits, weights) = (&items.data.profits, &items.data.weights);
     let capacity = arguments.capacity.as_deref().map(|text| items.amount(text, "--capacity")).transpose()?;
     let capacity = capacity.or(items.data.capacity).with_context(|| {
         format!(
@@ -65,6 +71,17 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             arguments.items.display()
         )
     })?;
+    if arguments.unbounded {
+        if items.data.quantities.is_some() {
+            bail!(
+                "{}: the table has quantities; leave out --unbounded, or leave them out with --ignore-column",
+                arguments.items.display()
+            );
+        }
+        items.data.quantities = Some(vec![i64::MAX; items.data.lines.len()]);
+    }
+    items.data.fit_quantities(capacity)?;
+    let ItemData { profits, weights, quantities, .. } = &items.data;
     // Weights are whole units, so a fraction of one holds nothing.
     let (room, _) = capacity.in_units(weights.decimals);
 
@@ -86,21 +103,40 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             flags.time_limit.map(|limit| limit.saturating_sub(Duration::from_secs_f64(seconds.solve)));
         let best = timed(&mut seconds.solve, || {
             terminal.solve("packing", time_left, |control| {
-                knapsack(&profits?, &weights?, room, &options.clone().control(control))
+                let (profits, weights, options) = (profits?, weights?, options.clone().control(control));
+                match quantities {
+                    Some(quantities) => bounded_knapsack(
+                        &profits,
+                        &weights,
+                        &Tensor::from_slice(&device, quantities)?,
+                        room,
+                        &options,
+                    ),
+                    None => knapsack(&profits, &weights, room, &options),
+                }
             })
         });
-        best.and_then(|best| Ok((best.items.to_vec()?, best))).map_err(|error| items.explain(error))
+        best.and_then(|best| Ok((best.items.to_vec()?, best.counts.to_vec()?, best)))
+            .map_err(|error| items.explain(error))
     };
     // Rounded down, the weights allow every choice that really fits, so this bound holds for the exact ones. If the
     // choice itself does not really fit, one with the weights rounded up does.
-    let (mut places, mut best) = pack(&weights.floors())?;
+    let (mut places, mut counts, mut best) = pack(&weights.floors())?;
     let upper_bound = best.upper_bound;
-    if weights.sum(&places) > capacity {
-        (places, best) = pack(&weights.units)?;
+    if weights.sum_of_copies(&places, &counts) > capacity {
+        (places, counts, best) = pack(&weights.units)?;
     }
-    let (profit, weight, bound) =
-        (profits.sum(&places), weights.sum(&places), profits.amount(upper_bound.into()));
-    let chosen = Chosen::new(&items, places, &[("profit", profits), ("weight", weights)]);
+    let (profit, weight, bound) = (
+        profits.sum_of_copies(&places, &counts),
+        weights.sum_of_copies(&places, &counts),
+        profits.amount(upper_bound.into()),
+    );
+    let copies = quantities.as_ref().map(|_| match counts.iter().map(|&count| u128::from(count)).sum() {
+        1u128 => "1 copy of ".to_owned(),
+        copies => format!("{copies} copies of "),
+    });
+    let counts = quantities.as_ref().map(|_| counts);
+    let chosen = Chosen::new(&items, places, counts, &[("profit", profits), ("weight", weights)]);
     chosen.write(flags, terminal)?;
     let rounded =
         [("profit", profits), ("weight", weights)].into_iter().filter(|(_, column)| column.is_rounded());
@@ -138,6 +174,6 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         .map(|(what, column)| format!(", with the {what}s rounded to {} decimals", column.decimals))
         .collect();
     chosen.print(&format!(
-        "{count} of {all} items bring {profit} and weigh {weight} of {capacity}. {ending}{scales} ({method}, on {device})."
+        "{}{count} of {all} items bring {profit} and weigh {weight} of {capacity}. {ending}{scales} ({method}, on {device}).", copies.unwrap_or_default()
     ))
 }

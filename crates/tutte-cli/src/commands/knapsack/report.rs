@@ -1,7 +1,7 @@
 //! The items that `knapsack` or `subset-sum` chose: as a table, as JSON and as a file.
 
 use anyhow::Result;
-use ndarray::Array1;
+use ndarray::{Array1, Array2};
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
 use tutte_io::CellType::{Decimal, Real, Text, Whole};
@@ -30,6 +30,9 @@ pub struct Answer<'a> {
 #[derive(Serialize)]
 pub struct Chosen<'a> {
     pub items: Vec<u32>,
+    /// The copies of each, if the items have quantities.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counts: Option<Vec<u64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     names: Option<Vec<&'a str>>,
     #[serde(skip)]
@@ -37,24 +40,39 @@ pub struct Chosen<'a> {
 }
 
 impl<'a> Chosen<'a> {
-    pub fn new(all: &'a Items<'_>, items: Vec<u32>, columns: &[(&'static str, &'a Scaled)]) -> Self {
+    pub fn new(
+        all: &'a Items<'_>,
+        items: Vec<u32>,
+        counts: Option<Vec<u64>>,
+        columns: &[(&'static str, &'a Scaled)],
+    ) -> Self {
         let names =
             all.data.names.as_ref().map(|names| items.iter().map(|&item| &*names[item as usize]).collect());
-        Self { items, names, columns: columns.to_vec() }
+        Self { items, counts, names, columns: columns.to_vec() }
     }
 
     /// Call it before printing.
     pub fn write(&self, flags: &Flags, terminal: &Terminal) -> Result<()> {
         if let Some(file) = terminal.unless_interrupted(flags.output.as_ref()) {
             file.write(|output| match file.kind {
-                Kind::Npy => Ok(Array1::from(self.items.clone()).write_npy(output)?),
+                Kind::Npy => Ok(match &self.counts {
+                    None => Array1::from(self.items.clone()).write_npy(output),
+                    Some(counts) => {
+                        let rows = self.items.iter().zip(counts).map(|(&item, &count)| [item.into(), count]);
+                        Array2::from(rows.collect::<Vec<[u64; 2]>>()).write_npy(output)
+                    }
+                }?),
                 kind => {
                     let amounts = self.columns.iter().map(|(_, column)| match column.decimals {
                         _ if column.is_rounded() => Real,
                         0 => Whole,
                         decimals => Decimal(decimals),
                     });
-                    let types = [Whole].into_iter().chain(self.names.as_ref().map(|_| Text)).chain(amounts);
+                    let types = [Whole]
+                        .into_iter()
+                        .chain(self.names.as_ref().map(|_| Text))
+                        .chain(self.counts.as_ref().map(|_| Whole))
+                        .chain(amounts);
                     write_rows(
                         kind,
                         output,
@@ -87,14 +105,24 @@ impl<'a> Chosen<'a> {
 
     fn header(&self) -> Vec<&'static str> {
         let name = self.names.as_ref().map(|_| "name");
-        ["item"].into_iter().chain(name).chain(self.columns.iter().map(|column| column.0)).collect()
+        ["item"]
+            .into_iter()
+            .chain(name)
+            .chain(self.counts.as_ref().map(|_| "count"))
+            .chain(self.columns.iter().map(|column| column.0))
+            .collect()
     }
 
     fn rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.items.iter().enumerate().map(|(at, &item)| {
             let name = self.names.as_ref().map(|names| names[at].to_owned());
             let amounts = self.columns.iter().map(|(_, column)| column.sum(&[item]).to_string());
-            [item.to_string()].into_iter().chain(name).chain(amounts).collect()
+            [item.to_string()]
+                .into_iter()
+                .chain(name)
+                .chain(self.counts.as_ref().map(|counts| counts[at].to_string()))
+                .chain(amounts)
+                .collect()
         })
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::{Add, Sub};
 
+use super::host_costs::HostCosts;
 use super::{AssignOptions, AssignStatus, Assignment, UNMATCHED, assign};
-use crate::costs::{Number, Stack, decode, forbidding};
+use crate::costs::{Number, Storage, forbidding, side_shapes};
 use crate::{CostMatrix, Element, ElementType, Result, Tensor, Total};
 
 /// Something that shows an answer to be wrong, or leaves it unproved, and the number of its problem.
@@ -78,24 +79,25 @@ fn check<D: Total, X: Wide>(
     options: &AssignOptions<D>,
     answer: &Assignment<D>,
 ) -> Result<Option<AssignFlaw>> {
-    let (stack, negated) = (&costs.stack, options.maximize);
-    let ([problems, rows, columns], shapes) = (stack.shape(), stack.side_shapes());
+    let (storage, negated) = (&costs.storage, options.maximize);
+    let ([problems, rows, columns], shapes) = (storage.stacked(), side_shapes(costs.shape()));
     let signed = |values: Vec<D>| {
         values.into_iter().map(|value| X::of(value.number().negated_if(negated))).collect::<Vec<_>>()
     };
     let read_mates = |answer: &Assignment<D>| {
         Result::Ok([
-            read(stack, &answer.column_of_row, &shapes[0])?,
-            read(stack, &answer.row_of_column, &shapes[1])?,
+            read(storage, &answer.column_of_row, &shapes[0])?,
+            read(storage, &answer.row_of_column, &shapes[1])?,
         ])
     };
     let duals = [
-        signed(read(stack, &answer.row_duals, &shapes[0])?),
-        signed(read(stack, &answer.column_duals, &shapes[1])?),
+        signed(read(storage, &answer.row_duals, &shapes[0])?),
+        signed(read(storage, &answer.column_duals, &shapes[1])?),
     ];
-    let totals = signed(read(stack, &answer.costs, &[problems])?);
-    read(stack, &answer.status_codes, &[problems])?;
-    let (host, mates, statuses) = (HostCosts::new(stack, negated)?, read_mates(answer)?, answer.statuses()?);
+    let totals = signed(read(storage, &answer.costs, &[problems])?);
+    read(storage, &answer.status_codes, &[problems])?;
+    let (host, mates, statuses) =
+        (HostCosts::new(storage, negated)?, read_mates(answer)?, answer.statuses()?);
     let largest = match statuses.contains(&AssignStatus::Infeasible) {
         true => read_mates(&assign(costs, &AssignOptions::default().maximize(negated).partial(true))?)?,
         false => Default::default(),
@@ -103,7 +105,7 @@ fn check<D: Total, X: Wide>(
     let limit = options.limit()?.map(|limit| X::of(limit.negated_if(negated)));
 
     let flaw = |number: usize| {
-        let size = stack.size(number);
+        let size = storage.size(number);
         let matching =
             |mates| Matching { host: &host, number, size, mates: part(mates, number, [rows, columns]) };
         let (matching, is_full) = (matching(&mates), |pairs| pairs == size[0].min(size[1]));
@@ -153,48 +155,16 @@ fn check<D: Total, X: Wide>(
     Ok((0..problems).find_map(flaw))
 }
 
-fn read<T: Element>(stack: &Stack, tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
+fn read<T: Element>(storage: &Storage, tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
     if tensor.shape() != shape {
         return Err(tensor.wrong_shape("a tensor of the answer", format!("{shape:?}")));
     }
-    tensor.read_on(stack.device())
+    tensor.read_on(storage.device())
 }
 
 /// One problem's part of the rows and of the columns.
 fn part<T>(sides: &[Vec<T>; 2], number: usize, lens: [usize; 2]) -> [&[T]; 2] {
     [0, 1].map(|side| &sides[side][number * lens[side]..][..lens[side]])
-}
-
-/// Costs to be minimised.
-struct HostCosts {
-    bytes: Vec<u8>,
-    element: ElementType,
-    mask: Option<Vec<u32>>,
-    shape: [usize; 3],
-    strides: [usize; 3],
-    negated: bool,
-}
-
-impl HostCosts {
-    fn new(stack: &Stack, negated: bool) -> Result<Self> {
-        let (buffer, (shape, strides)) = (&stack.view.buffer, stack.view.stacked());
-        let mask = stack.mask.as_ref().map(|mask| mask.to_vec()).transpose()?;
-        Ok(Self { bytes: buffer.to_bytes()?, element: buffer.element(), mask, shape, strides, negated })
-    }
-
-    /// The cost of a pair, or `None` if it is forbidden.
-    #[inline]
-    fn get<X: Wide>(&self, number: usize, row: usize, column: usize) -> Option<X> {
-        let (bit, size) = ((number * self.shape[1] + row) * self.shape[2] + column, self.element.size());
-        let bytes = &self.bytes
-            [size * (number * self.strides[0] + row * self.strides[1] + column * self.strides[2])..][..size];
-        let cost = decode(self.element, bytes);
-        let (cost, masked) = (
-            cost.negated_if(self.negated),
-            self.mask.as_ref().is_some_and(|mask| mask[bit / 32] >> (bit % 32) & 1 == 1),
-        );
-        (!masked && cost < forbidding(self.element)).then(|| X::of(cost))
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -221,17 +191,17 @@ impl Matching<'_> {
             })
         };
         (agrees(0) && agrees(1)).then(|| {
-            pairs(0).map(|(row, &column)| self.host.get(self.number, row, column as usize)).collect()
+            pairs(0)
+                .map(|(row, &column)| self.host.get(self.number, row, column as usize).map(X::of))
+                .collect()
         })?
     }
 
     /// The margins, or `None` unless the duals are feasible and tight, and no matched dual is above an unmatched one.
     fn margins<X: Wide>(&self, duals: [&[X]; 2], slack: X) -> Option<Margins<X>> {
-        let holds = |row: usize, column: usize| {
+        let holds = |row: usize, column: usize, cost: X| {
             let (sum, is_pair) = (duals[0][row] + duals[1][column], self.mates[0][row] == column as i32);
-            self.host
-                .get::<X>(self.number, row, column)
-                .is_none_or(|cost| sum <= cost + slack && (!is_pair || cost <= sum + slack))
+            sum <= cost + slack && (!is_pair || cost <= sum + slack)
         };
         let of = |side: usize, matched: bool| {
             (0..self.size[side])
@@ -243,7 +213,10 @@ impl Matching<'_> {
         let ordered = (0..2).all(|side| {
             greatest[side].zip(least[side]).is_none_or(|(matched, free)| matched <= free + slack)
         });
-        let feasible = (0..self.size[0]).all(|row| (0..self.size[1]).all(|column| holds(row, column)));
+        let feasible = (0..self.size[0]).all(|row| {
+            self.host
+                .all_of_row(self.number, row, self.size[1], |column, cost| holds(row, column, X::of(cost)))
+        });
         let sum = |[row, column]: [Option<X>; 2]| Some(row? + column?);
         (ordered && feasible).then(|| Margins { adding: sum(least), removing: sum(greatest) })
     }
@@ -252,15 +225,15 @@ impl Matching<'_> {
     fn is_largest(&self) -> bool {
         let mut waiting: Vec<usize> =
             (0..self.size[0]).filter(|&row| self.mates[0][row] == UNMATCHED).collect();
-        let mut unseen: Vec<usize> = (0..self.size[1]).collect();
+        let mut is_seen = vec![false; self.size[1]];
         while let Some(row) = waiting.pop() {
-            for column in
-                unseen.extract_if(.., |column| self.host.get::<f64>(self.number, row, *column).is_some())
-            {
-                match self.mates[1][column] {
-                    UNMATCHED => return false,
-                    mate => waiting.push(mate as usize),
-                }
+            let is_matched = |column: usize, _| {
+                let mate = usize::try_from(self.mates[1][column]).ok();
+                waiting.extend(mate.filter(|_| !std::mem::replace(&mut is_seen[column], true)));
+                mate.is_some()
+            };
+            if !self.host.all_of_row(self.number, row, self.size[1], is_matched) {
+                return false;
             }
         }
         true

@@ -3,22 +3,30 @@
 //! A cube solves each problem by Jonker-Volgenant shortest augmenting paths. A large problem first takes the whole
 //! device for a parallel Hungarian method, which augments along many paths at once, and leaves the slow remainder to
 //! the cube. Both keep duals that prove the matching optimal, and neither has a tolerance. Costs that are too far apart
-//! for one type are solved by bit scaling.
+//! for one type are solved by bit scaling. [Sparse](sparse) costs have a parallel Hungarian method of their own.
 
+mod answers;
+mod bipartite;
 mod check;
 mod forest;
+mod host_costs;
 mod options;
 mod range;
 mod scaling;
 mod solve;
+mod sparse;
 mod tuning;
 
 use tutte_kernels::algorithms::assign::status;
 
+pub use self::bipartite::{
+    BipartiteMatching, BipartiteOptions, bipartite_matching, check_bipartite_matching,
+};
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::options::{AssignMethod, AssignOptions};
 use self::solve::{SolveOptions, Solved};
 use crate::call::Call;
+use crate::costs::{Storage, side_shapes};
 use crate::{CostMatrix, Result, Tensor, Total};
 
 /// The mate of a row or a column that has none.
@@ -111,12 +119,15 @@ impl<D: Total> Assignment<D> {
 /// ```
 #[doc(alias = "hungarian", alias = "linear_sum_assignment", alias = "lap", alias = "lapjv")]
 pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Result<Assignment<D>> {
-    let (call, stack) = (&Call::new(&options.control), &costs.stack);
-    let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
-    let method = options.method.unwrap_or(match tuning::grows_forests(problems, rows.min(columns), device) {
-        true => AssignMethod::WholeDevice,
-        false => AssignMethod::Batched,
-    });
+    let (call, [problems, rows, columns]) = (&Call::new(&options.control), costs.storage.stacked());
+    let method = match options.method {
+        _ if costs.is_sparse() => AssignMethod::WholeDevice,
+        Some(method) => method,
+        None if tuning::grows_forests(problems, rows.min(columns), costs.device()) => {
+            AssignMethod::WholeDevice
+        }
+        None => AssignMethod::Batched,
+    };
     let question = SolveOptions {
         total: D::TYPE,
         maximize: options.maximize,
@@ -127,8 +138,11 @@ pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Re
         method,
     };
     let Solved { mates: [rows, columns], duals: [row_duals, column_duals], totals, statuses } =
-        solve::solve(stack, &question, call)?;
-    let [row_shape, column_shape] = stack.side_shapes();
+        match &costs.storage {
+            Storage::Dense(stack) => solve::solve(stack, &question, call)?,
+            Storage::Sparse(pairs) => sparse::solve(pairs, &question, call)?,
+        };
+    let [row_shape, column_shape] = side_shapes(costs.shape());
     Ok(Assignment {
         column_of_row: Tensor::new(rows, &row_shape),
         row_of_column: Tensor::new(columns, &column_shape),

@@ -70,13 +70,13 @@ impl<D: Total> AssignOptions<D> {
     }
 
     /// Starts from the duals of a similar problem, such as the last frame's, which shortens the searches.
-    /// Any finite duals of the right shapes give the optimum.
+    /// Any finite duals of the right shapes give the optimum. Sparse costs use them only if they are square and have no cost limit.
     #[must_use]
     pub fn warm_start(self, row_duals: &Tensor<D>, column_duals: &Tensor<D>) -> Self {
         Self { warm_start: Some([row_duals.clone(), column_duals.clone()]), ..self }
     }
 
-    /// Sets the method. By default a GPU gives a few large problems the whole device.
+    /// Sets the method. By default a GPU gives a few large problems the whole device. Sparse costs always take it.
     #[must_use]
     pub fn method(self, method: AssignMethod) -> Self {
         Self { method: Some(method), ..self }

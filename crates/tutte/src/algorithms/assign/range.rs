@@ -23,6 +23,22 @@ pub(super) fn headroom(pairs: usize, is_sparse: bool) -> f64 {
     if is_sparse { 2.0 * HEADROOM * pairs as f64 } else { HEADROOM }
 }
 
+/// The limit to work with, negated if maximising, for so many pairs with costs of this magnitude. Without one, the flag says
+/// whether the matching may be partial.
+pub(super) fn settle_limit(question: &SolveOptions, pairs: usize, costs: f64) -> (Option<Number>, bool) {
+    let mut limit = question.limit.map(|limit| limit.negated_if(question.maximize));
+    // Past what any path can cost, a limit only asks for as many pairs as possible.
+    let beyond = (HEADROOM * pairs as f64 * costs).min(f64::MAX);
+    let unlimited = limit.take_if(|limit| limit.real() > beyond).is_some();
+    // Below every cost, any limit gives the same empty matching.
+    let floor = (-2.0 * costs - 1.0).max(f64::MIN);
+    let limit = limit.map(|limit| match limit {
+        Number::Whole(limit) => Number::Whole(limit.max(floor as i128)),
+        Number::Real(limit) => Number::Real(limit.max(floor)),
+    });
+    (limit, question.partial || unlimited)
+}
+
 /// The working type and the bounds of a solve. Costs are taken as minimised, so negated if maximising.
 #[derive(Clone, Copy)]
 pub(super) struct WorkingRange {
@@ -67,22 +83,13 @@ impl WorkingRange {
         }
 
         let (is_sparse, costs) = (stack.mask.is_some() || is_gated, highest.max(lowest));
-        let mut limit = question.limit.map(|limit| limit.negated_if(question.maximize));
-        // Past what any path can cost, a limit only asks for as many pairs as possible.
-        let beyond = (HEADROOM * pairs as f64 * costs).min(f64::MAX);
-        let unlimited = limit.take_if(|limit| limit.real() > beyond).is_some();
+        let (limit, is_partial) = settle_limit(question, pairs, costs);
         let exit = match limit {
             Some(_) => Exit::AtLimit,
-            None if is_sparse && (question.partial || unlimited) => Exit::LastResort,
+            None if is_sparse && is_partial => Exit::LastResort,
             None => Exit::Never,
         };
-        // Below every cost, any limit gives the same empty matching.
-        let floor = (-2.0 * costs - 1.0).max(f64::MIN);
-        let limit = match limit {
-            Some(Number::Whole(limit)) => Number::Whole(limit.max(floor as i128)),
-            Some(Number::Real(limit)) => Number::Real(limit.max(floor)),
-            None => Number::Real(0.0),
-        };
+        let limit = limit.unwrap_or(Number::Real(0.0));
 
         let paths = headroom(pairs, is_sparse && exit != Exit::AtLimit);
         let magnitude = costs.max(limit.real().abs());

@@ -9,6 +9,7 @@ use std::ops::Range;
 use tutte_kernels::algorithms::assign::scaling::{self, NumberFormat, POSITION_BIAS, RoundLaunch};
 use tutte_kernels::algorithms::assign::{Exit, status};
 
+use super::answers::Answers;
 use super::range::{WorkingRange, headroom};
 use super::solve::{SolveOptions, Solved, attempt};
 use super::{AssignStatus, UNMATCHED};
@@ -26,51 +27,6 @@ const LEVELS_AT_ONCE: usize = 1 << 25;
 /// bits and the limit's, in either direction.
 const CAP_FACTOR: usize = 5;
 
-/// The answers for some problems, on the host. Each side's vector holds all the problems end to end.
-struct Answers {
-    mates: [Vec<i32>; 2],
-    duals: [Vec<Number>; 2],
-    totals: Vec<Number>,
-    statuses: Vec<u32>,
-}
-
-impl Answers {
-    fn download(solved: &Solved) -> Result<Self> {
-        Ok(Self {
-            mates: [solved.mates[0].to_vec()?, solved.mates[1].to_vec()?],
-            duals: [costs::download(&solved.duals[0])?, costs::download(&solved.duals[1])?],
-            totals: costs::download(&solved.totals)?,
-            statuses: solved.statuses.to_vec()?,
-        })
-    }
-
-    fn blank(stack: &Stack, zero: Number) -> Self {
-        let [problems, rows, columns] = stack.shape();
-        Self {
-            mates: [rows, columns].map(|side| vec![UNMATCHED; problems * side]),
-            duals: [rows, columns].map(|side| vec![zero; problems * side]),
-            totals: vec![zero; problems],
-            statuses: vec![status::COARSE; problems],
-        }
-    }
-
-    /// Refuses a total or a dual that `element` cannot hold.
-    fn require_range(&self, stack: &Stack, element: ElementType) -> Result<()> {
-        let [_, rows, columns] = stack.shape();
-        for (what, numbers, each) in [
-            ("the best total cost", &self.totals, 1),
-            ("a row's dual", &self.duals[0], rows),
-            ("a column's dual", &self.duals[1], columns),
-        ] {
-            if let Some(place) = numbers.iter().position(|number| !number.fits(element)) {
-                let problem = (stack.view.shape.len() == 3).then_some(place / each);
-                return Err(Error::TotalRange { what, problem, element });
-            }
-        }
-        Ok(())
-    }
-}
-
 /// Solves again the problems that an `earlier` answer marks as coarse, or all problems if there is no such answer.
 pub(super) fn solve(
     stack: &Stack,
@@ -81,7 +37,7 @@ pub(super) fn solve(
 ) -> Result<Solved> {
     let (device, [problems, rows, columns]) = (stack.device(), stack.shape());
     let zero = Number::zero(question.total);
-    let mut all = earlier.map_or_else(|| Ok(Answers::blank(stack, zero)), Answers::download)?;
+    let mut all = earlier.map_or_else(|| Ok(Answers::blank(stack.shape(), zero)), Answers::download)?;
     let is_coarse = |&problem: &u32| all.statuses[problem as usize] == status::COARSE;
     let coarse: Vec<_> = (0..problems as u32).filter(is_coarse).collect();
     for chosen in coarse.chunks((LEVELS_AT_ONCE / (rows * columns).max(1)).max(1)) {
@@ -98,16 +54,39 @@ pub(super) fn solve(
             (all.totals[problem], all.statuses[problem]) = (found.totals[own], found.statuses[own]);
         }
     }
-    if !question.saturate {
-        all.require_range(stack, question.total)?;
+    all.upload(device, &stack.view.shape, question)
+}
+
+/// The integer type that holds the bits of a total, and how to read them as levels of the type `level`.
+pub(super) fn number_format(total: ElementType, level: ElementType) -> (ElementType, NumberFormat) {
+    let level = 8 * level.size() as i32 - 1;
+    match total {
+        ElementType::F32 => (ElementType::I32, NumberFormat { fraction: 23, exponent: 8, level }),
+        ElementType::F64 => (ElementType::I64, NumberFormat { fraction: 52, exponent: 11, level }),
+        _ => (ElementType::I64, NumberFormat { fraction: 0, exponent: 0, level }),
     }
-    let upload = |numbers: &[Number]| costs::upload(device, question.total, numbers);
-    Ok(Solved {
-        mates: [Buffer::from_slice(device, &all.mates[0])?, Buffer::from_slice(device, &all.mates[1])?],
-        duals: [upload(&all.duals[0])?, upload(&all.duals[1])?],
-        totals: upload(&all.totals)?,
-        statuses: Buffer::from_slice(device, &all.statuses)?,
+}
+
+/// The `width` bit positions that a round takes, given that all remaining bits are below `top`.
+pub(super) fn next_bits(total: ElementType, top: i32, width: i32) -> Range<i32> {
+    let least = if total == ElementType::I64 { 0 } else { i32::MIN };
+    let top = top.max(-POSITION_BIAS);
+    (top - width).max(least)..top
+}
+
+/// Downloads the position just above the costs' remaining bits, or `i32::MIN` if none remain.
+pub(super) fn read_left(left: &Buffer) -> Result<i32> {
+    Ok(match left.to_vec::<u32>()?[0] {
+        0 => i32::MIN,
+        biased => biased as i32 - POSITION_BIAS,
     })
+}
+
+/// The position below which bits are lost in the rounding of each of these floats.
+pub(super) fn finest_bit<'a>(total: ElementType, costs: impl Iterator<Item = &'a Number>) -> i32 {
+    let Some(least) = costs.map(|cost| cost.real().abs()).min_by(f64::total_cmp) else { return i32::MAX };
+    let epsilon = if total == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
+    Number::Real(least * epsilon / 2.0).top_bit()
 }
 
 /// The bit-scaling rounds for some problems of a batch. Costs and duals are negated if maximising.
@@ -160,11 +139,12 @@ impl<'a> Scaling<'a> {
 
     fn run(&self, call: &Call) -> Result<Answers> {
         let (zero, is_whole) = (Number::zero(self.question.total), self.question.total == ElementType::I64);
-        let mut sums = Answers::blank(&self.levels, zero).duals;
-        let mut last = Answers::blank(&self.levels, Number::Whole(0));
+        let mut sums = Answers::blank(self.levels.shape(), zero).duals;
+        let mut last = Answers::blank(self.levels.shape(), Number::Whole(0));
         // The limit's bits that are yet to be taken.
         let mut limit = if self.terms.exit == Exit::AtLimit { self.terms.limit } else { zero };
-        let mut bits = self.next_bits(Number::Real(self.terms.magnitude).top_bit());
+        let mut bits =
+            next_bits(self.question.total, Number::Real(self.terms.magnitude).top_bit(), self.width);
         let mut shift = 0;
         loop {
             let [offsets, prices] = self.offsets_and_prices(&last, shift, limit.take_bits_from(bits.start));
@@ -180,25 +160,21 @@ impl<'a> Scaling<'a> {
 
             let paid = self.paid(&last)?;
             let is_stopped = last.statuses.iter().any(|&status| status > AssignStatus::Infeasible as u32);
-            let is_fine = |paid: &Vec<Number>| !is_whole && left <= self.finest_bit(paid);
+            let exit = (self.terms.exit == Exit::AtLimit).then_some(&self.terms.limit);
+            let is_fine = |paid: &Vec<Number>| {
+                !is_whole && left <= finest_bit(self.question.total, paid.iter().chain(exit))
+            };
             if is_stopped || left == i32::MIN || paid.iter().all(is_fine) {
                 let total = |paid: &Vec<Number>| paid.iter().fold(zero, |sum, &cost| sum + cost);
                 return Ok(Answers { duals: sums, totals: paid.iter().map(total).collect(), ..last });
             }
-            let next = self.next_bits(left);
+            let next = next_bits(self.question.total, left, self.width);
             (shift, bits) = ((bits.start - next.start).min(8 * self.element().size() as i32 - 2), next);
         }
     }
 
     fn element(&self) -> ElementType {
         self.levels.view.buffer.element()
-    }
-
-    /// The bit positions that the next round takes, given that all remaining bits are below `top`.
-    fn next_bits(&self, top: i32) -> Range<i32> {
-        let least = if self.question.total == ElementType::I64 { 0 } else { i32::MIN };
-        let top = top.max(-POSITION_BIAS);
-        (top - self.width).max(least)..top
     }
 
     /// The offset that each row and each column adds to its levels, and warm-start prices. An offset is minus what
@@ -211,7 +187,7 @@ impl<'a> Scaling<'a> {
     fn offsets_and_prices(&self, last: &Answers, shift: i32, limit_bits: i128) -> [[Vec<Number>; 2]; 2] {
         let (lens, has_limit) = (&self.levels.shape()[1..], self.terms.exit == Exit::AtLimit);
         let capped = |loss: i128| (loss << shift).clamp(-self.cap, self.cap);
-        let mut offsets = Answers::blank(&self.levels, Number::Whole(0)).duals;
+        let mut offsets = Answers::blank(self.levels.shape(), Number::Whole(0)).duals;
         let mut prices = offsets.clone();
         for own in 0..self.chosen.len() {
             let size = self.levels.size(own);
@@ -246,12 +222,7 @@ impl<'a> Scaling<'a> {
         shift: i32,
     ) -> Result<i32> {
         let (device, element, levels) = (self.stack.device(), self.element(), &self.levels.view.buffer);
-        let (number, level) = (self.question.total, 8 * element.size() as i32 - 1);
-        let (pattern, layout) = match number {
-            ElementType::F32 => (ElementType::I32, NumberFormat { fraction: 23, exponent: 8, level }),
-            ElementType::F64 => (ElementType::I64, NumberFormat { fraction: 52, exponent: 11, level }),
-            _ => (ElementType::I64, NumberFormat { fraction: 0, exponent: 0, level }),
-        };
+        let (number, (pattern, layout)) = (self.question.total, number_format(self.question.total, element));
         let cost_view =
             CostView { negated: self.question.maximize, gated: self.terms.is_gated, flips_squares: false };
         let types = [self.stack.view.buffer.element(), number, pattern, element].map(ElementType::storage);
@@ -277,10 +248,7 @@ impl<'a> Scaling<'a> {
                 levels.tiles(),
                 scaling::next_levels(1, costs, round, levels.arg(), left.arg(), layout, shape, types)
             )?;
-            Ok(match left.to_vec::<u32>()?[0] {
-                0 => i32::MIN,
-                biased => biased as i32 - POSITION_BIAS,
-            })
+            read_left(&left)
         })
     }
 
@@ -317,15 +285,5 @@ impl<'a> Scaling<'a> {
         let all = gather(buffer, &Buffer::from_slice(buffer.device(), &places.concat())?)?;
         let mut all = costs::download(&all)?.into_iter();
         Ok(places.iter().map(|own| all.by_ref().take(own.len()).collect()).collect())
-    }
-
-    /// The position below which bits are lost in the rounding of every matched cost, and of the limit.
-    fn finest_bit(&self, paid: &[Number]) -> i32 {
-        let limit = (self.terms.exit == Exit::AtLimit).then_some(&self.terms.limit);
-        let sizes = paid.iter().chain(limit).map(|cost| cost.real().abs());
-        let Some(least) = sizes.min_by(f64::total_cmp) else { return i32::MAX };
-        let epsilon =
-            if self.question.total == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
-        Number::Real(least * epsilon / 2.0).top_bit()
     }
 }

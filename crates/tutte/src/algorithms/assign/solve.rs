@@ -10,7 +10,7 @@ use super::range::WorkingRange;
 use super::tuning;
 use super::{AssignMethod, AssignStatus, forest, scaling};
 use crate::call::Call;
-use crate::costs::{CostView, Number, Stack, far};
+use crate::costs::{CostView, Number, Stack, far, side_shapes};
 use crate::device::{Buffer, Paced, Portable, run};
 use crate::ops::read_finite;
 use crate::tensor::View;
@@ -57,7 +57,7 @@ pub(super) struct Solver<'a> {
 pub(super) fn solve(stack: &Stack, question: &SolveOptions, call: &Call) -> Result<Solved> {
     let terms = stack.device().exclusive(|| WorkingRange::new(stack, question))?;
     if !terms.fits {
-        warm_duals(stack, question)?;
+        warm_duals(stack.device(), &stack.view.shape, question)?;
         return scaling::solve(stack, question, &terms, None, call);
     }
     let (solved, loss) = attempt(stack, question, terms, call)?;
@@ -102,10 +102,10 @@ pub(super) fn attempt(
 }
 
 /// Validates and copies a warm start's row duals and column duals.
-fn warm_duals(stack: &Stack, question: &SolveOptions) -> Result<Vec<Buffer>> {
-    let sides = question.warm_start.iter().flatten().zip(stack.side_shapes());
+pub(super) fn warm_duals(device: &Device, shape: &[usize], question: &SolveOptions) -> Result<Vec<Buffer>> {
+    let sides = question.warm_start.iter().flatten().zip(side_shapes(shape));
     let read = |((given, shape), what): ((&View, Vec<usize>), _)| {
-        stack.device().require_same(given.buffer.device())?;
+        device.require_same(given.buffer.device())?;
         if given.shape != shape {
             let (expected, found) = (format!("{shape:?}"), given.shape.clone());
             return Err(Error::Shape { what: "a tensor of duals", expected, found });
@@ -147,7 +147,7 @@ impl<'a> Solver<'a> {
                 terms.work.storage()
             )
         )?;
-        for (side, given) in warm_duals(stack, question)?.into_iter().enumerate() {
+        for (side, given) in warm_duals(device, &stack.view.shape, question)?.into_iter().enumerate() {
             let range = DUAL_RANGE * terms.magnitude;
             let [least, most] = [-range, if solver.matches_all() { range } else { 0.0 }]
                 .map(|end| question.total.scalar(end));

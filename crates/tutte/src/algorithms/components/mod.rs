@@ -13,7 +13,7 @@ pub use self::check::{check_components, check_strong_components};
 pub use self::strong::strong_components;
 use crate::call::{Call, Outcome, Stop};
 use crate::device::{Buffer, run};
-use crate::ops::{Csr, Worklist, zeros};
+use crate::ops::{Csr, Worklist, shortcut, zeros};
 use crate::tensor::View;
 use crate::{AnalysisOptions, ElementType, Graph, NO_VERTEX, Partition, Result, SearchStatus};
 
@@ -107,22 +107,6 @@ pub(crate) fn find_roots(
         }
     }
     Ok(())
-}
-
-/// Makes each vertex's parent its root.
-pub(crate) fn shortcut(parents: &Buffer) -> Result<()> {
-    let device = parents.device();
-    loop {
-        let is_unfinished = zeros(device, ElementType::U32, 1)?;
-        run!(
-            device,
-            parents.tiles(),
-            components::shortcut(parents.arg(), is_unfinished.arg(), device.shape())
-        )?;
-        if is_unfinished.to_vec::<u32>()? == [0] {
-            return Ok(());
-        }
-    }
 }
 
 fn commonest(roots: &Buffer) -> Result<u32> {

@@ -83,6 +83,28 @@ impl SearchGraph {
         }
     }
 
+    /// For a graph that is searched once, whose weights are u32 or u64, or absent. Distances have their type.
+    pub fn whole(graph: &Csr, limit: u64) -> Result<Self> {
+        let unweighted = Self::hops(graph.clone(), limit);
+        let Some(weights) = graph.weights.clone() else { return Ok(unweighted) };
+        fn of<D: Distance>(unweighted: SearchGraph, weights: Buffer) -> Result<SearchGraph> {
+            let metric = Metric::of::<D>(weights.device(), Some(D::TYPE))?;
+            let CachedWeights(weights, first_delta, _) =
+                CachedWeights::<D>::new(weights, unweighted.sparseness(), metric)?;
+            Ok(SearchGraph { weights: Some(weights), metric, first_delta, ..unweighted })
+        }
+        if weights.element() == ElementType::U32 {
+            of::<u32>(unweighted, weights)
+        } else {
+            of::<u64>(unweighted, weights)
+        }
+    }
+
+    /// One over the mean degree. A typical weight times this is near the best delta, which then adapts.
+    fn sparseness(&self) -> f64 {
+        (self.vertices as f64 / self.edges.max(1) as f64).min(1.0)
+    }
+
     /// `limit` is the key of the greatest distance wanted, in `D`.
     pub fn of_graph<D: Distance>(graph: &Graph, limit: u64) -> Result<Self> {
         let metric = Metric::of::<D>(graph.device(), graph.weight_type())?;
@@ -90,8 +112,7 @@ impl SearchGraph {
         let Some(weights) = &graph.csr().weights else {
             return Ok(unweighted);
         };
-        // A typical weight ÷ the mean degree is near the best delta, which then adapts.
-        let sparseness = (graph.vertex_count() as f64 / graph.edge_count().max(1) as f64).min(1.0);
+        let sparseness = unweighted.sparseness();
         let kept =
             graph.derive(|_| CachedWeights::<D>::new(weights_as::<D>(weights)?, sparseness, metric))?;
         Ok(Self { weights: Some(kept.0.clone()), metric, first_delta: kept.1, ..unweighted })

@@ -13,10 +13,9 @@ use tutte_kernels::ops::number::{NumberKind, Operation};
 
 pub use self::check::check_spanning_forest;
 use crate::algorithms::analysis::{call_options, widest_float};
-use crate::algorithms::components::shortcut;
 use crate::call::{Call, Outcome, Stop};
 use crate::device::{Buffer, Portable, run};
-use crate::ops::{Csr, cast_rounded, copy, csr_arg, fill, filled, gather, iota, reduce_all, zeros};
+use crate::ops::{Csr, cast_rounded, copy, csr_arg, fill, filled, gather, iota, reduce_all, shortcut, zeros};
 use crate::tensor::View;
 use crate::{AnyWeights, Control, Element, ElementType, Result, SearchStatus, Side, Tensor};
 

@@ -4,6 +4,16 @@ use std::ops::Range;
 
 use super::items::Item;
 
+/// The sizes of the bundles that `copies` are split into.
+pub(super) fn bundle_sizes(copies: u64) -> impl Iterator<Item = u64> {
+    let mut done = 0;
+    std::iter::from_fn(move || {
+        let size = (done < copies).then(|| (done + 1).min(copies - done))?;
+        done += size;
+        Some(size)
+    })
+}
+
 pub(crate) struct Bundles {
     /// The bundles, ascending in weight. Each one's `index` is its position in `members`.
     pub items: Vec<Item>,
@@ -20,8 +30,7 @@ impl Bundles {
         for equal in copies.chunk_by(|a, b| (a.weight, a.profit) == (b.weight, b.profit)) {
             let Item { weight, profit, .. } = equal[0];
             let (useful, mut done) = (equal.len().min((capacity.max(0) / weight) as usize), 0);
-            while done < useful {
-                let count = (done + 1).min(useful - done);
+            for count in bundle_sizes(useful as u64).map(|size| size as usize) {
                 items.push(Item {
                     index: members.len() as u32,
                     weight: weight * count as i64,

@@ -1,12 +1,12 @@
 //! Items on the host, checked so that no sum can overflow.
 
-use crate::{Error, Index, Result, Tensor};
+use crate::{Device, ElementType, Error, Index, Result, Tensor};
 
 /// The most items of a problem, or of a batch in all.
-const MAX_ITEMS: usize = 100_000_000;
+pub(super) const MAX_ITEMS: usize = 100_000_000;
 
 /// Sums stay below this value, which the kernels reserve as the end-of-list sentinel.
-const BEYOND: i128 = i64::MAX as i128;
+pub(super) const BEYOND: i128 = i64::MAX as i128;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
@@ -42,8 +42,6 @@ pub(crate) struct HostItems<I> {
     /// The number of items in each problem.
     pub count: usize,
     is_batch: bool,
-    /// What an error calls a weight.
-    what: &'static str,
 }
 
 impl<I: Index> HostItems<I> {
@@ -53,18 +51,30 @@ impl<I: Index> HostItems<I> {
         if weights.shape() != profits.shape() {
             return Err(weights.wrong_shape("the weight tensor", format!("{:?}", profits.shape())));
         }
-        Ok(Self { profits: profits.to_vec()?, weights: weights.to_vec()?, count, is_batch, what: "weight" })
+        Ok(Self { profits: profits.to_vec()?, weights: weights.to_vec()?, count, is_batch })
     }
 
     /// Items whose profits are their weights.
     pub fn of_numbers(numbers: &Tensor<I>) -> Result<Self> {
         let (count, weights) = (count_of("the number tensor", numbers, false)?, numbers.to_vec()?);
-        Ok(Self { profits: weights.clone(), weights, count, is_batch: false, what: "value" })
+        Ok(Self { profits: weights.clone(), weights, count, is_batch: false })
     }
 
     /// The profit and the weight of an item.
     pub fn get(&self, problem: usize, item: usize) -> [i128; 2] {
         [&self.profits, &self.weights].map(|all| all[problem * self.count + item].into())
+    }
+
+    /// The quantity of each item, which is `None` for no limit.
+    pub fn quantities(&self, quantities: &Tensor<I>, device: &Device) -> Result<Vec<Option<u64>>> {
+        quantities.view().require_vector("the quantity tensor", device, self.count)?;
+        let sign_bits = u32::from(matches!(I::TYPE, ElementType::I32 | ElementType::I64));
+        let greatest = u64::MAX >> (64 - 8 * size_of::<I>() as u32 + sign_bits);
+        let read = |(item, quantity): (usize, I)| match u64::try_from(quantity.into()) {
+            Ok(quantity) => Ok((quantity < greatest).then_some(quantity)),
+            Err(_) => Err(Error::NegativeItem { what: "quantity", item, problem: None }),
+        };
+        quantities.to_vec()?.into_iter().enumerate().map(read).collect()
     }
 
     /// The items of one problem that fit on their own and bring a profit.
@@ -73,13 +83,13 @@ impl<I: Index> HostItems<I> {
         for item in 0..self.count {
             let ([profit, weight], within) = (self.get(problem, item), self.is_batch.then_some(problem));
             if weight < 0 {
-                return Err(Error::NegativeItem { what: self.what, item, problem: within });
+                return Err(Error::NegativeItem { what: "weight", item, problem: within });
             } else if profit <= 0 || weight > capacity.into() {
                 continue;
             }
             totals = [totals[0] + weight, totals[1] + profit];
             if let Some((what, _)) =
-                [self.what, "profit"].into_iter().zip(totals).find(|&(_, sum)| sum >= BEYOND)
+                ["weight", "profit"].into_iter().zip(totals).find(|&(_, sum)| sum >= BEYOND)
             {
                 return Err(Error::ItemOverflow { what, item, problem: within });
             }

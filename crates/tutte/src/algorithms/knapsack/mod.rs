@@ -6,6 +6,7 @@
 //! profit follows weight, the default first tries to [fill] the capacity.
 
 mod batch;
+mod bounded;
 mod bundles;
 mod check;
 mod context;
@@ -22,7 +23,11 @@ mod tuning;
 mod two_list;
 
 pub use self::batch::{BestProfits, KnapsackBatch, best_profits, knapsack_batch};
-pub use self::check::{KnapsackFlaw, check_knapsack, check_subset_sum};
+pub use self::bounded::{bounded_knapsack, unbounded_knapsack};
+pub use self::check::{
+    KnapsackFlaw, check_bounded_knapsack, check_knapsack, check_signed_subset_sum, check_subset_sum,
+    check_unbounded_knapsack,
+};
 use self::context::KnapsackContext;
 use self::fill::Ties;
 use self::items::{HostItems, Item, divisor, total_profit, total_weight};
@@ -57,6 +62,8 @@ pub struct Knapsack {
     /// The chosen items, ascending. Of several optimal choices, which one it is may depend on the method,
     /// the budget and the device.
     pub items: Tensor<u32>,
+    /// The copies that are taken of each chosen item, which in a 0-1 knapsack is one.
+    pub counts: Tensor<u64>,
     /// Their profit.
     pub profit: u64,
     /// Their weight.
@@ -95,8 +102,52 @@ pub fn knapsack<I: Index>(
         KnapsackContext::new(profits.device(), &options.allowance)?,
         HostItems::new(profits, weights, false)?,
     );
-    let mut useful = given.useful(0, capacity)?;
-    if options.method.is_none() {
+    let packed = pack(&context, given.useful(0, capacity)?, capacity, options.method)?;
+    packed.answer(&context, &given, packed.chosen.iter().map(|&item| (item, 1)).collect())
+}
+
+/// The outcome of a 0-1 knapsack, on the host.
+struct Packed {
+    /// The chosen items' indices.
+    chosen: Vec<u32>,
+    upper_bound: i64,
+    status: KnapsackStatus,
+    method: Option<KnapsackMethod>,
+}
+
+impl Packed {
+    /// The answer that takes so many copies of each of these items.
+    fn answer<I: Index>(
+        &self,
+        context: &KnapsackContext,
+        given: &HostItems<I>,
+        mut taken: Vec<(u32, u64)>,
+    ) -> Result<Knapsack> {
+        taken.sort_unstable();
+        let total = |side: usize| {
+            taken.iter().map(|&(item, count)| count * given.get(0, item as usize)[side] as u64).sum()
+        };
+        let (items, counts): (Vec<u32>, Vec<u64>) = taken.iter().copied().unzip();
+        Ok(Knapsack {
+            items: Tensor::from_slice(&context.device, &items)?,
+            counts: Tensor::from_slice(&context.device, &counts)?,
+            profit: total(0),
+            weight: total(1),
+            upper_bound: self.upper_bound as u64,
+            status: self.status,
+            method: self.method,
+        })
+    }
+}
+
+/// Solves for items that each fit and bring a profit.
+fn pack(
+    context: &KnapsackContext,
+    mut useful: Vec<Item>,
+    capacity: u64,
+    asked: Option<KnapsackMethod>,
+) -> Result<Packed> {
+    if asked.is_none() {
         drop_dominated(&mut useful, capacity);
     }
     let all_fit = total_weight(&useful) as u64 <= capacity;
@@ -113,9 +164,9 @@ pub fn knapsack<I: Index>(
         }
         let problem = KnapsackProblem::new(open, capacity as i64 / weight_unit);
         let mut best = problem.greedy();
-        status = match solve(&context, &problem, options.method, &mut best, &mut method) {
+        status = match solve(context, &problem, asked, &mut best, &mut method) {
             // An explicit table is refused before it starts, so its lack of memory stays an error.
-            Err(stop) if stop.is_out_of_memory() && options.method != Some(KnapsackMethod::Table) => {
+            Err(stop) if stop.is_out_of_memory() && asked != Some(KnapsackMethod::Table) => {
                 KnapsackStatus::MemoryLimit
             }
             ending => Stop::status(ending, KnapsackStatus::Optimal)?,
@@ -126,17 +177,7 @@ pub fn knapsack<I: Index>(
         upper_bound += best.upper_bound * profit_unit;
         chosen.extend(best.items.iter().map(|item| item.index));
     }
-    chosen.sort_unstable();
-    let total = |side: usize| chosen.iter().map(|&item| given.get(0, item as usize)[side] as u64).sum();
-    let items = Tensor::from_slice(&context.device, &chosen)?;
-    Ok(Knapsack {
-        items,
-        profit: total(0),
-        weight: total(1),
-        upper_bound: upper_bound as u64,
-        status,
-        method,
-    })
+    Ok(Packed { chosen, upper_bound, status, method })
 }
 
 fn solve(

@@ -1,5 +1,6 @@
 //! A small call of every algorithm and method, whose answer is the same whatever memory it has.
 
+use tutte::ndarray::s;
 use tutte::*;
 
 use crate::support::noise;
@@ -176,6 +177,24 @@ pub const JOBS: &[(&str, Job)] = &[
     }),
     ("a batched assignment", |given, control| assign_by(AssignMethod::Batched, given, control)),
     ("a whole assignment", |given, control| assign_by(AssignMethod::WholeDevice, given, control)),
+    ("a sparse assignment", |given, control| {
+        let costs = CostMatrix::euclidean_within(
+            &given.costs.slice(s![.., ..2])?,
+            &given.costs.slice(s![.., 2..4])?,
+            300.0,
+        )?;
+        shown(&assign(&costs, &AssignOptions::default().partial(true).control(control))?.costs)
+    }),
+    ("a bipartite matching", |given, control| {
+        shown(
+            &bipartite_matching(&given.pairs, [8, 8], &BipartiteOptions::default().control(control))?
+                .column_of_row,
+        )
+    }),
+    ("a bounded knapsack", |given, control| {
+        let options = KnapsackOptions::default().control(control);
+        Ok(bounded_knapsack(&given.ends, &given.amounts, &given.ends, 500, &options)?.profit.to_string())
+    }),
     ("ascent", |given, control| multi_by(MultiBound::Ascent, given, control)),
     ("subgradient", |given, control| multi_by(MultiBound::Subgradient, given, control)),
     ("streaming", |given, control| multi_by(MultiBound::Streaming, given, control)),

@@ -49,6 +49,12 @@ const SOLVERS: &[Mixed] = &[
         assign(&CostMatrix::new(&a.costs)?, &options).map(drop)
     },
     |a, b| knapsack(&a.ends, &b.amounts, 9, &usual()).map(drop),
+    |a, b| bounded_knapsack(&a.ends, &a.amounts, &b.ends, 9, &usual()).map(drop),
+    |a, b| CostMatrix::from_pairs(&a.pairs, &on(b, &[2], 1f32)?, &[8, 8]).map(drop),
+    |a, b| {
+        CostMatrix::from_csr(&on(a, &[2], 0u32)?, &on(b, &[0], 0u32)?, &on(a, &[0], 1f32)?, &[1, 1]).map(drop)
+    },
+    |a, b| CostMatrix::euclidean_within(&a.costs, &b.costs, 1.0).map(drop),
     |a, b| best_profits(&a.ends, &b.amounts, 9, &usual()).map(drop),
     |a, b| knapsack_batch(&a.pairs, &a.pairs, &on(b, &[2], 9)?, &usual()).map(drop),
     |a, b| keys(a)?.and(&b.ends).map(drop),

@@ -71,6 +71,19 @@ fn measures_agree_with_their_definitions() {
         );
         near(CostMatrix::giou_with_layout(&boxes(&[]), &boxes(&to), layout), &[]);
     }
+    for scale in [1e-30, 1e20, 1e38] {
+        let [from, to] = [[0.0, 0.0, 2.0, 2.0], [1.0, 1.0, 3.0, 3.0]]
+            .map(|corners| boxes(&corners.map(|end| end * scale)));
+        near(CostMatrix::giou(&from, &to), &[6.0 / 7.0 + 2.0 / 9.0]);
+    }
+    if crate::support::has::<i64>(&crate::support::device()) {
+        let gates = CostMatrix::new(&vector(&[i32::MIN, 3, i32::MAX]).unsqueeze(0).unwrap()).unwrap();
+        assert_eq!(gates.to_tensor().unwrap().to_vec().unwrap(), [-i64::MAX, 3, i64::MAX]);
+        assert_eq!(
+            gates.to_floats::<f32>().unwrap().to_vec().unwrap(),
+            [f32::NEG_INFINITY, 3.0, f32::INFINITY]
+        );
+    }
     let from = boxes(&[3.0, 4.0, 0.0, 0.0]);
     near(CostMatrix::manhattan(&from, &boxes(&[1.0, 5.0, -1.0, 0.0])), &[4.0]);
     let to = boxes(&[3e38, 0.0, 0.0, 0.0, -3e-30, -4e-30, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);

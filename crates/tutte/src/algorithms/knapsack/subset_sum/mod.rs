@@ -10,12 +10,14 @@ mod four_lists;
 mod halves;
 mod options;
 mod pick;
+mod signs;
 mod two_lists;
 
 pub(crate) use self::core::CoreSearch;
 pub(crate) use self::counts::Reachable;
 use self::halves::{cheapest, meet};
 pub use self::options::{SubsetSumMethod, SubsetSumOptions};
+use self::signs::SignedNumbers;
 use crate::algorithms::knapsack::bundles::Bundles;
 use crate::algorithms::knapsack::context::KnapsackContext;
 use crate::algorithms::knapsack::items::{HostItems, Item, divisor, total_weight};
@@ -55,8 +57,8 @@ pub struct SubsetSum {
 
 /// Finds some of the numbers that add up to `target`.
 ///
-/// No number may be negative, and a zero is never chosen. Those that do not exceed the target must add up to
-/// less than 2⁶³ − 1. The device needs i64 and u64.
+/// Numbers may be negative, and a zero is never chosen. For a target of zero the subset is empty only if no other adds up
+/// to zero. The magnitudes of the numbers that could be chosen must add up to less than 2⁶³ − 1. The device needs i64 and u64.
 ///
 /// ```
 /// use tutte::{Device, SubsetSumOptions, SubsetSumStatus, Tensor, subset_sum};
@@ -72,13 +74,37 @@ pub fn subset_sum<I: Index>(
     target: u64,
     options: &SubsetSumOptions,
 ) -> Result<SubsetSum> {
+    find(numbers, target.into(), options)
+}
+
+/// As [`subset_sum`], for a target that may be negative.
+///
+/// ```
+/// use tutte::{Device, SubsetSumOptions, Tensor, signed_subset_sum};
+///
+/// let numbers = Tensor::from_slice(&Device::auto()?, &[8, -3, -14, 5])?;
+/// assert_eq!(signed_subset_sum(&numbers, -6, &SubsetSumOptions::default())?.items.to_vec()?, [0, 2]);
+/// # Ok::<(), tutte::Error>(())
+/// ```
+pub fn signed_subset_sum<I: Index>(
+    numbers: &Tensor<I>,
+    target: i64,
+    options: &SubsetSumOptions,
+) -> Result<SubsetSum> {
+    find(numbers, target.into(), options)
+}
+
+fn find<I: Index>(numbers: &Tensor<I>, target: i128, options: &SubsetSumOptions) -> Result<SubsetSum> {
     let context = KnapsackContext::new(numbers.device(), &options.allowance)?;
-    let useful = HostItems::of_numbers(numbers)?.useful(0, target)?;
-    let mut search = SubsetSearch { context: &context, asked: options.method, used: None };
-    let ending = match i64::try_from(target) {
-        Ok(target) => search.presolve(useful, target),
-        Err(_) => Ok(None),
-    };
+    let useful = SignedNumbers::new(&HostItems::of_numbers(numbers)?, target)?;
+    let mut search = SubsetSearch { context: &context, asked: options.method, used: None, presolves: 0 };
+    let ending = useful.find(target, |numbers, target| {
+        // A search for a sum of zero presolves many times, and may reach no kernel.
+        if search.presolves > 0 {
+            context.poll(0.0, 0)?;
+        }
+        search.presolve(numbers, target)
+    });
     let (status, mut items) = match ending {
         Ok(Some(items)) => (SubsetSumStatus::Found, items),
         Ok(None) => (SubsetSumStatus::None, Vec::new()),
@@ -99,12 +125,14 @@ struct SubsetSearch<'a> {
     context: &'a KnapsackContext,
     asked: Option<SubsetSumMethod>,
     used: Option<SubsetSumMethod>,
+    presolves: usize,
 }
 
 impl SubsetSearch<'_> {
     /// Drops numbers above the target, switches to the complement if its sum is smaller, and divides by the common
     /// divisor. Then solves what is left. Dropping and switching repeat, since each can enable the other.
     fn presolve(&mut self, mut numbers: Vec<Item>, mut target: i64) -> Outcome<Solution> {
+        self.presolves += 1;
         // The numbers whose choice is the opposite of the search's, because a complement was taken.
         let mut flipped = std::collections::BTreeSet::new();
         let mut flip = |places: Vec<u32>| {

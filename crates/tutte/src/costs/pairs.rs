@@ -1,0 +1,161 @@
+//! Sparse costs: the pairs that are allowed, in coordinate form.
+
+use std::sync::Arc;
+
+use tutte_kernels::ops::number::Operation;
+
+use super::matrix::stacked;
+use crate::device::Buffer;
+use crate::ops::{
+    cast_exactly, combine, copy, find, gather, iota, nonzero, put, read_at, read_one, sort_pairs, zeros,
+};
+use crate::tensor::View;
+use crate::{Device, ElementType, Error, Result, Tensor};
+
+/// The most rows and columns of a batch in all.
+const MAX_PLACES: usize = 1 << 30;
+
+/// A sparse cost matrix with its types as values. Pairs ascend by row and then by column, and none is there twice.
+#[derive(Clone)]
+pub(crate) struct Pairs {
+    pub shape: Vec<usize>,
+    /// Each pair's row and column, counted through the whole batch.
+    pub rows: Buffer,
+    pub columns: Buffer,
+    /// Its cost, in the type of the totals.
+    pub values: Buffer,
+    /// The type that the costs were given in, whose greatest value forbids a pair.
+    pub stored: ElementType,
+    /// Each problem's rows and columns, if the batch is ragged.
+    pub sizes: Option<Arc<[[usize; 2]]>>,
+}
+
+impl Pairs {
+    /// Refuses a shape that is no matrix or batch, or is past the limits.
+    pub fn require_shape(shape: &[usize], most_side: usize) -> Result<[usize; 3]> {
+        if !(2..=3).contains(&shape.len()) {
+            let expected = "[rows, columns] or [problems, rows, columns]".to_owned();
+            return Err(Error::Shape { what: "the cost matrix", expected, found: shape.to_vec() });
+        }
+        let [problems, rows, columns] = stacked(shape);
+        Error::at_most("rows or columns", rows.max(columns), most_side)?;
+        Error::at_most(
+            "rows and columns of a batch",
+            problems.saturating_mul((rows + columns).max(1)),
+            MAX_PLACES,
+        )?;
+        Ok([problems, rows, columns])
+    }
+
+    pub fn device(&self) -> &Device {
+        self.values.device()
+    }
+
+    /// The problems, and the rows and the columns that each is stored with.
+    pub fn stacked(&self) -> [usize; 3] {
+        stacked(&self.shape)
+    }
+
+    /// A problem's own rows and columns.
+    pub fn size(&self, problem: usize) -> [usize; 2] {
+        let [_, rows, columns] = self.stacked();
+        self.sizes.as_ref().map_or([rows, columns], |sizes| sizes[problem])
+    }
+
+    /// The pairs at these positions.
+    pub fn taken(&self, positions: &Buffer) -> Result<Self> {
+        let [rows, columns, values] =
+            [&self.rows, &self.columns, &self.values].map(|all| gather(all, positions));
+        Ok(Self { rows: rows?, columns: columns?, values: values?, ..self.clone() })
+    }
+
+    /// The pairs whose flag is not zero.
+    pub fn filtered(&self, flags: &Buffer) -> Result<Self> {
+        if find(flags, 0)?.is_none() { Ok(self.clone()) } else { self.taken(&nonzero(flags)?.positions) }
+    }
+
+    /// Puts pairs in order, and makes a repeated one single. It must have the same cost each time.
+    pub fn sorted(self) -> Result<Self> {
+        let ([problems, rows, columns], len) = (self.stacked(), self.values.len());
+        if len < 2 {
+            return Ok(self);
+        }
+        let by_column =
+            sort_pairs(copy(&self.columns)?, iota(self.device(), len)?, (problems * columns) as u32)?.1;
+        let order = sort_pairs(gather(&self.rows, &by_column)?, by_column, (problems * rows) as u32)?.1;
+        let sorted = self.taken(&order)?;
+        let changes = |all: &Buffer| {
+            let [earlier, later] = [0, 1].map(|first| View::strided(all, first, len - 1, 1));
+            combine(&earlier, &later, Operation::NotEqual).map(Tensor::<u32>::of)
+        };
+        let is_new = changes(&sorted.rows)?.maximum(&changes(&sorted.columns)?)?;
+        if let Some(before) = find(changes(&sorted.values)?.greater(&is_new)?.buffer(), 1)? {
+            let cost = |at: usize| Result::Ok(read_one(&sorted.values, at)?.to_f64()?[0]);
+            let places =
+                [read_at::<u32>(&order, before)? as usize, read_at::<u32>(&order, before + 1)? as usize];
+            return Err(Error::RepeatedPair {
+                position: sorted.position(before)?,
+                places,
+                costs: [cost(before)?, cost(before + 1)?],
+            });
+        }
+        sorted.filtered(Tensor::concat(0, &[Tensor::full(self.device(), &[1], 1)?, is_new])?.buffer())
+    }
+
+    /// A pair's index along each axis.
+    pub fn position(&self, pair: usize) -> Result<Vec<usize>> {
+        let [_, rows, columns] = self.stacked();
+        let (row, column) =
+            (read_at::<u32>(&self.rows, pair)? as usize, read_at::<u32>(&self.columns, pair)? as usize);
+        Ok([row / rows, row % rows, column % columns][3 - self.shape.len()..].to_vec())
+    }
+
+    /// Each pair's problem, row and column.
+    pub fn indices(&self) -> Result<[Tensor<u32>; 3]> {
+        let [_, rows, columns] = self.stacked().map(|side| side.max(1) as u32);
+        let problems = Tensor::<u32>::vector(self.rows.clone()).div(rows)?;
+        let within = |all: &Buffer, side: u32| Tensor::<u32>::vector(all.clone()).sub(&problems.mul(side)?);
+        let (rows, columns) = (within(&self.rows, rows)?, within(&self.columns, columns)?);
+        Ok([problems, rows, columns])
+    }
+
+    /// Each pair's place, row by row, in a tensor whose shape broadcasts to the matrix's.
+    fn places_in(&self, shape: &[usize]) -> Result<Buffer> {
+        let mut places = Tensor::<u32>::zeros(self.device(), &[self.values.len()])?;
+        for (index, &size) in
+            self.indices()?[3 - shape.len()..].iter().zip(shape).filter(|(_, size)| **size != 1)
+        {
+            places = places.mul(size as u32)?.add(index)?;
+        }
+        Ok(places.buffer().clone())
+    }
+
+    /// Leaves out the pairs whose flag is zero, in a contiguous tensor that broadcasts to the matrix's shape.
+    pub fn without(&self, is_allowed: &Tensor<u32>) -> Result<Self> {
+        self.filtered(&gather(is_allowed.buffer(), &self.places_in(is_allowed.shape())?)?)
+    }
+
+    /// With these sizes, which are within its own. It leaves out the pairs beyond them.
+    pub fn ragged(self, sizes: &[[usize; 2]]) -> Result<Self> {
+        let [problems, rows, columns] = self.indices()?;
+        let is_within = |indices: Tensor<u32>, side: usize| {
+            let sizes = Buffer::from_slice(
+                self.device(),
+                &Vec::from_iter(sizes.iter().map(|size| size[side] as u32)),
+            )?;
+            indices.less(&Tensor::vector(gather(&sizes, problems.buffer())?))
+        };
+        let is_kept = is_within(rows, 0)?.minimum(&is_within(columns, 1)?)?;
+        Ok(Self { sizes: Some(sizes.into()), ..self.filtered(is_kept.buffer())? })
+    }
+
+    /// The costs in a dense array of their stored type, and the mask of the pairs that are absent.
+    pub fn spread(&self) -> Result<(View, Tensor<u32>)> {
+        let (device, is_absent) = (self.device(), Tensor::full(self.device(), &self.shape, 1u32)?);
+        let (places, values) =
+            (self.places_in(&self.shape)?, zeros(device, self.values.element(), is_absent.len())?);
+        put(&self.values, &places, &values)?;
+        put(&zeros(device, ElementType::U32, places.len())?, &places, is_absent.buffer())?;
+        Ok((cast_exactly(&View::new(values, &self.shape), self.stored)?, is_absent))
+    }
+}
