@@ -20,6 +20,7 @@ const PRICE: f64 = 0.15;
 /// What is seen less often than this in a window is taken for spurious.
 const LEAST_SIGHTINGS: usize = 4;
 
+#[derive(Clone, Copy)]
 struct Detection {
     frame: u32,
     /// Left, top, width and height.
@@ -33,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     print!("{}", report(&Device::from_env()?, &mut frames)?);
     if let Some(path) = paths.get(1) {
         let mut writer = csv::Writer::from_path(path)?;
-        for Detection { frame, bounds, track } in frames.iter().flatten() {
+        for Detection { frame, bounds, track } in with_gaps_filled(&frames) {
             track.map(|track| writer.serialize((frame, track + 1, bounds, [1, -1, -1, -1]))).transpose()?;
         }
         writer.flush()?;
@@ -51,6 +52,23 @@ fn read(text: &str) -> Result<Vec<Vec<Detection>>, Box<dyn Error>> {
         frames.entry(frame).or_default().push(Detection { frame, bounds, track: None });
     }
     Ok(frames.into_values().collect())
+}
+
+/// The detections by frame, and a box on the straight line between two of one track for each frame that missed it.
+fn with_gaps_filled(frames: &[Vec<Detection>]) -> Vec<Detection> {
+    let (mut all, mut latest) = (Vec::new(), BTreeMap::new());
+    for &next in frames.iter().flatten().filter(|detection| detection.track.is_some()) {
+        let last = latest.insert(next.track, next).unwrap_or(next);
+        all.extend((last.frame + 1..next.frame.min(last.frame + WINDOW as u32)).map(|frame| {
+            let part = f64::from(frame - last.frame) / f64::from(next.frame - last.frame);
+            let bounds =
+                std::array::from_fn(|at| last.bounds[at] + part * (next.bounds[at] - last.bounds[at]));
+            Detection { frame, bounds, ..next }
+        }));
+        all.push(next);
+    }
+    all.sort_by_key(|detection| detection.frame);
+    all
 }
 
 /// How far a box has moved and grown, in its own heights. More is forgiven the longer that took.
@@ -107,7 +125,9 @@ fn report(device: &Device, frames: &mut [Vec<Detection>]) -> Result<String, Box<
                 &format!("frames {frames:<8} {:>3} detections, from x = {from:.0} to {to:.0}\n", seen.len());
         }
     }
-    text += &format!("{} detections are spurious\n", of_track(None).count());
+    let spurious = of_track(None).count();
+    let missed = with_gaps_filled(frames).len() + spurious - frames.iter().flatten().count();
+    text += &format!("{spurious} detections are spurious, and {missed} that were missed are filled in\n");
     Ok(text + &format!("each window is proved within {}% of its best\n", (100.0 * worst_gap).ceil().max(1.0)))
 }
 
