@@ -189,6 +189,18 @@ class Comparison:
             peer, seconds, _ = min(peers, key=lambda solved: solved[1])
             yield from self.rows(workload, peer, seconds)
 
+    def best(self) -> Iterator[Row]:
+        """The peer only solves the one problem 200 times. Its total must be the first of Tutte's."""
+        path, side = self.folder / "costs.npy", 12 if self.size == "tiny" else 100
+        self.call(
+            "generate", "costs", "--kind", "uniform", "--rows", side, "--columns", side, "--output", path
+        )
+        seconds, theirs = scipy_assignment(np.load(path).reshape(1, side, side).repeat(200, axis=0))
+        answer = self.call("assign", path, "--best", 200, "--device", self.devices[0])
+        if not np.isclose(answer.get("problems", [answer])[0]["solutions"][0]["cost"], theirs[0], rtol=1e-5):
+            raise SystemExit("the peer's total is not Tutte's for assign-best200")
+        yield from self.rows("assign-best200", "200 solves by scipy", seconds)
+
     def ask_peers(self, job: str) -> Any:
         peers = Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")
         return json.loads(subprocess.check_output([peers, job, self.size]))
@@ -313,7 +325,7 @@ def main() -> None:
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
     groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
-    groups += ["sparse", "operators", "analyses", "files"]
+    groups += ["sparse", "best", "operators", "analyses", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

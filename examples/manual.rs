@@ -22,6 +22,7 @@ pages! {
     readme: "README.md",
     assignment: "docs/assignment.md",
     sparse_assignment: "docs/sparse-assignment.md",
+    best_assignments: "docs/best-assignments.md",
     burn: "docs/burn.md",
     centrality: "docs/centrality.md",
     coming_from: "docs/coming-from.md",

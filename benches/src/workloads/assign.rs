@@ -1,8 +1,11 @@
 //! Assignments, from a tensor of costs to the answer on the device. The check of the costs is timed too.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tutte::{AssignOptions, Assignment, Cost, CostMatrix, Device, Tensor, assign, check_assignment};
+use tutte::{
+    AssignOptions, Assignment, BestAssignments, Cost, CostMatrix, Device, Tensor, assign, best_assignments,
+    check_assignment,
+};
 use tutte_io::CostValues;
 
 use super::{Input, Job, Prepared, SEED, Size};
@@ -60,4 +63,66 @@ pub(super) fn single(
 ) -> Result<Prepared> {
     let side = size.root(2, [24, small, full]);
     prepare(device, kind, [1, side, side])
+}
+
+/// The solutions that [`best`] asks for.
+const RANKED: usize = 200;
+
+struct Rank {
+    costs: Tensor<f32>,
+    answer: Option<BestAssignments<f32>>,
+}
+
+impl Job for Rank {
+    fn run(&mut self) -> Result<()> {
+        self.answer =
+            Some(best_assignments(&CostMatrix::new(&self.costs)?, RANKED, &AssignOptions::default())?);
+        Ok(())
+    }
+
+    /// The solutions must differ, ascend from the optimum, and hold every cheaper matching that is one swap from any of them.
+    fn check(&self) -> Result<bool> {
+        let Some(answer) = &self.answer else { return Ok(false) };
+        let (costs, mates, side) =
+            (self.costs.to_vec()?, answer.column_of_row.to_vec()?, self.costs.shape()[0]);
+        let cost = |row: usize, column: i32| f64::from(costs[row * side + column as usize]);
+        let totals = Vec::from_iter(
+            mates.chunks(side).map(|own| (0..side).map(|row| cost(row, own[row])).sum::<f64>()),
+        );
+        let listed = BTreeSet::from_iter(mates.chunks(side));
+        let has_its_swaps = |(own, total): (&[i32], &f64)| {
+            (0..side).flat_map(|one| (0..one).map(move |other| (one, other))).all(|(one, other)| {
+                let gain = cost(one, own[one]) + cost(other, own[other])
+                    - cost(one, own[other])
+                    - cost(other, own[one]);
+                total - gain >= totals[totals.len() - 1] || {
+                    let mut swapped = own.to_vec();
+                    swapped.swap(one, other);
+                    listed.contains(&swapped[..])
+                }
+            })
+        };
+        let least =
+            f64::from(assign(&CostMatrix::new(&self.costs)?, &AssignOptions::default())?.costs.to_scalar()?);
+        Ok(listed.len() == RANKED
+            && listed.iter().all(|own| BTreeSet::from_iter(*own).len() == side)
+            && totals.is_sorted()
+            && (totals[0] - least).abs() <= 1e-5 * least
+            && mates.chunks(side).zip(&totals).all(has_its_swaps))
+    }
+}
+
+/// The best solutions of one matrix of uniform costs.
+pub(super) fn best(device: &Device, size: Size) -> Result<Prepared> {
+    let side = size.pick(12, 100, 100);
+    let values = Vec::from_iter(
+        costs(CostKind::Uniform, [1, side, side], SEED)?.into_reals().into_iter().map(|cost| cost as f32),
+    );
+    let words = format!("the {RANKED} best of {side} × {side}, uniform");
+    let input = Input { words, bytes: size_of_val(&values[..]) as u64, work: (RANKED as u64, "solutions") };
+    Ok(Prepared::new(
+        device,
+        Rank { costs: Tensor::from_shape(device, &[side; 2], &values)?, answer: None },
+        input,
+    ))
 }

@@ -105,6 +105,7 @@ pub const WORKLOADS: &[Workload] = &[
     extra("assign-huge4096", "solve", |on, size| assign::single(on, size, MostlyHuge, 2048, 4096)),
     extra("assign-sparse1m", "solve", sparse_assign::planted),
     extra("assign-gated", "solve", sparse_assign::gated),
+    extra("assign-best200", "solve", assign::best),
     usual("multi-assign-500x500", "solve", multi_assign::prepare),
     extra("personalized-rmat20", "batch", local::batch),
     usual("triangles-rmat20", "count", |on, size| matching::prepare(on, size, Triangles, true)),

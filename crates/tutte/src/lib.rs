@@ -39,8 +39,9 @@ pub use {half, ndarray};
 
 pub use algorithms::analysis::{AnalysisFlaw, AnalysisOptions, IterationStatus, Partition};
 pub use algorithms::assign::{
-    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, BipartiteMatching, BipartiteOptions,
-    UNMATCHED, assign, bipartite_matching, check_assignment, check_bipartite_matching,
+    AssignFlaw, AssignMethod, AssignOptions, AssignStatus, Assignment, BestAssignments, BipartiteMatching,
+    BipartiteOptions, UNMATCHED, assign, best_assignments, bipartite_matching, check_assignment,
+    check_bipartite_matching,
 };
 pub use algorithms::centrality::{
     Degree, Eigenvector, Hits, Katz, PathCentrality, PathCentralityOptions, SpectralOptions, betweenness,

@@ -98,3 +98,34 @@ fn listed_pairs_are_sparse_costs() {
     folder.assert_fails("assign twice.mtx", 1, "line 4: the pair (1, 2) costs 5 here, but 4 in line 3");
     folder.assert_fails("assign zero.mtx", 1, "the row 0 is out of range");
 }
+
+#[test]
+fn the_best_few_are_listed_in_order() {
+    let folder = Folder::with(&[
+        ("c.csv", "who,paint,sand\nAnn,1,2\nBob,3,8\nCy,inf,5\n"),
+        ("none.csv", "1,inf\n2,inf\n"),
+    ]);
+    let costs = |flags: &str| {
+        let answer = folder.json(&format!("assign c.csv {flags}"));
+        Value::from_iter(answer["solutions"].as_array().unwrap().iter().map(|one| one["cost"].clone()))
+    };
+    assert_eq!(costs("--best 9"), json!([5, 6, 8, 9]));
+    assert_eq!(costs("--best 3 --cost-limit 6"), json!([5, 6, 1]));
+    let answer = folder.json("assign c.csv --best 2 --output out.csv");
+    assert_eq!(
+        answer["solutions"][1],
+        json!({"cost": 6, "pairs": [[0, 0], [2, 1]], "labels": [["Ann", "paint"], ["Cy", "sand"]]})
+    );
+    assert_eq!(
+        folder.read("out.csv"),
+        "rank,row,column,cost\n1,Ann,sand,2\n1,Bob,paint,3\n2,Ann,paint,1\n2,Cy,sand,5\n"
+    );
+    let text = folder.text("assign c.csv --best 9");
+    assert!(
+        text.contains("Bob → paint, Cy → sand") && text.contains("solutions: 4, and there are no more"),
+        "{text}"
+    );
+    let answer = folder.json("assign none.csv --best 2");
+    assert_eq!(json!([answer["status"], answer["solutions"]]), json!(["infeasible", []]));
+    folder.assert_fails("assign c.csv --best 0", 2, "--best");
+}

@@ -248,7 +248,7 @@ impl<D: Total> CostMatrix<D> {
     /// The mask of the pairs that [`forbid`](Self::forbid) was given, or whose cost is infinity or its type's greatest value.
     pub fn forbidden(&self) -> Result<Tensor<u32>> {
         let stack = self.stack()?;
-        let (device, element) = (self.device(), stack.view.element());
+        let element = stack.view.element();
         let is_greatest = Tensor::<D>::of(cast_exactly(&stack.view, D::TYPE)?)
             .greater_equal(forbidding(element).nearest::<D>())?;
         if stack.computed
@@ -256,12 +256,7 @@ impl<D: Total> CostMatrix<D> {
         {
             return Err(Error::Overflow { what: "cost", position: position(self.shape(), index), element });
         }
-        let Some(words) = &stack.mask else {
-            return Ok(is_greatest);
-        };
-        let flags = Buffer::indices(device, is_greatest.len())?;
-        run!(device, flags.tiles(), measures::unpack_bits(words.arg(), flags.arg(), device.shape()))?;
-        is_greatest.maximum(&Tensor::new(flags, self.shape()))
+        stack.masked()?.map_or(Ok(is_greatest.clone()), |masked| is_greatest.maximum(&masked))
     }
 
     /// The same costs with a place for every pair. Those that a sparse matrix lacks are forbidden.

@@ -12,6 +12,6 @@ pub(crate) use self::matrix::Storage;
 pub use self::matrix::{Cost, CostMatrix, Total};
 pub use self::measures::BoxLayout;
 pub(crate) use self::number::{Number, decode, download, far, forbidding, greatest, is_whole, upload};
-pub(crate) use self::pairs::Pairs;
+pub(crate) use self::pairs::{Location, Pairs};
 pub use self::sparse::ListedCosts;
 pub(crate) use self::stack::{CostView, Stack, side_shapes};

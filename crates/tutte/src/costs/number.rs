@@ -79,6 +79,15 @@ impl Number {
         (Self::Real(sum), (one - (sum - taken)) + (other - taken))
     }
 
+    /// The compensated sum of numbers of the kind that this type's totals have.
+    pub(crate) fn sum(element: ElementType, terms: impl Iterator<Item = Self>) -> Self {
+        let (sum, lost) = terms.fold((Self::zero(element), 0.0), |(sum, all_lost), term| {
+            let (sum, lost) = sum.two_sum(term);
+            (sum, all_lost + lost)
+        });
+        if lost != 0.0 && lost.is_finite() { sum + Self::Real(lost) } else { sum }
+    }
+
     /// The sum, rounded down.
     #[inline]
     pub(crate) fn at_most_plus(self, other: Self) -> Self {

@@ -30,6 +30,16 @@ pub(crate) struct Pairs {
     pub sizes: Option<Arc<[[usize; 2]]>>,
 }
 
+/// Where a row or a column is.
+pub(crate) struct Location {
+    /// 0 for a row and 1 for a column.
+    pub side: usize,
+    /// Its index among that side's of the whole batch, and of its own problem.
+    pub index: usize,
+    pub own: usize,
+    pub problem: usize,
+}
+
 impl Pairs {
     /// Refuses a shape that is no matrix or batch, or is past the limits.
     pub fn require_shape(shape: &[usize], most_side: usize) -> Result<[usize; 3]> {
@@ -60,6 +70,14 @@ impl Pairs {
     pub fn size(&self, problem: usize) -> [usize; 2] {
         let [_, rows, columns] = self.stacked();
         self.sizes.as_ref().map_or([rows, columns], |sizes| sizes[problem])
+    }
+
+    /// Finds one of the batch's *places*, which are all its rows and then all its columns.
+    pub fn locate(&self, place: usize) -> Location {
+        let [problems, rows, columns] = self.stacked();
+        let (side, index, len) =
+            place.checked_sub(problems * rows).map_or((0, place, rows), |index| (1, index, columns));
+        Location { side, index, own: index % len, problem: index / len }
     }
 
     /// The pairs at these positions.

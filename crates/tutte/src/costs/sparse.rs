@@ -3,11 +3,11 @@
 use ndarray::s;
 
 use super::matrix::unreached;
-use super::{Pairs, Storage};
+use super::{Pairs, Storage, forbidding};
 use crate::device::Buffer;
-use crate::ops::{Csr, cast_exactly, check_offsets, gather, read_indices};
+use crate::ops::{Csr, cast_exactly, check_offsets, find, gather, read_indices};
 use crate::tensor::View;
-use crate::{Cost, CostMatrix, ElementType, Index, Result, Tensor, Total};
+use crate::{Cost, CostMatrix, ElementType, Error, Index, Result, Tensor, Total};
 
 /// The pairs of a cost matrix and their costs, ascending by problem, row and column.
 #[derive(Clone, Debug)]
@@ -107,6 +107,46 @@ impl<D: Total> CostMatrix<D> {
         };
         let all = Tensor::stack(0, &pairs.indices()?)?.slice(s![3 - pairs.shape.len().., ..])?;
         Ok(ListedCosts { pairs: all, costs: Tensor::<D>::vector(pairs.values.clone()).copy()? })
+    }
+
+    /// The pairs that are neither padding nor masked, whatever they cost.
+    pub(crate) fn listed(&self) -> Result<Pairs> {
+        let stack = match &self.storage {
+            Storage::Sparse(pairs) => return Ok(pairs.clone()),
+            Storage::Dense(stack) => stack,
+        };
+        let ([problems, rows, columns], costs) =
+            (Pairs::require_shape(self.shape(), Self::MAX_SIDE)?, self.stored()?);
+        let places = match stack.masked()? {
+            Some(masked) => masked.equal(0)?.nonzero()?,
+            None => Tensor::arange(self.device(), costs.len())?,
+        };
+        let (rows, columns) = (rows.max(1) as u32, columns.max(1) as u32);
+        let lines = places.div(columns)?;
+        let mut pairs = Pairs {
+            shape: self.shape().to_vec(),
+            columns: places.sub(&lines.sub(&lines.div(rows)?)?.mul(columns)?)?.buffer().clone(),
+            rows: lines.buffer().clone(),
+            values: gather(costs.contiguous()?.buffer(), places.buffer())?,
+            stored: stack.view.element(),
+            sizes: None,
+        };
+        if stack.is_ragged() {
+            pairs = pairs.ragged(&Vec::from_iter((0..problems).map(|problem| stack.size(problem))))?;
+        }
+        let overflows = || {
+            Tensor::<D>::vector(pairs.values.clone()).greater_equal(forbidding(pairs.stored).nearest::<D>())
+        };
+        if stack.computed
+            && let Some(pair) = find(overflows()?.buffer(), 1)?
+        {
+            return Err(Error::Overflow {
+                what: "cost",
+                position: pairs.position(pair)?,
+                element: pairs.stored,
+            });
+        }
+        Ok(pairs)
     }
 
     /// From valid rows and columns that are counted through the batch.

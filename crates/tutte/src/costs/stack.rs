@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use cubecl::prelude::{Numeric, Size};
+use tutte_kernels::costs::measures;
 use tutte_kernels::costs::view::CostsLaunch;
 
 use super::number::forbidding;
-use crate::device::{Buffer, Portable};
+use crate::device::{Buffer, Portable, run};
 use crate::tensor::View;
-use crate::{Device, Result};
+use crate::{Device, Result, Tensor};
 
 /// A dense cost matrix with its types as values.
 #[derive(Clone)]
@@ -61,6 +62,15 @@ impl Stack {
     pub fn size(&self, problem: usize) -> [usize; 2] {
         let [_, rows, columns] = self.shape();
         self.sizes.as_ref().map_or([rows, columns], |(sizes, _)| sizes[problem].map(|side| side as usize))
+    }
+
+    /// The mask with a flag for each pair.
+    pub fn masked(&self) -> Result<Option<Tensor<u32>>> {
+        let Some(words) = &self.mask else { return Ok(None) };
+        let (device, shape) = (self.device(), &self.view.shape);
+        let flags = Buffer::indices(device, shape.iter().product())?;
+        run!(device, flags.tiles(), measures::unpack_bits(words.arg(), flags.arg(), device.shape()))?;
+        Ok(Some(Tensor::new(flags, shape)))
     }
 
     pub fn is_ragged(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod assign;
+mod assign_best;
 mod assign_input;
 mod assign_range;
 mod assign_sparse;

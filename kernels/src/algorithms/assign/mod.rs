@@ -7,6 +7,7 @@
 pub mod columns;
 pub mod ends;
 pub mod forest;
+pub mod murty;
 pub mod paths;
 mod relax;
 pub mod scaling;

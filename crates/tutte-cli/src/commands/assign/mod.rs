@@ -1,16 +1,21 @@
 //! `tutte assign`
 
+mod input;
+mod ranked;
 mod report;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use tutte::{AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign};
+use tutte::{AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign, best_assignments};
 use tutte_io::{CostData, CostFormat, CostOptions, CostValues, read_costs};
 
-use self::report::{Amount, Matched};
+use self::input::{Amount, Input};
+use self::ranked::Ranked;
+use self::report::{Matched, Report};
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{number, seconds, suits_floats};
 use crate::method::MethodFlag;
@@ -34,10 +39,13 @@ pub struct Arguments {
     /// If forbidden pairs rule out a full matching, make as many pairs as possible, and then the best
     #[arg(long, conflicts_with = "cost_limit")]
     partial: bool,
+    /// List the K best matchings in order, or all if there are fewer
+    #[arg(long, value_name = "K", conflicts_with = "method")]
+    best: Option<NonZeroUsize>,
     /// How to use the device; all methods give a best matching, and sparse costs always take the whole device
     #[arg(long, default_value = "auto")]
     method: MethodFlag,
-    /// Stop solving after this long, with the pairs made so far
+    /// Stop solving after this long, with the pairs made or the solutions proved so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
     /// Write the pairs to a .csv or .parquet file, or each row's column to a .npy file, where -1 is none
@@ -176,11 +184,18 @@ impl Job<'_> {
         if let Some(method) = arguments.method.chosen() {
             options = options.method(method);
         }
-        let matched = timed(&mut self.seconds.solve, || {
-            let answer = terminal.solve("assigning", arguments.time_limit, |control| {
-                assign(&matrix, &options.control(control))
+        let input = Input { data, values };
+        let matched = timed(&mut self.seconds.solve, || -> tutte::Result<Box<dyn Report>> {
+            let Some(count) = arguments.best.map(NonZeroUsize::get) else {
+                let answer = terminal.solve("assigning", arguments.time_limit, |control| {
+                    assign(&matrix, &options.control(control))
+                })?;
+                return Ok(Box::new(Matched::new(&answer, input)?));
+            };
+            let answer = terminal.solve("ranking", arguments.time_limit, |control| {
+                best_assignments(&matrix, count, &options.control(control))
             })?;
-            Matched::new(&answer, data, values)
+            Ok(Box::new(Ranked::new(&answer, count, input)?))
         })?;
 
         let give = || {

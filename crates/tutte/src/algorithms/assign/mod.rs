@@ -6,6 +6,7 @@
 //! for one type are solved by bit scaling. [Sparse](sparse) costs have a parallel Hungarian method of their own.
 
 mod answers;
+mod best;
 mod bipartite;
 mod check;
 mod forest;
@@ -19,12 +20,13 @@ mod tuning;
 
 use tutte_kernels::algorithms::assign::status;
 
+pub use self::best::{BestAssignments, best_assignments};
 pub use self::bipartite::{
     BipartiteMatching, BipartiteOptions, bipartite_matching, check_bipartite_matching,
 };
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::options::{AssignMethod, AssignOptions};
-use self::solve::{SolveOptions, Solved};
+use self::solve::Solved;
 use crate::call::Call;
 use crate::costs::{Storage, side_shapes};
 use crate::{CostMatrix, Result, Tensor, Total};
@@ -48,6 +50,15 @@ pub enum AssignStatus {
 }
 
 crate::call::status!(AssignStatus { Optimal => "optimal", Infeasible => "infeasible" });
+
+impl AssignStatus {
+    fn download(codes: &Tensor<u32>) -> Result<Vec<Self>> {
+        let known = [Self::Optimal, Self::Infeasible, Self::TimeLimit];
+        let status =
+            |code| known.into_iter().find(|&status| status as u32 == code).unwrap_or(Self::Cancelled);
+        Ok(codes.to_vec()?.into_iter().map(status).collect())
+    }
+}
 
 // Kernels write these two codes, so the numbers must agree.
 const _: () = assert!(
@@ -81,21 +92,20 @@ pub struct Assignment<D: Total> {
 impl<D: Total> Assignment<D> {
     /// Downloads each problem's status.
     pub fn statuses(&self) -> Result<Vec<AssignStatus>> {
-        let known = [AssignStatus::Optimal, AssignStatus::Infeasible, AssignStatus::TimeLimit];
-        let status =
-            |code| known.into_iter().find(|&status| status as u32 == code).unwrap_or(AssignStatus::Cancelled);
-        Ok(self.status_codes.to_vec()?.into_iter().map(status).collect())
+        AssignStatus::download(&self.status_codes)
     }
 
     /// Downloads each problem's matched rows and columns, by ascending row.
     pub fn pairs(&self) -> Result<Vec<Vec<[usize; 2]>>> {
         let (mates, problems) = (self.column_of_row.to_vec()?, self.status_codes.len());
         let rows = mates.len() / problems.max(1);
-        let pair = |(row, &mate): (usize, &i32)| Some([row, usize::try_from(mate).ok()?]);
-        Ok((0..problems)
-            .map(|number| mates[number * rows..][..rows].iter().enumerate().filter_map(pair).collect())
-            .collect())
+        Ok((0..problems).map(|number| matched_pairs(&mates[number * rows..][..rows])).collect())
     }
+}
+
+/// The matched rows and columns, from each row's column.
+fn matched_pairs(mates: &[i32]) -> Vec<[usize; 2]> {
+    mates.iter().enumerate().filter_map(|(row, &mate)| Some([row, usize::try_from(mate).ok()?])).collect()
 }
 
 /// Matches each problem's smaller side in full at the least total cost, or as `options` say.
@@ -128,15 +138,7 @@ pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Re
         }
         None => AssignMethod::Batched,
     };
-    let question = SolveOptions {
-        total: D::TYPE,
-        maximize: options.maximize,
-        limit: options.limit()?,
-        partial: options.partial,
-        saturate: options.saturate,
-        warm_start: options.warm_start.as_ref().map(|duals| duals.each_ref().map(Tensor::view)),
-        method,
-    };
+    let question = options.question(method)?;
     let Solved { mates: [rows, columns], duals: [row_duals, column_duals], totals, statuses } =
         match &costs.storage {
             Storage::Dense(stack) => solve::solve(stack, &question, call)?,

@@ -1,5 +1,6 @@
 //! The options of a linear assignment.
 
+use super::solve::SolveOptions;
 use crate::costs::Number;
 use crate::{Control, Error, Result, Tensor, Total};
 
@@ -86,6 +87,18 @@ impl<D: Total> AssignOptions<D> {
     #[must_use]
     pub fn control(self, control: Control) -> Self {
         Self { control, ..self }
+    }
+
+    pub(super) fn question(&self, method: AssignMethod) -> Result<SolveOptions> {
+        Ok(SolveOptions {
+            total: D::TYPE,
+            maximize: self.maximize,
+            limit: self.limit()?,
+            partial: self.partial,
+            saturate: self.saturate,
+            warm_start: self.warm_start.as_ref().map(|duals| duals.each_ref().map(Tensor::view)),
+            method,
+        })
     }
 
     pub(super) fn limit(&self) -> Result<Option<Number>> {

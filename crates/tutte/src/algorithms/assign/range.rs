@@ -39,6 +39,17 @@ pub(super) fn settle_limit(question: &SolveOptions, pairs: usize, costs: f64) ->
     (limit, question.partial || unlimited)
 }
 
+/// As [`settle_limit`], for a ranking, in which smaller matchings follow the largest. A limit that is far from the costs is
+/// brought to where it still outweighs them, and so orders all matchings alike.
+pub(super) fn clamp_limit(question: &SolveOptions, pairs: usize, costs: f64) -> (Option<Number>, bool) {
+    let beyond = (HEADROOM * pairs as f64 * costs).max(f32::MIN_POSITIVE.into());
+    let limit = question.limit.map(|limit| match limit.negated_if(question.maximize) {
+        Number::Whole(limit) => Number::Whole(limit.clamp(-beyond.ceil() as i128, beyond.ceil() as i128)),
+        Number::Real(limit) => Number::Real(limit.clamp(-beyond, beyond)),
+    });
+    (limit, question.partial && limit.is_none())
+}
+
 /// The working type and the bounds of a solve. Costs are taken as minimised, so negated if maximising.
 #[derive(Clone, Copy)]
 pub(super) struct WorkingRange {

@@ -10,6 +10,19 @@ pub(super) const ROUNDS_PER_POLL: (u32, u32) = (16, 64);
 /// as deep as the matching is large.
 pub(super) const SCANS_PER_LAUNCH: usize = 8;
 
+/// The solutions of each problem that Murty's first round splits, and the factor for each next round. Few at first soon show
+/// which gaps are too large, and more later keep the rounds few.
+pub(super) const FIRST_SPLITS: usize = 16;
+pub(super) const SPLIT_GROWTH: usize = 3;
+
+/// About the most words of solutions and gaps in one launch of Murty's method.
+pub(super) const MURTY_WORDS: usize = 1 << 22;
+
+/// The units that search for children at once. Each has 24 bytes for a row, and together they take at most 192 MiB unless one alone does.
+pub(super) fn murty_workers(device: &Device, rows: usize) -> usize {
+    device.cpu_or_gpu(64, device.resident_cubes() * device.shape().units).min((1 << 23) / rows).max(1)
+}
+
 /// The units per cube for a problem whose longer side is `columns`, and the columns that each unit takes at a time. A
 /// step is then one round of loads, if a cube can be that wide.
 pub(super) fn assign_shape(columns: usize, device: &Device) -> (usize, usize) {

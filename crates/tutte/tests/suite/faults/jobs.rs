@@ -185,6 +185,10 @@ pub const JOBS: &[(&str, Job)] = &[
         )?;
         shown(&assign(&costs, &AssignOptions::default().partial(true).control(control))?.costs)
     }),
+    ("the best assignments", |given, control| {
+        let costs = CostMatrix::new(&given.costs.slice(s![..6, ..8])?)?;
+        shown(&best_assignments(&costs, 20, &AssignOptions::default().control(control))?.costs)
+    }),
     ("a bipartite matching", |given, control| {
         shown(
             &bipartite_matching(&given.pairs, [8, 8], &BipartiteOptions::default().control(control))?

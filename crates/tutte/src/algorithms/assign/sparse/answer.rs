@@ -1,10 +1,10 @@
 //! The answer to a sparse assignment, from the matching of the graph that was solved.
 
-use super::roles::{Oriented, Role};
-use super::rounds::{Matched, Proof};
+use super::roles::Role;
+use super::{Optimum, Proof};
 use crate::algorithms::assign::answers::Answers;
 use crate::algorithms::assign::solve::{SolveOptions, Solved};
-use crate::costs::{self, Number, Pairs};
+use crate::costs::{self, Location, Number, Pairs};
 use crate::{AssignStatus, NO_VERTEX, Result};
 
 /// The answer so far. Its duals are those of the costs as they are minimised.
@@ -12,66 +12,43 @@ pub(super) struct SparseAnswer<'a> {
     pairs: &'a Pairs,
     question: &'a SolveOptions,
     answers: Answers,
-    pub is_stopped: bool,
-}
-
-/// Where a place is.
-struct Location {
-    /// 0 for a row and 1 for a column.
-    side: usize,
-    /// Its index among that side's of the whole batch, and of its own problem.
-    index: usize,
-    own: usize,
-    problem: usize,
 }
 
 impl<'a> SparseAnswer<'a> {
-    pub fn new(pairs: &'a Pairs, question: &'a SolveOptions) -> Self {
-        let mut answers = Answers::blank(pairs.stacked(), Number::zero(question.total));
-        answers.statuses.fill(AssignStatus::Optimal as u32);
-        Self { pairs, question, answers, is_stopped: false }
-    }
-
-    fn locate(&self, place: usize) -> Location {
-        let [problems, rows, columns] = self.pairs.stacked();
-        let (side, index, len) =
-            place.checked_sub(problems * rows).map_or((0, place, rows), |index| (1, index, columns));
-        Location { side, index, own: index % len, problem: index / len }
+    pub fn new(optimum: &'a Optimum, question: &'a SolveOptions) -> Self {
+        let (Optimum { pairs, oriented, matched, proof, is_infeasible, .. }, zero) =
+            (optimum, Number::zero(question.total));
+        let (places, mut answers) = (&oriented.places, Answers::blank(pairs.stacked(), zero));
+        let status =
+            if let Proof::Stopped(why) = proof { AssignStatus::from(*why) } else { AssignStatus::Optimal };
+        answers.statuses = is_infeasible
+            .iter()
+            .map(|&fails| if fails { AssignStatus::Infeasible } else { status } as u32)
+            .collect();
+        let matched_rows = places
+            .iter()
+            .zip(&matched.mates)
+            .take(oriented.graph.row_count)
+            .filter(|(_, mate)| **mate != NO_VERTEX);
+        for ((&place, &mate), &cost) in matched_rows.zip(&matched.paid) {
+            let Some(&mate) = places.get(mate as usize) else { continue };
+            let (one, other) = (pairs.locate(place as usize), pairs.locate(mate as usize));
+            answers.mates[one.side][one.index] = other.own as i32;
+            answers.mates[other.side][other.index] = one.own as i32;
+            answers.totals[one.problem] = answers.totals[one.problem] + cost;
+        }
+        let mut answer = Self { pairs, question, answers };
+        if let Proof::Duals(duals) = proof {
+            for (vertex, &place) in places.iter().enumerate() {
+                *answer.dual(place as usize) = duals.rounded(vertex, zero);
+            }
+        }
+        answer
     }
 
     fn dual(&mut self, place: usize) -> &mut Number {
-        let Location { side, index, .. } = self.locate(place);
+        let Location { side, index, .. } = self.pairs.locate(place);
         &mut self.answers.duals[side][index]
-    }
-
-    /// Marks the problem that has this place.
-    pub fn set_infeasible(&mut self, place: usize) {
-        let problem = self.locate(place).problem;
-        self.answers.statuses[problem] = AssignStatus::Infeasible as u32;
-    }
-
-    pub fn is_infeasible(&self, place: usize) -> bool {
-        self.answers.statuses[self.locate(place).problem] == AssignStatus::Infeasible as u32
-    }
-
-    pub fn record(&mut self, Oriented { graph, places, .. }: &Oriented, matched: &Matched, proof: Proof) {
-        let matched_rows =
-            places.iter().zip(&matched.mates).take(graph.row_count).filter(|(_, mate)| **mate != NO_VERTEX);
-        for ((&place, &mate), &cost) in matched_rows.zip(&matched.paid) {
-            let Some(&mate) = places.get(mate as usize) else { continue };
-            let (one, other) = (self.locate(place as usize), self.locate(mate as usize));
-            self.answers.mates[one.side][one.index] = other.own as i32;
-            self.answers.mates[other.side][other.index] = one.own as i32;
-            self.answers.totals[one.problem] = self.answers.totals[one.problem] + cost;
-        }
-        if let Proof::Stopped(why) = proof {
-            let open =
-                self.answers.statuses.iter_mut().filter(|status| **status == AssignStatus::Optimal as u32);
-            open.for_each(|status| *status = AssignStatus::from(why) as u32);
-            self.is_stopped = true;
-        } else if let Proof::Duals(duals) = proof {
-            places.iter().zip(duals).for_each(|(&place, dual)| *self.dual(place as usize) = dual);
-        }
     }
 
     /// Joins the duals of the part whose `roles` were `swapped` with the rest. Its optional places rise, and its required ones fall, by the
@@ -86,7 +63,7 @@ impl<'a> SparseAnswer<'a> {
         };
         let duals = self.answers.duals.concat();
         for place in (0..roles.len()).filter(|&place| roles[place] == Role::Required) {
-            require(self.locate(place).problem, duals[place]);
+            require(self.pairs.locate(place).problem, duals[place]);
         }
         let ends = self.pairs.rows.to_vec::<u32>()?.into_iter().zip(self.pairs.columns.to_vec::<u32>()?);
         for ((row, column), cost) in ends.zip(costs::download(&self.pairs.values)?) {
@@ -96,8 +73,8 @@ impl<'a> SparseAnswer<'a> {
             }
         }
         for &place in swapped {
-            *self.dual(place) =
-                duals[place] + shifts[self.locate(place).problem].negated_if(roles[place] == Role::Required);
+            *self.dual(place) = duals[place]
+                + shifts[self.pairs.locate(place).problem].negated_if(roles[place] == Role::Required);
         }
         Ok(())
     }

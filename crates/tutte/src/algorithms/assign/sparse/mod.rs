@@ -6,6 +6,7 @@
 //! side of that part is matched in full, so for a partial matching the roles there are swapped.
 
 mod answer;
+mod duals;
 mod graph;
 pub(super) mod phases;
 mod residual;
@@ -15,9 +16,11 @@ mod rounds;
 use tutte_kernels::ops::number::Operation;
 
 use self::answer::SparseAnswer;
+pub(super) use self::duals::ExactDuals;
 pub(super) use self::graph::Bipartite;
 use self::roles::{Oriented, Role};
-use self::rounds::{Proof, Rounds};
+pub(super) use self::rounds::Proof;
+use self::rounds::{Matched, Rounds};
 use super::range::settle_limit;
 use super::solve::{SolveOptions, Solved, warm_duals};
 use crate::call::Call;
@@ -27,8 +30,40 @@ use crate::ops::{combine, find, read_one, reduce_all};
 use crate::tensor::View;
 use crate::{ElementType, Error, Result};
 
-pub(super) fn solve(given: &Pairs, question: &SolveOptions, whole_call: &Call) -> Result<Solved> {
-    let (device, [_, rows, columns]) = (given.device(), given.stacked());
+/// The best matching of the graph that stands for a batch.
+pub(super) struct Optimum {
+    /// The pairs that are allowed.
+    pub pairs: Pairs,
+    pub oriented: Oriented,
+    pub matched: Matched,
+    pub proof: Proof,
+    /// For each problem, whether it has no matching that counts. It is then not in the graph.
+    pub is_infeasible: Vec<bool>,
+    roles: Vec<Role>,
+    /// The places whose roles were swapped.
+    swapped: Vec<usize>,
+}
+
+pub(super) fn solve(given: &Pairs, question: &SolveOptions, call: &Call) -> Result<Solved> {
+    let optimum = optimize(given, question, settle_limit, call)?;
+    let mut answer = SparseAnswer::new(&optimum, question);
+    if !matches!(optimum.proof, Proof::Stopped(_)) {
+        if !optimum.swapped.is_empty() {
+            answer.separate(&optimum.roles, &optimum.swapped)?;
+        }
+        call.report(1.0, 0);
+    }
+    answer.finish()
+}
+
+/// `settle` chooses the limit to work with, as [`settle_limit`] does.
+pub(super) fn optimize(
+    given: &Pairs,
+    question: &SolveOptions,
+    settle: fn(&SolveOptions, usize, f64) -> (Option<Number>, bool),
+    whole_call: &Call,
+) -> Result<Optimum> {
+    let (device, [problems, rows, columns]) = (given.device(), given.stacked());
     device.require(ElementType::I64)?;
     device.require(ElementType::U64)?;
     let warm: Vec<Vec<Number>> =
@@ -42,12 +77,11 @@ pub(super) fn solve(given: &Pairs, question: &SolveOptions, whole_call: &Call) -
         }
     };
     let most_pairs = rows.min(columns).max(1);
-    let (limit, is_partial) = settle_limit(question, most_pairs, magnitude);
+    let (limit, is_partial) = settle(question, most_pairs, magnitude);
     let magnitude = limit.map_or(magnitude, |limit| magnitude.max(bound(limit.real().abs())));
-    let mut answer = SparseAnswer::new(&pairs, question);
     let (mut roles, mut call, warm) = (roles::by_size(&pairs), whole_call.clone(), warm.concat());
-    let mut swapped = Vec::new();
-    let (oriented, matched, proof) = loop {
+    let (mut swapped, mut is_infeasible) = (Vec::new(), vec![false; problems]);
+    loop {
         let oriented = device.exclusive(|| {
             Oriented::new(&pairs, &roles, limit.map(|limit| limit.negated_if(question.maximize)))
         })?;
@@ -69,28 +103,22 @@ pub(super) fn solve(given: &Pairs, question: &SolveOptions, whole_call: &Call) -
                 let reached = places.iter().zip(is_reached).filter(|(_, is_reached)| *is_reached);
                 swapped = reached.map(|(&place, _)| place as usize).collect();
             }
-            (matched, proof) => break (oriented, matched, proof),
+            (matched, proof) => {
+                return Ok(Optimum { pairs, oriented, matched, proof, is_infeasible, roles, swapped });
+            }
         }
         if is_partial {
             swapped.iter().for_each(|&place| {
                 roles[place] = if roles[place] == Role::Required { Role::Optional } else { Role::Required }
             });
         } else {
-            swapped.drain(..).for_each(|place| answer.set_infeasible(place));
+            swapped.drain(..).for_each(|place| is_infeasible[pairs.locate(place).problem] = true);
             (0..roles.len())
-                .filter(|&place| answer.is_infeasible(place))
+                .filter(|&place| is_infeasible[pairs.locate(place).problem])
                 .for_each(|place| roles[place] = Role::Absent);
         }
         call = whole_call.silent();
-    };
-    answer.record(&oriented, &matched, proof);
-    if !swapped.is_empty() && !answer.is_stopped {
-        answer.separate(&roles, &swapped)?;
     }
-    if !answer.is_stopped {
-        whole_call.report(1.0, 0);
-    }
-    answer.finish()
 }
 
 /// Leaves out the pairs whose cost forbids them, and refuses NaN and the infinity that is a gain.

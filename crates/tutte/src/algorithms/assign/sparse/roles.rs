@@ -32,7 +32,7 @@ pub(super) fn by_size(pairs: &Pairs) -> Vec<Role> {
 }
 
 /// The pairs of a required and an optional place, as a graph.
-pub(super) struct Oriented {
+pub(in super::super) struct Oriented {
     pub graph: Bipartite,
     pub costs: Buffer,
     /// The place of each vertex. Any further vertices are exits.
@@ -41,7 +41,7 @@ pub(super) struct Oriented {
 
 impl Oriented {
     /// With an `exit`, each required place gets a column of its own at that cost, which stands for staying unmatched.
-    pub fn new(pairs: &Pairs, roles: &[Role], exit: Option<Number>) -> Result<Self> {
+    pub(super) fn new(pairs: &Pairs, roles: &[Role], exit: Option<Number>) -> Result<Self> {
         let (device, [problems, rows, _]) = (pairs.device(), pairs.stacked());
         let with = |role: Role| (0..roles.len() as u32).filter(move |&place| roles[place as usize] == role);
         let (row_count, places) =

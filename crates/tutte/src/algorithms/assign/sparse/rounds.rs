@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use tutte_kernels::algorithms::assign::scaling;
 
-use super::Bipartite;
 use super::phases::{Ending, Phases};
+use super::{Bipartite, ExactDuals};
 use crate::algorithms::assign::scaling::{finest_bit, next_bits, number_format, read_left};
 use crate::call::{Call, Interruption, Outcome};
 use crate::costs::{self, Number};
@@ -41,7 +41,7 @@ pub(super) struct Rounds<'a> {
 
 /// The best matching that the rounds have found.
 #[derive(Default)]
-pub(super) struct Matched {
+pub(in super::super) struct Matched {
     /// Each vertex's mate, or [`NO_VERTEX`](crate::NO_VERTEX).
     pub mates: Vec<u32>,
     /// The stored cost of each matched row, in order.
@@ -49,9 +49,9 @@ pub(super) struct Matched {
 }
 
 /// What is known of that matching.
-pub(super) enum Proof {
+pub(in super::super) enum Proof {
     /// Every row is matched, and these are the vertices' duals.
-    Duals(Vec<Number>),
+    Duals(ExactDuals),
     /// The matching is a largest one, and alternating paths lead to these vertices from the free rows.
     Reached(Vec<bool>),
     Stopped(Interruption),
@@ -89,8 +89,7 @@ impl Rounds<'_> {
         };
         let mut prices =
             self.prices.as_ref().map(|prices| Vec::from_iter(prices.iter().copied().map(scaled)));
-        let (mut sums, mut offsets) =
-            (vec![Number::zero(total); graph.vertices()], vec![0i64; graph.vertices()]);
+        let (mut sums, mut offsets) = (ExactDuals::default(), vec![0i64; graph.vertices()]);
         loop {
             let is_first = matched.mates.is_empty();
             let call = if is_first { self.call.clone() } else { self.call.silent() };
@@ -109,9 +108,8 @@ impl Rounds<'_> {
                 Ending::TooWide => return Ok(None),
             }
             let duals = phases.duals.to_vec::<i64>()?;
-            for ((sum, &dual), &offset) in sums.iter_mut().zip(&duals).zip(&offsets) {
-                *sum = sum.plus_shifted((dual - offset).into(), bits.start);
-            }
+            sums.rounds
+                .push((bits.start, duals.iter().zip(&offsets).map(|(dual, offset)| dual - offset).collect()));
             if left == i32::MIN
                 || (total != ElementType::I64 && left <= finest_bit(total, matched.paid.iter()))
             {
