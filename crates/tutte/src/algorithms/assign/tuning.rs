@@ -11,9 +11,9 @@ pub(super) const ROUNDS_PER_POLL: (u32, u32) = (16, 64);
 pub(super) const SCANS_PER_LAUNCH: usize = 8;
 
 /// The solutions of each problem that Murty's first round splits, and the factor for each next round. Few at first soon show
-/// which gaps are too large, and more later keep the rounds few.
-pub(super) const FIRST_SPLITS: usize = 16;
-pub(super) const SPLIT_GROWTH: usize = 3;
+/// which gaps are too large, and more later keep the rounds few. `assign-best200` on the CPU: 10 ms, against 14 with 16 and 3.
+pub(super) const FIRST_SPLITS: usize = 4;
+pub(super) const SPLIT_GROWTH: usize = 2;
 
 /// About the most words of solutions and gaps in one launch of Murty's method.
 pub(super) const MURTY_WORDS: usize = 1 << 22;
