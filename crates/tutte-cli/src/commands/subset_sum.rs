@@ -20,7 +20,7 @@ pub struct Arguments {
     /// A file with a number on each line, or a table; a packed one is unpacked, and - is standard input
     numbers: PathBuf,
     /// What the chosen numbers must add up to
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
     target: String,
     /// How to search; all methods agree on whether there is a subset
     #[arg(long, default_value = "auto")]

@@ -119,3 +119,11 @@ fn bad_input_is_named() {
     }
     folder.assert_fails("knapsack k.csv --capacity -1", 2, "--capacity: the number `-1` is negative");
 }
+
+#[test]
+fn a_negative_amount_is_no_flag_and_no_header() {
+    let folder =
+        Folder::with(&[("n.csv", "amount\n-5.50\n3\n5\n"), ("brackets.csv", "(5.00)\n3.00\n7.00\n")]);
+    assert_eq!(folder.json("subset-sum n.csv --target -.5")["items"], json!([0, 2]));
+    folder.assert_fails("subset-sum brackets.csv --target -2", 1, "line 1: the number `(5.00)`");
+}

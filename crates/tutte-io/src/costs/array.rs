@@ -1,7 +1,7 @@
 //! NumPy arrays of costs: a matrix, a batch of them, or a sparse matrix of SciPy's.
 
 use super::pairs::Repeat;
-use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids};
+use super::{CostData, CostOptions, CostValues, MAX_COSTS, forbids, listed};
 use crate::TableFormat;
 use crate::error::{ErrorKind, Fault};
 use crate::formats::sparse::Parts;
@@ -30,7 +30,9 @@ pub(super) fn read(input: Input<'_>, format: TableFormat, options: &CostOptions)
             .collect()
     };
     let data = costs(elements, &position, options)?;
-    Ok(CostData { shape, ..data })
+    let data = CostData { shape, ..data };
+    listed::refuse_array(&data)?;
+    Ok(data)
 }
 
 fn sparse(mut parts: Parts<'_>, options: &CostOptions) -> Result<CostData, Fault> {

@@ -36,6 +36,8 @@ pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> 
     let is_unstated = options.labels.is_none();
     if is_unstated && listed::is_list(&table, &columns)? {
         return listed::of_table(table, options);
+    } else if is_unstated && let (&[row, column], &[cost]) = (&table.row_labels[..], &columns[..]) {
+        return listed::of_series(table, [row, column, cost], options);
     }
     let label_columns = match (options.labels, &table.row_labels[..]) {
         (Some([false, _]), [only]) if table.is_delimited() => {

@@ -143,7 +143,8 @@ fn refuse_doubts(table: &Table, columns: &Columns, are_numbers: bool, options: &
             ids.len() > 2 && ids.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]))
         })
     {
-        let flags = if are_numbers { "--column" } else { "--profit and --weight" };
+        let flags =
+            if are_numbers { "--column" } else { "--profit, --weight and, for quantities, --quantity" };
         let cause = format!(
             "the rows have {} cells of numbers and no header; add one, or choose by position with {flags}",
             table.width

@@ -2,12 +2,12 @@
 
 use crate::number::{is_numeric, is_placeholder, numeral, readings};
 
-/// Whether text is a word. What starts as a number does is more likely a slip, such as `9o`.
+/// Whether text is a word. What starts as a number does is more likely a slip, such as `9o`, and `(5.00)` is an amount.
 pub(crate) fn is_label(cell: &str) -> bool {
     let cell = cell.trim();
     cell.starts_with(|first: char| first.is_alphabetic() || "#%_([:".contains(first))
         && !is_placeholder(cell)
-        && !is_numeric(cell)
+        && !is_numeric(cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(cell))
 }
 
 /// What the labels of one series share: their text without its digits, or nothing if they are single letters.

@@ -139,7 +139,7 @@ impl Array {
         } else if archive.names().len() != 1 {
             let names = listing(archive.names());
             return Err(Fault::ambiguous(format!(
-                "the archive must hold one array, but has: {names}; save one alone"
+                "the archive must hold one array, but has: {names}; save one alone, or a sparse matrix with scipy.sparse.save_npz"
             )));
         }
         Self::parse(archive.file(0)?, options)

@@ -77,6 +77,10 @@ fn doubtful_and_bad_tables_name_their_line() {
         ("worker,task,cost\na,x,3\nb,x,nan", ErrorKind::Weight, 3, "NaN"),
         ("worker,task,cost,day\n1,2,3,4", ErrorKind::Ambiguous, 0, "--cost-column"),
         ("1,1,5\n1,2,6\n2,1,7\n2,2,9", ErrorKind::Ambiguous, 0, "--row-column 1"),
+        ("1,2,50\n2,1,60\n1,1,70\n2,2,90", ErrorKind::Ambiguous, 0, "--row-column 1"),
+        ("worker,job,score\nann,1,5\nann,2,7\nbob,1,3", ErrorKind::Ambiguous, 0, "--row-column 1"),
+        ("A,x,5\nB,x,3", ErrorKind::Ambiguous, 0, "--row-column 1"),
+        ("row,col\n0,1\n1,0\n0,0", ErrorKind::Ambiguous, 0, "lacks their costs"),
         ("$1,€2\n3,4", ErrorKind::Malformed, 1, "different currencies"),
         ("1,x,x\n7,3,8", ErrorKind::Malformed, 1, "--labels"),
         ("x,9,4\nx,3,8\n6,6,2", ErrorKind::Ambiguous, 1, "--labels"),
@@ -109,6 +113,22 @@ fn doubtful_and_bad_tables_name_their_line() {
     (options.labels, options.maximize) = (Some([true; 2]), true);
     let data = parse_costs(&b",0,1\n0,5,-inf\n1,7,8"[..], "c", CostFormat::Table, &options).unwrap();
     assert_eq!((data.values, data.forbidden), (CostValues::I32(vec![5, 0, 7, 8]), vec![1]));
+}
+
+#[test]
+fn lists_of_pairs_are_never_taken_for_matrices() {
+    for text in [
+        "worker,job,hours\nann,a,1\nann,b,2\nbob,a,3",
+        "ann,a,1\nann,b,2\nbob,a,3",
+        ",,0\nann,a,1\nann,b,2\nbob,a,3",
+    ] {
+        let data = csv(text).unwrap();
+        let expected = (Some(vec![[0, 0], [0, 1], [1, 0]]), CostValues::I32(vec![1, 2, 3]));
+        assert_eq!((data.pairs, data.values), expected, "{text}");
+    }
+    let triples = array![[1.0, 0.0, 0.5], [0.0, 1.0, 2.0], [1.0, 1.0, 1.0], [0.0, 0.0, 1.5]];
+    assert_refused(npy(&triples, 0), ErrorKind::Ambiguous, 0, "--row-column 1");
+    assert_eq!(npy(&array![[1, 5, 2], [2, 4, 1], [1, 4, 3], [2, 5, 2]], 0).unwrap().shape, [4, 3]);
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn bad_items_are_placed() {
         ("profit,weight,quantity\n1,2,2.5\n", Table, Weight, 2, "`2.5` is not a whole number"),
         ("profit,weight,quantity\n1,2,3\n1,2,\n", Table, Malformed, 3, "the quantity is missing"),
         ("profit,weight,qty,stock\n1,2,3,4\n", Table, Ambiguous, 0, "choose with --quantity"),
-        ("60,10,4\n100,20,1\n", Table, Ambiguous, 0, "--profit and --weight"),
+        ("60,10,4\n100,20,1\n", Table, Ambiguous, 0, "--profit, --weight"),
         ("0,1\n60,10\n", Table, Ambiguous, 1, "could be a header"),
         ("Number,Date,Balance\n1001,2024-01-01,50\n", Numbers, Ambiguous, 0, "--column Balance"),
         ("Rent\nFood,75\nBus,120\n", Numbers, Ambiguous, 1, "`Rent` could be a title"),

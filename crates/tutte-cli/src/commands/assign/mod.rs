@@ -4,7 +4,6 @@ mod input;
 mod ranked;
 mod report;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -34,14 +33,14 @@ pub struct Arguments {
     #[arg(long)]
     maximize: bool,
     /// Let rows and columns stay unmatched, and seek the best sum of (cost − X)
-    #[arg(long, value_name = "X", value_parser = |text: &str| number(|_| true, "and finite")(text).map(|_| text.to_owned()))]
+    #[arg(long, value_name = "X", allow_hyphen_values = true, value_parser = |text: &str| number(|_| true, "and finite")(text).map(|_| text.to_owned()))]
     cost_limit: Option<String>,
     /// If forbidden pairs rule out a full matching, make as many pairs as possible, and then the best
     #[arg(long, conflicts_with = "cost_limit")]
     partial: bool,
     /// List the K best matchings in order, or all if there are fewer
-    #[arg(long, value_name = "K", conflicts_with = "method")]
-    best: Option<NonZeroUsize>,
+    #[arg(long, value_name = "K", conflicts_with = "method", value_parser = clap::value_parser!(u32).range(1..))]
+    best: Option<u32>,
     /// How to use the device; all methods give a best matching, and sparse costs always take the whole device
     #[arg(long, default_value = "auto")]
     method: MethodFlag,
@@ -186,7 +185,7 @@ impl Job<'_> {
         }
         let input = Input { data, values };
         let matched = timed(&mut self.seconds.solve, || -> tutte::Result<Box<dyn Report>> {
-            let Some(count) = arguments.best.map(NonZeroUsize::get) else {
+            let Some(count) = arguments.best.map(|count| count as usize) else {
                 let answer = terminal.solve("assigning", arguments.time_limit, |control| {
                     assign(&matrix, &options.control(control))
                 })?;

@@ -111,8 +111,7 @@ impl<W: Amount, D: Total + Amount> Report for Ranked<'_, W, D> {
             };
             vec![(place + 1).to_string(), one.cost.to_string(), self.brief(one.pairs.iter().filter(is_shown))]
         });
-        let header =
-            ["rank", "cost", if is_long { "pairs, after rank 1 only those that it lacks" } else { "pairs" }];
+        let header = ["rank", "cost", if is_long { "new pairs" } else { "pairs" }];
         print_summary((&header, "rrl"), lines, "solutions", &summary, device)
     }
 

@@ -87,7 +87,10 @@ impl<'a> Chosen<'a> {
     }
 
     pub fn print(&self, summary: &str) -> Result<()> {
-        let header = self.header().into_iter().map(str::to_owned).collect();
+        let is_of_one_copy =
+            |name: &str| self.counts.is_some() && self.columns.iter().any(|column| column.0 == name);
+        let title = |name: &str| if is_of_one_copy(name) { format!("{name} each") } else { name.to_owned() };
+        let header = self.header().into_iter().map(title).collect();
         let rows = self.rows().take(TABLE_ROWS).map(|row| row.iter().map(|cell| printable(cell)).collect());
         let align: String =
             self.header().iter().map(|&column| if column == "name" { 'l' } else { 'r' }).collect();
