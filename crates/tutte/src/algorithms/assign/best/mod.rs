@@ -68,7 +68,7 @@ impl<D: Total> BestAssignments<D> {
 /// use tutte::ndarray::array;
 /// use tutte::{AssignOptions, CostMatrix, Device, Tensor, best_assignments};
 ///
-/// let costs = CostMatrix::new(&Tensor::from_ndarray(&Device::auto()?, &array![[1, 2, 9], [3, 8, 5]])?)?;
+/// let costs = CostMatrix::new(&Tensor::from_ndarray(&Device::auto()?, &array![[1i32, 2, 9], [3, 8, 5]])?)?;
 /// let best = best_assignments(&costs, 3, &AssignOptions::default())?;
 /// assert_eq!(best.costs.to_vec()?, [5, 6, 7]);
 /// assert_eq!(best.column_of_row.to_vec()?, [1, 0, /**/ 0, 2, /**/ 1, 2]);
