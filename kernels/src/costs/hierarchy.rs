@@ -58,14 +58,14 @@ pub fn bound_children<F: Float>(
 
 /// Pairs of a query and a node of its own problem.
 #[derive(CubeLaunch, CubeType)]
-pub struct Candidates {
+pub struct NodeQueries {
     pub queries: Array<u32>,
     pub nodes: Array<u32>,
 }
 
 /// A level, and the queries in the same layout.
 #[derive(CubeLaunch, CubeType)]
-pub struct Probe<F: Float> {
+pub struct LevelQuery<F: Float> {
     pub queries: Array<F>,
     pub children: Array<F>,
     /// The queries, and the children, of each problem.
@@ -81,8 +81,8 @@ pub struct Probe<F: Float> {
 /// Flags each child of each candidate's node that its query reaches.
 #[cube(launch_unchecked)]
 pub fn flag_children<F: Float>(
-    probe: &Probe<F>,
-    candidates: &Candidates,
+    probe: &LevelQuery<F>,
+    candidates: &NodeQueries,
     flags: &mut Array<u32>,
     #[comptime] shape: CubeShape,
     #[define(F)] _float: StorageType,
@@ -112,9 +112,9 @@ pub fn flag_children<F: Float>(
 /// Writes the candidates of the level below, from the places that are `flagged`.
 #[cube(launch_unchecked)]
 pub fn descend_candidates(
-    above: &Candidates,
+    above: &NodeQueries,
     flagged: &Array<u32>,
-    below: &mut Candidates,
+    below: &mut NodeQueries,
     #[comptime] shape: CubeShape,
 ) {
     for i in unit_items(flagged.len(), shape) {

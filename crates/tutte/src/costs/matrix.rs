@@ -68,18 +68,18 @@ totals!(i64 as Whole: u32, i32, u64, i64; f32 as Real: f16, bf16, f32; f64 as Re
 /// ```
 #[derive(Clone)]
 pub struct CostMatrix<D> {
-    pub(crate) storage: Storage,
+    pub(crate) storage: CostStorage,
     total: PhantomData<D>,
 }
 
 /// How a cost matrix is stored.
 #[derive(Clone)]
-pub(crate) enum Storage {
+pub(crate) enum CostStorage {
     Dense(Stack),
     Sparse(Pairs),
 }
 
-impl Storage {
+impl CostStorage {
     pub fn shape(&self) -> &[usize] {
         match self {
             Self::Dense(stack) => &stack.view.shape,
@@ -162,8 +162,8 @@ impl<D: Total> CostMatrix<D> {
             }
         }
         Ok(Self::stored_as(match self.storage {
-            Storage::Dense(stack) => Storage::Dense(stack.ragged(sizes)?),
-            Storage::Sparse(pairs) => Storage::Sparse(pairs.ragged(sizes)?),
+            CostStorage::Dense(stack) => CostStorage::Dense(stack.ragged(sizes)?),
+            CostStorage::Sparse(pairs) => CostStorage::Sparse(pairs.ragged(sizes)?),
         }))
     }
 
@@ -178,8 +178,10 @@ impl<D: Total> CostMatrix<D> {
             return Err(flags.wrong_shape("the tensor of flags", expected));
         }
         let stack = match &mut self.storage {
-            Storage::Dense(stack) => stack,
-            Storage::Sparse(pairs) => return Ok(Self::sparse(pairs.without(&flags.equal(I::zeroed())?)?)),
+            CostStorage::Dense(stack) => stack,
+            CostStorage::Sparse(pairs) => {
+                return Ok(Self::sparse(pairs.without(&flags.equal(I::zeroed())?)?));
+            }
         };
         let flags = flags.broadcast(&stack.view.shape)?;
         let (view, words) = (flags.view(), Buffer::indices(device, flags.len().div_ceil(32))?);
@@ -261,7 +263,7 @@ impl<D: Total> CostMatrix<D> {
 
     /// The same costs with a place for every pair. Those that a sparse matrix lacks are forbidden.
     pub fn to_dense(&self) -> Result<Self> {
-        let Storage::Sparse(pairs) = &self.storage else { return Ok(self.clone()) };
+        let CostStorage::Sparse(pairs) = &self.storage else { return Ok(self.clone()) };
         let (values, is_absent) = pairs.spread()?;
         let dense = Self::of(values, false)?.forbid(&is_absent)?;
         pairs.sizes.as_deref().into_iter().try_fold(dense, Self::sizes)
@@ -269,8 +271,8 @@ impl<D: Total> CostMatrix<D> {
 
     fn stack(&self) -> Result<Stack> {
         match &self.storage {
-            Storage::Dense(stack) => Ok(stack.clone()),
-            Storage::Sparse(_) => self.to_dense()?.stack(),
+            CostStorage::Dense(stack) => Ok(stack.clone()),
+            CostStorage::Sparse(_) => self.to_dense()?.stack(),
         }
     }
 
@@ -282,8 +284,8 @@ impl<D: Total> CostMatrix<D> {
     /// [`to_tensor`](Self::to_tensor).
     pub fn to_ndarray(&self) -> Result<ArrayD<D>> {
         match &self.storage {
-            Storage::Dense(stack) => Tensor::new(stack.view.pack_as(D::TYPE)?, self.shape()).to_ndarray(),
-            Storage::Sparse(_) => self.to_tensor()?.to_ndarray(),
+            CostStorage::Dense(stack) => Tensor::new(stack.view.pack_as(D::TYPE)?, self.shape()).to_ndarray(),
+            CostStorage::Sparse(_) => self.to_tensor()?.to_ndarray(),
         }
     }
 
@@ -313,10 +315,10 @@ impl<D: Total> CostMatrix<D> {
         // A cube must pass over a side within one launch.
         let most = Self::MAX_SIDE.min(limits.units * (limits.launch_budget as usize / 8));
         Error::at_most("rows or columns", rows.max(columns), most)?;
-        Ok(Self::stored_as(Storage::Dense(stack)))
+        Ok(Self::stored_as(CostStorage::Dense(stack)))
     }
 
-    pub(super) fn stored_as(storage: Storage) -> Self {
+    pub(super) fn stored_as(storage: CostStorage) -> Self {
         Self { storage, total: PhantomData }
     }
 }
@@ -325,8 +327,10 @@ impl<D> fmt::Debug for CostMatrix<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (shape, device) = (self.storage.shape(), self.storage.device().id());
         match &self.storage {
-            Storage::Dense(stack) => write!(f, "CostMatrix<{}>({shape:?} on {device})", stack.view.element()),
-            Storage::Sparse(pairs) => write!(
+            CostStorage::Dense(stack) => {
+                write!(f, "CostMatrix<{}>({shape:?} on {device})", stack.view.element())
+            }
+            CostStorage::Sparse(pairs) => write!(
                 f,
                 "CostMatrix<{}>({} pairs of {shape:?} on {device})",
                 pairs.stored,

@@ -178,8 +178,7 @@ fn read_items(
 
 /// The shape for a kernel whose items each loop over the dimensions: on a GPU, a unit takes one.
 pub(super) fn measuring_shape(device: &Device) -> CubeShape {
-    let usual = device.shape();
-    if usual.units == 1 { usual } else { CubeShape::new(usual.units, usual.plane, 1) }
+    if device.shape().units == 1 { device.shape() } else { device.shape_of(1) }
 }
 
 fn measure(items: &MeasuredItems, measure: Measure) -> Result<View> {

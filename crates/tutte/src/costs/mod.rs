@@ -8,7 +8,7 @@ mod pairs;
 mod sparse;
 mod stack;
 
-pub(crate) use self::matrix::Storage;
+pub(crate) use self::matrix::CostStorage;
 pub use self::matrix::{Cost, CostMatrix, Total};
 pub use self::measures::BoxLayout;
 pub(crate) use self::number::{Number, decode, download, far, forbidding, greatest, is_whole, upload};

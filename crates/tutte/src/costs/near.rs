@@ -4,7 +4,7 @@
 //! eight neighbours get a bounding box, and so on up: a linear BVH (Lauterbach and others, 2009). All rows descend it together.
 
 use ndarray::s;
-use tutte_kernels::costs::hierarchy::{self, CandidatesLaunch, FAN_OUT, ProbeLaunch};
+use tutte_kernels::costs::hierarchy::{self, FAN_OUT, LevelQueryLaunch, NodeQueriesLaunch};
 use tutte_kernels::costs::measures::{self, Measure};
 
 use super::matrix::stacked;
@@ -202,7 +202,7 @@ impl Hierarchy {
         };
         let (device, dimensions, len) = (children.device(), children.shape[2] / 2, candidates[0].len());
         let (shape, at_once) = (measuring_shape(device), (COMPARED_AT_ONCE / FAN_OUT / dimensions).max(1));
-        let arg = |[queries, nodes]: &[Buffer; 2]| CandidatesLaunch::new(queries.arg(), nodes.arg());
+        let arg = |[queries, nodes]: &[Buffer; 2]| NodeQueriesLaunch::new(queries.arg(), nodes.arg());
         for first in (0..len).step_by(at_once) {
             let part =
                 |side: usize| View::strided(&candidates[side], first, at_once.min(len - first), 1).packed();
@@ -210,7 +210,7 @@ impl Hierarchy {
             let flags = Buffer::indices(device, FAN_OUT * above[0].len())?;
             let (bounds, reach) = (&children.buffer, children.element().scalar(self.reach));
             let (queries, rows) = (self.queries.buffer.arg(), self.queries.shape[1]);
-            let probe = ProbeLaunch::new(
+            let probe = LevelQueryLaunch::new(
                 queries,
                 bounds.arg(),
                 rows,

@@ -3,7 +3,7 @@
 use ndarray::s;
 
 use super::matrix::unreached;
-use super::{Pairs, Storage, forbidding};
+use super::{CostStorage, Pairs, forbidding};
 use crate::device::Buffer;
 use crate::ops::{Csr, cast_exactly, check_offsets, find, gather, read_indices};
 use crate::tensor::View;
@@ -92,12 +92,12 @@ impl<D: Total> CostMatrix<D> {
 
     /// Whether it stores only some pairs.
     pub fn is_sparse(&self) -> bool {
-        matches!(self.storage, Storage::Sparse(_))
+        matches!(self.storage, CostStorage::Sparse(_))
     }
 
     /// The pairs that a sparse matrix stores, or those of a dense one that are not [`forbidden`](Self::forbidden), padding included.
     pub fn to_pairs(&self) -> Result<ListedCosts<D>> {
-        let Storage::Sparse(pairs) = &self.storage else {
+        let CostStorage::Sparse(pairs) = &self.storage else {
             let is_allowed = self.forbidden()?.equal(0)?;
             let costs = gather(self.stored()?.contiguous()?.buffer(), is_allowed.nonzero()?.buffer())?;
             return Ok(ListedCosts {
@@ -112,8 +112,8 @@ impl<D: Total> CostMatrix<D> {
     /// The pairs that are neither padding nor masked, whatever they cost.
     pub(crate) fn listed(&self) -> Result<Pairs> {
         let stack = match &self.storage {
-            Storage::Sparse(pairs) => return Ok(pairs.clone()),
-            Storage::Dense(stack) => stack,
+            CostStorage::Sparse(pairs) => return Ok(pairs.clone()),
+            CostStorage::Dense(stack) => stack,
         };
         let ([problems, rows, columns], costs) =
             (Pairs::require_shape(self.shape(), Self::MAX_SIDE)?, self.stored()?);
@@ -173,6 +173,6 @@ impl<D: Total> CostMatrix<D> {
     }
 
     pub(super) fn sparse(pairs: Pairs) -> Self {
-        Self::stored_as(Storage::Sparse(pairs))
+        Self::stored_as(CostStorage::Sparse(pairs))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use super::host_costs::HostCosts;
 use super::{AssignOptions, AssignStatus, Assignment, UNMATCHED, assign};
-use crate::costs::{Number, Storage, forbidding, side_shapes};
+use crate::costs::{CostStorage, Number, forbidding, side_shapes};
 use crate::{CostMatrix, Element, ElementType, Result, Tensor, Total};
 
 /// Something that shows an answer to be wrong, or leaves it unproved, and the number of its problem.
@@ -155,7 +155,7 @@ fn check<D: Total, X: Wide>(
     Ok((0..problems).find_map(flaw))
 }
 
-fn read<T: Element>(storage: &Storage, tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
+fn read<T: Element>(storage: &CostStorage, tensor: &Tensor<T>, shape: &[usize]) -> Result<Vec<T>> {
     if tensor.shape() != shape {
         return Err(tensor.wrong_shape("a tensor of the answer", format!("{shape:?}")));
     }

@@ -1,6 +1,6 @@
 //! Dense or sparse costs on the host, as the checker reads them.
 
-use crate::costs::{Number, Storage, decode, forbidding};
+use crate::costs::{CostStorage, Number, decode, forbidding};
 use crate::ops::run_offsets;
 use crate::{ElementType, Result};
 
@@ -28,10 +28,10 @@ enum Layout {
 }
 
 impl HostCosts {
-    pub fn new(storage: &Storage, negated: bool) -> Result<Self> {
+    pub fn new(storage: &CostStorage, negated: bool) -> Result<Self> {
         let shape = storage.stacked();
         let (buffer, stored, layout) = match storage {
-            Storage::Dense(stack) => {
+            CostStorage::Dense(stack) => {
                 let mask = stack.mask.as_ref().map(|mask| mask.to_vec()).transpose()?;
                 (
                     &stack.view.buffer,
@@ -39,7 +39,7 @@ impl HostCosts {
                     Layout::Dense { strides: stack.view.stacked().1, mask },
                 )
             }
-            Storage::Sparse(pairs) => {
+            CostStorage::Sparse(pairs) => {
                 let offsets = run_offsets(&pairs.rows, shape[0] * shape[1])?.to_vec()?;
                 (&pairs.values, pairs.stored, Layout::Sparse { offsets, columns: pairs.columns.to_vec()? })
             }

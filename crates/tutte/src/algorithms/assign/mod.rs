@@ -28,7 +28,7 @@ pub use self::check::{AssignFlaw, check_assignment};
 pub use self::options::{AssignMethod, AssignOptions};
 use self::solve::Solved;
 use crate::call::Call;
-use crate::costs::{Storage, side_shapes};
+use crate::costs::{CostStorage, side_shapes};
 use crate::{CostMatrix, Result, Tensor, Total};
 
 /// The mate of a row or a column that has none.
@@ -141,8 +141,8 @@ pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Re
     let question = options.question(method)?;
     let Solved { mates: [rows, columns], duals: [row_duals, column_duals], totals, statuses } =
         match &costs.storage {
-            Storage::Dense(stack) => solve::solve(stack, &question, call)?,
-            Storage::Sparse(pairs) => sparse::solve(pairs, &question, call)?,
+            CostStorage::Dense(stack) => solve::solve(stack, &question, call)?,
+            CostStorage::Sparse(pairs) => sparse::solve(pairs, &question, call)?,
         };
     let [row_shape, column_shape] = side_shapes(costs.shape());
     Ok(Assignment {

@@ -33,11 +33,7 @@ pub fn bounded_knapsack<I: Index>(
     capacity: u64,
     options: &KnapsackOptions,
 ) -> Result<Knapsack> {
-    let (context, given) = (
-        KnapsackContext::new(profits.device(), &options.allowance)?,
-        HostItems::new(profits, weights, false)?,
-    );
-    solve(&context, &given, &given.quantities(quantities, profits.device())?, capacity, options)
+    solve(profits, weights, Some(quantities), capacity, options)
 }
 
 /// As [`bounded_knapsack`], with any number of copies of every item. One that has a profit and no weight is an error.
@@ -58,11 +54,7 @@ pub fn unbounded_knapsack<I: Index>(
     capacity: u64,
     options: &KnapsackOptions,
 ) -> Result<Knapsack> {
-    let (context, given) = (
-        KnapsackContext::new(profits.device(), &options.allowance)?,
-        HostItems::new(profits, weights, false)?,
-    );
-    solve(&context, &given, &vec![None; given.count], capacity, options)
+    solve(profits, weights, None, capacity, options)
 }
 
 /// An item, and the least and the most copies of it that are in question.
@@ -74,13 +66,19 @@ struct Stock {
 }
 
 fn solve<I: Index>(
-    context: &KnapsackContext,
-    given: &HostItems<I>,
-    quantities: &[Option<u64>],
+    profits: &Tensor<I>,
+    weights: &Tensor<I>,
+    quantities: Option<&Tensor<I>>,
     capacity: u64,
     options: &KnapsackOptions,
 ) -> Result<Knapsack> {
-    let mut stocks = useful(given, quantities, capacity.into())?;
+    let context = &KnapsackContext::new(profits.device(), &options.allowance)?;
+    let given = &HostItems::new(profits, weights, false)?;
+    let quantities = match quantities {
+        Some(quantities) => given.quantities(quantities, profits.device())?,
+        None => vec![None; given.count],
+    };
+    let mut stocks = useful(given, &quantities, capacity.into())?;
     narrow(&mut stocks, capacity.into());
     let total =
         |of: fn(&Item) -> i64| stocks.iter().map(move |stock| stock.least * i128::from(of(&stock.item)));

@@ -1,6 +1,7 @@
 //! Items on the host, checked so that no sum can overflow.
 
-use crate::{Device, ElementType, Error, Index, Result, Tensor};
+use crate::ops::greatest_bits;
+use crate::{Device, Error, Index, Result, Tensor};
 
 /// The most items of a problem, or of a batch in all.
 pub(super) const MAX_ITEMS: usize = 100_000_000;
@@ -68,8 +69,7 @@ impl<I: Index> HostItems<I> {
     /// The quantity of each item, which is `None` for no limit.
     pub fn quantities(&self, quantities: &Tensor<I>, device: &Device) -> Result<Vec<Option<u64>>> {
         quantities.view().require_vector("the quantity tensor", device, self.count)?;
-        let sign_bits = u32::from(matches!(I::TYPE, ElementType::I32 | ElementType::I64));
-        let greatest = u64::MAX >> (64 - 8 * size_of::<I>() as u32 + sign_bits);
+        let greatest = greatest_bits(I::TYPE);
         let read = |(item, quantity): (usize, I)| match u64::try_from(quantity.into()) {
             Ok(quantity) => Ok((quantity < greatest).then_some(quantity)),
             Err(_) => Err(Error::NegativeItem { what: "quantity", item, problem: None }),

@@ -11,7 +11,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use self::murty::Murty;
-use self::reduced::Reduced;
+use self::reduced::ReducedCosts;
 use super::range::clamp_limit;
 use super::solve::SolveOptions;
 use super::sparse::{Optimum, Proof, optimize};
@@ -112,7 +112,7 @@ pub fn best_assignments<D: Total>(
     };
     let unfinished = match &optimum.proof {
         Proof::Duals(duals) => {
-            let reduced = Reduced::new(&optimum, duals, question.maximize)?;
+            let reduced = ReducedCosts::new(&optimum, duals, question.maximize)?;
             Stop::status(ranking.run(&reduced, count, &call.of_part(1..2, 2)), AssignStatus::Optimal)?
         }
         Proof::Stopped(why) => (*why).into(),
@@ -123,7 +123,7 @@ pub fn best_assignments<D: Total>(
 
 /// A matching of one problem.
 #[derive(Clone)]
-struct Solution {
+struct RankedMatching {
     column_of_row: Vec<i32>,
     /// The sum of its stored costs, and what it is ranked by: that sum with the limit for each exit, negated if maximising.
     cost: Number,
@@ -134,13 +134,13 @@ struct Solution {
 struct Ranking<'a> {
     optimum: &'a Optimum,
     question: &'a SolveOptions,
-    solutions: Vec<Vec<Solution>>,
+    solutions: Vec<Vec<RankedMatching>>,
     /// Each problem that may have more, and the least reach at which it can.
     pending: Vec<(usize, f64)>,
 }
 
 impl Ranking<'_> {
-    fn run(&mut self, reduced: &Reduced, count: usize, call: &Call) -> Outcome<()> {
+    fn run(&mut self, reduced: &ReducedCosts, count: usize, call: &Call) -> Outcome<()> {
         for &(problem, _) in &self.pending {
             self.solutions[problem] = vec![self.solution(reduced, problem, &reduced.optimum(problem))];
         }
@@ -156,13 +156,13 @@ impl Ranking<'_> {
                 reduced.reach(problem, wanted, floor)
             };
             let reaches = Vec::from_iter(self.pending.iter().map(reach));
-            let cores: Vec<_> = self
+            let problems: Vec<_> = self
                 .pending
                 .iter()
                 .zip(&reaches)
-                .map(|(&(problem, _), &reach)| reduced.core(problem, reach))
+                .map(|(&(problem, _), &reach)| reduced.pruned(problem, reach))
                 .collect();
-            let mut search = Murty::new(self.optimum.pairs.device(), &cores, count)?;
+            let mut search = Murty::new(self.optimum.pairs.device(), &problems, count)?;
             let outcome = search.run(call);
             for (own, (problem, floor)) in std::mem::take(&mut self.pending).into_iter().enumerate() {
                 let proved = search.proved(own);
@@ -171,7 +171,7 @@ impl Ranking<'_> {
                     proved.iter().map(|pairs| self.solution(reduced, problem, pairs)).collect(),
                     count,
                 );
-                match cores[own].beyond {
+                match problems[own].beyond {
                     _ if proved.len() == count => {}
                     _ if outcome.is_err() => self.pending.push((problem, floor)),
                     Some(_) if reaches[own] == reduced.longest_reach() => {
@@ -187,7 +187,7 @@ impl Ranking<'_> {
     }
 
     /// Adds the solutions of a longer reach. It has rounded floats more coarsely, so those already known keep their order.
-    fn add(&mut self, problem: usize, mut found: Vec<Solution>, count: usize) {
+    fn add(&mut self, problem: usize, mut found: Vec<RankedMatching>, count: usize) {
         let solutions = &mut self.solutions[problem];
         let known: HashSet<_> = solutions.iter().map(|solution| &solution.column_of_row).collect();
         found.retain(|solution| !known.contains(&solution.column_of_row));
@@ -197,7 +197,7 @@ impl Ranking<'_> {
     }
 
     /// The matching that has these pairs of the graph, one for each of the problem's rows there.
-    fn solution(&self, reduced: &Reduced, problem: usize, pairs: &[u32]) -> Solution {
+    fn solution(&self, reduced: &ReducedCosts, problem: usize, pairs: &[u32]) -> RankedMatching {
         let (given, places) = (&self.optimum.pairs, &self.optimum.oriented.places);
         let mut column_of_row = vec![UNMATCHED; given.stacked()[1]];
         let mut paid = Vec::with_capacity(pairs.len());
@@ -210,7 +210,11 @@ impl Ranking<'_> {
         }
         let sum =
             |pairs: &[u32]| Number::sum(self.question.total, pairs.iter().map(|&pair| reduced.cost(pair)));
-        Solution { column_of_row, cost: sum(&paid), rank: sum(pairs).negated_if(self.question.maximize) }
+        RankedMatching {
+            column_of_row,
+            cost: sum(&paid),
+            rank: sum(pairs).negated_if(self.question.maximize),
+        }
     }
 
     fn out_of_range(&self, what: &'static str, problem: usize) -> Error {
@@ -233,9 +237,7 @@ impl Ranking<'_> {
             totals.extend(own.iter().map(|solution| solution.cost));
             totals.resize((problem + 1) * most, Number::zero(D::TYPE));
         }
-        let status =
-            |&fails: &bool| if fails { AssignStatus::Infeasible } else { AssignStatus::Optimal } as u32;
-        let mut statuses = Vec::from_iter(self.optimum.is_infeasible.iter().map(status));
+        let mut statuses = self.optimum.status_codes(AssignStatus::Optimal);
         self.pending.iter().for_each(|&(problem, _)| statuses[problem] = unfinished as u32);
         let (device, shape) = (given.device(), &[problems, most, rows][3 - given.shape.len()..]);
         Ok(BestAssignments {

@@ -9,7 +9,7 @@ use tutte_kernels::algorithms::assign::murty::{
 };
 
 use super::super::tuning::{FIRST_SPLITS, MURTY_WORDS, SPLIT_GROWTH, murty_workers};
-use super::reduced::Core;
+use super::reduced::PrunedProblem;
 use crate::call::{Call, Outcome};
 use crate::device::{Buffer, Paced, run};
 use crate::ops::{Csr, zeros};
@@ -42,16 +42,16 @@ struct Task<'a> {
     cap: u64,
 }
 
-/// The search for the `count` best solutions of each core.
+/// The search for the `count` best solutions of each problem.
 pub(super) struct Murty<'a> {
-    cores: &'a [Core],
+    problems: &'a [PrunedProblem],
     count: usize,
-    /// The rows and the columns that every core is padded to.
+    /// The rows and the columns that every problem is padded to.
     rows: usize,
     columns: usize,
     pairs: Csr,
     losses: Buffer,
-    /// The number of each core's first pair, and every pair's column.
+    /// The number of each problem's first pair, and every pair's column.
     starts: Vec<u32>,
     targets: Vec<u32>,
     /// Each problem's entries by ascending gap. Ties stay in the order in which they were found.
@@ -59,21 +59,21 @@ pub(super) struct Murty<'a> {
 }
 
 impl<'a> Murty<'a> {
-    /// Some core must have a row.
-    pub fn new(device: &Device, cores: &'a [Core], count: usize) -> Result<Self> {
-        let most = |len: fn(&Core) -> usize| cores.iter().map(len).max().unwrap_or(0);
-        let (rows, columns) = (most(|core| core.ends.len()), most(|core| core.losses.len()));
-        Error::at_most("pairs", cores.iter().map(|core| core.targets.len()).sum(), i32::MAX as usize)?;
+    /// Some problem must have a row.
+    pub fn new(device: &Device, problems: &'a [PrunedProblem], count: usize) -> Result<Self> {
+        let most = |len: fn(&PrunedProblem) -> usize| problems.iter().map(len).max().unwrap_or(0);
+        let (rows, columns) = (most(|pruned| pruned.ends.len()), most(|pruned| pruned.losses.len()));
+        Error::at_most("pairs", problems.iter().map(|pruned| pruned.targets.len()).sum(), i32::MAX as usize)?;
         let (mut offsets, mut starts) = (vec![0u32], Vec::new());
         let (mut targets, mut weights, mut losses) = (Vec::new(), Vec::new(), Vec::new());
-        for (problem, core) in cores.iter().enumerate() {
+        for (problem, pruned) in problems.iter().enumerate() {
             let start = targets.len() as u32;
             starts.push(start);
-            targets.extend_from_slice(&core.targets);
-            weights.extend_from_slice(&core.weights);
-            offsets.extend(core.ends.iter().map(|end| start + end));
+            targets.extend_from_slice(&pruned.targets);
+            weights.extend_from_slice(&pruned.weights);
+            offsets.extend(pruned.ends.iter().map(|end| start + end));
             offsets.resize((problem + 1) * rows + 1, targets.len() as u32);
-            losses.extend_from_slice(&core.losses);
+            losses.extend_from_slice(&pruned.losses);
             losses.resize((problem + 1) * columns, 0);
         }
         let pairs = Csr {
@@ -83,11 +83,11 @@ impl<'a> Murty<'a> {
         };
         let losses = Buffer::from_slice(device, &losses)?;
         let mut search =
-            Self { cores, count, rows, columns, pairs, losses, starts, targets, lists: Vec::new() };
-        for (core, &start) in cores.iter().zip(&search.starts) {
-            let mut pairs = Vec::from_iter(core.optimum.iter().map(|pair| start + pair));
+            Self { problems, count, rows, columns, pairs, losses, starts, targets, lists: Vec::new() };
+        for (pruned, &start) in problems.iter().zip(&search.starts) {
+            let mut pairs = Vec::from_iter(pruned.optimum.iter().map(|pair| start + pair));
             pairs.resize(rows, NO_PAIR);
-            let first_child = if core.losses.len() > core.ends.len() { 0 } else { rows };
+            let first_child = if pruned.losses.len() > pruned.ends.len() { 0 } else { rows };
             let node =
                 Arc::new(Node { gap: 0, line: search.line_of(&pairs), first_child, last_flagged: rows - 1 });
             search.lists.push(vec![Entry { gap: 0, node, child: None, is_split: false }]);
@@ -120,18 +120,18 @@ impl<'a> Murty<'a> {
 
     /// The solutions of a problem that are proved to be its best, as their pairs in the whole graph.
     pub fn proved(&self, problem: usize) -> Vec<Vec<u32>> {
-        let (core, list) = (&self.cores[problem], &self.lists[problem]);
-        let original = |pair: &u32| core.originals[(pair - self.starts[problem]) as usize];
+        let (pruned, list) = (&self.problems[problem], &self.lists[problem]);
+        let original = |pair: &u32| pruned.originals[(pair - self.starts[problem]) as usize];
         let proved = list.iter().take_while(|entry| entry.is_split).count().max(1);
         list[..proved]
             .iter()
-            .map(|entry| entry.node.line[..core.ends.len()].iter().map(original).collect())
+            .map(|entry| entry.node.line[..pruned.ends.len()].iter().map(original).collect())
             .collect()
     }
 
     /// The least gap that is of no use to a problem.
     fn cap(&self, problem: usize) -> u64 {
-        self.lists[problem].get(self.count - 1).map_or(self.cores[problem].top + 1, |last| last.gap)
+        self.lists[problem].get(self.count - 1).map_or(self.problems[problem].top + 1, |last| last.gap)
     }
 
     /// Makes the solutions at these places of the lists, and adds their children. A stop leaves the lists as they were.
@@ -227,9 +227,9 @@ impl<'a> Murty<'a> {
         }
         let mut later_costs = vec![0u64; tasks.len() * self.rows];
         for (task, sums) in tasks.iter().zip(later_costs.chunks_mut(self.rows)) {
-            let (core, start) = (&self.cores[task.problem], self.starts[task.problem]);
-            for row in (1..core.ends.len()).rev() {
-                sums[row - 1] = sums[row] + core.weights[(task.node.line[row] - start) as usize];
+            let (pruned, start) = (&self.problems[task.problem], self.starts[task.problem]);
+            for row in (1..pruned.ends.len()).rev() {
+                sums[row - 1] = sums[row] + pruned.weights[(task.node.line[row] - start) as usize];
             }
         }
         let (heads, lines) = (Buffer::from_slice(device, &heads)?, Buffer::from_slice(device, &lines)?);

@@ -21,7 +21,7 @@ struct Vertices {
 }
 
 /// A batch's costs and reduced costs, on the host. A reduced cost is held as a *key*: a whole one as it is, and a float as its bits.
-pub(super) struct Reduced {
+pub(super) struct ReducedCosts {
     element: ElementType,
     problems: Vec<Vertices>,
     offsets: Vec<u32>,
@@ -37,7 +37,7 @@ pub(super) struct Reduced {
 
 /// The pairs of one problem that are within a reach. Its columns are numbered afresh, and its gaps are whole numbers.
 #[derive(Default)]
-pub(super) struct Core {
+pub(super) struct PrunedProblem {
     /// The end of each row's pairs.
     pub ends: Vec<u32>,
     /// Each pair's column, its reduced cost, by which a row's pairs ascend, and its number in the whole graph.
@@ -53,7 +53,7 @@ pub(super) struct Core {
     pub beyond: Option<f64>,
 }
 
-impl Reduced {
+impl ReducedCosts {
     pub fn new(optimum: &Optimum, duals: &ExactDuals, negated: bool) -> Result<Self> {
         let (graph, costs, mates) =
             (&optimum.oriented.graph, &optimum.oriented.costs, &optimum.matched.mates);
@@ -137,11 +137,11 @@ impl Reduced {
         reach.clamp(floor, most).min(self.longest_reach())
     }
 
-    pub fn core(&self, problem: usize, reach: f64) -> Core {
+    pub fn pruned(&self, problem: usize, reach: f64) -> PrunedProblem {
         let (is_whole, shift) = (is_whole(self.element), GAP_BITS - Number::Real(reach).top_bit());
         let level = |key: u64| if is_whole { key } else { libm::scalbn(f64::from_bits(key), shift) as u64 };
         let last_key = if is_whole { reach as u64 } else { reach.to_bits() };
-        let mut core = Core { top: level(last_key), ..Core::default() };
+        let mut pruned = PrunedProblem { top: level(last_key), ..PrunedProblem::default() };
         // The sum of each row's dearest pair and of all losses, which no gap exceeds, and the least key that is out of reach.
         let (mut worst, mut least_out) = (0u128, u64::MAX);
         let mut numbers = HashMap::new();
@@ -155,28 +155,28 @@ impl Reduced {
                     let loss = self.losses[self.columns[pair] as usize];
                     if loss > last_key {
                         least_out = least_out.min(loss);
-                        core.losses.push(core.top + 1);
+                        pruned.losses.push(pruned.top + 1);
                     } else {
                         worst += u128::from(level(loss));
-                        core.losses.push(level(loss));
+                        pruned.losses.push(level(loss));
                     }
-                    core.losses.len() as u32 - 1
+                    pruned.losses.len() as u32 - 1
                 });
                 if pair as u32 == self.matched[row] {
-                    core.optimum.push(core.targets.len() as u32);
+                    pruned.optimum.push(pruned.targets.len() as u32);
                 }
-                core.targets.push(column);
-                core.weights.push(level(self.keys[pair]));
-                core.originals.push(pair as u32);
+                pruned.targets.push(column);
+                pruned.weights.push(level(self.keys[pair]));
+                pruned.originals.push(pair as u32);
             }
-            core.ends.push(core.targets.len() as u32);
-            worst += core.weights.last().map_or(0, |&dearest| u128::from(dearest));
+            pruned.ends.push(pruned.targets.len() as u32);
+            worst += pruned.weights.last().map_or(0, |&dearest| u128::from(dearest));
         }
-        core.beyond = match worst > core.top.into() {
+        pruned.beyond = match worst > pruned.top.into() {
             true => Some(2.0 * reach),
             false => (least_out < u64::MAX).then(|| self.value(least_out).max(2.0 * reach)),
         };
-        core
+        pruned
     }
 }
 

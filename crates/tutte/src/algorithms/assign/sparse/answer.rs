@@ -16,15 +16,11 @@ pub(super) struct SparseAnswer<'a> {
 
 impl<'a> SparseAnswer<'a> {
     pub fn new(optimum: &'a Optimum, question: &'a SolveOptions) -> Self {
-        let (Optimum { pairs, oriented, matched, proof, is_infeasible, .. }, zero) =
-            (optimum, Number::zero(question.total));
+        let (Optimum { pairs, oriented, matched, proof, .. }, zero) = (optimum, Number::zero(question.total));
         let (places, mut answers) = (&oriented.places, Answers::blank(pairs.stacked(), zero));
         let status =
             if let Proof::Stopped(why) = proof { AssignStatus::from(*why) } else { AssignStatus::Optimal };
-        answers.statuses = is_infeasible
-            .iter()
-            .map(|&fails| if fails { AssignStatus::Infeasible } else { status } as u32)
-            .collect();
+        answers.statuses = optimum.status_codes(status);
         let matched_rows = places
             .iter()
             .zip(&matched.mates)

@@ -18,9 +18,9 @@ use tutte_kernels::ops::number::Operation;
 use self::answer::SparseAnswer;
 pub(super) use self::duals::ExactDuals;
 pub(super) use self::graph::Bipartite;
-use self::roles::{Oriented, Role};
+use self::roles::{OrientedPairs, Role};
 pub(super) use self::rounds::Proof;
-use self::rounds::{Matched, Rounds};
+use self::rounds::{Matched, ScalingRounds};
 use super::range::settle_limit;
 use super::solve::{SolveOptions, Solved, warm_duals};
 use crate::call::Call;
@@ -28,13 +28,13 @@ use crate::costs::{self, Number, Pairs, forbidding, greatest, is_whole};
 use crate::device::Buffer;
 use crate::ops::{combine, find, read_one, reduce_all};
 use crate::tensor::View;
-use crate::{ElementType, Error, Result};
+use crate::{AssignStatus, ElementType, Error, Result};
 
 /// The best matching of the graph that stands for a batch.
 pub(super) struct Optimum {
     /// The pairs that are allowed.
     pub pairs: Pairs,
-    pub oriented: Oriented,
+    pub oriented: OrientedPairs,
     pub matched: Matched,
     pub proof: Proof,
     /// For each problem, whether it has no matching that counts. It is then not in the graph.
@@ -42,6 +42,14 @@ pub(super) struct Optimum {
     roles: Vec<Role>,
     /// The places whose roles were swapped.
     swapped: Vec<usize>,
+}
+
+impl Optimum {
+    /// Each problem's status code, given the status of those that are feasible.
+    pub fn status_codes(&self, feasible: AssignStatus) -> Vec<u32> {
+        let status = |&fails: &bool| if fails { AssignStatus::Infeasible } else { feasible };
+        self.is_infeasible.iter().map(|fails| status(fails) as u32).collect()
+    }
 }
 
 pub(super) fn solve(given: &Pairs, question: &SolveOptions, call: &Call) -> Result<Solved> {
@@ -83,13 +91,13 @@ pub(super) fn optimize(
     let (mut swapped, mut is_infeasible) = (Vec::new(), vec![false; problems]);
     loop {
         let oriented = device.exclusive(|| {
-            Oriented::new(&pairs, &roles, limit.map(|limit| limit.negated_if(question.maximize)))
+            OrientedPairs::new(&pairs, &roles, limit.map(|limit| limit.negated_if(question.maximize)))
         })?;
-        let Oriented { graph, costs, places } = &oriented;
+        let OrientedPairs { graph, costs, places } = &oriented;
         let price = |&place: &u32| warm[place as usize].negated_if(question.maximize);
         let is_warm = !warm.is_empty() && limit.is_none() && graph.is_square();
         let prices = is_warm.then(|| places[graph.row_count..].iter().map(price).collect());
-        let rounds = Rounds {
+        let rounds = ScalingRounds {
             graph: graph.clone(),
             costs: costs.clone(),
             negated: question.maximize,

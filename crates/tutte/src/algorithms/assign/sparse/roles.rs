@@ -32,14 +32,14 @@ pub(super) fn by_size(pairs: &Pairs) -> Vec<Role> {
 }
 
 /// The pairs of a required and an optional place, as a graph.
-pub(in super::super) struct Oriented {
+pub(in super::super) struct OrientedPairs {
     pub graph: Bipartite,
     pub costs: Buffer,
     /// The place of each vertex. Any further vertices are exits.
     pub places: Vec<u32>,
 }
 
-impl Oriented {
+impl OrientedPairs {
     /// With an `exit`, each required place gets a column of its own at that cost, which stands for staying unmatched.
     pub(super) fn new(pairs: &Pairs, roles: &[Role], exit: Option<Number>) -> Result<Self> {
         let (device, [problems, rows, _]) = (pairs.device(), pairs.stacked());

@@ -26,7 +26,7 @@ const LOSS_CAP: i128 = 5;
 const KEPT_BITS: i32 = 4;
 
 /// Listed costs in which every row is to be matched.
-pub(super) struct Rounds<'a> {
+pub(super) struct ScalingRounds<'a> {
     pub graph: Bipartite,
     /// Each pair's cost as it is stored, in the type of the totals.
     pub costs: Buffer,
@@ -57,7 +57,7 @@ pub(in super::super) enum Proof {
     Stopped(Interruption),
 }
 
-impl Rounds<'_> {
+impl ScalingRounds<'_> {
     pub fn solve(&self) -> Result<(Matched, Proof)> {
         let mut matched = Matched::default();
         for level_bits in [LEVEL_BITS, SAFE_BITS - self.count_bits()] {
