@@ -23,7 +23,7 @@ FOLDERS = [
     ["graph", "costs"],
     [f"algorithms/{name}" for name in ("distances", "join", "knapsack", "matching", "pagerank")],
     ["algorithms/assign"],
-    ["algorithms/analysis", "algorithms/multi_assign", "algorithms/routes"],
+    [f"algorithms/{name}" for name in ("analysis", "multi_assign", "routes", "transport")],
     ["algorithms/clustering", "algorithms/cores"],
     ["algorithms/components"],
     [f"algorithms/{name}" for name in ("centrality", "communities", "forest", "signed_distances")],

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time Tutte and its peers on the same inputs, in the same run.
 
-On the CPU the peers are NumPy, scipy, pandas, pyarrow, igraph, OR-Tools and Polars. On a GPU they are
+On the CPU the peers are NumPy, scipy, pandas, pyarrow, igraph, OR-Tools, POT and Polars. On a GPU they are
 PyTorch's operators and copies, and through it cuSPARSE and torch-linear-assignment. Those in Rust are timed
 by `tutte-peers`, beside the command. A peer's PageRank scores, totals, counts and profits are compared with
 Tutte's before its time is reported.
@@ -50,6 +50,7 @@ from solvers import (
     transition,
 )
 from sparse_assignments import sparse_peers
+from transports import transport_peers
 
 # What `tutte bench` uses at each size: R-MAT scales to solve and to read, MiB to upload, a grid's side.
 SIZES = {"tiny": (10, 10, 1, 32), "small": (19, 17, 64, 1024), "full": (22, 20, 512, 4096)}
@@ -201,6 +202,19 @@ class Comparison:
             raise SystemExit("the peer's total is not Tutte's for assign-best200")
         yield from self.rows("assign-best200", "200 solves by scipy", seconds)
 
+    def transport(self) -> Iterator[Row]:
+        costs, supply, demand = paths = [
+            self.folder / f"{name}.npy" for name in ("costs", "supply", "demand")
+        ]
+        for workload, batch, (peer, seconds, theirs) in transport_peers(self.size):
+            for path, array in zip(paths, (batch.costs, batch.supply, batch.demand), strict=True):
+                np.save(path, array)
+            flags = ("--supply", supply, "--demand", demand, "--device", self.devices[0])
+            ours = sum(one["cost"] for one in self.call("transport", costs, *flags)["problems"])
+            if not np.isclose(ours, theirs, rtol=1e-6):
+                raise SystemExit(f"the peer's total is not Tutte's for {workload}")
+            yield from self.rows(workload, peer, seconds)
+
     def ask_peers(self, job: str) -> Any:
         peers = Path(shutil.which(self.tutte) or self.tutte).with_name("tutte-peers")
         return json.loads(subprocess.check_output([peers, job, self.size]))
@@ -325,7 +339,7 @@ def main() -> None:
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
     groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
-    groups += ["sparse", "best", "operators", "analyses", "files"]
+    groups += ["sparse", "best", "transport", "operators", "analyses", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

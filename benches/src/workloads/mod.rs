@@ -18,6 +18,7 @@ mod routes;
 mod sparse_assign;
 mod spmv;
 mod subset_sum;
+mod transport;
 mod upload;
 mod wide_route;
 
@@ -106,6 +107,9 @@ pub const WORKLOADS: &[Workload] = &[
     extra("assign-sparse1m", "solve", sparse_assign::planted),
     extra("assign-gated", "solve", sparse_assign::gated),
     extra("assign-best200", "solve", assign::best),
+    extra("transport-depots", "solve", transport::depots),
+    extra("transport-4096", "solve", transport::single),
+    extra("transport-256x128", "batch", transport::batch),
     usual("multi-assign-500x500", "solve", multi_assign::prepare),
     extra("personalized-rmat20", "batch", local::batch),
     usual("triangles-rmat20", "count", |on, size| matching::prepare(on, size, Triangles, true)),

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod commands;
+mod cost_input;
 mod devices;
 mod environment;
 mod file;
@@ -73,6 +74,8 @@ enum Command {
     Match(commands::matching::Arguments),
     /// Pair a cost matrix's rows with its columns at the least total cost
     Assign(commands::assign::Arguments),
+    /// Move supplies to demands or capacities at the least total cost
+    Transport(commands::transport::Arguments),
     /// Group the items of several sets, one from each, and prove how far from the least cost that is
     MultiAssign(commands::multi_assign::Arguments),
     /// Choose the most profitable items that fit a capacity
@@ -175,6 +178,7 @@ fn main() -> ExitCode {
         Command::Matrix(arguments) => commands::matrix::run(&arguments, &common, &terminal),
         Command::Match(arguments) => commands::matching::run(&arguments, &common, &terminal),
         Command::Assign(arguments) => commands::assign::run(&arguments, &common, &terminal),
+        Command::Transport(arguments) => commands::transport::run(&arguments, &common, &terminal),
         Command::MultiAssign(arguments) => commands::multi_assign::run(&arguments, &common, &terminal),
         Command::Knapsack(arguments) => commands::knapsack::run(&arguments, &common, &terminal),
         Command::SubsetSum(arguments) => commands::subset_sum::run(&arguments, &common, &terminal),

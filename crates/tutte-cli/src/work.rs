@@ -31,6 +31,7 @@ const GROUPING_VERTICES: f64 = 200.0;
 /// For each cost, and for an assignment also times the root of the shorter side.
 const ASSIGNING: f64 = 0.75;
 const GROUPING: f64 = 16e3;
+const TRANSPORTING: f64 = 40.0;
 
 /// For each sum of a list, and for each cell of a table. The latter is a guess, as a presolve spares most.
 const SUM: f64 = 31.0;
@@ -95,6 +96,12 @@ impl Work {
     pub fn assigning_sparse(pairs: usize) -> Self {
         const USUAL_PHASES: usize = 16;
         Self::searching(pairs, USUAL_PHASES)
+    }
+
+    /// Only pricing is shared within a problem, so a GPU gains on batches and on long sides.
+    pub fn transporting(shape: &[usize], listed: Option<usize>) -> Self {
+        let pairs = listed.unwrap_or_else(|| shape.iter().product());
+        Self::of(pairs, TRANSPORTING).uploading::<[i64; 2]>(pairs)
     }
 
     pub fn grouping(costs: usize) -> Self {

@@ -47,7 +47,10 @@ use std::io::Read;
 use std::path::Path;
 
 pub use columnar::{CellType, ParquetWriter};
-pub use costs::{CostData, CostFormat, CostOptions, CostValues, MAX_COSTS, parse_costs, read_costs};
+pub use costs::{
+    CostData, CostFormat, CostOptions, CostValues, MAX_COSTS, parse_costs, read_costs, read_demand,
+    read_supply,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, TableFormat};
 pub use formats::inline::parse_inline;

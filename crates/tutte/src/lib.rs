@@ -94,6 +94,9 @@ pub use algorithms::routes::{
 pub use algorithms::signed_distances::{
     SignedDistance, SignedDistances, check_signed_distances, signed_distances,
 };
+pub use algorithms::transport::{
+    Priced, Transport, TransportFlaw, TransportOptions, TransportStatus, check_transport, transport,
+};
 pub use call::{Cancel, Control, Progress, SearchStatus};
 pub use costs::{BoxLayout, Cost, CostMatrix, ListedCosts, Total};
 pub use device::{Activity, Backend, Device, DeviceInfo, Limits, MemoryUse};

@@ -16,3 +16,4 @@ pub mod multi_assign;
 pub mod pagerank;
 pub mod routes;
 pub mod signed_distances;
+pub mod transport;

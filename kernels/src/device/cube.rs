@@ -132,6 +132,10 @@ pub struct Least<T: Numeric> {
 
 #[cube]
 impl<T: Numeric> Least<T> {
+    pub fn new(value: T, tag: i32) -> Least<T> {
+        Least::<T> { value, tag }
+    }
+
     /// Becomes the other, if that is less.
     pub fn take(&mut self, value: T, tag: i32) {
         let is_less = value < self.value || (value == self.value && tag < self.tag);

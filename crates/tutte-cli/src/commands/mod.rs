@@ -15,3 +15,4 @@ pub mod multi_assign;
 pub mod pagerank;
 pub mod route;
 pub mod subset_sum;
+pub mod transport;

@@ -22,6 +22,7 @@ mod route;
 mod seeds;
 #[cfg(unix)]
 mod signals;
+mod transport;
 
 use std::fs;
 use std::io::Write;

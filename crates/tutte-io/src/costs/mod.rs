@@ -1,5 +1,6 @@
 //! Cost matrices, from tables, arrays, lists of pairs, and Matrix Market's and OR-Library's files.
 
+mod amounts;
 mod array;
 mod listed;
 mod matrix_market;
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::str::FromStr;
 
+pub use self::amounts::{read_demand, read_supply};
 use crate::error::{Error, ErrorKind, Fault, Result, shown, try_push};
 use crate::format::Formats;
 use crate::memory::concat;

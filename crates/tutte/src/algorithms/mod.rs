@@ -16,3 +16,4 @@ pub(crate) mod multi_assign;
 pub(crate) mod pagerank;
 pub(crate) mod routes;
 pub(crate) mod signed_distances;
+pub(crate) mod transport;

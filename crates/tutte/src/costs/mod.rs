@@ -1,5 +1,6 @@
 //! Cost matrices: tensors whose entries price the pairs of a row and a column.
 
+mod host;
 mod matrix;
 mod measures;
 mod near;
@@ -8,6 +9,7 @@ mod pairs;
 mod sparse;
 mod stack;
 
+pub(crate) use self::host::HostCosts;
 pub(crate) use self::matrix::CostStorage;
 pub use self::matrix::{Cost, CostMatrix, Total};
 pub use self::measures::BoxLayout;

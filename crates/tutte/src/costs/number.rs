@@ -1,6 +1,6 @@
 //! Costs and their totals on the host.
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use cubecl::prelude::InputScalar;
 
@@ -156,6 +156,17 @@ impl Add for Number {
         match (self, other) {
             (Self::Whole(one), Self::Whole(other)) => Self::Whole(one + other),
             _ => Self::Real(self.real() + other.real()),
+        }
+    }
+}
+
+impl Mul for Number {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Whole(one), Self::Whole(other)) => Self::Whole(one.saturating_mul(other)),
+            _ => Self::Real(self.real() * other.real()),
         }
     }
 }

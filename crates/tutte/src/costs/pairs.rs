@@ -5,9 +5,11 @@ use std::sync::Arc;
 use tutte_kernels::ops::number::Operation;
 
 use super::matrix::stacked;
+use super::{Number, forbidding, greatest, is_whole, upload};
 use crate::device::Buffer;
 use crate::ops::{
-    cast_exactly, combine, copy, find, gather, iota, nonzero, put, read_at, read_one, sort_pairs, zeros,
+    cast_exactly, combine, copy, find, gather, iota, nonzero, put, read_at, read_one, reduce_all, sort_pairs,
+    zeros,
 };
 use crate::tensor::View;
 use crate::{Device, ElementType, Error, Result, Tensor};
@@ -90,6 +92,50 @@ impl Pairs {
     /// The pairs whose flag is not zero.
     pub fn filtered(&self, flags: &Buffer) -> Result<Self> {
         if find(flags, 0)?.is_none() { Ok(self.clone()) } else { self.taken(&nonzero(flags)?.positions) }
+    }
+
+    /// The pairs whose cost does not forbid them, and a bound on those costs' magnitude. It refuses NaN and the infinity that is a gain.
+    pub fn allowed(&self, maximize: bool) -> Result<(Self, f64)> {
+        let most = self.magnitude()?;
+        if most < greatest(self.stored) {
+            return Ok((self.clone(), most));
+        }
+        let (values, element) = (View::vector(&self.values), self.values.element());
+        // Compares each cost with a bound, or reversed the bound with it. Both are negated if maximising.
+        let compared = |bound: Number, operation, is_reversed: bool| {
+            let bound = View::vector(&upload(self.device(), element, &[bound.negated_if(maximize)])?);
+            let (left, right) = if is_reversed == maximize { (&values, &bound) } else { (&bound, &values) };
+            combine(left, right, operation).map(|flags| flags.buffer)
+        };
+        if !is_whole(element)
+            && let Some(pair) =
+                find(&compared(forbidding(element).negated_if(true), Operation::LessEqual, true)?, 0)?
+        {
+            let value = read_one(&self.values, pair)?.to_f64()?[0];
+            return Err(Error::Cost { position: self.position(pair)?, value });
+        }
+        let allowed = self.filtered(&compared(forbidding(self.stored), Operation::Less, false)?)?;
+        allowed.magnitude().map(|most| (allowed, most))
+    }
+
+    /// An upper bound, as the costs may have been rounded to f64. For NaN it is the greatest f64.
+    fn magnitude(&self) -> Result<f64> {
+        if self.values.len() == 0 {
+            return Ok(0.0);
+        }
+        let end = |operation| self.device().exclusive(|| reduce_all(&self.values, operation));
+        Ok(end(Operation::Max)?.max(-end(Operation::Min)?).next_up().min(f64::MAX))
+    }
+
+    /// With the columns as rows.
+    pub fn transposed(&self) -> Result<Self> {
+        let ([problems, _, columns], mut shape) = (self.stacked(), self.shape.clone());
+        shape[self.shape.len() - 2..].reverse();
+        let all = iota(self.device(), self.values.len())?;
+        let (rows, order) = sort_pairs(copy(&self.columns)?, all, (problems * columns) as u32)?;
+        let sizes = self.sizes.as_ref().map(|sizes| sizes.iter().map(|&[one, other]| [other, one]).collect());
+        let (columns, values) = (gather(&self.rows, &order)?, gather(&self.values, &order)?);
+        Ok(Self { shape, rows, columns, values, stored: self.stored, sizes })
     }
 
     /// Puts pairs in order, and makes a repeated one single. It must have the same cost each time.

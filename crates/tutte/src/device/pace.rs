@@ -29,6 +29,7 @@ pub(crate) enum Paced {
     Walk,
     MinPlus,
     Intersect,
+    Pivot,
     Measure,
 }
 

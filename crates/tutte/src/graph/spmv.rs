@@ -8,7 +8,8 @@ use tutte_kernels::ops::spmv::CubeSemiring;
 use super::Graph;
 use crate::device::Buffer;
 use crate::ops::{
-    RowPlan, RowResults, Terms, cast_exactly, combine, find, greatest_bits, rounded, widened, zeros,
+    RowPlan, RowResults, Terms, cast_exactly, combine, find, greatest_bits, kind, rounded, takes_merge_path,
+    widened, zeros,
 };
 use crate::tensor::{View, position};
 use crate::{Element, ElementType, Error, Result, Tensor};
@@ -72,6 +73,9 @@ impl<S: CubeSemiring> Multiply for S {
         plan.apply_semiring::<S>(terms, output)
     }
 }
+
+/// A graph's plan along the merge path.
+struct MergePath(RowPlan);
 
 /// A graph's weights, cast to `T`.
 struct WeightsAs<T>(Buffer, PhantomData<T>);
@@ -164,10 +168,21 @@ impl Graph {
         let mask = mask
             .map(|mask| mask.require_vector("the mask", device, vertices).and_then(|()| mask.packed()))
             .transpose()?;
-        let plan = self.derive(|csr| RowPlan::new(&csr.offsets))?;
+        let is_plain = mask.is_none()
+            && x.len() == vertices
+            && !operations.is_some_and(|operations| operations[0].can_fail(kind(element)));
+        let (merge_path, classes);
+        let plan = if is_plain && takes_merge_path(device, vertices, self.edge_count()) {
+            merge_path =
+                self.derive(|csr| RowPlan::by_merge_path(&csr.offsets, csr.edges()).map(MergePath))?;
+            &merge_path.0
+        } else {
+            classes = self.derive(|csr| RowPlan::new(&csr.offsets))?;
+            &*classes
+        };
         let y = plan.by_columns(&widened(x)?, |values, output| {
             multiply(
-                &plan,
+                plan,
                 &Terms { values, targets: Some(&self.csr.targets), weights, mask: mask.as_ref() },
                 output,
             )

@@ -17,7 +17,12 @@ pub(crate) fn read_one(buffer: &Buffer, position: usize) -> Result<Buffer> {
 }
 
 pub(crate) fn read_at<T: Element>(buffer: &Buffer, position: usize) -> Result<T> {
-    Ok(read_one(buffer, position)?.to_vec()?[0])
+    // Reading a few more saves a launch.
+    Ok(if position < 64 {
+        buffer.prefix(position + 1).to_vec()?[position]
+    } else {
+        read_one(buffer, position)?.to_vec()?[0]
+    })
 }
 
 /// Copies words into `target`, from `start` on.

@@ -44,7 +44,7 @@ pub use sort::Sorted;
 pub(crate) use sort::sort_pairs;
 pub(crate) use spmv::{RowPlan, RowResults, Terms};
 pub(crate) use traverse::Traversal;
-pub(crate) use tuning::merge_shape;
+pub(crate) use tuning::{merge_shape, takes_merge_path};
 pub(crate) use unique::EqualRuns;
 pub use unique::{Side, Unique};
 pub(crate) use validate::{

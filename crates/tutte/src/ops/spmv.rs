@@ -1,15 +1,18 @@
 //! Plans and launches the products of [`tutte_kernels::ops::spmv`].
 
+use std::cmp::Reverse;
+
 use cubecl::prelude::{InputScalar, Numeric, Size};
 use tutte_kernels::ops::number::Operation;
 use tutte_kernels::ops::spmv::{
-    self, BATCH, CLASSES, ColumnShape, CubeSemiring, RowOutputLaunch, ScheduleLaunch, SparseProductLaunch,
+    self, ALIGNED_ENTRIES, BATCH, CLASSES, ColumnShape, CubeSemiring, RowOutputLaunch, ScheduleLaunch,
+    SparseProductLaunch,
 };
 use tutte_kernels::ops::sum::FEW;
 
 use super::csr::{row_spans, run_offsets};
 use super::number::{bits_scalar, encoding, identity_bits, kernel_types, kind};
-use super::tuning::{MOST_COLUMNS, RowTuning};
+use super::tuning::{MOST_COLUMNS, RowTuning, merge_path_shape};
 use super::validate::Findings;
 use super::{csr_arg, first_descent, iota, sort_pairs};
 use crate::device::{Buffer, Portable, run};
@@ -20,6 +23,24 @@ use crate::{Device, ElementType, Error, Result};
 struct Level {
     tasks: Buffer,
     spans: Buffer,
+    is_merge_path: bool,
+}
+
+impl Level {
+    fn of_classes(device: &Device, tasks: &[u32], spans: &[[u32; 4]]) -> Result<Self> {
+        let (tasks, spans) =
+            (Buffer::from_slice(device, tasks)?, Buffer::from_slice(device, spans.as_flattened())?);
+        Ok(Self { tasks, spans, is_merge_path: false })
+    }
+
+    fn cubes(&self) -> usize {
+        (self.tasks.len() - 1) / 2
+    }
+
+    /// The parts of rows that it leaves for the next level.
+    fn pieces(&self) -> usize {
+        if self.is_merge_path { 2 * self.cubes() } else { self.spans.len() / 4 }
+    }
 }
 
 /// How the rows of one matrix are shared out. It reads them where they are.
@@ -86,23 +107,45 @@ impl RowPlan {
         let row_tasks = tasks(device, row_ends.chain([(0, count - hub_count + pieces.len())]));
         let hub_tasks =
             tasks(device, (piece_log + 1..CLASSES - 1).rev().map(|log| (log - piece_log, end_of(log))));
-        let level = |tasks: &[u32], spans: &[[u32; 4]]| {
-            let (tasks, spans) =
-                (Buffer::from_slice(device, tasks)?, Buffer::from_slice(device, spans.as_flattened())?);
-            Result::Ok(Level { tasks, spans })
-        };
         Ok(Self {
             offsets: offsets.clone(),
             order: (!is_stored_in_order).then_some(order),
-            rows: level(&row_tasks, &pieces)?,
+            rows: Level::of_classes(device, &row_tasks, &pieces)?,
             busy_tasks,
-            hubs: level(&hub_tasks, &hubs)?,
+            hubs: Level::of_classes(device, &hub_tasks, &hubs)?,
+        })
+    }
+
+    /// A plan along the merge path. It takes one column, no mask and no operation that can fail.
+    pub fn by_merge_path(offsets: &Buffer, entries: usize) -> Result<Self> {
+        let (device, count) = (offsets.device(), offsets.len() - 1);
+        let stride = merge_path_shape(device).tile() - ALIGNED_ENTRIES;
+        let cubes = (count + entries).div_ceil(stride);
+        let (cuts, shape) = (Buffer::indices(device, 2 * (cubes + 1))?, device.uneven_shape());
+        run!(device, shape.tiles(cubes + 1), spmv::cut_merge_path(offsets.arg(), stride, cuts.arg(), shape))?;
+
+        // A row that is cut has the last piece of the cube before its first cut, and all up to the first piece after its last.
+        let rows: Vec<u32> = cuts.to_vec::<u32>()?.into_iter().step_by(2).take(cubes).collect();
+        let (mut hubs, mut cut) = (Vec::new(), 0u32);
+        for same in rows.chunk_by(PartialEq::eq) {
+            hubs.push([(2 * cut).saturating_sub(1), 2 * (cut + same.len() as u32) - 1, same[0], same[0]]);
+            cut += same.len() as u32;
+        }
+        let class = |&[start, end, ..]: &[u32; 4]| (end - start).next_power_of_two().ilog2() as usize;
+        hubs.sort_by_key(|hub| Reverse(class(hub)));
+        let ends = (0..CLASSES - 2).rev().map(|log| (log, hubs.partition_point(|hub| class(hub) >= log)));
+        Ok(Self {
+            offsets: offsets.clone(),
+            order: None,
+            rows: Level { tasks: cuts, spans: offsets.prefix(0), is_merge_path: true },
+            busy_tasks: cubes,
+            hubs: Level::of_classes(device, &tasks(device, ends), &hubs)?,
         })
     }
 
     /// The results that one column takes: one for each row, and one for each piece of a hub.
     pub fn results(&self) -> usize {
-        self.offsets.len() - 1 + self.rows.spans.len() / 4
+        self.offsets.len() - 1 + self.rows.pieces()
     }
 
     /// Results that are all zero.
@@ -113,11 +156,7 @@ impl RowPlan {
 
     fn uninitialized(&self, element: ElementType, columns: usize) -> Result<RowResults> {
         let room = |count: usize| Buffer::new(self.offsets.device(), element, count * columns);
-        Ok(RowResults {
-            rows: room(self.offsets.len() - 1)?,
-            pieces: room(self.rows.spans.len() / 4)?,
-            columns,
-        })
+        Ok(RowResults { rows: room(self.offsets.len() - 1)?, pieces: room(self.rows.pieces())?, columns })
     }
 
     /// Has `reduce` make results from `values`, a few of its columns at a time. Every axis but the first counts as columns.
@@ -233,24 +272,26 @@ impl RowPlan {
     ) -> Result<()> {
         let (none, pieces) =
             (self.offsets.prefix(0), Terms { mask: terms.mask, ..Terms::of(&output.pieces) });
-        let shape = ColumnShape { cube: none.device().shape(), vectors: output.columns / lanes };
         let levels = [
             (&self.rows, terms, &output.pieces, most_tasks),
             (&self.hubs, &pieces, &output.rows, usize::MAX),
         ];
         for (level, terms, of_spans, most_tasks) in levels {
+            let cube =
+                if level.is_merge_path { merge_path_shape(none.device()) } else { none.device().shape() };
             let schedule = ScheduleLaunch::new(
                 level.tasks.arg(),
                 level.spans.arg(),
                 self.order.as_ref().unwrap_or(&none).arg(),
                 self.hubs.spans.len() / 4,
                 terms.mask.unwrap_or(&none).arg(),
-                shape,
+                ColumnShape { cube, vectors: output.columns / lanes },
+                level.is_merge_path,
             );
             let rows = csr_arg(&self.offsets, terms.targets.unwrap_or(&none), terms.weights);
             let product = SparseProductLaunch::new(rows, terms.values.arg(), zero, terms.targets.is_some());
             let output = RowOutputLaunch::new(output.rows.arg(), of_spans.arg());
-            launch(most_tasks.min(level.tasks.len() / 2), (schedule, product, output))?;
+            launch(most_tasks.min(level.cubes()), (schedule, product, output))?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use tutte_kernels::ops::advance::{AdvanceLaunch, counter};
 use tutte_kernels::ops::traverse::{Narrow, Step};
 
 use super::tuning::{WIDE_ROUNDS_PER_POLL, advance_cubes, narrow_frontier};
-use super::{Csr, Worklist, copy_into, zeros};
+use super::{Csr, Worklist, copy_into, fill, zeros};
 use crate::call::{Call, Outcome};
 use crate::device::{Buffer, Portable};
 use crate::{Device, ElementType, Result};
@@ -53,11 +53,8 @@ impl Traversal {
     /// Makes these vertices, which all differ, the frontier.
     pub fn seed(&mut self, vertices: &Buffer) -> Result<()> {
         copy_into(vertices, &self.lists[self.side], 0)?;
-        copy_into(
-            &Buffer::from_slice(vertices.device(), &[vertices.len() as u32])?,
-            &self.counters,
-            self.side,
-        )
+        // This sets the next frontier's length too, which each round empties first.
+        fill(&self.counters.prefix(2), vertices.len() as u64)
     }
 
     /// Runs rounds until the frontier is empty.

@@ -69,6 +69,24 @@ fn the_given_semirings_agree_with_a_plain_loop() {
 }
 
 #[test]
+fn a_product_takes_rows_that_end_anywhere_in_a_tile() {
+    cases(12, |random| {
+        // Runs of empty rows, and rows of one tile or several, first and last too.
+        let runs = [[1, 992], [1, 1983], [1, 40_000], [2500, 0], [300, 31], [1, 1], [3, 991]];
+        let drawn = (0..6).map(|_| runs[random.0.usize(..runs.len())]).collect::<Vec<_>>();
+        let degrees: Vec<usize> = drawn.iter().flat_map(|&[rows, degree]| vec![degree; rows]).collect();
+        let sources = (0..).zip(&degrees).flat_map(|(source, &degree)| vec![source; degree]);
+        let edges: Vec<[u32; 2]> =
+            sources.map(|source| [source, random.0.u32(..degrees.len() as u32)]).collect();
+        let x: Vec<f32> = degrees.iter().map(|_| random.0.u32(1..9) as f32).collect();
+        let mut sums = vec![0.0; x.len()];
+        edges.iter().for_each(|&[from, to]| sums[from as usize] += x[to as usize]);
+        let y = graph_of(x.len(), &edges, None).spmv(PlusTimes, &vector(&x), None).unwrap();
+        assert_eq!(y.to_vec().unwrap(), sums);
+    });
+}
+
+#[test]
 fn a_product_keeps_the_unreached_and_refuses_what_it_would_lose() {
     let graph = graph_of(3, &[[0, 1], [1, 2]], Some(&[2.0, 3.0]));
     assert_eq!(

@@ -40,3 +40,4 @@ mod subset_sum;
 mod support;
 mod targets;
 mod tensor;
+mod transport;

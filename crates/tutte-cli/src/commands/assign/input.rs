@@ -88,6 +88,11 @@ impl<'a, W: Amount> Input<'a, W> {
         self.data.labels[side].as_ref().map(|labels| labels[index].as_str())
     }
 
+    /// A row's or a column's label, or else its number.
+    pub fn name(&self, side: usize, index: usize) -> String {
+        self.label(side, index).map_or_else(|| index.to_string(), str::to_owned)
+    }
+
     pub fn labels(&self, pairs: &[[usize; 2]]) -> PairLabels<'a> {
         let of_pair = |&[row, column]: &[usize; 2]| [self.label(0, row), self.label(1, column)];
         self.data.labels.iter().any(Option::is_some).then(|| pairs.iter().map(of_pair).collect())
@@ -95,8 +100,7 @@ impl<'a, W: Amount> Input<'a, W> {
 
     /// A pair's row and column, by their labels where there are any, and its cost.
     pub fn cells(&self, problem: usize, pair: [usize; 2]) -> [String; 3] {
-        let [row, column] = [0, 1]
-            .map(|side| self.label(side, pair[side]).map_or_else(|| pair[side].to_string(), str::to_owned));
+        let [row, column] = [0, 1].map(|side| self.name(side, pair[side]));
         let cost = self.data.place(problem, pair).map(|place| self.values[place].to_string());
         [row, column, cost.unwrap_or_default()]
     }

@@ -1,25 +1,25 @@
 //! `tutte assign`
 
-mod input;
+pub(super) mod input;
 mod ranked;
-mod report;
+pub(super) mod report;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use clap::{Args, ValueEnum};
-use tutte::{AssignOptions, Cost, CostMatrix, Device, ElementType, Tensor, assign, best_assignments};
-use tutte_io::{CostData, CostFormat, CostOptions, CostValues, read_costs};
+use clap::Args;
+use tutte::{AssignOptions, Cost, Device, ElementType, assign, best_assignments};
+use tutte_io::{CostData, CostValues};
 
 use self::input::{Amount, Input};
 use self::ranked::Ranked;
 use self::report::{Matched, Report};
+use crate::cost_input::{CostFlags, narrow, suits, upload};
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{number, seconds, suits_floats};
 use crate::method::MethodFlag;
 use crate::output::{Seconds, timed};
-use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 use crate::work::Work;
 use crate::{Common, devices};
@@ -50,31 +50,8 @@ pub struct Arguments {
     /// Write the pairs to a .csv or .parquet file, or each row's column to a .npy file, where -1 is none
     #[arg(long, value_name = "FILE", value_parser = OutputFile::parser(KINDS))]
     output: Option<OutputFile<Kind>>,
-    /// csv, parquet, arrow, xlsx, npy, npz, mtx or orlib, where the extension does not say
-    #[arg(long, value_name = "NAME", value_parser = FormatName::<CostFormat>::parse)]
-    format: Option<FormatName<CostFormat>>,
-    /// What a table has labels for, where they are numbers
-    #[arg(long)]
-    labels: Option<Labels>,
-    /// For a table with a pair on each row: its column of rows, by name or by position from 1
-    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
-    row_column: Option<String>,
-    /// Its column of columns
-    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
-    column_column: Option<String>,
-    /// Its column of costs
-    #[arg(long, value_name = "COLUMN", conflicts_with = "labels")]
-    cost_column: Option<String>,
     #[command(flatten)]
-    table: TableFlags,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Labels {
-    None,
-    Rows,
-    Columns,
-    Both,
+    reading: CostFlags,
 }
 
 impl Arguments {
@@ -85,18 +62,9 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
-    let (mut seconds, mut options) = (Seconds::default(), CostOptions::default());
-    options.maximize = arguments.maximize;
-    options.labels = arguments
-        .labels
-        .map(|given| [Labels::Rows, Labels::Columns].map(|side| [side, Labels::Both].contains(&given)));
-    [options.row_column, options.column_column, options.cost_column] =
-        [&arguments.row_column, &arguments.column_column, &arguments.cost_column].map(Clone::clone);
-    options.table = arguments.table.options();
-    let format = FormatName::apply(arguments.format, &mut options);
-    terminal.stage(&format!("reading {}", arguments.costs.display()));
-    let mut data = timed(&mut seconds.read, || read_costs(&arguments.costs, format, &options))?;
-    terminal.warn_of(&arguments.costs, &data.notes);
+    let mut seconds = Seconds::default();
+    let mut data =
+        timed(&mut seconds.read, || arguments.reading.read(&arguments.costs, arguments.maximize, terminal))?;
 
     let needs_f64 = match data.values {
         CostValues::I32(_) | CostValues::I64(_) => !arguments.has_whole_limit(),
@@ -111,27 +79,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         CostValues::I32(_) | CostValues::F32(_) if !needs_f64 => work.uploading::<f32>(count),
         _ => work.uploading::<f64>(count),
     };
-    let suits = |gpu: &Device| match &data.values {
-        CostValues::F64(all) => {
-            gpu.supports(ElementType::F64) || all.iter().all(|&cost| narrow(cost).is_ok())
-        }
-        _ => true,
-    };
+    let suits = |gpu: &Device| suits(gpu, &data.values);
     let device =
         timed(&mut seconds.upload, || devices::open_precise(common, work, |_| needs_f64, suits, terminal))?;
     let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
     let job = Job { arguments, common, terminal, device: &device, data: &data, seconds };
     job.in_its_type(values).with_context(|| arguments.costs.display().to_string())?
-}
-
-/// The cost in f32, if that only rounds it. A cost that forbids its pair still does.
-fn narrow(cost: f64) -> Result<f32> {
-    let near = cost as f32;
-    match cost.abs() {
-        f64::MAX => Ok(f32::MAX.copysign(near)),
-        _ if !cost.is_finite() || cost == 0.0 || (near.is_normal() && near.abs() < f32::MAX) => Ok(near),
-        _ => bail!("the cost {cost:e} is outside f32's range, and this device has no f64; use --device cpu"),
-    }
 }
 
 struct Job<'a> {
@@ -161,19 +114,7 @@ impl Job<'_> {
 
     fn solve<W: Cost<Total: Amount> + Amount>(mut self, values: &[W]) -> Result<Result<()>> {
         let Self { arguments, terminal, device, data, .. } = self;
-        let matrix = timed(&mut self.seconds.upload, || {
-            if let Some(pairs) = &data.pairs {
-                let pairs = Tensor::from_shape(device, &[pairs.len(), 2], pairs.as_flattened())?.transposed();
-                return CostMatrix::from_pairs(&pairs, &Tensor::from_slice(device, values)?, &data.shape);
-            }
-            let matrix = CostMatrix::new(&Tensor::from_shape(device, &data.shape, values)?)?;
-            if data.forbidden.is_empty() {
-                return Ok(matrix);
-            }
-            let mut flags = vec![0u32; values.len()];
-            data.forbidden.iter().for_each(|&place| flags[place as usize] = 1);
-            matrix.forbid(&Tensor::from_shape(device, &data.shape, &flags)?)
-        })?;
+        let matrix = timed(&mut self.seconds.upload, || upload(device, data, values))?;
         // The report adds up a saturated total again, in a wider type.
         let mut options =
             AssignOptions::default().maximize(arguments.maximize).partial(arguments.partial).saturate(true);

@@ -14,7 +14,7 @@ use crate::terminal::{Terminal, printable};
 use crate::{Common, devices, environment};
 
 /// Each algorithm, and the workload that runs it.
-const ALGORITHMS: [(&str, &str); 26] = [
+const ALGORITHMS: [(&str, &str); 27] = [
     ("pagerank", "pagerank-weighted-rmat22"),
     ("pagerank, many seeds", "personalized-rmat20"),
     ("local-pagerank", "local-pagerank-directed24"),
@@ -37,6 +37,7 @@ const ALGORITHMS: [(&str, &str); 26] = [
     ("assign, whole numbers", "assign-uniform4096"),
     ("assign, sparse", "assign-gated"),
     ("assign, the k best", "assign-best200"),
+    ("transport", "transport-depots"),
     ("multi-assign", "multi-assign-500x500"),
     ("knapsack", "knapsack-groups"),
     ("subset-sum", "subset-sum-54"),

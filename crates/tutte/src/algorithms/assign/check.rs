@@ -2,9 +2,8 @@
 
 use std::ops::{Add, Sub};
 
-use super::host_costs::HostCosts;
 use super::{AssignOptions, AssignStatus, Assignment, UNMATCHED, assign};
-use crate::costs::{CostStorage, Number, forbidding, side_shapes};
+use crate::costs::{CostStorage, HostCosts, Number, forbidding, side_shapes};
 use crate::{CostMatrix, Element, ElementType, Result, Tensor, Total};
 
 /// Something that shows an answer to be wrong, or leaves it unproved, and the number of its problem.

@@ -10,7 +10,6 @@ mod best;
 mod bipartite;
 mod check;
 mod forest;
-mod host_costs;
 mod options;
 mod range;
 mod scaling;
@@ -26,7 +25,9 @@ pub use self::bipartite::{
 };
 pub use self::check::{AssignFlaw, check_assignment};
 pub use self::options::{AssignMethod, AssignOptions};
+pub(crate) use self::scaling::{finest_bit, first_digits, listed_digits, next_bits};
 use self::solve::Solved;
+pub(crate) use self::sparse::ExactDuals;
 use crate::call::Call;
 use crate::costs::{CostStorage, side_shapes};
 use crate::{CostMatrix, Result, Tensor, Total};

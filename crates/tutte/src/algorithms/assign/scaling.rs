@@ -18,7 +18,7 @@ use crate::costs::{self, CostView, Number, Stack};
 use crate::device::{Buffer, run};
 use crate::ops::{gather, zeros};
 use crate::tensor::View;
-use crate::{ElementType, Error, Result};
+use crate::{ElementType, Error, Result, Tensor};
 
 /// The most levels held in memory at a time, unless one problem has more.
 const LEVELS_AT_ONCE: usize = 1 << 25;
@@ -58,7 +58,7 @@ pub(super) fn solve(
 }
 
 /// The integer type that holds the bits of a total, and how to read them as levels of the type `level`.
-pub(super) fn number_format(total: ElementType, level: ElementType) -> (ElementType, NumberFormat) {
+fn number_format(total: ElementType, level: ElementType) -> (ElementType, NumberFormat) {
     let level = 8 * level.size() as i32 - 1;
     match total {
         ElementType::F32 => (ElementType::I32, NumberFormat { fraction: 23, exponent: 8, level }),
@@ -68,22 +68,60 @@ pub(super) fn number_format(total: ElementType, level: ElementType) -> (ElementT
 }
 
 /// The `width` bit positions that a round takes, given that all remaining bits are below `top`.
-pub(super) fn next_bits(total: ElementType, top: i32, width: i32) -> Range<i32> {
+pub(crate) fn next_bits(total: ElementType, top: i32, width: i32) -> Range<i32> {
     let least = if total == ElementType::I64 { 0 } else { i32::MIN };
     let top = top.max(-POSITION_BIAS);
     (top - width).max(least)..top
 }
 
 /// Downloads the position just above the costs' remaining bits, or `i32::MIN` if none remain.
-pub(super) fn read_left(left: &Buffer) -> Result<i32> {
+fn read_left(left: &Buffer) -> Result<i32> {
     Ok(match left.to_vec::<u32>()?[0] {
         0 => i32::MIN,
         biased => biased as i32 - POSITION_BIAS,
     })
 }
 
+/// These bits of each cost, and the position just above the lower bits, or `i32::MIN` if there are none.
+pub(crate) fn listed_digits(costs: &Buffer, bits: Range<i32>, negated: bool) -> Result<(Tensor<i64>, i32)> {
+    let (device, (pattern, layout)) = (costs.device(), number_format(costs.element(), ElementType::I64));
+    let (digits, left) =
+        (Buffer::new(device, ElementType::I64, costs.len())?, zeros(device, ElementType::U32, 1)?);
+    let (costs, shape) = (costs.clone().reinterpreted(pattern), device.shape());
+    run!(
+        device,
+        digits.tiles(),
+        scaling::listed_digits(
+            costs.arg(),
+            bits.start,
+            bits.end,
+            digits.arg(),
+            left.arg(),
+            negated,
+            layout,
+            shape,
+            pattern.storage()
+        )
+    )?;
+    Ok((Tensor::vector(digits), read_left(&left)?))
+}
+
+/// The highest `width` bits of costs within ±`magnitude`, their positions, and the position just above the lower bits.
+pub(crate) fn first_digits(
+    costs: &Buffer,
+    magnitude: f64,
+    width: i32,
+    negated: bool,
+) -> Result<(Tensor<i64>, Range<i32>, i32)> {
+    let bits = next_bits(costs.element(), Number::Real(magnitude).top_bit(), width);
+    // An integer's sign bits are taken in the first round.
+    let high = if costs.element() == ElementType::I64 { i64::BITS as i32 } else { bits.end };
+    let (digits, left) = listed_digits(costs, bits.start..high, negated)?;
+    Ok((digits, bits, left))
+}
+
 /// The position below which bits are lost in the rounding of each of these floats.
-pub(super) fn finest_bit<'a>(total: ElementType, costs: impl Iterator<Item = &'a Number>) -> i32 {
+pub(crate) fn finest_bit<'a>(total: ElementType, costs: impl Iterator<Item = &'a Number>) -> i32 {
     let Some(least) = costs.map(|cost| cost.real().abs()).min_by(f64::total_cmp) else { return i32::MAX };
     let epsilon = if total == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
     Number::Real(least * epsilon / 2.0).top_bit()

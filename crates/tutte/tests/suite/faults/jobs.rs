@@ -189,6 +189,11 @@ pub const JOBS: &[(&str, Job)] = &[
         let costs = CostMatrix::new(&given.costs.slice(s![..6, ..8])?)?;
         shown(&best_assignments(&costs, 20, &AssignOptions::default().control(control))?.costs)
     }),
+    ("a transport", |given, control| {
+        let (costs, options) =
+            (CostMatrix::new(&given.costs.slice(s![..8, ..8])?)?, TransportOptions::default());
+        shown(&transport(&costs, &given.amounts, &given.ends, &options.control(control))?.costs)
+    }),
     ("a bipartite matching", |given, control| {
         shown(
             &bipartite_matching(&given.pairs, [8, 8], &BipartiteOptions::default().control(control))?

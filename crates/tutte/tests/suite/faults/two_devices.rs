@@ -57,6 +57,7 @@ const SOLVERS: &[Mixed] = &[
     |a, b| CostMatrix::euclidean_within(&a.costs, &b.costs, 1.0).map(drop),
     |a, b| best_profits(&a.ends, &b.amounts, 9, &usual()).map(drop),
     |a, b| knapsack_batch(&a.pairs, &a.pairs, &on(b, &[2], 9)?, &usual()).map(drop),
+    |a, b| transport(&CostMatrix::new(&on(a, &[8, 8], 1i32)?)?, &a.ends, &b.amounts, &usual()).map(drop),
     |a, b| keys(a)?.and(&b.ends).map(drop),
     |a, b| keys(a)?.valid(&b.ends).map(drop),
     |a, b| join(&keys(a)?, &keys(b)?, &usual()).map(drop),

@@ -4,9 +4,9 @@ use crate::costs::Number;
 
 /// Each vertex's dual, as a digit for each round of bit scaling.
 #[derive(Default)]
-pub(in super::super) struct ExactDuals {
+pub(crate) struct ExactDuals {
     /// The position of each round's lowest bit, and its digits. The positions descend.
-    pub(super) rounds: Vec<(i32, Vec<i64>)>,
+    pub rounds: Vec<(i32, Vec<i64>)>,
 }
 
 impl ExactDuals {

@@ -13,10 +13,8 @@ mod residual;
 mod roles;
 mod rounds;
 
-use tutte_kernels::ops::number::Operation;
-
 use self::answer::SparseAnswer;
-pub(super) use self::duals::ExactDuals;
+pub(crate) use self::duals::ExactDuals;
 pub(super) use self::graph::Bipartite;
 use self::roles::{OrientedPairs, Role};
 pub(super) use self::rounds::Proof;
@@ -24,11 +22,8 @@ use self::rounds::{Matched, ScalingRounds};
 use super::range::settle_limit;
 use super::solve::{SolveOptions, Solved, warm_duals};
 use crate::call::Call;
-use crate::costs::{self, Number, Pairs, forbidding, greatest, is_whole};
-use crate::device::Buffer;
-use crate::ops::{combine, find, read_one, reduce_all};
-use crate::tensor::View;
-use crate::{AssignStatus, ElementType, Error, Result};
+use crate::costs::{self, Number, Pairs};
+use crate::{AssignStatus, ElementType, Result};
 
 /// The best matching of the graph that stands for a batch.
 pub(super) struct Optimum {
@@ -76,17 +71,11 @@ pub(super) fn optimize(
     device.require(ElementType::U64)?;
     let warm: Vec<Vec<Number>> =
         warm_duals(device, &given.shape, question)?.iter().map(costs::download).collect::<Result<_>>()?;
-    let (pairs, magnitude) = match device.exclusive(|| magnitude(&given.values))? {
-        most if most < greatest(given.stored) => (given.clone(), most),
-        _ => {
-            let pairs = allowed(given, question.maximize)?;
-            let most = magnitude(&pairs.values)?;
-            (pairs, most)
-        }
-    };
+    let (pairs, magnitude) = given.allowed(question.maximize)?;
     let most_pairs = rows.min(columns).max(1);
     let (limit, is_partial) = settle(question, most_pairs, magnitude);
-    let magnitude = limit.map_or(magnitude, |limit| magnitude.max(bound(limit.real().abs())));
+    let magnitude =
+        limit.map_or(magnitude, |limit| magnitude.max(limit.real().abs().next_up().min(f64::MAX)));
     let (mut roles, mut call, warm) = (roles::by_size(&pairs), whole_call.clone(), warm.concat());
     let (mut swapped, mut is_infeasible) = (Vec::new(), vec![false; problems]);
     loop {
@@ -127,37 +116,4 @@ pub(super) fn optimize(
         }
         call = whole_call.silent();
     }
-}
-
-/// Leaves out the pairs whose cost forbids them, and refuses NaN and the infinity that is a gain.
-fn allowed(pairs: &Pairs, maximize: bool) -> Result<Pairs> {
-    let (values, element) = (View::vector(&pairs.values), pairs.values.element());
-    // Compares each cost with a bound, or reversed the bound with it. Both are negated if maximising.
-    let compared = |bound: Number, operation, is_reversed: bool| {
-        let bound = View::vector(&costs::upload(pairs.device(), element, &[bound.negated_if(maximize)])?);
-        let (left, right) = if is_reversed == maximize { (&values, &bound) } else { (&bound, &values) };
-        combine(left, right, operation).map(|flags| flags.buffer)
-    };
-    if !is_whole(element)
-        && let Some(pair) =
-            find(&compared(forbidding(element).negated_if(true), Operation::LessEqual, true)?, 0)?
-    {
-        return Err(Error::Cost {
-            position: pairs.position(pair)?,
-            value: read_one(&pairs.values, pair)?.to_f64()?[0],
-        });
-    }
-    pairs.filtered(&compared(forbidding(pairs.stored), Operation::Less, false)?)
-}
-
-/// An upper bound on a magnitude that may have been rounded to f64. For NaN it is the greatest f64.
-fn bound(magnitude: f64) -> f64 {
-    magnitude.next_up().min(f64::MAX)
-}
-
-fn magnitude(costs: &Buffer) -> Result<f64> {
-    if costs.len() == 0 {
-        return Ok(0.0);
-    }
-    Ok(bound(reduce_all(costs, Operation::Max)?.max(-reduce_all(costs, Operation::Min)?)))
 }

@@ -3,17 +3,13 @@
 //! Whole costs below 2⁵² take one round, and so do most in f32. A later round has only the pairs whose reduced cost the
 //! remaining bits could make up for, which are few.
 
-use std::ops::Range;
-
-use tutte_kernels::algorithms::assign::scaling;
-
 use super::phases::{Ending, Phases};
 use super::{Bipartite, ExactDuals};
-use crate::algorithms::assign::scaling::{finest_bit, next_bits, number_format, read_left};
+use crate::algorithms::assign::scaling::{finest_bit, first_digits, listed_digits, next_bits};
 use crate::call::{Call, Interruption, Outcome};
 use crate::costs::{self, Number};
-use crate::device::{Buffer, run};
-use crate::ops::{gather, zeros};
+use crate::device::Buffer;
+use crate::ops::gather;
 use crate::{ElementType, Error, Result, Tensor};
 
 /// Levels have this many bits, unless paths turn out to be too long for that.
@@ -79,10 +75,8 @@ impl ScalingRounds<'_> {
         let (total, mut graph, mut costs) = (self.costs.element(), self.graph.clone(), self.costs.clone());
         let device = self.graph.device();
         let width = level_bits - self.count_bits() - KEPT_BITS - 1;
-        let mut bits = next_bits(total, Number::Real(self.magnitude).top_bit(), level_bits);
-        // An integer's sign bits are taken in the first round.
-        let high = if total == ElementType::I64 { i64::BITS as i32 } else { bits.end };
-        let (mut levels, mut left) = self.digits(&costs, bits.start..high)?;
+        let (mut levels, mut bits, mut left) =
+            first_digits(&costs, self.magnitude, level_bits, self.negated)?;
         let mut level_bound = Number::Real(self.magnitude).take_bits_from(bits.start) as i64 + 1;
         let scaled = |mut price: Number| {
             price.take_bits_from(bits.start).clamp(-1 << level_bits, 1 << level_bits) as i64
@@ -130,34 +124,10 @@ impl ScalingRounds<'_> {
             drop(phases);
             level_bound = 1 << level_bits;
             (graph, costs, bits) = (graph.taken(kept.buffer())?, gather(&costs, kept.buffer())?, next);
-            (levels, left) = self.digits(&costs, bits.clone())?;
+            (levels, left) = listed_digits(&costs, bits.clone(), self.negated)?;
             let losses = gather(&Buffer::from_slice(device, &offsets)?, &graph.columns)?;
             let reduced = Tensor::<i64>::vector(gather(reduced.buffer(), kept.buffer())?);
             levels = reduced.mul(1 << shift)?.add(&levels)?.add(&Tensor::vector(losses))?;
         }
-    }
-
-    /// These bits of each cost, and the position just above the lower bits, or `i32::MIN` if there are none.
-    fn digits(&self, costs: &Buffer, bits: Range<i32>) -> Result<(Tensor<i64>, i32)> {
-        let (device, (pattern, layout)) = (costs.device(), number_format(costs.element(), ElementType::I64));
-        let (digits, left) =
-            (Buffer::new(device, ElementType::I64, costs.len())?, zeros(device, ElementType::U32, 1)?);
-        let (costs, shape) = (costs.clone().reinterpreted(pattern), device.shape());
-        run!(
-            device,
-            digits.tiles(),
-            scaling::listed_digits(
-                costs.arg(),
-                bits.start,
-                bits.end,
-                digits.arg(),
-                left.arg(),
-                self.negated,
-                layout,
-                shape,
-                pattern.storage()
-            )
-        )?;
-        Ok((Tensor::vector(digits), read_left(&left)?))
     }
 }

@@ -1,11 +1,11 @@
-//! Dense or sparse costs on the host, as the checker reads them.
+//! Dense or sparse costs on the host, as checkers read them.
 
-use crate::costs::{CostStorage, Number, decode, forbidding};
+use super::{CostStorage, Number, decode, forbidding};
 use crate::ops::run_offsets;
 use crate::{ElementType, Result};
 
 /// Costs to be minimised.
-pub(super) struct HostCosts {
+pub(crate) struct HostCosts {
     bytes: Vec<u8>,
     element: ElementType,
     /// The least cost that forbids its pair.

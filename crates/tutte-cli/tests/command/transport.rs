@@ -1,0 +1,68 @@
+//! `tutte transport`
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+const CALL: &str = "transport c.csv --supply s.csv --demand d.csv";
+const LABELLED: &str = ",north,south\nAsh,1,3\nElm,2,9\n";
+const LISTED: &str = "from,to,cost\nElm,south,9\nElm,north,2\nAsh,north,1\n";
+
+fn folder(costs: &str, supply: &str, demand: &str) -> Folder {
+    Folder::with(&[("c.csv", costs), ("s.csv", supply), ("d.csv", demand)])
+}
+
+fn solved(costs: &str, supply: &str, demand: &str) -> Value {
+    let answer = folder(costs, supply, demand).json(CALL);
+    json!([answer["status"], answer["cost"], answer["flows"]])
+}
+
+#[test]
+fn small_cases_have_their_known_plans() {
+    let best = json!(["optimal", 20, [[0, 0, 1], [0, 1, 3], [1, 0, 5]]]);
+    assert_eq!(solved("1,3\n2,9\n", "4\n5\n", "6\n10\n"), best);
+    assert_eq!(solved("1,3\n2,9\n", "supply\n4\n5\n", "capacity\n6\ninf\n"), best);
+    assert_eq!(
+        solved("1,3\n2,9\n", "9\n9\n", "6\n4\n"),
+        json!(["optimal", 19, [[0, 0, 5], [0, 1, 4], [1, 0, 1]]])
+    );
+    // In floats, 0.1 and 0.2 are more than 0.3.
+    assert_eq!(
+        solved("1,inf\n2,inf\n", "0.1\n0.2\n", "0.3\n1\n"),
+        json!(["optimal", 0.5, [[0, 0, 0.1], [1, 0, 0.2]]])
+    );
+    assert_eq!(solved("1,inf\n2,inf\n", "1\n2\n", "2\n5\n"), json!(["infeasible", null, []]));
+    let third = "0.3333333333333333\n".repeat(3);
+    let answer = folder("3\n6\n9\n", &third, "1\n").json(&format!("{CALL} --allow-f32"));
+    assert!((answer["cost"].as_f64().unwrap() - 6.0).abs() < 1e-6);
+}
+
+#[test]
+fn amounts_are_matched_by_name_and_flows_are_written() {
+    let files = folder(LABELLED, "shop,town,supply\nElm,Leeds,5\nAsh,York,4\n", "south;10\nnorth;6\n");
+    let answer = files.json(&format!("{CALL} --output plan.csv"));
+    assert_eq!(answer["duals"], json!({"rows": [3, 4], "columns": [-2, 0]}));
+    assert_eq!(
+        files.read("plan.csv"),
+        "row,column,amount,unit_cost\nAsh,north,1,1\nAsh,south,3,3\nElm,north,5,2\n"
+    );
+    // A list of pairs does not show a row that has none.
+    let files = folder(LISTED, "Ash,4\nElm,5\nOak,1\n", "north,6\nsouth,10\n");
+    assert!(
+        files.text(CALL).contains("infeasible: the allowed pairs cannot take the supply of the rows Oak;")
+    );
+}
+
+#[test]
+fn amounts_that_do_not_fit_the_costs_are_placed() {
+    for (costs, supply, words) in [
+        (LABELLED, "4\n-5\n", "s.csv:2: the amount `-5` is negative"),
+        (LABELLED, "4\n5\n6\n", "there are 3 amounts, but the costs have 2 rows"),
+        (LABELLED, "Ash,4\nElk,5\n", "no row `Elk`, and the row `Elm` of the costs has no amount"),
+        (LABELLED, "Ash,4\nElm,5\nAsh,1\n", "s.csv:3: `Ash` is listed twice"),
+        (LISTED, "4\n5\n", "the rows of the costs are in no plain order"),
+        ("1,3\n2,9\n", "id,amount\n2,4\n1,5\n", "the ids do not ascend"),
+    ] {
+        folder(costs, supply, "north,6\nsouth,10\n").assert_fails(CALL, 1, words);
+    }
+}
