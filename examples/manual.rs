@@ -40,4 +40,5 @@ pages! {
     several_machines: "docs/several-machines.md",
     structure: "docs/structure.md",
     tensors: "docs/tensors.md",
+    transport: "docs/transport.md",
 }

@@ -109,3 +109,15 @@ fn bad_input_says_what_was_expected() {
     #[cfg(not(feature = "mpi"))]
     folder.assert_fails("multi-assign seen.csv --mpi", 1, "--features mpi");
 }
+
+#[test]
+fn within_a_horizon_groups_are_told_as_tracks() {
+    let frames = "frame,id,x\n1,a,0\n1,b,9\n2,c,1\n3,d,2\n4,e,3\n5,f,9\n";
+    let (folder, call) =
+        (Folder::with(&[("v.csv", frames)]), "multi-assign v.csv --price 2 --horizon 2 --radius 2.5");
+    let answer = folder.json(&format!("{call} --output tracks.csv"));
+    assert_eq!(answer["labels"], json!([["a", "c", "d", "e"], ["b"], ["f"]]));
+    assert_eq!((&answer["tracks"][1], &answer["cost"]), (&json!([[0, 1]]), &json!(19.0)));
+    assert!(folder.read("tracks.csv").ends_with("0,4,e\n1,1,b\n2,5,f\n"));
+    assert!(folder.text(call).contains("group  first set  last set  items"));
+}

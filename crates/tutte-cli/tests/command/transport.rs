@@ -56,10 +56,10 @@ fn amounts_are_matched_by_name_and_flows_are_written() {
 #[test]
 fn amounts_that_do_not_fit_the_costs_are_placed() {
     for (costs, supply, words) in [
-        (LABELLED, "4\n-5\n", "s.csv:2: the amount `-5` is negative"),
+        (LABELLED, "4\n-5\n", "s.csv, line 2: the amount `-5` is negative"),
         (LABELLED, "4\n5\n6\n", "there are 3 amounts, but the costs have 2 rows"),
         (LABELLED, "Ash,4\nElk,5\n", "no row `Elk`, and the row `Elm` of the costs has no amount"),
-        (LABELLED, "Ash,4\nElm,5\nAsh,1\n", "s.csv:3: `Ash` is listed twice"),
+        (LABELLED, "Ash,4\nElm,5\nAsh,1\n", "s.csv, line 3: `Ash` is listed twice"),
         (LISTED, "4\n5\n", "the rows of the costs are in no plain order"),
         ("1,3\n2,9\n", "id,amount\n2,4\n1,5\n", "the ids do not ascend"),
     ] {

@@ -13,7 +13,9 @@ pub(crate) use self::host::HostCosts;
 pub(crate) use self::matrix::CostStorage;
 pub use self::matrix::{Cost, CostMatrix, Total};
 pub use self::measures::BoxLayout;
-pub(crate) use self::number::{Number, decode, download, far, forbidding, greatest, is_whole, upload};
-pub(crate) use self::pairs::{Location, Pairs};
+pub(crate) use self::number::{
+    Number, decode, download, far, forbidding, greatest, is_whole, upload, upload_each,
+};
+pub(crate) use self::pairs::Pairs;
 pub use self::sparse::ListedCosts;
 pub(crate) use self::stack::{CostView, Stack, side_shapes};

@@ -6,7 +6,8 @@ use cubecl::prelude::InputScalar;
 
 use super::Total;
 use crate::device::Buffer;
-use crate::{Device, Element, ElementType, Result};
+use crate::device::threads::tabulate;
+use crate::{Device, ElementType, Result};
 
 /// A cost of either kind. Only those of one kind can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -226,13 +227,25 @@ pub(crate) fn download(buffer: &Buffer) -> Result<Vec<Number>> {
 
 /// A number that is past the type's range becomes its greatest or its least finite value.
 pub(crate) fn upload(device: &Device, element: ElementType, numbers: &[Number]) -> Result<Buffer> {
-    fn each<T: Element>(device: &Device, numbers: &[Number], fit: fn(Number) -> T) -> Result<Buffer> {
-        Buffer::from_slice(device, &numbers.iter().copied().map(fit).collect::<Vec<_>>())
-    }
+    upload_each(device, element, numbers.len(), |place| numbers[place])
+}
+
+/// As [`upload`], for `len` numbers that are worked out on the way.
+pub(crate) fn upload_each(
+    device: &Device,
+    element: ElementType,
+    len: usize,
+    number: impl Fn(usize) -> Number + Sync,
+) -> Result<Buffer> {
+    let real = |place| number(place).real();
     match element {
-        ElementType::I32 => each(device, numbers, |number| number.real() as i32),
-        ElementType::I64 => each(device, numbers, Number::nearest::<i64>),
-        ElementType::F32 => each(device, numbers, |number| (number.real() as f32).clamp(f32::MIN, f32::MAX)),
-        _ => each(device, numbers, |number| number.real().clamp(f64::MIN, f64::MAX)),
+        ElementType::I32 => Buffer::from_slice(device, &tabulate(len, |place| real(place) as i32)),
+        ElementType::I64 => {
+            Buffer::from_slice(device, &tabulate(len, |place| number(place).nearest::<i64>()))
+        }
+        ElementType::F32 => {
+            Buffer::from_slice(device, &tabulate(len, |place| (real(place) as f32).clamp(f32::MIN, f32::MAX)))
+        }
+        _ => Buffer::from_slice(device, &tabulate(len, |place| real(place).clamp(f64::MIN, f64::MAX))),
     }
 }

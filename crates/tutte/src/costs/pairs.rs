@@ -34,10 +34,7 @@ pub(crate) struct Pairs {
 
 /// Where a row or a column is.
 pub(crate) struct Location {
-    /// 0 for a row and 1 for a column.
-    pub side: usize,
-    /// Its index among that side's of the whole batch, and of its own problem.
-    pub index: usize,
+    /// Its index among its own problem's rows or columns.
     pub own: usize,
     pub problem: usize,
 }
@@ -77,9 +74,8 @@ impl Pairs {
     /// Finds one of the batch's *places*, which are all its rows and then all its columns.
     pub fn locate(&self, place: usize) -> Location {
         let [problems, rows, columns] = self.stacked();
-        let (side, index, len) =
-            place.checked_sub(problems * rows).map_or((0, place, rows), |index| (1, index, columns));
-        Location { side, index, own: index % len, problem: index / len }
+        let (index, len) = place.checked_sub(problems * rows).map_or((place, rows), |index| (index, columns));
+        Location { own: index % len, problem: index / len }
     }
 
     /// The pairs at these positions.

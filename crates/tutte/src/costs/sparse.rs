@@ -172,7 +172,7 @@ impl<D: Total> CostMatrix<D> {
         }
     }
 
-    pub(super) fn sparse(pairs: Pairs) -> Self {
+    pub(crate) fn sparse(pairs: Pairs) -> Self {
         Self::stored_as(CostStorage::Sparse(pairs))
     }
 }

@@ -30,6 +30,21 @@ pub(crate) fn share_out<P, T: Send>(
     })
 }
 
+/// `value` of each number below `len`. A long list is shared between threads.
+pub(crate) fn tabulate<T: bytemuck::Zeroable + Send>(
+    len: usize,
+    value: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
+    const PIECE: usize = 1 << 15;
+    let mut all = bytemuck::zeroed_vec(len);
+    share_out(all.chunks_mut(PIECE).enumerate(), |pieces| {
+        for (number, piece) in pieces {
+            (number * PIECE..).zip(piece).for_each(|(place, own)| *own = value(place));
+        }
+    });
+    all
+}
+
 /// Runs `work` on each item in a thread of its own, for work that waits rather than computes. Results are in order.
 pub(crate) fn each<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
     if let [only] = items {

@@ -26,6 +26,7 @@ mod matching_input;
 mod matching_leaves;
 mod memory;
 mod multi_assign;
+mod multi_assign_gated;
 mod multi_assign_input;
 mod multi_assign_range;
 mod multi_assign_team;

@@ -5,6 +5,7 @@
 //! matrices of pq, qr and pr, in that order, and i, j and k are items of p, q and r.
 
 pub mod ascent;
+pub mod chains;
 pub mod matrices;
 pub mod search;
 pub mod source;

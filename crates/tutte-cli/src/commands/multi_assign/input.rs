@@ -1,7 +1,7 @@
 //! From a file and flags to costs for a device.
 
 use anyhow::{Context, Result, bail};
-use ndarray::ArrayView3;
+use ndarray::{Array2, ArrayView3};
 use tutte::{Cost, Device, MultiCosts, Total};
 use tutte_io::{CostValues, SetData, SetOptions, read_sets};
 
@@ -20,11 +20,20 @@ pub enum Costs {
 pub struct Input {
     pub set_names: Option<Vec<String>>,
     pub labels: Option<Vec<Vec<String>>>,
+    pub horizon: Option<u32>,
     pub notes: Vec<String>,
     pub seconds: Seconds,
 }
 
 impl Input {
+    pub fn set_name(&self, set: usize) -> String {
+        self.set_names.as_ref().map_or_else(|| set.to_string(), |names| names[set].clone())
+    }
+
+    pub fn item_name(&self, set: usize, item: usize) -> String {
+        self.labels.as_ref().map_or_else(|| item.to_string(), |labels| labels[set][item].clone())
+    }
+
     /// `open` is told how many costs there are.
     pub(super) fn read(call: Call<'_>, open: impl FnOnce(usize) -> Result<Device>) -> Result<(Self, Costs)> {
         let Call { arguments, terminal, .. } = call;
@@ -40,12 +49,15 @@ impl Input {
 
         let [count, items, _] = data.shape;
         let pairs = if data.are_points { count.saturating_mul(count) / 2 } else { count };
-        let device = timed(&mut seconds.upload, || open(pairs.saturating_mul(items * items)))?;
+        // With a horizon, an item takes about as long as a dense cost does.
+        let cost_count =
+            if arguments.horizon.is_some() { count * items } else { pairs.saturating_mul(items * items) };
+        let device = timed(&mut seconds.upload, || open(cost_count))?;
         let costs = timed(&mut seconds.upload, || costs(&mut data, arguments, &device))
             .with_context(|| file.to_string())?;
         let set_names = data.sets.map(|sets| sets.into_iter().map(|(name, _)| name).collect());
         let notes = data.notes.iter().map(|note| format!("{file}: {note}")).collect();
-        Ok((Self { set_names, labels: data.labels, notes, seconds }, costs))
+        Ok((Self { set_names, labels: data.labels, horizon: arguments.horizon, notes, seconds }, costs))
     }
 }
 
@@ -54,6 +66,9 @@ fn costs(data: &mut SetData, arguments: &Arguments, device: &Device) -> Result<C
     let is_whole = !data.are_points && price.is_none_or(|price| price.parse::<i64>().is_ok());
     let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
     Ok(match values {
+        points if arguments.horizon.is_some() => {
+            Costs::Real(gated(&points.into_reals(), data, arguments, device)?)
+        }
         CostValues::I32(all) if is_whole => {
             Costs::Whole(sized(stored(data, &all, device)?, data, arguments)?)
         }
@@ -75,16 +90,44 @@ fn stored<W: Cost>(data: &SetData, values: &[W], device: &Device) -> Result<Mult
     })
 }
 
+fn gated(points: &[f64], data: &SetData, arguments: &Arguments, device: &Device) -> Result<MultiCosts<f64>> {
+    let ([sets, items, dimensions], price) =
+        (data.shape, arguments.price.as_ref().and_then(|price| price.parse().ok()));
+    let (true, Some(price), Some(radius), Some(horizon)) =
+        (data.are_points, price, arguments.radius, arguments.horizon)
+    else {
+        bail!("--horizon and --radius are for points, and not for pairwise costs");
+    };
+    let sizes = sizes(data, arguments, sets)?;
+    if sizes.len() != sets || sizes.iter().any(|&size| size > items) {
+        bail!("--sizes must have a number for each of the {sets} sets, and none above {items}");
+    }
+    let present = sizes
+        .iter()
+        .enumerate()
+        .flat_map(|(set, size)| &points[set * items * dimensions..][..size * dimensions]);
+    let points = Array2::from_shape_vec([sizes.iter().sum(), dimensions], present.copied().collect())?;
+    Ok(MultiCosts::euclidean_within(device, &points, &sizes, radius, price, horizon as usize)?)
+}
+
 fn sized<D: Total + std::str::FromStr>(
     costs: MultiCosts<D>,
     data: &SetData,
     arguments: &Arguments,
 ) -> Result<MultiCosts<D>> {
-    let price = arguments.price.as_ref().and_then(|price| price.parse().ok());
-    let sizes = match (&data.sets, &arguments.sizes) {
+    let sizes = sizes(data, arguments, costs.sets())?;
+    let Some(price) = arguments.price.as_ref().and_then(|price| price.parse().ok()) else { return Ok(costs) };
+    Ok(arguments.most_groups.into_iter().fold(costs.sizes(&sizes, price)?, MultiCosts::most_groups))
+}
+
+/// The items of each of the `count` sets.
+fn sizes(data: &SetData, arguments: &Arguments, count: usize) -> Result<Vec<usize>> {
+    Ok(match (&data.sets, &arguments.sizes) {
         (Some(_), Some(_)) => bail!("a table gives the sizes of its sets itself, so --sizes does not apply"),
         (Some(sets), None) => {
-            if let Some(other) = sets.iter().find(|set| set.1 != sets[0].1).filter(|_| price.is_none()) {
+            if let Some(other) =
+                sets.iter().find(|set| set.1 != sets[0].1).filter(|_| arguments.price.is_none())
+            {
                 let [one, other] =
                     [&sets[0], other].map(|(name, size)| format!("`{:.60}` has {size}", printable(name)));
                 bail!(
@@ -93,8 +136,6 @@ fn sized<D: Total + std::str::FromStr>(
             }
             sets.iter().map(|set| set.1).collect()
         }
-        (None, sizes) => sizes.clone().unwrap_or_else(|| vec![data.shape[1]; costs.sets()]),
-    };
-    let Some(price) = price else { return Ok(costs) };
-    Ok(arguments.most_groups.into_iter().fold(costs.sizes(&sizes, price)?, MultiCosts::most_groups))
+        (None, sizes) => sizes.clone().unwrap_or_else(|| vec![data.shape[1]; count]),
+    })
 }

@@ -5,6 +5,7 @@ mod plot;
 #[cfg(feature = "mpi")]
 mod ranks;
 mod report;
+mod tracks;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -45,6 +46,13 @@ pub struct Arguments {
     /// Let the search form at most N groups, or the three largest sets' items; by default as many as it needs
     #[arg(long, value_name = "N", requires = "price")]
     most_groups: Option<usize>,
+    /// For a long video of points: only sets at most N apart have to do with each other
+    #[arg(long, value_name = "N", requires_all = ["price", "radius"], value_parser = clap::value_parser!(u32).range(1..=64))]
+    #[arg(conflicts_with_all = ["most_groups", "bound", "rounds", "also_on", "mpi"])]
+    horizon: Option<u32>,
+    /// Within the horizon, points that are further apart than R may not share a group
+    #[arg(long, value_name = "R", requires = "horizon", value_parser = number(|radius| radius > 0.0, "above 0"))]
+    radius: Option<f64>,
     /// The lower bound; auto is the first that fits the memory budget of the ascent, for points the subgradient, and streaming
     #[arg(long, default_value = "auto")]
     bound: BoundFlag,
@@ -187,7 +195,7 @@ impl Call<'_> {
             return Ok(());
         }
         let grouped = Grouped::new(&answer, &input)?;
-        if arguments.price.is_some() && grouped.needs_room() {
+        if arguments.price.is_some() && arguments.horizon.is_none() && grouped.needs_room() {
             let most = answer.most_groups;
             let remedy = if arguments.most_groups.is_some() { "--most-groups" } else { "--memory-budget" };
             terminal.warn(&format!(

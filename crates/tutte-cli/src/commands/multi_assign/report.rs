@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tutte::{MultiAssignment, MultiBound, MultiStatus, MultiStop, Total};
 
 use super::input::Input;
+use super::tracks::Tracks;
 use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, print, print_json, table};
 use crate::per_vertex::TABLE_ROWS;
@@ -51,6 +52,8 @@ pub struct Grouped<'a, D: Total> {
     answer: &'a MultiAssignment<D>,
     input: &'a Input,
     groups: Array2<i32>,
+    /// With a horizon, these are told in place of the groups.
+    tracks: Option<Tracks>,
 }
 
 #[derive(Serialize)]
@@ -59,7 +62,10 @@ struct Answer<'a, D> {
     cost: Option<D>,
     lower_bound: D,
     gap: f64,
-    groups: Vec<Vec<Option<usize>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    groups: Option<Vec<Vec<Option<usize>>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tracks: Option<&'a [Vec<[usize; 2]>]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     sets: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,7 +81,13 @@ struct Answer<'a, D> {
 
 impl<'a, D: Amount> Grouped<'a, D> {
     pub fn new(answer: &'a MultiAssignment<D>, input: &'a Input) -> Result<Self> {
-        Ok(Self { answer, input, groups: answer.groups.to_ndarray()? })
+        let groups = answer.groups.to_ndarray()?;
+        Ok(Self {
+            answer,
+            input,
+            tracks: input.horizon.map(|horizon| Tracks::new(&groups, horizon as usize)),
+            groups,
+        })
     }
 
     /// Whether a solution with more groups than the search could form might be better.
@@ -109,10 +121,7 @@ impl<'a, D: Amount> Grouped<'a, D> {
 
     /// By their labels, where there are any.
     fn rows(&self) -> impl Iterator<Item = Vec<Option<String>>> {
-        let labels = self.input.labels.as_ref();
-        self.each(move |set, item| {
-            labels.map_or_else(|| item.to_string(), |labels| labels[set][item].clone())
-        })
+        self.each(|set, item| self.input.item_name(set, item))
     }
 
     fn header(&self) -> Vec<String> {
@@ -133,12 +142,16 @@ impl<'a, D: Amount> Grouped<'a, D> {
             cost: answer.cost.unless_none(),
             lower_bound: answer.lower_bound,
             gap: answer.gap,
-            groups: self.each(|_, item| item).collect(),
+            groups: self.tracks.is_none().then(|| self.each(|_, item| item).collect()),
+            tracks: self.tracks.as_ref().map(|tracks| &tracks.0[..]),
             sets: input.set_names.as_deref(),
-            labels: input
-                .labels
-                .as_ref()
-                .map(|labels| self.each(|set, item| labels[set][item].as_str()).collect()),
+            labels: input.labels.as_ref().map(|labels| match &self.tracks {
+                Some(Tracks(all)) => all
+                    .iter()
+                    .map(|track| track.iter().map(|&[set, item]| Some(labels[set][item].as_str())).collect())
+                    .collect(),
+                None => self.each(|set, item| labels[set][item].as_str()).collect(),
+            }),
             bound: self.bound(),
             pairwise_bound: answer.pairwise_bound,
             stop: answer.stop.to_string(),
@@ -159,11 +172,14 @@ impl<'a, D: Amount> Grouped<'a, D> {
                 .collect()
         };
         let header = self.header().into_iter().map(Some).collect();
-        let lines: Vec<_> = [header].into_iter().chain(self.rows().take(TABLE_ROWS)).map(shown).collect();
+        let (groups, lines) = match &self.tracks {
+            Some(tracks) => (tracks.0.len(), tracks.lines(self.input)),
+            None => (groups, [header].into_iter().chain(self.rows().take(TABLE_ROWS)).map(shown).collect()),
+        };
         let devices: Vec<_> = answer.shares.iter().map(|share| share.device.as_str()).collect();
         print(|output| {
             if groups > 0 {
-                table(output, &"r".repeat(sets.min(TABLE_SETS)), &lines)?;
+                table(output, &"r".repeat(lines[0].len()), &lines)?;
                 writeln!(output)?;
             }
             match answer.status {
@@ -203,6 +219,9 @@ impl<'a, D: Amount> Grouped<'a, D> {
     }
 
     pub fn write(&self, file: &OutputFile<Kind>) -> Result<()> {
+        if let Some(tracks) = &self.tracks {
+            return tracks.write(file, self.input);
+        }
         file.write(|output| match file.kind {
             Kind::Npy => Ok(self.groups.write_npy(output)?),
             kind => {

@@ -113,14 +113,15 @@ impl<'a> Plans<'a> {
         let input = Input { data, values: &[] };
         let (positions, amounts) = (answer.pairs.to_vec()?, answer.flows.to_vec()?);
         let duals = [answer.row_duals.to_vec()?, answer.column_duals.to_vec()?];
-        let mut carried = vec![Vec::new(); answer.statuses.len()];
+        let mut carried: Vec<Vec<([usize; 2], Figure)>> = vec![Vec::new(); answer.statuses.len()];
         for (flow, &amount) in amounts.iter().enumerate() {
             let from_last =
                 |axis: usize| positions[(data.shape.len() - 1 - axis) * amounts.len() + flow] as usize;
             let problem = if input.is_batch() { from_last(2) } else { 0 };
             carried[problem].push(([from_last(1), from_last(0)], Figure::of(amount)));
         }
-        let plan = |(problem, (flows, &status)): (usize, (Vec<([usize; 2], Figure)>, &TransportStatus))| {
+        let plan = |(problem, &status): (usize, &TransportStatus)| {
+            let flows = &carried[problem];
             let pairs = Vec::from_iter(flows.iter().map(|flow| flow.0));
             let prices = Vec::from_iter(
                 pairs.iter().filter_map(|&pair| Some(Figure::of(values[data.place(problem, pair)?]))),
@@ -150,7 +151,7 @@ impl<'a> Plans<'a> {
                 prices,
             }
         };
-        let plans = carried.into_iter().zip(&answer.statuses).enumerate().map(plan).collect();
+        let plans = answer.statuses.iter().enumerate().map(plan).collect();
         let types = [if decimals > 0 { Real } else { cell_type::<A>() }, cell_type::<W>()];
         Ok(Self { input, statuses: answer.statuses.clone(), plans, types })
     }

@@ -114,7 +114,6 @@ impl Backtracking {
         let counters = self.device.exclusive(|| {
             for round in first..past {
                 self.round(place(round), place(round + 1), supply as u32, capacity)?;
-                self.device.end_submission()?;
             }
             self.counters.to_vec::<u32>()
         })?;

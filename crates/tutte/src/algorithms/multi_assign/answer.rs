@@ -73,8 +73,12 @@ pub struct DeviceShare {
 #[non_exhaustive]
 pub struct MultiAssignment<D: Total> {
     /// `[groups, sets]`: each group's item of each set, or [`UNMATCHED`](crate::UNMATCHED) where it has
-    /// none. Groups are in the order of their item of the first set, then of the second, and so on.
+    /// none. Groups are in the order of their item of the first set, then of the second, and so on. With a
+    /// [horizon](crate::MultiCosts::gated), groups that are further apart than that share a row.
     pub groups: Tensor<i32>,
+    /// The group of each item of the first set, then of the second, and so on. Groups are numbered in that order of their first items.
+    /// It is empty if there are no groups.
+    pub group_of_item: Tensor<u32>,
     /// The sum of the costs within the groups, and of the prices. With no solution it is infinite, or the
     /// greatest whole number.
     pub cost: D,

@@ -1,5 +1,6 @@
 //! An independent check of a multidimensional assignment, on the host.
 
+use super::gated::Gates;
 use super::problem::MultiProblem;
 use super::{MultiAssignment, MultiCosts, MultiStatus};
 use crate::costs::Number;
@@ -9,7 +10,7 @@ use crate::{ElementType, Result, Total, UNMATCHED};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum MultiFlaw {
-    /// The groups do not have each item of this set exactly once, or lack it where they may not.
+    /// The groups do not have each item of this set exactly once, lack it where they may not, or are not as `group_of_item` says.
     Set(usize),
     /// The cost is not what the groups pay, or they hold a forbidden pair.
     Cost,
@@ -43,13 +44,37 @@ pub fn check_multi_assignment<D: Total>(
     if let Some(set) = (0..problem.sets).find(|&set| !is_covered(set)) {
         return Ok(Some(MultiFlaw::Set(set)));
     }
+    let mut firsts = problem.sizes.clone();
+    firsts.iter_mut().fold(0, |first, size| first + std::mem::replace(size, first));
+    let rows = Vec::from_iter(items.chunks_exact(problem.sets).map(|row| {
+        let present = row.iter().enumerate().filter(|(_, item)| **item != UNMATCHED);
+        Vec::from_iter(present.map(|(set, &item)| (set, firsts[set] + item as usize)))
+    }));
+    let horizon = costs.gates.as_ref().map_or(problem.sets, |gates| gates.horizon);
+    let mut groups =
+        Vec::from_iter(rows.iter().flat_map(|row| row.chunk_by(|one, next| next.0 - one.0 <= horizon)));
+    groups.sort_unstable();
+    let numbers = answer.group_of_item.read_on(&costs.device)?;
+    for (number, group) in (0..).zip(&groups) {
+        if let Some(&(set, _)) = group.iter().find(|&&(_, item)| numbers.get(item) != Some(&number)) {
+            return Ok(Some(MultiFlaw::Set(set)));
+        }
+    }
 
-    let (total, magnitude) = (items.chunks_exact(problem.sets).map(|group| paid_by(problem, group)))
-        .fold((problem.zero(), 0.0), |(total, magnitude), group| (total + group.0, magnitude + group.1));
+    let add = |(total, magnitude), group: (Number, f64)| (total + group.0, magnitude + group.1);
+    let (total, magnitude) = match &costs.gates {
+        Some(gates) => {
+            groups.iter().map(|group| paid_within(problem, gates, group)).fold((problem.zero(), 0.0), add)
+        }
+        None => items
+            .chunks_exact(problem.sets)
+            .map(|group| paid_by(problem, group))
+            .fold((problem.zero(), 0.0), add),
+    };
     let rounding = match problem.total {
         ElementType::I64 => 0.0,
         ElementType::F32 => f32::EPSILON.into(),
-        _ => f64::EPSILON * (problem.pairs() + items.len()) as f64,
+        _ => f64::EPSILON * (horizon * problem.sets + items.len()) as f64,
     };
     let [cost, bound] = [answer.cost, answer.lower_bound].map(Number::of);
     let is_near = |miss: f64, most: f64| miss.abs() <= most;
@@ -70,4 +95,27 @@ fn paid_by(problem: &MultiProblem, group: &[i32]) -> (Number, f64) {
     costs.fold((problem.zero(), 0.0), |(total, magnitude), cost| {
         (total + cost, magnitude + if cost.forbids() { f64::INFINITY } else { cost.real().abs() })
     })
+}
+
+/// The same for gated costs, given the set and the number of each of the group's items.
+fn paid_within(problem: &MultiProblem, gates: &Gates, group: &[(usize, usize)]) -> (Number, f64) {
+    let (mut total, mut magnitude) = (problem.zero(), 0.0);
+    for &(set, item) in group {
+        for other in (set.saturating_sub(gates.horizon)..problem.sets.min(set + gates.horizon + 1))
+            .filter(|&other| other != set)
+        {
+            let cost = match group.binary_search_by_key(&other, |member| member.0) {
+                Ok(_) if other < set => continue,
+                Ok(at) => gates
+                    .pairs
+                    .binary_search(&[item as u32, group[at].1 as u32])
+                    .ok()
+                    .map(|pair| gates.costs[pair]),
+                Err(_) => problem.price,
+            };
+            total = total + cost.unwrap_or(problem.zero());
+            magnitude += cost.map_or(f64::INFINITY, |cost| cost.real().abs());
+        }
+    }
+    (total, magnitude)
 }

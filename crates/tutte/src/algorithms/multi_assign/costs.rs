@@ -4,11 +4,12 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use ndarray::{ArrayRef, Dimension};
+use ndarray::{ArrayRef, ArrayRef2, Dimension};
 
+use super::gated::{Gates, MAX_HORIZON};
 use super::problem::{HostValues, MultiProblem};
 use crate::costs::{Number, forbidding};
-use crate::{Cost, Device, ElementType, Error, Result, Tensor, Total};
+use crate::{Cost, CostMatrix, Device, ElementType, Error, Result, Tensor, Total};
 
 /// The costs between the items of several sets. `D` is the type of their totals.
 ///
@@ -17,12 +18,17 @@ use crate::{Cost, Device, ElementType, Error, Result, Tensor, Total};
 #[derive(Clone)]
 pub struct MultiCosts<D> {
     pub(super) problem: MultiProblem,
+    /// If there are any, `problem` has no costs.
+    pub(super) gates: Option<Arc<Gates>>,
     pub(super) device: Device,
     total: PhantomData<D>,
 }
 
 impl<D: Total> MultiCosts<D> {
-    /// The most sets.
+    /// The greatest horizon of [gated](Self::gated) costs.
+    pub const MAX_HORIZON: usize = MAX_HORIZON;
+
+    /// The most sets, unless the costs are gated.
     pub const MAX_SETS: usize = 2048;
 
     /// The most items in a set, and the most groups.
@@ -80,11 +86,63 @@ impl<D: Total> MultiCosts<D> {
         ))
     }
 
+    /// Builds costs from a list of candidates, so that a long video costs what its candidates do. The sets have these `sizes`, and their
+    /// items are numbered end to end. `candidates` is `[items, items]`, and may have a pair either way round.
+    ///
+    /// Only sets that are at most `horizon` apart have to do with each other. Between those, two items may share a group only if they are
+    /// a candidate, and an item pays `price` for each set that its group lacks. Other candidates are ignored.
+    ///
+    /// ```
+    /// use tutte::{CostMatrix, Device, MultiCosts, MultiOptions, Tensor, multi_assign};
+    ///
+    /// // Four frames, of which the second has two detections.
+    /// let device = Device::auto()?;
+    /// let pairs = Tensor::from_shape(&device, &[2, 4], &[0u32, 0, 2, 3, /* with */ 1, 2, 3, 4])?;
+    /// let candidates = CostMatrix::from_pairs(&pairs, &Tensor::from_slice(&device, &[3, 1, 1, 1])?, &[5, 5])?;
+    /// let found = multi_assign(&MultiCosts::gated(&candidates, &[1, 2, 1, 1], 2, 1)?, &MultiOptions::default())?;
+    /// assert_eq!(found.group_of_item.to_vec()?, [0, 1, 0, 0, 0]);
+    /// # Ok::<(), tutte::Error>(())
+    /// ```
+    pub fn gated(candidates: &CostMatrix<D>, sizes: &[usize], price: D, horizon: usize) -> Result<Self> {
+        Self::of_gates(
+            candidates.device(),
+            Gates::listed(&candidates.listed()?, sizes, horizon)?,
+            sizes,
+            price,
+        )
+    }
+
+    /// Builds [gated](Self::gated) costs whose candidates are the `[items, dimensions]` points that are at most `radius` apart, at
+    /// their distances. The points are floats, and stand set by set.
+    pub fn euclidean_within<W: Cost<Total = D>>(
+        device: &Device,
+        points: &ArrayRef2<W>,
+        sizes: &[usize],
+        radius: D,
+        price: D,
+        horizon: usize,
+    ) -> Result<Self> {
+        if D::TYPE == ElementType::I64 {
+            return Err(Error::WrongType { what: "the points", expected: ElementType::F32, found: W::TYPE });
+        }
+        Error::at_most("numbers", points.len(), crate::device::MAX_ELEMENTS)?;
+        let gates = Gates::within::<D>(device, &points.map(real), sizes, Number::of(radius).real(), horizon)?;
+        Self::of_gates(device, gates, sizes, price)
+    }
+
+    fn of_gates(device: &Device, gates: Gates, sizes: &[usize], price: D) -> Result<Self> {
+        let most = sizes.iter().copied().max().unwrap_or(0);
+        let costs = Self::of(device, sizes.len(), most, HostValues::Real(Vec::new())).sizes(sizes, price)?;
+        Ok(Self { gates: Some(Arc::new(gates)), ..costs })
+    }
+
     /// Gives set s only its first `sizes[s]` items, and lets a group lack any set. An item then pays `price` for each
     /// other set that its group lacks. So two items are worth pairing only if they cost less than twice the price.
     pub fn sizes(mut self, sizes: &[usize], price: D) -> Result<Self> {
         let MultiProblem { sets, items, .. } = self.problem;
-        if sizes.len() != sets {
+        if self.gates.is_some() {
+            return Err(Error::Conflict { what: "gated costs have their sizes and their price already" });
+        } else if sizes.len() != sets {
             let expected = format!("[{sets}]");
             return Err(Error::Shape { what: "the list of sizes", expected, found: vec![sizes.len()] });
         }
@@ -152,7 +210,7 @@ impl<D: Total> MultiCosts<D> {
             values: Arc::new(values),
             total: D::TYPE,
         };
-        Self { problem, device: device.clone(), total: PhantomData }
+        Self { problem, gates: None, device: device.clone(), total: PhantomData }
     }
 }
 

@@ -167,7 +167,13 @@ impl Closed {
             cost: cost_of(objective).nearest(),
             lower_bound: lower(bound),
         };
+        let of_set = |set: usize| {
+            let mut own = Vec::from_iter((0u32..).zip(&groups).filter(|(_, items)| items[set] != UNMATCHED));
+            own.sort_unstable_by_key(|(_, items)| items[set]);
+            own.into_iter().map(|(group, _)| group)
+        };
         Ok(MultiAssignment {
+            group_of_item: Tensor::from_slice(device, &Vec::from_iter((0..problem.sets).flat_map(of_set)))?,
             groups: Tensor::from_shape(device, &[groups.len(), problem.sets], &groups.concat())?,
             cost,
             lower_bound: lower(incumbent.bound),

@@ -4,7 +4,7 @@
 //! The problem is NP-hard, so the answer is a solution and a lower bound. [`search`] finds solutions by local search.
 //! [`ascent`], [`subgradient`] and [`streaming`] are Lagrangian relaxations, which raise the bound from the sum of each
 //! pair of sets' own best matching. All work on quantized costs, integer *levels* that are rounded down ([`scale`]), so
-//! no rounding can make a bound false, and no sum depends on how a [`Team`] shares the work.
+//! no rounding can make a bound false, and no sum depends on how a [`Team`] shares the work. [`gated`] costs have a search of their own.
 
 mod answer;
 mod ascent;
@@ -12,6 +12,7 @@ mod bases;
 mod check;
 mod communicator;
 mod costs;
+mod gated;
 mod incumbent;
 mod lattice;
 mod memory;
@@ -56,7 +57,9 @@ use crate::{Error, Result, Total};
 /// ```
 #[doc(alias = "mdap", alias = "multidimensional_assignment")]
 pub fn multi_assign<D: Total>(costs: &MultiCosts<D>, options: &MultiOptions) -> Result<MultiAssignment<D>> {
-    if !options.helpers.is_empty() {
+    if let Some(gates) = &costs.gates {
+        return gated::solve(gates, &costs.problem, &costs.device, options);
+    } else if !options.helpers.is_empty() {
         crate::device::threads::require_no_device_held()?;
     }
     let devices: Vec<_> = [&costs.device].into_iter().chain(&options.helpers).collect();
@@ -94,6 +97,11 @@ pub fn multi_assign_in<D: Total>(
     if !options.helpers.is_empty() {
         let (name, value) = ("the number of further devices", options.helpers.len() as f64);
         return solve::refuse(team, Error::BadArgument { name, value, expected: "0 for a member of a team" });
+    } else if costs.gates.is_some() {
+        return solve::refuse(
+            team,
+            Error::Conflict { what: "costs with a horizon take one device, and no team" },
+        );
     }
     solve::solve(&costs.problem, &costs.device, options, team)?.into_answer(&costs.problem, &costs.device)
 }

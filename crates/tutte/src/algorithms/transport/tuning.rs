@@ -29,7 +29,7 @@ impl Pricing {
         // A GPU prices for nothing, and needs the fewest pivots if it prices all. On the CPU windows cost a quarter more pivots
         // on distances, and save two thirds of the time on costs i × j.
         let windows = device.cpu_or_gpu(
-            (each / 64).min(knob("TEMP_WINDOWS", 4)).max(each / knob("TEMP_PART", 2048)),
+            (each / 512).min(4).max(each / knob("TEMP_PART", 2048)),
             each / knob("TEMP_PART", 4096),
         );
         // With 1,024 rows and columns, candidates that stay for a second round cut the rounds from 108 to 31.

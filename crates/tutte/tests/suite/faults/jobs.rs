@@ -194,6 +194,11 @@ pub const JOBS: &[(&str, Job)] = &[
             (CostMatrix::new(&given.costs.slice(s![..8, ..8])?)?, TransportOptions::default());
         shown(&transport(&costs, &given.amounts, &given.ends, &options.control(control))?.costs)
     }),
+    ("a gated multidimensional assignment", |given, control| {
+        let candidates = CostMatrix::from_pairs(&given.pairs, &given.amounts.slice(s![..2])?, &[8, 8])?;
+        let costs = MultiCosts::gated(&candidates, &[4, 4], 50, 1)?;
+        shown(&multi_assign(&costs, &MultiOptions::default().control(control))?.group_of_item)
+    }),
     ("a bipartite matching", |given, control| {
         shown(
             &bipartite_matching(&given.pairs, [8, 8], &BipartiteOptions::default().control(control))?

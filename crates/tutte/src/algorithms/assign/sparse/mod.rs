@@ -52,7 +52,7 @@ pub(super) fn solve(given: &Pairs, question: &SolveOptions, call: &Call) -> Resu
     let mut answer = SparseAnswer::new(&optimum, question);
     if !matches!(optimum.proof, Proof::Stopped(_)) {
         if !optimum.swapped.is_empty() {
-            answer.separate(&optimum.roles, &optimum.swapped)?;
+            answer.separate()?;
         }
         call.report(1.0, 0);
     }
@@ -82,7 +82,7 @@ pub(super) fn optimize(
         let oriented = device.exclusive(|| {
             OrientedPairs::new(&pairs, &roles, limit.map(|limit| limit.negated_if(question.maximize)))
         })?;
-        let OrientedPairs { graph, costs, places } = &oriented;
+        let OrientedPairs { graph, costs, places, .. } = &oriented;
         let price = |&place: &u32| warm[place as usize].negated_if(question.maximize);
         let is_warm = !warm.is_empty() && limit.is_none() && graph.is_square();
         let prices = is_warm.then(|| places[graph.row_count..].iter().map(price).collect());

@@ -37,6 +37,8 @@ pub(in super::super) struct OrientedPairs {
     pub costs: Buffer,
     /// The place of each vertex. Any further vertices are exits.
     pub places: Vec<u32>,
+    /// The vertex of each place, or [`NO_VERTEX`].
+    pub vertices: Vec<u32>,
 }
 
 impl OrientedPairs {
@@ -48,7 +50,7 @@ impl OrientedPairs {
             (with(Role::Required).count(), Vec::from_iter(with(Role::Required).chain(with(Role::Optional))));
         let mut vertices = vec![NO_VERTEX; roles.len()];
         (0..).zip(&places).for_each(|(vertex, &place)| vertices[place as usize] = vertex);
-        let (vertices, flags) =
+        let (on_device, flags) =
             (Buffer::from_slice(device, &vertices)?, Buffer::indices(device, pairs.rows.len())?);
         let listed = Pairs { rows: copy(&pairs.rows)?, columns: copy(&pairs.columns)?, ..pairs.clone() };
         let [lesser, greater] = [listed.rows.arg(), listed.columns.arg()];
@@ -56,7 +58,7 @@ impl OrientedPairs {
             device,
             flags.tiles(),
             sparse::orient_pairs(
-                vertices.arg(),
+                on_device.arg(),
                 problems * rows,
                 row_count as u32,
                 lesser,
@@ -86,6 +88,7 @@ impl OrientedPairs {
             graph: Bipartite { row_count, column_count, rows: listed.rows, columns: listed.columns },
             costs: listed.values,
             places,
+            vertices,
         })
     }
 }

@@ -101,9 +101,9 @@ impl ScalingRounds<'_> {
                 Ending::Full => device.exclusive(|| phases.tighten_duals(&call))?,
                 Ending::TooWide => return Ok(None),
             }
-            let duals = phases.duals.to_vec::<i64>()?;
-            sums.rounds
-                .push((bits.start, duals.iter().zip(&offsets).map(|(dual, offset)| dual - offset).collect()));
+            let mut digits = phases.duals.to_vec::<i64>()?;
+            digits.iter_mut().zip(&offsets).for_each(|(dual, offset)| *dual -= offset);
+            sums.rounds.push((bits.start, digits));
             if left == i32::MIN
                 || (total != ElementType::I64 && left <= finest_bit(total, matched.paid.iter()))
             {
@@ -119,6 +119,7 @@ impl ScalingRounds<'_> {
             if !graph.is_square() {
                 let cap = (LOSS_CAP * self.most_pairs as i128) << width;
                 let loss = |&dual: &i64| (i128::from(dual) << shift).max(-cap) as i64;
+                let duals = phases.duals.to_vec::<i64>()?;
                 offsets.splice(graph.row_count.., duals[graph.row_count..].iter().map(loss));
             }
             drop(phases);

@@ -1,0 +1,209 @@
+//! Multidimensional assignment with gates, in time and memory that follow the listed pairs.
+//!
+//! It is a very large-scale neighbourhood search: each move of the [chains](tutte_kernels::algorithms::multi_assign::chains) is the best
+//! of its kind, by one sparse assignment. The bound is the pairwise one, by a sparse assignment for each distance between sets.
+
+mod answer;
+mod costs;
+
+use fastrand::Rng;
+use tutte_kernels::algorithms::multi_assign::chains::{self, ClosingsLaunch, MoveLaunch};
+
+use self::answer::GatedIncumbent;
+pub(super) use self::costs::{Gates, MAX_HORIZON};
+use super::problem::MultiProblem;
+use super::{MultiAssignment, MultiBound, MultiOptions, MultiStop};
+use crate::call::{Call, Outcome, Stop};
+use crate::costs::{Number, Pairs, forbidding, is_whole, upload};
+use crate::device::{Buffer, run};
+use crate::ops::{Csr, filled, run_offsets};
+use crate::{
+    AssignOptions, CostMatrix, Device, ElementType, Error, NO_VERTEX, Result, Tensor, Total, assign,
+};
+
+/// The bits of the greatest gain as a level. The sums of a move then stay below 2⁵⁷.
+const LEVEL_BITS: i32 = 38;
+/// A price counts for at most so many times the costs' range, which is enough to put more pairs before cheaper ones.
+const PRICE_RANGES: i128 = 1 << 14;
+/// The bytes on the device for each pair and each item, with those of a move's assignment.
+const BYTES: usize = 128;
+
+pub(super) fn solve<D: Total>(
+    gates: &Gates,
+    problem: &MultiProblem,
+    device: &Device,
+    options: &MultiOptions,
+) -> Result<MultiAssignment<D>> {
+    options.validate()?;
+    if options.bound.is_some_and(|bound| bound != MultiBound::Pairwise) {
+        return Err(Error::Conflict { what: "costs with a horizon have only the pairwise bound" });
+    } else if !options.helpers.is_empty() || problem.most_groups.is_some() {
+        return Err(Error::Conflict {
+            what: "costs with a horizon take one device, and no limit on the groups",
+        });
+    }
+    device.require(ElementType::I64)?;
+    let call = Call::new(&options.control).with_memory_budget(options.memory_budget);
+    let _budget = call.reserve(device, BYTES * (gates.pairs.len() + gates.sets.len()))?;
+    let mut incumbent = GatedIncumbent::new(gates, problem, &call);
+    let outcome = pairwise_matchings::<D>(gates, incumbent.price, device, &call).and_then(|matched| {
+        incumbent.bound_by(&matched);
+        search(&mut incumbent, device, options, &call)
+    });
+    let stop = Stop::status(
+        outcome,
+        if incumbent.gap() <= options.gap { MultiStop::Gap } else { MultiStop::Finished },
+    )?;
+    incumbent.into_answer(device, stop)
+}
+
+/// The pairs in the best matching of each two sets. Those equally far apart share no row or column, so they are one problem.
+fn pairwise_matchings<D: Total>(
+    gates: &Gates,
+    price: Number,
+    device: &Device,
+    call: &Call,
+) -> Outcome<Vec<usize>> {
+    let (mut by_span, mut matched) = (vec![Vec::new(); gates.horizon], Vec::new());
+    (0..gates.pairs.len()).for_each(|pair| by_span[gates.span(gates.pairs[pair]) - 1].push(pair));
+    for own in by_span.iter().filter(|own| !own.is_empty()) {
+        let side = |side: usize| {
+            Buffer::from_slice(device, &Vec::from_iter(own.iter().map(|&pair| gates.pairs[pair][side])))
+        };
+        let values = upload(device, D::TYPE, &Vec::from_iter(own.iter().map(|&pair| gates.costs[pair])))?;
+        let shape = vec![gates.sets.len(); 2];
+        let matrix = CostMatrix::<D>::sparse(Pairs {
+            shape,
+            rows: side(0)?,
+            columns: side(1)?,
+            values,
+            stored: D::TYPE,
+            sizes: None,
+        });
+        let options = AssignOptions::default()
+            .cost_limit((price + price).min(forbidding(D::TYPE)).nearest())
+            .saturate(true);
+        let mates = assign(&matrix, &options.control(call.silent().remaining()))?.column_of_row.to_vec()?;
+        call.check()?;
+        matched.extend(
+            own.iter().filter(|&&pair| mates[gates.pairs[pair][0] as usize] == gates.pairs[pair][1] as i32),
+        );
+    }
+    Ok(matched)
+}
+
+/// Sweeps over all moves until they gain nothing, from single items, and again for each restart with the moves in another order.
+fn search(
+    incumbent: &mut GatedIncumbent<'_>,
+    device: &Device,
+    options: &MultiOptions,
+    call: &Call,
+) -> Outcome<()> {
+    let (gates, starts) = (incumbent.gates, 1 + options.restarts.unwrap_or(0));
+    let (pairs, levels): (Vec<_>, Vec<_>) =
+        levels(gates, incumbent.price, incumbent.total).into_iter().unzip();
+    if pairs.is_empty() {
+        return Ok(());
+    }
+    let side = |side: usize| {
+        Buffer::from_slice(device, &Vec::from_iter(pairs.iter().map(|pair: &[u32; 2]| pair[side])))
+    };
+    let (offsets, weights) =
+        (run_offsets(&side(0)?, gates.sets.len())?, Some(Buffer::from_slice(device, &levels)?));
+    let chains = Chains {
+        pairs: Csr { offsets, targets: side(1)?, weights },
+        sets: Buffer::from_slice(device, &gates.sets)?,
+        horizon: gates.horizon as u32,
+    };
+    let (mut residues, mut random) = (Vec::from_iter(0..=chains.horizon), Rng::with_seed(options.seed));
+    for start in 0..starts {
+        let mut links = filled(device, ElementType::U32, 2 * gates.sets.len(), NO_VERTEX.into())?;
+        let mut last = 0;
+        for sweep in 0.. {
+            if incumbent.gap() <= options.gap {
+                return Ok(());
+            }
+            call.poll((start as f64 + 1.0 - 0.5f64.powi(sweep)) / starts as f64, sweep as u64)?;
+            let mut moves = [false, true]
+                .into_iter()
+                .flat_map(|lifts| residues.iter().map(move |&residue| (lifts, residue)));
+            let swept =
+                moves.try_for_each(|step| chains.improved(&links, step, call).map(|better| links = better));
+            let groups = incumbent.consider(&links.to_vec()?);
+            swept?;
+            let joined = pairs
+                .iter()
+                .zip(&levels)
+                .filter(|([one, other], _)| groups[*one as usize] == groups[*other as usize]);
+            match joined.map(|(_, &level)| i128::from(level)).sum() {
+                level if level < last => last = level,
+                _ => break,
+            }
+        }
+        random.shuffle(&mut residues);
+    }
+    call.report(1.0, 0);
+    Ok(())
+}
+
+/// What joining each pair adds to the total, as a whole number. A pair is left out if it costs more than an item's other pairs could gain.
+fn levels(gates: &Gates, price: Number, total: ElementType) -> Vec<([u32; 2], i64)> {
+    let (least, limit) = (gates.costs.iter().copied().reduce(Number::min).unwrap_or(price), price + price);
+    let worthwhile = gates.costs.iter().copied().filter(|&cost| cost < limit);
+    let Some(most) = worthwhile.reduce(|one, other| if other > one { other } else { one }) else {
+        return Vec::new();
+    };
+    // Lowering a huge price keeps the costs apart, and each pair on its side of the limit.
+    let lowered = most + (most - least) * Number::Whole(PRICE_RANGES);
+    let lowered = if most > least { limit.min(lowered) } else { limit };
+    let added = |cost: Number| if cost < limit { cost - lowered } else { cost - limit };
+    let greatest = lowered - least;
+    let position = (greatest.top_bit() - LEVEL_BITS).max(if is_whole(total) { 0 } else { i32::MIN });
+    let listed = gates.pairs.iter().zip(&gates.costs).map(|(&pair, &cost)| (pair, added(cost)));
+    let kept = listed.filter(|&(_, added)| added <= greatest * Number::Whole(2 * gates.horizon as i128));
+    kept.map(|(pair, mut added)| (pair, added.take_bits_from(position) as i64)).collect()
+}
+
+/// The listed pairs with their levels, and each item's set.
+struct Chains {
+    pairs: Csr,
+    sets: Buffer,
+    horizon: u32,
+}
+
+impl Chains {
+    /// The links after one move, which is given as the kernels' `Move` has it.
+    fn improved(&self, links: &Buffer, (lifts, residue): (bool, u32), call: &Call) -> Outcome<Buffer> {
+        let (device, count) = (links.device(), self.pairs.edges());
+        let step = || MoveLaunch::new(self.sets.arg(), self.horizon, residue, lifts);
+        let (opened, shape) = (Buffer::indices(device, links.len())?, device.uneven_shape());
+        run!(device, links.tiles(), chains::open_chains(step(), links.arg(), opened.arg(), device.shape()))?;
+        let ends = [Buffer::indices(device, count)?, Buffer::indices(device, count)?];
+        let levels = Buffer::new(device, ElementType::I64, count)?;
+        let closings = ClosingsLaunch::new(ends[0].arg(), ends[1].arg(), levels.arg());
+        run!(
+            device,
+            shape.tiles(count),
+            chains::weigh_closings(step(), self.pairs.arg(), opened.arg(), closings, shape)
+        )?;
+
+        let levels = Tensor::<i64>::vector(levels);
+        let gaining = levels.nonzero()?;
+        let [rows, columns] = ends.map(|ends| Tensor::<u32>::vector(ends).gather(0, &gaining)?.unique());
+        let (rows, columns) = (rows?, columns?);
+        let (pairs, shape) =
+            (Tensor::stack(0, &[rows.inverse, columns.inverse])?, [rows.values.len(), columns.values.len()]);
+        let matrix = CostMatrix::from_pairs(&pairs, &levels.gather(0, &gaining)?, &shape)?;
+        let options =
+            AssignOptions::default().cost_limit(0).saturate(true).control(call.silent().remaining());
+        let mates = assign(&matrix, &options)?.column_of_row;
+        call.check()?;
+        let [rows, columns] = [&rows.values, &columns.values].map(|ends| ends.buffer().arg());
+        run!(
+            device,
+            mates.buffer().tiles(),
+            chains::close_chains(rows, columns, mates.buffer().arg(), opened.arg(), device.shape())
+        )?;
+        Ok(opened)
+    }
+}
