@@ -43,7 +43,8 @@ pub fn fingerprint_asymmetry(
         let target = graph.targets[edge];
         let mut hash = Hash { left: 0u32, right: 0u32 };
         hash.left = left_key;
-        hash.right = right_key + max(source, target);
+        hash.right = right_key;
+        hash.absorb(max(source, target));
         hash.absorb(min(source, target));
         if comptime!(width > 0) {
             let low = graph.weights[edge * width];

@@ -254,8 +254,16 @@ fn reduce_stretch<T: Numeric, R: Fold<T, Const<1>>>(
         let from = max(product.rows.offsets[min(row, rows_end)] as usize, start);
         let to = min(product.rows.offsets[min(row + 1, rows_end)] as usize, end);
         let mut own = zero;
-        for entry in range_stepped(from + lane, to, lanes) {
-            own = R::add(fold, own, Vector::new(terms[entry - base]));
+        for entry in range_stepped(from + lane, to, BATCH * lanes) {
+            // A long row among short ones has few lanes, so its loads must overlap.
+            let mut batch = Vector::<T, Const<1>>::new(terms[entry - base]);
+            #[unroll]
+            for nth in 1..BATCH {
+                let next = entry + nth * lanes;
+                let value = Vector::<T, Const<1>>::new(terms[min(next, to - 1) - base]);
+                batch = R::add(fold, batch, select(next < to, value, zero));
+            }
+            own = R::add(fold, own, batch);
         }
         let total = join_lanes::<T, Const<1>, R>(fold, own, lanes, shape);
         if row < rows_end && lane == 0 {

@@ -119,5 +119,7 @@ fn within_a_horizon_groups_are_told_as_tracks() {
     assert_eq!(answer["labels"], json!([["a", "c", "d", "e"], ["b"], ["f"]]));
     assert_eq!((&answer["tracks"][1], &answer["cost"]), (&json!([[0, 1]]), &json!(19.0)));
     assert!(folder.read("tracks.csv").ends_with("0,4,e\n1,1,b\n2,5,f\n"));
+    let paused = Folder::with(&[("v.csv", "frame,x\n10,0\n20,1\n40,2\n500,2\n510,3\n")]).json(call);
+    assert_eq!(paused["tracks"], json!([[[0, 0], [1, 0], [2, 0]], [[3, 0], [4, 0]]]));
     assert!(folder.text(call).contains("group  first set  last set  items"));
 }

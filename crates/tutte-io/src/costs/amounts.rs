@@ -8,7 +8,7 @@ use super::{CostData, CostFormat, CostOptions, CostValues};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::Id;
 use crate::number::{Number, numeral};
-use crate::roles::{Columns, Kind, Role, Roles, count_from};
+use crate::roles::{Columns, Kind, Role, Roles, count_from, is_id_name, numbers_on_one_line};
 use crate::source::Input;
 use crate::table::{Numbers, Table};
 use crate::{Ids, MAX_LISTED, Noted, TableOptions};
@@ -44,6 +44,7 @@ fn read(
         return of_batch(input, [problems, [rows, columns][side]], options);
     }
     let roles = Roles::new("amounts", MAX_LISTED, &ROLES[side], &[&[1], &[0, 1]], options);
+    let roles = Roles { other_format: numbers_on_one_line, counts_rows: true, ..roles };
     let (table, columns) = roles.read(input, options)?;
     if !columns.is_sure[1] {
         let advice = |column: &str| format!("say {} amount={column}", options.flag("column"));
@@ -57,17 +58,52 @@ fn read(
             _ => Err(bad_amount(&view.cell(row, 0).text())),
         })?;
 
-    // A data frame's index that only counts its rows names nothing.
-    let is_text = |&column: &usize| table.is_numeric(column) == Some(false);
-    let index = table.index.iter().copied().find(|&index| count_from(&table.sample(index)) != Some(0));
-    let names = columns.of[0].or(index).or_else(|| columns.others.iter().copied().find(is_text));
+    let names = name_column(&table, &columns, costs.labels[side].as_deref())?;
     let order = match names.map(|column| table.texts(column, 0..table.rows())) {
         Some(names) if costs.labels[side].is_some() => by_name(&table, names, costs, side)?,
+        None if table.rows() == costs.shape[side] + 1 && !table.has_header && amounts[0].real() == 0.0 => {
+            let cause = format!(
+                "there is one amount too many; if the first is a header, say {} yes",
+                options.flag("header")
+            );
+            return Err(table.fault(Fault::ambiguous(cause)));
+        }
         names => by_position(names, table.rows(), costs, side).map_err(|fault| table.fault(fault))?,
     };
     let mut data = CostValues::I32(Vec::new());
     order.into_iter().try_for_each(|row| data.push(amounts[row])).map_err(|fault| table.fault(fault))?;
     Ok(Noted { data, notes: table.notes })
+}
+
+/// The column that says whose each amount is, if any does.
+fn name_column(table: &Table, columns: &Columns, labels: Option<&[String]>) -> Result<Option<usize>> {
+    // A data frame's index that only counts its rows names nothing.
+    let index = table.index.iter().copied().filter(|&index| count_from(&table.sample(index)) != Some(0));
+    let others =
+        Vec::from_iter(index.chain(columns.others.iter().copied()).filter(|&column| !table.is_empty(column)));
+    let ids = labels.map(ids_of).transpose().map_err(|fault| table.fault(fault))?;
+    let is_first = |column: usize| column < columns.required(1) || is_id_name(&table.name(column));
+    let has_labels = |&&column: &&usize| {
+        let cells = table.sample(column);
+        let are_ids = is_first(column) || HashSet::from_iter(&cells).len() == cells.len();
+        are_ids && ids.as_ref().is_some_and(|ids| cells.iter().all(|cell| ids.find(cell).is_some()))
+    };
+    let is_text = |&&column: &&usize| table.is_numeric(column) == Some(false);
+    let has_ids = |&&column: &&usize| {
+        let cells = table.sample(column);
+        is_first(column) && count_from(&cells).is_none() && cells.iter().all(|cell| numeral(cell).is_some())
+    };
+    let found = others
+        .iter()
+        .find(has_labels)
+        .or_else(|| others.iter().find(is_text))
+        .or_else(|| others.iter().find(has_ids));
+    Ok(columns.of[0].or(found.copied()))
+}
+
+fn ids_of(labels: &[String]) -> Result<Ids, Fault> {
+    let whole = |label: &String| numeral(label).filter(|whole| whole.to_string() == *label);
+    Ids::listed(labels.iter().map(|label| whole(label).map_or(Id::Text(label.into()), Id::Whole)))
 }
 
 fn bad_amount(text: &str) -> Fault {
@@ -82,9 +118,7 @@ fn by_name(table: &Table, names: Vec<String>, costs: &mut CostData, side: usize)
         let cause = format!("two {what}s of the costs have the label {}; leave the names out", shown(label));
         return Err(table.fault(Fault::ambiguous(cause)));
     }
-    let whole = |label: &String| numeral(label).filter(|whole| whole.to_string() == *label);
-    let ids = Ids::listed(labels.iter().map(|label| whole(label).map_or(Id::Text(label.into()), Id::Whole)));
-    let (ids, mut rows) = (ids.map_err(|fault| table.fault(fault))?, vec![None; labels.len()]);
+    let (ids, mut rows) = (ids_of(labels).map_err(|fault| table.fault(fault))?, vec![None; labels.len()]);
     let (mut added, mut first_unknown) = (HashSet::default(), None);
     for (row, name) in names.into_iter().enumerate() {
         let is_new = match ids.find(&name) {

@@ -4,7 +4,7 @@ use super::{Amount, Found, ItemOptions, MAX_ITEMS};
 use crate::DecimalMark;
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::number::{is_numeric, numeral};
-use crate::roles::{Columns, Kind, Role, Roles, plain};
+use crate::roles::{Columns, Kind, Role, Roles, numbers_on_one_line, plain};
 use crate::source::Input;
 use crate::table::{Cell, Numbers, Table};
 
@@ -35,14 +35,7 @@ pub(super) fn read(input: Input<'_>, are_numbers: bool, options: &ItemOptions) -
             &options.quantity_column,
         ]),
     };
-    let is_one_line = |_: &str, start: &str| {
-        let cells: Vec<_> =
-            start.trim().split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()).take(99).collect();
-        (cells.len() > 3 && cells.iter().all(|cell| is_numeric(cell)))
-            .then(|| Fault::format("the numbers are on one line; write each on a line of its own"))
-            .filter(|_| !start.trim().contains(['\n', '\r']))
-    };
-    let roles = if are_numbers { Roles { other_format: is_one_line, ..roles } } else { roles };
+    let roles = if are_numbers { Roles { other_format: numbers_on_one_line, ..roles } } else { roles };
     let (table, columns) = roles.read(input, options)?;
     refuse_doubts(&table, &columns, are_numbers, options)?;
     let own: Vec<usize> = columns.of[1..].iter().flatten().copied().collect();

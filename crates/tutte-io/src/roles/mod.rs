@@ -96,6 +96,8 @@ pub(crate) struct Roles<'a> {
     pub allows_empty: bool,
     /// Whether no flag can say that there is a header, so that only the roles' names make one.
     pub has_no_header_flag: bool,
+    /// Whether the caller knows how many rows there are, so that a lone 0 above them need not be asked about.
+    pub counts_rows: bool,
 }
 
 impl<'a> Roles<'a> {
@@ -122,6 +124,7 @@ impl<'a> Roles<'a> {
             is_ragged: false,
             allows_empty: false,
             has_no_header_flag: false,
+            counts_rows: false,
         }
     }
 
@@ -258,3 +261,11 @@ impl<'a> Roles<'a> {
 
 /// The advice on a matrix whose first row or column is in doubt.
 pub(crate) const SAY_LABELS: &str = "say what has labels with --labels none, rows, columns or both";
+
+/// The [`other_format`](Roles::other_format) of a list of numbers.
+pub(crate) fn numbers_on_one_line(_: &str, start: &str) -> Option<Fault> {
+    let cells: Vec<_> =
+        start.trim().split([',', ';', '\t', ' ']).filter(|cell| !cell.is_empty()).take(99).collect();
+    (cells.len() > 3 && cells.iter().all(|cell| is_numeric(cell)) && !start.trim().contains(['\n', '\r']))
+        .then(|| Fault::format("the numbers are on one line; write each on a line of its own"))
+}

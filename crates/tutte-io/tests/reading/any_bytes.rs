@@ -221,6 +221,16 @@ pub const READERS: &[(Reader, &[u8])] = &[
         },
         b"set,vertex,weight\nx,a,0.5\ny,1,2\n",
     ),
+    (
+        |_, path, bits| {
+            let listed = &b"row,column,cost\na,x,1\n7,x,2\n"[..];
+            let mut costs = parse_costs(listed, "c.csv", CostFormat::Table, &CostOptions::default())?;
+            let amounts = read_supply(path, &mut costs, &table_options(bits))?.data.into_reals();
+            assert!(amounts.len() == costs.shape[0] && amounts.iter().all(|&amount| amount >= 0.0));
+            Ok(())
+        },
+        b"name,supply\n7,0.5\nb,inf\na,2\n",
+    ),
 ];
 
 /// Whether the reader accepts the bytes. If not, its error must be at a line that they have.

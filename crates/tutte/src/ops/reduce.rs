@@ -151,7 +151,7 @@ fn reduce_lines(
         let sums = zeros(device, view.element().widened(), shape.iter().product())?;
         return Ok((Reduced::new(View::vector(&sums)), shape));
     } else if len == 0 {
-        return Err(view.wrong_shape("the tensor", "one with elements to take the least or greatest of"));
+        return Err(view.wrong_shape("the tensor", "a shape with elements, to take the least or greatest of"));
     }
     device.exclusive(|| {
         loop {

@@ -51,7 +51,7 @@ impl<T: Element> Tensor<T> {
     /// Uploads `values`, which list an array of this shape row by row.
     pub fn from_shape(device: &Device, shape: &[usize], values: &[T]) -> Result<Self> {
         if element_count(shape)? != values.len() {
-            let expected = format!("one of {} elements", values.len());
+            let expected = format!("a shape of {} elements", values.len());
             return Err(Error::Shape { what: "the tensor", expected, found: shape.to_vec() });
         }
         Ok(Self::new(Buffer::from_slice(device, values)?, shape))

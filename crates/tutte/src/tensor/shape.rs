@@ -9,7 +9,7 @@ impl<T: Element> Tensor<T> {
     /// The same elements, row by row, in a shape of as many. It is a view if strides can express it, and else a copy.
     pub fn reshape(&self, shape: &[usize]) -> Result<Self> {
         if element_count(shape)? != self.len() {
-            let expected = format!("one of {} elements", self.len());
+            let expected = format!("a shape of {} elements", self.len());
             return Err(Error::Shape { what: "the reshaped tensor", expected, found: shape.to_vec() });
         }
         self.view.reshaped(shape).map(Self::of)

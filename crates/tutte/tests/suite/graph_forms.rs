@@ -35,6 +35,16 @@ fn any_graph(random: &mut Random) -> Graph {
 }
 
 #[test]
+fn a_change_of_weight_never_hides_a_change_of_end() {
+    // Each graph draws its own keys, and a weak hash lets some of them cancel.
+    let ends = edge_tensor(&[[0u32, 1], [2, 0]]);
+    for weight in 0..60 {
+        let graph = Graph::from_weighted_edges(&ends, &vector(&[weight, weight ^ 1]), None).unwrap();
+        assert!(!graph.is_undirected().unwrap(), "{weight}");
+    }
+}
+
+#[test]
 fn the_undirected_form_has_each_edge_both_ways() {
     cases(30, |random| {
         let graph = any_graph(random);

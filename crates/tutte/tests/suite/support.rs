@@ -86,13 +86,16 @@ pub fn assert_refused<T: std::fmt::Debug>(result: tutte::Result<T>, words: &str)
     assert!(message.contains(words), "no `{words}` in: {message}");
 }
 
-/// Runs `test`, the body of the test `name`, in a process that runs nothing else.
+/// Runs `test`, the body of the test `name`, in a process that runs nothing else. `TUTTE_TEST_RUNNER` names an emulator for it.
 pub fn alone(name: &str, test: fn()) {
     const MARK: &str = "TUTTE_TEST_ALONE";
     if std::env::var_os(MARK).is_some() {
         return test();
     }
-    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    let runner = std::env::var("TUTTE_TEST_RUNNER").unwrap_or_default();
+    let mut words = runner.split_whitespace().map(Into::into).chain([std::env::current_exe().unwrap()]);
+    let mut command = std::process::Command::new(words.next().unwrap());
+    command.args(words);
     let output = command.args(["--exact", name]).env(MARK, "1").output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
     assert!(said.contains("ok. 1 passed"), "{said}");

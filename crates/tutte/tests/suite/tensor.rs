@@ -68,7 +68,7 @@ fn zeros_clear_memory_that_was_used() {
 fn wrong_shapes_are_named() {
     assert_refused(
         Tensor::from_shape(&device(), &[2, 2], &[1u32, 2, 3]),
-        "[2, 2], but must be one of 3 elements",
+        "[2, 2], but must be a shape of 3 elements",
     );
     assert_refused(Tensor::<u32>::from_shape(&device(), &[0, usize::MAX, 2], &[]), "past the limit");
     let vector = Tensor::from_ndarray(&device(), &Array1::<u32>::zeros(3)).unwrap();

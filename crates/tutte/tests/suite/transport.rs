@@ -198,10 +198,7 @@ fn bad_input_is_placed_and_a_stop_is_a_status() {
     assert_refused(solve(&[1.0, -2.0], &[1.0; 2]), "the supply [1] is negative (-2)");
     assert_refused(solve(&[1.0; 2], &[f32::NAN, 1.0]), "the demand [0] is NaN");
     assert_refused(solve(&[1.0; 2], &[1.0; 3]), "the demand has the shape [3], but must be [2]");
-    assert_refused(
-        solve(&[f32::INFINITY; 2], &[f32::INFINITY; 2]),
-        "the supplies or the demands must add up to",
-    );
+    assert_refused(solve(&[f32::INFINITY; 2], &[f32::INFINITY; 2]), "may be unlimited, and not both");
     let ones = vector(&[1, 1]);
     assert_refused(
         transport(&dense(&[2, 2], &[0.0, 1.0, f32::NAN, 1.0]), &ones, &ones, &usual),

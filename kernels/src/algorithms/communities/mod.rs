@@ -137,7 +137,10 @@ pub fn wake_neighbours(movers: &FrontierEdges, labels: &Array<u32>, is_awake: &m
         entry = movers.entry_of(entry, nth);
         let target = movers.graph.target(movers.edge(entry, nth)) as usize;
         if is_awake[target] == 0 {
-            is_awake[target] = u32::cast_from(labels[target] != labels[movers.vertex(entry) as usize]);
+            let is_apart = labels[target] != labels[movers.vertex(entry) as usize];
+            if is_apart {
+                is_awake[target] = 1u32;
+            }
         }
     }
 }

@@ -91,11 +91,35 @@ fn is_within(place: u32, start: u32, size: u32) -> bool {
     place - start < size
 }
 
+/// The places that a unit loads at a time. One cube cannot hide the latency of each.
+fn overlapped(shape: CubeShape) -> usize {
+    if shape.units == 1 { 1 } else { 8 }
+}
+
+/// This unit's next few nodes of an order, from `first` on. Those from `end` on repeat the last.
+#[cube]
+fn load_batch(order: &Array<u32>, first: usize, end: usize, #[comptime] shape: CubeShape) -> Array<u32> {
+    let batch = comptime!(overlapped(shape));
+    let mut nodes = Array::<u32>::new(batch);
+    #[unroll]
+    for nth in 0..batch {
+        nodes[nth] = order[min(first + nth * shape.units, end - 1)];
+    }
+    nodes
+}
+
 #[cube]
 fn adopt_order(trees: &mut Trees, room: &PivotRoom, start: usize, end: usize, #[comptime] shape: CubeShape) {
     sync_memory();
-    for place in range_stepped(start + UNIT_POS as usize, end, shape.units) {
-        trees.order[place] = room.next_order[place];
+    let batch = comptime!(overlapped(shape));
+    for first in range_stepped(start + UNIT_POS as usize, end, batch * shape.units) {
+        let nodes = load_batch(&room.next_order, first, end, shape);
+        #[unroll]
+        for nth in 0..batch {
+            if first + nth * shape.units < end {
+                trees.order[first + nth * shape.units] = nodes[nth];
+            }
+        }
     }
     sync_memory();
 }
@@ -174,47 +198,80 @@ fn wake_rows(
     new_end as usize - frame.first_place
 }
 
-/// Lists the ancestors of the nodes at two places, and finds the least flow that sending more from the first to the second lowers.
-///
-/// The tag orders the cycle from its apex on: it is a depth less [`DEEP`] on the tail's side, and the negative of that on the head's.
-/// It is negated if the rows are spare, since the last arc that blocks must then leave, and not the first.
+/// Lists the ancestors of the nodes at two places, by depth. A cube of one unit skips each subtree that has neither.
 #[cube]
-fn ratio_test(
+fn list_ancestors(
     trees: &Trees,
     room: &mut PivotRoom,
     frame: &Frame,
     tail_place: u32,
     head_place: u32,
     #[comptime] shape: CubeShape,
-) -> Least<i64> {
-    let end = max(tail_place, head_place) as usize + 1;
-    let run = (end - frame.first_place).div_ceil(shape.units);
-    let mut place = frame.first_place + UNIT_POS as usize * run;
-    let run_end = min(place + run, end);
-    let mut least = Least::<i64>::new(i64::MAX, i32::MAX);
-    while place < run_end {
-        let node = trees.order[place] as usize;
-        let size = trees.sizes[node];
-        let has_tail = is_within(tail_place, place as u32, size);
-        let has_head = is_within(head_place, place as u32, size);
-        if has_tail || has_head {
-            let depth = trees.depths[node];
+) {
+    let last = max(tail_place, head_place) as usize;
+    let batch = comptime!(overlapped(shape));
+    let mut first = frame.first_place + UNIT_POS as usize;
+    while first <= last {
+        let nodes = load_batch(&trees.order, first, last + 1, shape);
+        let mut sizes = Array::<u32>::new(batch);
+        let mut depths = Array::<u32>::new(batch);
+        #[unroll]
+        for nth in 0..batch {
+            sizes[nth] = trees.sizes[nodes[nth] as usize];
+            depths[nth] = trees.depths[nodes[nth] as usize];
+        }
+        let mut here = first as u32;
+        first += batch * shape.units;
+        #[unroll]
+        for nth in 0..batch {
+            let has_tail = is_within(tail_place, here, sizes[nth]);
+            let has_head = is_within(head_place, here, sizes[nth]);
+            here += CUBE_DIM;
             if has_tail {
-                room.steps[step_at(frame, depth as usize)] = node as u32;
+                room.steps[step_at(frame, depths[nth] as usize)] = nodes[nth];
             }
             if has_head {
-                room.steps[step_at(frame, depth as usize) + 1] = node as u32;
+                room.steps[step_at(frame, depths[nth] as usize) + 1] = nodes[nth];
             }
-            if has_tail != has_head && trees.points_up(frame, node) == has_tail {
-                let rest = DEEP - i32::cast_from(depth);
-                least.take(trees.flows[node], select(has_tail == frame.rows_are_spare, rest, 0i32 - rest));
+            if comptime!(shape.units == 1) {
+                first += select(has_tail || has_head, 0u32, sizes[nth] - 1) as usize;
             }
-            place += 1;
-        } else {
-            place += size as usize;
         }
     }
     sync_memory();
+}
+
+/// Finds the least flow that falls when more is sent from the tail to the head, whose ancestors are listed.
+///
+/// The tag orders the cycle from its apex on: it is a depth less [`DEEP`] on the tail's side, and the negative of that on the head's.
+/// It is negated if the rows are spare, since the last arc that blocks must then leave, and not the first.
+#[cube]
+fn ratio_test(
+    trees: &Trees,
+    room: &PivotRoom,
+    frame: &Frame,
+    tail_depth: usize,
+    head_depth: usize,
+    #[comptime] shape: CubeShape,
+) -> Least<i64> {
+    let mut least = Least::<i64>::new(i64::MAX, i32::MAX);
+    for depth in range_stepped(1 + UNIT_POS as usize, max(tail_depth, head_depth) + 1, shape.units) {
+        let of_tail = room.steps[step_at(frame, min(depth, tail_depth))] as usize;
+        let of_head = room.steps[step_at(frame, min(depth, head_depth)) + 1] as usize;
+        if of_tail != of_head {
+            let rest = DEEP - depth as i32;
+            let tail_flow = trees.flows[of_tail];
+            let head_flow = trees.flows[of_head];
+            let tail_falls = depth <= tail_depth && trees.points_up(frame, of_tail);
+            let head_falls = depth <= head_depth && !trees.points_up(frame, of_head);
+            if tail_falls {
+                least.take(tail_flow, select(frame.rows_are_spare, rest, 0i32 - rest));
+            }
+            if head_falls {
+                least.take(head_flow, select(frame.rows_are_spare, 0i32 - rest, rest));
+            }
+        }
+    }
     cube_least::<i64>(&least, shape)
 }
 
@@ -281,19 +338,24 @@ fn enter_arc(
     let unit = UNIT_POS as usize;
     let tail = pool.words[slot * candidate::LEN + candidate::TAIL] as usize;
     let head = pool.words[slot * candidate::LEN + candidate::HEAD] as usize;
-    let leaving = ratio_test(trees, room, frame, trees.places[tail], trees.places[head], shape);
+    let tail_depth = trees.depths[tail] as usize;
+    let head_depth = trees.depths[head] as usize;
+    let tail_place = trees.places[tail];
+    let head_place = trees.places[head];
+    list_ancestors(trees, room, frame, tail_place, head_place, shape);
+    let leaving = ratio_test(trees, room, frame, tail_depth, head_depth, shape);
     let is_at_tail = (leaving.tag > 0) == frame.rows_are_spare;
     let other = select(is_at_tail, head, tail);
     let stem = Stem {
         top: (DEEP - max(leaving.tag, 0i32 - leaving.tag)) as usize,
-        bottom: trees.depths[select(is_at_tail, tail, head)] as usize,
+        bottom: select(is_at_tail, tail_depth, head_depth),
         side: select(is_at_tail, 0usize, 1usize),
     };
     let top = room.steps[step_at(frame, stem.top) + stem.side] as usize;
     let from = trees.places[top] as usize;
     let moved = trees.sizes[top];
-    let target = trees.places[other] as usize + 1;
-    let other_depth = trees.depths[other] as usize;
+    let target = select(is_at_tail, head_place, tail_place) as usize + 1;
+    let other_depth = select(is_at_tail, head_depth, tail_depth);
     push_flow(trees, room, frame, &stem, other_depth, leaving.value, moved, shape);
 
     for depth in range_stepped(stem.top + unit, stem.bottom + 1, shape.units) {
@@ -319,6 +381,9 @@ fn enter_arc(
     let change = select(is_at_tail, 0i64 - reduced, reduced);
     let mut depth = stem.top;
     for place in range_stepped((from + unit) as u32, from_end as u32, CUBE_DIM) {
+        let node = trees.order[place as usize] as usize;
+        let potential = trees.potentials[node];
+        let own_depth = trees.depths[node];
         if !stem_holds(room, frame, &stem, depth, place) || stem_holds(room, frame, &stem, depth + 1, place) {
             let mut search = Bisection::new(stem.top + 1, stem.bottom + 1);
             while search.is_open() {
@@ -330,19 +395,27 @@ fn enter_arc(
         let is_before_below = depth < stem.bottom && place < room.steps[below + step::PLACE];
         let new_place = new_start + place - room.steps[step_at(frame, depth) + step::PLACE]
             + select(is_before_below, room.steps[below + step::SIZE], 0u32);
-        let node = trees.order[place as usize] as usize;
         room.next_order[new_place as usize] = node as u32;
         trees.places[node] = new_place;
-        trees.potentials[node] += change;
-        trees.depths[node] += (other_depth + 1 + stem.bottom) as u32 - 2 * depth as u32;
+        trees.potentials[node] = potential + change;
+        trees.depths[node] = own_depth + (other_depth + 1 + stem.bottom) as u32 - 2 * depth as u32;
     }
     let shift = select(goes_back, moved, 0u32 - moved);
     let passed = select(goes_back, target, from_end);
-    for place in range_stepped(passed + unit, select(goes_back, from, target), shape.units) {
-        let node = trees.order[place];
-        let new_place = place as u32 + shift;
-        room.next_order[new_place as usize] = node;
-        trees.places[node as usize] = new_place;
+    let passed_end = select(goes_back, from, target);
+    let batch = comptime!(overlapped(shape));
+    for first in range_stepped(passed + unit, passed_end, batch * shape.units) {
+        let nodes = load_batch(&trees.order, first, passed_end, shape);
+        #[unroll]
+        for nth in 0..batch {
+            let place = first + nth * shape.units;
+            if place < passed_end {
+                let new_place = place as u32 + shift;
+                let node = nodes[nth];
+                room.next_order[new_place as usize] = node;
+                trees.places[node as usize] = new_place;
+            }
+        }
     }
     adopt_order(trees, room, min(from, target), max(from_end, target), shape);
 }

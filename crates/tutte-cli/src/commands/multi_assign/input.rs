@@ -5,6 +5,7 @@ use ndarray::{Array2, ArrayView3};
 use tutte::{Cost, Device, MultiCosts, Total};
 use tutte_io::{CostValues, SetData, SetOptions, read_sets};
 
+use super::tracks::Timeline;
 use super::{Arguments, Call};
 use crate::flags::suits_floats;
 use crate::output::{Seconds, timed};
@@ -20,7 +21,7 @@ pub enum Costs {
 pub struct Input {
     pub set_names: Option<Vec<String>>,
     pub labels: Option<Vec<Vec<String>>>,
-    pub horizon: Option<u32>,
+    pub timeline: Option<Timeline>,
     pub notes: Vec<String>,
     pub seconds: Seconds,
 }
@@ -53,22 +54,28 @@ impl Input {
         let cost_count =
             if arguments.horizon.is_some() { count * items } else { pairs.saturating_mul(items * items) };
         let device = timed(&mut seconds.upload, || open(cost_count))?;
-        let costs = timed(&mut seconds.upload, || costs(&mut data, arguments, &device))
+        let timeline = arguments.horizon.map(|horizon| Timeline::new(&data, horizon as usize));
+        let costs = timed(&mut seconds.upload, || costs(&mut data, arguments, timeline.as_ref(), &device))
             .with_context(|| file.to_string())?;
         let set_names = data.sets.map(|sets| sets.into_iter().map(|(name, _)| name).collect());
         let notes = data.notes.iter().map(|note| format!("{file}: {note}")).collect();
-        Ok((Self { set_names, labels: data.labels, horizon: arguments.horizon, notes, seconds }, costs))
+        Ok((Self { set_names, labels: data.labels, timeline, notes, seconds }, costs))
     }
 }
 
-fn costs(data: &mut SetData, arguments: &Arguments, device: &Device) -> Result<Costs> {
+fn costs(
+    data: &mut SetData,
+    arguments: &Arguments,
+    timeline: Option<&Timeline>,
+    device: &Device,
+) -> Result<Costs> {
     let price = arguments.price.as_ref();
     let is_whole = !data.are_points && price.is_none_or(|price| price.parse::<i64>().is_ok());
     let values = std::mem::replace(&mut data.values, CostValues::I32(Vec::new()));
+    if let Some(timeline) = timeline {
+        return gated(&values.into_reals(), data, arguments, timeline, device).map(Costs::Real);
+    }
     Ok(match values {
-        points if arguments.horizon.is_some() => {
-            Costs::Real(gated(&points.into_reals(), data, arguments, device)?)
-        }
         CostValues::I32(all) if is_whole => {
             Costs::Whole(sized(stored(data, &all, device)?, data, arguments)?)
         }
@@ -90,12 +97,16 @@ fn stored<W: Cost>(data: &SetData, values: &[W], device: &Device) -> Result<Mult
     })
 }
 
-fn gated(points: &[f64], data: &SetData, arguments: &Arguments, device: &Device) -> Result<MultiCosts<f64>> {
+fn gated(
+    points: &[f64],
+    data: &SetData,
+    arguments: &Arguments,
+    timeline: &Timeline,
+    device: &Device,
+) -> Result<MultiCosts<f64>> {
     let ([sets, items, dimensions], price) =
         (data.shape, arguments.price.as_ref().and_then(|price| price.parse().ok()));
-    let (true, Some(price), Some(radius), Some(horizon)) =
-        (data.are_points, price, arguments.radius, arguments.horizon)
-    else {
+    let (true, Some(price), Some(radius)) = (data.are_points, price, arguments.radius) else {
         bail!("--horizon and --radius are for points, and not for pairwise costs");
     };
     let sizes = sizes(data, arguments, sets)?;
@@ -107,7 +118,14 @@ fn gated(points: &[f64], data: &SetData, arguments: &Arguments, device: &Device)
         .enumerate()
         .flat_map(|(set, size)| &points[set * items * dimensions..][..size * dimensions]);
     let points = Array2::from_shape_vec([sizes.iter().sum(), dimensions], present.copied().collect())?;
-    Ok(MultiCosts::euclidean_within(device, &points, &sizes, radius, price, horizon as usize)?)
+    Ok(MultiCosts::euclidean_within(
+        device,
+        &points,
+        &timeline.spread(&sizes),
+        radius,
+        price,
+        timeline.horizon,
+    )?)
 }
 
 fn sized<D: Total + std::str::FromStr>(

@@ -51,7 +51,7 @@ pub struct Arguments {
     #[arg(conflicts_with_all = ["most_groups", "bound", "rounds", "also_on", "mpi"])]
     horizon: Option<u32>,
     /// Within the horizon, points that are further apart than R may not share a group
-    #[arg(long, value_name = "R", requires = "horizon", value_parser = number(|radius| radius > 0.0, "above 0"))]
+    #[arg(long, value_name = "R", requires = "horizon", value_parser = number(|radius| radius > 0.0, "finite and above 0"))]
     radius: Option<f64>,
     /// The lower bound; auto is the first that fits the memory budget of the ascent, for points the subgradient, and streaming
     #[arg(long, default_value = "auto")]
@@ -62,7 +62,7 @@ pub struct Arguments {
     /// Give the bound N rounds; by default it goes on until it stalls
     #[arg(long, value_name = "N")]
     rounds: Option<usize>,
-    /// Start the search afresh N times; by default from 4 for large input to 256 for small
+    /// Start the search afresh N times; by default from 4 for large input to 256 for small, and none with a horizon
     #[arg(long, value_name = "N")]
     restarts: Option<usize>,
     /// Seed the restarts

@@ -85,7 +85,7 @@ impl<'a, D: Amount> Grouped<'a, D> {
         Ok(Self {
             answer,
             input,
-            tracks: input.horizon.map(|horizon| Tracks::new(&groups, horizon as usize)),
+            tracks: input.timeline.as_ref().map(|timeline| Tracks::new(&groups, timeline)),
             groups,
         })
     }

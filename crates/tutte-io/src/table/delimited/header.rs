@@ -319,7 +319,9 @@ impl Header<'_> {
                 .any(|cell| matches!(numeral(cell), Some(0 | 1)))
         };
         match self.sample.dialect.delimiter {
-            _ if cells.len() == 1 => ["csv", "tsv", "xlsx"].contains(&self.extension),
+            _ if cells.len() == 1 => {
+                !self.roles.counts_rows && ["csv", "tsv", "xlsx"].contains(&self.extension)
+            }
             Delimiter::Spaces => cells.len() > 2 && !has_0_or_1(),
             _ => true,
         }

@@ -146,6 +146,15 @@ pub(super) fn find(
     // A line that is a vertex is one, and so is a line that is a number with the decimal mark that was stated.
     let is_whole_line_meant = roles.knows.is_some() || options.decimal_mark.is_some();
     keep_best(&mut readings, |reading| reading.delimiter == Delimiter::None && is_whole_line_meant);
+    // A header such as `plant,tons` has two names, unlike `Amount, EUR`.
+    let names = text
+        .lines()
+        .next()
+        .filter(|line| !line.contains(|c: char| c.is_ascii_digit()) && !line.contains(", "));
+    let name_count = names.map_or(0, |names| names.split(',').count());
+    keep_best(&mut readings, |reading| {
+        reading.delimiter == COMMA && name_count > 1 && reading.example.0.len() == name_count
+    });
     keep_best(&mut readings, |reading| reading.delimiter == TAB && extension != "csv" && reading.fitting > 0);
     match &readings[..] {
         [one, .., other] if one.example.0 != other.example.0 => {

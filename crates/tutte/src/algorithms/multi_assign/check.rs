@@ -54,12 +54,6 @@ pub fn check_multi_assignment<D: Total>(
     let mut groups =
         Vec::from_iter(rows.iter().flat_map(|row| row.chunk_by(|one, next| next.0 - one.0 <= horizon)));
     groups.sort_unstable();
-    let numbers = answer.group_of_item.read_on(&costs.device)?;
-    for (number, group) in (0..).zip(&groups) {
-        if let Some(&(set, _)) = group.iter().find(|&&(_, item)| numbers.get(item) != Some(&number)) {
-            return Ok(Some(MultiFlaw::Set(set)));
-        }
-    }
 
     let add = |(total, magnitude), group: (Number, f64)| (total + group.0, magnitude + group.1);
     let (total, magnitude) = match &costs.gates {
@@ -80,6 +74,12 @@ pub fn check_multi_assignment<D: Total>(
     let is_near = |miss: f64, most: f64| miss.abs() <= most;
     if !magnitude.is_finite() || !is_near((total - cost).real(), rounding * magnitude) {
         return Ok(Some(MultiFlaw::Cost));
+    }
+    let numbers = answer.group_of_item.read_on(&costs.device)?;
+    for (number, group) in (0..).zip(&groups) {
+        if let Some(&(set, _)) = group.iter().find(|&&(_, item)| numbers.get(item) != Some(&number)) {
+            return Ok(Some(MultiFlaw::Set(set)));
+        }
     }
     let gap = if bound == cost { 0.0 } else { (cost - bound).real() / cost.real().abs() };
     let follows = (answer.status == MultiStatus::Optimal) == (bound == cost)

@@ -56,7 +56,11 @@ impl Units {
         let moved = supply.min(demand);
         let exponent =
             if is_whole(element) { 0 } else { moved.top_bit().max(-1074).saturating_sub(UNIT_BITS - 1) };
-        if !moved.real().is_finite() || (is_whole(element) && moved.top_bit() > UNIT_BITS) {
+        if sides.iter().all(|side| side.iter().any(|amount| amount.forbids())) {
+            return Err(Error::Conflict {
+                what: "only the supplies or the demands may be unlimited, and not both",
+            });
+        } else if !moved.real().is_finite() || (is_whole(element) && moved.top_bit() > UNIT_BITS) {
             let most = if is_whole(element) { 2f64.powi(UNIT_BITS) } else { f64::MAX };
             return Err(Error::WeightTotal {
                 what: "the supplies or the demands",

@@ -5,7 +5,7 @@ use tutte_kernels::algorithms::transport::pricing::{self, ArcsLaunch, Potentials
 use tutte_kernels::algorithms::transport::{DimensionsLaunch, PoolLaunch, candidate, link, state};
 
 use super::amounts::Units;
-use super::tuning::{Pricing, pivot_shape, places_per_launch};
+use super::tuning::{Pricing, places_per_launch};
 use crate::call::{Call, Outcome};
 use crate::costs::Pairs;
 use crate::device::{Buffer, Paced, Portable, run};
@@ -148,7 +148,8 @@ impl<'a> Simplex<'a> {
     }
 
     fn dimensions(&self) -> DimensionsLaunch<Portable> {
-        let ([_, rows, columns], Pricing { groups, ages, windows }) = (self.pairs.stacked(), self.pricing);
+        let ([_, rows, columns], Pricing { groups, ages, windows, .. }) =
+            (self.pairs.stacked(), self.pricing);
         DimensionsLaunch::new(rows, columns, groups, ages, windows)
     }
 
@@ -177,9 +178,19 @@ impl<'a> Simplex<'a> {
         let words = |each: usize| zeros(device, ElementType::U32, each * problems * places);
         let (next_order, counts, steps) = (words(1)?, words(1)?, words(step::LEN)?);
         let stem_flows = Buffer::new(device, ElementType::I64, problems * places)?;
-        let (states, shape) = (Buffer::from_slice(device, &self.states)?, pivot_shape(device));
+        let (mut states, shape) =
+            (Buffer::from_slice(device, &self.states)?, self.pricing.pivot_shape(device));
         let iterations = PIVOT_ITERATIONS * (1 + places / shape.units) + self.pricing.slots() / shape.units;
         for round in 0.. {
+            let next = self.pricing.in_round(round);
+            if next.windows != self.pricing.windows {
+                // The idle rounds so far say nothing of the new windows.
+                for own in self.states.chunks_exact_mut(state::LEN) {
+                    own[state::IDLE] =
+                        if own[state::IDLE] as usize >= self.pricing.windows { u32::MAX } else { 0 };
+                }
+                (self.pricing, states) = (next, Buffer::from_slice(device, &self.states)?);
+            }
             let is_open = |own: &&[u32]| (own[state::IDLE] as usize) < self.pricing.windows;
             let open = self.states.chunks_exact(state::LEN).filter(is_open).count();
             if open == 0 {

@@ -70,7 +70,8 @@ fn planted_blocks_are_found_and_a_seed_repeats() {
     let graph = skewed(large(4000), 6).weighted(99, |kind| kind as f32 / 7.0).undirected().unwrap();
     let labels =
         |seed| leiden(&graph, &LeidenOptions::default().seed(seed)).unwrap().parts.labels.to_vec().unwrap();
-    assert!(labels(1) == labels(1) && labels(1) != labels(2));
+    let first = labels(1);
+    assert!((0..3).all(|_| labels(1) == first) && labels(2) != first);
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn check_order<T: Number>(Pair { host, tensor }: &Pair<T>, axis: usize, k: usize
     check(tensor.sort_descending_with_indices(axis), true, len);
     check(tensor.top_k(axis, k), true, k);
     if len == 0 {
-        return assert_refused(tensor.argmax_axis(axis), "one with elements");
+        return assert_refused(tensor.argmax_axis(axis), "a shape with elements");
     }
     let first_least = |line: ArrayView1<'_, T>| {
         line.iter().position(|x| x.real().is_nan()).unwrap_or_else(|| argsort(line, false)[0])

@@ -74,7 +74,7 @@ fn views_take_no_memory_and_no_launch() {
 #[test]
 fn a_wrong_shape_or_axis_is_refused() {
     let matrix = Tensor::from_ndarray(&observed_device(), &array![[1, 2, 3], [4, 5, 6]]).unwrap();
-    assert_refused(matrix.reshape(&[4, 2]), "one of 6 elements");
+    assert_refused(matrix.reshape(&[4, 2]), "a shape of 6 elements");
     assert_refused(matrix.reshape(&[usize::MAX, 2]), "past the limit");
     assert_refused(matrix.slice(s![..]), "that a slice names is 1");
     assert_refused(matrix.slice(s![2, ..]), "the index on axis 0 is 2");
