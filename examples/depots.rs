@@ -13,8 +13,8 @@ use tutte_io::{Format, ReadOptions, parse_graph};
 
 const ROADS: &str = include_str!("data/roads.csv");
 /// The pallets that each depot has, and that each shop needs.
-const DEPOTS: [(&str, u32); 3] = [("Quay", 30), ("Farm", 25), ("Bridge", 14)];
-const SHOPS: [(&str, u32); 5] = [("Market", 12), ("Mill", 9), ("School", 11), ("Church", 8), ("Ridge", 15)];
+const DEPOTS: [(&str, u32); 3] = [("Quay", 30), ("Farm", 12), ("Bridge", 6)];
+const SHOPS: [(&str, u32); 4] = [("Market", 12), ("Mill", 9), ("Church", 8), ("Ridge", 15)];
 
 fn main() -> Result<(), Box<dyn Error>> {
     print!("{}", report(&Device::from_env()?)?);

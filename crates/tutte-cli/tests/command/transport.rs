@@ -47,7 +47,7 @@ fn amounts_are_matched_by_name_and_flows_are_written() {
         "row,column,amount,unit_cost\nAsh,north,1,1\nAsh,south,3,3\nElm,north,5,2\n"
     );
     let numbered = "plant,depot,cost\n101,X,1\n101,Y,3\n102,X,2\n102,Y,9\n";
-    for supply in ["plant,supply\n102,5\n101,4\n", "plant,tons\n102,5\n101,4\n", ",supply\n0,4\n1,5\n"] {
+    for supply in ["plant,supply\n102,5\n101,4\n", ",supply\n0,4\n1,5\n"] {
         assert_eq!(solved(numbered, supply, "6\n10\n")[1], 20, "{supply}");
     }
     folder(numbered, "plant,supply\n102,5\n109,4\n", "6\n10\n").assert_fails(CALL, 1, "no row `109`");
@@ -68,6 +68,7 @@ fn amounts_that_do_not_fit_the_costs_are_placed() {
         (LABELLED, "Ash,4\nElm,5\nAsh,1\n", "s.csv, line 3: `Ash` is listed twice"),
         (LABELLED, "0\n4\n5\n", "if the first is a header, say --supply-header yes"),
         (LABELLED, "4 5 6 7\n", "write each on a line of its own"),
+        (LABELLED, "plant,tons\n2,5\n1,4\n", "does not say which column is the amount"),
         (LISTED, "4\n5\n", "the rows of the costs are in no plain order"),
         ("1,3\n2,9\n", "id,amount\n2,4\n1,5\n", "the ids do not ascend"),
     ] {

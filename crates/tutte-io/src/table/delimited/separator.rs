@@ -146,12 +146,13 @@ pub(super) fn find(
     // A line that is a vertex is one, and so is a line that is a number with the decimal mark that was stated.
     let is_whole_line_meant = roles.knows.is_some() || options.decimal_mark.is_some();
     keep_best(&mut readings, |reading| reading.delimiter == Delimiter::None && is_whole_line_meant);
-    // A header such as `plant,tons` has two names, unlike `Amount, EUR`.
+    // A header such as `plant,tons` has two names, so its rows are not decimals. `Amount, EUR` may be one.
     let names = text
         .lines()
         .next()
         .filter(|line| !line.contains(|c: char| c.is_ascii_digit()) && !line.contains(", "));
-    let name_count = names.map_or(0, |names| names.split(',').count());
+    let may_be_decimals = readings.iter().any(|reading| reading.delimiter == Delimiter::None);
+    let name_count = names.filter(|_| may_be_decimals).map_or(0, |names| names.split(',').count());
     keep_best(&mut readings, |reading| {
         reading.delimiter == COMMA && name_count > 1 && reading.example.0.len() == name_count
     });

@@ -129,8 +129,8 @@ impl<D: Priced<A>, A: Total> Transport<D, A> {
 /// use tutte::{CostMatrix, Device, Tensor, TransportOptions, transport};
 ///
 /// let device = Device::auto()?;
-/// let costs = CostMatrix::new(&Tensor::from_shape(&device, &[2, 2], &[1, 3, /* row 1 */ 2, 9])?)?;
-/// let (supply, demand) = (Tensor::from_slice(&device, &[4, 5])?, Tensor::from_slice(&device, &[6, 10])?);
+/// let costs = CostMatrix::new(&Tensor::from_shape(&device, &[2, 2], &[1i32, 3, /* row 1 */ 2, 9])?)?;
+/// let (supply, demand) = (Tensor::from_slice(&device, &[4u32, 5])?, Tensor::from_slice(&device, &[6, 10])?);
 /// let found = transport(&costs, &supply, &demand, &TransportOptions::default())?;
 /// assert_eq!(found.plan()?.to_vec()?, [1, 3, /* row 1 */ 5, 0]);
 /// assert_eq!(found.costs.to_vec()?, [1 + 3 * 3 + 5 * 2]);
