@@ -9,13 +9,13 @@ use crate::{Device, ElementType};
 /// The most columns that one sparse product takes side by side.
 pub(super) const MOST_COLUMNS: usize = 16;
 
-/// Whether a product that could follow the merge path should. `spmv-uniform22` then takes 0.98 ms in place of 1.17, but short rows
+/// Whether a product that could follow the merge path should. `spmv-uniform22` then takes 0.99 ms in place of 1.17, but short rows
 /// lose: `spmv-grid` would take 0.25 ms in place of 0.23.
 pub(crate) fn takes_merge_path(device: &Device, rows: usize, entries: usize) -> bool {
     device.cpu_or_gpu(false, entries > 8 * rows)
 }
 
-/// `spmv-rmat22`: 0.91 ms, against 0.95 with 8 items.
+/// `spmv-rmat22` takes 4% longer with 8 items, and `spmv-uniform22` 1% less.
 pub(super) fn merge_path_shape(device: &Device) -> CubeShape {
     device.shape_of(4)
 }

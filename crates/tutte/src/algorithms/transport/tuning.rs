@@ -24,11 +24,11 @@ impl Pricing {
 
     /// For problems with no more columns than rows, and at most so many pairs each.
     pub fn new(device: &Device, [rows, columns]: [usize; 2], pairs: usize) -> Self {
-        // `transport-depots` takes 1.6 s, against 2.1 with 1,024 groups and 4 ages.
+        // `transport-depots` takes 30% longer with 1,024 groups and 4 ages.
         let groups = rows.min(columns.max(256)).max(1);
         let each = pairs.div_ceil(groups);
-        // Whole groups need the fewest pivots, and a GPU prices them for nothing. `transport-4096` takes 1.5 s there with one age,
-        // against 1.8 with two. On the CPU the second age saves two thirds of the rounds.
+        // Whole groups need the fewest pivots, and a GPU prices them quickly. `transport-4096` takes 20% longer there with
+        // two ages than with one. On the CPU the second age saves two thirds of the rounds.
         let ages = if rows > 2 * groups { 8 } else { device.cpu_or_gpu(2, 1) };
         let windows = device.cpu_or_gpu((each / 512).min(4).max(each / 2048), each / 4096).max(1);
         Self { groups, ages, windows, most_windows: device.cpu_or_gpu((each / 48).min(32), 1).max(windows) }

@@ -50,10 +50,10 @@ impl<'a> GatedIncumbent<'a> {
         }
     }
 
-    /// Takes the pairwise bound, from the pairs of its matchings.
-    pub fn bound_by(&mut self, matched: &[usize]) {
-        (self.bound, self.has_pairwise_bound) =
-            (self.gates.total(self.price, matched.iter().copied(), self.total), true);
+    /// Takes the pairwise bound, from the pairs of its matchings and the most by which those may miss the best.
+    pub fn bound_by(&mut self, matched: &[usize], slack: Number) {
+        let bound = self.gates.total(self.price, matched.iter().copied(), self.total) - slack;
+        (self.bound, self.has_pairwise_bound) = (if bound > self.bound { bound } else { self.bound }, true);
         self.history.push((self.call.elapsed(), self.cost, self.bound));
     }
 

@@ -14,7 +14,7 @@ pub(super) use self::costs::{Gates, MAX_HORIZON};
 use super::problem::MultiProblem;
 use super::{MultiAssignment, MultiBound, MultiOptions, MultiStop};
 use crate::call::{Call, Outcome, Stop};
-use crate::costs::{Number, Pairs, forbidding, is_whole, upload};
+use crate::costs::{Number, Pairs, is_whole};
 use crate::device::{Buffer, run};
 use crate::ops::{Csr, filled, run_offsets};
 use crate::{
@@ -46,10 +46,8 @@ pub(super) fn solve<D: Total>(
     let call = Call::new(&options.control).with_memory_budget(options.memory_budget);
     let _budget = call.reserve(device, BYTES * (gates.pairs.len() + gates.sets.len()))?;
     let mut incumbent = GatedIncumbent::new(gates, problem, &call);
-    let outcome = pairwise_matchings::<D>(gates, incumbent.price, device, &call).and_then(|matched| {
-        incumbent.bound_by(&matched);
-        search(&mut incumbent, device, options, &call)
-    });
+    let outcome = match_sets(&mut incumbent, device, &call)
+        .and_then(|()| search(&mut incumbent, device, options, &call));
     let stop = Stop::status(
         outcome,
         if incumbent.gap() <= options.gap { MultiStop::Gap } else { MultiStop::Finished },
@@ -57,39 +55,48 @@ pub(super) fn solve<D: Total>(
     incumbent.into_answer(device, stop)
 }
 
-/// The pairs in the best matching of each two sets. Those equally far apart share no row or column, so they are one problem.
-fn pairwise_matchings<D: Total>(
-    gates: &Gates,
-    price: Number,
-    device: &Device,
-    call: &Call,
-) -> Outcome<Vec<usize>> {
-    let (mut by_span, mut matched) = (vec![Vec::new(); gates.horizon], Vec::new());
-    (0..gates.pairs.len()).for_each(|pair| by_span[gates.span(gates.pairs[pair]) - 1].push(pair));
+/// Raises the bound to the sum of each two sets' best matching. Those equally far apart share no row or column, so they are one problem.
+fn match_sets(incumbent: &mut GatedIncumbent<'_>, device: &Device, call: &Call) -> Outcome<()> {
+    let (gates, limit) = (incumbent.gates, incumbent.price + incumbent.price);
+    let (mut by_span, mut matched, mut top) = (vec![Vec::new(); gates.horizon], Vec::new(), i32::MIN);
+    for pair in (0..gates.pairs.len()).filter(|&pair| gates.costs[pair] < limit) {
+        by_span[gates.span(gates.pairs[pair]) - 1].push(pair);
+        top = top.max(gates.costs[pair].top_bit());
+    }
+    // Floats are matched as whole numbers too, so that the device needs no f64.
+    let is_exact = is_whole(incumbent.total);
+    let position = if is_exact {
+        0
+    } else {
+        top.max(limit.top_bit().saturating_sub(2 * LEVEL_BITS)).max(-1100) - LEVEL_BITS
+    };
+    let level = |mut cost: Number| cost.take_bits_from(position).min(i64::MAX.into()) as i64;
     for own in by_span.iter().filter(|own| !own.is_empty()) {
         let side = |side: usize| {
             Buffer::from_slice(device, &Vec::from_iter(own.iter().map(|&pair| gates.pairs[pair][side])))
         };
-        let values = upload(device, D::TYPE, &Vec::from_iter(own.iter().map(|&pair| gates.costs[pair])))?;
-        let shape = vec![gates.sets.len(); 2];
-        let matrix = CostMatrix::<D>::sparse(Pairs {
-            shape,
+        let matrix = CostMatrix::<i64>::sparse(Pairs {
+            shape: vec![gates.sets.len(); 2],
             rows: side(0)?,
             columns: side(1)?,
-            values,
-            stored: D::TYPE,
+            values: Buffer::from_slice(
+                device,
+                &Vec::from_iter(own.iter().map(|&pair| level(gates.costs[pair]))),
+            )?,
+            stored: ElementType::I64,
             sizes: None,
         });
-        let options = AssignOptions::default()
-            .cost_limit((price + price).min(forbidding(D::TYPE)).nearest())
-            .saturate(true);
+        let options = AssignOptions::default().cost_limit(level(limit)).saturate(true);
         let mates = assign(&matrix, &options.control(call.silent().remaining()))?.column_of_row.to_vec()?;
         call.check()?;
         matched.extend(
             own.iter().filter(|&&pair| mates[gates.pairs[pair][0] as usize] == gates.pairs[pair][1] as i32),
         );
     }
-    Ok(matched)
+    // A cost and the limit each lose under a level, in this matching and in the best.
+    let lost = if is_exact { 0 } else { 4 * by_span.iter().map(Vec::len).sum::<usize>() as i128 };
+    incumbent.bound_by(&matched, Number::zero(incumbent.total).plus_shifted(lost, position));
+    Ok(())
 }
 
 /// Sweeps over all moves until they gain nothing, from single items, and again for each restart with the moves in another order.
