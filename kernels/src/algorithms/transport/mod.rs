@@ -63,7 +63,7 @@ impl Dimensions {
 
 /// The candidates, and the level of each.
 #[derive(CubeLaunch, CubeType)]
-pub struct Pool {
+pub struct CandidatePool {
     pub words: Array<u32>,
     pub levels: Array<i64>,
 }

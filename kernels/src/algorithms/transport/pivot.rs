@@ -8,7 +8,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Dimensions, Pool, candidate, link, state};
+use super::{CandidatePool, Dimensions, candidate, link, state};
 use crate::device::cube::{Least, cube_exclusive_sum, cube_least, cube_sum, sync_memory};
 use crate::device::tile::CubeShape;
 use crate::ops::search::Bisection;
@@ -27,7 +27,7 @@ const DEEP: i32 = 1 << 30;
 
 /// The trees of a batch.
 #[derive(CubeLaunch, CubeType)]
-pub struct Trees {
+pub struct SpanningTrees {
     /// For each node: its parent, the arc to that with its flow, and its potential.
     pub parents: Array<u32>,
     pub links: Array<u32>,
@@ -69,7 +69,7 @@ struct Stem {
 }
 
 #[cube]
-impl Trees {
+impl SpanningTrees {
     /// Whether a node's link points to its parent.
     fn points_up(&self, frame: &Frame, node: usize) -> bool {
         node >= frame.first_row || self.links[node] == link::OVERFLOW
@@ -109,7 +109,13 @@ fn load_batch(order: &Array<u32>, first: usize, end: usize, #[comptime] shape: C
 }
 
 #[cube]
-fn adopt_order(trees: &mut Trees, room: &PivotRoom, start: usize, end: usize, #[comptime] shape: CubeShape) {
+fn adopt_order(
+    trees: &mut SpanningTrees,
+    room: &PivotRoom,
+    start: usize,
+    end: usize,
+    #[comptime] shape: CubeShape,
+) {
     sync_memory();
     let batch = comptime!(overlapped(shape));
     for first in range_stepped(start + UNIT_POS as usize, end, batch * shape.units) {
@@ -127,9 +133,9 @@ fn adopt_order(trees: &mut Trees, room: &PivotRoom, start: usize, end: usize, #[
 /// Wakes the leaf rows that have a candidate, each just after its parent, and puts the others to sleep. Gives the nodes then awake.
 #[cube]
 fn wake_rows(
-    trees: &mut Trees,
+    trees: &mut SpanningTrees,
     room: &mut PivotRoom,
-    pool: &mut Pool,
+    pool: &mut CandidatePool,
     frame: &Frame,
     awake: usize,
     #[comptime] shape: CubeShape,
@@ -201,7 +207,7 @@ fn wake_rows(
 /// Lists the ancestors of the nodes at two places, by depth. A cube of one unit skips each subtree that has neither.
 #[cube]
 fn list_ancestors(
-    trees: &Trees,
+    trees: &SpanningTrees,
     room: &mut PivotRoom,
     frame: &Frame,
     tail_place: u32,
@@ -247,7 +253,7 @@ fn list_ancestors(
 /// It is negated if the rows are spare, since the last arc that blocks must then leave, and not the first.
 #[cube]
 fn ratio_test(
-    trees: &Trees,
+    trees: &SpanningTrees,
     room: &PivotRoom,
     frame: &Frame,
     tail_depth: usize,
@@ -279,7 +285,7 @@ fn ratio_test(
 #[cube]
 #[allow(clippy::too_many_arguments)]
 fn push_flow(
-    trees: &mut Trees,
+    trees: &mut SpanningTrees,
     room: &mut PivotRoom,
     frame: &Frame,
     stem: &Stem,
@@ -327,9 +333,9 @@ fn stem_holds(room: &PivotRoom, frame: &Frame, stem: &Stem, depth: usize, place:
 /// top, and is hung just after the entering arc's other end.
 #[cube]
 fn enter_arc(
-    trees: &mut Trees,
+    trees: &mut SpanningTrees,
     room: &mut PivotRoom,
-    pool: &Pool,
+    pool: &CandidatePool,
     frame: &Frame,
     slot: usize,
     reduced: i64,
@@ -423,9 +429,9 @@ fn enter_arc(
 /// Pivots until no candidate has a negative reduced cost, or `most_pivots` times. It takes the best of a tile of candidates each time.
 #[cube(launch_unchecked)]
 pub fn pivot_on_candidates(
-    trees: &mut Trees,
+    trees: &mut SpanningTrees,
     room: &mut PivotRoom,
-    pool: &mut Pool,
+    pool: &mut CandidatePool,
     states: &mut Array<u32>,
     sizes: &Dimensions,
     most_pivots: u32,

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Dimensions, Pool, candidate, link, state};
+use super::{CandidatePool, Dimensions, candidate, link, state};
 use crate::device::cube::{Least, cube_least, sync_memory};
 use crate::device::tile::{CubeShape, Span};
 use crate::ops::random::{mixed, priority, vertex_of};
@@ -12,7 +12,7 @@ const SLACK_CODE: u32 = 1 << 31;
 
 /// The arcs that may enter a tree.
 #[derive(CubeLaunch, CubeType)]
-pub struct Arcs {
+pub struct PricedArcs {
     /// Each pair's row and column, counted through the batch. The rows ascend.
     pub rows: Array<u32>,
     pub columns: Array<u32>,
@@ -34,7 +34,7 @@ pub struct Potentials {
 #[cube]
 impl Potentials {
     /// Brings a row's potential up to date, since pivots pass over the rows that sleep. Cubes that race write one value.
-    fn refresh(&mut self, arcs: &Arcs, row: usize) {
+    fn refresh(&mut self, arcs: &PricedArcs, row: usize) {
         let pair = self.links[row];
         if pair < link::OVERFLOW {
             self.values[row] = self.values[self.parents[row] as usize] - arcs.levels[pair as usize];
@@ -60,10 +60,10 @@ fn consider(best: &mut Least<i64>, reduced: i64, code: u32, salt: u32) {
 /// Replaces each group's oldest candidate, if this round's window has an arc of negative reduced cost.
 #[cube(launch_unchecked)]
 pub fn price_arcs(
-    arcs: &Arcs,
+    arcs: &PricedArcs,
     potentials: &mut Potentials,
     states: &Array<u32>,
-    pool: &mut Pool,
+    pool: &mut CandidatePool,
     sizes: &Dimensions,
     round: usize,
     #[comptime] shape: CubeShape,

@@ -106,7 +106,7 @@ fn improve(
         call.check()?;
         let call = call.of_part(*iterations as usize..*iterations as usize + 1, options.iterations as usize);
         *iterations += 1;
-        let mut level = Level {
+        let mut level = LeidenLevel {
             graph: whole.clone(),
             strengths: strengths.clone(),
             labels: copy(labels)?,
@@ -124,7 +124,7 @@ fn improve(
     Ok(IterationStatus::IterationLimit)
 }
 
-struct Level {
+struct LeidenLevel {
     graph: Csr,
     /// The weight of each vertex's edges in the caller's graph, and its community, which is named after a vertex.
     strengths: Buffer,
@@ -134,7 +134,7 @@ struct Level {
     penalty: f32,
 }
 
-impl Level {
+impl LeidenLevel {
     /// Goes from level to level until no vertices form a group.
     fn climb(&mut self, random: &mut fastrand::Rng, call: &Call) -> Outcome<()> {
         for height in 1.. {

@@ -11,7 +11,7 @@ mod tuning;
 
 use self::amounts::{Units, read_amounts};
 pub use self::check::{TransportFlaw, check_transport};
-use self::solve::{Batch, Flow, Solution};
+use self::solve::{Flow, OrientedBatch, Solution};
 use crate::call::{Call, status};
 use crate::costs::{self, Number, Pairs, side_shapes};
 use crate::ops::{put, zeros};
@@ -194,7 +194,7 @@ fn plan(
             flows: Vec::new(),
             duals: Default::default(),
         },
-        _ => Batch { pairs: &pairs, magnitude, negated: options.maximize }.solve(&mut units, call)?,
+        _ => OrientedBatch { pairs: &pairs, magnitude, negated: options.maximize }.solve(&mut units, call)?,
     };
     if is_turned {
         flows.iter_mut().for_each(|flow| flow.position.swap(1, 2));

@@ -1,8 +1,8 @@
 //! The host's part of the network simplex: the first trees, and rounds of pricing and pivoting on whole costs, called *levels*.
 
-use tutte_kernels::algorithms::transport::pivot::{self, PivotRoomLaunch, TreesLaunch, step};
-use tutte_kernels::algorithms::transport::pricing::{self, ArcsLaunch, PotentialsLaunch};
-use tutte_kernels::algorithms::transport::{DimensionsLaunch, PoolLaunch, candidate, link, state};
+use tutte_kernels::algorithms::transport::pivot::{self, PivotRoomLaunch, SpanningTreesLaunch, step};
+use tutte_kernels::algorithms::transport::pricing::{self, PotentialsLaunch, PricedArcsLaunch};
+use tutte_kernels::algorithms::transport::{CandidatePoolLaunch, DimensionsLaunch, candidate, link, state};
 
 use super::amounts::Units;
 use super::tuning::{Pricing, places_per_launch};
@@ -50,7 +50,7 @@ pub(super) struct Simplex<'a> {
     cuts: Buffer,
     pool: [Buffer; 2],
     states: Vec<u32>,
-    /// The fields of the kernels' `Trees`, in their order.
+    /// The fields of the kernels' `SpanningTrees`, in their order.
     trees: [Buffer; 8],
 }
 
@@ -161,10 +161,10 @@ impl<'a> Simplex<'a> {
             device,
             self.cuts.len() - 1,
             pricing::price_arcs(
-                ArcsLaunch::new(rows, columns, levels, self.slack_levels.arg(), self.cuts.arg()),
+                PricedArcsLaunch::new(rows, columns, levels, self.slack_levels.arg(), self.cuts.arg()),
                 PotentialsLaunch::new(parents.arg(), links.arg(), potentials.arg()),
                 states.arg(),
-                PoolLaunch::new(self.pool[0].arg(), self.pool[1].arg()),
+                CandidatePoolLaunch::new(self.pool[0].arg(), self.pool[1].arg()),
                 self.dimensions(),
                 round,
                 device.shape()
@@ -208,9 +208,11 @@ impl<'a> Simplex<'a> {
                     device,
                     problems,
                     pivot::pivot_on_candidates(
-                        TreesLaunch::new(parents, links, flows, potentials, places, sizes, depths, order),
+                        SpanningTreesLaunch::new(
+                            parents, links, flows, potentials, places, sizes, depths, order
+                        ),
                         PivotRoomLaunch::new(next_order.arg(), counts.arg(), steps.arg(), stem_flows.arg()),
-                        PoolLaunch::new(self.pool[0].arg(), self.pool[1].arg()),
+                        CandidatePoolLaunch::new(self.pool[0].arg(), self.pool[1].arg()),
                         states.arg(),
                         self.dimensions(),
                         pace.steps as u32,

@@ -32,13 +32,13 @@ pub(super) struct Solution {
 }
 
 /// A batch that has no more columns than rows, and none of whose costs is beyond ±`magnitude`.
-pub(super) struct Batch<'a> {
+pub(super) struct OrientedBatch<'a> {
     pub pairs: &'a Pairs,
     pub magnitude: f64,
     pub negated: bool,
 }
 
-impl Batch<'_> {
+impl OrientedBatch<'_> {
     fn nodes(&self) -> usize {
         1 + self.pairs.stacked()[1..].iter().sum::<usize>()
     }
