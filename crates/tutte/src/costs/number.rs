@@ -108,7 +108,7 @@ impl Number {
         match self {
             Self::Whole(0) | Self::Real(0.0) => i32::MIN,
             Self::Whole(value) => value.unsigned_abs().ilog2() as i32 + 1,
-            Self::Real(value) => libm::ilogb(value) + 1,
+            Self::Real(value) => libm::ilogb(value).saturating_add(1),
         }
     }
 
