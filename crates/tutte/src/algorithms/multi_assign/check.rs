@@ -65,10 +65,11 @@ pub fn check_multi_assignment<D: Total>(
             .map(|group| paid_by(problem, group))
             .fold((problem.zero(), 0.0), add),
     };
+    let terms = costs.gates.as_ref().map_or(problem.pairs(), |gates| gates.horizon * problem.sets);
     let rounding = match problem.total {
         ElementType::I64 => 0.0,
         ElementType::F32 => f32::EPSILON.into(),
-        _ => f64::EPSILON * (horizon * problem.sets + items.len()) as f64,
+        _ => f64::EPSILON * (terms + items.len()) as f64,
     };
     let [cost, bound] = [answer.cost, answer.lower_bound].map(Number::of);
     let is_near = |miss: f64, most: f64| miss.abs() <= most;
