@@ -14,7 +14,7 @@ pub(crate) use self::matrix::CostStorage;
 pub use self::matrix::{Cost, CostMatrix, Total};
 pub use self::measures::BoxLayout;
 pub(crate) use self::number::{
-    Number, decode, download, far, forbidding, greatest, is_whole, upload, upload_each,
+    Number, decode, download, epsilon, far, forbidding, greatest, is_whole, upload, upload_each,
 };
 pub(crate) use self::pairs::Pairs;
 pub use self::sparse::ListedCosts;

@@ -184,6 +184,15 @@ pub(crate) fn is_whole(element: ElementType) -> bool {
     matches!(element, ElementType::I32 | ElementType::I64)
 }
 
+/// The relative precision of a type of totals.
+pub(crate) fn epsilon(element: ElementType) -> f64 {
+    match element {
+        ElementType::F32 => f32::EPSILON.into(),
+        ElementType::F64 => f64::EPSILON,
+        _ => 0.0,
+    }
+}
+
 /// The greatest finite value of a type of costs.
 pub(crate) fn greatest(element: ElementType) -> f64 {
     match element {

@@ -3,7 +3,7 @@
 use std::ops::{Add, Sub};
 
 use super::{AssignOptions, AssignStatus, Assignment, UNMATCHED, assign};
-use crate::costs::{CostStorage, HostCosts, Number, forbidding, side_shapes};
+use crate::costs::{CostStorage, HostCosts, Number, epsilon, forbidding, side_shapes};
 use crate::{CostMatrix, Element, ElementType, Result, Tensor, Total};
 
 /// Something that shows an answer to be wrong, or leaves it unproved, and the number of its problem.
@@ -69,7 +69,7 @@ impl Wide for f64 {
     }
 
     fn rounded(self, times: f64, element: ElementType) -> Self {
-        self * times * if element == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON }
+        self * times * epsilon(element)
     }
 }
 

@@ -123,8 +123,7 @@ pub(crate) fn first_digits(
 /// The position below which bits are lost in the rounding of each of these floats.
 pub(crate) fn finest_bit<'a>(total: ElementType, costs: impl Iterator<Item = &'a Number>) -> i32 {
     let Some(least) = costs.map(|cost| cost.real().abs()).min_by(f64::total_cmp) else { return i32::MAX };
-    let epsilon = if total == ElementType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
-    Number::Real(least * epsilon / 2.0).top_bit()
+    Number::Real(least * costs::epsilon(total) / 2.0).top_bit()
 }
 
 /// The bit-scaling rounds for some problems of a batch. Costs and duals are negated if maximising.

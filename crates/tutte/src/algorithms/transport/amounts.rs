@@ -1,6 +1,6 @@
 //! Supplies and demands as whole units.
 
-use crate::costs::{self, CostStorage, Number, Pairs, is_whole};
+use crate::costs::{self, CostStorage, Number, Pairs, epsilon, is_whole};
 use crate::ops::cast_exactly;
 use crate::tensor::{View, position};
 use crate::{ElementType, Error, Result};
@@ -90,14 +90,5 @@ impl Units {
     /// Whether the rows have more than is moved.
     pub fn rows_are_spare(&self) -> bool {
         self.totals[0] > self.totals[1]
-    }
-}
-
-/// The relative precision of a type of totals.
-pub(super) fn epsilon(element: ElementType) -> f64 {
-    match element {
-        ElementType::F32 => f32::EPSILON.into(),
-        ElementType::F64 => f64::EPSILON,
-        _ => 0.0,
     }
 }

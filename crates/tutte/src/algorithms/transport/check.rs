@@ -1,8 +1,8 @@
 //! An independent verifier of a transport plan, by LP duality, on the host.
 
-use super::amounts::{epsilon, read_amounts};
+use super::amounts::read_amounts;
 use super::{Priced, Transport, TransportOptions, TransportStatus};
-use crate::costs::{self, CostStorage, HostCosts, Number, side_shapes};
+use crate::costs::{self, CostStorage, HostCosts, Number, epsilon, side_shapes};
 use crate::ops::cast_exactly;
 use crate::tensor::View;
 use crate::{Cost, CostMatrix, Element, ElementType, Result, Tensor};
