@@ -72,7 +72,8 @@ pub struct LevelQuery<F: Float> {
     pub rows: usize,
     pub count: usize,
     pub dimensions: usize,
-    /// The greatest squared distance, unless boxes must overlap.
+    /// A factor for distances, and the greatest square of one after it, unless boxes must overlap.
+    pub factor: InputScalar,
     pub reach: InputScalar,
     #[cube(comptime)]
     pub must_overlap: bool,
@@ -101,7 +102,7 @@ pub fn flag_children<F: Float>(
             if comptime!(probe.must_overlap) {
                 is_reached = is_reached && start < end;
             } else {
-                let gap = max(start - end, F::new(0.0));
+                let gap = max(start - end, F::new(0.0)) * probe.factor.get::<F>();
                 squares += gap * gap;
             }
         }

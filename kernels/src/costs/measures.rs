@@ -102,16 +102,40 @@ impl<F: Float> Intervals<F> {
     }
 }
 
+/// The items of both sides, row by row.
+#[derive(CubeLaunch, CubeType)]
+pub struct ItemSides<F: Float> {
+    pub from: Array<F>,
+    pub to: Array<F>,
+    pub dimensions: usize,
+    /// A power of two and its inverse. A sum of squares beyond them is taken again, with one of them as a factor.
+    pub huge: InputScalar,
+    pub tiny: InputScalar,
+}
+
+/// The distance of the points at `from[a]` and `to[b]`, whose `squares` may have overflowed or vanished.
+#[cube]
+fn euclidean_distance<F: Float>(items: &ItemSides<F>, a: usize, b: usize, squares: F) -> F {
+    let huge = items.huge.get::<F>();
+    let tiny = items.tiny.get::<F>();
+    let mut distance = F::sqrt(squares);
+    if squares < tiny || squares > huge {
+        let factor = select(squares < tiny, huge, tiny);
+        let mut scaled = F::new(0.0);
+        for axis in 0..items.dimensions {
+            let apart = (items.from[a + axis] - items.to[b + axis]) * factor;
+            scaled += apart * apart;
+        }
+        distance = F::sqrt(scaled) * select(squares < tiny, tiny, huge);
+    }
+    distance
+}
+
 /// The cost of the items that start at `from[a]` and at `to[b]`.
 #[cube]
-fn measure_pair<F: Float>(
-    from: &Array<F>,
-    a: usize,
-    to: &Array<F>,
-    b: usize,
-    dimensions: usize,
-    #[comptime] measure: Measure,
-) -> F {
+fn measure_pair<F: Float>(items: &ItemSides<F>, a: usize, b: usize, #[comptime] measure: Measure) -> F {
+    let from = &items.from;
+    let to = &items.to;
     if comptime!(measure.is_of_boxes()) {
         let x = Intervals::<F>::new(from[a], from[a + 2], to[b], to[b + 2]);
         let y = Intervals::<F>::new(from[a + 1], from[a + 3], to[b + 1], to[b + 3]);
@@ -137,7 +161,7 @@ fn measure_pair<F: Float>(
         cost
     } else {
         let mut sum = F::new(0.0);
-        for axis in 0..dimensions {
+        for axis in 0..items.dimensions {
             let apart = from[a + axis] - to[b + axis];
             sum += match comptime!(measure) {
                 Measure::Manhattan => F::abs(apart),
@@ -146,7 +170,7 @@ fn measure_pair<F: Float>(
             };
         }
         match comptime!(measure) {
-            Measure::Euclidean => F::sqrt(sum),
+            Measure::Euclidean => euclidean_distance::<F>(items, a, b, sum),
             Measure::Cosine => min(max(F::new(1.0) - sum, F::new(0.0)), F::new(2.0)),
             _ => sum,
         }
@@ -158,11 +182,9 @@ fn measure_pair<F: Float>(
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn measure_pairs<F: Float>(
-    from: &Array<F>,
-    to: &Array<F>,
+    items: &ItemSides<F>,
     rows: usize,
     columns: usize,
-    dimensions: usize,
     first: usize,
     past: usize,
     costs: &mut Array<F>,
@@ -173,30 +195,25 @@ pub fn measure_pairs<F: Float>(
     for item in unit_items(past - first, shape) {
         let place = first + item;
         let line = place / columns;
-        let a = line * dimensions;
-        let b = (line / rows * columns + place % columns) * dimensions;
-        costs[place] = measure_pair::<F>(from, a, to, b, dimensions, measure);
+        let b = (line / rows * columns + place % columns) * items.dimensions;
+        costs[place] = measure_pair::<F>(items, line * items.dimensions, b, measure);
     }
 }
 
 /// Writes the cost of each listed pair of an item of `from` and one of `to`.
 #[cube(launch_unchecked)]
-#[allow(clippy::too_many_arguments)]
 pub fn measure_listed<F: Float>(
-    from: &Array<F>,
-    to: &Array<F>,
+    items: &ItemSides<F>,
     rows: &Array<u32>,
     columns: &Array<u32>,
-    dimensions: usize,
     costs: &mut Array<F>,
     #[comptime] measure: Measure,
     #[comptime] shape: CubeShape,
     #[define(F)] _float: StorageType,
 ) {
     for pair in unit_items(costs.len(), shape) {
-        let a = rows[pair] as usize * dimensions;
-        costs[pair] =
-            measure_pair::<F>(from, a, to, columns[pair] as usize * dimensions, dimensions, measure);
+        let a = rows[pair] as usize * items.dimensions;
+        costs[pair] = measure_pair::<F>(items, a, columns[pair] as usize * items.dimensions, measure);
     }
 }
 

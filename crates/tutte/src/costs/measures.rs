@@ -1,12 +1,13 @@
 //! Costs that are computed from points or boxes.
 
+use cubecl::prelude::Float;
 use ndarray::s;
-use tutte_kernels::costs::measures::{self, Measure};
+use tutte_kernels::costs::measures::{self, ItemSidesLaunch, Measure};
 use tutte_kernels::device::tile::CubeShape;
 
 use super::Number;
 use super::matrix::stacked;
-use crate::device::{Buffer, Paced, run};
+use crate::device::{Buffer, Paced, Portable, run};
 use crate::ops::read_finite;
 use crate::tensor::View;
 use crate::{Cost, CostMatrix, Device, Element, ElementType, Error, Result, Tensor, Total};
@@ -118,8 +119,6 @@ fn corners<D: Total>(boxes: &Tensor<D>, layout: BoxLayout) -> Result<Tensor<D>> 
 
 fn normalized(rows: Buffer, dimensions: usize) -> Result<Buffer> {
     let (device, shape) = (rows.device(), rows.device().uneven_shape());
-    // The kernel passes over a row three times.
-    Error::at_most("dimensions", dimensions, device.limits().launch_budget as usize / 2)?;
     run!(
         device,
         shape.tiles(rows.len() / dimensions.max(1)),
@@ -135,6 +134,16 @@ pub(super) struct MeasuredItems {
     pub dimensions: usize,
     /// The shape of their costs.
     pub shape: Vec<usize>,
+}
+
+impl MeasuredItems {
+    pub fn arg<F: Float>(&self) -> ItemSidesLaunch<F, Portable> {
+        let float = self.from.element();
+        // About two thirds of the range of exponents, so that the scaled squares are within it.
+        let exponent = if float == ElementType::F32 { 90 } else { 600 };
+        let [huge, tiny] = [exponent, -exponent].map(|exponent| float.scalar(libm::scalbn(1.0, exponent)));
+        ItemSidesLaunch::new(self.from.arg(), self.to.arg(), self.dimensions, huge, tiny)
+    }
 }
 
 /// `prepare` gets each side's own copy of its items, row by row.
@@ -167,7 +176,8 @@ fn read_items(
         );
         return Err(Error::Shape { what: "the second tensor", expected, found: to.shape.clone() });
     }
-    Error::at_most("dimensions", dimensions, device.limits().launch_budget as usize)?;
+    // A kernel may pass over an item three times.
+    Error::at_most("dimensions", dimensions, device.limits().launch_budget as usize / 2)?;
     Ok(MeasuredItems {
         shape: [problems, rows, to.shape[axes - 2]][3 - axes..].to_vec(),
         from: prepare(read_finite("the first tensor's coordinate", from)?)?,
@@ -182,8 +192,8 @@ pub(super) fn measuring_shape(device: &Device) -> CubeShape {
 }
 
 fn measure(items: &MeasuredItems, measure: Measure) -> Result<View> {
-    let (MeasuredItems { from, to, .. }, [problems, rows, columns]) = (items, stacked(&items.shape));
-    let (device, float, dimensions) = (from.device(), from.element(), items.dimensions);
+    let [problems, rows, columns] = stacked(&items.shape);
+    let (device, float, dimensions) = (items.from.device(), items.from.element(), items.dimensions);
     let shape = measuring_shape(device);
     let costs = Buffer::new(device, float, (problems * rows).saturating_mul(columns))?;
     let (mut first, terms) = (0, shape.tile() * dimensions);
@@ -194,11 +204,9 @@ fn measure(items: &MeasuredItems, measure: Measure) -> Result<View> {
             device,
             shape.tiles(past - first),
             measures::measure_pairs(
-                from.arg(),
-                to.arg(),
+                items.arg(),
                 rows,
                 columns,
-                dimensions,
                 first,
                 past,
                 costs.arg(),

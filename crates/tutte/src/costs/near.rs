@@ -9,7 +9,7 @@ use tutte_kernels::costs::measures::{self, Measure};
 
 use super::matrix::stacked;
 use super::measures::{MeasuredItems, measuring_shape};
-use super::{Number, Pairs, greatest};
+use super::{Number, Pairs};
 use crate::device::{Buffer, run};
 use crate::ops::{concat, gather, iota, nonzero, zeros};
 use crate::tensor::View;
@@ -42,15 +42,10 @@ impl<D: Total> CostMatrix<D> {
     pub fn euclidean_within<W: Cost<Total = D>>(from: &Tensor<W>, to: &Tensor<W>, radius: D) -> Result<Self> {
         let (items, value) =
             (Self::items(from, to, Measure::Euclidean, BoxLayout::Corners)?, Number::of(radius).real());
-        let reach = (RADIUS_SLACK * value).powi(2);
-        if !(value >= 0.0 && reach < greatest(D::TYPE)) {
-            return Err(Error::BadArgument {
-                name: "the radius",
-                value,
-                expected: "0 or more, with a square that its type holds",
-            });
+        if !(value >= 0.0 && value.is_finite()) {
+            return Err(Error::BadArgument { name: "the radius", value, expected: "finite, and 0 or more" });
         }
-        let pairs = near_pairs::<D>(&items, Measure::Euclidean, reach)?;
+        let pairs = near_pairs::<D>(&items, Measure::Euclidean, value)?;
         let is_within = Tensor::<D>::vector(pairs.values.clone()).less_equal(radius)?;
         pairs.filtered(is_within.buffer())?.sorted().map(Self::sparse)
     }
@@ -66,8 +61,8 @@ impl<D: Total> CostMatrix<D> {
     }
 }
 
-/// The pairs of boxes that overlap, or of points whose squared distance is within `reach`, in any order.
-fn near_pairs<D: Total>(items: &MeasuredItems, measure: Measure, reach: f64) -> Result<Pairs> {
+/// The pairs of boxes that overlap, or of points that are about within the `radius`, in any order.
+fn near_pairs<D: Total>(items: &MeasuredItems, measure: Measure, radius: f64) -> Result<Pairs> {
     let ([problems, rows, columns], device) =
         (Pairs::require_shape(&items.shape, CostMatrix::<D>::MAX_SIDE)?, items.from.device());
     let (mut ends, mut costs) = ([Vec::new(), Vec::new()], vec![Tensor::<D>::zeros(device, &[0])?]);
@@ -82,7 +77,7 @@ fn near_pairs<D: Total>(items: &MeasuredItems, measure: Measure, reach: f64) -> 
         };
         let (order, leaves) = in_morton_order(&bounds(&items.to, columns)?)?;
         let tree =
-            Hierarchy::new(bounds(&items.from, rows)?.view(), leaves.view(), measure.is_of_boxes(), reach)?;
+            Hierarchy::new(bounds(&items.from, rows)?.view(), leaves.view(), measure.is_of_boxes(), radius)?;
         let roots = [iota(device, problems * rows)?, zeros(device, ElementType::U32, problems * rows)?];
         tree.descend(tree.levels.len(), roots, &mut |[queries, leaves]| {
             let first_leaves =
@@ -113,16 +108,13 @@ fn measure_listed(
 ) -> Result<Buffer> {
     let (device, shape) = (rows.device(), measuring_shape(rows.device()));
     let costs = Buffer::new(device, items.from.element(), rows.len())?;
-    let (from, to) = (items.from.arg(), items.to.arg());
     run!(
         device,
         shape.tiles(costs.len()),
         measures::measure_listed(
-            from,
-            to,
+            items.arg(),
             rows.arg(),
             columns.arg(),
-            items.dimensions,
             costs.arg(),
             measure,
             shape,
@@ -162,11 +154,11 @@ struct Hierarchy {
     /// From the leaves up to the children of the root.
     levels: Vec<View>,
     must_overlap: bool,
-    reach: f64,
+    radius: f64,
 }
 
 impl Hierarchy {
-    fn new(queries: View, leaves: View, must_overlap: bool, reach: f64) -> Result<Self> {
+    fn new(queries: View, leaves: View, must_overlap: bool, radius: f64) -> Result<Self> {
         let (device, mut levels) = (queries.device(), vec![leaves]);
         while let Some(children) = levels.last().filter(|level| level.shape[1] > FAN_OUT) {
             let [problems, count, width] = stacked(&children.shape);
@@ -187,7 +179,7 @@ impl Hierarchy {
             )?;
             levels.push(parents);
         }
-        Ok(Self { queries, levels, must_overlap, reach })
+        Ok(Self { queries, levels, must_overlap, radius })
     }
 
     /// Gives `found` the leaves that candidates lead to. Those are queries, and nodes with `height` levels below them.
@@ -203,12 +195,16 @@ impl Hierarchy {
         let (device, dimensions, len) = (children.device(), children.shape[2] / 2, candidates[0].len());
         let (shape, at_once) = (measuring_shape(device), (COMPARED_AT_ONCE / FAN_OUT / dimensions).max(1));
         let arg = |[queries, nodes]: &[Buffer; 2]| NodeQueriesLaunch::new(queries.arg(), nodes.arg());
+        // Distances are measured in about the radius, so that no square that matters overflows or vanishes.
+        let most = if children.element() == ElementType::F32 { 120 } else { 1000 };
+        let factor = libm::scalbn(1.0, -Number::Real(self.radius).top_bit().clamp(-most, most));
+        let reach = (RADIUS_SLACK * (self.radius * factor)).powi(2);
         for first in (0..len).step_by(at_once) {
             let part =
                 |side: usize| View::strided(&candidates[side], first, at_once.min(len - first), 1).packed();
             let above = [part(0)?, part(1)?];
             let flags = Buffer::indices(device, FAN_OUT * above[0].len())?;
-            let (bounds, reach) = (&children.buffer, children.element().scalar(self.reach));
+            let bounds = &children.buffer;
             let (queries, rows) = (self.queries.buffer.arg(), self.queries.shape[1]);
             let probe = LevelQueryLaunch::new(
                 queries,
@@ -216,7 +212,8 @@ impl Hierarchy {
                 rows,
                 children.shape[1],
                 dimensions,
-                reach,
+                children.element().scalar(factor),
+                children.element().scalar(reach),
                 self.must_overlap,
             );
             run!(

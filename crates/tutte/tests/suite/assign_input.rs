@@ -67,6 +67,27 @@ fn points_and_boxes_become_costs() {
 }
 
 #[test]
+fn distances_do_not_depend_on_their_unit() {
+    fn scale<F: tutte::Total + tutte::Cost<Total = F> + Into<f64>>(unit: f64, narrow: fn(f64) -> F) {
+        let points = |all: &[f64]| {
+            tensor(&[all.len() / 2, 2], &Vec::from_iter(all.iter().map(|along| narrow(along * unit))))
+        };
+        let (from, to) = (points(&[1.0, 1.0]), points(&[4.0, 5.0, /**/ 1.0, 1.0, /**/ -4.0, 13.0]));
+        let in_units = |costs: Vec<F>| {
+            Vec::from_iter(costs.into_iter().map(|cost| (1e4 * (cost.into() / unit)).round() / 1e4))
+        };
+        let all = CostMatrix::euclidean(&from, &to).unwrap().to_tensor().unwrap();
+        assert_eq!(in_units(all.to_vec().unwrap()), [5.0, 0.0, 13.0], "{unit}");
+        let near = CostMatrix::euclidean_within(&from, &to, narrow(6.0 * unit)).unwrap().to_pairs().unwrap();
+        assert_eq!(in_units(near.costs.to_vec().unwrap()), [5.0, 0.0], "{unit}");
+    }
+    [1e-36, 1e-25, 1e-14, 1e13, 1e20, 1e37].into_iter().for_each(|unit| scale(unit, |wide| wide as f32));
+    if crate::support::has::<f64>(&device()) {
+        [1e-300, 1e-160, 1e160, 1e306].into_iter().for_each(|unit| scale(unit, |wide| wide));
+    }
+}
+
+#[test]
 fn bad_costs_are_placed_unless_they_are_out_of_play() {
     let usual = AssignOptions::default();
     let with_nan = matrix(&[2, 2, 2], &[1.0f32, 2.0, 3.0, 4.0, /**/ 1.0, 2.0, f32::NAN, 4.0]);

@@ -104,7 +104,7 @@ fn bad_lists_are_refused_with_their_place() {
         "offset",
     );
     let point = vector(&[0.0f32]).unsqueeze(0).unwrap();
-    for radius in [-1.0, f32::NAN, f32::INFINITY, 1e30] {
+    for radius in [-1.0, f32::NAN, f32::INFINITY] {
         assert_refused(CostMatrix::euclidean_within(&point, &point, radius), "the radius");
     }
     for (cost, maximize, words) in [
