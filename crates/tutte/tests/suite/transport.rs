@@ -175,6 +175,20 @@ fn real_amounts_are_moved_whatever_their_rounding() {
 }
 
 #[test]
+fn only_a_real_need_pays_a_huge_cost() {
+    if !has::<i64>(&device()) {
+        return;
+    }
+    let blocks = dense(&[3, 3], &[1.0f32, 2.0, 1e18, /**/ 1e18, 1e18, 3.0, /**/ 1e18, 1e18, 4.0]);
+    let cost = |supply: [f32; 3], demand| proved(&blocks, &supply, demand).costs.to_vec().unwrap()[0];
+    assert!((cost([0.3, 0.1, 0.2], &[0.1, 0.2, 0.3]) - 1.6).abs() < 1e-6);
+    assert!((cost([0.7, 0.1, 0.6], &[0.1, 0.6, 0.7]) - 4.0).abs() < 1e-6);
+    assert!((cost([0.301, 0.1, 0.2], &[0.1, 0.2, 0.301]) / 1e15 - 1.0).abs() < 1e-3);
+    // Whole numbers have not been rounded, so one in ten million counts.
+    assert_eq!(cost([5e6 + 1.0, 2e6, 3e6], &[2e6, 3e6, 5e6 + 1.0]), 1e18);
+}
+
+#[test]
 fn duals_price_the_capacities_and_mark_a_bottleneck() {
     if !has::<i64>(&device()) {
         return;

@@ -75,11 +75,16 @@ impl Units {
         };
         let totals = sides.map(|side| side.iter().map(units).sum::<i128>());
         let least = totals[0].min(totals[1]);
+        // A whole number that the type holds with all its digits has not been rounded.
+        let is_rounded = |amount: &&Number| {
+            !amount.forbids() && (amount.real().fract() != 0.0 || amount.real() * epsilon(element) > 2.0)
+        };
+        let rounded = sides.iter().copied().flatten().filter(is_rounded).map(units).sum::<i128>();
         Ok(Self {
             sides: sides.map(|side| side.iter().map(|amount| units(amount).min(least + 1) as i64).collect()),
             totals,
             exponent,
-            rounding: (2.0 * epsilon(element) * least as f64) as i64,
+            rounding: (2.0 * epsilon(element) * least.min(rounded) as f64) as i64,
         })
     }
 

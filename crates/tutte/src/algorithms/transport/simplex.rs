@@ -41,6 +41,53 @@ impl Basis {
     }
 }
 
+/// The kernels' `SpanningTrees`: a [`Basis`] on the device, and the preorder of the nodes that are awake.
+struct Trees {
+    parents: Buffer,
+    links: Buffer,
+    flows: Buffer,
+    potentials: Buffer,
+    places: Buffer,
+    sizes: Buffer,
+    depths: Buffer,
+    order: Buffer,
+}
+
+impl Trees {
+    /// All columns hang from their root, and all rows sleep. A problem's preorder has so many `places`.
+    fn new(pairs: &Pairs, basis: &Basis, places: usize) -> Result<Self> {
+        let (device, [problems, rows, columns]) = (pairs.device(), pairs.stacked());
+        let nodes = 1 + columns + rows;
+        let each = |len: usize, value: &dyn Fn(usize, usize) -> usize| {
+            let all = (0..problems).flat_map(|problem| (0..len).map(move |own| value(problem, own) as u32));
+            Buffer::from_slice(device, &Vec::from_iter(all))
+        };
+        Ok(Self {
+            parents: Buffer::from_slice(device, &basis.parents)?,
+            links: Buffer::from_slice(device, &basis.links)?,
+            flows: Buffer::from_slice(device, &basis.flows)?,
+            potentials: Buffer::from_slice(device, &basis.potentials)?,
+            places: each(nodes, &|problem, own| problem * places + own.min(columns))?,
+            sizes: each(nodes, &|_, own| if own == 0 { 1 + columns } else { 1 })?,
+            depths: each(nodes, &|_, own| own.min(1))?,
+            order: each(places, &|problem, own| problem * nodes + own.min(columns))?,
+        })
+    }
+
+    fn arg(&self) -> SpanningTreesLaunch<Portable> {
+        SpanningTreesLaunch::new(
+            self.parents.arg(),
+            self.links.arg(),
+            self.flows.arg(),
+            self.potentials.arg(),
+            self.places.arg(),
+            self.sizes.arg(),
+            self.depths.arg(),
+            self.order.arg(),
+        )
+    }
+}
+
 /// The pairs of a batch that has no more columns than rows, and its trees.
 pub(super) struct Simplex<'a> {
     pairs: &'a Pairs,
@@ -50,8 +97,7 @@ pub(super) struct Simplex<'a> {
     cuts: Buffer,
     pool: [Buffer; 2],
     states: Vec<u32>,
-    /// The fields of the kernels' `SpanningTrees`, in their order.
-    trees: [Buffer; 8],
+    trees: Trees,
 }
 
 impl<'a> Simplex<'a> {
@@ -75,14 +121,14 @@ impl<'a> Simplex<'a> {
         let mut simplex = Self {
             pairs,
             levels,
-            slack_levels: none.clone(),
+            slack_levels: none,
             pricing: Pricing::by_row(rows),
             cuts: offsets.clone(),
             pool: empty_pool(pairs, rows)?,
             states,
-            trees: std::array::from_fn(|_| none.clone()),
+            trees: Trees::new(pairs, &basis, 0)?,
         };
-        simplex.upload(&basis)?;
+        // A round of pricing by row finds the cheapest columns.
         simplex.price(&Buffer::from_slice(device, &simplex.states)?, 0)?;
         let (cheapest, levels) = (simplex.pool[0].to_vec::<u32>()?, simplex.pool[1].to_vec::<i64>()?);
         for (problem, units) in units.iter().enumerate() {
@@ -100,21 +146,15 @@ impl<'a> Simplex<'a> {
         simplex.cuts = Buffer::from_slice(device, &Vec::from_iter(cuts.chain(starts.last().copied())))?;
         (simplex.pricing, simplex.pool) = (pricing, empty_pool(pairs, pricing.slots())?);
         simplex.slack_levels = zeros(device, ElementType::I64, problems * nodes)?;
-        simplex.upload(&basis)?;
-        simplex.wake_columns().map(|()| simplex)
-    }
-
-    fn upload(&mut self, basis: &Basis) -> Result<()> {
-        let device = self.pairs.device();
-        self.trees[0] = Buffer::from_slice(device, &basis.parents)?;
-        self.trees[1] = Buffer::from_slice(device, &basis.links)?;
-        self.trees[2] = Buffer::from_slice(device, &basis.flows)?;
-        self.trees[3] = Buffer::from_slice(device, &basis.potentials)?;
-        Ok(())
+        let most = device.limits().launch_budget as usize / (4 * PIVOT_ITERATIONS) * device.shape().units;
+        let places = simplex.places();
+        Error::at_most("rows and columns in a tree", places, most)?;
+        Error::at_most("rows and columns of a batch", problems * places.max(pricing.slots()), 1 << 29)?;
+        Ok(Self { trees: Trees::new(pairs, &basis, places)?, ..simplex })
     }
 
     pub fn download(&self) -> Result<Basis> {
-        let [parents, links, flows, potentials, ..] = &self.trees;
+        let Trees { parents, links, flows, potentials, .. } = &self.trees;
         Ok(Basis {
             parents: parents.to_vec()?,
             links: links.to_vec()?,
@@ -129,24 +169,6 @@ impl<'a> Simplex<'a> {
         2 + columns + rows.min(columns + self.pricing.slots())
     }
 
-    /// Makes the preorder of the first trees, in which all columns hang from the root and all rows sleep.
-    fn wake_columns(&mut self) -> Result<()> {
-        let (device, [problems, rows, columns]) = (self.pairs.device(), self.pairs.stacked());
-        let (nodes, places) = (1 + columns + rows, self.places());
-        let most = device.limits().launch_budget as usize / (4 * PIVOT_ITERATIONS) * device.shape().units;
-        Error::at_most("rows and columns in a tree", places, most)?;
-        Error::at_most("rows and columns of a batch", problems * places.max(self.pricing.slots()), 1 << 29)?;
-        let each = |len: usize, value: &dyn Fn(usize, usize) -> usize| {
-            let all = (0..problems).flat_map(|problem| (0..len).map(move |own| value(problem, own) as u32));
-            Buffer::from_slice(device, &Vec::from_iter(all))
-        };
-        self.trees[4] = each(nodes, &|problem, own| problem * places + own.min(columns))?;
-        self.trees[5] = each(nodes, &|_, own| if own == 0 { 1 + columns } else { 1 })?;
-        self.trees[6] = each(nodes, &|_, own| own.min(1))?;
-        self.trees[7] = each(places, &|problem, own| problem * nodes + own.min(columns))?;
-        Ok(())
-    }
-
     fn dimensions(&self) -> DimensionsLaunch<Portable> {
         let ([_, rows, columns], Pricing { groups, ages, windows, .. }) =
             (self.pairs.stacked(), self.pricing);
@@ -154,7 +176,7 @@ impl<'a> Simplex<'a> {
     }
 
     fn price(&self, states: &Buffer, round: usize) -> Result<()> {
-        let (device, [parents, links, _, potentials, ..]) = (states.device(), &self.trees);
+        let (device, Trees { parents, links, potentials, .. }) = (states.device(), &self.trees);
         let (rows, columns, levels) =
             (self.pairs.rows.arg(), self.pairs.columns.arg(), self.levels.buffer().arg());
         run!(
@@ -200,17 +222,13 @@ impl<'a> Simplex<'a> {
             let most = (places_per_launch(device, open) / (open * places))
                 .min(device.limits().launch_budget as usize / (2 * iterations));
             let pace = device.pace(Paced::Pivot, open * places, most as u64);
-            let [parents, links, flows, potentials, places, sizes, depths, order] =
-                self.trees.each_ref().map(Buffer::arg);
             self.states = device.exclusive(|| {
                 self.price(&states, round % (1 << 30))?;
                 run!(
                     device,
                     problems,
                     pivot::pivot_on_candidates(
-                        SpanningTreesLaunch::new(
-                            parents, links, flows, potentials, places, sizes, depths, order
-                        ),
+                        self.trees.arg(),
                         PivotRoomLaunch::new(next_order.arg(), counts.arg(), steps.arg(), stem_flows.arg()),
                         CandidatePoolLaunch::new(self.pool[0].arg(), self.pool[1].arg()),
                         states.arg(),
@@ -256,7 +274,7 @@ impl<'a> Simplex<'a> {
 
         // Arcs of the tree now have only their digits, and pricing gives the sleepers their potentials.
         let (link_levels, order) =
-            (at_links(self.levels.buffer(), &basis.links)?, self.trees[7].to_vec::<u32>()?);
+            (at_links(self.levels.buffer(), &basis.links)?, self.trees.order.to_vec::<u32>()?);
         let (mut potentials, places) = (vec![0; basis.links.len()], self.places());
         let problems = self.states.chunks_exact_mut(state::LEN).zip(order.chunks_exact(places));
         let link_levels = link_levels.to_vec::<i64>()?;
@@ -269,7 +287,7 @@ impl<'a> Simplex<'a> {
                 }
             }
         }
-        self.trees[3] = Buffer::from_slice(device, &potentials)?;
+        self.trees.potentials = Buffer::from_slice(device, &potentials)?;
         self.pool = empty_pool(self.pairs, self.pricing.slots())?;
         Ok(())
     }

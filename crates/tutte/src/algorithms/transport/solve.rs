@@ -16,7 +16,11 @@ use crate::{ElementType, Error, Result};
 /// The bits of a level, with those of its sums, that leave room for the artificial level and for differences.
 const SUM_BITS: i32 = 59;
 
+/// A cost is huge if it is so many times all those that carry more than a rounding error.
+const HUGE_RATIO: f64 = 1024.0;
+
 /// What a pair carries.
+#[derive(Clone, Copy)]
 pub(super) struct Flow {
     /// The problem, the row and the column.
     pub position: [u32; 3],
@@ -71,7 +75,7 @@ impl OrientedBatch<'_> {
             Vec::from_iter(basis.potentials.iter().map(|potential| potential.abs() > artificial / 2));
         let mut duals = ExactDuals::default();
         let flows = loop {
-            let flows = self.flows(&basis, &are_feasible)?;
+            let flows = without_residues(&self.flows(&basis, &are_feasible)?, units);
             // Only a node without pairs still hangs by an artificial arc.
             let is_real = |link: &u32| ![link::SHORTFALL, link::OVERFLOW].contains(link);
             let potentials = basis.potentials.iter().zip(&basis.links);
@@ -152,4 +156,21 @@ impl OrientedBatch<'_> {
         };
         Ok((0..costs.len()).filter_map(flow).collect())
     }
+}
+
+/// Leaves out the flows by which only the rounding errors of real amounts cross huge costs. The rest are the best plan for what they move.
+fn without_residues(flows: &[Flow], units: &[Units]) -> Vec<Flow> {
+    let of_problem = |flows: &[Flow]| {
+        let Units { sides, rounding, .. } = &units[flows[0].position[0] as usize];
+        let is_residue = |flow: &Flow| {
+            let is_a_part = |side: usize| flow.units < sides[side][flow.position[1 + side] as usize];
+            flow.units <= *rounding && is_a_part(0) && is_a_part(1)
+        };
+        let magnitude = |flow: &Flow| flow.cost.real().abs();
+        let usual = flows.iter().filter(|flow| !is_residue(flow)).map(magnitude).fold(0.0, f64::max);
+        let (spoiling, kept): (Vec<Flow>, _) =
+            flows.iter().partition(|flow| magnitude(flow) > HUGE_RATIO * usual);
+        if spoiling.iter().map(|flow| flow.units).sum::<i64>() <= *rounding { kept } else { flows.to_vec() }
+    };
+    flows.chunk_by(|one, next| one.position[0] == next.position[0]).flat_map(of_problem).collect()
 }
