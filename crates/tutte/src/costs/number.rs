@@ -71,6 +71,11 @@ impl Number {
         if other < self { other } else { self }
     }
 
+    #[inline]
+    pub(crate) fn max(self, other: Self) -> Self {
+        if other > self { other } else { self }
+    }
+
     /// The sum, and what its rounding has lost (Knuth's TwoSum).
     #[inline]
     pub(crate) fn two_sum(self, other: Self) -> (Self, f64) {

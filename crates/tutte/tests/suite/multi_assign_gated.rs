@@ -111,6 +111,23 @@ fn a_long_video_gives_each_walker_one_track() {
 }
 
 #[test]
+fn outliers_do_not_hide_the_other_costs() {
+    // Eight lanes through six frames. Changing lanes costs more than staying, and some changes cost a huge sum.
+    let step = |at: u32| {
+        let (from, to) = (at / 8, at / 64 * 8 + 8 + at % 8);
+        let change = if at.is_multiple_of(5) { 1e15 } else { 0.6 };
+        ([from, to], noise(at as usize, 100) as f32 / 200.0 + if from % 8 == to % 8 { 0.0 } else { change })
+    };
+    let mut pairs = Vec::from_iter((0..5 * 64).map(step));
+    for forced in [None, Some(-1e17)] {
+        pairs[0].1 = forced.unwrap_or(pairs[0].1);
+        let costs = MultiCosts::gated(&sparse(&pairs, [48; 2]), &[8; 6], 1e18, 1).unwrap();
+        let groups = solved(&costs, &MultiOptions::default()).group_of_item.to_vec().unwrap();
+        assert_eq!(groups, Vec::from_iter((0..48).map(|item| item % 8)));
+    }
+}
+
+#[test]
 fn a_horizon_over_all_sets_is_the_dense_problem() {
     let (points, sizes, _) = video(5, 4);
     let gated = MultiCosts::euclidean_within(&device(), &points, &sizes, 99.0, 0.6, usize::MAX).unwrap();

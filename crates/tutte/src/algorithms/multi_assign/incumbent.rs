@@ -147,13 +147,7 @@ impl Closed {
         };
         let cost_of = |objective: Objective| match objective.forbidden {
             // Rounding may have taken an earlier total below the last.
-            0 => {
-                if objective.total < total {
-                    total
-                } else {
-                    objective.total
-                }
-            }
+            0 => objective.total.max(total),
             _ => Number::Real(f64::INFINITY),
         };
         let cost = cost_of(incumbent.objective).nearest();

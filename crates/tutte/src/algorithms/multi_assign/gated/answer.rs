@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use super::Gates;
+use super::{Gates, is_joined};
 use crate::algorithms::multi_assign::problem::MultiProblem;
 use crate::algorithms::multi_assign::{
     DeviceShare, Milestone, MultiAssignment, MultiBound, MultiStatus, MultiStop,
@@ -53,7 +53,7 @@ impl<'a> GatedIncumbent<'a> {
     /// Takes the pairwise bound, from the pairs of its matchings and the most by which those may miss the best.
     pub fn bound_by(&mut self, matched: &[usize], slack: Number) {
         let bound = self.gates.total(self.price, matched.iter().copied(), self.total) - slack;
-        (self.bound, self.has_pairwise_bound) = (if bound > self.bound { bound } else { self.bound }, true);
+        (self.bound, self.has_pairwise_bound) = (bound.max(self.bound), true);
         self.history.push((self.call.elapsed(), self.cost, self.bound));
     }
 
@@ -65,9 +65,8 @@ impl<'a> GatedIncumbent<'a> {
             groups.push(if goes_on { groups[previous as usize] } else { count });
             count += u32::from(!goes_on);
         }
-        let is_joined =
-            |&pair: &usize| groups[gates.pairs[pair][0] as usize] == groups[gates.pairs[pair][1] as usize];
-        let cost = gates.total(self.price, (0..gates.pairs.len()).filter(is_joined), self.total);
+        let joined = (0..gates.pairs.len()).filter(|&pair| is_joined(&groups, gates.pairs[pair]));
+        let cost = gates.total(self.price, joined, self.total);
         // A huge price can round a gain away.
         if cost <= self.cost {
             self.history.extend((cost < self.cost).then(|| (self.call.elapsed(), cost, self.bound)));

@@ -5,12 +5,14 @@
 
 mod answer;
 mod costs;
+mod levels;
 
 use fastrand::Rng;
 use tutte_kernels::algorithms::multi_assign::chains::{self, ClosingsLaunch, MoveLaunch};
 
 use self::answer::GatedIncumbent;
 pub(super) use self::costs::{Gates, MAX_HORIZON};
+use self::levels::{LEVEL_BITS, Listed, is_joined, levels, without_outliers};
 use super::problem::MultiProblem;
 use super::{MultiAssignment, MultiBound, MultiOptions, MultiStop};
 use crate::call::{Call, Outcome, Stop};
@@ -21,10 +23,6 @@ use crate::{
     AssignOptions, CostMatrix, Device, ElementType, Error, NO_VERTEX, Result, Tensor, Total, assign,
 };
 
-/// The bits of the greatest gain as a level. The sums of a move then stay below 2⁵⁷.
-const LEVEL_BITS: i32 = 38;
-/// A price counts for at most so many times the costs' range, which is enough to put more pairs before cheaper ones.
-const PRICE_RANGES: i128 = 1 << 14;
 /// The bytes on the device for each pair and each item, with those of a move's assignment.
 const BYTES: usize = 128;
 
@@ -100,37 +98,29 @@ fn match_sets(incumbent: &mut GatedIncumbent<'_>, device: &Device, call: &Call) 
 }
 
 /// Sweeps over all moves until they gain nothing, from single items, and again for each restart with the moves in another order.
+/// If outliers make the levels coarse, each start goes on without them.
 fn search(
     incumbent: &mut GatedIncumbent<'_>,
     device: &Device,
     options: &MultiOptions,
     call: &Call,
 ) -> Outcome<()> {
-    let (gates, starts) = (incumbent.gates, 1 + options.restarts.unwrap_or(0));
-    let (pairs, levels): (Vec<_>, Vec<_>) =
-        levels(gates, incumbent.price, incumbent.total).into_iter().unzip();
-    if pairs.is_empty() {
-        return Ok(());
-    }
-    let side = |side: usize| {
-        Buffer::from_slice(device, &Vec::from_iter(pairs.iter().map(|pair: &[u32; 2]| pair[side])))
-    };
-    let (offsets, weights) =
-        (run_offsets(&side(0)?, gates.sets.len())?, Some(Buffer::from_slice(device, &levels)?));
-    let chains = Chains {
-        pairs: Csr { offsets, targets: side(1)?, weights },
-        sets: Buffer::from_slice(device, &gates.sets)?,
-        horizon: gates.horizon as u32,
-    };
-    let (mut residues, mut random) = (Vec::from_iter(0..=chains.horizon), Rng::with_seed(options.seed));
+    let (gates, price, total) = (incumbent.gates, incumbent.price, incumbent.total);
+    let chains_of =
+        |listed: &[Listed]| Chains::new(device, gates, levels(listed, price, gates.horizon, total));
+    let listed = Vec::from_iter(gates.pairs.iter().copied().zip(gates.costs.iter().copied()));
+    let Some(coarse) = chains_of(&listed)? else { return Ok(()) };
+    let (mut residues, mut random) = (Vec::from_iter(0..=coarse.horizon), Rng::with_seed(options.seed));
+    let starts = 1 + options.restarts.unwrap_or(0);
     for start in 0..starts {
         let mut links = filled(device, ElementType::U32, 2 * gates.sets.len(), NO_VERTEX.into())?;
-        let mut last = 0;
+        let (mut fine, mut last) = (None, 0);
         for sweep in 0.. {
             if incumbent.gap() <= options.gap {
                 return Ok(());
             }
             call.poll((start as f64 + 1.0 - 0.5f64.powi(sweep)) / starts as f64, sweep as u64)?;
+            let chains = fine.as_ref().unwrap_or(&coarse);
             let mut moves = [false, true]
                 .into_iter()
                 .flat_map(|lifts| residues.iter().map(move |&residue| (lifts, residue)));
@@ -138,14 +128,14 @@ fn search(
                 moves.try_for_each(|step| chains.improved(&links, step, call).map(|better| links = better));
             let groups = incumbent.consider(&links.to_vec()?);
             swept?;
-            let joined = pairs
-                .iter()
-                .zip(&levels)
-                .filter(|([one, other], _)| groups[*one as usize] == groups[*other as usize]);
-            match joined.map(|(_, &level)| i128::from(level)).sum() {
-                level if level < last => last = level,
-                _ => break,
+            let level = chains.level(&groups);
+            if level < last {
+                last = level;
+                continue;
             }
+            let narrowed = if fine.is_none() { without_outliers(&listed, &groups, price) } else { None };
+            let Some(chains) = chains_of(&narrowed.unwrap_or_default())? else { break };
+            (last, fine) = (chains.level(&groups), Some(chains));
         }
         random.shuffle(&mut residues);
     }
@@ -153,32 +143,37 @@ fn search(
     Ok(())
 }
 
-/// What joining each pair adds to the total, as a whole number. A pair is left out if it costs more than an item's other pairs could gain.
-fn levels(gates: &Gates, price: Number, total: ElementType) -> Vec<([u32; 2], i64)> {
-    let (least, limit) = (gates.costs.iter().copied().reduce(Number::min).unwrap_or(price), price + price);
-    let worthwhile = gates.costs.iter().copied().filter(|&cost| cost < limit);
-    let Some(most) = worthwhile.reduce(|one, other| if other > one { other } else { one }) else {
-        return Vec::new();
-    };
-    // Lowering a huge price keeps the costs apart, and each pair on its side of the limit.
-    let lowered = most + (most - least) * Number::Whole(PRICE_RANGES);
-    let lowered = if most > least { limit.min(lowered) } else { limit };
-    let added = |cost: Number| if cost < limit { cost - lowered } else { cost - limit };
-    let greatest = lowered - least;
-    let position = (greatest.top_bit() - LEVEL_BITS).max(if is_whole(total) { 0 } else { i32::MIN });
-    let listed = gates.pairs.iter().zip(&gates.costs).map(|(&pair, &cost)| (pair, added(cost)));
-    let kept = listed.filter(|&(_, added)| added <= greatest * Number::Whole(2 * gates.horizon as i128));
-    kept.map(|(pair, mut added)| (pair, added.take_bits_from(position) as i64)).collect()
-}
-
 /// The listed pairs with their levels, and each item's set.
 struct Chains {
     pairs: Csr,
+    levels: Vec<([u32; 2], i64)>,
     sets: Buffer,
     horizon: u32,
 }
 
 impl Chains {
+    /// There are none if no pair is worth joining.
+    fn new(device: &Device, gates: &Gates, levels: Vec<([u32; 2], i64)>) -> Result<Option<Self>> {
+        if levels.is_empty() {
+            return Ok(None);
+        }
+        let side =
+            |side: usize| Buffer::from_slice(device, &Vec::from_iter(levels.iter().map(|own| own.0[side])));
+        let weights = Some(Buffer::from_slice(device, &Vec::from_iter(levels.iter().map(|own| own.1)))?);
+        let pairs = Csr { offsets: run_offsets(&side(0)?, gates.sets.len())?, targets: side(1)?, weights };
+        Ok(Some(Self {
+            pairs,
+            levels,
+            sets: Buffer::from_slice(device, &gates.sets)?,
+            horizon: gates.horizon as u32,
+        }))
+    }
+
+    /// The sum of the levels that these groups join.
+    fn level(&self, groups: &[u32]) -> i128 {
+        self.levels.iter().filter(|own| is_joined(groups, own.0)).map(|own| i128::from(own.1)).sum()
+    }
+
     /// The links after one move, which is given as the kernels' `Move` has it.
     fn improved(&self, links: &Buffer, (lifts, residue): (bool, u32), call: &Call) -> Outcome<Buffer> {
         let (device, count) = (links.device(), self.pairs.edges());
