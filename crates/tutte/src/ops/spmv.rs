@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use cubecl::prelude::{InputScalar, Numeric, Size};
 use tutte_kernels::ops::number::Operation;
+use tutte_kernels::ops::spmv::merge_path::{self, ALIGNED_ENTRIES};
 use tutte_kernels::ops::spmv::{
-    self, ALIGNED_ENTRIES, BATCH, CLASSES, ColumnShape, CubeSemiring, RowOutputLaunch, ScheduleLaunch,
-    SparseProductLaunch,
+    self, BATCH, CLASSES, ColumnShape, CubeSemiring, RowOutputLaunch, ScheduleLaunch, SparseProductLaunch,
 };
 use tutte_kernels::ops::sum::FEW;
 
@@ -122,7 +122,11 @@ impl RowPlan {
         let stride = merge_path_shape(device).tile() - ALIGNED_ENTRIES;
         let cubes = (count + entries).div_ceil(stride);
         let (cuts, shape) = (Buffer::indices(device, 2 * (cubes + 1))?, device.uneven_shape());
-        run!(device, shape.tiles(cubes + 1), spmv::cut_merge_path(offsets.arg(), stride, cuts.arg(), shape))?;
+        run!(
+            device,
+            shape.tiles(cubes + 1),
+            merge_path::cut_merge_path(offsets.arg(), stride, cuts.arg(), shape)
+        )?;
 
         // A row that is cut has the last piece of the cube before its first cut, and all up to the first piece after its last.
         let rows: Vec<u32> = cuts.to_vec::<u32>()?.into_iter().step_by(2).take(cubes).collect();

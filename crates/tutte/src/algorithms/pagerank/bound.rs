@@ -9,6 +9,7 @@
 use tutte_kernels::algorithms::pagerank::ErrorBoundLaunch;
 
 use super::PageRankOptions;
+use crate::costs::epsilon;
 use crate::device::Portable;
 use crate::{Backend, ElementType};
 
@@ -45,7 +46,7 @@ pub(super) struct ErrorBound {
 
 impl ErrorBound {
     pub fn new(backend: Backend, float: ElementType, weighted: bool, options: &PageRankOptions) -> Self {
-        let roundoff = if float == ElementType::F64 { f64::EPSILON } else { f32::EPSILON.into() } / 2.0;
+        let roundoff = epsilon(float) / 2.0;
         let division = if backend == Backend::Wgpu { WGSL_DIVISION } else { 1.0 };
         let weights = if weighted || options.personalization.is_some() { WEIGHT_ROUNDINGS } else { 0.0 };
         let rounding = (ROUNDINGS + division + weights) * roundoff;
