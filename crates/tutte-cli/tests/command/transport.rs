@@ -38,6 +38,17 @@ fn small_cases_have_their_known_plans() {
 }
 
 #[test]
+fn amounts_in_f32_agree_to_their_own_rounding() {
+    let folder = folder("1,inf,inf\n1,inf,inf\ninf,1,1\n", "", "0.3\n0.1\n0.2\n");
+    let header = format!("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }");
+    let amounts = [0.1f32, 0.2, 0.3].map(f32::to_le_bytes);
+    let array = [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), amounts.as_flattened()].concat();
+    std::fs::write(folder.0.path().join("s.npy"), array).unwrap();
+    let answer = folder.json(&CALL.replace("s.csv", "s.npy"));
+    assert!((answer["cost"].as_f64().unwrap() - 0.6).abs() < 1e-6, "{answer}");
+}
+
+#[test]
 fn amounts_are_matched_by_name_and_flows_are_written() {
     let files = folder(LABELLED, "shop,town,supply\nElm,Leeds,5\nAsh,York,4\n", "south;10\nnorth;6\n");
     let answer = files.json(&format!("{CALL} --output plan.csv"));

@@ -10,7 +10,7 @@ use crate::ids::Id;
 use crate::number::{Number, numeral};
 use crate::roles::{Columns, Kind, Role, Roles, count_from, is_id_name, numbers_on_one_line};
 use crate::source::Input;
-use crate::table::{Numbers, Table};
+use crate::table::{Cell, Numbers, Table};
 use crate::{Ids, MAX_LISTED, Noted, TableOptions};
 
 const NAME: Role = Role::new("name", Kind::Label, &["name", "label", "id"]).optional();
@@ -72,6 +72,10 @@ fn read(
     };
     let mut data = CostValues::I32(Vec::new());
     order.into_iter().try_for_each(|row| data.push(amounts[row])).map_err(|fault| table.fault(fault))?;
+    // The type tells how far the amounts were rounded.
+    if table.map_rows(&own, |view, row| Ok(matches!(view.cell(row, 0), Cell::Single(_))))?.contains(&true) {
+        data = CostValues::F32(data.into_reals().into_iter().map(|amount| amount as f32).collect());
+    }
     Ok(Noted { data, notes: table.notes })
 }
 

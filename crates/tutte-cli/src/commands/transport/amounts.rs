@@ -5,6 +5,8 @@ use tutte_io::CostValues;
 /// The most decimals, and the most units of one amount, that are taken as typed and not as a float's digits.
 const MOST_DECIMALS: u32 = 9;
 const MOST_UNITS: f64 = 1e12;
+/// The parts of a smaller total could vanish in f32.
+const LEAST_SINGLE_TOTAL: f64 = 1e-30;
 
 pub enum Amounts {
     /// In units of 10 to the power of minus `decimals`. The greatest i64 has no limit.
@@ -12,7 +14,9 @@ pub enum Amounts {
         units: [Vec<i64>; 2],
         decimals: u32,
     },
-    Real([Vec<f64>; 2]),
+    /// A side was stored as f32, so the two agree only to its rounding.
+    Single([Vec<f64>; 2]),
+    Double([Vec<f64>; 2]),
 }
 
 impl Amounts {
@@ -25,6 +29,7 @@ impl Amounts {
         if let [Some(supply), Some(demand)] = sides.each_ref().map(whole) {
             return Self::Whole { units: [supply, demand], decimals: 0 };
         }
+        let has_single = sides.iter().any(|side| matches!(side, CostValues::F32(_)));
         let sides = sides.map(CostValues::into_reals);
         let units = |amount: f64, decimals: u32| (amount * 10f64.powi(decimals as i32)).round();
         let is_exact = |amount: f64, decimals: u32| {
@@ -40,7 +45,10 @@ impl Amounts {
                     sides.map(|side| side.into_iter().map(|amount| units(amount, decimals) as i64).collect());
                 Self::Whole { units, decimals }
             }
-            None => Self::Real(sides),
+            None if has_single && sides.iter().all(|side| side.iter().sum::<f64>() > LEAST_SINGLE_TOTAL) => {
+                Self::Single(sides)
+            }
+            None => Self::Double(sides),
         }
     }
 

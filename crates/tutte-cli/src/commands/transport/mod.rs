@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Ok((data, Amounts::new([of_rows.data, of_columns.data])))
     })?;
 
-    let needs_f64 = matches!(data.values, CostValues::F64(_)) || matches!(amounts, Amounts::Real(_));
+    let needs_f64 = matches!(data.values, CostValues::F64(_)) || matches!(amounts, Amounts::Double(_));
     let work = Work::transporting(&data.shape, data.pairs.as_ref().map(Vec::len));
     let device = timed(&mut seconds.upload, || {
         devices::open_precise(common, work, |_| needs_f64, |gpu| suits(gpu, &data.values), terminal)
@@ -113,8 +113,8 @@ impl<'a> TransportJob<'a> {
     {
         match self.amounts {
             Amounts::Whole { units, .. } => self.solve(values, units),
-            Amounts::Real(sides) if self.device.supports(ElementType::F64) => self.solve(values, sides),
-            Amounts::Real(sides) => self.solve(
+            Amounts::Double(sides) if self.device.supports(ElementType::F64) => self.solve(values, sides),
+            Amounts::Single(sides) | Amounts::Double(sides) => self.solve(
                 values,
                 &sides.each_ref().map(|side| side.iter().map(|&amount| amount as f32).collect()),
             ),
