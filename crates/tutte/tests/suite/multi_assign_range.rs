@@ -115,6 +115,21 @@ fn the_groups_grow_until_every_track_has_one() {
 }
 
 #[test]
+fn a_far_point_and_a_huge_price_leave_the_other_groups_alone() {
+    let groups = |far: f64, price: f64| {
+        let points = Array3::from_shape_fn([4, 9, 2], |(set, item, axis)| match (set, item, axis) {
+            (1, 4, 0) => far,
+            (_, _, 0) => ((item * (1 + 3 * set) + set) % 9) as f64,
+            _ => set as f64 / 10.0,
+        });
+        let costs = computed(&points).sizes(&[9; 4], price).unwrap();
+        solved(&costs, &MultiOptions::default()).groups.to_vec().unwrap()
+    };
+    let usual = groups(1e3, 10.0);
+    assert_eq!([groups(1e9, 1e6), groups(1e15, 1e9)], [usual.clone(), usual]);
+}
+
+#[test]
 fn it_ends_once_only_rounding_is_left_of_the_gap() {
     let points = Array3::from_shape_fn([5, 9, 1], |(set, item, _)| item as f32 + set as f32 / 70.0);
     let costs = tutte::MultiCosts::euclidean(&Tensor::from_ndarray(&observed_device(), &points).unwrap());

@@ -128,6 +128,6 @@ fn lattice_points(
     let unit = power((scale.exponent() - lattice.exponent).clamp(-1000, 64));
     let factor = (unit * (1.0 - (dimensions + 16) as f64 * f64::from(f32::EPSILON))) as f32;
     let margin = (unit * (dimensions as f64).sqrt() * 1.001) as f32;
-    let price = problem.price.map_or(0, |price| scale.level(price));
+    let price = problem.price.map_or(0, |price| scale.price_level(price));
     (lattice.numbers, DistanceQuantizer { dimensions, factor, margin, price })
 }

@@ -23,6 +23,8 @@ pub(super) struct Scale {
     exponent: i32,
     /// The exponent past which quantized costs gain no precision.
     finest: i32,
+    /// The greatest level of the price beside points.
+    price_cap: i32,
 }
 
 /// The greatest exponent that scales `span` to within `most`, clamped so that its power of two and the inverse are
@@ -54,7 +56,8 @@ impl Scale {
         let span = if span > 0.0 { span } else { 1.0 };
         // One forbidden pair must outweigh all others, until there is a solution with none.
         let reach = if problem.bases.has_forbidden { 2.0 * problem.terms() as f64 } else { 1.0 };
-        Ok(Self { origin: None, exponent: exponent_for(span * reach, TOP.into()).min(finest), finest })
+        let exponent = exponent_for(span * reach, TOP.into()).min(finest);
+        Ok(Self { origin: None, exponent, finest, price_cap: TOP })
     }
 
     /// A finer scale for the costs that matter, if outliers have made this one coarse. The outliers are then capped,
@@ -77,15 +80,20 @@ impl Scale {
         let middle = if are_points || problem.price.is_some() { 0.0 } else { median(paid.clone())? };
         let spread =
             median(paid.iter().map(|cost| (cost - middle).abs()).filter(|&off| off > 0.0).collect())?;
-        let exponent =
-            exponent_for(2.0 * REACH * spread * big_m_factor(problem), TOP.into()).min(self.finest);
+        // Points that were too far to join get capped distances, which must then outweigh the price.
+        let farthest = paid.iter().copied().fold(0.0, f64::max);
+        let (span, price_cap) = match are_points && farthest < REACH * REACH * spread {
+            true => ((2.0 * REACH * spread).max(4.0 * farthest), TOP / 4),
+            false => (2.0 * REACH * spread * big_m_factor(problem), TOP),
+        };
+        let exponent = exponent_for(span, TOP.into()).min(self.finest);
         let (lowest, is_exact) = match *problem.values {
             HostValues::Whole(_) => (Number::Whole((middle - REACH * spread) as i128), self.exponent >= 0),
             HostValues::Real(_) => (Number::Real(middle - REACH * spread), false),
             HostValues::Points { .. } => (Number::Real(0.0), false),
         };
         let is_finer = !is_exact && exponent > self.exponent + FOCUS_GAIN_LOG;
-        is_finer.then_some(Self { origin: Some(lowest), exponent, ..*self })
+        is_finer.then_some(Self { origin: Some(lowest), exponent, price_cap, ..*self })
     }
 
     pub fn exponent(&self) -> i32 {
@@ -118,6 +126,11 @@ impl Scale {
             }
             (cost, Some(origin)) => self.level(cost - origin).min(TOP / big_m_factor(problem) as i32),
         }
+    }
+
+    /// Quantizes the price beside points.
+    pub fn price_level(&self, price: Number) -> i32 {
+        self.level(price).min(self.price_cap)
     }
 
     /// Quantizes a reduced cost, whose bases are already subtracted.
