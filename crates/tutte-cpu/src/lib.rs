@@ -21,6 +21,7 @@
 //! This crate shows cubecl's types, so its interface is tied to cubecl's version.
 
 mod lower;
+mod pool;
 mod program;
 mod runtime;
 mod server;

@@ -3,41 +3,33 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
+use crate::pool::{Padded, Pool, Scratch};
 use crate::program::{Call, Fault, Program};
 use crate::storage::CpuResource;
 
-/// A launch expected to take less runs on the calling thread: waking the others costs about 15 µs.
-const INLINE_SECONDS: f64 = 40e-6;
+/// The calling thread starts alone on a launch that is expected to take less, and calls the helpers if it takes longer.
+const SHORT: Duration = Duration::from_micros(8);
 
 /// How many runs of cubes a thread takes from an even launch. More evens out uneven cubes.
 const RUNS_PER_THREAD: u64 = 32;
 
 /// The calling thread, and helpers for the other cores.
-///
-/// The pool is private: callers may be blocked on this device from every thread of rayon's global
-/// pool, which would leave none to do the work.
 #[derive(Debug)]
 pub(crate) struct Workers {
-    helpers: Option<ThreadPool>,
-    /// Shared memory and local arrays, for the caller and then each helper.
-    scratch: Vec<Vec<u128>>,
+    pool: Pool,
+    scratch: Scratch,
 }
 
 impl Workers {
     pub fn new() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let pool = ThreadPoolBuilder::new().num_threads(cores - 1).thread_name(|i| format!("tutte-cpu-{i}"));
-        let helpers = (cores > 1).then(|| pool.build().ok()).flatten();
-        let threads = 1 + helpers.as_ref().map_or(0, ThreadPool::current_num_threads);
-        Self { helpers, scratch: vec![Vec::new(); threads] }
+        Self { pool: Pool::new(cores - 1), scratch: Scratch::new() }
     }
 
     pub fn threads(&self) -> usize {
-        self.scratch.len()
+        1 + self.pool.helpers()
     }
 
     /// Runs every cube of `grid`, or stops at the first index out of bounds and describes it.
@@ -57,30 +49,35 @@ impl Workers {
         if cubes == 0 {
             return Ok(());
         }
-        let short = program.seconds_per_cube.is_some_and(|each| each * (cubes as f64) < INLINE_SECONDS);
-        let threads = if short { 1 } else { cubes.min(self.threads() as u64) };
+        let is_short =
+            program.seconds_per_cube.is_some_and(|each| each * (cubes as f64) < SHORT.as_secs_f64());
         let launch = Launch {
             program,
             buffers,
             info,
             grid,
             cubes,
-            run: (cubes / (threads * RUNS_PER_THREAD)).max(1),
-            next: AtomicU64::new(0),
+            run: (cubes / (self.threads() as u64 * RUNS_PER_THREAD)).max(1),
+            next: Padded::default(),
             fault: OnceLock::new(),
         };
 
         let started = Instant::now();
-        let (own, others) = self.scratch[..threads as usize].split_at_mut(1);
-        match &self.helpers {
-            Some(pool) if threads > 1 => pool.in_place_scope(|scope| {
-                for scratch in others {
-                    scope.spawn(|_| launch.work(scratch));
+        self.pool.share(&|scratch| while launch.run_some(scratch) {}, |call_helpers| {
+            let mut runs = 0u32;
+            loop {
+                // The clock is read ever more seldom, since that can take longer than a run.
+                let is_long =
+                    if runs == 0 { !is_short } else { runs.is_power_of_two() && started.elapsed() > SHORT };
+                if is_long && u64::from(runs + 1) * launch.run < cubes {
+                    call_helpers();
                 }
-                launch.work(&mut own[0]);
-            }),
-            _ => launch.work(&mut own[0]),
-        }
+                if !launch.run_some(&mut self.scratch) {
+                    break;
+                }
+                runs += 1;
+            }
+        });
         let fault = launch.fault.into_inner();
 
         // The estimate falls slowly, so a few launches that exit early do not serialise a full one.
@@ -98,25 +95,25 @@ struct Launch<'a> {
     grid: [u32; 3],
     cubes: u64,
     run: u64,
-    next: AtomicU64,
+    next: Padded<AtomicU64>,
     fault: OnceLock<Fault>,
 }
 
 impl Launch<'_> {
-    fn work(&self, scratch: &mut Vec<u128>) {
+    /// Takes the next run of cubes, and says whether there was one.
+    fn run_some(&self, scratch: &mut Scratch) -> bool {
+        let first = self.next.0.fetch_add(self.run, Ordering::Relaxed);
+        if first >= self.cubes || self.fault.get().is_some() {
+            return false;
+        }
         let words = self.program.scratch_bytes.div_ceil(size_of::<u128>());
         if scratch.len() < words {
             scratch.resize(words, 0);
         }
-        while self.fault.get().is_none() {
-            let first = self.next.fetch_add(self.run, Ordering::Relaxed);
-            if first >= self.cubes {
-                break;
-            }
-            if let Err(fault) = self.call(first..self.cubes.min(first + self.run), scratch) {
-                self.fault.get_or_init(|| fault);
-            }
+        if let Err(fault) = self.call(first..self.cubes.min(first + self.run), scratch) {
+            self.fault.get_or_init(|| fault);
         }
+        true
     }
 
     /// Calls the program once for each row of the grid that `cubes` touches.

@@ -55,8 +55,10 @@ impl Lowering<'_> {
             let new = self.updated(kind, elem, old, value);
             self.builder.ins().store(ALIGNED, new, address, 0);
             old
-        } else if elem.is_float() {
-            self.update_float(kind, elem, address, value)
+        } else if elem.is_float()
+            || matches!(operation, AtomicOp::Min(_) | AtomicOp::Max(_) | AtomicOp::And(_) | AtomicOp::Or(_))
+        {
+            self.update_if_changed(kind, elem, address, value)
         } else {
             self.builder.ins().atomic_rmw(ty, ALIGNED, kind, address, value)
         };
@@ -76,16 +78,26 @@ impl Lowering<'_> {
         }
     }
 
-    /// Compares and swaps the bits until no other thread got in between.
-    fn update_float(&mut self, kind: AtomicRmwOp, elem: ElemType, address: Value, value: Value) -> Value {
+    /// Compares and swaps the bits until no other thread got in between. An update that changes nothing only reads, so
+    /// threads can go on sharing the cache line.
+    fn update_if_changed(
+        &mut self,
+        kind: AtomicRmwOp,
+        elem: ElemType,
+        address: Value,
+        value: Value,
+    ) -> Value {
         let ty = self.type_of(value);
-        let [retry, done] = self.blocks();
+        let [retry, swap, done] = self.blocks();
         self.builder.ins().jump(retry, &[]);
         self.builder.switch_to_block(retry);
         let bits = self.builder.ins().atomic_load(ty.as_int(), ALIGNED, address);
         let old = self.bitcast(ty, bits);
         let new = self.updated(kind, elem, old, value);
         let new = self.bitcast(ty.as_int(), new);
+        let is_unchanged = self.builder.ins().icmp(IntCC::Equal, new, bits);
+        self.builder.ins().brif(is_unchanged, done, &[], swap, &[]);
+        self.builder.switch_to_block(swap);
         let found = self.builder.ins().atomic_cas(ALIGNED, address, bits, new);
         let swapped = self.builder.ins().icmp(IntCC::Equal, found, bits);
         self.builder.ins().brif(swapped, done, &[], retry, &[]);

@@ -81,6 +81,28 @@ fn no_update_is_lost_between_threads() {
 }
 
 #[cube(launch)]
+fn follow(before: &Array<u32>, after: &mut Array<u32>) {
+    after[ABSOLUTE_POS] = before[before.len() - 1 - ABSOLUTE_POS] + 1;
+}
+
+/// The pauses let the helpers fall asleep, so that some come too late for a launch.
+#[test]
+fn each_launch_sees_all_of_the_one_before() {
+    let (client, _turn) = client();
+    for count in [2, 3000, 50_000] {
+        let sides = [count; 2].map(|len| Data::zeros::<u32>(&client, len));
+        for round in 0..600 {
+            follow::launch(&client, cubes(count), ONE, sides[round % 2].arg(), sides[1 - round % 2].arg());
+            if round % 50 == 0 {
+                assert_eq!(sides[1].read::<u32>(&client)[0] as usize, round + 1);
+                std::thread::sleep(std::time::Duration::from_millis(1));
+            }
+        }
+        assert_eq!(sides[0].read::<u32>(&client), vec![600; count]);
+    }
+}
+
+#[cube(launch)]
 fn raise_until_zero(slots: &mut Array<Atomic<u32>>) {
     let mut at = 0usize;
     loop {
