@@ -25,7 +25,9 @@ pub mod state {
     pub const PULLING: usize = queue::LEN + 5;
     /// Not zero once the goal's key is final.
     pub const ARRIVED: usize = queue::LEN + 6;
-    pub const LEN: usize = queue::LEN + 7;
+    /// The length of the far pile when the threshold last rose.
+    pub const EARLIER_PILE: usize = queue::LEN + 7;
+    pub const LEN: usize = queue::LEN + 8;
 }
 
 /// The most edges of one vertex that a cube takes at a time.
@@ -49,11 +51,9 @@ pub struct NearFarFrontier<K: Int> {
 
 #[cube]
 impl<K: Int> NearFarFrontier<K> {
-    pub fn push_near(&mut self, vertex: u32) {
-        let earlier = self.stamps[vertex as usize].swap(self.queue.round);
-        if earlier != self.queue.round {
-            self.queue.push_near(K::new(0), vertex);
-        }
+    /// Stamps a vertex as near, and says whether this round had not done so yet.
+    pub fn admits(&mut self, vertex: u32) -> bool {
+        self.stamps[vertex as usize].swap(self.queue.round) != self.queue.round
     }
 
     /// The index in the queue's items of the pieces that `round` reads.

@@ -18,9 +18,10 @@ use cubecl::prelude::*;
 use super::frontier::{NearFarFrontier, PIECE, Ring, state};
 use super::heuristic::{Estimate, aim_at, f_score, is_past};
 use super::pull::pull;
-use super::relax_state::{FarBuffer, RelaxState, flush, push_to_far_pile};
+use super::relax_state::{PushBuffer, RelaxState, flush, push_near, push_to_far_pile};
 use super::{Length, SearchInputs, extend, halved};
 use crate::device::cube::{cube_max, cube_sum};
+use crate::device::prefetch::{LINE, touch};
 use crate::device::tile::{CubeShape, unit_items, unit_share};
 use crate::ops::csr::Csr;
 use crate::ops::expand::{Expansion, Task};
@@ -43,6 +44,11 @@ pub struct SearchShape {
     /// Delta doubles after a bucket with fewer edges than the first number, and halves after one with more than the
     /// second.
     pub bucket_edges: (u32, u32),
+    /// Whether delta stays while the far pile grows quickly. Its passes then add up to little, and a wider bucket would soon hold
+    /// most of the graph, whose edges are then visited many times.
+    pub heeds_growth: bool,
+    /// The entries of the queue whose rows a cube of one unit fetches at a time, so that their misses in the cache overlap.
+    pub fetched: usize,
     /// The capacity of a cube's buffer of vertices for the far pile.
     pub far_buffer: usize,
     /// The in-edges that a unit checks at a time, so that their loads overlap: at the start of a row, and in the rest.
@@ -76,6 +82,14 @@ fn rounding_slack<K: Int>(inputs: &SearchInputs<K>, score: K) -> K {
     }
 }
 
+/// Queues a vertex for the next round, unless it is already.
+#[cube]
+fn queue_once<K: Int>(vertex: u32, frontier: &mut NearFarFrontier<K>, relaxing: &mut RelaxState<K>) {
+    if frontier.admits(vertex) {
+        push_near::<K>(&mut relaxing.buffer, vertex, &mut frontier.queue);
+    }
+}
+
 /// Relaxes `edge` from the key `from`. If the target's key falls, queues the target as near or far.
 #[cube]
 #[allow(clippy::collapsible_if, reason = "`&&` would run both sides")]
@@ -106,7 +120,7 @@ fn relax_edge<K: Int, F: Float>(
                 select(earlier > relaxing.too_far, K::new(0), min(rounding_slack::<K>(inputs, score), score));
             if score - slack < relaxing.threshold {
                 if !ring.push(vertex, key) {
-                    frontier.push_near(vertex);
+                    queue_once::<K>(vertex, frontier, relaxing);
                 }
             } else {
                 relaxing.far_least = max(relaxing.far_least, !score);
@@ -129,8 +143,17 @@ fn visit<K: Int, F: Float>(
     #[comptime] shape: CubeShape,
 ) -> u32 {
     if comptime!(shape.units == 1) {
+        // A first pass has no branch, so that its loads of keys overlap.
+        let mut lowering = Array::<u32>::new(PIECE);
+        let mut count = 0usize;
         for edge in task.first..task.first + task.count {
-            relax_edge::<K, F>(edge, task.key, inputs, frontier, relaxing, ring);
+            let step = inputs.edges.step(edge);
+            let key = extend::<K, F>(task.key, step.weight, relaxing.too_far, inputs.edges.length);
+            lowering[count] = edge;
+            count += usize::cast_from(key < frontier.keys[step.vertex as usize]);
+        }
+        for index in 0..count {
+            relax_edge::<K, F>(lowering[index], task.key, inputs, frontier, relaxing, ring);
         }
         task.count
     } else {
@@ -143,7 +166,27 @@ fn visit<K: Int, F: Float>(
     }
 }
 
+/// Brings the keys and the first edges of the queue's entries `first..end` into the cache.
 #[cube]
+fn fetch_rows<K: Int>(first: usize, end: usize, inputs: &SearchInputs<K>, frontier: &NearFarFrontier<K>) {
+    for entry in first..end {
+        let vertex = frontier.queue.item(entry);
+        touch::<K>(frontier.keys[vertex as usize] | K::cast_from(inputs.edges.row(vertex).first));
+    }
+    for entry in first..end {
+        let row = inputs.edges.row(frontier.queue.item(entry));
+        if row.count > 0 {
+            #[unroll]
+            for line in 0..3usize {
+                let step = inputs.edges.step(row.first + min((line * LINE) as u32, row.count - 1));
+                touch::<K>(step.weight | K::cast_from(step.vertex));
+            }
+        }
+    }
+}
+
+#[cube]
+#[allow(clippy::collapsible_if, reason = "the outer test is made while compiling")]
 fn relax<K: Int, F: Float>(
     near: usize,
     pieces: usize,
@@ -165,6 +208,11 @@ fn relax<K: Int, F: Float>(
         let mut task = Task::<K> { first: 0u32, count: 0u32, key: K::new(0) };
         if cursor < end {
             let entry = cursor + UNIT_POS as usize;
+            if comptime!(shape.fetched > 0) {
+                if entry.is_multiple_of(shape.fetched) {
+                    fetch_rows::<K>(entry, min(entry + shape.fetched, min(near, end)), inputs, frontier);
+                }
+            }
             if entry < min(near, end) {
                 let vertex = frontier.queue.item(entry);
                 let row = inputs.edges.row(vertex);
@@ -197,7 +245,7 @@ fn relax<K: Int, F: Float>(
                 // Skip a stale entry: the unit that lowered the key further has queued the vertex again.
                 if frontier.keys[vertex as usize] >= task.key {
                     if row.count > PIECE as u32 || spent > shape.ring_work {
-                        frontier.push_near(vertex);
+                        queue_once::<K>(vertex, frontier, relaxing);
                     } else {
                         task.count = row.count;
                     }
@@ -241,7 +289,8 @@ fn split<K: Int, F: Float>(
             relaxing.far_least = max(relaxing.far_least, !score);
             push_to_far_pile::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
         } else if score >= settled {
-            frontier.push_near(vertex);
+            // The far pile has no vertex twice.
+            push_near::<K>(&mut relaxing.buffer, vertex, &mut frontier.queue);
         }
     }
 }
@@ -260,7 +309,10 @@ fn adapted<K: Int, F: Float>(
         let work = queue.now[state::WORK];
         let far = K::cast_from(queue.waiting());
         if work < K::cast_from(comptime!(shape.bucket_edges.0)) || work / K::new(4) < far {
-            delta = extend::<K, F>(delta, delta, too_far, length);
+            let earlier = queue.now[state::EARLIER_PILE];
+            if comptime!(!shape.heeds_growth) || far <= earlier + earlier / K::new(8) {
+                delta = extend::<K, F>(delta, delta, too_far, length);
+            }
         } else if work > K::cast_from(comptime!(shape.bucket_edges.1)) && work / K::new(16) > far {
             delta = halved::<K, F>(delta, length);
         }
@@ -306,7 +358,7 @@ pub fn search_step<K: Int, F: Float>(
         limit: inputs.ceilings.limit.get::<K>(),
         aim: aim_at(&inputs.heuristic, goal.pair, goal.vertex),
         pile: frontier.queue.pile(rises),
-        far_buffer: FarBuffer::new(shape.far_buffer),
+        buffer: PushBuffer::new(shape.far_buffer, comptime!(shape.cube.units == 1)),
         far_least: K::new(0),
         far_edges: 0u32,
     };
@@ -327,7 +379,7 @@ pub fn search_step<K: Int, F: Float>(
         split::<K, F>(inputs, frontier, &mut relaxing);
     }
 
-    flush::<K>(&relaxing.far_buffer, &mut frontier.queue, &relaxing.pile);
+    flush::<K>(&relaxing.buffer, &mut frontier.queue, &relaxing.pile);
     let far_least = cube_max::<K>(relaxing.far_least, shape.cube);
     if UNIT_POS == 0 && far_least > K::new(0) {
         frontier.queue.note_waiting(!far_least);
@@ -347,6 +399,9 @@ pub fn search_step<K: Int, F: Float>(
         frontier.queue.carry(rises, relaxing.threshold);
         frontier.queue.next[state::DELTA].store(delta);
         frontier.queue.next[state::BUCKETS].store(frontier.queue.now[state::BUCKETS] + K::cast_from(rises));
+        let pile =
+            select(rises, K::cast_from(frontier.queue.waiting()), frontier.queue.now[state::EARLIER_PILE]);
+        frontier.queue.next[state::EARLIER_PILE].store(pile);
         frontier.queue.next[state::PULLING].store(K::cast_from(pulls));
         frontier.queue.next[state::ARRIVED].store(K::cast_from(done));
         if !rises {

@@ -70,8 +70,15 @@ pub(super) fn pull<K: Int>(
                 found = has_frontier_parent::<K>(incoming, frontier, relaxing, first + 2 * few, last, many);
             }
             if found {
-                let earlier = frontier.atomic_keys[vertex as usize].fetch_min(relaxing.threshold);
-                if earlier > relaxing.too_far {
+                // Only the pieces of one row can race for it. On the CPU an atomic would hold up all later loads.
+                let mut is_first = true;
+                if pieces > 0 {
+                    is_first = frontier.atomic_keys[vertex as usize].fetch_min(relaxing.threshold)
+                        > relaxing.too_far;
+                } else {
+                    frontier.atomic_keys[vertex as usize].store(relaxing.threshold);
+                }
+                if is_first {
                     relaxing.far_least = !relaxing.threshold;
                     push_to_far_pile::<K>(vertex, edges, &mut frontier.queue, relaxing);
                 }

@@ -1,4 +1,4 @@
-//! A unit's state while it relaxes edges, and the buffer through which a cube pushes to the far pile.
+//! A unit's state while it relaxes edges, and the buffer through which a cube pushes to the queue.
 
 use cubecl::prelude::*;
 
@@ -15,7 +15,7 @@ pub(super) struct RelaxState<K: Int> {
     pub limit: K,
     pub aim: Point,
     pub pile: Pile,
-    pub far_buffer: FarBuffer,
+    pub buffer: PushBuffer,
     pub far_least: K,
     pub far_edges: u32,
 }
@@ -27,56 +27,111 @@ pub(super) fn push_to_far_pile<K: Int>(
     queue: &mut DeviceQueue<K>,
     relaxing: &mut RelaxState<K>,
 ) {
-    buffer_push::<K>(&mut relaxing.far_buffer, vertex, queue, &relaxing.pile);
+    push_far::<K>(&mut relaxing.buffer, vertex, queue, &relaxing.pile);
     if comptime!(edges.length == Length::Hop) {
         relaxing.far_edges += edges.row(vertex).count;
     }
 }
 
-/// A cube's buffer of vertices for the far pile. One flush for all avoids contention on the pile's single counter.
+/// A cube's buffer of vertices for the far pile. One flush for many avoids contention on the pile's single counter.
+///
+/// A cube of one unit can flush at any time. It also buffers near vertices, in a second part.
 #[derive(CubeType)]
-pub(super) struct FarBuffer {
+pub(super) struct PushBuffer {
     vertices: SharedMemory<u32>,
-    count: SharedMemory<Atomic<u32>>,
+    counts: SharedMemory<Atomic<u32>>,
     #[cube(comptime)]
     capacity: usize,
+    #[cube(comptime)]
+    is_serial: bool,
 }
 
+const FAR: usize = 0;
+const NEAR: usize = 1;
+
 #[cube]
-impl FarBuffer {
+impl PushBuffer {
     /// Makes an empty buffer. All units must call it, since it has a barrier.
-    pub fn new(#[comptime] capacity: usize) -> FarBuffer {
-        let count = SharedMemory::<Atomic<u32>>::new(1usize);
+    pub fn new(#[comptime] capacity: usize, #[comptime] is_serial: bool) -> PushBuffer {
+        let parts = comptime!(if is_serial { 2usize } else { 1usize });
+        let counts = SharedMemory::<Atomic<u32>>::new(parts);
         if UNIT_POS == 0 {
-            count[0].store(0u32);
+            #[unroll]
+            for part in 0..parts {
+                counts[part].store(0u32);
+            }
         }
         sync_cube();
-        FarBuffer { vertices: SharedMemory::<u32>::new(capacity), count, capacity }
+        PushBuffer {
+            vertices: SharedMemory::<u32>::new(comptime!(parts * capacity)),
+            counts,
+            capacity,
+            is_serial,
+        }
     }
 }
 
-/// Buffers a vertex. On overflow, pushes it straight to the global far pile.
+/// Buffers a vertex. If the buffer of many units overflows, it pushes straight to the far pile.
 #[cube]
-fn buffer_push<K: Int>(far_buffer: &mut FarBuffer, vertex: u32, queue: &mut DeviceQueue<K>, pile: &Pile) {
-    let place = far_buffer.count[0].fetch_add(1u32) as usize;
-    if place < far_buffer.capacity {
-        far_buffer.vertices[place] = vertex;
+fn push_far<K: Int>(buffer: &mut PushBuffer, vertex: u32, queue: &mut DeviceQueue<K>, pile: &Pile) {
+    let place = buffer.counts[FAR].fetch_add(1u32) as usize;
+    if comptime!(buffer.is_serial) {
+        buffer.vertices[place] = vertex;
+        if place + 1 == buffer.capacity {
+            flush_far::<K>(buffer, queue, pile);
+            buffer.counts[FAR].store(0u32);
+        }
+    } else if place < buffer.capacity {
+        buffer.vertices[place] = vertex;
     } else {
         queue.push_far(pile, K::new(0), vertex);
     }
 }
 
-/// Flushes the buffer to the far pile. All units must call it, once.
+/// Queues a vertex for the next round. No other unit may do so for the same vertex.
 #[cube]
-pub(super) fn flush<K: Int>(far_buffer: &FarBuffer, queue: &mut DeviceQueue<K>, pile: &Pile) {
+pub(super) fn push_near<K: Int>(buffer: &mut PushBuffer, vertex: u32, queue: &mut DeviceQueue<K>) {
+    if comptime!(buffer.is_serial) {
+        let place = buffer.counts[NEAR].fetch_add(1u32) as usize;
+        buffer.vertices[buffer.capacity + place] = vertex;
+        if place + 1 == buffer.capacity {
+            flush_near::<K>(buffer, queue);
+        }
+    } else {
+        queue.push_near(K::new(0), vertex);
+    }
+}
+
+#[cube]
+fn flush_near<K: Int>(buffer: &PushBuffer, queue: &mut DeviceQueue<K>) {
+    let count = buffer.counts[NEAR].swap(0u32) as usize;
+    if count > 0 {
+        let first = queue.reserve_near(count);
+        for place in 0..count {
+            queue.place_near(first + place, K::new(0), buffer.vertices[buffer.capacity + place]);
+        }
+    }
+}
+
+#[cube]
+fn flush_far<K: Int>(buffer: &PushBuffer, queue: &mut DeviceQueue<K>, pile: &Pile) {
     let mut first = SharedMemory::<u32>::new(1usize);
     sync_cube();
-    let count = min(far_buffer.count[0].load(), comptime!(far_buffer.capacity as u32));
+    let count = min(buffer.counts[FAR].load(), comptime!(buffer.capacity as u32));
     if UNIT_POS == 0 && count > 0 {
         first[0] = queue.reserve_far(count);
     }
     sync_cube();
     for place in range_stepped(UNIT_POS, count, CUBE_DIM) {
-        queue.place_far(pile, (first[0] + place) as usize, K::new(0), far_buffer.vertices[place as usize]);
+        queue.place_far(pile, (first[0] + place) as usize, K::new(0), buffer.vertices[place as usize]);
+    }
+}
+
+/// Flushes what is left in the buffer. All units must call it, once.
+#[cube]
+pub(super) fn flush<K: Int>(buffer: &PushBuffer, queue: &mut DeviceQueue<K>, pile: &Pile) {
+    flush_far::<K>(buffer, queue, pile);
+    if comptime!(buffer.is_serial) {
+        flush_near::<K>(buffer, queue);
     }
 }

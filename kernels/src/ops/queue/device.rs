@@ -97,7 +97,16 @@ impl<K: Int> DeviceQueue<K> {
     }
 
     pub(crate) fn push_near(&mut self, key: K, item: u32) {
-        let index = usize::cast_from(self.next[state::NEAR].fetch_add(K::new(1)));
+        let index = self.reserve_near(1usize);
+        self.place_near(index, key, item);
+    }
+
+    /// Reserves `count` near places, and returns the first index. [`place_near`](Self::place_near) must fill each.
+    pub(crate) fn reserve_near(&mut self, count: usize) -> usize {
+        usize::cast_from(self.next[state::NEAR].fetch_add(K::cast_from(count)))
+    }
+
+    pub(crate) fn place_near(&mut self, index: usize, key: K, item: u32) {
         self.write(self.near_start(self.round + 1) + index, index < self.capacity, key, item);
     }
 

@@ -8,7 +8,7 @@ use tutte_kernels::algorithms::distances::heuristic::Estimate;
 use tutte_kernels::algorithms::distances::near_far::{self, GoalLaunch, IncomingLaunch};
 use tutte_kernels::ops::queue::device::state::{FAR_ADDED, FAR_KEPT, NEAR};
 
-use super::tuning::{PULL_DEGREE, PULL_PART, ROUNDS_PER_POLL, search_shape};
+use super::tuning::{PULL_DEGREE, PULL_PART, ROUNDS_PER_POLL, search_cubes, search_shape};
 use super::{Goal, NO_VERTEX, SearchGraph, SearchStatus};
 use crate::call::Call;
 use crate::device::{Buffer, run};
@@ -43,8 +43,7 @@ pub(super) fn search(
     // Enough cubes that a unit's share of the longest queue, a piece for each entry, fits the budget.
     let entries = vertices + 2 * hub_edges(problem) / PIECE;
     let per_unit = (device.limits().launch_budget as usize / PIECE).max(1);
-    let cubes = device
-        .resident_cubes()
+    let cubes = search_cubes(device)
         .min(entries.div_ceil(shape.least_share))
         .max(entries.div_ceil(shape.cube.units * per_unit))
         .max(1);

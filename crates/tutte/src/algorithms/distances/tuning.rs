@@ -27,6 +27,9 @@ pub(super) fn search_shape(device: &Device) -> SearchShape {
         least_share: 64,
         // From 2^14 to 2^17 makes no clear difference.
         bucket_edges: (1 << 15, 1 << 20),
+        // `sssp-uniform22`, small, on one thread: 273 ms with neither, 205 with the first, and 102 with both.
+        heeds_growth: true,
+        fetched: 16,
         far_buffer: 2048,
         pulled_at_once: (2, 2),
     };
@@ -39,6 +42,8 @@ pub(super) fn search_shape(device: &Device) -> SearchShape {
         least_share: 16,
         // `sssp-rmat22`: 7.0 ms, against 7.8 from 2^18 and 9.2 from 2^16.
         bucket_edges: (1 << 20, 1 << 24),
+        heeds_growth: false,
+        fetched: 0,
         // `sssp-rmat22`: 4.0 ms, against 5.9 with none. It shrinks with a cube, as shared memory does.
         far_buffer: 8 * cube.units,
         // `bfs-rmat22`: a tenth to a quarter faster than one edge at a time. For the second number, 4 to 16 makes no
@@ -46,4 +51,9 @@ pub(super) fn search_shape(device: &Device) -> SearchShape {
         pulled_at_once: (4, 8),
     };
     device.cpu_or_gpu(cpu, gpu)
+}
+
+/// The cubes that share a round. The CPU's threads take them in turn, so that they end together.
+pub(super) fn search_cubes(device: &Device) -> usize {
+    device.cpu_or_gpu(16 * device.host_threads(), 0).max(device.resident_cubes())
 }
