@@ -115,6 +115,47 @@ fn term<T: Numeric, N: Size, R: Fold<T, N>>(
     }
 }
 
+/// The ⊕ of [`BATCH`] terms that are `step` apart.
+#[cube]
+fn reduce_batch<T: Numeric, N: Size, R: Fold<T, N>>(
+    fold: &mut R,
+    product: &SparseProduct<T, N>,
+    entry: usize,
+    step: usize,
+    part: usize,
+    #[comptime] vectors: usize,
+) -> Vector<T, N> {
+    let a = term::<T, N, R>(fold, product, entry, part, vectors);
+    let b = term::<T, N, R>(fold, product, entry + step, part, vectors);
+    let c = term::<T, N, R>(fold, product, entry + 2 * step, part, vectors);
+    let d = term::<T, N, R>(fold, product, entry + 3 * step, part, vectors);
+    let first = R::add(fold, a, b);
+    let second = R::add(fold, c, d);
+    R::add(fold, first, second)
+}
+
+/// As [`reduce_span()`] for one unit and at most two batches, whose one sum needs no compensation.
+#[cube]
+fn reduce_short<T: Numeric, N: Size, R: Fold<T, N>>(
+    fold: &mut R,
+    product: &SparseProduct<T, N>,
+    start: usize,
+    end: usize,
+) -> Vector<T, N> {
+    let mut batch = Vector::<T, N>::new(product.zero.get::<T>());
+    let mut rest = batch;
+    let mut entry = start;
+    if start + BATCH <= end {
+        batch = reduce_batch::<T, N, R>(fold, product, start, 1usize, 0usize, 1usize);
+        entry += BATCH;
+    }
+    for last in entry..end {
+        let value = term::<T, N, R>(fold, product, last, 0usize, 1usize);
+        rest = R::add(fold, rest, value);
+    }
+    R::add(fold, batch, rest)
+}
+
 /// Reduces every `step`th term of `start..end`, and joins the `step` units that share them.
 ///
 /// A compensated sum is rounded once. Its gathered terms are first added in batches, which costs each up to three
@@ -141,13 +182,7 @@ fn reduce_span<T: Numeric, N: Size, R: Fold<T, N>>(
         }
     } else {
         while entry + 3 * step < end {
-            let a = term::<T, N, R>(fold, product, entry, part, shape.vectors);
-            let b = term::<T, N, R>(fold, product, entry + step, part, shape.vectors);
-            let c = term::<T, N, R>(fold, product, entry + 2 * step, part, shape.vectors);
-            let d = term::<T, N, R>(fold, product, entry + 3 * step, part, shape.vectors);
-            let first = R::add(fold, a, b);
-            let second = R::add(fold, c, d);
-            let batch = R::add(fold, first, second);
+            let batch = reduce_batch::<T, N, R>(fold, product, entry, step, part, shape.vectors);
             if is_compensated {
                 sum.add_few(batch);
             } else {
@@ -228,6 +263,7 @@ fn reduce_scalars<T: Numeric, R: Fold<T, Const<1>>>(
 
 /// Does this cube's task, if it has one and `is_wanted`. That must be the same for all its units.
 #[cube]
+#[allow(clippy::collapsible_if, reason = "the outer test is made while compiling")]
 fn reduce_rows<T: Numeric, N: Size, R: Fold<T, N>>(
     fold: &mut R,
     schedule: &Schedule,
@@ -251,7 +287,26 @@ fn reduce_rows<T: Numeric, N: Size, R: Fold<T, N>>(
     let lane = group & (lanes - 1);
     let spans = schedule.spans.len() / 4;
 
-    for round in range_stepped(first, last, (CUBE_DIM as usize / spread) >> lanes_log) {
+    // A processor spends more on finding a short row than on its terms, so runs of those have a loop of their own.
+    let mut next = first;
+    if comptime!(shape.cube.units == 1 && shape.vectors == 1 && product.is_gathered) {
+        if first >= spans && first < last && schedule.order.len() + schedule.mask.len() == 0 {
+            let first_row = first - spans + schedule.first_row;
+            let mut start = product.rows.offsets[first_row] as usize;
+            // The rows of a task are of one class, so none is longer than two batches if one is not.
+            if product.rows.offsets[first_row + 1] as usize - start <= 2 * BATCH {
+                for row in first_row..first_row + last - first {
+                    let end = product.rows.offsets[row + 1] as usize;
+                    output.rows[row] = reduce_short::<T, N, R>(fold, product, start, end);
+                    R::end_row(fold, row);
+                    start = end;
+                }
+                next = last;
+            }
+        }
+    }
+
+    for round in range_stepped(next, last, (CUBE_DIM as usize / spread) >> lanes_log) {
         let slot = round + (group >> lanes_log);
         let mut start = 0usize;
         let mut end = 0usize;
