@@ -16,6 +16,10 @@ use crate::{Error, Result};
 const IDLE_PART: u64 = 32;
 const LARGE: u64 = 1 << 20;
 
+/// On the CPU, so many freed buffers of up to so many bytes are reused without a call into cubecl, which takes longer than a small kernel.
+const SPARES: usize = 32;
+const SPARE_BYTES: u64 = 16 << 10;
+
 /// Under a budget, kept buffers are released if they would take the pool past it, and exceed the budget ÷ this.
 const IDLE_PART_OF_BUDGET: u64 = 16;
 
@@ -43,6 +47,8 @@ pub(super) struct MemoryStats {
     cleared: AtomicU64,
     /// The size classes of the large buffers that are kept for reuse.
     idle: Mutex<Vec<u64>>,
+    /// The small buffers that are kept for reuse, the newest last.
+    spares: Mutex<Vec<Handle>>,
     /// For each call with a budget: the size that the pool should keep to, and the budget.
     ceilings: Mutex<Vec<[u64; 2]>>,
 }
@@ -65,6 +71,10 @@ impl Drop for BudgetGuard {
 impl MemoryStats {
     fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn spares(&self) -> MutexGuard<'_, Vec<Handle>> {
+        self.spares.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn ceilings(&self) -> MutexGuard<'_, Vec<[u64; 2]>> {
@@ -94,6 +104,8 @@ pub(crate) struct Allocation {
 
 enum Owner {
     Tutte(&'static MemoryStats),
+    /// As `Tutte`, for a buffer that becomes a spare.
+    Spares(&'static MemoryStats),
     /// Another user of this device's client.
     Other(Device),
 }
@@ -103,11 +115,16 @@ impl Allocation {
         Self { handle, owner: Owner::Other(device.clone()) }
     }
 
-    fn owned(handle: Handle, memory_stats: &'static MemoryStats) -> Self {
+    fn owned(handle: Handle, device: &Device) -> Self {
+        let memory_stats = &device.open.memory_stats;
         memory_stats
             .peak
             .fetch_max(memory_stats.live.fetch_add(handle.size(), Relaxed) + handle.size(), Relaxed);
-        Self { handle, owner: Owner::Tutte(memory_stats) }
+        let is_spare = device.info().backend == Backend::Cpu && handle.size() <= SPARE_BYTES;
+        Self {
+            handle,
+            owner: if is_spare { Owner::Spares(memory_stats) } else { Owner::Tutte(memory_stats) },
+        }
     }
 }
 
@@ -115,6 +132,16 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         match &self.owner {
             Owner::Tutte(memory_stats) => memory_stats.free(self.handle.size()),
+            Owner::Spares(memory_stats) => {
+                memory_stats.free(self.handle.size());
+                if self.handle.can_mut() {
+                    let mut spares = memory_stats.spares();
+                    if spares.len() == SPARES {
+                        spares.remove(0);
+                    }
+                    spares.push(self.handle.clone());
+                }
+            }
             // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
             // with the device, for its next call.
             Owner::Other(device) => drop(device.synchronize()),
@@ -143,6 +170,7 @@ impl Device {
     pub fn release_memory(&self) -> Result<()> {
         self.open.memory_stats.cleared.store(0, Relaxed);
         self.open.memory_stats.idle().clear();
+        self.open.memory_stats.spares().clear();
         self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
     }
 
@@ -240,7 +268,22 @@ impl Device {
 
     /// Allocates without clearing.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        if let Some(spare) = self.take_spare(bytes) {
+            return Ok(Allocation::owned(spare, self));
+        }
         self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
+    }
+
+    fn take_spare(&self, bytes: u64) -> Option<Handle> {
+        let size = (bytes <= SPARE_BYTES).then(|| size_class(bytes))?;
+        if size > self.settings.memory_limit.saturating_sub(self.memory_use().live) {
+            return None;
+        }
+        let mut spares = self.open.memory_stats.spares();
+        let place = spares.iter().rposition(|spare| spare.size() == size)?;
+        let mut spare = spares.remove(place);
+        spare.offset_end = Some(size - bytes);
+        Some(spare)
     }
 
     /// Checks that there is room for `bytes`, rounded up to a size class, and then calls `make` with that size.
@@ -276,7 +319,7 @@ impl Device {
                     Some(self.free_memory(self.pool()?.0)).filter(|&free| free < size).unwrap_or(0);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
-            Ok(Allocation::owned(handle, &self.open.memory_stats))
+            Ok(Allocation::owned(handle, self))
         })
     }
 

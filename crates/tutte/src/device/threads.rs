@@ -11,10 +11,10 @@ pub(crate) fn share_out<P, T: Send>(
     pieces: impl ExactSizeIterator<Item = P> + Send,
     work: impl Fn(&mut dyn Iterator<Item = P>) -> T + Sync,
 ) -> Vec<T> {
-    let threads = match pieces.len() {
-        0 | 1 => 1,
-        many => many.min(std::thread::available_parallelism().map_or(1, usize::from)).min(8),
-    };
+    if pieces.len() <= 1 {
+        return vec![work(&mut { pieces })];
+    }
+    let threads = pieces.len().min(std::thread::available_parallelism().map_or(1, usize::from)).min(8);
     let pieces = std::sync::Mutex::new(pieces);
     let work = || work(&mut std::iter::from_fn(|| pieces.lock().ok()?.next()));
     std::thread::scope(|scope| {
