@@ -220,7 +220,6 @@ fn larger_problems_of_every_kind_are_proved_by_their_duals() {
     }
 }
 
-/// The sum of i × j is least when the rows meet the columns in reverse. The forest gives up on it.
 /// Large enough that far rows wait for their turn, with sides that leave a vector of rows partly empty.
 #[test]
 fn the_whole_device_is_exact_in_either_layout() {
@@ -238,6 +237,27 @@ fn the_whole_device_is_exact_in_either_layout() {
 }
 
 #[test]
+fn a_start_from_a_sample_changes_no_total() {
+    let (side, device) = (if is_slow() { 257 } else { 1030 }, observed_device());
+    let unit = |seed: usize| noise(seed, 1 << 10) as f32 / (1 << 10) as f32;
+    let apart = Array3::from_shape_fn((2, side, side), |(problem, row, column)| {
+        let along = |axis: usize| {
+            (unit(2 * row + axis) - unit(9000 * (1 + problem) + 2 * column + axis) - 0.5).powi(2)
+        };
+        along(0) + along(1)
+    });
+    let gains = Tensor::from_ndarray(&device, &-&apart).unwrap().permute(&[0, 2, 1]).unwrap();
+    let costs = CostMatrix::new(&Tensor::from_ndarray(&device, &apart).unwrap()).unwrap();
+    for method in METHODS {
+        let options = AssignOptions::default().method(method);
+        let least = proved(&costs, &options).costs.to_vec().unwrap();
+        let most = proved(&CostMatrix::new(&gains).unwrap(), &options.maximize(true)).costs.to_vec().unwrap();
+        assert!(least.iter().zip(most).all(|(least, most)| (least + most).abs() < 1e-5 * least));
+    }
+}
+
+/// The sum of i × j is least when the rows meet the columns in reverse. From duals of zero, the forest gives up on it.
+#[test]
 fn a_long_solve_resumes_and_is_exact() {
     if !has::<i64>(&device()) {
         return;
@@ -247,8 +267,10 @@ fn a_long_solve_resumes_and_is_exact() {
     let matrix =
         CostMatrix::new(&Tensor::from_ndarray(&observed_device(), &costs.slice(s![0, .., ..])).unwrap())
             .unwrap();
-    for method in METHODS {
-        let answer = proved(&matrix, &AssignOptions::default().method(method));
+    let zeros = Tensor::zeros(&observed_device(), &[side]).unwrap();
+    let starts = [AssignOptions::default(), AssignOptions::default().warm_start(&zeros, &zeros)];
+    for options in starts.iter().flat_map(|start| METHODS.map(|method| start.clone().method(method))) {
+        let answer = proved(&matrix, &options);
         assert!(answer.column_of_row.to_vec().unwrap().into_iter().eq((0..side as i32).rev()));
         assert_eq!((answer.row_duals.shape(), answer.costs.shape()), (&[side][..], &[1][..]));
     }

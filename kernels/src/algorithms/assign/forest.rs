@@ -11,6 +11,7 @@
 use cubecl::prelude::*;
 
 use super::relax::relax;
+use super::relax_serial::relax_serially;
 use super::{DROPPED, Exit, FREE, Matching};
 use crate::costs::view::{Costs, Problem};
 use crate::device::cube::cube_max;
@@ -101,8 +102,18 @@ impl<T: Numeric> Forest<T> {
     }
 
     pub(super) fn push(&mut self, column: usize, distance: T) {
+        let index = self.reserve(1usize);
+        self.place(index, column, distance);
+    }
+
+    /// Reserves places in the next frontier, and returns the first.
+    pub(super) fn reserve(&mut self, count: usize) -> usize {
+        self.next[state::FRONTIER].fetch_add(count as u32) as usize
+    }
+
+    pub(super) fn place(&mut self, index: usize, column: usize, distance: T) {
         let start = self.frontier(self.round + 1);
-        let place = start + self.next[state::FRONTIER].fetch_add(1u32) as usize;
+        let place = start + index;
         self.columns[place] = column as u32;
         self.reaches[start + column] = distance;
     }
@@ -237,7 +248,11 @@ pub fn grow_forest<W: Numeric, T: Numeric, N: Size>(
         then = step::RELAX;
     } else if now == step::RELAX && free_rows > 0 {
         if forest.now[state::FRONTIER] + forest.now[state::WAITS] > 0 {
-            relax::<W, T, N>(costs, &problem, growth, matching, forest, shape);
+            if comptime!(shape.units == 1) {
+                relax_serially::<W, T, N>(costs, &problem, growth, matching, forest);
+            } else {
+                relax::<W, T, N>(costs, &problem, growth, matching, forest, shape);
+            }
             then = step::RELAX;
         } else if CUBE_POS == 0 {
             find_cap::<T>(&problem, far, forest, shape);

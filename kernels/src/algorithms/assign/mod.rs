@@ -10,6 +10,8 @@ pub mod forest;
 pub mod murty;
 pub mod paths;
 mod relax;
+pub mod relax_serial;
+pub mod sample;
 pub mod scaling;
 pub mod sparse;
 mod start;

@@ -141,26 +141,44 @@ pub(super) fn relax<W: Numeric, T: Numeric, N: Size>(
     let near = admission_threshold::<T>(problem, growth, forest, shape);
     let row = CUBE_POS * growth.rows + unit;
     if unit < growth.rows && row < problem.rows {
-        let mate = matching.mates[problem.first_row + row];
         let mut best = Least::<T> { value: values[unit], tag: tags[unit] };
         for other in 1..min(count, slices) {
             best.take(values[unit + other * growth.rows], tags[unit + other * growth.rows]);
         }
-        let falls = best.value < forest.distances[row] && mate != DROPPED;
-        if falls {
-            let turn = best.tag as usize;
-            forest.distances[row] = best.value;
-            forest.links[row] = select(turn < problem.columns, turn, turn - problem.columns) as i32;
-        }
-        let has_fallen = (falls && mate >= 0) || forest.columns[forest.fallen(forest.round) + row] != 0;
-        let distance = forest.distances[row];
-        let place = forest.fallen(forest.round + 1) + row;
-        forest.reaches[place] = select(has_fallen, distance, far);
-        forest.columns[place] = u32::cast_from(has_fallen && distance > near);
-        if has_fallen && distance > near {
-            forest.next[state::WAITS].store(1u32);
-        } else if has_fallen {
-            forest.push(mate as usize, distance);
+        if settle::<T>(problem, row, &best, near, far, matching, forest) {
+            let distance = forest.distances[row];
+            if distance > near {
+                forest.next[state::WAITS].store(1u32);
+            } else {
+                forest.push(matching.mates[problem.first_row + row] as usize, distance);
+            }
         }
     }
+}
+
+/// Gives a row its `best` offer, and returns whether its distance has fallen since its column was last scanned. It then waits if
+/// it is further than `near`, and else the caller must push that column.
+#[cube]
+pub(super) fn settle<T: Numeric>(
+    problem: &Problem,
+    row: usize,
+    best: &Least<T>,
+    near: T,
+    far: T,
+    matching: &Matching<T>,
+    forest: &mut Forest<T>,
+) -> bool {
+    let mate = matching.mates[problem.first_row + row];
+    let falls = best.value < forest.distances[row] && mate != DROPPED;
+    if falls {
+        let turn = best.tag as usize;
+        forest.distances[row] = best.value;
+        forest.links[row] = select(turn < problem.columns, turn, turn - problem.columns) as i32;
+    }
+    let has_fallen = (falls && mate >= 0) || forest.columns[forest.fallen(forest.round) + row] != 0;
+    let distance = forest.distances[row];
+    let place = forest.fallen(forest.round + 1) + row;
+    forest.reaches[place] = select(has_fallen, distance, far);
+    forest.columns[place] = u32::cast_from(has_fallen && distance > near);
+    has_fallen
 }

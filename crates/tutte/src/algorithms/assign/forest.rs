@@ -18,7 +18,7 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, call: &Call) -> Result<S
     let shape = device.shape();
     let ForestTuning { rows, lanes, overlapped, swept_part, admitted } =
         ForestTuning::new(shape.units, shorter);
-    let most = shape.units / rows * device.limits().launch_budget as usize;
+    let most = (shape.units / rows).max(1) * device.limits().launch_budget as usize;
     Error::at_most("rows or columns for the whole-device method", longer, most)?;
     if shorter == 0 {
         return Ok(SearchStatus::Complete);
@@ -38,8 +38,9 @@ pub(super) fn grow(solver: &Solver<'_>, problem: usize, call: &Call) -> Result<S
         let [now, next, spare] = [0, 1, 2].map(|later| state_of(round + later).arg());
         let forest =
             ForestLaunch::new(distances, links, claims, columns, reaches, caps, now, next, spare, round);
-        // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` four times.
-        let alternates = terms.exit == Exit::Never && shorter == longer;
+        // Swapping sides makes `assign-uniform4096` twice as fast and `assign-lowrank2048` four times. But a
+        // processor is slow to read across its cache lines.
+        let alternates = terms.exit == Exit::Never && shorter == longer && shape.units > 1;
         let drift = work.scalar(terms.most_drift);
         let growth = ForestShapeLaunch::new(
             problem,

@@ -12,6 +12,7 @@ mod check;
 mod forest;
 mod options;
 mod range;
+mod sample;
 mod scaling;
 mod solve;
 mod sparse;
@@ -130,18 +131,22 @@ fn matched_pairs(mates: &[i32]) -> Vec<[usize; 2]> {
 /// ```
 #[doc(alias = "hungarian", alias = "linear_sum_assignment", alias = "lap", alias = "lapjv")]
 pub fn assign<D: Total>(costs: &CostMatrix<D>, options: &AssignOptions<D>) -> Result<Assignment<D>> {
-    let (call, [problems, rows, columns]) = (&Call::new(&options.control), costs.storage.stacked());
+    let call = &Call::new(&options.control);
     let method = match options.method {
         _ if costs.is_sparse() => AssignMethod::WholeDevice,
         Some(method) => method,
-        None if tuning::grows_forests(problems, rows.min(columns), costs.device()) => {
-            AssignMethod::WholeDevice
-        }
-        None => AssignMethod::Batched,
+        None => tuning::usual_method(costs.storage.stacked(), costs.device()),
     };
     let question = options.question(method)?;
     let Solved { mates: [rows, columns], duals: [row_duals, column_duals], totals, statuses } =
         match &costs.storage {
+            // One turn on the device's thread does for all steps.
+            CostStorage::Dense(stack) if stack.view.len() <= tuning::FEW_COSTS && call.check().is_ok() => {
+                let solved =
+                    stack.device().exclusive(|| solve::solve(stack, &question, &call.uninterruptible()))?;
+                call.report(1.0, 1);
+                solved
+            }
             CostStorage::Dense(stack) => solve::solve(stack, &question, call)?,
             CostStorage::Sparse(pairs) => sparse::solve(pairs, &question, call)?,
         };

@@ -7,6 +7,7 @@ use tutte_kernels::algorithms::assign::paths::{self, SAVED, SavedLaunch};
 use tutte_kernels::algorithms::assign::{Exit, MatchingLaunch, PassLaunch, report, status};
 
 use super::range::WorkingRange;
+use super::sample::with_sampled_start;
 use super::tuning;
 use super::{AssignMethod, AssignStatus, forest, scaling};
 use crate::call::Call;
@@ -60,7 +61,8 @@ pub(super) fn solve(stack: &Stack, question: &SolveOptions, call: &Call) -> Resu
         warm_duals(stack.device(), &stack.view.shape, question)?;
         return scaling::solve(stack, question, &terms, None, call);
     }
-    let (solved, loss) = attempt(stack, question, terms, call)?;
+    let started = with_sampled_start(stack, question, &terms, call)?;
+    let (solved, loss) = attempt(stack, started.as_ref().unwrap_or(question), terms, call)?;
     if loss.is_tiny || terms.has_tiny_limit() {
         scaling::solve(stack, question, &terms, None, call)
     } else if loss.is_coarse {

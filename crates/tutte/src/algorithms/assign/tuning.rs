@@ -1,5 +1,8 @@
 //! Tuning constants for linear assignment.
 
+use tutte_kernels::algorithms::assign::relax_serial::SAMPLE;
+
+use super::AssignMethod;
 use crate::{Device, Limits};
 
 /// A forest's launches before the host first polls, and the most between two polls.
@@ -36,11 +39,32 @@ pub(super) fn assign_shape(columns: usize, device: &Device) -> (usize, usize) {
     (if device.info().software { (columns / 64).next_power_of_two().max(16) } else { wanted }, lanes)
 }
 
-/// Whether `problems` problems with the shorter side `rows` take the whole device in turn. One of 512 rows takes a cube
+/// The method for costs of this shape. A few large problems take the whole device in turn. One of 512 rows takes a GPU's cube
 /// 8 to 58 ms and the device 10 to 29; one of 1,023 takes a cube 22 to 243 ms and the device 12 to 50.
-pub(super) fn grows_forests(problems: usize, rows: usize, device: &Device) -> bool {
-    device.limits().units > 1 && problems * 768 <= rows
+///
+/// On the CPU the forest does nearly three times the work, and reads along cache lines only in a square problem. `assign-uniform4096`
+/// takes one thread 0.55 s, and the forest 0.20 s on eight and 0.12 s on sixteen.
+pub(super) fn usual_method([problems, rows, columns]: [usize; 3], device: &Device) -> AssignMethod {
+    let on_the_cpu = rows == columns && rows >= 1024 && 6 * problems <= device.host_threads();
+    if device.cpu_or_gpu(on_the_cpu, problems * 768 <= rows.min(columns)) {
+        AssignMethod::WholeDevice
+    } else {
+        AssignMethod::Batched
+    }
 }
+
+/// A call with at most so many costs is over in a millisecond, so it is not interrupted.
+pub(super) const FEW_COSTS: usize = 1 << 12;
+
+/// Problems with so many rows are probed, by a sample with so many. They are contested if under this share of its rows keeps a best column.
+/// Of 64 rows, about 45 do with uniform costs and with distances in one cloud, 25 between clouds that are apart, and one with i × j.
+/// Uniform costs would take three times as long from a sample.
+pub(super) const LEAST_SAMPLED_SIDE: usize = 256;
+pub(super) const PROBED_SIDE: usize = 64;
+pub(super) const CONTESTED_SHARE: f64 = 0.5;
+
+/// The rows and columns of a sample are this far apart. With 4, clouds that are apart take 1.4 to 1.7 times as long on the CPU.
+pub(super) const SAMPLE_STEP: usize = 2;
 
 /// The kernels' [`ForestShape`](tutte_kernels::algorithms::assign::forest::ForestShape) explains these.
 pub(super) struct ForestTuning {
@@ -54,6 +78,11 @@ pub(super) struct ForestTuning {
 impl ForestTuning {
     /// The tuning for a forest over `rows` rows.
     pub fn new(units: usize, rows: usize) -> Self {
+        if units == 1 {
+            // `assign-uniform4096` on 16 threads: half or twice of `rows`, `overlapped` or `admitted` changes under 5%.
+            let admitted = (32 * SAMPLE).div_ceil(rows.max(1)) as u32;
+            return Self { rows: 256, lanes: 8, overlapped: 8, swept_part: 1, admitted };
+        }
         Self {
             // `assign-uniform4096`: 14 ms, against 14 with 8 and 16 with 32.
             rows: units.min(16),
