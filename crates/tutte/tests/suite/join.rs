@@ -179,6 +179,44 @@ fn wide_keys_whose_hashes_collide_stay_apart() {
 }
 
 #[test]
+fn wide_keys_move_with_their_rows_past_nulls_and_a_crowd() {
+    let side = |salt: usize, heavy: usize| {
+        let key = |row: usize| if row.is_multiple_of(heavy) { 7 } else { noise(row + salt, 400_000) as i32 };
+        let rows = (0..230_000).map(|row| (row % 53 != 1).then(|| [key(row) % 9, -key(row), key(row) / 3]));
+        keys_of(&rows.collect::<Vec<_>>(), 3)
+    };
+    let (left, right) = (side(0, 100_000), side(1 << 20, 10));
+    for (left, right) in [(&left, &right), (&right, &left)] {
+        assert!(checked(left, right, Full, JoinOptions::default()) > 300_000);
+    }
+}
+
+#[test]
+fn sorted_and_dense_keys_join_as_others_do() {
+    // Runs, gaps, a cluster and an outlier. The probes reach past both ends of the index.
+    let index = |outlier: u32| (0..9000).map(|row| 500 + row / 3 * (1 + row / 6000 * 9)).chain([outlier]);
+    let probes = || (0..70_000).map(|row| row / 2).chain([u32::MAX - 1, u32::MAX]);
+    for outlier in [31_000, u32::MAX - 1, 0] {
+        let (left, right) = (plain(probes()), plain(index(outlier)));
+        for kind in [Inner, Full, Anti] {
+            let sizes = [Hash, SortMerge]
+                .map(|method| checked(&left, &right, kind, JoinOptions::default().method(method)));
+            assert_eq!(sizes[0], sizes[1]);
+        }
+        checked(&right, &left, Left, JoinOptions::default());
+        assert!(
+            listed(&join(&left, &right, &JoinOptions::default().ordered(true)).unwrap().rows).is_sorted()
+        );
+    }
+    // Dense keys, some of them twice, in no order; and the same with an outlier that a glance misses.
+    for outlier in [4000, 1 << 30] {
+        let index = plain((0..5000).map(|row| if row == 1 { outlier } else { 100 + noise(row, 6000) }));
+        checked(&plain((0..70_000).map(|row| noise(row, 7000))), &index, Full, JoinOptions::default());
+    }
+    checked(&plain(probes()), &plain([77].into_iter()), Full, JoinOptions::default());
+}
+
+#[test]
 fn a_count_passes_32_bits_and_such_a_join_streams_but_is_not_held() {
     let (same, rows) = (plain((0..65_567).map(|_| 0)), 4_299_031_489);
     for method in METHODS {

@@ -7,6 +7,7 @@
 use cubecl::prelude::*;
 
 use super::keys::{Keys, order_of};
+use super::search::FEW_ENTRIES;
 use super::{Entries, row_at};
 use crate::device::cube::{cube_exclusive_sum, cube_max};
 use crate::device::tile::{CubeShape, unit_items};
@@ -72,6 +73,8 @@ struct Bins {
     rows: SharedMemory<u32>,
     /// The longest of the bins that this unit scanned.
     longest: u32,
+    /// The place of each entry that this unit read.
+    places: Array<u32>,
 }
 
 #[cube]
@@ -138,12 +141,13 @@ impl Bins {
         for item in 0..shape.items {
             if item * shape.units + unit < len {
                 let place = (starts[digit.of(own_leads[item])] + ranks[item]) as usize;
+                ranks[item] = place as u32;
                 leads[place] = own_leads[item];
                 rows[place] = own_rows[item];
             }
         }
         sync_cube();
-        Bins { starts, leads, rows, longest }
+        Bins { starts, leads, rows, longest, places: ranks }
     }
 }
 
@@ -190,15 +194,86 @@ pub fn count_hashes(
     }
 }
 
+/// Keys of `width` words that move with their entries, so that they can be compared without a miss in the cache.
+#[derive(CubeLaunch, CubeType)]
+pub struct Carried {
+    pub from: Array<u32>,
+    pub to: Array<u32>,
+    /// Not zero if `from` is in the order of the rows, and not of the entries.
+    pub is_by_row: u32,
+    /// Zero if there are none.
+    #[cube(comptime)]
+    pub width: usize,
+}
+
+#[cube]
+impl Carried {
+    /// Where an entry's key starts in `from`.
+    fn source(&self, entries: &Entries, entry: usize) -> usize {
+        let mut key = entry;
+        if self.is_by_row != 0 {
+            key = row_at(&entries.rows, entry) as usize;
+        }
+        key * self.width
+    }
+}
+
+/// Moves a tile's keys to the `targets` of its binned entries. They pass through the bins' memory two words at a time, so that both
+/// the reads and the writes coalesce.
+#[cube]
+fn carry_through_bins(
+    carried: &mut Carried,
+    entries: &Entries,
+    tile: &Tile,
+    bins: &mut Bins,
+    targets: &Array<u32>,
+    #[comptime] shape: CubeShape,
+) {
+    let unit = UNIT_POS as usize;
+    #[unroll]
+    for pair in 0..comptime!(carried.width.div_ceil(2)) {
+        let word = comptime!(2 * pair);
+        let next = comptime!((word + 1).min(carried.width - 1));
+        let mut words = Array::<u32>::new(comptime!(2 * shape.items));
+        #[unroll]
+        for item in 0..shape.items {
+            let source = carried.source(entries, tile.start + min(item * shape.units + unit, tile.len - 1));
+            words[2 * item] = carried.from[source + word];
+            words[2 * item + 1] = carried.from[source + next];
+        }
+        sync_cube();
+        #[unroll]
+        for item in 0..shape.items {
+            if item * shape.units + unit < tile.len {
+                let place = bins.places[item] as usize;
+                bins.leads[place] = words[2 * item];
+                bins.rows[place] = words[2 * item + 1];
+            }
+        }
+        sync_cube();
+        #[unroll]
+        for item in 0..shape.items {
+            let i = item * shape.units + unit;
+            if i < tile.len {
+                let target = targets[item] as usize * carried.width;
+                carried.to[target + word] = bins.leads[i];
+                carried.to[target + next] = bins.rows[i];
+            }
+        }
+    }
+}
+
 /// Scatters each tile's entries by digit, given the scanned `table`. On a GPU the tile is first binned in shared
 /// memory, so that the writes coalesce.
 #[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
 pub fn scatter_hashes(
     entries: &Entries,
     segments: &Segments,
     digit: &Digit,
     table: &Array<u32>,
     output: &mut Pairs,
+    carried: &mut Carried,
     #[comptime] most_digits: usize,
     #[comptime] shape: CubeShape,
 ) {
@@ -218,20 +293,28 @@ pub fn scatter_hashes(
             places[digit.of(lead)] = place + 1;
             output.keys[place as usize] = lead;
             output.values[place as usize] = row_at(&entries.rows, i);
+            #[unroll]
+            for word in 0..carried.width {
+                let source = carried.source(entries, i);
+                carried.to[place as usize * carried.width + word] = carried.from[source + word];
+            }
         }
     } else {
-        let bins = Bins::new(entries, tile.start, tile.len, digit, most_digits, shape);
+        let mut bins = Bins::new(entries, tile.start, tile.len, digit, most_digits, shape);
+        let mut targets = Array::<u32>::new(shape.items);
         #[unroll]
         for item in 0..shape.items {
             let i = item * shape.units + unit;
             if i < tile.len {
                 let lead = bins.leads[i];
                 let bin = digit.of(lead);
-                let place = (places[bin] + i as u32 - bins.starts[bin]) as usize;
-                output.keys[place] = lead;
-                output.values[place] = bins.rows[i];
+                let place = places[bin] + i as u32 - bins.starts[bin];
+                output.keys[place as usize] = lead;
+                output.values[place as usize] = bins.rows[i];
+                targets[item] = place;
             }
         }
+        carry_through_bins(carried, entries, &tile, &mut bins, &targets, shape);
     }
 }
 
@@ -288,8 +371,19 @@ pub fn sort_partitions(
             let lead = bins.leads[i];
             let row = bins.rows[i];
             let first = bins.starts[digit.of(lead)] as usize;
-            let mut place = start + first;
-            for other in first..bins.starts[digit.of(lead) + 1] as usize {
+            let end = bins.starts[digit.of(lead) + 1] as usize;
+            // In a short bucket with no tie, counting takes no branch.
+            let mut below = 0usize;
+            let mut up_to = 0usize;
+            #[unroll]
+            for entry in 0..FEW_ENTRIES {
+                let other = bins.leads[min(first + entry, end - 1)];
+                below += usize::cast_from(other < lead && first + entry < end);
+                up_to += usize::cast_from(other <= lead && first + entry < end);
+            }
+            let is_placed = end - first <= FEW_ENTRIES && up_to == below + 1;
+            let mut place = start + first + select(is_placed, below, 0usize);
+            for other in first..select(is_placed, first, end) {
                 let mut order = order_of(bins.leads[other], lead);
                 if order == 0 && other != i {
                     if keys.width > 1 {

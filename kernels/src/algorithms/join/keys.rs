@@ -68,31 +68,49 @@ impl Keys {
     }
 }
 
-/// Raises `extremes[slot]` to the greatest word, and the next to the complement of the least.
+/// For each word in turn, raises one of the `extremes` to its greatest, and the next to the complement of its least. Words of one
+/// column are read together, so that its memory is fetched once.
 #[cube(launch_unchecked)]
-pub fn survey_word(
-    word: &Word,
+pub fn survey_words(
+    words: &Sequence<Word>,
     rows: usize,
     extremes: &mut Array<Atomic<u32>>,
-    slot: usize,
+    first_slot: usize,
     #[comptime] shape: CubeShape,
 ) {
-    let mut greatest = 0u32;
-    let mut complement = 0u32;
-    for row in unit_items(rows, shape) {
-        let value = word.of(row);
-        greatest = max(greatest, value);
-        complement = max(complement, !value);
+    let count = comptime!(words.len());
+    let mut own = Array::<u32>::new(comptime!(2 * count));
+    #[unroll]
+    for slot in 0..comptime!(2 * count) {
+        own[slot] = 0u32;
     }
-    report(extremes, slot, greatest, shape);
-    report(extremes, slot + 1, complement, shape);
+    for row in unit_items(rows, shape) {
+        #[unroll]
+        for place in 0..count {
+            let value = words[place].of(row);
+            own[2 * place] = max(own[2 * place], value);
+            own[2 * place + 1] = max(own[2 * place + 1], !value);
+        }
+    }
+    #[unroll]
+    for slot in 0..comptime!(2 * count) {
+        report(extremes, first_slot + slot, own[slot], shape);
+    }
 }
 
-/// Writes the word at `place` of each row's key.
+/// Writes the words of each row's key from `first_place` on.
 #[cube(launch_unchecked)]
-pub fn encode_word(word: &Word, place: usize, keys: &mut Keys, #[comptime] shape: CubeShape) {
+pub fn encode_words(
+    words: &Sequence<Word>,
+    first_place: usize,
+    keys: &mut Keys,
+    #[comptime] shape: CubeShape,
+) {
     for row in unit_items(keys.words.len() / keys.width, shape) {
-        keys.words[row * keys.width + place] = word.of(row);
+        #[unroll]
+        for place in 0..comptime!(words.len()) {
+            keys.words[row * keys.width + first_place + place] = words[place].of(row);
+        }
     }
 }
 

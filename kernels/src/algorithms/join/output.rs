@@ -9,6 +9,7 @@ use super::search::Runs;
 use super::{NO_ROW, row_at};
 use crate::device::cube::{cube_exclusive_sum, cube_sum};
 use crate::device::tile::{CubeShape, unit_items};
+use crate::ops::validate::report;
 
 /// The bits of a count's low half. Neither a tile nor a task is longer than such a half can count.
 pub const LOW_BITS: u32 = 16;
@@ -18,15 +19,23 @@ const LOW_MASK: u32 = (1 << LOW_BITS) - 1;
 /// to write, and where they go.
 pub const TASK_LEN: usize = 5;
 
-/// Writes, for each tile of probes, the sums of its counts' high halves and low halves.
+/// Writes, for each tile of probes, the sums of its counts' high halves and low halves. It raises `uneven[0]` if some count is not 1.
 #[cube(launch_unchecked)]
-pub fn total_runs(counts: &Array<u32>, totals: &mut Array<u32>, #[comptime] shape: CubeShape) {
+pub fn total_runs(
+    counts: &Array<u32>,
+    totals: &mut Array<u32>,
+    uneven: &mut Array<Atomic<u32>>,
+    #[comptime] shape: CubeShape,
+) {
+    let mut own_uneven = 0u32;
     let mut own_high = 0u32;
     let mut own_low = 0u32;
     for i in unit_items(counts.len(), shape) {
         own_high += counts[i] >> LOW_BITS;
         own_low += counts[i] & LOW_MASK;
+        own_uneven |= counts[i] ^ 1;
     }
+    report(uneven, 0usize, min(own_uneven, 1u32), shape);
     let high = cube_sum::<u32>(own_high, shape);
     let low = cube_sum::<u32>(own_low, shape);
     if UNIT_POS == 0 && 2 * CUBE_POS < totals.len() {
@@ -73,6 +82,23 @@ fn write_pair(rows: &RowLists, probe: usize, place: u32, output: &mut RowLists, 
     }
     output.probe[at] = row_at(&rows.probe, probe);
     output.build[at] = partner;
+}
+
+/// Writes the pairs of `len` probes from `first` on, each of which has one.
+#[cube(launch_unchecked)]
+#[allow(clippy::too_many_arguments)]
+pub fn pair_singly(
+    firsts: &Array<u32>,
+    rows: &RowLists,
+    first: usize,
+    len: usize,
+    output: &mut RowLists,
+    at: usize,
+    #[comptime] shape: CubeShape,
+) {
+    for i in unit_items(len, shape) {
+        write_pair(rows, first + i, firsts[first + i], output, at + i);
+    }
 }
 
 /// Writes the pairs, one task per cube. A run that starts at [`NO_ROW`] is one row with no partner. The tile must be a

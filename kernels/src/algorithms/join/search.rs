@@ -4,7 +4,8 @@ use cubecl::prelude::*;
 
 use super::keys::{Keys, order_of};
 use super::{Entries, row_at};
-use crate::device::tile::{CubeShape, unit_items};
+use crate::device::prefetch::{LINE, prefetch};
+use crate::device::tile::{CubeShape, Span, unit_items};
 
 /// For each probe, where its run starts in the index, and its length.
 #[derive(CubeLaunch, CubeType)]
@@ -71,24 +72,105 @@ impl Index {
     }
 }
 
-/// Finds each probe's run within the bucket that the top bits of its hash choose.
+/// The entries of a bucket that are compared all at once, with no branch. Few buckets have more.
+pub(super) const FEW_ENTRIES: usize = 4;
+
+/// Where each bucket starts in the index. A lead's bucket is its distance above the `least`, shifted, or else the last.
+#[derive(CubeLaunch, CubeType)]
+pub struct Buckets {
+    pub offsets: Array<u32>,
+    pub least: u32,
+    pub shift: u32,
+    /// Whether all entries of a bucket are partners of its probes.
+    #[cube(comptime)]
+    pub is_direct: bool,
+}
+
+#[cube]
+impl Buckets {
+    fn of(&self, lead: u32) -> usize {
+        min(((lead - self.least) >> self.shift) as usize, self.offsets.len() - 2)
+    }
+}
+
+/// Fetches the part of the index that this cube's probes reach, unless it is much longer than they are. They would else miss each of
+/// its lines, one after another.
+#[cube]
+fn prefetch_index(probes: &Entries, index: &Index, buckets: &Buckets, #[comptime] shape: CubeShape) {
+    let mut least = u32::MAX.runtime();
+    let mut most = 0u32;
+    for i in
+        range_stepped(CUBE_POS * shape.items, min((CUBE_POS + 1) * shape.items, probes.leads.len()), LINE)
+    {
+        least = min(least, probes.lead(i));
+        most = max(most, probes.lead(i));
+    }
+    let first = buckets.of(least);
+    let last = max(buckets.of(most), first);
+    let start = buckets.offsets[first] as usize;
+    let end = buckets.offsets[last + 1] as usize;
+    if max(end - start, last - first) <= comptime!(8 * shape.items) {
+        prefetch(&buckets.offsets, first, last);
+        prefetch(&index.leads, start, end);
+        if comptime!(index.is_wide) {
+            prefetch(&index.rows, start, end);
+            prefetch(&index.keys.words, start * index.keys.width, end * index.keys.width);
+        }
+    }
+}
+
+/// Narrows a bucket of the index to a probe's run.
+#[cube]
+fn narrow_to_run(index: &Index, probe: &Probe, keys: &Keys, run: &mut Span) {
+    let mut is_settled = run.end - run.start <= FEW_ENTRIES && index.leads.len() > 0;
+    if is_settled {
+        let mut below = 0usize;
+        let mut up_to = 0usize;
+        #[unroll]
+        for entry in 0..FEW_ENTRIES {
+            let lead = index.leads[min(run.start + entry, index.leads.len() - 1)];
+            below += usize::cast_from(lead < probe.lead);
+            up_to += usize::cast_from(lead <= probe.lead);
+        }
+        // The entries after the bucket have greater leads, but the last of all may have been counted again.
+        run.end = min(run.start + up_to, run.end);
+        run.start = min(run.start + below, run.end);
+        if comptime!(index.is_wide) {
+            is_settled = run.end - run.start <= 1;
+            if run.end - run.start == 1 {
+                run.end -= usize::cast_from(index.keys.compare(index.rows[run.start], keys, probe.row) != 0);
+            }
+        }
+    }
+    if !is_settled {
+        run.start = index.boundary(probe, keys, run.start, run.end, 1usize, 0i32);
+        run.end = index.boundary(probe, keys, run.start, run.end, 1usize, 1i32);
+    }
+}
+
+/// Finds each probe's run within its bucket.
 #[cube(launch_unchecked)]
 pub fn probe_buckets(
     probes: &Entries,
     keys: &Keys,
     index: &Index,
-    buckets: &Array<u32>,
-    shift: u32,
+    buckets: &Buckets,
     runs: &mut Runs,
     #[comptime] shape: CubeShape,
 ) {
+    if comptime!(shape.units == 1 && !buckets.is_direct) {
+        prefetch_index(probes, index, buckets, shape);
+    }
     for i in unit_items(probes.leads.len(), shape) {
         let probe = index.probe(probes, i);
-        let bucket = (probe.lead >> shift) as usize;
-        let end = buckets[bucket + 1] as usize;
-        let first = index.boundary(&probe, keys, buckets[bucket] as usize, end, 1usize, 0i32);
-        runs.counts[i] = (index.boundary(&probe, keys, first, end, 1usize, 1i32) - first) as u32;
-        runs.firsts[i] = first as u32;
+        let bucket = buckets.of(probe.lead);
+        let mut run =
+            Span { start: buckets.offsets[bucket] as usize, end: buckets.offsets[bucket + 1] as usize };
+        if comptime!(!buckets.is_direct) {
+            narrow_to_run(index, &probe, keys, &mut run);
+        }
+        runs.counts[i] = (run.end - run.start) as u32;
+        runs.firsts[i] = run.start as u32;
     }
 }
 

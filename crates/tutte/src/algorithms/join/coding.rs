@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use cubecl::prelude::SequenceArg;
 use tutte_kernels::algorithms::join::keys::{self, KeysLaunch, WordLaunch};
 
 use super::JoinKeys;
@@ -87,6 +88,7 @@ pub(super) struct Coding {
 }
 
 /// The encoded keys of some rows of one table, numbered from 0.
+#[derive(Clone)]
 pub(super) struct EncodedKeys {
     pub words: Buffer,
     pub width: usize,
@@ -115,19 +117,37 @@ impl Coding {
         self.tables.each_ref().map(JoinKeys::rows)
     }
 
+    /// Calls `launch` with the place of each column's first word, and all its words.
+    fn each_column(
+        &self,
+        table: &JoinKeys,
+        rows: Selection,
+        launch: impl Fn(usize, SequenceArg<Portable, keys::Word>) -> Result<()>,
+    ) -> Result<()> {
+        let mut place = 0;
+        for own in self.words.chunk_by(|one, next| one.column == next.column) {
+            let mut words = SequenceArg::new();
+            for word in own {
+                words.push(word.arg(&table.columns[word.column], rows)?);
+            }
+            launch(place, words)?;
+            place += own.len();
+        }
+        Ok(())
+    }
+
     fn narrow(&mut self) -> Result<()> {
         let device = self.tables[0].device();
         let (shape, extremes) = (device.shape(), zeros(device, ElementType::U32, 2 * self.words.len())?);
-        for (place, word) in self.words.iter().enumerate() {
-            for table in &self.tables {
-                let rows = table.rows();
-                let word = word.arg(&table.columns[word.column], Selection::new(0..rows, 1))?;
+        for table in &self.tables {
+            let rows = table.rows();
+            self.each_column(table, Selection::new(0..rows, 1), |place, words| {
                 run!(
                     device,
                     shape.tiles(rows),
-                    keys::survey_word(word, rows, extremes.arg(), 2 * place, shape)
-                )?;
-            }
+                    keys::survey_words(words, rows, extremes.arg(), 2 * place, shape)
+                )
+            })?;
         }
         for (word, &[greatest, complement]) in
             self.words.iter_mut().zip(extremes.to_vec::<u32>()?.as_chunks().0)
@@ -140,6 +160,25 @@ impl Coding {
             self.words.push(first);
         }
         Ok(())
+    }
+
+    /// Both whole tables, in words that need not order as the keys do.
+    pub fn unordered_sides(&self) -> Result<[EncodedKeys; 2]> {
+        // The halves of one 64-bit column serve as they are stored.
+        let first = &self.tables[0].columns[0];
+        let is_stored = |table: &JoinKeys| {
+            let [column] = &table.columns[..] else { return false };
+            column.element() == first.element() && column.is_contiguous() && table.masks.is_empty()
+        };
+        let are_stored = self.words.len() == 2 && self.tables.iter().all(is_stored);
+        let side = |side: usize| match (are_stored, self.rows()[side]) {
+            (true, rows) => {
+                let words = self.tables[side].columns[0].buffer.prefix(rows).words()?;
+                Ok(EncodedKeys { words, width: 2, present: None })
+            }
+            (false, rows) => self.side(side, Selection::new(0..rows, 1)),
+        };
+        Ok([side(0)?, side(1)?])
     }
 
     pub fn side(&self, side: usize, rows: Selection) -> Result<EncodedKeys> {
@@ -162,10 +201,9 @@ impl Coding {
             return Ok(EncodedKeys { words: buffer.words()?.prefix(rows.len), width, present });
         }
         let coded = EncodedKeys { words: Buffer::indices(device, rows.len * width)?, width, present };
-        for (place, word) in self.words.iter().enumerate() {
-            let word = word.arg(&table.columns[word.column], rows)?;
-            run!(device, tiles, keys::encode_word(word, place, coded.arg(), shape))?;
-        }
+        self.each_column(table, rows, |place, words| {
+            run!(device, tiles, keys::encode_words(words, place, coded.arg(), shape))
+        })?;
         Ok(coded)
     }
 }

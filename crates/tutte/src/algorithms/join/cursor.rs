@@ -169,7 +169,7 @@ impl Cursor {
         let side = |side: usize| coding.side(side, Selection::new(0..coding.rows()[side], 1));
         let mut runs = match self.method {
             JoinMethod::SortMerge => sort_merge::pair_up([side(0)?, side(1)?], &coding.words)?,
-            _ => hash::pair_up([side(0)?, side(1)?], *is_ordered)?,
+            _ => hash::pair_up(coding.unordered_sides()?, *is_ordered)?,
         };
         let mut parts = Vec::new();
         // In an ordered join, unmatched left rows are listed among the pairs.

@@ -3,15 +3,18 @@
 //! Passes over the hashes' top bits cut the smaller table into partitions, and a cube sorts each into buckets of
 //! about one row. The probes take only as many passes as keep their buckets in the cache. Repeated keys can crowd
 //! a partition; the rows of all such partitions are sorted together, so no input is worse than a sort.
+//!
+//! Wide keys move with their rows, so that comparing them stays in the cache too.
 
-use tutte_kernels::algorithms::join::hash::{self, DigitLaunch, SegmentsLaunch};
-use tutte_kernels::algorithms::join::{keys, search};
+use tutte_kernels::algorithms::join::hash::{self, CarriedLaunch, DigitLaunch, SegmentsLaunch};
+use tutte_kernels::algorithms::join::keys;
 use tutte_kernels::ops::csr;
 
+use super::by_value;
 use super::coding::EncodedKeys;
-use super::index::Entries;
+use super::index::{Buckets, Entries};
 use super::runs::Runs;
-use super::tuning::JoinTuning;
+use super::tuning::{JoinTuning, MOST_MOVED_WORDS};
 use crate::Result;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::{exclusive_scan, first_descent, gather, iota, read_at, sort_pairs};
@@ -20,35 +23,36 @@ use crate::ops::{exclusive_scan, first_descent, gather, iota, read_at, sort_pair
 /// run ascends by row.
 pub(super) fn pair_up(sides: [EncodedKeys; 2], is_ordered: bool) -> Result<Runs> {
     let probing = usize::from(!is_ordered && sides[0].len() < sides[1].len());
+    if let Some(runs) = by_value::pair_up(&sides, probing)? {
+        return Ok(runs);
+    }
     let (probe, build) = (&sides[probing], &sides[1 - probing]);
-    let (device, tuning) = (build.device(), JoinTuning::new(build.device()));
+    let tuning = JoinTuning::new(build.device());
     let bits = build.len().div_ceil(tuning.partition.tile() * 3 / 4).next_power_of_two().ilog2();
     let bucket_bits = (build.len() >> bits).clamp(2, tuning.partition.tile() / 2).next_power_of_two().ilog2();
+    let passes = bits.saturating_sub(tuning.cached_log).div_ceil(tuning.pass_bits);
+    // Moved keys are numbered anew, which would lose the order of the rows.
+    let moves_keys = passes > 0 && !is_ordered && (2..=MOST_MOVED_WORDS).contains(&build.width);
 
-    let (index, offsets) = partition(hashed(build, build.list(), build.len())?, bits, &tuning)?;
-    let bucket = Digit { done: bits, bits: bucket_bits };
-    let buckets = sort_into_buckets(build, &index, &offsets, bucket, is_ordered, &tuning)?;
-
-    let mut probes = hashed(probe, probe.list(), probe.len())?;
-    if bits > tuning.cached_log {
-        let passes = (bits - tuning.cached_log).div_ceil(tuning.pass_bits);
-        (probes, _) = partition(probes, bits.min(passes * tuning.pass_bits), &tuning)?;
+    let mut index = partition(build, bits, moves_keys, &tuning)?;
+    let mut names = None;
+    if moves_keys {
+        names = Some(std::mem::replace(&mut index.entries.rows, iota(build.device(), build.len())?));
     }
-    let runs = Runs::new(&sides, probing, &probes, &index)?;
-    run!(
-        device,
-        probes.leads.tiles(),
-        search::probe_buckets(
-            probes.arg(),
-            probe.arg(),
-            index.index_arg(build),
-            buckets.arg(),
-            bucket.shift(),
-            runs.arg(),
-            device.shape()
-        )
-    )?;
-    Ok(runs)
+    let bucket = Digit { done: bits, bits: bucket_bits };
+    let offsets =
+        sort_into_buckets(&index.keys, &index.entries, &index.offsets, bucket, is_ordered, &tuning)?;
+    let buckets = Buckets { offsets, least: 0, shift: bucket.shift(), is_direct: false };
+
+    let (probes, probe_keys) = match passes {
+        0 => (hashed(probe, probe.list(), probe.len())?, probe.clone()),
+        _ => partition(probe, bits.min(passes * tuning.pass_bits), moves_keys, &tuning)
+            .map(|probes| (probes.entries, probes.keys))?,
+    };
+    let named = names.map_or(Ok(index.entries.rows.clone()), |names| gather(&names, &index.entries.rows))?;
+    let runs = Runs::new(&sides, probing, &probes, &Entries::new((index.entries.leads.clone(), named)))?;
+    let probes = if moves_keys { Entries { rows: probes.rows.prefix(0), ..probes } } else { probes };
+    buckets.probe([(&probes, &probe_keys), (&index.entries, &index.keys)], &runs).map(|()| runs)
 }
 
 /// The `bits` of a hash that follow its top `done`.
@@ -79,9 +83,18 @@ fn hashed(side: &EncodedKeys, rows: Buffer, len: usize) -> Result<Entries> {
     Ok(Entries::new((leads, rows)))
 }
 
-/// Radix-partitions the entries by their hashes' top `bits`. Returns the new entries and the partitions' offsets.
-fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(Entries, Buffer)> {
-    let (device, len) = (&entries.leads.device().clone(), entries.len());
+/// A table's rows in the order of their hashes' top bits.
+struct Partitioned {
+    entries: Entries,
+    offsets: Buffer,
+    /// By row, or in the order of the entries if they were moved.
+    keys: EncodedKeys,
+}
+
+/// Radix-partitions the rows that are not null.
+fn partition(side: &EncodedKeys, bits: u32, moves_keys: bool, tuning: &JoinTuning) -> Result<Partitioned> {
+    let (mut entries, mut keys) = (hashed(side, side.list(), side.len())?, side.clone());
+    let (device, len, width) = (side.device(), entries.len(), if moves_keys { side.width } else { 0 });
     let (shape, most) = (tuning.pass, 1usize << tuning.pass_bits);
     let (mut offsets, mut done) = (Buffer::from_slice(device, &[0, len as u32])?, 0);
     for passes_left in (1..=bits.div_ceil(tuning.pass_bits).max(1)).rev() {
@@ -104,6 +117,7 @@ fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(En
         )?;
         exclusive_scan(&table)?;
         let next = Entries::new((Buffer::indices(device, len)?, Buffer::indices(device, len)?));
+        let moved = Buffer::indices(device, len * width)?;
         run!(
             device,
             tiles,
@@ -113,10 +127,14 @@ fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(En
                 digit.arg(),
                 table.arg(),
                 next.pairs_arg(),
+                CarriedLaunch::new(keys.words.arg(), moved.arg(), (done == 0).into(), width),
                 most,
                 shape
             )
         )?;
+        if moves_keys {
+            keys = EncodedKeys { words: moved, width, present: None };
+        }
         done += digit.bits;
         (entries, offsets) = (next, Buffer::indices(device, (1 << done) + 1)?);
         run!(
@@ -131,7 +149,7 @@ fn partition(mut entries: Entries, bits: u32, tuning: &JoinTuning) -> Result<(En
             )
         )?;
     }
-    Ok((entries, offsets))
+    Ok(Partitioned { entries, offsets, keys })
 }
 
 /// Sorts the partitions of `index`, and returns the offsets of their buckets.

@@ -1,10 +1,11 @@
 //! Lists of a table's rows, which the hash join and the sort-merge join both order and search.
 
-use tutte_kernels::algorithms::join::search::IndexLaunch;
+use tutte_kernels::algorithms::join::search::{self, BucketsLaunch, IndexLaunch};
 use tutte_kernels::algorithms::join::{EntriesLaunch, keys};
 use tutte_kernels::ops::sort::PairsLaunch;
 
 use super::coding::EncodedKeys;
+use super::runs::Runs;
 use crate::Result;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::sort_pairs;
@@ -50,5 +51,37 @@ impl Entries {
 
     pub fn index_arg(&self, side: &EncodedKeys) -> IndexLaunch<Portable> {
         IndexLaunch::new(self.leads.arg(), self.rows.arg(), side.arg(), side.width > 1)
+    }
+}
+
+/// The kernels' `Buckets` explains these.
+pub(super) struct Buckets {
+    pub offsets: Buffer,
+    pub least: u32,
+    pub shift: u32,
+    pub is_direct: bool,
+}
+
+impl Buckets {
+    /// Fills in the runs, given the entries and the keys of the probes and of the index.
+    pub fn probe(
+        &self,
+        [(probes, keys), (index, build)]: [(&Entries, &EncodedKeys); 2],
+        runs: &Runs,
+    ) -> Result<()> {
+        let (device, buckets) =
+            (keys.device(), BucketsLaunch::new(self.offsets.arg(), self.least, self.shift, self.is_direct));
+        run!(
+            device,
+            probes.leads.tiles(),
+            search::probe_buckets(
+                probes.arg(),
+                keys.arg(),
+                index.index_arg(build),
+                buckets,
+                runs.arg(),
+                device.shape()
+            )
+        )
     }
 }

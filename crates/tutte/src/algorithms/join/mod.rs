@@ -4,6 +4,7 @@
 //! [run](runs) of partners, and [CMD](cmd) does so for a batch of cells at a time. The runs are counted in 64 bits
 //! before any output is made, and any range of it can be written, which is how it streams.
 
+mod by_value;
 mod check;
 mod cmd;
 mod coding;

@@ -88,25 +88,29 @@ impl Runs {
         let (device, shape) = (self.device(), JoinTuning::new(self.device()).runs);
         let tiles = shape.tiles(self.counts.len());
         let totals = Buffer::indices(device, 2 * tiles)?;
-        run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), shape))?;
+        let uneven = zeros(device, ElementType::U32, 1)?;
+        run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), uneven.arg(), shape))?;
+        if uneven.to_vec::<u32>()? == [0] {
+            return Ok(Box::new(CountedRuns { runs: self, offsets: None }));
+        }
         let mut offsets = vec![0];
         for &[high, low] in totals.to_vec::<u32>()?.as_chunks().0 {
             offsets.push(offsets[offsets.len() - 1] + (u64::from(high) << LOW_BITS) + u64::from(low));
         }
-        Ok(Box::new(CountedRuns { runs: self, offsets }))
+        Ok(Box::new(CountedRuns { runs: self, offsets: Some(offsets) }))
     }
 }
 
 /// The pairs of some runs, of which any range can be written.
 pub(super) struct CountedRuns {
     runs: Runs,
-    /// The number of pairs before each tile of probes, and then the total.
-    offsets: Vec<u64>,
+    /// The number of pairs before each tile of probes, and then the total. There are none if each probe has one pair, as a foreign key has.
+    offsets: Option<Vec<u64>>,
 }
 
 impl CountedRuns {
     pub fn len(&self) -> u64 {
-        self.offsets[self.offsets.len() - 1]
+        self.offsets.as_ref().map_or(self.runs.counts.len() as u64, |offsets| offsets[offsets.len() - 1])
     }
 
     pub fn device(&self) -> &Device {
@@ -116,6 +120,17 @@ impl CountedRuns {
     /// Writes the left and the right rows of a range, which is not empty, from `at` on.
     pub fn write(&self, range: Range<u64>, output: &[Buffer; 2], at: usize) -> Result<()> {
         let (Self { runs, offsets }, device) = (self, self.device());
+        let [lists, output] = [&runs.lists, output]
+            .map(|sides| RowListsLaunch::new(sides[runs.probing].arg(), sides[1 - runs.probing].arg()));
+        let Some(offsets) = offsets else {
+            let (first, len, shape) =
+                (range.start as usize, (range.end - range.start) as usize, device.shape());
+            return run!(
+                device,
+                shape.tiles(len),
+                output::pair_singly(runs.firsts.arg(), lists, first, len, output, at, shape)
+            );
+        };
         let tuning = JoinTuning::new(device);
         let most = tuning.task_rows as u64;
         let mut tasks: Vec<[u32; TASK_LEN]> = Vec::new();
@@ -129,8 +144,6 @@ impl CountedRuns {
             }
         }
         let (cubes, tasks) = (tasks.len(), Buffer::from_slice(device, tasks.as_flattened())?);
-        let [lists, output] = [&runs.lists, output]
-            .map(|sides| RowListsLaunch::new(sides[runs.probing].arg(), sides[1 - runs.probing].arg()));
         run!(device, cubes, output::expand_runs(tasks.arg(), runs.arg(), lists, output, tuning.runs))
     }
 }

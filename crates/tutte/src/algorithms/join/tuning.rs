@@ -4,6 +4,17 @@ use tutte_kernels::device::tile::CubeShape;
 
 use crate::Device;
 
+/// Keys of up to so many words move with their rows.
+pub(super) const MOST_MOVED_WORDS: usize = 4;
+
+/// The probes from which it pays to look whether the keys are sorted or dense, and the keys of the index that a first look takes.
+pub(super) const LEAST_GLANCING_PROBES: usize = 1 << 16;
+pub(super) const GLANCED_KEYS: usize = 256;
+
+/// The most buckets of such an index for each of its rows, and the most rows of one that is probed in any order.
+pub(super) const BUCKETS_PER_ROW: usize = 2;
+pub(super) const CACHED_ROWS: usize = 1 << 18;
+
 #[derive(Clone, Copy)]
 pub(super) struct JoinTuning {
     /// The tile of a pass over hashes, and the most bits that the pass takes.
