@@ -23,6 +23,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 from analyses import analysis_peers
+from joins import join_peers
 from operators import product_peers, vector_peers
 from readers import reading_peers
 from solvers import (
@@ -36,15 +37,12 @@ from solvers import (
     igraph_mappings,
     igraph_triangles,
     median_seconds,
-    polars_joins,
     read_knapsack,
     read_with_pandas,
     scipy_assignment,
     scipy_ranker,
     scores,
-    shuffled,
     torch_assignment,
-    torch_joins,
     torch_ranker,
     torch_upload_seconds,
     transition,
@@ -72,6 +70,7 @@ SINGLES = {
     "euclid4096": ("euclidean", 2048, 4096),
     "lowrank2048": ("low-rank", 1024, 2048),
     "product1024": ("product", 512, 1024),
+    "apart4096": ("apart", 1024, 4096),
     "equal4096": ("equal", 4096, 4096),
 }
 
@@ -180,6 +179,15 @@ class Comparison:
             side = {"tiny": 24, "small": small}.get(self.size, full)
             yield from self.assignment(name, kind, (1, side, side))
 
+    def calls(self) -> Iterator[Row]:
+        """What is paid for each call: a small assignment from the host, and preparing a graph."""
+        path = self.folder / "costs.npy"
+        self.call("generate", "costs", "--problems", 200, "--rows", 30, "--columns", 30, "--output", path)
+        yield from self.rows("assign-30x30", "scipy", scipy_assignment(np.load(path))[0] / 200)
+        scale = 10 if self.size == "tiny" else 17
+        products = scipy_ranker(*transition(np.load(self.rmat(scale, "npy")), 1 << scale, True), 100)
+        yield from self.rows("pagerank-cold-rmat17", "100 products by scipy", median_seconds(products))
+
     def sparse(self) -> Iterator[Row]:
         path = self.folder / "costs.npz"
         for workload, costs, peers in sparse_peers(self.size):
@@ -269,14 +277,8 @@ class Comparison:
             yield Row("  in a new process", report["device"], first, None, None)
 
     def joins(self) -> Iterator[Row]:
-        bits = JOIN_BITS[self.size]
-        rows = np.arange(1 << bits, dtype=np.uint32)
-        left, right = (shuffled(shuffled(rows, bits, side), 32, 3).view(np.int32) for side in (1, 2))
-        ways = (torch_joins if self.on_gpu else polars_joins)(left, right)
-        if any(len(way()) != len(rows) for way in ways):
-            raise SystemExit("the peer does not match each row once")
-        peer = "PyTorch sort and search" if self.on_gpu else "Polars"
-        yield from self.rows("join-64m", peer, min(map(median_seconds, ways)))
+        for workload, peer, seconds in join_peers(JOIN_BITS[self.size], self.on_gpu):
+            yield from self.rows(workload, peer, seconds)
         yield from self.alone("join-skewed")
 
     def files(self) -> Iterator[Row]:
@@ -317,6 +319,7 @@ class Comparison:
             self.require_agreement(weighted)
             seconds = median_seconds(self.ranker(rank_scale, weighted)[0]) / ITERATIONS
             yield from self.rows(workload, "cuSPARSE loop" if self.on_gpu else "scipy CSR product", seconds)
+        yield from self.alone("pagerank-mesh", "bfs-uniform22", "sssp-uniform22")
         if self.on_gpu:
             yield from self.rows("upload", "PyTorch, pageable", torch_upload_seconds(mebibytes))
             yield from self.alone("bfs-rmat22", "sssp-rmat22", "sssp-grid", "read-edges")
@@ -339,7 +342,7 @@ def main() -> None:
     parser.add_argument("--size", choices=SIZES, help="small on the CPU and full on a GPU by default")
     parser.add_argument("--output", type=Path, help="a report for `tutte bench compare`")
     groups = ["graphs", "local", "routes", "assignments", "multi", "matching", "subsets", "joins"]
-    groups += ["sparse", "best", "transport", "operators", "analyses", "files"]
+    groups += ["calls", "sparse", "best", "transport", "operators", "analyses", "files"]
     parser.add_argument(
         "--only", action="append", choices=groups, help="a group of workloads; all by default"
     )

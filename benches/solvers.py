@@ -29,7 +29,6 @@ KNAPSACK_SOLVERS = [
 KNAPSACK_SECONDS = 6
 
 Scores = NDArray[np.float32]
-JoinKeys = NDArray[np.uint32]
 Ranker = Callable[[], Any]
 
 
@@ -52,10 +51,10 @@ def transition(edges: NDArray[np.uint32], vertices: int, weighted: bool) -> tupl
     return matrix, (out == 0).astype(np.float32)
 
 
-def scipy_ranker(matrix: Any, dangling: Scores) -> Ranker:
+def scipy_ranker(matrix: Any, dangling: Scores, iterations: int = ITERATIONS) -> Ranker:
     """Only the products are asked of this peer's time; `scores` does whole iterations."""
     start = np.full(len(dangling), 1 / len(dangling), np.float32)
-    return lambda: [matrix @ start for _ in range(ITERATIONS)]
+    return lambda: [matrix @ start for _ in range(iterations)]
 
 
 def scores(matrix: Any, dangling: Scores) -> Scores:
@@ -187,39 +186,6 @@ def best_of_ortools(path: Path, optimum: int) -> tuple[float, str]:
     if not solved:
         raise SystemExit(f"no solver of OR-Tools proves {optimum} within {KNAPSACK_SECONDS} s for {path}")
     return min(solved)
-
-
-def shuffled(numbers: JoinKeys, bits: int, salt: int) -> JoinKeys:
-    """The permutation that makes the keys of `join-64m`."""
-    for _ in range(3):
-        numbers = ((numbers + np.uint32(salt)) * np.uint32(0x9E3779B1)) & np.uint32((1 << bits) - 1)
-        numbers ^= numbers >> np.uint32(bits // 2)
-    return numbers
-
-
-def polars_joins(left: NDArray[np.int32], right: NDArray[np.int32]) -> list[Callable[[], Any]]:
-    import polars as pl
-
-    lefts, rights = (
-        pl.DataFrame({"key": keys}).with_row_index(name) for keys, name in ((left, "left"), (right, "right"))
-    )
-    query = lefts.lazy().join(rights.lazy(), on="key").select("left", "right")
-    return [lambda: query.collect(engine="in-memory"), lambda: query.collect(engine="streaming")]
-
-
-def torch_joins(left: NDArray[np.int32], right: NDArray[np.int32]) -> list[Callable[[], Any]]:
-    """Each left row's one partner. It does not look for repeated or missing keys, as a whole join must."""
-    import torch
-
-    lefts, rights = torch.from_numpy(left).cuda(), torch.from_numpy(right).cuda()
-
-    def partners(sorts_both: bool) -> Any:
-        keys, rows = torch.sort(rights)
-        found = rows[torch.searchsorted(keys, torch.sort(lefts)[0] if sorts_both else lefts, out_int32=True)]
-        torch.cuda.synchronize()
-        return found
-
-    return [lambda: partners(False), lambda: partners(True)]
 
 
 def read_with_pandas(path: Path) -> Any:

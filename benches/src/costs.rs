@@ -24,6 +24,8 @@ pub enum CostKind {
     Equal,
     /// f32: 10¹⁸ for "not allowed", but for about two costs of each row, which are drawn evenly from 0 to 1.
     MostlyHuge,
+    /// f32 squared distances between points in the unit square, and points in one that is moved by (½, ½).
+    Apart,
 }
 
 /// `[problems, rows, columns]` costs, row by row.
@@ -52,6 +54,9 @@ pub fn costs(kind: CostKind, shape: [usize; 3], seed: u64) -> Result<CostValues>
         }
         CostKind::Euclidean => CostValues::F32(
             places.map(|place| (apart(place, 0).powi(2) + apart(place, 1).powi(2)).sqrt()).collect(),
+        ),
+        CostKind::Apart => CostValues::F32(
+            places.map(|place| (apart(place, 0) - 0.5).powi(2) + (apart(place, 1) - 0.5).powi(2)).collect(),
         ),
         CostKind::LowRank => CostValues::F32(
             places.map(|place| (0..4).map(|axis| ends(place, axis)).map(|(a, b)| a * b).sum()).collect(),

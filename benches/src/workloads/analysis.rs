@@ -1,7 +1,6 @@
 //! The analyses of a graph. The forms that a graph keeps, such as its simple form, are made by the first call.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use tutte::{
     AnalysisFlaw, AnalysisOptions, Communities, Device, ForestOptions, Graph, LeidenOptions,
@@ -10,37 +9,12 @@ use tutte::{
     check_spanning_forest, check_strong_components,
 };
 
-use super::load::{described, load, one_way, shared_rmat};
-use super::{Job, Prepared, SEED, Size};
-use crate::generate::planted;
-use crate::{Generated, Result, grid};
+use super::load::{Family, described, load};
+use super::{Job, Prepared, Size};
+use crate::Result;
 
 /// The sources of sampled betweenness.
 const SOURCES: usize = 16;
-
-#[derive(Clone, Copy)]
-pub(super) enum Shape {
-    Rmat,
-    /// R-MAT at the scale on which triangles are counted.
-    SmallRmat,
-    Directed,
-    Planted,
-    Grid,
-}
-
-impl Shape {
-    fn generate(self, size: Size) -> Result<(String, Arc<Generated>)> {
-        let (scale, side) = (size.bits([10, 19, 22]), size.root(2, [32, 1024, 4096]) as u32);
-        let small = size.bits([10, 17, 20]);
-        Ok(match self {
-            Self::Rmat => (format!("R-MAT {scale}"), shared_rmat(scale)?),
-            Self::SmallRmat => (format!("R-MAT {small}"), shared_rmat(small)?),
-            Self::Directed => (format!("directed R-MAT {scale}"), Arc::new(one_way(&*shared_rmat(scale)?))),
-            Self::Planted => (format!("planted {scale}"), Arc::new(planted(scale, SEED)?)),
-            Self::Grid => (format!("grid {side} × {side}"), Arc::new(grid(side, side, SEED)?)),
-        })
-    }
-}
 
 /// How to find an answer, check it and judge it.
 struct Method<Answer> {
@@ -82,8 +56,8 @@ impl<Answer: 'static> Method<Answer> {
         Self { is_weighted: false, solve, check, quality: |_| BTreeMap::new() }
     }
 
-    fn on(self, device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
-        let (name, generated) = shape.generate(size)?;
+    fn on(self, device: &Device, size: Size, family: Family) -> Result<Prepared> {
+        let (name, generated) = family.generate(size)?;
         let (graph, once) =
             load(device, &generated, self.is_weighted, |graph| Ok((self.solve)(graph).map(drop)?))?;
         let input = described(&name, &graph);
@@ -91,21 +65,21 @@ impl<Answer: 'static> Method<Answer> {
     }
 }
 
-pub(super) fn components(device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+pub(super) fn components(device: &Device, size: Size, family: Family) -> Result<Prepared> {
     Method::new(|graph| tutte::components(graph, &AnalysisOptions::default()), check_components)
-        .on(device, size, shape)
+        .on(device, size, family)
 }
 
 pub(super) fn strong_components(device: &Device, size: Size) -> Result<Prepared> {
     Method::new(|graph| tutte::strong_components(graph, &AnalysisOptions::default()), check_strong_components)
-        .on(device, size, Shape::Directed)
+        .on(device, size, Family::Directed)
 }
 
 pub(super) fn cores(device: &Device, size: Size) -> Result<Prepared> {
     Method::new(|graph| tutte::cores(graph, &AnalysisOptions::default()), check_cores).on(
         device,
         size,
-        Shape::Rmat,
+        Family::Rmat,
     )
 }
 
@@ -113,16 +87,16 @@ pub(super) fn clustering(device: &Device, size: Size) -> Result<Prepared> {
     Method::new(|graph| tutte::clustering(graph, &AnalysisOptions::default()), check_clustering).on(
         device,
         size,
-        Shape::SmallRmat,
+        Family::SmallRmat,
     )
 }
 
-pub(super) fn forest(device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+pub(super) fn forest(device: &Device, size: Size, family: Family) -> Result<Prepared> {
     let method = Method::new(
         |graph| tutte::spanning_forest(graph, &ForestOptions::default()),
         |graph, forest| check_spanning_forest(graph, &ForestOptions::default(), forest),
     );
-    Method { is_weighted: true, ..method }.on(device, size, shape)
+    Method { is_weighted: true, ..method }.on(device, size, family)
 }
 
 /// The first vertices that have an edge.
@@ -135,7 +109,7 @@ pub(super) fn betweenness(device: &Device, size: Size) -> Result<Prepared> {
         |graph| tutte::betweenness(graph, &few_sources(graph)?),
         |graph, found| check_betweenness(graph, &few_sources(graph)?, found),
     );
-    method.on(device, size, Shape::Rmat)
+    method.on(device, size, Family::Rmat)
 }
 
 pub(super) fn closeness(device: &Device, size: Size) -> Result<Prepared> {
@@ -143,23 +117,23 @@ pub(super) fn closeness(device: &Device, size: Size) -> Result<Prepared> {
         |graph| tutte::closeness(graph, &few_sources(graph)?),
         |graph, found| check_closeness(graph, &few_sources(graph)?, found),
     );
-    method.on(device, size, Shape::Rmat)
+    method.on(device, size, Family::Rmat)
 }
 
-pub(super) fn communities(device: &Device, size: Size, shape: Shape) -> Result<Prepared> {
+pub(super) fn communities(device: &Device, size: Size, family: Family) -> Result<Prepared> {
     let method = Method::new(
         |graph| tutte::leiden(graph, &LeidenOptions::default()),
         |graph, found| check_leiden(graph, &LeidenOptions::default(), found),
     );
     Method { quality: |found: &Communities| [("modularity", found.modularity)].into(), ..method }
-        .on(device, size, shape)
+        .on(device, size, family)
 }
 
 pub(super) fn propagation(device: &Device, size: Size) -> Result<Prepared> {
     Method::new(|graph| tutte::label_propagation(graph, &Default::default()), check_label_propagation).on(
         device,
         size,
-        Shape::SmallRmat,
+        Family::SmallRmat,
     )
 }
 
@@ -168,7 +142,7 @@ pub(super) fn hits(device: &Device, size: Size) -> Result<Prepared> {
         |graph| tutte::hits(graph, &Default::default()),
         |graph, found| check_hits(graph, &Default::default(), found),
     );
-    method.on(device, size, Shape::Directed)
+    method.on(device, size, Family::Directed)
 }
 
 /// From the vertex with the most edges. The weights are not negative, which the method does not use.
@@ -180,5 +154,5 @@ pub(super) fn bellman_ford(device: &Device, size: Size) -> Result<Prepared> {
         |graph| tutte::signed_distances::<i32, _>(graph, &hub(graph)?, &AnalysisOptions::default()),
         |graph, found| check_signed_distances(graph, &hub(graph)?, found),
     );
-    Method { is_weighted: true, ..method }.on(device, size, Shape::Directed)
+    Method { is_weighted: true, ..method }.on(device, size, Family::Directed)
 }

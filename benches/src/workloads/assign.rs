@@ -65,6 +65,53 @@ pub(super) fn single(
     prepare(device, kind, [1, side, side])
 }
 
+fn uniform_costs(shape: [usize; 3]) -> Result<Vec<f32>> {
+    Ok(costs(CostKind::Uniform, shape, SEED)?.into_reals().into_iter().map(|cost| cost as f32).collect())
+}
+
+/// The calls of one run of [`small_calls`], each on other costs, and their rows.
+const CALLS: u32 = 200;
+const SMALL_SIDE: usize = 30;
+
+struct SmallCalls {
+    device: Device,
+    costs: Vec<f32>,
+    pairs: Vec<Vec<[usize; 2]>>,
+}
+
+impl Job for SmallCalls {
+    fn run(&mut self) -> Result<()> {
+        self.pairs.clear();
+        for own in self.costs.chunks(SMALL_SIDE * SMALL_SIDE) {
+            let costs = CostMatrix::new(&Tensor::from_shape(&self.device, &[SMALL_SIDE; 2], own)?)?;
+            self.pairs.extend(assign(&costs, &AssignOptions::default())?.pairs()?);
+        }
+        Ok(())
+    }
+
+    /// Random floats have one best matching, so the pairs must be those of the whole batch, which its duals prove.
+    fn check(&self) -> Result<bool> {
+        let shape = [CALLS as usize, SMALL_SIDE, SMALL_SIDE];
+        let costs = CostMatrix::new(&Tensor::from_shape(&self.device, &shape, &self.costs)?)?;
+        let batch = assign(&costs, &AssignOptions::default())?;
+        Ok(check_assignment(&costs, &AssignOptions::default(), &batch)?.is_none()
+            && batch.pairs()? == self.pairs)
+    }
+}
+
+/// As a tracker calls for each frame: costs from the host, and the pairs back.
+pub(super) fn small_calls(device: &Device, _: Size) -> Result<Prepared> {
+    let costs = uniform_costs([CALLS as usize, SMALL_SIDE, SMALL_SIDE])?;
+    let count = (SMALL_SIDE * SMALL_SIDE) as u64;
+    let input = Input {
+        words: format!("{SMALL_SIDE} × {SMALL_SIDE}, uniform"),
+        bytes: 4 * count,
+        work: (count, "costs"),
+    };
+    let job = SmallCalls { device: device.clone(), costs, pairs: Vec::new() };
+    Ok(Prepared { units: CALLS, ..Prepared::new(device, job, input) })
+}
+
 /// The solutions that [`best`] asks for.
 const RANKED: usize = 200;
 
@@ -115,9 +162,7 @@ impl Job for Rank {
 /// The best solutions of one matrix of uniform costs.
 pub(super) fn best(device: &Device, size: Size) -> Result<Prepared> {
     let side = size.pick(12, 100, 100);
-    let values = Vec::from_iter(
-        costs(CostKind::Uniform, [1, side, side], SEED)?.into_reals().into_iter().map(|cost| cost as f32),
-    );
+    let values = uniform_costs([1, side, side])?;
     let words = format!("the {RANKED} best of {side} × {side}, uniform");
     let input = Input { words, bytes: size_of_val(&values[..]) as u64, work: (RANKED as u64, "solutions") };
     Ok(Prepared::new(

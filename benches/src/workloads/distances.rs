@@ -2,9 +2,9 @@
 
 use tutte::{Device, Distance, DistanceOptions, Distances, Graph, Tensor, check_distances, distances};
 
-use super::load::{described, load, shared_rmat};
-use super::{Job, Prepared, SEED, Size};
-use crate::{Generated, Result, grid};
+use super::load::{Family, described, load};
+use super::{Job, Prepared, Size};
+use crate::Result;
 
 struct Search {
     graph: Graph,
@@ -31,7 +31,8 @@ impl Job for Search {
     }
 }
 
-fn prepare(device: &Device, name: &str, input: &Generated, weighted: bool) -> Result<Prepared> {
+pub(super) fn prepare(device: &Device, size: Size, family: Family, weighted: bool) -> Result<Prepared> {
+    let (name, input) = &family.generate(size)?;
     let no_sources = Tensor::<u32>::zeros(device, &[0])?;
     let first_call =
         |graph: &Graph| Ok(distances::<u32, _>(graph, &no_sources, &DistanceOptions::default()).map(drop)?);
@@ -39,14 +40,4 @@ fn prepare(device: &Device, name: &str, input: &Generated, weighted: bool) -> Re
     let description = described(name, &graph);
     let job = Search { graph, source: Tensor::from_slice(device, &input.edges[0][..1])?, answer: None };
     Ok(Prepared { once, ..Prepared::new(device, job, description) })
-}
-
-pub(super) fn on_rmat(device: &Device, size: Size, weighted: bool) -> Result<Prepared> {
-    let scale = size.bits([10, 19, 22]);
-    prepare(device, &format!("R-MAT {scale}"), &*shared_rmat(scale)?, weighted)
-}
-
-pub(super) fn on_grid(device: &Device, size: Size) -> Result<Prepared> {
-    let side = size.root(2, [32, 1024, 4096]) as u32;
-    prepare(device, &format!("grid {side} × {side}"), &grid(side, side, SEED)?, true)
 }

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tutte::{Device, Graph, Tensor};
 
-use super::{Input, SEED};
-use crate::generate::random;
+use super::{Input, SEED, Size};
+use crate::generate::{mesh, planted, random, uniform};
 use crate::measure::timed;
-use crate::{Generated, Result, rmat};
+use crate::{Generated, Result, grid, rmat};
 
 /// The workloads' R-MAT graph. The last is kept, since generating it takes longer than most of what is timed.
 pub(super) fn shared_rmat(scale: u32) -> Result<Arc<Generated>> {
@@ -16,6 +16,37 @@ pub(super) fn shared_rmat(scale: u32) -> Result<Arc<Generated>> {
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
     let kept = last.take().filter(|graph| graph.vertices == 1 << scale);
     Ok(last.insert(kept.map_or_else(|| rmat(scale, 16, SEED).map(Arc::new), Ok)?).clone())
+}
+
+/// The kinds of generated graph.
+#[derive(Clone, Copy)]
+pub(super) enum Family {
+    Rmat,
+    /// R-MAT at the scale on which triangles are counted.
+    SmallRmat,
+    Directed,
+    Uniform,
+    Planted,
+    Mesh,
+    Grid,
+}
+
+impl Family {
+    /// The graph at this size, and its name.
+    pub fn generate(self, size: Size) -> Result<(String, Arc<Generated>)> {
+        let (scale, small) = (size.bits([10, 19, 22]), size.bits([10, 17, 20]));
+        let [cube, square] =
+            [size.root(3, [10, 80, 160]), size.root(2, [32, 1024, 4096])].map(|side| side as u32);
+        Ok(match self {
+            Self::Rmat => (format!("R-MAT {scale}"), shared_rmat(scale)?),
+            Self::SmallRmat => (format!("R-MAT {small}"), shared_rmat(small)?),
+            Self::Directed => (format!("directed R-MAT {scale}"), Arc::new(one_way(&*shared_rmat(scale)?))),
+            Self::Uniform => (format!("uniform {scale}"), Arc::new(uniform(scale, SEED)?)),
+            Self::Planted => (format!("planted {scale}"), Arc::new(planted(scale, SEED)?)),
+            Self::Mesh => (format!("mesh {cube}³"), Arc::new(mesh(cube, SEED)?)),
+            Self::Grid => (format!("grid {square} × {square}"), Arc::new(grid(square, square, SEED)?)),
+        })
+    }
 }
 
 /// The graph with each edge going one way or the other.

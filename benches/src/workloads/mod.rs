@@ -26,18 +26,17 @@ use tutte::Device;
 use tutte::JoinMethod::{Cmd, SortMerge};
 use tutte_io::Storage;
 
-use self::analysis::Shape::{Grid, Planted, Rmat};
 use self::files::Kind::{Csv, Parquet, Stored};
 pub use self::job::Prepared;
 use self::job::{Input, Job};
-use self::join::Spread::{Apart, Skewed, Uniform};
+use self::join::Spread::{Apart, Lookup, Skewed, Sorted, Uniform, Wide};
 pub(crate) use self::knapsack::given as given_knapsack;
+use self::load::Family::{self, Grid, Mesh, Planted, Rmat};
 use self::matching::Sought::{Cliques, Cycles, Houses, Labelled, Stars, Triangles};
 pub use self::matching::labelled_queries;
 pub use self::routes::MazeQuestion;
-use self::spmv::Matrix;
 pub use self::subset_sum::subset_sum_question;
-use crate::CostKind::{Equal, Euclidean, LowRank, MostlyHuge, Product, Whole};
+use crate::CostKind::{self, Equal, Euclidean, LowRank, MostlyHuge, Product, Whole};
 use crate::{Result, Size};
 
 /// The seed of every workload's input. `tutte generate` has the same default, so peers get the same graphs.
@@ -72,11 +71,11 @@ pub const WORKLOADS: &[Workload] = &[
     extra("local-pagerank-rmat24-strategies", "batch", |on, size| local::strategies(on, size, false)),
     usual("local-pagerank-directed24", "batch", |on, size| local::few(on, size, true)),
     extra("local-pagerank-directed24-strategies", "batch", |on, size| local::strategies(on, size, true)),
-    usual("pagerank-rmat22", "iteration", |on, size| pagerank::prepare(on, size, false)),
-    extra("pagerank-weighted-rmat22", "iteration", |on, size| pagerank::prepare(on, size, true)),
-    usual("spmv-rmat22", "product", |on, size| spmv::prepare(on, size, Matrix::Rmat)),
-    usual("bfs-rmat22", "search", |on, size| distances::on_rmat(on, size, false)),
-    usual("sssp-rmat22", "search", |on, size| distances::on_rmat(on, size, true)),
+    usual("pagerank-rmat22", "iteration", |on, size| pagerank::prepare(on, size, Rmat, false)),
+    extra("pagerank-weighted-rmat22", "iteration", |on, size| pagerank::prepare(on, size, Rmat, true)),
+    usual("spmv-rmat22", "product", |on, size| spmv::prepare(on, size, Rmat)),
+    usual("bfs-rmat22", "search", |on, size| distances::prepare(on, size, Rmat, false)),
+    usual("sssp-rmat22", "search", |on, size| distances::prepare(on, size, Rmat, true)),
     usual("components-rmat22", "solve", |on, size| analysis::components(on, size, Rmat)),
     extra("strong-components-directed22", "solve", analysis::strong_components),
     extra("cores-rmat22", "solve", analysis::cores),
@@ -89,7 +88,11 @@ pub const WORKLOADS: &[Workload] = &[
     usual("communities-planted22", "solve", |on, size| analysis::communities(on, size, Planted)),
     extra("components-grid", "solve", |on, size| analysis::components(on, size, Grid)),
     extra("spanning-forest-grid", "solve", |on, size| analysis::forest(on, size, Grid)),
-    usual("sssp-grid", "search", distances::on_grid),
+    usual("sssp-grid", "search", |on, size| distances::prepare(on, size, Grid, true)),
+    extra("bfs-uniform22", "search", |on, size| distances::prepare(on, size, Family::Uniform, false)),
+    extra("sssp-uniform22", "search", |on, size| distances::prepare(on, size, Family::Uniform, true)),
+    extra("pagerank-mesh", "iteration", |on, size| pagerank::prepare(on, size, Mesh, false)),
+    extra("pagerank-cold-rmat17", "solve", pagerank::cold),
     usual("routes-maze", "batch", routes::prepare),
     extra("route-decades", "search", wide_route::prepare),
     usual("assign-208x300", "batch", |on, size| assign::batch(on, size, [208, 300, 300])),
@@ -102,6 +105,8 @@ pub const WORKLOADS: &[Workload] = &[
     usual("assign-euclid4096", "solve", |on, size| assign::single(on, size, Euclidean, 2048, 4096)),
     extra("assign-lowrank2048", "solve", |on, size| assign::single(on, size, LowRank, 1024, 2048)),
     extra("assign-product1024", "solve", |on, size| assign::single(on, size, Product, 512, 1024)),
+    extra("assign-apart4096", "solve", |on, size| assign::single(on, size, CostKind::Apart, 1024, 4096)),
+    extra("assign-30x30", "call", assign::small_calls),
     extra("assign-equal4096", "solve", |on, size| assign::single(on, size, Equal, 4096, 4096)),
     extra("assign-huge4096", "solve", |on, size| assign::single(on, size, MostlyHuge, 2048, 4096)),
     extra("assign-sparse1m", "solve", sparse_assign::planted),
@@ -141,12 +146,15 @@ pub const WORKLOADS: &[Workload] = &[
     extra("join-apart", "join", |on, size| join::prepare(on, size, Apart, None, None)),
     extra("join-apart-sort-merge", "join", |on, size| join::prepare(on, size, Apart, Some(SortMerge), None)),
     extra("join-apart-cmd", "join", |on, size| join::prepare(on, size, Apart, Some(Cmd), None)),
+    extra("join-wide", "join", |on, size| join::prepare(on, size, Wide, None, None)),
+    extra("join-lookup", "join", |on, size| join::prepare(on, size, Lookup, None, None)),
+    extra("join-sorted", "join", |on, size| join::prepare(on, size, Sorted, None, None)),
     usual("sort-128m", "sort", operators::sort),
     extra("top-k-128m", "selection", operators::top_k),
     extra("cumsum-128m", "scan", operators::cumsum),
-    extra("spmv-uniform22", "product", |on, size| spmv::prepare(on, size, Matrix::Uniform)),
-    extra("spmv-mesh", "product", |on, size| spmv::prepare(on, size, Matrix::Mesh)),
-    extra("spmv-grid", "product", |on, size| spmv::prepare(on, size, Matrix::Grid)),
+    extra("spmv-uniform22", "product", |on, size| spmv::prepare(on, size, Family::Uniform)),
+    extra("spmv-mesh", "product", |on, size| spmv::prepare(on, size, Mesh)),
+    extra("spmv-grid", "product", |on, size| spmv::prepare(on, size, Grid)),
     usual("upload", "upload", upload::prepare),
     usual("read-edges", "file", read::prepare),
     extra("read-parquet", "file", |on, size| files::graph(on, size, Parquet, false)),

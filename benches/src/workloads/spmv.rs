@@ -1,25 +1,15 @@
 //! The plus-times product of a weighted graph and a vector of f32, both in their own order.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use tutte::{Device, Graph, PlusTimes, Tensor};
 
-use super::load::{described, load, shared_rmat};
+use super::load::{Family, described, load};
 use super::{Job, Prepared, SEED, Size};
-use crate::generate::{mesh, random, uniform};
-use crate::{Result, grid};
+use crate::Result;
+use crate::generate::random;
 
 /// The products of one run, which waits for the device only once.
 const PRODUCTS: u32 = 20;
-
-#[derive(Clone, Copy)]
-pub(super) enum Matrix {
-    Rmat,
-    Uniform,
-    Mesh,
-    Grid,
-}
 
 struct Product {
     graph: Graph,
@@ -57,16 +47,8 @@ impl Job for Product {
     }
 }
 
-pub(super) fn prepare(device: &Device, size: Size, matrix: Matrix) -> Result<Prepared> {
-    let scale = size.bits([10, 19, 22]);
-    let [cube, square] =
-        [size.root(3, [10, 80, 160]), size.root(2, [32, 1024, 4096])].map(|side| side as u32);
-    let (name, generated) = match matrix {
-        Matrix::Rmat => (format!("R-MAT {scale}"), shared_rmat(scale)?),
-        Matrix::Uniform => (format!("uniform {scale}"), Arc::new(uniform(scale, SEED)?)),
-        Matrix::Mesh => (format!("mesh {cube}³"), Arc::new(mesh(cube, SEED)?)),
-        Matrix::Grid => (format!("grid {square} × {square}"), Arc::new(grid(square, square, SEED)?)),
-    };
+pub(super) fn prepare(device: &Device, size: Size, family: Family) -> Result<Prepared> {
+    let (name, generated) = family.generate(size)?;
     let first_call = |graph: &Graph| {
         Ok(graph.spmv(PlusTimes, &Tensor::<f32>::zeros(device, &[graph.vertex_count()])?, None).map(drop)?)
     };

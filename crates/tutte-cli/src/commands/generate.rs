@@ -110,10 +110,11 @@ enum Kind {
     },
 }
 
-const COST_KINDS: [(&str, CostKind); 7] = [
+const COST_KINDS: [(&str, CostKind); 8] = [
     ("uniform", CostKind::Uniform),
     ("whole", CostKind::Whole),
     ("euclidean", CostKind::Euclidean),
+    ("apart", CostKind::Apart),
     ("low-rank", CostKind::LowRank),
     ("product", CostKind::Product),
     ("equal", CostKind::Equal),
