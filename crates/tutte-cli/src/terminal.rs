@@ -79,12 +79,22 @@ impl Terminal {
         self.show("{msg} {wide_bar} {percent}% ({elapsed})", what);
         let bar = self.bar.clone();
         let control = Control::default().cancel(&self.cancel).time_limit(time_limit.unwrap_or(Duration::MAX));
-        self.stoppable.store(true, Ordering::Relaxed);
-        let answer = solver(
-            control.progress(move |progress| bar.set_position((progress.fraction * BAR_STEPS as f64) as u64)),
-        );
+        let control =
+            control.progress(move |progress| bar.set_position((progress.fraction * BAR_STEPS as f64) as u64));
+        self.deferring_interrupt(true, || solver(control))
+    }
+
+    /// If `is_deferred`, a first Ctrl-C during `work` is only noted.
+    pub fn deferring_interrupt<T>(&self, is_deferred: bool, work: impl FnOnce() -> T) -> T {
+        self.stoppable.store(is_deferred, Ordering::Relaxed);
+        let answer = work();
         self.stoppable.store(false, Ordering::Relaxed);
         answer
+    }
+
+    /// Prints a part of the answer while the bar is still in use.
+    pub fn print(&self, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+        self.bar.suspend(|| crate::output::print(write))
     }
 
     pub fn was_interrupted(&self) -> bool {

@@ -19,6 +19,7 @@ fn a_report_names_its_setting_and_fills_each_result() {
     let folder = Folder::with(&[]);
     let report = folder.json("bench upload pagerank-rmat22 --size tiny --runs 4 --output own.json");
     assert_eq!(report, serde_json::from_str::<Value>(&folder.read("own.json")).unwrap());
+    assert_eq!(report["complete"], true);
     assert!(report["version"] == 1 && report["build"]["rustc"].as_str().unwrap().starts_with("rustc"));
     let (device, ranking) = (&report["devices"][0], &report["results"][0]);
     assert!(device["id"] == report["device"] && device["size"] == "tiny" && device["driver"] != "");

@@ -1,6 +1,7 @@
 //! Ctrl-C, and the signals that act as it does.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::Child;
 
@@ -47,6 +48,20 @@ fn ctrl_c_ends_with_130_and_leaves_the_output_file() {
     assert_eq!(output.status.code(), Some(130));
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["status"], "cancelled");
     assert_eq!(folder.read("out.csv"), "earlier");
+}
+
+#[test]
+fn a_benchmark_that_is_stopped_keeps_its_results() {
+    let folder = Folder::with(&[]);
+    let call = "bench pagerank-rmat22 upload --size tiny --output own.json";
+    let mut child = folder.command(call).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.starts_with("pagerank-rmat22") && line.ends_with("yes")));
+    send(&child, Signal::SIGKILL);
+    child.wait().unwrap();
+    let report: Value = serde_json::from_str(&folder.read("own.json")).unwrap();
+    assert_eq!(report["results"][0]["workload"], "pagerank-rmat22");
+    assert!(report["complete"] == false || report["results"][1]["workload"] == "upload");
 }
 
 #[test]

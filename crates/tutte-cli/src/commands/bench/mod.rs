@@ -16,7 +16,7 @@ use tutte::Backend;
 use tutte_bench::{Bench, Measurement, Size, WORKLOADS, Workload};
 use tutte_io::{ItemFormat, ItemOptions, read_items};
 
-use self::report::{Omission, Report};
+use self::report::{Omission, Report, Table};
 use crate::file::OutputFile;
 use crate::output::{print, print_json, timed};
 use crate::terminal::Terminal;
@@ -134,21 +134,40 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     }
 
     let (mut report, benches) = arguments.benches(&common.device, terminal)?;
+    let mut table = None;
+    if !common.json {
+        let names = tasks.iter().map(|(name, _)| name.as_str());
+        terminal.print(|output| Table::start(&report, names, output).map(|started| table = Some(started)))?;
+    }
+    let save = |file: &OutputFile<()>, report: &Report| {
+        file.write(|output| Ok(writeln!(output, "{}", serde_json::to_string_pretty(report)?)?))
+    };
     // Devices of one size take each workload in turn, and so share its generated graph.
-    for alike in benches.chunk_by(|first, second| first.size() == second.size()) {
-        for ((name, measure), bench) in
-            tasks.iter().flat_map(|task| alike.iter().map(move |bench| (task, bench)))
-        {
-            terminal.stage(&format!("{name} on {}", bench.device().id()));
-            report.record(name, bench.device().id(), measure(bench));
-        }
+    let turns = benches
+        .chunk_by(|first, second| first.size() == second.size())
+        .flat_map(|alike| tasks.iter().flat_map(move |task| alike.iter().map(move |bench| (task, bench))));
+    // A file and a table keep up with the results, but standard output can take the report only once.
+    let file = arguments.output.as_ref().filter(|file| !file.is_standard_output());
+    let must_finish_turn = file.is_none() && (common.json || arguments.output.is_some());
+    let mut turns = turns.peekable();
+    while let Some(((name, measure), bench)) = turns.next_if(|_| !terminal.was_interrupted()) {
+        terminal.stage(&format!("{name} on {}", bench.device().id()));
+        report.record(
+            name,
+            bench.device().id(),
+            terminal.deferring_interrupt(must_finish_turn, || measure(bench)),
+        );
+        file.iter().try_for_each(|file| save(file, &report))?;
+        terminal.print(|output| table.iter_mut().try_for_each(|table| table.update(&report, output)))?;
     }
 
+    report.complete = turns.peek().is_none();
     terminal.clear();
-    if let Some(file) = &arguments.output {
-        file.write(|output| Ok(writeln!(output, "{}", serde_json::to_string_pretty(&report)?)?))?;
+    arguments.output.iter().try_for_each(|file| save(file, &report))?;
+    match table {
+        Some(table) => print(|output| table.finish(&report, output))?,
+        None => print_json(&report)?,
     }
-    if common.json { print_json(&report) } else { print(|output| report.write(output)) }?;
     match report.first_fault() {
         Some(fault) => bail!(fault),
         None if report.results.is_empty() => {

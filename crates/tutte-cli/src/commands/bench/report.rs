@@ -8,7 +8,6 @@ use tutte_bench::{Bench, Measurement, Size};
 
 use super::stored::VERSION;
 use crate::environment;
-use crate::output::table;
 use crate::terminal::printable;
 
 #[derive(Serialize)]
@@ -18,6 +17,8 @@ pub struct Report {
     host: Value,
     /// An id, or `all`.
     pub device: String,
+    /// Whether every workload that was asked for has had its turn.
+    pub complete: bool,
     devices: Vec<Measured>,
     pub results: Vec<Measurement>,
     pub skipped: Vec<Omission>,
@@ -60,6 +61,7 @@ impl Report {
             build: environment::build(),
             host: environment::host(),
             device: device.to_owned(),
+            complete: false,
             devices: Vec::new(),
             results: Vec::new(),
             skipped: Vec::new(),
@@ -100,29 +102,66 @@ impl Report {
             wrong.map(|result| format!("{} gave a wrong answer on {}", result.workload, result.device));
         wrong.or_else(|| Some(self.failed.first()?.sentence("failed")))
     }
+}
 
-    pub fn write(&self, output: &mut dyn Write) -> io::Result<()> {
-        for Measured { id, name, driver, start, copy_bandwidth, .. } in &self.devices {
+/// The table of a report, which is printed as its results come.
+pub struct Table {
+    /// The widths of the workloads' names, and of the devices' ids if there are several.
+    name_width: usize,
+    device_width: Option<usize>,
+    /// The results that have been printed.
+    printed: usize,
+}
+
+impl Table {
+    /// Prints the devices and the header, for workloads with these names.
+    pub fn start<'a>(
+        report: &Report,
+        names: impl Iterator<Item = &'a str>,
+        output: &mut dyn Write,
+    ) -> io::Result<Self> {
+        for Measured { id, name, driver, start, copy_bandwidth, .. } in &report.devices {
             let (start, bandwidth) = (milliseconds(*start), copy_bandwidth / 1e9);
             writeln!(output, "{id}: {name}; {driver}; starts in {start} ms, copies {bandwidth:.0} GB/s")?;
-            let results = || self.results.iter().filter(|result| result.device == *id);
-            let header =
-                ["workload", "ms", "per", "spread", "per second", "of copy", "MiB", "once, ms", "checked"];
-            let rows: Vec<_> =
-                [header.map(str::to_owned).to_vec()].into_iter().chain(results().map(row)).collect();
-            table(output, "lrlrlrrrl", &rows)?;
-            for Measurement { workload, quality, beside, .. } in results() {
-                for (name, part) in quality {
-                    writeln!(output, "{workload}, {name}: {:.2}%", 100.0 * part)?;
-                }
-                for (way, &seconds) in beside {
-                    writeln!(output, "{workload}, {way}: {} ms", milliseconds(seconds))?;
-                }
-            }
-            writeln!(output)?;
         }
-        let skipped = self.skipped.iter().map(|omission| omission.sentence("was skipped"));
-        let failed = self.failed.iter().map(|omission| omission.sentence("failed"));
+        let ids = report.devices.iter().map(|device| device.id.len());
+        let table = Self {
+            name_width: names.map(|name| printable(name).chars().count()).fold("workload".len(), usize::max),
+            device_width: (ids.len() > 1).then(|| ids.fold("device".len(), usize::max)),
+            printed: 0,
+        };
+        let header = ["ms", "per", "spread", "per second", "of copy", "MiB", "once, ms", "checked"];
+        table.line(output, ["workload", "device"], header.map(str::to_owned)).map(|()| table)
+    }
+
+    fn line(&self, output: &mut dyn Write, [name, device]: [&str; 2], cells: [String; 8]) -> io::Result<()> {
+        write!(output, "{:1$}", printable(name), self.name_width)?;
+        self.device_width.iter().try_for_each(|&width| write!(output, "  {device:width$}"))?;
+        let [time, unit, spread, rate, share, memory, once, checked] = cells;
+        writeln!(
+            output,
+            "  {time:>7}  {unit:9}  {spread:>6}  {rate:16}  {share:>7}  {memory:>6}  {once:>8}  {checked}"
+        )
+    }
+
+    /// Prints the results that are new.
+    pub fn update(&mut self, report: &Report, output: &mut dyn Write) -> io::Result<()> {
+        for result in &report.results[std::mem::replace(&mut self.printed, report.results.len())..] {
+            self.line(output, [&result.workload, &result.device], cells(result))?;
+            for (name, part) in &result.quality {
+                writeln!(output, "  {name}: {:.2}%", 100.0 * part)?;
+            }
+            for (way, &seconds) in &result.beside {
+                writeln!(output, "  {way}: {} ms", milliseconds(seconds))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints what has no result.
+    pub fn finish(self, report: &Report, output: &mut dyn Write) -> io::Result<()> {
+        let skipped = report.skipped.iter().map(|omission| omission.sentence("was skipped"));
+        let failed = report.failed.iter().map(|omission| omission.sentence("failed"));
         skipped.chain(failed).try_for_each(|line| writeln!(output, "{}", printable(&line)))
     }
 }
@@ -136,11 +175,10 @@ pub fn milliseconds(seconds: f64) -> String {
     three_digits(1e3 * seconds)
 }
 
-fn row(result: &Measurement) -> Vec<String> {
+fn cells(result: &Measurement) -> [String; 8] {
     let thousands = (result.throughput.log10() / 3.0).clamp(0.0, 4.0) as usize;
     let rate = three_digits(result.throughput / 1e3f64.powi(thousands as i32));
-    vec![
-        printable(&result.workload),
+    [
         milliseconds(result.seconds),
         result.unit.to_owned(),
         match result.runs {
