@@ -40,12 +40,19 @@ fn small_cases_have_their_known_plans() {
 #[test]
 fn amounts_in_f32_agree_to_their_own_rounding() {
     let folder = folder("1,inf,inf\n1,inf,inf\ninf,1,1\n", "", "0.3\n0.1\n0.2\n");
-    let header = format!("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }");
-    let amounts = [0.1f32, 0.2, 0.3].map(f32::to_le_bytes);
-    let array = [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), amounts.as_flattened()].concat();
-    std::fs::write(folder.0.path().join("s.npy"), array).unwrap();
-    let answer = folder.json(&CALL.replace("s.csv", "s.npy"));
-    assert!((answer["cost"].as_f64().unwrap() - 0.6).abs() < 1e-6, "{answer}");
+    let save = |name: &str, shape: &str, values: &[f32]| {
+        let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}");
+        let values = Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes()));
+        let array = [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:<117}\n").as_bytes(), &values].concat();
+        std::fs::write(folder.0.path().join(name), array).unwrap();
+    };
+    save("s.npy", "3,", &[0.1, 0.2, 0.3]);
+    save("batch.npy", "1, 3, 3", &[1.0, 1e18, 1e18, /**/ 1.0, 1e18, 1e18, /**/ 1e18, 1.0, 1.0]);
+    let call = CALL.replace("s.csv", "s.npy");
+    let (alone, batch) = (folder.json(&call), folder.json(&call.replace("c.csv", "batch.npy")));
+    for answer in [&alone, &batch["problems"][0]] {
+        assert!((answer["cost"].as_f64().unwrap() - 0.6).abs() < 1e-6, "{answer}");
+    }
 }
 
 #[test]

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::{CostData, CostFormat, CostOptions, CostValues};
+use super::{CostData, CostOptions, CostValues};
 use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::ids::Id;
 use crate::number::{Number, numeral};
 use crate::roles::{Columns, Kind, Role, Roles, count_from, is_id_name, numbers_on_one_line};
 use crate::source::Input;
-use crate::table::{Cell, Numbers, Table};
+use crate::table::{Cell, Numbers, Table, View};
 use crate::{Ids, MAX_LISTED, Noted, TableOptions};
 
 const NAME: Role = Role::new("name", Kind::Label, &["name", "label", "id"]).optional();
@@ -72,11 +72,22 @@ fn read(
     };
     let mut data = CostValues::I32(Vec::new());
     order.into_iter().try_for_each(|row| data.push(amounts[row])).map_err(|fault| table.fault(fault))?;
-    // The type tells how far the amounts were rounded.
-    if table.map_rows(&own, |view, row| Ok(matches!(view.cell(row, 0), Cell::Single(_))))?.contains(&true) {
-        data = CostValues::F32(data.into_reals().into_iter().map(|amount| amount as f32).collect());
+    Ok(Noted { data: narrowed_if(has_f32(&table, &own)?, data), notes: table.notes })
+}
+
+fn has_f32(table: &Table, columns: &[usize]) -> Result<bool> {
+    let has_one =
+        |view: &View<'_>, row| Ok((0..view.width).any(|own| matches!(view.cell(row, own), Cell::Single(_))));
+    Ok(table.map_rows(columns, has_one)?.contains(&true))
+}
+
+/// Amounts that were stored as f32 keep that type, which tells how far they were rounded.
+fn narrowed_if(is_f32: bool, amounts: CostValues) -> CostValues {
+    if is_f32 {
+        CostValues::F32(amounts.into_reals().into_iter().map(|amount| amount as f32).collect())
+    } else {
+        amounts
     }
-    Ok(Noted { data, notes: table.notes })
 }
 
 /// The column that says whose each amount is, if any does.
@@ -199,11 +210,10 @@ fn of_batch(
     options: &TableOptions,
 ) -> Result<Noted<CostValues>> {
     let (name, labels) = (input.name.clone(), (options.header.is_none()).then_some([false; 2]));
-    let read = super::read(
-        input,
-        CostFormat::Table,
-        &CostOptions { table: options.clone(), labels, ..Default::default() },
-    )?;
+    let options = CostOptions { table: options.clone(), labels, ..Default::default() };
+    let table = super::table::read_cells(input, &options)?;
+    let is_f32 = has_f32(&table, &Vec::from_iter(0..table.width))?;
+    let read = super::table::of_table(table, &options)?;
     if ![[problems, len], [1, len], [len, 1]].iter().any(|shape| read.shape == shape) {
         let cause = format!(
             "the amounts have the shape {:?}, but must be [{problems}, {len}] or [1, {len}]",
@@ -216,6 +226,6 @@ fn of_batch(
     let mut amounts = (0..read.values.len()).map(|place| read.values.get(place)).map(Number::real);
     match amounts.find(|&amount| amount < 0.0) {
         Some(amount) => Err(bad_amount(&amount.to_string()).at(&name, None)),
-        None => Ok(Noted { data: read.values, notes: read.notes }),
+        None => Ok(Noted { data: narrowed_if(is_f32, read.values), notes: read.notes }),
     }
 }

@@ -18,13 +18,20 @@ const CORNER: Role = Role::new("row labels", Kind::Label, &["name from"]).option
 const SAMPLED: usize = 32;
 
 pub(super) fn read(input: Input<'_>, options: &CostOptions) -> Result<CostData> {
+    of_table(read_cells(input, options)?, options)
+}
+
+pub(super) fn read_cells(input: Input<'_>, options: &CostOptions) -> Result<Table> {
     let layout = TableOptions {
         header: options.labels.map(|[_, columns]| columns).or(options.header),
         ..options.table.clone()
     };
     let roles = Roles::new("costs", MAX_COSTS, &[CORNER], &[], &layout);
     let roles = Roles { form: Form::Matrix, other_format: listed::other_format, ..roles };
-    let table = Table::read(input, &roles, &layout)?;
+    Table::read(input, &roles, &layout)
+}
+
+pub(super) fn of_table(table: Table, options: &CostOptions) -> Result<CostData> {
     table.require_rows("costs")?;
     let left_out = [
         table.ignored_columns().map_err(|fault| table.fault(fault))?,
