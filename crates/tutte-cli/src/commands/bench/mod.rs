@@ -148,7 +148,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         .flat_map(|alike| tasks.iter().flat_map(move |task| alike.iter().map(move |bench| (task, bench))));
     // A file and a table keep up with the results, but standard output can take the report only once.
     let file = arguments.output.as_ref().filter(|file| !file.is_standard_output());
-    let must_finish_turn = file.is_none() && (common.json || arguments.output.is_some());
+    let must_finish_turn = common.json || (file.is_none() && arguments.output.is_some());
     let mut turns = turns.peekable();
     while let Some(((name, measure), bench)) = turns.next_if(|_| !terminal.was_interrupted()) {
         terminal.stage(&format!("{name} on {}", bench.device().id()));
