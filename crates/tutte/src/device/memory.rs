@@ -16,10 +16,6 @@ use crate::{Error, Result};
 const IDLE_PART: u64 = 32;
 const LARGE: u64 = 1 << 20;
 
-/// On the CPU, so many freed buffers of up to so many bytes are reused without a call into cubecl, which takes longer than a small kernel.
-const SPARES: usize = 32;
-const SPARE_BYTES: u64 = 16 << 10;
-
 /// Under a budget, kept buffers are released if they would take the pool past it, and exceed the budget ÷ this.
 const IDLE_PART_OF_BUDGET: u64 = 16;
 
@@ -45,10 +41,10 @@ pub(super) struct MemoryStats {
     peak: AtomicU64,
     /// The size up to which the pool is known to have room.
     cleared: AtomicU64,
+    /// The bytes that may be allocated before the pool could reach that size. Asking the pool takes longer than a small kernel.
+    headroom: AtomicU64,
     /// The size classes of the large buffers that are kept for reuse.
     idle: Mutex<Vec<u64>>,
-    /// The small buffers that are kept for reuse, the newest last.
-    spares: Mutex<Vec<Handle>>,
     /// For each call with a budget: the size that the pool should keep to, and the budget.
     ceilings: Mutex<Vec<[u64; 2]>>,
 }
@@ -71,10 +67,6 @@ impl Drop for BudgetGuard {
 impl MemoryStats {
     fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn spares(&self) -> MutexGuard<'_, Vec<Handle>> {
-        self.spares.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn ceilings(&self) -> MutexGuard<'_, Vec<[u64; 2]>> {
@@ -104,8 +96,6 @@ pub(crate) struct Allocation {
 
 enum Owner {
     Tutte(&'static MemoryStats),
-    /// As `Tutte`, for a buffer that becomes a spare.
-    Spares(&'static MemoryStats),
     /// Another user of this device's client.
     Other(Device),
 }
@@ -115,16 +105,11 @@ impl Allocation {
         Self { handle, owner: Owner::Other(device.clone()) }
     }
 
-    fn owned(handle: Handle, device: &Device) -> Self {
-        let memory_stats = &device.open.memory_stats;
+    fn owned(handle: Handle, memory_stats: &'static MemoryStats) -> Self {
         memory_stats
             .peak
             .fetch_max(memory_stats.live.fetch_add(handle.size(), Relaxed) + handle.size(), Relaxed);
-        let is_spare = device.info().backend == Backend::Cpu && handle.size() <= SPARE_BYTES;
-        Self {
-            handle,
-            owner: if is_spare { Owner::Spares(memory_stats) } else { Owner::Tutte(memory_stats) },
-        }
+        Self { handle, owner: Owner::Tutte(memory_stats) }
     }
 }
 
@@ -132,16 +117,6 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         match &self.owner {
             Owner::Tutte(memory_stats) => memory_stats.free(self.handle.size()),
-            Owner::Spares(memory_stats) => {
-                memory_stats.free(self.handle.size());
-                if self.handle.can_mut() {
-                    let mut spares = memory_stats.spares();
-                    if spares.len() == SPARES {
-                        spares.remove(0);
-                    }
-                    spares.push(self.handle.clone());
-                }
-            }
             // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
             // with the device, for its next call.
             Owner::Other(device) => drop(device.synchronize()),
@@ -169,8 +144,8 @@ impl Device {
     /// Gives the freed buffers that are kept for reuse back to the driver.
     pub fn release_memory(&self) -> Result<()> {
         self.open.memory_stats.cleared.store(0, Relaxed);
+        self.open.memory_stats.headroom.store(0, Relaxed);
         self.open.memory_stats.idle().clear();
-        self.open.memory_stats.spares().clear();
         self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
     }
 
@@ -185,9 +160,11 @@ impl Device {
             }
             let (mut reserved, in_use) = self.pool()?;
             let cleared = &self.open.memory_stats.cleared;
-            if reserved.saturating_add(bytes) <= cleared.load(Relaxed) {
+            if let Some(left) = cleared.load(Relaxed).checked_sub(reserved.saturating_add(bytes)) {
+                self.open.memory_stats.headroom.store(left.min(UNCHECKED_GROWTH), Relaxed);
                 return Ok(());
             }
+            self.open.memory_stats.headroom.store(0, Relaxed);
             if self.free_memory(reserved) < bytes {
                 self.release_memory()?;
                 reserved = in_use;
@@ -199,6 +176,17 @@ impl Device {
             cleared.store(reserved.saturating_add(free.min(bytes.saturating_add(UNCHECKED_GROWTH))), Relaxed);
             Ok(())
         })
+    }
+
+    /// Whether `bytes` more are known to fit, without asking the pool.
+    fn takes_headroom(&self, bytes: u64) -> bool {
+        bytes <= self.settings.memory_limit.saturating_sub(self.memory_use().live)
+            && self
+                .open
+                .memory_stats
+                .headroom
+                .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes))
+                .is_ok()
     }
 
     fn limit_idle_memory(&self, wanted: u64) -> Result<()> {
@@ -268,22 +256,7 @@ impl Device {
 
     /// Allocates without clearing.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
-        if let Some(spare) = self.take_spare(bytes) {
-            return Ok(Allocation::owned(spare, self));
-        }
         self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
-    }
-
-    fn take_spare(&self, bytes: u64) -> Option<Handle> {
-        let size = (bytes <= SPARE_BYTES).then(|| size_class(bytes))?;
-        if size > self.settings.memory_limit.saturating_sub(self.memory_use().live) {
-            return None;
-        }
-        let mut spares = self.open.memory_stats.spares();
-        let place = spares.iter().rposition(|spare| spare.size() == size)?;
-        let mut spare = spares.remove(place);
-        spare.offset_end = Some(size - bytes);
-        Some(spare)
     }
 
     /// Checks that there is room for `bytes`, rounded up to a size class, and then calls `make` with that size.
@@ -301,7 +274,9 @@ impl Device {
                 self.keep_to_ceiling(size)?;
                 self.limit_idle_memory(size)?;
             }
-            self.require_memory(size)?;
+            if size >= LARGE || !self.takes_headroom(size) {
+                self.require_memory(size)?;
+            }
             // An allocation is queued too, as is the upload that may follow it.
             self.open.busy.store(true, Release);
             let allocated = self.attempt(|driver| {
@@ -319,7 +294,7 @@ impl Device {
                     Some(self.free_memory(self.pool()?.0)).filter(|&free| free < size).unwrap_or(0);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
-            Ok(Allocation::owned(handle, self))
+            Ok(Allocation::owned(handle, &self.open.memory_stats))
         })
     }
 
