@@ -1,4 +1,4 @@
-//! A round of [`relax`](super::relax) for cubes of one unit. A cube keeps a long run of rows in its cache, and reads that stretch of each
+//! A Bellman-Ford round of the [`forest`](super::forest) for cubes of one unit. A cube keeps a long run of rows in its cache, and reads that stretch of each
 //! column of the frontier.
 
 use cubecl::prelude::*;
