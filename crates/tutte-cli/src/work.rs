@@ -85,7 +85,7 @@ impl Work {
         Self::on_edges(edges, if pattern_vertices <= 3 { TRIANGLES } else { CLIQUES })
     }
 
-    /// It counts one thread for each matrix.
+    /// The estimate gives each matrix one thread, although many cores share a large one.
     pub fn assigning(shape: &[usize]) -> Self {
         let (batch, sides) = shape.split_at(shape.len().saturating_sub(2));
         let shorter = sides.iter().min().map_or(0.0, |&side| side as f64);

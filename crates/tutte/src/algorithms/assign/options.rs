@@ -77,7 +77,7 @@ impl<D: Total> AssignOptions<D> {
         Self { warm_start: Some([row_duals.clone(), column_duals.clone()]), ..self }
     }
 
-    /// Sets the method. By default a GPU gives a few large problems the whole device. Sparse costs always take it.
+    /// Sets the method. By default a few large problems take the whole of a GPU, or of a CPU with many cores. Sparse costs always take it.
     #[must_use]
     pub fn method(self, method: AssignMethod) -> Self {
         Self { method: Some(method), ..self }

@@ -56,7 +56,8 @@ pub(super) fn usual_method([problems, rows, columns]: [usize; 3], device: &Devic
 /// A call with at most so many costs is over in a millisecond, so it is not interrupted.
 pub(super) const FEW_COSTS: usize = 1 << 12;
 
-/// Problems with so many rows are probed, by a sample with so many. They are contested if under this share of its rows keeps a best column.
+/// A problem with `LEAST_SAMPLED_SIDE` rows or more is probed on `PROBED_SIDE` of them. It starts from a sample if under
+/// `CONTESTED_SHARE` of those can each keep a column that is their best.
 /// Of 64 rows, about 45 do with uniform costs and with distances in one cloud, 25 between clouds that are apart, and one with i × j.
 /// Uniform costs would take three times as long from a sample.
 pub(super) const LEAST_SAMPLED_SIDE: usize = 256;
@@ -79,7 +80,7 @@ impl ForestTuning {
     /// The tuning for a forest over `rows` rows.
     pub fn new(units: usize, rows: usize) -> Self {
         if units == 1 {
-            // `assign-uniform4096` on 16 threads: half or twice of `rows`, `overlapped` or `admitted` changes under 5%.
+            // `assign-uniform4096` on 16 threads: half the `rows`, or half or twice `overlapped` or `admitted`, changes under 5%.
             let admitted = (32 * SAMPLE).div_ceil(rows.max(1)) as u32;
             return Self { rows: 256, lanes: 8, overlapped: 8, swept_part: 1, admitted };
         }
