@@ -11,7 +11,7 @@ use tutte::{
     check_join, count_join, join, stream_join,
 };
 
-use crate::support::{SIZES, assert_refused, device, noise, observed_device, seeded, vector};
+use crate::support::{SIZES, assert_refused, device, has, noise, observed_device, seeded, vector};
 
 const KINDS: [JoinKind; 6] = [Inner, Left, Right, Full, Semi, Anti];
 const METHODS: [JoinMethod; 3] = [Hash, SortMerge, Cmd];
@@ -214,6 +214,31 @@ fn sorted_and_dense_keys_join_as_others_do() {
         checked(&plain((0..70_000).map(|row| noise(row, 7000))), &index, Full, JoinOptions::default());
     }
     checked(&plain(probes()), &plain([77].into_iter()), Full, JoinOptions::default());
+}
+
+#[test]
+fn a_foreign_key_finds_its_one_row_in_every_kind_of_join() {
+    if !has::<i64>(&device()) {
+        return;
+    }
+    // Each id is once in the index, but for every seventh. They are below zero and far above it, in i64.
+    let place = |row: usize| row * 3889 % 5000;
+    let ids: Vec<usize> = (0..5000).map(place).filter(|id| id % 7 != 3).collect();
+    for least in [-6000, 1i64 << 40] {
+        let column = |ids: &[usize]| {
+            JoinKeys::new(&vector(&ids.iter().map(|&id| least + id as i64).collect::<Vec<_>>())).unwrap()
+        };
+        let index = column(&ids.iter().map(|id| id + 100).collect::<Vec<_>>());
+        let matching: Vec<_> = (0..66_000).map(|row| 100 + ids[noise(row, 4000) as usize]).collect();
+        let straying: Vec<_> = (0..66_000).map(|row| noise(row, 5200) as usize).collect();
+        for probes in [matching, straying].map(|ids| column(&ids)) {
+            for kind in [Inner, Left, Right, Full, Semi, Anti] {
+                checked(&probes, &index, kind, JoinOptions::default());
+                checked(&index, &probes, kind, JoinOptions::default());
+            }
+            checked(&probes, &index, Full, JoinOptions::default().ordered(true));
+        }
+    }
 }
 
 #[test]

@@ -7,7 +7,6 @@
 use cubecl::prelude::*;
 
 use super::keys::{Keys, order_of};
-use super::search::FEW_ENTRIES;
 use super::{Entries, row_at};
 use crate::device::cube::{cube_exclusive_sum, cube_max};
 use crate::device::tile::{CubeShape, unit_items};
@@ -372,18 +371,8 @@ pub fn sort_partitions(
             let row = bins.rows[i];
             let first = bins.starts[digit.of(lead)] as usize;
             let end = bins.starts[digit.of(lead) + 1] as usize;
-            // In a short bucket with no tie, counting takes no branch.
-            let mut below = 0usize;
-            let mut up_to = 0usize;
-            #[unroll]
-            for entry in 0..FEW_ENTRIES {
-                let other = bins.leads[min(first + entry, end - 1)];
-                below += usize::cast_from(other < lead && first + entry < end);
-                up_to += usize::cast_from(other <= lead && first + entry < end);
-            }
-            let is_placed = end - first <= FEW_ENTRIES && up_to == below + 1;
-            let mut place = start + first + select(is_placed, below, 0usize);
-            for other in first..select(is_placed, first, end) {
+            let mut place = start + first;
+            for other in first..end {
                 let mut order = order_of(bins.leads[other], lead);
                 if order == 0 && other != i {
                     if keys.width > 1 {

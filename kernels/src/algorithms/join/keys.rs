@@ -22,7 +22,7 @@ pub struct Word {
 
 #[cube]
 impl Word {
-    fn of(&self, row: usize) -> u32 {
+    pub(super) fn of(&self, row: usize) -> u32 {
         let stored = self.source[self.start + row * self.stride];
         let sign = select(stored >> 31 == 1, u32::MAX, 0u32);
         ((select(self.is_sign != 0, sign, stored) & self.mask) ^ self.flip) - self.least

@@ -4,6 +4,7 @@
 pub mod cmd;
 pub mod hash;
 pub mod keys;
+pub mod lookup;
 pub mod output;
 pub mod search;
 

@@ -78,7 +78,7 @@ impl OutputTask {
 fn write_pair(rows: &RowLists, probe: usize, place: u32, output: &mut RowLists, at: usize) {
     let mut partner = NO_ROW.runtime();
     if place != NO_ROW {
-        partner = rows.build[place as usize];
+        partner = row_at(&rows.build, place as usize);
     }
     output.probe[at] = row_at(&rows.probe, probe);
     output.build[at] = partner;

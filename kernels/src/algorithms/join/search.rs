@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::keys::{Keys, order_of};
+use super::keys::{Keys, Word, order_of};
 use super::{Entries, row_at};
 use crate::device::prefetch::{LINE, prefetch};
 use crate::device::tile::{CubeShape, Span, unit_items};
@@ -12,6 +12,14 @@ use crate::device::tile::{CubeShape, Span, unit_items};
 pub struct Runs {
     pub firsts: Array<u32>,
     pub counts: Array<u32>,
+}
+
+#[cube]
+impl Runs {
+    fn set(&mut self, probe: usize, run: &Span) {
+        self.counts[probe] = (run.end - run.start) as u32;
+        self.firsts[probe] = run.start as u32;
+    }
 }
 
 /// The build side's rows, in the order of their keys' leading words.
@@ -73,23 +81,24 @@ impl Index {
 }
 
 /// The entries of a bucket that are compared all at once, with no branch. Few buckets have more.
-pub(super) const FEW_ENTRIES: usize = 4;
+const FEW_ENTRIES: usize = 4;
 
-/// Where each bucket starts in the index. A lead's bucket is its distance above the `least`, shifted, or else the last.
+/// Where each bucket starts in the index. A lead's bucket is its bits above the `shift`, or else the last.
 #[derive(CubeLaunch, CubeType)]
 pub struct Buckets {
     pub offsets: Array<u32>,
-    pub least: u32,
     pub shift: u32,
-    /// Whether all entries of a bucket are partners of its probes.
-    #[cube(comptime)]
-    pub is_direct: bool,
 }
 
 #[cube]
 impl Buckets {
     fn of(&self, lead: u32) -> usize {
-        min(((lead - self.least) >> self.shift) as usize, self.offsets.len() - 2)
+        min((lead >> self.shift) as usize, self.offsets.len() - 2)
+    }
+
+    fn span(&self, lead: u32) -> Span {
+        let bucket = self.of(lead);
+        Span { start: self.offsets[bucket] as usize, end: self.offsets[bucket + 1] as usize }
     }
 }
 
@@ -158,19 +167,22 @@ pub fn probe_buckets(
     runs: &mut Runs,
     #[comptime] shape: CubeShape,
 ) {
-    if comptime!(shape.units == 1 && !buckets.is_direct) {
+    if comptime!(shape.units == 1) {
         prefetch_index(probes, index, buckets, shape);
     }
     for i in unit_items(probes.leads.len(), shape) {
         let probe = index.probe(probes, i);
-        let bucket = buckets.of(probe.lead);
-        let mut run =
-            Span { start: buckets.offsets[bucket] as usize, end: buckets.offsets[bucket + 1] as usize };
-        if comptime!(!buckets.is_direct) {
-            narrow_to_run(index, &probe, keys, &mut run);
-        }
-        runs.counts[i] = (run.end - run.start) as u32;
-        runs.firsts[i] = run.start as u32;
+        let mut run = buckets.span(probe.lead);
+        narrow_to_run(index, &probe, keys, &mut run);
+        runs.set(i, &run);
+    }
+}
+
+/// Finds each row's run where each bucket is one key's run. It reads the `keys` straight from their column.
+#[cube(launch_unchecked)]
+pub fn look_up_runs(keys: &Word, buckets: &Buckets, runs: &mut Runs, #[comptime] shape: CubeShape) {
+    for row in unit_items(runs.counts.len(), shape) {
+        runs.set(row, &buckets.span(keys.of(row)));
     }
 }
 

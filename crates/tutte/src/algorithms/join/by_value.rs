@@ -1,59 +1,93 @@
 //! The hash join in which a key of one word is its own hash, so that neither table is partitioned.
 //!
-//! That suits tables that are both sorted, since the probes then pass over the index once. It also suits a small index whose keys are
-//! dense, as ids are: each bucket is then one key's run (a perfect hash).
+//! That suits a small index whose keys are dense, as ids are: each bucket is then one key's run (a perfect hash), or just its
+//! row if no key repeats. It also suits tables that are both sorted, since the probes then pass over the index once.
 
+use tutte_kernels::algorithms::join::{NO_ROW, lookup, search};
 use tutte_kernels::ops::number::Operation;
 
-use super::coding::EncodedKeys;
+use super::coding::{Coding, Selection};
 use super::index::{Buckets, Entries};
 use super::runs::Runs;
 use super::tuning::{BUCKETS_PER_ROW, CACHED_ROWS, GLANCED_KEYS, LEAST_GLANCING_PROBES};
-use crate::Result;
-use crate::device::Buffer;
-use crate::ops::{combine, copy, first_descent, iota, read_at, run_offsets, sort_pairs};
+use crate::device::{Buffer, run};
+use crate::ops::{combine, copy, filled, first_descent, iota, run_offsets, sort_pairs, zeros};
 use crate::tensor::View;
+use crate::{ElementType, Result};
 
 /// Finds each probe's run of partners, unless the tables are of neither kind.
-pub(super) fn pair_up(sides: &[EncodedKeys; 2], probing: usize) -> Result<Option<Runs>> {
-    let (probe, build) = (&sides[probing], &sides[1 - probing]);
-    let are_plain = sides.iter().all(|side| side.width == 1 && side.present.is_none() && side.len() > 0);
-    if !are_plain || probe.len() < LEAST_GLANCING_PROBES {
+pub(super) fn pair_up(coding: &Coding, probing: usize) -> Result<Option<Runs>> {
+    let (device, rows, building) = (coding.device(), coding.rows(), 1 - probing);
+    let is_plain = coding.words.len() == 1 && coding.tables.iter().all(|table| table.masks.is_empty());
+    if !is_plain || rows[building] == 0 || rows[probing] < LEAST_GLANCING_PROBES {
         return Ok(None);
     }
-    let (device, rows, most_buckets) = (build.device(), build.len(), BUCKETS_PER_ROW * build.len());
-    let glance = View::strided(&build.words, 0, rows.min(GLANCED_KEYS), (rows / GLANCED_KEYS).max(1));
-    let glanced = glance.pack()?.to_vec::<u32>()?;
-    let (low, high) = glanced.iter().fold((u32::MAX, 0), |(low, high), &key| (key.min(low), key.max(high)));
-    let may_be_dense = rows <= CACHED_ROWS && ((high - low) as usize) < most_buckets;
-    let is_sorted = glanced.is_sorted() && first_descent(&build.words)?.is_none();
-    let index = Entries::new(match is_sorted {
-        true => (build.words.clone(), iota(device, rows)?),
-        false if may_be_dense => sort_pairs(copy(&build.words)?, iota(device, rows)?, u32::MAX)?,
+    let looks_sorted = |side: usize| {
+        let glance = coding.side(side, Selection::new(0..rows[side], rows[side].div_ceil(GLANCED_KEYS)))?;
+        Result::Ok(glance.words.to_vec::<u32>()?.is_sorted())
+    };
+    let both_look_sorted = || Result::Ok(looks_sorted(building)? && looks_sorted(probing)?);
+    let is_small = rows[building] <= CACHED_ROWS;
+    if !is_small && !both_look_sorted()? {
+        return Ok(None);
+    }
+    let (coding, greatest) = coding.counting_from_least(building)?;
+    // A long bucket is searched in logarithmic time.
+    let fits = |shift: &u32| ((greatest >> shift) as usize) < BUCKETS_PER_ROW * rows[building];
+    let shift = (0..31).find(fits).unwrap_or(31);
+    if (is_small && shift == 0)
+        && let Some(runs) = look_up(&coding, probing, greatest)?
+    {
+        return Ok(Some(runs));
+    } else if is_small && shift > 0 && !both_look_sorted()? {
+        return Ok(None);
+    }
+    let (build, order) = (coding.whole_side(building)?, iota(device, rows[building])?);
+    let index = Entries::new(match is_small {
+        true => sort_pairs(copy(&build.words)?, order, greatest)?,
+        false if first_descent(&build.words)?.is_none() => (build.words.clone(), order),
         false => return Ok(None),
     });
-    let least = read_at::<u32>(&index.leads, 0)?;
-    let span = read_at::<u32>(&index.leads, rows - 1)? - least;
-    // A long bucket is searched in logarithmic time.
-    let shift = (0..31).find(|shift| ((span >> shift) as usize) < most_buckets).unwrap_or(31);
-    let is_cached = shift == 0 && rows <= CACHED_ROWS;
-    if !(is_cached || is_sorted && first_descent(&probe.words)?.is_none()) {
-        return Ok(None);
-    }
 
-    let number = |value: u32| Buffer::from_slice(device, &[value]).map(|one| View::vector(&one));
     let mut numbers = View::vector(&index.leads);
-    for (operation, value, identity) in [(Operation::Subtract, least, 0), (Operation::Divide, 1 << shift, 1)]
-    {
-        if value != identity {
-            numbers = combine(&numbers, &number(value)?, operation)?;
-        }
+    if shift > 0 {
+        let width = filled(device, ElementType::U32, 1, 1 << shift)?;
+        numbers = combine(&numbers, &View::vector(&width), Operation::Divide)?;
     }
     // The last bucket is empty, and takes the probes that are out of range.
-    let offsets = run_offsets(&numbers.buffer, (span >> shift) as usize + 2)?;
+    let buckets = Buckets { offsets: run_offsets(&numbers.buffer, (greatest >> shift) as usize + 2)?, shift };
     drop(numbers);
-    let probes = Entries::new((probe.words.clone(), probe.list()));
-    let runs = Runs::new(sides, probing, &probes, &index)?;
-    let buckets = Buckets { offsets, least, shift, is_direct: shift == 0 };
-    buckets.probe([(&probes, probe), (&index, build)], &runs).map(|()| Some(runs))
+    let runs = Runs::new(rows, probing, rows[probing], [index.rows.prefix(0), index.rows.clone()])?;
+    if shift == 0 {
+        let (keys, shape) = (coding.first_word(probing)?, device.shape());
+        run!(
+            device,
+            shape.tiles(rows[probing]),
+            search::look_up_runs(keys, buckets.arg(), runs.arg(), shape)
+        )?;
+    } else {
+        let probe = coding.whole_side(probing)?;
+        let probes = Entries::new((probe.words.clone(), probe.list()));
+        buckets.probe([(&probes, &probe), (&index, &build)], &runs)?;
+    }
+    Ok(Some(runs))
+}
+
+/// Looks up each probe's one partner, unless some key of the index, from 0 to `greatest`, repeats.
+fn look_up(coding: &Coding, probing: usize, greatest: u32) -> Result<Option<Runs>> {
+    let (device, rows, building) = (coding.device(), coding.rows(), 1 - probing);
+    let (shape, found) = (device.shape(), zeros(device, ElementType::U32, 1)?);
+    let table = filled(device, ElementType::U32, greatest as usize + 2, NO_ROW.into())?;
+    let (keys, len) = (coding.first_word(building)?, rows[building]);
+    run!(device, shape.tiles(len), lookup::enter_rows(keys, len, table.arg(), found.arg(), shape))?;
+    if found.to_vec::<u32>()? != [0] {
+        return Ok(None);
+    }
+    let (keys, partners) = (coding.first_word(probing)?, Buffer::indices(device, rows[probing])?);
+    run!(
+        device,
+        partners.tiles(),
+        lookup::look_up_rows(keys, table.arg(), partners.arg(), found.arg(), shape)
+    )?;
+    Runs::of_partners(rows, probing, partners, found.to_vec::<u32>()? != [0]).map(Some)
 }

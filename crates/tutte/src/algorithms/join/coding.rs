@@ -136,10 +136,11 @@ impl Coding {
         Ok(())
     }
 
-    fn narrow(&mut self) -> Result<()> {
-        let device = self.tables[0].device();
+    /// The least and the greatest value of each word in these tables.
+    fn extremes(&self, tables: &[JoinKeys]) -> Result<Vec<[u32; 2]>> {
+        let device = self.device();
         let (shape, extremes) = (device.shape(), zeros(device, ElementType::U32, 2 * self.words.len())?);
-        for table in &self.tables {
+        for table in tables {
             let rows = table.rows();
             self.each_column(table, Selection::new(0..rows, 1), |place, words| {
                 run!(
@@ -149,10 +150,27 @@ impl Coding {
                 )
             })?;
         }
-        for (word, &[greatest, complement]) in
-            self.words.iter_mut().zip(extremes.to_vec::<u32>()?.as_chunks().0)
-        {
-            (word.least, word.greatest) = (!complement, greatest.saturating_sub(!complement));
+        let found = extremes.to_vec::<u32>()?;
+        Ok(found.as_chunks().0.iter().map(|&[greatest, complement]| [!complement, greatest]).collect())
+    }
+
+    /// For keys of one word: a coding in which a side's least key is 0, and then its greatest. Lesser keys of the other side wrap.
+    pub fn counting_from_least(&self, side: usize) -> Result<(Self, u32)> {
+        let ([least, greatest], word) = (self.extremes(&self.tables[side..=side])?[0], self.words[0]);
+        let word = Word { least: word.least + least, greatest: u32::MAX, ..word };
+        Ok((Self { tables: self.tables.clone(), words: vec![word] }, greatest - least))
+    }
+
+    /// The first word of a side's keys, as a kernel reads it from the column.
+    pub fn first_word(&self, side: usize) -> Result<WordLaunch<Portable>> {
+        let (table, word) = (&self.tables[side], self.words[0]);
+        word.arg(&table.columns[word.column], Selection::new(0..table.rows(), 1))
+    }
+
+    fn narrow(&mut self) -> Result<()> {
+        let extremes = self.extremes(&self.tables)?;
+        for (word, [least, greatest]) in self.words.iter_mut().zip(extremes) {
+            (word.least, word.greatest) = (least, greatest.saturating_sub(least));
         }
         let first = self.words[0];
         self.words.retain(|word| word.greatest > 0);
@@ -176,9 +194,13 @@ impl Coding {
                 let words = self.tables[side].columns[0].buffer.prefix(rows).words()?;
                 Ok(EncodedKeys { words, width: 2, present: None })
             }
-            (false, rows) => self.side(side, Selection::new(0..rows, 1)),
+            (false, _) => self.whole_side(side),
         };
         Ok([side(0)?, side(1)?])
+    }
+
+    pub fn whole_side(&self, side: usize) -> Result<EncodedKeys> {
+        self.side(side, Selection::new(0..self.tables[side].rows(), 1))
     }
 
     pub fn side(&self, side: usize, rows: Selection) -> Result<EncodedKeys> {

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use super::cmd::Partitions;
-use super::coding::{Coding, Selection};
+use super::coding::Coding;
 use super::context::JoinContext;
 use super::memory::JoinMemoryPlan;
 use super::part::{Held, Part};
-use super::{JoinKeys, JoinKind, JoinMethod, JoinOptions, NO_ROW, hash, sort_merge};
+use super::{JoinKeys, JoinKind, JoinMethod, JoinOptions, NO_ROW, by_value, hash, sort_merge};
 use crate::call::{Call, Outcome};
 use crate::device::Buffer;
 use crate::ops::filled;
@@ -43,12 +43,13 @@ impl Cursor {
         } else if is_spread {
             crate::device::threads::require_no_device_held()?;
         }
-        let coding = Coding::new(left, right, method == Some(JoinMethod::SortMerge))?;
-        let memory = JoinMemoryPlan::new(
-            &call,
-            coding.words.len(),
-            &[&devices[..], std::slice::from_ref(home)].concat(),
-        )?;
+        let plan = || {
+            let coding = Coding::new(left, right, method == Some(JoinMethod::SortMerge))?;
+            let all = [&devices[..], std::slice::from_ref(home)].concat();
+            JoinMemoryPlan::new(&call, coding.words.len(), &all).map(|memory| (coding, memory))
+        };
+        // Each turn on a device's thread costs as much as a small kernel. But one device must not wait for another.
+        let (coding, memory) = if is_spread { plan() } else { home.exclusive(plan) }?;
         let fits = memory.require(coding.rows());
         let needs_cmd = is_spread || (fits.is_err() && !is_ordered);
         let method = method.unwrap_or(if needs_cmd { JoinMethod::Cmd } else { JoinMethod::Hash });
@@ -83,7 +84,7 @@ impl Cursor {
             Some(_) => filled(home, ElementType::U32, rows, NO_ROW.into()),
             None => Buffer::indices(home, rows),
         };
-        Ok([side(0)?, side(1)?])
+        home.exclusive(|| Ok([side(0)?, side(1)?]))
     }
 
     /// The rows left in the current part, or `None` at the end of the output.
@@ -166,10 +167,14 @@ impl Cursor {
 
     fn at_once(&self) -> Result<Vec<Part>> {
         let (JoinContext { kind, is_ordered, .. }, coding) = (&self.context, &self.coding);
-        let side = |side: usize| coding.side(side, Selection::new(0..coding.rows()[side], 1));
         let mut runs = match self.method {
-            JoinMethod::SortMerge => sort_merge::pair_up([side(0)?, side(1)?], &coding.words)?,
-            _ => hash::pair_up(coding.unordered_sides()?, *is_ordered)?,
+            JoinMethod::SortMerge => {
+                sort_merge::pair_up([coding.whole_side(0)?, coding.whole_side(1)?], &coding.words)?
+            }
+            _ => match by_value::pair_up(coding, hash::probing_side(coding.rows(), *is_ordered))? {
+                Some(runs) => runs,
+                None => hash::pair_up(coding.unordered_sides()?, *is_ordered)?,
+            },
         };
         let mut parts = Vec::new();
         // In an ordered join, unmatched left rows are listed among the pairs.

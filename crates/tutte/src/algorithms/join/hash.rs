@@ -10,7 +10,6 @@ use tutte_kernels::algorithms::join::hash::{self, CarriedLaunch, DigitLaunch, Se
 use tutte_kernels::algorithms::join::keys;
 use tutte_kernels::ops::csr;
 
-use super::by_value;
 use super::coding::EncodedKeys;
 use super::index::{Buckets, Entries};
 use super::runs::Runs;
@@ -19,13 +18,14 @@ use crate::Result;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::{exclusive_scan, first_descent, gather, iota, read_at, sort_pairs};
 
-/// Finds each probe's run of partners. The smaller table is the index; if `is_ordered`, the right table is, and each
-/// run ascends by row.
+/// The side that probes. The smaller table is the index; if `is_ordered`, the right table is.
+pub(super) fn probing_side([left, right]: [usize; 2], is_ordered: bool) -> usize {
+    usize::from(!is_ordered && left < right)
+}
+
+/// Finds each probe's run of partners. If `is_ordered`, each run ascends by row.
 pub(super) fn pair_up(sides: [EncodedKeys; 2], is_ordered: bool) -> Result<Runs> {
-    let probing = usize::from(!is_ordered && sides[0].len() < sides[1].len());
-    if let Some(runs) = by_value::pair_up(&sides, probing)? {
-        return Ok(runs);
-    }
+    let probing = probing_side(sides.each_ref().map(EncodedKeys::len), is_ordered);
     let (probe, build) = (&sides[probing], &sides[1 - probing]);
     let tuning = JoinTuning::new(build.device());
     let bits = build.len().div_ceil(tuning.partition.tile() * 3 / 4).next_power_of_two().ilog2();
@@ -34,25 +34,24 @@ pub(super) fn pair_up(sides: [EncodedKeys; 2], is_ordered: bool) -> Result<Runs>
     // Moved keys are numbered anew, which would lose the order of the rows.
     let moves_keys = passes > 0 && !is_ordered && (2..=MOST_MOVED_WORDS).contains(&build.width);
 
-    let mut index = partition(build, bits, moves_keys, &tuning)?;
-    let mut names = None;
-    if moves_keys {
-        names = Some(std::mem::replace(&mut index.entries.rows, iota(build.device(), build.len())?));
+    let (mut index, partitions) = partition(build, bits, moves_keys, &tuning)?;
+    if index.names.is_some() {
+        index.entries.rows = iota(build.device(), build.len())?;
     }
     let bucket = Digit { done: bits, bits: bucket_bits };
-    let offsets =
-        sort_into_buckets(&index.keys, &index.entries, &index.offsets, bucket, is_ordered, &tuning)?;
-    let buckets = Buckets { offsets, least: 0, shift: bucket.shift(), is_direct: false };
+    let offsets = sort_into_buckets(&index.keys, &index.entries, &partitions, bucket, is_ordered, &tuning)?;
+    let buckets = Buckets { offsets, shift: bucket.shift() };
 
-    let (probes, probe_keys) = match passes {
-        0 => (hashed(probe, probe.list(), probe.len())?, probe.clone()),
-        _ => partition(probe, bits.min(passes * tuning.pass_bits), moves_keys, &tuning)
-            .map(|probes| (probes.entries, probes.keys))?,
+    let probes = match passes {
+        0 => Partitioned::whole(probe)?,
+        _ => {
+            partition(probe, (bits - tuning.spared_bits).min(passes * tuning.pass_bits), moves_keys, &tuning)?
+                .0
+        }
     };
-    let named = names.map_or(Ok(index.entries.rows.clone()), |names| gather(&names, &index.entries.rows))?;
-    let runs = Runs::new(&sides, probing, &probes, &Entries::new((index.entries.leads.clone(), named)))?;
-    let probes = if moves_keys { Entries { rows: probes.rows.prefix(0), ..probes } } else { probes };
-    buckets.probe([(&probes, &probe_keys), (&index.entries, &index.keys)], &runs).map(|()| runs)
+    let lists = [probes.table_rows()?, index.table_rows()?];
+    let runs = Runs::new(sides.each_ref().map(EncodedKeys::rows), probing, probes.entries.len(), lists)?;
+    buckets.probe([(&probes.entries, &probes.keys), (&index.entries, &index.keys)], &runs).map(|()| runs)
 }
 
 /// The `bits` of a hash that follow its top `done`.
@@ -86,14 +85,36 @@ fn hashed(side: &EncodedKeys, rows: Buffer, len: usize) -> Result<Entries> {
 /// A table's rows in the order of their hashes' top bits.
 struct Partitioned {
     entries: Entries,
-    offsets: Buffer,
-    /// By row, or in the order of the entries if they were moved.
     keys: EncodedKeys,
+    /// If the keys have moved, the entries count rows in the keys' new order, and these are the table's numbers for them.
+    names: Option<Buffer>,
 }
 
-/// Radix-partitions the rows that are not null.
-fn partition(side: &EncodedKeys, bits: u32, moves_keys: bool, tuning: &JoinTuning) -> Result<Partitioned> {
-    let (mut entries, mut keys) = (hashed(side, side.list(), side.len())?, side.clone());
+impl Partitioned {
+    /// The rows that are not null, as one partition.
+    fn whole(side: &EncodedKeys) -> Result<Self> {
+        let entries = hashed(side, side.list(), side.len())?;
+        Ok(Self { entries, keys: side.clone(), names: None })
+    }
+
+    /// The entries' rows in their table.
+    fn table_rows(&self) -> Result<Buffer> {
+        match &self.names {
+            None => Ok(self.entries.rows.clone()),
+            Some(names) if self.entries.rows.len() == 0 => Ok(names.clone()),
+            Some(names) => gather(names, &self.entries.rows),
+        }
+    }
+}
+
+/// Radix-partitions the rows that are not null, and gives the partitions' offsets.
+fn partition(
+    side: &EncodedKeys,
+    bits: u32,
+    moves_keys: bool,
+    tuning: &JoinTuning,
+) -> Result<(Partitioned, Buffer)> {
+    let Partitioned { mut entries, mut keys, .. } = Partitioned::whole(side)?;
     let (device, len, width) = (side.device(), entries.len(), if moves_keys { side.width } else { 0 });
     let (shape, most) = (tuning.pass, 1usize << tuning.pass_bits);
     let (mut offsets, mut done) = (Buffer::from_slice(device, &[0, len as u32])?, 0);
@@ -149,7 +170,9 @@ fn partition(side: &EncodedKeys, bits: u32, moves_keys: bool, tuning: &JoinTunin
             )
         )?;
     }
-    Ok(Partitioned { entries, offsets, keys })
+    let in_order = entries.rows.prefix(0);
+    let names = moves_keys.then(|| std::mem::replace(&mut entries.rows, in_order));
+    Ok((Partitioned { entries, keys, names }, offsets))
 }
 
 /// Sorts the partitions of `index`, and returns the offsets of their buckets.

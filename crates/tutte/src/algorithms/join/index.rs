@@ -57,20 +57,21 @@ impl Entries {
 /// The kernels' `Buckets` explains these.
 pub(super) struct Buckets {
     pub offsets: Buffer,
-    pub least: u32,
     pub shift: u32,
-    pub is_direct: bool,
 }
 
 impl Buckets {
+    pub fn arg(&self) -> BucketsLaunch<Portable> {
+        BucketsLaunch::new(self.offsets.arg(), self.shift)
+    }
+
     /// Fills in the runs, given the entries and the keys of the probes and of the index.
     pub fn probe(
         &self,
         [(probes, keys), (index, build)]: [(&Entries, &EncodedKeys); 2],
         runs: &Runs,
     ) -> Result<()> {
-        let (device, buckets) =
-            (keys.device(), BucketsLaunch::new(self.offsets.arg(), self.least, self.shift, self.is_direct));
+        let device = keys.device();
         run!(
             device,
             probes.leads.tiles(),
@@ -78,7 +79,7 @@ impl Buckets {
                 probes.arg(),
                 keys.arg(),
                 index.index_arg(build),
-                buckets,
+                self.arg(),
                 runs.arg(),
                 device.shape()
             )

@@ -5,41 +5,69 @@ use std::ops::Range;
 use tutte_kernels::algorithms::join::NO_ROW;
 use tutte_kernels::algorithms::join::output::{self, LOW_BITS, RowListsLaunch, TASK_LEN};
 use tutte_kernels::algorithms::join::search::RunsLaunch;
+use tutte_kernels::ops::number::Operation;
 
-use super::coding::EncodedKeys;
-use super::index::Entries;
 use super::tuning::JoinTuning;
 use crate::device::{Buffer, Portable, run};
-use crate::ops::{exclusive_scan, filled, gather, nonzero, zeros};
+use crate::ops::{combine, exclusive_scan, filled, gather, nonzero, zeros};
+use crate::tensor::View;
 use crate::{Device, ElementType, Result};
 
 pub(super) struct Runs {
     /// The side whose rows probe.
     probing: usize,
-    /// Each side's number of rows, and its list of rows. An empty list of probes stands for all rows in order.
+    /// Each side's number of rows, and its list of rows. An empty list stands for all rows in order.
     table_rows: [usize; 2],
     lists: [Buffer; 2],
     firsts: Buffer,
+    /// Empty if every probe is known to have one partner.
     counts: Buffer,
 }
 
 impl Runs {
-    /// Runs for a kernel to fill in.
-    pub fn new(sides: &[EncodedKeys; 2], probing: usize, probes: &Entries, index: &Entries) -> Result<Self> {
-        let mut lists = [probes.rows.clone(), index.rows.clone()];
+    /// Runs for a kernel to fill in, given the lists of rows of so many `probes` and of the index.
+    pub fn new(
+        table_rows: [usize; 2],
+        probing: usize,
+        probes: usize,
+        mut lists: [Buffer; 2],
+    ) -> Result<Self> {
         lists.rotate_left(probing);
-        let each = || Buffer::indices(sides[0].device(), probes.len());
+        let each = || Buffer::indices(lists[0].device(), probes);
+        Ok(Self { probing, table_rows, firsts: each()?, counts: each()?, lists })
+    }
+
+    /// The runs of probes that have at most one partner each: a row, or [`NO_ROW`].
+    pub fn of_partners(
+        table_rows: [usize; 2],
+        probing: usize,
+        partners: Buffer,
+        has_misses: bool,
+    ) -> Result<Self> {
+        let mut counts = partners.prefix(0);
+        if has_misses {
+            let none = filled(partners.device(), ElementType::U32, 1, NO_ROW.into())?;
+            counts = combine(&View::vector(&partners), &View::vector(&none), Operation::NotEqual)?.buffer;
+        }
         Ok(Self {
             probing,
-            table_rows: sides.each_ref().map(EncodedKeys::rows),
-            lists,
-            firsts: each()?,
-            counts: each()?,
+            table_rows,
+            lists: [partners.prefix(0), partners.prefix(0)],
+            firsts: partners,
+            counts,
         })
     }
 
     pub fn arg(&self) -> RunsLaunch<Portable> {
         RunsLaunch::new(self.firsts.arg(), self.counts.arg())
+    }
+
+    /// The counts, even where all are 1.
+    fn explicit_counts(&self) -> Result<Buffer> {
+        match self.counts.len() == self.firsts.len() {
+            true => Ok(self.counts.clone()),
+            false => filled(self.device(), ElementType::U32, self.firsts.len(), 1),
+        }
     }
 
     fn device(&self) -> &Device {
@@ -49,12 +77,14 @@ impl Runs {
     /// The rows of a side that have partners, or those that have none, ascending.
     pub fn singles(&self, side: usize, have_partners: bool) -> Result<Buffer> {
         let (device, list, flag) = (self.device(), &self.lists[side], u32::from(have_partners));
-        let shape = device.shape();
+        let (shape, counts) = (device.shape(), self.explicit_counts()?);
         let (marks, stride) = if side == self.probing {
-            (self.counts.clone(), 1)
+            (counts, 1)
         } else {
-            let marks = zeros(device, ElementType::U32, 2 * list.len())?;
-            run!(device, self.counts.tiles(), output::mark_runs(self.arg(), marks.arg(), shape))?;
+            let entries = if list.len() == 0 { self.table_rows[side] } else { list.len() };
+            let marks = zeros(device, ElementType::U32, 2 * entries)?;
+            let runs = RunsLaunch::new(self.firsts.arg(), counts.arg());
+            run!(device, counts.tiles(), output::mark_runs(runs, marks.arg(), shape))?;
             exclusive_scan(&marks)?;
             (marks, 2)
         };
@@ -68,6 +98,7 @@ impl Runs {
     /// The runs in the order of their probes' rows. With `keeps_all`, a row without partners gets [`NO_ROW`].
     pub fn by_row(mut self, keeps_all: bool) -> Result<Self> {
         let (device, rows) = (&self.device().clone(), self.table_rows[self.probing]);
+        self.counts = self.explicit_counts()?;
         let firsts = filled(device, ElementType::U32, rows, NO_ROW.into())?;
         let counts = filled(device, ElementType::U32, rows, keeps_all.into())?;
         let (list, ordered) = (self.lists[self.probing].arg(), RunsLaunch::new(firsts.arg(), counts.arg()));
@@ -85,6 +116,9 @@ impl Runs {
     }
 
     pub fn counted(self) -> Result<Box<CountedRuns>> {
+        if self.counts.len() == 0 {
+            return Ok(Box::new(CountedRuns { runs: self, offsets: None }));
+        }
         let (device, shape) = (self.device(), JoinTuning::new(self.device()).runs);
         let tiles = shape.tiles(self.counts.len());
         let totals = Buffer::indices(device, 2 * tiles)?;
@@ -110,7 +144,7 @@ pub(super) struct CountedRuns {
 
 impl CountedRuns {
     pub fn len(&self) -> u64 {
-        self.offsets.as_ref().map_or(self.runs.counts.len() as u64, |offsets| offsets[offsets.len() - 1])
+        self.offsets.as_ref().map_or(self.runs.firsts.len() as u64, |offsets| offsets[offsets.len() - 1])
     }
 
     pub fn device(&self) -> &Device {

@@ -13,7 +13,8 @@ pub(super) fn pair_up(mut sides: [EncodedKeys; 2], words: &[Word]) -> Result<Run
     let [probes, index] =
         sides.each_mut().map(|side| side.take_list().and_then(|rows| Entries::sorted(side, rows, &greatest)));
     let ((probes, index), [left, right]) = ((probes?, index?), &sides);
-    let (device, runs) = (left.device(), Runs::new(&sides, 0, &probes, &index)?);
+    let lists = [probes.rows.clone(), index.rows.clone()];
+    let (device, runs) = (left.device(), Runs::new([left.rows(), right.rows()], 0, probes.len(), lists)?);
     run!(
         device,
         probes.leads.tiles(),
