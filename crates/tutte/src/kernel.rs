@@ -41,7 +41,7 @@ pub use tutte_kernels::ops::advance::EdgeOp;
 pub use tutte_kernels::ops::csr::Csr;
 pub use tutte_kernels::ops::queue::cube::{CubeQueue, cube_queue_len};
 pub use tutte_kernels::ops::queue::device::DeviceQueue;
-pub use tutte_kernels::ops::spmv::CubeSemiring;
+pub use tutte_kernels::ops::spmv::semirings::CubeSemiring;
 
 pub use crate::device::Portable;
 pub use crate::graph::{Frontier, advance};

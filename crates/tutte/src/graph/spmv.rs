@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use tutte_kernels::ops::number::Operation;
-use tutte_kernels::ops::spmv::CubeSemiring;
+use tutte_kernels::ops::spmv::semirings::CubeSemiring;
 
 use super::Graph;
 use crate::device::Buffer;

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use cubecl::prelude::{InputScalar, Numeric, Size};
 use tutte_kernels::ops::number::Operation;
 use tutte_kernels::ops::spmv::merge_path::{self, ALIGNED_ENTRIES};
+use tutte_kernels::ops::spmv::semirings::{self, CubeSemiring};
 use tutte_kernels::ops::spmv::{
-    self, BATCH, CLASSES, ColumnShape, CubeSemiring, RowOutputLaunch, ScheduleLaunch, SparseProductLaunch,
+    self, BATCH, CLASSES, ColumnShape, RowOutputLaunch, ScheduleLaunch, SparseProductLaunch,
 };
 use tutte_kernels::ops::sum::FEW;
 
@@ -209,7 +210,7 @@ impl RowPlan {
                 run!(
                     device,
                     cubes,
-                    spmv::spmv_compensated(lanes, schedule, product, halt(), output, float.storage())
+                    semirings::spmv_compensated(lanes, schedule, product, halt(), output, float.storage())
                 )
             },
         )
@@ -237,7 +238,7 @@ impl RowPlan {
                 run!(
                     device,
                     cubes,
-                    spmv::spmv_by_operations(
+                    semirings::spmv_by_operations(
                         schedule,
                         product,
                         encoding(element),
@@ -259,7 +260,9 @@ impl RowPlan {
         let zero = InputScalar::new(S::ZERO, terms.values.storage());
         self.each_level(terms, output, 1, zero, usize::MAX, |cubes, (schedule, product, output)| {
             self.offsets.device().launch(cubes, |client, count, dim| {
-                spmv::spmv_by_semiring::launch::<S, Portable>(client, count, dim, schedule, product, output);
+                semirings::spmv_by_semiring::launch::<S, Portable>(
+                    client, count, dim, schedule, product, output,
+                );
             })
         })
     }
