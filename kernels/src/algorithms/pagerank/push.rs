@@ -12,11 +12,15 @@ use crate::ops::validate::report;
 /// The fraction bits in a fixed-point number's high word. So every number must be below 16.
 pub const HIGH_BITS: i32 = 28;
 
+/// The residuals that share one flag, which says whether any of them has been touched. A survey reads only those.
+pub const GROUP: usize = 16;
+
 /// Where residuals are stored. Dangling vertices never get one, and have no slot unless `ranks` is empty.
 #[derive(CubeLaunch, CubeType)]
 pub struct ResidualSlots {
     /// For each vertex, the number of slots before it; and then the total.
     pub ranks: Array<u32>,
+    /// The slots of a column, in whole groups.
     pub count: usize,
 }
 
@@ -45,19 +49,28 @@ pub(super) fn residual_at(residuals: &Array<u32>, entry: usize) -> f32 {
     (f32::cast_from(residuals[2 * entry + 1]) + low) * comptime!(0.5f32.powi(HIGH_BITS))
 }
 
-/// Adds to a fixed-point number, and says whether this took its high word to `threshold`.
+/// What an addition did to a fixed-point number.
+#[derive(CubeType)]
+struct Added {
+    /// Whether it found the low word zero, as the first addition does.
+    may_be_first: bool,
+    /// Whether it took the high word to the threshold.
+    has_crossed: bool,
+}
+
 #[cube]
-fn add_fixed(numbers: &mut Array<Atomic<u32>>, entry: usize, amount: f32, threshold: u32) -> bool {
+fn add_fixed(numbers: &mut Array<Atomic<u32>>, entry: usize, amount: f32, threshold: u32) -> Added {
     let scaled = amount * comptime!(2f32.powi(HIGH_BITS));
     let whole = f32::floor(scaled);
     let low = u32::cast_from((scaled - whole) * comptime!(2f32.powi(32)));
-    let high = u32::cast_from(whole) + u32::cast_from(numbers[2 * entry].fetch_add(low) > u32::MAX - low);
+    let low_before = numbers[2 * entry].fetch_add(low);
+    let high = u32::cast_from(whole) + u32::cast_from(low_before > u32::MAX - low);
     let mut has_crossed = false;
     if high > 0 {
         let before = numbers[2 * entry + 1].fetch_add(high);
         has_crossed = before < threshold && before + high >= threshold;
     }
-    has_crossed
+    Added { may_be_first: low_before == 0, has_crossed }
 }
 
 /// A pushed residual adds to its target's `known` score: times `factor`, and times the vertex's teleport weight if any.
@@ -68,12 +81,14 @@ pub struct Gains {
     pub known: Array<Atomic<u32>>,
 }
 
-/// The pushes of one round: pairs of a vertex and a column, as [`FrontierEntries`] has them, and an amount for each.
+/// The pushes of one round, for the columns `first_column..end_column`: pairs of a vertex and a column, as [`FrontierEntries`] has them, and an amount for each.
 #[derive(CubeLaunch, CubeType)]
 pub struct Pushes {
     pub pairs: Array<u32>,
     pub amounts: Array<f32>,
     pub counters: Array<u32>,
+    pub first_column: u32,
+    pub end_column: u32,
 }
 
 /// Moves the open columns' listed residuals into the frontier, and credits them to the scores. If `residuals` is empty,
@@ -91,7 +106,9 @@ pub fn take_residuals(
     for i in unit_items(pushes.amounts.len(), shape) {
         let vertex = listed[2 * i];
         let column = listed[2 * i + 1];
-        if is_open[column as usize] != 0 {
+        let is_own = column >= pushes.first_column && column < pushes.end_column;
+        let is_taken = is_own && is_open[column as usize] != 0;
+        if is_taken {
             let mut amount = f32::new(1.0);
             if residuals.len() > 0 {
                 let entry = slots.entry(column, vertex);
@@ -106,7 +123,7 @@ pub fn take_residuals(
             add_fixed(&mut gains.known, column as usize, teleport * amount, 0u32);
             pushes.amounts[i] = amount;
         }
-        pushes.pairs[2 * i] = select(is_open[column as usize] != 0, vertex, u32::MAX);
+        pushes.pairs[2 * i] = select(is_taken, vertex, u32::MAX);
         pushes.pairs[2 * i + 1] = column;
         if i == 0 {
             pushes.counters[0] = pushes.amounts.len() as u32;
@@ -124,6 +141,8 @@ pub struct ResidualSpread {
     pub damping: f32,
     pub threshold: u32,
     pub residuals: Array<Atomic<u32>>,
+    /// A flag for each [`GROUP`]. Units that race write the same value.
+    pub touched: Array<u32>,
 }
 
 #[cube]
@@ -145,7 +164,11 @@ impl EntryOp for ResidualSpread {
         if weight > 0.0 {
             let share = weight / state.out_weights[target as usize] * (state.damping * state.amounts[entry]);
             let residual = state.slots.entry(entries.words[2 * entry + 1], target);
-            has_crossed = add_fixed(&mut state.residuals, residual, share, state.threshold);
+            let added = add_fixed(&mut state.residuals, residual, share, state.threshold);
+            if added.may_be_first {
+                state.touched[residual / GROUP] = 1u32;
+            }
+            has_crossed = added.has_crossed;
         }
         has_crossed
     }
@@ -157,47 +180,57 @@ pub fn spread_residuals(advance: &mut Advance, spread: &mut ResidualSpread) {
     visit_edges::<ResidualSpread>(advance, spread);
 }
 
-/// Finds each open column's greatest residual, as f32 bits, and lists the residuals at or above `threshold`. Each
-/// column has its own tiles. `vertices` maps slots to vertices, and is empty if every vertex has a slot.
+/// Finds each open column's greatest residual, as f32 bits, and lists the residuals at or above `threshold`. `findings` has
+/// those greatest, and then the list's length. Each column has its own tiles of groups. `vertices` maps slots to vertices, and is
+/// empty if every vertex has a slot.
 #[cube(launch_unchecked)]
 #[allow(clippy::too_many_arguments)]
 pub fn survey_residuals(
     residuals: &Array<u32>,
+    touched: &Array<u32>,
     is_open: &Array<u32>,
     vertices: &Array<u32>,
     threshold: u32,
-    greatest: &mut Array<Atomic<u32>>,
+    findings: &mut Array<Atomic<u32>>,
     listed: &mut Array<u32>,
-    count: &mut Array<Atomic<u32>>,
     #[comptime] shape: CubeShape,
 ) {
     let tile = comptime!(shape.tile());
-    let slots = residuals.len() / 2 / is_open.len();
-    let column = CUBE_POS / slots.div_ceil(tile);
+    let groups = touched.len() / is_open.len();
+    let column = CUBE_POS / groups.div_ceil(tile);
     if column >= is_open.len() {
         terminate!();
     }
-    let start = CUBE_POS % slots.div_ceil(tile) * tile;
-    let end = select(is_open[column] != 0, min(start + tile, slots), start);
+    let start = CUBE_POS % groups.div_ceil(tile) * tile;
+    let end = select(is_open[column] != 0, min(start + tile, groups), start);
     let mut most = f32::new(0.0);
-    for slot in range_stepped(start + UNIT_POS as usize, end, shape.units) {
-        let entry = column * slots + slot;
-        most = max(most, residual_at(residuals, entry));
-        if residuals[2 * entry + 1] >= threshold {
-            let mut vertex = slot as u32;
-            if vertices.len() > 0 {
-                vertex = vertices[slot];
+    for group in range_stepped(start + UNIT_POS as usize, end, shape.units) {
+        if touched[column * groups + group] != 0 {
+            let first = (column * groups + group) * GROUP;
+            let mut highest = 0u32;
+            #[unroll]
+            for member in 0..GROUP {
+                most = max(most, residual_at(residuals, first + member));
+                highest = max(highest, residuals[2 * (first + member) + 1]);
             }
-            let place = count[0].fetch_add(1u32) as usize;
-            listed[2 * place] = vertex;
-            listed[2 * place + 1] = column as u32;
+            for member in 0..select(highest >= threshold, GROUP, 0usize) {
+                if residuals[2 * (first + member) + 1] >= threshold {
+                    let mut vertex = (group * GROUP + member) as u32;
+                    if vertices.len() > 0 {
+                        vertex = vertices[vertex as usize];
+                    }
+                    let place = findings[is_open.len()].fetch_add(1u32) as usize;
+                    listed[2 * place] = vertex;
+                    listed[2 * place + 1] = column as u32;
+                }
+            }
         }
     }
-    report(greatest, column, u32::reinterpret(most), shape);
+    report(findings, column, u32::reinterpret(most), shape);
 }
 
 /// Sets `findings[0]` if a vertex that is not dangling has more edges in than out, and `findings[1]` if an edge leads
-/// to a dangling vertex.
+/// to a dangling vertex. It raises `findings[2]` to the greatest in-degree.
 #[cube(launch_unchecked)]
 pub fn survey_degrees(
     outgoing: &Array<u32>,
@@ -208,12 +241,15 @@ pub fn survey_degrees(
 ) {
     let mut has_excess = false;
     let mut has_dead_end = false;
+    let mut greatest = 0u32;
     for vertex in unit_items(out_weights.len(), shape) {
         let entering = incoming[vertex + 1] - incoming[vertex];
         let is_dangling = out_weights[vertex] == 0.0;
         has_excess = has_excess || (!is_dangling && entering > outgoing[vertex + 1] - outgoing[vertex]);
         has_dead_end = has_dead_end || (is_dangling && entering > 0);
+        greatest = max(greatest, entering);
     }
     report(findings, 0usize, u32::cast_from(has_excess), shape);
     report(findings, 1usize, u32::cast_from(has_dead_end), shape);
+    report(findings, 2usize, greatest, shape);
 }

@@ -3,6 +3,7 @@
 use tutte_kernels::device::tile::CubeShape;
 
 use crate::Device;
+use crate::device::MAX_ELEMENTS;
 
 #[derive(Clone, Copy)]
 pub(super) struct RankTuning {
@@ -11,8 +12,10 @@ pub(super) struct RankTuning {
     pub batch_cube: CubeShape,
     /// The cubes that it takes to fill the device with walks.
     pub walk_cubes: usize,
-    /// What a walk's step or an edge's push costs, in edges of a power step.
+    /// What a walk's step or an edge's push costs, in edges of a power step. Two cores take 70 to 85 ns for one, and 0.5 for the other.
     pub step_cost: f64,
+    /// The most edges out of one frontier of pushes, which kernels count in 32 bits.
+    pub frontier_edges: usize,
 }
 
 impl RankTuning {
@@ -24,6 +27,12 @@ impl RankTuning {
         } else {
             2048
         };
-        Self { batch_lanes, batch_cube: CubeShape::new(units, plane, items), walk_cubes, step_cost: 12.0 }
+        Self {
+            batch_lanes,
+            batch_cube: CubeShape::new(units, plane, items),
+            walk_cubes,
+            step_cost: device.cpu_or_gpu(100.0, 12.0),
+            frontier_edges: MAX_ELEMENTS,
+        }
     }
 }

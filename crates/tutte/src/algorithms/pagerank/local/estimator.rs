@@ -26,7 +26,7 @@ const COARSER: f64 = 4.0;
 const COARSEST: f64 = 0.5;
 
 /// Walks may cost this many times the pushes so far, plus `FREE_BATCHES`, before a deeper push is the better buy.
-const WALKS_PER_PUSH: f64 = 4.0;
+const WALKS_PER_PUSH: f64 = 1.0;
 const FREE_BATCHES: f64 = 64.0;
 
 pub(super) struct Estimator<'a> {
@@ -212,4 +212,26 @@ impl<'a> Estimator<'a> {
         }
         Ok(())
     }
+}
+
+/// Only a graph of many millions of edges would need several frontiers.
+#[cfg(feature = "cpu")]
+#[test]
+fn several_frontiers_push_as_one_does() {
+    use crate::call::Call;
+    use crate::{Control, Device, Graph, LocalPageRankOptions, Tensor};
+
+    let ends: Vec<u32> =
+        (1..20_000u32).flat_map(|edge| [edge / 4, edge * edge / 7 % (1 + edge / 4)]).collect();
+    let edges = Tensor::from_shape(&Device::cpu().unwrap(), &[ends.len() / 2, 2], &ends).unwrap();
+    let graph = Graph::from_edges(&edges.transposed(), None).unwrap();
+    let (options, call) = (LocalPageRankOptions::default(), Call::new(&Control::default()));
+    let [one, four] = [usize::MAX / 8, graph.edge_count()].map(|frontier_edges| {
+        let mut context = WalkContext::new(&graph, &options, f64::INFINITY, &call).unwrap();
+        context.tuning.frontier_edges = frontier_edges;
+        let mut estimator = Estimator::new(context, &[30, 100, 300, 1000]);
+        assert!(estimator.run().is_ok());
+        (estimator.estimates(), estimator.context.work.pushes)
+    });
+    assert!(one.1 > 1000 && one == four, "{one:?} {four:?}");
 }

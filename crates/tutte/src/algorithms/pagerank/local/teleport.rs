@@ -26,7 +26,7 @@ impl Teleport {
         let Some(view) = personalization else {
             let (live, total) = (&walk_graph.live.positions, walk_graph.out_weights.len() as f64);
             let (table, count) =
-                (live.prefix(if is_reordered { live.len() } else { 0 }), walk_graph.slots(is_reordered));
+                (live.prefix(if is_reordered { live.len() } else { 0 }), walk_graph.storing(is_reordered));
             let (live_share, walked_share) = (live.len() as f64 / total, count as f64 / total);
             return Ok(Self { weights: None, total, live_share, walked_share, table, count });
         };

@@ -27,6 +27,7 @@ pub(super) struct WalkGraph {
     pub is_bounded: bool,
     /// Whether any edge leads to a dangling vertex.
     pub has_dead_ends: bool,
+    pub greatest_in_degree: usize,
     /// The low-discrepancy sequence, which is here so that it is uploaded once.
     pub sequence: Buffer,
 }
@@ -42,7 +43,7 @@ impl WalkGraph {
                 *reversed = WeightRange::of(ElementType::F32).cast(reversed)?;
                 heaviest = Some(reduce_segments(weights, &csr.offsets, Operation::Max)?);
             }
-            let findings = zeros(device, ElementType::U32, 2)?;
+            let findings = zeros(device, ElementType::U32, 3)?;
             run!(
                 device,
                 out_weights.tiles(),
@@ -65,6 +66,7 @@ impl WalkGraph {
                 heaviest,
                 is_bounded,
                 has_dead_ends,
+                greatest_in_degree: found[2] as usize,
             })
         })
     }
@@ -77,9 +79,14 @@ impl WalkGraph {
         Ok(row_spans(&self.incoming.offsets, vertices)?.iter().map(|[start, end]| end - start).collect())
     }
 
-    /// The number of vertices that store a residual.
-    pub fn slots(&self, is_reordered: bool) -> usize {
+    /// The number of vertices that start walks and store a residual.
+    pub fn storing(&self, is_reordered: bool) -> usize {
         if is_reordered { self.live.positions.len() } else { self.out_weights.len() }
+    }
+
+    /// The slots of a column of residuals, which are whole groups.
+    pub fn slots(&self, is_reordered: bool) -> usize {
+        self.storing(is_reordered).next_multiple_of(push::GROUP)
     }
 
     pub fn slots_arg(&self, is_reordered: bool) -> ResidualSlotsLaunch<Portable> {

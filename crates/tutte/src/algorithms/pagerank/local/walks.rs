@@ -19,6 +19,9 @@ const AIM: f64 = 0.9;
 const FEW_CUBES: usize = 16;
 const BATCHES_PER_CUBE: f64 = 8.0;
 
+/// A goal that has a limit is not begun unless it would do with an estimate of this many times what is known.
+const HOPE: f64 = 2.0;
+
 /// The first launch spends 1/`PROBING_PART` of the batches that a goal may take.
 const PROBING_PART: f64 = 8.0;
 
@@ -69,6 +72,10 @@ impl<'a> Walks<'a> {
         let allowed = self.allowed(goal, tally.mean);
         match self.confidence.reach(tally) {
             _ if goal.factor == 0.0 => None,
+            // However the walks fall, the unseen events alone take this many, unless the walks add much to what is known.
+            None if self.most_batches.is_finite() && goal.known > 0.0 => {
+                Some((self.confidence.unseen / (HOPE * allowed)).max(LEAST_BATCHES as f64))
+            }
             None => Some(LEAST_BATCHES as f64),
             Some(reach) => (reach > allowed).then(|| self.confidence.batches_for(tally, allowed)),
         }
@@ -83,7 +90,7 @@ impl<'a> Walks<'a> {
     ) -> Outcome<Vec<bool>> {
         let (device, is_aware) =
             (&context.walk_graph.device().clone(), context.options.uses(WalkStrategy::VarianceAware));
-        let busy = if self.most_batches.is_finite() { self.most_batches / BATCHES_PER_CUBE } else { 0.0 };
+        let busy = if self.most_batches.is_finite() { self.most_batches } else { 0.0 };
         let fine = (0.5 / self.relative).powi(2) / BATCHES_PER_CUBE;
         let cubes =
             (context.tuning.walk_cubes / goals.len()).clamp(1, FEW_CUBES.max(busy.max(fine) as usize));
