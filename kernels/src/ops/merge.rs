@@ -32,19 +32,23 @@ impl Lists {
     pub fn total(&self) -> usize {
         self.first.len() + self.second.len()
     }
+
+    /// How many of the first `keys` of the merge are the first list's.
+    fn cut(&self, keys: usize) -> usize {
+        let before = min(keys, self.total());
+        let mut path = Bisection::new(before - min(before, self.second.len()), min(before, self.first.len()));
+        while path.is_open() {
+            path.narrow(self.first[path.middle()] <= self.second_key(before - 1 - path.middle()));
+        }
+        path.low
+    }
 }
 
 /// Writes how many keys of the first list come before each tile of `tile` keys, and before the end.
 #[cube(launch_unchecked)]
 pub fn cut_lists(lists: &Lists, tile: usize, cuts: &mut Array<u32>, #[comptime] shape: CubeShape) {
     for cut in unit_items(cuts.len(), shape) {
-        let before = min(cut * tile, lists.total());
-        let mut path =
-            Bisection::new(before - min(before, lists.second.len()), min(before, lists.first.len()));
-        while path.is_open() {
-            path.narrow(lists.first[path.middle()] <= lists.second_key(before - 1 - path.middle()));
-        }
-        cuts[cut] = path.low as u32;
+        cuts[cut] = lists.cut(cut * tile) as u32;
     }
 }
 
@@ -59,12 +63,22 @@ pub struct Blocks {
 
 #[cube]
 impl Blocks {
+    /// If `cuts` is empty, the cube finds its own.
     pub fn of_cube(lists: &Lists, cuts: &Array<u32>, #[comptime] shape: CubeShape) -> Blocks {
         let tile = comptime!(shape.tile());
-        let first = cuts[CUBE_POS] as usize;
+        let mut ends = SharedMemory::<u32>::new(2usize);
+        for end in range_stepped(UNIT_POS as usize, 2usize, shape.units) {
+            if cuts.len() > 0 {
+                ends[end] = cuts[CUBE_POS + end];
+            } else {
+                ends[end] = lists.cut((CUBE_POS + end) * tile) as u32;
+            }
+        }
+        sync_cube();
+        let first = ends[0] as usize;
         Blocks {
             first,
-            first_len: cuts[CUBE_POS + 1] as usize - first,
+            first_len: ends[1] as usize - first,
             second: CUBE_POS * tile - first,
             len: min(tile, lists.total() - CUBE_POS * tile),
         }

@@ -80,7 +80,7 @@ impl ProfitBound {
 }
 
 /// Merges the front with its shifted copy, and prunes by dominance and by `bound`. Each tile lists its survivors from
-/// the start of its part of `picks`, and counts them, ready to scan: `counts` is as long as `cuts`.
+/// the start of its part of `picks`, and counts them, ready to scan: `counts` has one more than the tiles.
 #[cube(launch_unchecked)]
 pub fn prune_dominated(
     weights: &Lists,
@@ -91,7 +91,7 @@ pub fn prune_dominated(
     counts: &mut Array<u32>,
     #[comptime] shape: CubeShape,
 ) {
-    if CUBE_POS + 1 >= cuts.len() {
+    if CUBE_POS + 1 >= counts.len() {
         terminate!();
     }
     let blocks = Blocks::of_cube(weights, cuts, shape);

@@ -4,7 +4,9 @@
 //! A range's sums are counted before they are made, and the range is narrowed until they fit. Ranges, unlike
 //! residues, cannot be defeated by numbers with a pattern.
 
-use tutte_kernels::algorithms::knapsack::four_lists::{self, ChainsLaunch, HalfLaunch, report};
+use tutte_kernels::algorithms::knapsack::four_lists::{
+    self, BloomLaunch, ChainsLaunch, FilterLaunch, HalfLaunch, OpenFilterLaunch, report,
+};
 
 use super::two_lists::{list_bytes, sorted_sums};
 use crate::algorithms::knapsack::context::KnapsackContext;
@@ -13,12 +15,12 @@ use crate::algorithms::knapsack::tuning::KnapsackTuning;
 use crate::call::Outcome;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::{exclusive_scan, fill, read_at, zeros};
-use crate::{ElementType, Error, Result};
+use crate::{Device, ElementType, Error, Result};
 
 /// With more numbers, a tile's count of sums could pass 32 bits. This many already take days.
 const MOST_NUMBERS: usize = 92;
 
-/// A sum in the table has its value, a link and two heads.
+/// A sum of a piece has its value and a link, and at most two words of the heads and the filters.
 const ENTRY_BYTES: u64 = 20;
 
 /// How the budget is spent.
@@ -105,10 +107,20 @@ struct Sweep<'a> {
     context: &'a KnapsackContext,
     halves: [Half; 2],
     target: i64,
-    heads: Buffer,
+    /// As [`table_words`] lists them.
+    tables: [Buffer; 3],
     sums: Buffer,
     links: Buffer,
     reports: Buffer,
+}
+
+/// For so many sums: the words of the filter of those wanted, of the filter of those stored, and of the heads.
+///
+/// About 4% pass the first filter, which on an H100 is slower at twice or half this length. The CPU has no filters: its table is in
+/// the cache, and they made `subset-sum-66` up to a third slower.
+fn table_words(device: &Device, sums: usize) -> [usize; 3] {
+    let sums = sums.next_power_of_two();
+    device.cpu_or_gpu([0, 0, 2 * sums], [4, 16, 4].map(|each| (sums / each).max(2)))
 }
 
 /// The share of a piece that a range aims to fill.
@@ -134,9 +146,11 @@ pub(super) fn share_within(
     most: usize,
 ) -> Outcome<Option<i64>> {
     let device = &context.device;
+    let [wanted, stored, heads] =
+        table_words(device, 1 << room.piece).map(|words| Buffer::indices(device, words));
     let sweep = Sweep {
         halves: [Half::new(context, numbers[0], room)?, Half::new(context, numbers[1], room)?],
-        heads: Buffer::indices(device, 2 << room.piece)?,
+        tables: [wanted?, stored?, heads?],
         sums: context.amounts(1 << room.piece)?,
         links: Buffer::indices(device, 1 << room.piece)?,
         reports: zeros(device, ElementType::U32, report::LEN)?,
@@ -192,18 +206,39 @@ impl Sweep<'_> {
     fn join(&self, [stored, probing]: [usize; 2], fullness: f64) -> Result<Verdict> {
         let Self { halves: [first, second], links, reports, .. } = self;
         let (device, sums) = (&self.context.device, self.sums.prefix(stored));
-        let (heads, shape) =
-            (self.heads.prefix(2 * stored.next_power_of_two()), self.context.tuning.join_shape(device));
-        let bits = heads.len().ilog2();
+        let (shape, words) = (
+            self.context.tuning.join_shape(device),
+            table_words(device, device.cpu_or_gpu(stored, stored.max(probing))),
+        );
+        let tables = [0, 1, 2].map(|table| self.tables[table].prefix(words[table]));
+        let bloom =
+            |table: usize| BloomLaunch::new(words[table].max(1).ilog2(), table as u32, words[table] > 0);
+        let open = |table: usize| OpenFilterLaunch::new(bloom(table), tables[table].arg());
+        let filter = |table: usize| FilterLaunch::new(bloom(table), tables[table].arg());
+        let (heads, bits) = (&tables[2], words[2].ilog2());
         exclusive_scan(&first.offsets)?;
         exclusive_scan(&second.offsets)?;
-        fill(&heads, 0)?;
+        tables.iter().try_for_each(|table| fill(table, 0))?;
+        run!(
+            device,
+            if words[0] > 0 { shape.tiles(probing) } else { 0 },
+            four_lists::mark_wanted(second.arg(), probing, self.target, open(0), shape)
+        )?;
         run!(
             device,
             shape.tiles(stored),
-            four_lists::chain_sums(first.arg(), bits, heads.arg(), sums.arg(), links.arg(), shape)
+            four_lists::chain_sums(
+                first.arg(),
+                filter(0),
+                open(1),
+                bits,
+                heads.arg(),
+                sums.arg(),
+                links.arg(),
+                shape
+            )
         )?;
-        let chains = ChainsLaunch::new(heads.arg(), sums.arg(), links.arg(), bits);
+        let chains = ChainsLaunch::new(filter(1), heads.arg(), sums.arg(), links.arg(), bits);
         run!(
             device,
             shape.tiles(probing),
