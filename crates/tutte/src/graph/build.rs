@@ -4,7 +4,7 @@ use tutte_kernels::ops::csr;
 
 use super::{Csr, Graph};
 use crate::device::{Buffer, run};
-use crate::ops::{check_offsets, gather, nonzero, read_indices, read_weights};
+use crate::ops::{check_offsets, first_descent, gather, nonzero, read_indices, read_weights, run_offsets};
 use crate::tensor::View;
 use crate::{Error, Result};
 
@@ -47,7 +47,12 @@ pub(super) fn from_edges_by(
         device.require_memory(Csr::bytes_to_build(vertices.unwrap_or(0), count, weight) + copied_weights)?;
         let ([sources, targets], past) = read_ends(edges, limit)?;
         let weights = weights.map(|weights| read(WEIGHT, weights)).transpose()?;
-        Csr::from_pairs(vertices.unwrap_or(past), sources, targets, weights.as_ref())
+        let vertices = vertices.unwrap_or(past);
+        // Most files list their edges by source.
+        match first_descent(&sources)? {
+            None => Ok(Csr { offsets: run_offsets(&sources, vertices)?, targets, weights }),
+            Some(_) => Csr::from_pairs(vertices, sources, targets, weights.as_ref()),
+        }
     })
 }
 
