@@ -2,8 +2,8 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -43,6 +43,8 @@ pub struct Terminal {
     cancel: Cancel,
     /// Whether the work in hand watches `cancel`.
     stoppable: Arc<AtomicBool>,
+    /// What to say if Ctrl-C ends the process.
+    parting: Arc<Mutex<Option<String>>>,
 }
 
 impl Terminal {
@@ -53,14 +55,20 @@ impl Terminal {
             crate::output::be_quiet();
         }
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
-        let terminal = Self { bar, quiet, cancel: Cancel::default(), stoppable: Arc::default() };
-        let (bar, cancel, stoppable) =
-            (terminal.bar.clone(), terminal.cancel.clone(), terminal.stoppable.clone());
+        let (cancel, stoppable, parting) = (Cancel::default(), Arc::<AtomicBool>::default(), Arc::default());
+        let terminal = Self {
+            bar: bar.clone(),
+            quiet,
+            cancel: cancel.clone(),
+            stoppable: stoppable.clone(),
+            parting: Arc::clone(&parting),
+        };
         let handled = crate::signals::on_interrupt(move || {
             if stoppable.swap(false, Ordering::Relaxed) {
                 return cancel.cancel();
             }
             bar.finish_and_clear();
+            parting.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|line| say(line));
             crate::signals::exit_at_once(INTERRUPTED)
         });
         if let Err(error) = handled {
@@ -90,6 +98,12 @@ impl Terminal {
         let answer = work();
         self.stoppable.store(false, Ordering::Relaxed);
         answer
+    }
+
+    /// Sets the warning that is given if Ctrl-C ends the process from now on.
+    pub fn warn_if_ended(&self, warning: &str) {
+        *self.parting.lock().unwrap_or_else(PoisonError::into_inner) =
+            (!self.quiet).then(|| format!("warning: {}", printable(warning)));
     }
 
     /// Prints a part of the answer while the bar is still in use.

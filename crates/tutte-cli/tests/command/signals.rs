@@ -65,6 +65,20 @@ fn a_benchmark_that_is_stopped_keeps_its_results() {
 }
 
 #[test]
+fn ctrl_c_says_how_far_a_benchmark_came() {
+    let folder = Folder::with(&[]);
+    let call = "bench assign-30x30 multi-assign-500x500 cliques4-rmat20 --device cpu --output own.json";
+    let mut child = folder.command(call).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.starts_with("assign-30x30")));
+    send(&child, Signal::SIGINT);
+    let said = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("of 3 workloads; the output file has their results"), "{said}");
+    let compared = folder.command("bench compare own.json own.json").output().unwrap();
+    assert!(String::from_utf8(compared.stderr).unwrap().contains("own.json: its run was stopped"));
+}
+
+#[test]
 fn a_signal_while_writing_leaves_the_earlier_file_and_no_other() {
     let folder = Folder::with(&[("out.csv", "earlier")]);
     for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {

@@ -60,6 +60,9 @@ impl Comparison {
         let (mut columns, mut times) = (Vec::new(), IndexMap::<_, [Option<f64>; MOST_COLUMNS]>::new());
         for path in reports {
             let (report, file) = (stored::read(path)?, path.display().to_string());
+            if report.complete == Some(false) {
+                terminal.warn(&format!("{file}: its run was stopped, so it lacks some workloads"));
+            }
             for named in report.devices {
                 ensure!(columns.len() < MOST_COLUMNS, "at most {MOST_COLUMNS} devices can be compared");
                 for Timing { workload, device, input, seconds, checked } in

@@ -149,7 +149,16 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     // A file and a table keep up with the results, but standard output can take the report only once.
     let file = arguments.output.as_ref().filter(|file| !file.is_standard_output());
     let must_finish_turn = common.json || (file.is_none() && arguments.output.is_some());
-    let mut turns = turns.peekable();
+    let (mut turns, mut done) = (turns.peekable(), 0);
+    let stopped = |done: usize| {
+        let kept = match (file, done) {
+            (None, _) => "",
+            (Some(_), 0) => "; the output file was not written",
+            (Some(_), _) => "; the output file has their results",
+        };
+        format!("stopped after {done} of {} workloads{kept}", tasks.len() * benches.len())
+    };
+    terminal.warn_if_ended(&stopped(done));
     while let Some(((name, measure), bench)) = turns.next_if(|_| !terminal.was_interrupted()) {
         terminal.stage(&format!("{name} on {}", bench.device().id()));
         report.record(
@@ -158,10 +167,15 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             terminal.deferring_interrupt(must_finish_turn, || measure(bench)),
         );
         file.iter().try_for_each(|file| save(file, &report))?;
+        done += 1;
+        terminal.warn_if_ended(&stopped(done));
         terminal.print(|output| table.iter_mut().try_for_each(|table| table.update(&report, output)))?;
     }
 
     report.complete = turns.peek().is_none();
+    if !report.complete {
+        terminal.warn(&stopped(done));
+    }
     terminal.clear();
     arguments.output.iter().try_for_each(|file| save(file, &report))?;
     match table {

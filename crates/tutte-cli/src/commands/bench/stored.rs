@@ -20,6 +20,7 @@ const SECONDS: std::ops::RangeInclusive<f64> = 1e-12..=1e9;
 
 #[derive(Deserialize)]
 pub struct Stored {
+    pub complete: Option<bool>,
     pub devices: Vec<Named>,
     pub results: Vec<Timing>,
 }
