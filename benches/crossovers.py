@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Time whole commands on the CPU and on a GPU as their input grows, and show which of them `auto` takes.
+"""Time each command on the CPU and on a GPU, for the rates by which `auto` chooses between them.
 
-Each job goes on until the GPU wins clearly. It needs Linux, to limit the threads. The rates in
-`crates/tutte-cli/src/work.rs` are the CPU's upload and solve on two threads, for each thing in the input.
+Each job takes about a second on two threads. A rate is the nanoseconds of uploading and solving for each
+thing in the input, as in `crates/tutte-cli/src/work.rs`. The GPU's start is what its whole command takes
+beside reading and solving. It needs Linux, to limit the threads.
 """
 
 import argparse
@@ -13,18 +14,23 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-
-CLEAR_WIN = 1.5
+import scipy.sparse
 
 Words = list[object]
 
 
+class Job(NamedTuple):
+    things: float
+    words: Words
+
+
 class Inputs:
-    """Makes each input once, and returns the words that name it."""
+    """Makes each input once."""
 
     def __init__(self, tutte: str, folder: Path) -> None:
         self.tutte, self.folder = tutte, folder
@@ -37,68 +43,84 @@ class Inputs:
             )
         return path
 
-    def written(self, name: str, lines: Callable[[], Iterable[object]]) -> Path:
+    def written(self, name: str, lines: Iterable[object]) -> Path:
         path = self.folder / name
-        if not path.exists():
-            path.write_text("\n".join(map(str, lines())))
+        path.write_text("\n".join(map(str, lines)))
         return path
 
-    def rmat(self, scale: int, vertex_flag: str | None = None) -> Words:
-        path = self.generated("rmat", "--scale", scale, extension="txt")
-        with path.open() as edges:
-            return [path, vertex_flag, edges.readline().split()[0]] if vertex_flag else [path]
+    def on_rmat(self, scale: int, command: str, *flags: object, searches: int = 1) -> Job:
+        """The things are the edges, once for each search. A last flag that needs a vertex gets one."""
+        path = self.generated("rmat", "--scale", scale)
+        edges = np.load(path, mmap_mode="r")
+        vertex = [edges[0, 0]] if flags[-1:] in (("--from",), ("--vertex",)) else []
+        return Job(len(edges) * searches, [command, path, *flags, *vertex])
 
-    def routes(self, count: int) -> Words:
+    def routes(self, count: int) -> Job:
         side, draw = 256, random.Random(1).randrange
-        pairs = self.written(
-            f"{count}.txt", lambda: (f"{draw(side**2)} {draw(side**2)}" for _ in range(count))
-        )
-        return [self.generated("grid", "--width", side, extension="txt"), "--pairs", pairs, "--no-paths"]
+        pairs = self.written("pairs.txt", (f"{draw(side**2)} {draw(side**2)}" for _ in range(count)))
+        grid = self.generated("grid", "--width", side, extension="txt")
+        return Job(4 * side**2 * count, ["route", grid, "--pairs", pairs, "--no-paths"])
 
-    def costs(self, kind: str, problems: int, side: int) -> Words:
-        return [self.generated("costs", "--kind", kind, "--problems", problems, "--rows", side)]
+    def costs(self, kind: str, problems: int, side: int) -> Path:
+        return self.generated("costs", "--kind", kind, "--problems", problems, "--rows", side)
 
-    def numbers(self, count: int) -> Words:
+    def assignment(self, kind: str, problems: int, side: int) -> Job:
+        """The things are the costs, times the root of the side."""
+        return Job(problems * side**2.5, ["assign", self.costs(kind, problems, side)])
+
+    def sparse_assignment(self, rows: int, each: int) -> Job:
+        draw, path = np.random.default_rng(1), self.folder / "sparse.npz"
+        columns = np.column_stack([draw.permutation(rows), draw.integers(0, rows, (rows, each - 1))])
+        pairs = (np.arange(rows).repeat(each), columns.ravel())
+        costs = scipy.sparse.csr_array((draw.integers(1, 10**6, rows * each), pairs))
+        scipy.sparse.save_npz(path, costs, compressed=False)
+        return Job(rows * each, ["assign", path])
+
+    def transport(self, problems: int, side: int) -> Job:
+        amounts = np.random.default_rng(1).integers(1, 100, side)
+        supply, demand = (self.written(f"{side}{way}.txt", amounts[::way]) for way in (1, -1))
+        costs = self.costs("euclidean", problems, side)
+        return Job(problems * side**2, ["transport", costs, "--supply", supply, "--demand", demand])
+
+    def views(self, side: int) -> Job:
+        views = self.generated("views", "--sets", side, "--items", side)
+        return Job(side**3 * (side - 1) / 2, ["multi-assign", views, "--points"])
+
+    def subset_sum(self, count: int) -> Job:
         numbers = [random.Random(place).getrandbits(56) for place in range(count)]
-        return [self.written(f"numbers{count}.txt", lambda: numbers), "--target", sum(numbers) // 2]
+        path = self.written("numbers.txt", numbers)
+        return Job(2 ** (count / 2), ["subset-sum", path, "--target", sum(numbers) // 2])
 
-    def tables(self, bits: int) -> Words:
-        keys = self.written(
-            f"keys{bits}.csv", lambda: np.random.default_rng(1).permutation(1 << bits).tolist()
-        )
-        return [keys, keys, "--no-header", "--left-on", 1, "--right-on", 1, "--count"]
+    def join(self, rows: int) -> Job:
+        keys = self.written("keys.csv", np.random.default_rng(1).permutation(rows).tolist())
+        return Job(2 * rows, ["join", keys, keys, "--no-header", "--left-on", 1, "--right-on", 1, "--count"])
 
 
-def jobs(inputs: Inputs) -> dict[str, tuple[list[int], Callable[[int], Words]]]:
-    """For each, the sizes and the command at a size."""
-    scales = [16, 17, 18, 19, 20, 21]
-    return {
-        "pagerank": (scales, lambda scale: ["pagerank", *inputs.rmat(scale), "--top", 1]),
-        "local": (scales, lambda scale: ["local-pagerank", *inputs.rmat(scale, "--vertex")]),
-        "distances": (scales, lambda scale: ["distances", *inputs.rmat(scale, "--from"), "--top", 1]),
-        "triangles": (
-            scales,
-            lambda scale: ["match", *inputs.rmat(scale), "--undirected", "--pattern", "triangle"],
-        ),
-        "cliques": (
-            [12, 13, 14, 15, 16],
-            lambda scale: ["match", *inputs.rmat(scale), "--undirected", "--pattern", "clique:4"],
-        ),
-        "routes": ([128, 512, 2048, 8192], lambda count: ["route", *inputs.routes(count)]),
-        "assign": ([2048, 4096, 8192], lambda side: ["assign", *inputs.costs("whole", 1, side)]),
-        "euclidean": ([2048, 4096, 8192], lambda side: ["assign", *inputs.costs("euclidean", 1, side)]),
-        "batch": ([128, 512, 2048], lambda count: ["assign", *inputs.costs("uniform", count, 256)]),
-        "multi-assign": (
-            [6, 9, 12, 15, 20, 30],
-            lambda side: [
-                "multi-assign",
-                inputs.generated("views", "--sets", side, "--items", side),
-                "--points",
-            ],
-        ),
-        "subset-sum": ([46, 48, 50, 52, 54, 56], lambda count: ["subset-sum", *inputs.numbers(count)]),
-        "join": ([21, 22, 23, 24], lambda bits: ["join", *inputs.tables(bits)]),
-    }
+JOBS: dict[str, Callable[[Inputs], Job]] = {
+    "pagerank": lambda inputs: inputs.on_rmat(19, "pagerank", "--top", 1),
+    "local": lambda inputs: inputs.on_rmat(19, "local-pagerank", "--vertex"),
+    "distances": lambda inputs: inputs.on_rmat(19, "distances", "--top", 1, "--from"),
+    "components": lambda inputs: inputs.on_rmat(19, "components", "--top", 1),
+    "cores": lambda inputs: inputs.on_rmat(18, "cores", "--top", 1),
+    "forest": lambda inputs: inputs.on_rmat(18, "spanning-forest", "--top", 1),
+    "eigenvector": lambda inputs: inputs.on_rmat(18, "centrality", "--kind", "eigenvector", "--top", 1),
+    "betweenness": lambda inputs: inputs.on_rmat(
+        16, "centrality", "--kind", "betweenness", "--samples", 32, "--top", 1, searches=32
+    ),
+    "communities": lambda inputs: inputs.on_rmat(16, "communities", "--top", 1),
+    "triangles": lambda inputs: inputs.on_rmat(17, "match", "--undirected", "--pattern", "triangle"),
+    "cliques": lambda inputs: inputs.on_rmat(15, "match", "--undirected", "--pattern", "clique:4"),
+    "routes": lambda inputs: inputs.routes(512),
+    "assign": lambda inputs: inputs.assignment("whole", 1, 4096),
+    "euclidean": lambda inputs: inputs.assignment("euclidean", 1, 4096),
+    "batch": lambda inputs: inputs.assignment("uniform", 1024, 256),
+    "sparse": lambda inputs: inputs.sparse_assignment(1 << 17, 16),
+    "transport": lambda inputs: inputs.transport(1, 2048),
+    "transports": lambda inputs: inputs.transport(512, 128),
+    "multi-assign": lambda inputs: inputs.views(20),
+    "subset-sum": lambda inputs: inputs.subset_sum(50),
+    "join": lambda inputs: inputs.join(1 << 23),
+}
 
 
 def run(words: Words, device: str, threads: int) -> tuple[float, Any]:
@@ -110,36 +132,30 @@ def run(words: Words, device: str, threads: int) -> tuple[float, Any]:
     return time.perf_counter() - started, json.loads(output)
 
 
-def gpu_wins_clearly(title: str, words: Words, gpu: str, threads: int) -> bool:
-    """Prints a row."""
-    (on_cpu, answer), (on_gpu, _), (on_auto, chosen) = (
-        run(words, one, threads) for one in ("cpu", gpu, "auto")
-    )
-    read, upload, solve = (answer["seconds"][part] for part in ("read", "upload", "solve"))
-    times = "".join(f"{seconds:8.3f}" for seconds in (read, upload + solve, on_cpu, on_gpu, on_auto))
-    print(f"{title}{threads:8}{times}  {chosen['device']}", flush=True)
-    return on_cpu > CLEAR_WIN * on_gpu
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bin", default="target/release/tutte", help="the tutte command")
     parser.add_argument("--device", default="cuda", help="the GPU")
-    parser.add_argument("--threads", type=int, nargs="+", default=[len(os.sched_getaffinity(0))])
-    parser.add_argument("--only", nargs="+", help="some of the jobs")
+    parser.add_argument("--threads", type=int, nargs="+", default=[2, len(os.sched_getaffinity(0))])
+    parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS), help="some of the jobs")
     arguments = parser.parse_args()
+    most = max(arguments.threads)
 
-    print(f"{'job':13}{'size':>6} threads    read    work     CPU     GPU    auto  takes")
     with tempfile.TemporaryDirectory() as folder:
-        every = jobs(Inputs(arguments.bin, Path(folder)))
-        for name in arguments.only or every:
-            sizes, command = every[name]
-            run([arguments.bin, *command(sizes[0])], arguments.device, max(arguments.threads))  # It compiles.
-            for threads in arguments.threads:
-                for size in sizes:
-                    words = [arguments.bin, *command(size)]
-                    if gpu_wins_clearly(f"{name:13}{size:6}", words, arguments.device, threads):
-                        break
+        inputs = Inputs(arguments.bin, Path(folder))
+        jobs = {name: JOBS[name](inputs) for name in arguments.only}
+        with ThreadPoolExecutor(most) as compiling:
+            commands = [[arguments.bin, *job.words] for job in jobs.values()]
+            list(compiling.map(lambda words: run(words, arguments.device, most), commands))
+        columns = [f"{threads} threads" for threads in arguments.threads] + ["GPU", "its start, s"]
+        print(f"{'job':13}{'things':>10}" + "".join(f"{column:>14}" for column in columns))
+        for (name, job), words in zip(jobs.items(), commands, strict=True):
+            parts = [run(words, "cpu", threads)[1]["seconds"] for threads in arguments.threads]
+            whole, answer = run(words, arguments.device, most)
+            read, solve = (answer["seconds"][part] for part in ("read", "solve"))
+            seconds = [part["upload"] + part["solve"] for part in parts] + [solve]
+            rates = "".join(f"{1e9 * own / job.things:14.4g}" for own in seconds)
+            print(f"{name:13}{job.things:10.3g}{rates}{whole - read - solve:14.2f}", flush=True)
 
 
 if __name__ == "__main__":

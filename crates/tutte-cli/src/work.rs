@@ -1,64 +1,78 @@
 //! How long a command would take on the CPU and how large its input is, by which `auto` tells whether a GPU repays
 //! its start and has room.
 //!
-//! The rates are nanoseconds on two threads, reading aside, from `benches/crossovers.py` beside an H200.
+//! The rates are from `benches/crossovers.py`, on an H100 and its Xeon cores.
 
 use tutte::Device;
 
 /// What starting a GPU, uploading and closing it add to a command.
-const GPU_NANOSECONDS: f64 = 0.45e9;
+const GPU_NANOSECONDS: f64 = 0.55e9;
 
-/// Sixteen threads are 5.3 times as fast as two.
-const SCALING: f64 = 0.8;
+/// Nanoseconds, reading aside: on two threads, on sixteen, and on a GPU.
+#[derive(Clone, Copy)]
+pub struct Rate([f64; 3]);
 
 /// For each edge: building the graph, and solving once.
-const BUILDING: f64 = 30.0;
-const RANKING: f64 = 65.0;
-const SEARCHING: f64 = 20.0;
+impl Rate {
+    pub const COMPONENTS: Self = Self([31.0, 7.2, 0.4]);
+    pub const DISTANCES: Self = Self([53.0, 11.0, 0.6]);
+    pub const FOREST: Self = Self([78.0, 19.0, 1.3]);
+    pub const LOCAL_PAGERANK: Self = Self([81.0, 15.0, 0.7]);
+    pub const CORES: Self = Self([97.0, 32.0, 5.4]);
+    pub const PAGERANK: Self = Self([123.0, 23.0, 0.9]);
+    pub const EIGENVECTOR: Self = Self([168.0, 31.0, 2.8]);
+    pub const TRIANGLES: Self = Self([242.0, 56.0, 1.7]);
+    pub const COMMUNITIES: Self = Self([355.0, 160.0, 59.0]);
+    /// Any larger pattern is taken for a 4-clique.
+    pub const CLIQUES: Self = Self([855.0, 171.0, 7.5]);
+}
 
-/// For each edge, and each further set of seeds or search for a route.
-const FURTHER_RANKING: f64 = RANKING / 4.0;
-const FURTHER_SEARCH: f64 = 8.0;
+/// For each edge, and each further search: for a route, or for the centrality of paths.
+const ROUTE: Rate = Rate([7.5, 1.2, 0.1]);
+const BETWEENNESS: Rate = Rate([30.0, 6.1, 1.0]);
 
-/// For each edge. Any larger pattern is taken for a 4-clique.
-const TRIANGLES: f64 = 230.0;
-const CLIQUES: f64 = 870.0;
+/// What each further set of seeds adds to a PageRank.
+const FURTHER_RANKING: f64 = 0.15;
 
-/// For each edge: a few passes over the graph, and finding communities.
-const PASSING: f64 = 15.0;
-const GROUPING_VERTICES: f64 = 200.0;
+/// For each cost, times the root of the shorter side. One matrix lies between uniform costs and distances.
+const ASSIGNMENT: Rate = Rate([1.1, 0.44, 0.05]);
+const ASSIGNMENTS: Rate = Rate([0.62, 0.16, 0.02]);
 
-/// For each cost, and for an assignment also times the root of the shorter side.
-const ASSIGNING: f64 = 0.75;
-const GROUPING: f64 = 16e3;
-const TRANSPORTING: f64 = 40.0;
+/// For each cost.
+const SPARSE_ASSIGNMENT: Rate = Rate([1170.0, 293.0, 39.0]);
+const TRANSPORT: Rate = Rate([171.0, 121.0, 35.0]);
+const TRANSPORTS: Rate = Rate([130.0, 45.0, 23.0]);
+const MULTI_ASSIGNMENT: Rate = Rate([22_500.0, 8100.0, 4700.0]);
 
-/// For each sum of a list, and for each cell of a table. The latter is a guess, as a presolve spares most.
-const SUM: f64 = 31.0;
-const CELL: f64 = 0.15;
+/// For each sum of a list. A cell of a table counts as a part of one; that is a guess, as a presolve spares most.
+const SUM: Rate = Rate([31.0, 5.1, 0.2]);
+const CELL: f64 = 0.005;
 
 /// For each row of either table.
-const JOINING: f64 = 36.0;
+const JOIN: Rate = Rate([24.0, 5.4, 0.4]);
 
 #[derive(Clone, Copy)]
 pub struct Work {
-    nanoseconds: f64,
-    /// The most threads that can share it.
-    parts: usize,
+    /// For the whole input.
+    time: Rate,
     /// The bytes of the largest tensor that it uploads whole.
     bytes: u64,
 }
 
 impl Work {
     /// Enough for any GPU.
-    pub const ENDLESS: Self = Self::of(1, f64::INFINITY);
+    pub const ENDLESS: Self = Self { time: Rate([f64::MAX, f64::MAX, 0.0]), bytes: 0 };
 
-    const fn of(things: usize, each: f64) -> Self {
-        Self { nanoseconds: things as f64 * each, parts: usize::MAX, bytes: 0 }
+    fn of(things: f64, each: Rate) -> Self {
+        Self { time: Rate(each.0.map(|nanoseconds| things * nanoseconds)), bytes: 0 }
     }
 
-    fn on_edges(edges: usize, each: f64) -> Self {
-        Self::of(edges, each).uploading::<[u32; 2]>(edges)
+    fn and(self, things: f64, each: Rate) -> Self {
+        Self { time: Rate(std::array::from_fn(|on| self.time.0[on] + things * each.0[on])), ..self }
+    }
+
+    pub fn on_edges(edges: usize, each: Rate) -> Self {
+        Self::of(edges as f64, each).uploading::<[u32; 2]>(edges)
     }
 
     pub fn uploading<T>(self, elements: usize) -> Self {
@@ -66,55 +80,49 @@ impl Work {
     }
 
     pub fn ranking(edges: usize, sets: usize) -> Self {
-        Self::on_edges(edges, BUILDING + RANKING + FURTHER_RANKING * sets.saturating_sub(1) as f64)
+        let further = FURTHER_RANKING * edges as f64 * sets.saturating_sub(1) as f64;
+        Self::on_edges(edges, Rate::PAGERANK).and(further, Rate::PAGERANK)
     }
 
     pub fn searching(edges: usize, searches: usize) -> Self {
-        Self::on_edges(edges, BUILDING + SEARCHING + FURTHER_SEARCH * searches.saturating_sub(1) as f64)
+        Self::on_edges(edges, Rate::DISTANCES).and(edges as f64 * searches.saturating_sub(1) as f64, ROUTE)
     }
 
-    pub fn passing(edges: usize) -> Self {
-        Self::on_edges(edges, BUILDING + PASSING)
-    }
-
-    pub fn finding_communities(edges: usize) -> Self {
-        Self::on_edges(edges, BUILDING + GROUPING_VERTICES)
+    pub fn counting_paths(edges: usize, sources: usize) -> Self {
+        Self::on_edges(edges, Rate::COMPONENTS).and(edges as f64 * sources as f64, BETWEENNESS)
     }
 
     pub fn matching(edges: usize, pattern_vertices: usize) -> Self {
-        Self::on_edges(edges, if pattern_vertices <= 3 { TRIANGLES } else { CLIQUES })
+        Self::on_edges(edges, if pattern_vertices <= 3 { Rate::TRIANGLES } else { Rate::CLIQUES })
     }
 
-    /// The estimate gives each matrix one thread, although many cores share a large one.
     pub fn assigning(shape: &[usize]) -> Self {
-        let (batch, sides) = shape.split_at(shape.len().saturating_sub(2));
-        let shorter = sides.iter().min().map_or(0.0, |&side| side as f64);
-        Self { parts: batch.iter().product(), ..Self::of(shape.iter().product(), ASSIGNING * shorter.sqrt()) }
+        let shorter = shape.iter().rev().take(2).min().map_or(0.0, |&side| side as f64);
+        let rate = if is_batch(shape) { ASSIGNMENTS } else { ASSIGNMENT };
+        Self::of(shape.iter().product::<usize>() as f64 * shorter.sqrt(), rate)
     }
 
-    /// A sparse assignment takes a search for each of its phases.
     pub fn assigning_sparse(pairs: usize) -> Self {
-        const USUAL_PHASES: usize = 16;
-        Self::searching(pairs, USUAL_PHASES)
+        Self::on_edges(pairs, SPARSE_ASSIGNMENT)
     }
 
-    /// Only pricing is shared within a problem, so a GPU gains on batches and on long sides.
     pub fn transporting(shape: &[usize], listed: Option<usize>) -> Self {
         let pairs = listed.unwrap_or_else(|| shape.iter().product());
-        Self::of(pairs, TRANSPORTING).uploading::<[i64; 2]>(pairs)
+        Self::of(pairs as f64, if is_batch(shape) { TRANSPORTS } else { TRANSPORT })
+            .uploading::<[i64; 2]>(pairs)
     }
 
     pub fn grouping(costs: usize) -> Self {
-        Self::of(costs, GROUPING)
+        Self::of(costs as f64, MULTI_ASSIGNMENT)
     }
 
     /// The lesser of a table and two lists.
     pub fn packing(items: usize, capacity: u64) -> Self {
-        Self::of(1, (CELL * items as f64 * capacity as f64).min(SUM * (items as f64 / 2.0).exp2()))
+        Self::of((CELL * items as f64 * capacity as f64).min((items as f64 / 2.0).exp2()), SUM)
     }
 
     pub fn joining(rows: usize) -> Self {
-        Self::of(rows, JOINING)
+        Self::of(rows as f64, JOIN)
     }
 
     /// Whether there is room for the input, and as much again for what is made of it.
@@ -122,21 +130,30 @@ impl Work {
         self.bytes <= device.limits().largest_buffer && device.require_memory(2 * self.bytes).is_ok()
     }
 
+    /// Each doubling of the threads is taken to gain as much as each from two to sixteen.
     pub fn repays_a_gpu(self, threads: usize) -> bool {
-        self.nanoseconds / (threads.min(self.parts).max(1) as f64 / 2.0).powf(SCALING) > GPU_NANOSECONDS
+        let Rate([two, sixteen, gpu]) = self.time;
+        two > 0.0 && two * (sixteen / two).powf((threads as f64 / 2.0).log(8.0)) > gpu + GPU_NANOSECONDS
     }
 }
 
+fn is_batch(shape: &[usize]) -> bool {
+    shape.iter().rev().skip(2).product::<usize>() > 1
+}
+
 #[test]
-fn more_threads_keep_more_work_on_the_cpu_unless_they_cannot_share_it() {
+fn more_threads_keep_more_work_on_the_cpu_as_far_as_they_share_it() {
     let choices = |work: Work| [2, 16].map(|threads| work.repays_a_gpu(threads));
     assert_eq!(choices(Work::ranking(2_000_000, 1)), [false, false]);
     assert_eq!(choices(Work::ranking(8_000_000, 1)), [true, false]);
     assert_eq!(choices(Work::ranking(8_000_000, 32)), [true, true]);
-    assert_eq!(choices(Work::assigning(&[4096, 4096])), [true, true]);
+    assert_eq!(choices(Work::assigning(&[4096, 4096])), [true, false]);
+    assert_eq!(choices(Work::transporting(&[3000, 3000], None)), [true, true]);
+    assert_eq!(choices(Work::transporting(&[900, 100, 100], None)), [true, false]);
     assert_eq!(choices(Work::assigning(&[256, 256, 256])), [false, false]);
     assert_eq!(choices(Work::assigning(&[0, 0, 0])), [false, false]);
     assert_eq!(choices(Work::packing(100_000, 10)), [false, false]);
+    assert_eq!(choices(Work::ENDLESS), [true, true]);
 }
 
 #[cfg(feature = "cpu")]

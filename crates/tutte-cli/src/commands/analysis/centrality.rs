@@ -14,7 +14,7 @@ use super::{VertexArguments, WeightUse, options};
 use crate::Common;
 use crate::flags::{WrongCall, number};
 use crate::terminal::Terminal;
-use crate::work::Work;
+use crate::work::{Rate, Work};
 
 /// networkx's.
 const ALPHA: f64 = 0.1;
@@ -92,12 +92,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         return Err(WrongCall::because(format!("--{flag} does not apply to --kind {name}")));
     }
     let work = |data: &GraphData| match weights {
-        WeightUse::Ignored => Work::passing(data.edges.len()),
-        WeightUse::Lengths => Work::searching(
+        WeightUse::Ignored => Work::on_edges(data.edges.len(), Rate::COMPONENTS),
+        WeightUse::Lengths => Work::counting_paths(
             data.edges.len(),
             arguments.samples.map_or(data.ids.len(), |samples| samples as usize),
         ),
-        WeightUse::Strengths => Work::ranking(data.edges.len(), 4),
+        WeightUse::Strengths => Work::on_edges(data.edges.len(), Rate::EIGENVECTOR),
     };
     let (mut run, graph) = shared.load((common, terminal), weights, work)?;
     if shared.input.undirected && weights != WeightUse::Lengths && has_parallels(&graph)? {

@@ -10,7 +10,7 @@ use super::{VertexArguments, WeightUse, options};
 use crate::Common;
 use crate::flags::{WrongCall, number};
 use crate::terminal::Terminal;
-use crate::work::Work;
+use crate::work::{Rate, Work};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -48,8 +48,9 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     if *method == Method::LabelPropagation && resolution.is_some() {
         return Err(WrongCall::because("--resolution does not apply to label propagation"));
     }
-    let (mut run, graph) = shared
-        .load((common, terminal), WeightUse::Strengths, |data| Work::finding_communities(data.edges.len()))?;
+    let (mut run, graph) = shared.load((common, terminal), WeightUse::Strengths, |data| {
+        Work::on_edges(data.edges.len(), Rate::COMMUNITIES)
+    })?;
     let (parts, found) = run.solve("finding communities", &shared.allowance, |allowed| {
         let iterations = iterations.iter().copied();
         let found = if *method == Method::Leiden {

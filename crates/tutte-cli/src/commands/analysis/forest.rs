@@ -15,7 +15,7 @@ use crate::output::Streamed;
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
-use crate::work::Work;
+use crate::work::{Rate, Work};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     output.as_ref().map(OutputFile::require_writable).transpose()?;
     let read = || input.read_signed(terminal);
     let mut run = Run::start((common, terminal, input), read, WeightUse::Lengths, |data| {
-        Work::passing(data.edges.len())
+        Work::on_edges(data.edges.len(), Rate::FOREST)
     })?;
     let graph = run.upload(|data, device| data.to_signed_graph(device))?;
     let (forest, ends, weights) = run.solve("growing the forest", allowance, |allowed| {

@@ -16,7 +16,7 @@ use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{print, print_json, timed};
 use crate::table_flags::{LabelFlags, further_flags};
 use crate::terminal::Terminal;
-use crate::work::Work;
+use crate::work::{Rate, Work};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true, after_help = further_flags(&["labels"]))]
@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         Ok(data)
     };
     let mut run = Run::start((common, terminal, input), read, WeightUse::Strengths, |data| {
-        Work::passing(data.edges.len())
+        Work::on_edges(data.edges.len(), Rate::COMPONENTS)
     })?;
     let file = labels.as_ref().unwrap_or(&input.graph).display();
     let Some(labelling) = run.data.labels.take() else {

@@ -9,7 +9,7 @@ use super::report::{Findings, Parts, PerVertex, VERTICES, counted};
 use super::{VertexArguments, WeightUse, options};
 use crate::Common;
 use crate::terminal::Terminal;
-use crate::work::Work;
+use crate::work::{Rate, Work};
 
 #[derive(Args)]
 pub struct ComponentArguments {
@@ -22,8 +22,9 @@ pub struct ComponentArguments {
 
 pub fn run_components(arguments: &ComponentArguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let ComponentArguments { strong, shared } = arguments;
-    let (mut run, graph) =
-        shared.load((common, terminal), WeightUse::Ignored, |data| Work::passing(data.edges.len()))?;
+    let (mut run, graph) = shared.load((common, terminal), WeightUse::Ignored, |data| {
+        Work::on_edges(data.edges.len(), Rate::COMPONENTS)
+    })?;
     let (parts, status) = run.solve("finding components", &shared.allowance, |allowed| {
         let found = if *strong { strong_components } else { components }(
             &graph,
@@ -44,7 +45,7 @@ pub fn run_components(arguments: &ComponentArguments, common: &Common, terminal:
 
 pub fn run_cores(arguments: &VertexArguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let (mut run, graph) = arguments
-        .load((common, terminal), WeightUse::Ignored, |data| Work::searching(data.edges.len(), 4))?;
+        .load((common, terminal), WeightUse::Ignored, |data| Work::on_edges(data.edges.len(), Rate::CORES))?;
     let (numbers, status) = run.solve("finding cores", &arguments.allowance, |allowed| {
         let found = cores(&graph, &options!(AnalysisOptions, allowed))?;
         Ok((PerVertex::highest_first(&found.cores)?, found.status.to_string()))

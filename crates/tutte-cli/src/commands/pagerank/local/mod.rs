@@ -19,7 +19,7 @@ use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
-use crate::work::Work;
+use crate::work::{Rate, Work};
 use crate::{Common, devices};
 
 file_flags!(VertexFlags, "vertices");
@@ -115,8 +115,12 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let graph = timed(&mut seconds.upload, || {
         // Without f64, a full solve may not bound the least scores. The status says so where that happens.
         let suits = |gpu: &Device| common.allow_f32 || gpu.supports(ElementType::F64);
-        let device =
-            devices::open_suited(&common.device, Work::ranking(data.edges.len(), 1), suits, terminal)?;
+        let device = devices::open_suited(
+            &common.device,
+            Work::on_edges(data.edges.len(), Rate::LOCAL_PAGERANK),
+            suits,
+            terminal,
+        )?;
         arguments.form.upload(&mut data, &device).with_context(in_file)
     })?;
     let ids = &data.ids;
