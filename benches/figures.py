@@ -104,9 +104,10 @@ def tables(cuda: Run, wgpu: Run, gpu_peers: dict[str, Peer]) -> dict[str, str]:
 
 def draw_chart(tutte: str, runs: list[Run], peers: dict[str, Peer]) -> None:
     """The peers become the first device of a report, which `tutte bench compare` takes as its base."""
-    devices = [{"id": "peer", "name": "its peer"}, *(run.report["devices"][-1] for run in runs)]
+    base = {"id": "as the figures list it", "name": "each peer"}
+    devices = [base, *(run.report["devices"][-1] for run in runs)]
     results = [
-        result | {"device": "peer", "seconds": peers[workload].seconds}
+        result | {"device": base["id"], "seconds": peers[workload].seconds}
         for workload, result in runs[0].results.items()
         if workload in peers and all(workload in run.results for run in runs)
     ]
