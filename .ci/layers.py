@@ -27,7 +27,7 @@ FOLDERS = [
     ["algorithms/clustering", "algorithms/cores"],
     ["algorithms/components"],
     [f"algorithms/{name}" for name in ("centrality", "communities", "forest", "signed_distances")],
-    ["algorithms", "kernel"],
+    ["algorithms", "cuda", "kernel", "work"],
     ["lib"],
 ]
 CRATES = [
@@ -35,7 +35,7 @@ CRATES = [
     ["tutte"],
     ["tutte-io", "tutte-burn", "tutte-burn-022", "tutte-mpi"],
     ["tutte-bench"],
-    ["tutte-cli", "tutte-peers", "tutte-examples"],
+    ["tutte-cli", "tutte-peers", "tutte-python", "tutte-examples"],
 ]
 # The benchmark's rivals, which only `tutte-peers` may link.
 RIVALS = {"pathfinding"}

@@ -2,7 +2,7 @@
 """Time each command on the CPU and on a GPU, for the rates by which `auto` chooses between them.
 
 Each job takes about a second on two threads. A rate is the nanoseconds of uploading and solving for each
-thing in the input, as in `crates/tutte-cli/src/work.rs`. The GPU's start is what its whole command takes
+thing in the input, as in `crates/tutte/src/work.rs`. The GPU's start is what its whole command takes
 beside reading and solving. It needs Linux, to limit the threads.
 """
 

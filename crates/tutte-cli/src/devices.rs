@@ -4,11 +4,10 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 use tutte::kernel::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
-use tutte::{Backend, Device, ElementType, Error};
+use tutte::{Backend, Device, ElementType, Error, Work};
 
 use crate::Common;
 use crate::terminal::Terminal;
-use crate::work::Work;
 
 /// The name for every real device, which only `bench` takes.
 pub const ALL: &str = "all";
@@ -41,10 +40,8 @@ pub fn open_suited(
     suits: impl Fn(&Device) -> bool,
     terminal: &Terminal,
 ) -> Result<Device> {
-    let threads = thread::available_parallelism().map_or(1, usize::from);
     let device = match name {
-        "auto" if !work.repays_a_gpu(threads) && cfg!(feature = "cpu") => Device::cpu(),
-        "auto" => Device::auto_where(|gpu| work.fits(gpu) && suits(gpu)),
+        "auto" => Device::auto_for(work, suits),
         named => Device::open(named),
     };
     Ok(warn_if_software(device?, terminal))

@@ -20,7 +20,6 @@ mod signals;
 mod spreadsheet;
 mod table_flags;
 mod terminal;
-mod work;
 
 use std::process::ExitCode;
 

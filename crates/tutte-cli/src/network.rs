@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 use clap::Args;
-use tutte::{Device, Graph, Grid, Neighbours, Network, Tensor};
+use tutte::{Device, Graph, Grid, Neighbours, Network, Tensor, Work};
 use tutte_io::{GraphData, Map, Places};
 
 use crate::graph_input::{GraphForm, GraphInput};
 use crate::method::MethodFlag;
 use crate::search::Counting;
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]

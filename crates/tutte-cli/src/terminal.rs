@@ -102,8 +102,7 @@ impl Terminal {
 
     /// Sets the warning that is given if Ctrl-C ends the process from now on.
     pub fn warn_if_ended(&self, warning: &str) {
-        *self.parting.lock().unwrap_or_else(PoisonError::into_inner) =
-            (!self.quiet).then(|| format!("warning: {}", printable(warning)));
+        *self.parting.lock().unwrap_or_else(PoisonError::into_inner) = self.worded(warning);
     }
 
     /// Prints a part of the answer while the bar is still in use.
@@ -154,9 +153,13 @@ impl Terminal {
     }
 
     pub fn warn(&self, warning: &str) {
-        if !self.quiet {
-            self.bar.suspend(|| say(&format!("warning: {}", printable(warning))));
+        if let Some(line) = self.worded(warning) {
+            self.bar.suspend(|| say(&line));
         }
+    }
+
+    fn worded(&self, warning: &str) -> Option<String> {
+        (!self.quiet).then(|| format!("warning: {}", printable(warning)))
     }
 
     /// Removes the bar for good. Call it before printing an answer.

@@ -103,6 +103,17 @@ pub struct GraphData {
 }
 
 impl GraphData {
+    /// Applies the options that hold for every format.
+    pub(crate) fn finished(mut self, options: &ReadOptions) -> Result<Self, Fault> {
+        if options.infinite == Infinite::NoEdge {
+            self.drop_infinite_edges();
+        }
+        if options.undirected {
+            self.mirror()?;
+        }
+        Ok(self)
+    }
+
     pub(crate) fn new(ids: Ids, weighted: bool) -> Self {
         Self {
             ids,

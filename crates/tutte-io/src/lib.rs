@@ -46,6 +46,8 @@ mod write;
 use std::io::Read;
 use std::path::Path;
 
+#[cfg(feature = "frame")]
+pub use columnar::frame;
 pub use columnar::{CellType, ParquetWriter};
 pub use costs::{
     CostData, CostFormat, CostOptions, CostValues, MAX_COSTS, parse_costs, read_costs, read_demand,
@@ -100,7 +102,7 @@ fn read(input: Input<'_>, format: Format, path: Option<&Path>, options: &ReadOpt
         ))));
     }
     let text = |input| Text::new(input, options);
-    let mut graph = match format {
+    let graph = match format {
         Format::Edges => edges::read(input, path, options),
         Format::GraphMl => formats::graphml::read(input, options),
         Format::Tntp => formats::tntp::read(&mut text(input), options),
@@ -111,11 +113,5 @@ fn read(input: Input<'_>, format: Format, path: Option<&Path>, options: &ReadOpt
         Format::Lad => formats::lad::read(&mut text(input)),
         Format::Map => map::read(&mut text(input))?.to_graph(options).map_err(in_file),
     }?;
-    if options.infinite == Infinite::NoEdge {
-        graph.drop_infinite_edges();
-    }
-    if options.undirected {
-        graph.mirror().map_err(in_file)?;
-    }
-    Ok(graph)
+    graph.finished(options).map_err(in_file)
 }

@@ -26,6 +26,8 @@
 mod algorithms;
 mod call;
 mod costs;
+#[cfg(feature = "cuda")]
+pub mod cuda;
 mod device;
 mod element;
 mod error;
@@ -33,6 +35,7 @@ mod graph;
 pub mod kernel;
 mod ops;
 mod tensor;
+mod work;
 
 // Their types are in this crate's signatures, so their versions are part of its interface.
 pub use {half, ndarray};
@@ -108,3 +111,4 @@ pub use graph::{
 };
 pub use ops::{Operand, Side, Sorted, Unique};
 pub use tensor::Tensor;
+pub use work::{Rate, Work};

@@ -4,17 +4,15 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_buffer::Buffer;
-use arrow_cast::cast;
 use arrow_ipc::reader::{FileDecoder, StreamReader, read_footer_length};
 use arrow_ipc::{Block, root_as_footer, root_as_message};
 use arrow_schema::{ArrowError, Schema, SchemaRef};
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::{Decoded, types};
+use super::Decoded;
 use crate::error::Fault;
-use crate::source::{guarded, require_plausible_size, require_table_size};
-use crate::table::BATCH_ROWS;
+use crate::source::{guarded, require_plausible_size};
 
 const WHAT: &str = "Arrow IPC";
 const FILE_MARK: &[u8] = b"ARROW1";
@@ -32,25 +30,7 @@ fn damaged() -> ArrowError {
 /// Decodes the columns that are `wanted`, which ascend.
 pub(super) fn decode(bytes: Bytes, wanted: impl Fn(&Schema) -> Vec<usize>) -> Result<Decoded, Fault> {
     let (stored, batches) = if bytes.starts_with(FILE_MARK) { file(bytes.into())? } else { stream(&bytes)? };
-    let schema = types::plain_schema(&stored);
-    let columns = wanted(&schema);
-    let projected = Arc::new(guarded(WHAT, || schema.project(&columns))?);
-    let rows = batches.iter().fold(0usize, |rows, batch| rows.saturating_add(batch.num_rows()));
-    require_table_size(rows)?;
-    let slices = batches
-        .iter()
-        .flat_map(|batch| (0..batch.num_rows()).step_by(BATCH_ROWS).map(move |start| (batch, start)));
-    let plain = |(batch, start): (&RecordBatch, usize)| {
-        let rows = BATCH_ROWS.min(batch.num_rows() - start);
-        let array = |&column: &usize| {
-            cast(&batch.column(column).slice(start, rows), schema.field(column).data_type())
-        };
-        guarded(WHAT, || {
-            RecordBatch::try_new(projected.clone(), columns.iter().map(array).collect::<Result<_, _>>()?)
-        })
-    };
-    let batches = slices.collect::<Vec<_>>().into_par_iter().map(plain).collect::<Result<_, _>>()?;
-    Ok(Decoded { schema, columns, batches })
+    Decoded::of_batches(WHAT, &stored, &batches, wanted)
 }
 
 fn file(bytes: Buffer) -> Result<(SchemaRef, Vec<RecordBatch>), Fault> {

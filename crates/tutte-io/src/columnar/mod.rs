@@ -1,5 +1,7 @@
-//! Parquet and Arrow IPC, through Arrow's crates. No public item shows their types.
+//! Parquet and Arrow IPC, through Arrow's crates. Only the module `frame` shows their types.
 
+#[cfg(feature = "frame")]
+pub mod frame;
 mod ipc;
 mod parquet;
 mod types;
@@ -8,7 +10,9 @@ mod write;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array, NullArray, RecordBatch};
+use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema};
+use rayon::prelude::*;
 use serde_json::Value;
 
 pub(crate) use self::types::{as_text, is_uuid, nanoseconds_in, textual, type_name};
@@ -16,8 +20,8 @@ pub use self::write::{CellType, ParquetWriter};
 pub(crate) use self::write::{Sink, io_error};
 use crate::error::Fault;
 use crate::roles::Roles;
-use crate::source::{Input, wrong_format};
-use crate::table::{Batch, Cells, Lines, Origin, Table};
+use crate::source::{Input, guarded, require_table_size, wrong_format};
+use crate::table::{BATCH_ROWS, Batch, Cells, Lines, Origin, Table};
 use crate::{TableFormat, TableOptions};
 
 /// A file's schema, the columns of it that were read, and their rows.
@@ -25,6 +29,36 @@ struct Decoded {
     schema: Schema,
     columns: Vec<usize>,
     batches: Vec<RecordBatch>,
+}
+
+impl Decoded {
+    /// The `wanted` columns of batches of any size and types, in plain types and in batches that suit the cores. Errors call the data `what`.
+    fn of_batches(
+        what: &str,
+        stored: &Schema,
+        batches: &[RecordBatch],
+        wanted: impl Fn(&Schema) -> Vec<usize>,
+    ) -> Result<Self, Fault> {
+        let schema = types::plain_schema(stored);
+        let columns = wanted(&schema);
+        let projected = Arc::new(guarded(what, || schema.project(&columns))?);
+        let rows = batches.iter().fold(0usize, |rows, batch| rows.saturating_add(batch.num_rows()));
+        require_table_size(rows)?;
+        let slices = batches
+            .iter()
+            .flat_map(|batch| (0..batch.num_rows()).step_by(BATCH_ROWS).map(move |start| (batch, start)));
+        let plain = |(batch, start): (&RecordBatch, usize)| {
+            let rows = BATCH_ROWS.min(batch.num_rows() - start);
+            let array = |&column: &usize| {
+                cast(&batch.column(column).slice(start, rows), schema.field(column).data_type())
+            };
+            guarded(what, || {
+                RecordBatch::try_new(projected.clone(), columns.iter().map(array).collect::<Result<_, _>>()?)
+            })
+        };
+        let batches = slices.collect::<Vec<_>>().into_par_iter().map(plain).collect::<Result<_, _>>()?;
+        Ok(Self { schema, columns, batches })
+    }
 }
 
 pub(crate) fn read(

@@ -78,6 +78,14 @@ pub(crate) fn of_table(
     Ok(graph)
 }
 
+/// The graph of a table whose columns are the sources, the targets and perhaps the weights.
+#[cfg(feature = "frame")]
+pub(crate) fn of_columns(table: &Table, options: &ReadOptions) -> Result<GraphData> {
+    let (ids, edges) = number_ends(None, Side::new(table, &[(0, "source"), (1, "target")]))?;
+    let weights = (table.width > 2).then(|| weights(table, 2, options)).transpose()?;
+    Ok(GraphData { edges, weights, ..GraphData::new(ids, false) })
+}
+
 /// The vertices, and each edge's ends.
 fn number_ends(listed: Option<Side<'_>>, ends: Side<'_>) -> Result<(Ids, Vec<[u32; 2]>)> {
     let mut coded = Coded::of(&Vec::from_iter(listed.into_iter().chain([ends])), Purpose::Ids)?;

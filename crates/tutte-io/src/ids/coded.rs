@@ -12,7 +12,7 @@ use super::value::{Id, Sort, number, unescaped, whole};
 use super::{Ids, slips};
 use crate::error::{Error, Fault, Result, shown};
 use crate::memory::{parts_of, zeroed};
-use crate::table::{BATCH_ROWS, Cell, Table, View};
+use crate::table::{BATCH_ROWS, Cell, Spaces, Table, View};
 use crate::{Compare, Labelling};
 
 /// Columns of one table whose cells are ids of the same things, each with what messages call it.
@@ -26,6 +26,10 @@ pub(crate) struct Side<'t> {
 impl<'t> Side<'t> {
     pub fn new(table: &'t Table, columns: &'t [(usize, &'static str)]) -> Self {
         Self { table, columns, keeps_spaces: false }
+    }
+
+    fn is_exact(&self) -> bool {
+        self.columns.iter().all(|&(column, _)| self.table.has_exact_text(column))
     }
 }
 
@@ -46,6 +50,8 @@ pub(crate) struct Coded<'t> {
     /// The code of the cells that are missing, if there are any.
     pub missing: Option<u32>,
     pub sort: Sort,
+    /// Whether the cells are a data frame's text, of which no two spellings are one id.
+    is_exact: bool,
     pub(super) sides: Vec<Side<'t>>,
     /// Each batch's side, the position of its first cell among all, and its first row.
     places: Vec<(usize, usize, usize)>,
@@ -86,11 +92,16 @@ impl<'t> Coded<'t> {
     /// Numbers the ids of all the sides together. The first side's options say how they compare.
     pub fn of(sides: &[Side<'t>], purpose: Purpose) -> Result<Self> {
         let (mut chunks, mut places, mut cells) = (Vec::new(), Vec::new(), 0);
+        let is_exact = sides.iter().all(Side::is_exact);
         for (at, side) in sides.iter().enumerate() {
             for mut view in
                 side.table.views(&side.columns.iter().map(|&(column, _)| column).collect::<Vec<_>>())
             {
-                view.keeps_spaces = side.keeps_spaces;
+                view.spaces = match (is_exact, side.keeps_spaces) {
+                    (true, _) => Spaces::Exact,
+                    (false, true) => Spaces::Kept,
+                    (false, false) => Spaces::Trimmed,
+                };
                 places.push((at, cells, view.start));
                 cells += view.rows * view.width;
                 chunks.push(view);
@@ -105,14 +116,20 @@ impl<'t> Coded<'t> {
         let mut coded = Self {
             codes,
             missing: None,
-            sort: Sort::Number,
+            sort: if is_exact { Sort::Text } else { Sort::Number },
+            is_exact,
             sides: sides.to_vec(),
             places,
             firsts,
             spellings: Vec::new(),
         };
         coded.copy_spellings(&chunks);
-        if !coded.each_first(|cell| matches!(cell, Cell::Whole(_))).all(|is_whole| is_whole) {
+        if is_exact {
+            coded.missing = coded
+                .each_first(|cell| cell)
+                .position_any(|cell| cell == Cell::Missing)
+                .map(|code| code as u32);
+        } else if !coded.each_first(|cell| matches!(cell, Cell::Whole(_))).all(|is_whole| is_whole) {
             coded.merge_spellings(&chunks)?;
             slips::refuse(&coded, purpose)?;
         }
@@ -220,6 +237,7 @@ impl<'t> Coded<'t> {
     pub fn id(&self, code: usize) -> Id<'_> {
         match (self.first(code), self.sort) {
             (Cell::Whole(whole), _) => Id::Whole(whole),
+            (Cell::Text(text), _) if self.is_exact => Id::Text(text.into()),
             (cell, sort) => {
                 let value = value(sort, self.compare(), cell)
                     .filter(|value| sort == Sort::Truth || matches!(value, Id::Whole(_)));

@@ -35,7 +35,7 @@ type Words = [u64; 2];
 fn words(cell: Cell<'_>, hasher: &RandomState) -> Words {
     let (bits, tag) = match cell {
         Cell::Text(text) if let Some(whole) = numeral(text) => (whole as u64, WHOLE),
-        Cell::Text(text) if text.len() < 16 => return packed(text.as_bytes()),
+        Cell::Text(text) if (1..16).contains(&text.len()) => return packed(text.as_bytes()),
         Cell::Text(text) => (hasher.hash_one(text), LONG),
         _ if let Some(whole) = whole(cell) => (whole as u64, WHOLE),
         Cell::Single(real) => (real.to_bits().into(), SINGLE),

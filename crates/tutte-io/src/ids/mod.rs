@@ -147,6 +147,18 @@ impl Ids {
         }
     }
 
+    /// Every vertex's id, if all are whole numbers that fit 64 bits with their sign.
+    pub fn wholes(&self) -> Option<Vec<i64>> {
+        (0..self.len())
+            .map(|vertex| if let Id::Whole(whole) = self.id(vertex) { Some(whole) } else { None })
+            .collect()
+    }
+
+    /// Vertices with these names, which are all different, for reading a file that refers to them.
+    pub fn from_names<'a>(names: impl IntoIterator<Item = &'a str>) -> crate::Result<Self> {
+        Self::listed(names.into_iter().map(Id::of_text)).map_err(|fault| fault.at("the ids", None))
+    }
+
     /// The vertex with this id. A number, a truth value or an instant may be spelled otherwise than in the file,
     /// and accents may be encoded in the other way.
     pub fn find(&self, name: &str) -> Option<usize> {

@@ -14,7 +14,7 @@ use crate::table::{Cell, of_decimal};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Id<'a> {
     Whole(i64),
-    /// It is never a whole number as that prints.
+    /// It is never a whole number as that prints, except in a data frame.
     Text(Cow<'a, str>),
 }
 

@@ -87,7 +87,7 @@ impl Table {
     }
 
     /// A column in one array. One from text is text.
-    fn whole_column(&self, place: usize) -> Result<(Field, ArrayRef)> {
+    pub(crate) fn whole_column(&self, place: usize) -> Result<(Field, ArrayRef)> {
         let field = match &self.origin {
             Origin::Typed(schema) => schema.field(place).clone().with_nullable(true),
             _ => Field::new(&self.names[place], DataType::LargeUtf8, true),

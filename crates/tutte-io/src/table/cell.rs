@@ -24,7 +24,7 @@ pub(crate) enum Cell<'a> {
     Double(f64),
     /// So many units of 10 to the power of minus the scale.
     Decimal(i128, i8),
-    /// Without the spaces around it, and never empty. Truth values and instants are their text.
+    /// Without the spaces around it and never empty, unless its view says otherwise. Truth values and instants are their text.
     Text(&'a str),
 }
 
@@ -113,8 +113,16 @@ pub(crate) struct View<'t> {
     by_row: Option<(usize, Vec<usize>)>,
     /// The stated text of a missing value, and the whole number that it spells.
     null: Option<(&'t str, Option<i64>)>,
-    /// Whether the spaces around text are part of it.
-    pub keeps_spaces: bool,
+    pub spaces: Spaces,
+}
+
+/// What becomes of the spaces around text.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Spaces {
+    Trimmed,
+    Kept,
+    /// They are kept, and empty text is a value too.
+    Exact,
 }
 
 impl<'t> View<'t> {
@@ -143,7 +151,7 @@ impl<'t> View<'t> {
         let null = table.options.null.as_deref().map(str::trim).filter(|null| !null.is_empty());
         let null = null.map(|null| (null, numeral(null)));
         let start = batch.start + rows.start;
-        Self { start, rows: rows.len(), width: columns.len(), arrays, by_row, null, keeps_spaces: false }
+        Self { start, rows: rows.len(), width: columns.len(), arrays, by_row, null, spaces: Spaces::Trimmed }
     }
 
     #[inline(always)]
@@ -180,8 +188,8 @@ impl<'t> View<'t> {
         if is_tight(bytes.first()) && is_tight(bytes.last()) {
             return Cell::Text(text);
         }
-        match if self.keeps_spaces { text } else { trimmed(text) } {
-            "" => Cell::Missing,
+        match if self.spaces == Spaces::Trimmed { trimmed(text) } else { text } {
+            "" if self.spaces != Spaces::Exact => Cell::Missing,
             text => Cell::Text(text),
         }
     }

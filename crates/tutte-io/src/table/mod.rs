@@ -13,11 +13,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_schema::SchemaRef;
+use arrow_schema::{DataType, SchemaRef};
 use rayon::prelude::*;
 
 pub(crate) use self::builder::{Builder, Lines};
-pub(crate) use self::cell::{Cell, View, trimmed};
+pub(crate) use self::cell::{Cell, Spaces, View, trimmed};
 pub use self::delimited::{MAX_COLUMNS, MAX_ROW_CELLS};
 pub(crate) use self::fields::Fields;
 pub(crate) use self::numbers::{Numbers, of_decimal};
@@ -41,6 +41,8 @@ pub struct Table {
     pub(crate) width: usize,
     pub(crate) batches: Vec<Batch>,
     pub(crate) origin: Origin,
+    /// Whether it is a data frame, whose text is taken exactly as it is.
+    pub(crate) is_frame: bool,
     /// The columns that only number or name the rows, as a data frame's index does.
     pub(crate) index: Vec<usize>,
     /// The columns that pandas calls its index, whether they have names or not.
@@ -120,6 +122,7 @@ impl Table {
             width,
             batches,
             origin,
+            is_frame: false,
             index: Vec::new(),
             row_labels: Vec::new(),
             empty_line: None,
@@ -163,6 +166,12 @@ impl Table {
 
     pub(crate) fn is_delimited(&self) -> bool {
         matches!(self.origin, Origin::Delimited { .. })
+    }
+
+    /// Whether a column is text that is to be taken exactly as it is.
+    pub(crate) fn has_exact_text(&self, column: usize) -> bool {
+        let is_text = |schema: &SchemaRef| *schema.field(column).data_type() == DataType::LargeUtf8;
+        self.is_frame && matches!(&self.origin, Origin::Typed(schema) if is_text(schema))
     }
 
     fn batch_of(&self, row: usize) -> &Batch {

@@ -10,6 +10,7 @@ use tutte_kernels::device::probe;
 
 use super::driver::{Adapter, DriverResult, Opened, guarded};
 use super::portable::Portable;
+use super::turn::DeviceThread;
 use super::{Device, Limits, Open, Settings};
 use crate::device::{Buffer, run};
 use crate::{ElementType, Error, Result};
@@ -257,6 +258,7 @@ impl Device {
             limits,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             driver,
+            thread: DeviceThread::new(thread),
             portable: Portable::client_on(thread),
             stream,
             variants: Mutex::default(),

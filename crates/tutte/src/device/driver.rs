@@ -54,6 +54,11 @@ pub(super) struct Opened {
 pub(super) trait Driver: Send + Sync {
     fn queue(&self) -> &dyn CommandQueue;
 
+    #[cfg(feature = "cuda")]
+    fn as_cuda(&self) -> Option<&super::cuda::Cuda> {
+        None
+    }
+
     /// Fills the start of a buffer, after all queued work. cubecl's own `create` copies the data
     /// twice on the host first, and reaches 0.5 GB/s.
     fn upload(&self, target: &Handle, bytes: &[u8]) -> Copied;

@@ -27,6 +27,7 @@ mod rocm;
 mod share;
 pub(crate) mod threads;
 mod tuning;
+mod turn;
 #[cfg(feature = "wgpu")]
 mod wgpu;
 #[cfg(feature = "wgpu")]
@@ -34,7 +35,6 @@ mod wgpu_copy;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
@@ -55,6 +55,7 @@ pub(crate) use self::memory::{Allocation, BudgetGuard};
 pub(crate) use self::pace::Paced;
 use self::pace::Pacing;
 pub use self::portable::Portable;
+use self::turn::DeviceThread;
 use crate::{ElementType, Error, Result};
 
 /// The CPU or a GPU, chosen at run time.
@@ -96,6 +97,7 @@ struct Open {
     /// The number of host threads, cached because the query is slow.
     threads: usize,
     driver: Box<dyn Driver>,
+    thread: DeviceThread,
     /// Records launches, on the thread that also serves the driver's client.
     portable: ComputeClient<Portable>,
     /// The one stream of all threads. No other device has its number, so it also marks our buffers.
@@ -231,13 +233,7 @@ impl Device {
 
     /// Runs `task` on the device's own thread, where calls into cubecl happen at once and in order.
     pub(crate) fn exclusive<T: Send>(&self, task: impl FnOnce() -> T + Send) -> T {
-        let mut outcome = None;
-        let served = self.open.portable.exclusive(|| outcome = Some(catch_unwind(AssertUnwindSafe(task))));
-        match outcome {
-            Some(Ok(value)) => value,
-            Some(Err(panic)) => resume_unwind(panic),
-            None => unreachable!("the device's thread lives as long as the process: {served:?}"),
-        }
+        self.open.thread.run(task)
     }
 
     /// Runs a driver call whose failure concerns only its caller. Call it inside `exclusive`.

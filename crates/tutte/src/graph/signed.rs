@@ -39,6 +39,11 @@ impl SignedGraph {
         self.0.transpose().map(Self)
     }
 
+    /// As [`Graph::is_undirected`].
+    pub fn is_undirected(&self) -> Result<bool> {
+        self.0.is_undirected()
+    }
+
     /// The graph with each edge going both ways, as [`Graph::undirected`] makes it.
     pub fn undirected(&self) -> Result<Self> {
         self.0.undirected().map(Self)

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use tutte::{
-    Control, Degree, Graph, IterationStatus, Parallels, PathCentralityOptions, SpectralOptions, Tensor,
-    betweenness, closeness, degree_centrality, eigenvector_centrality, hits, katz_centrality,
+    Control, Degree, Graph, IterationStatus, Parallels, PathCentralityOptions, Rate, SpectralOptions, Tensor,
+    Work, betweenness, closeness, degree_centrality, eigenvector_centrality, hits, katz_centrality,
 };
 use tutte_io::GraphData;
 
@@ -14,7 +14,6 @@ use super::{VertexArguments, WeightUse, options};
 use crate::Common;
 use crate::flags::{WrongCall, number};
 use crate::terminal::Terminal;
-use crate::work::{Rate, Work};
 
 /// networkx's.
 const ALPHA: f64 = 0.1;

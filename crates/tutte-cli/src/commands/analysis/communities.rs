@@ -3,14 +3,13 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use tutte::{IterationStatus, LabelPropagationOptions, LeidenOptions, label_propagation, leiden};
+use tutte::{IterationStatus, LabelPropagationOptions, LeidenOptions, Rate, Work, label_propagation, leiden};
 
 use super::report::{Findings, Parts, VERTICES, counted};
 use super::{VertexArguments, WeightUse, options};
 use crate::Common;
 use crate::flags::{WrongCall, number};
 use crate::terminal::Terminal;
-use crate::work::{Rate, Work};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::{Number, json};
-use tutte::{Element, ElementType, ForestOptions, SpanningForest, spanning_forest};
+use tutte::{Element, ElementType, ForestOptions, Rate, SpanningForest, Work, spanning_forest};
 use tutte_io::CellType::{Real, Text, Whole};
 
 use super::report::{Findings, VERTICES, counted};
@@ -15,7 +15,6 @@ use crate::output::Streamed;
 use crate::per_vertex::TABLE_ROWS;
 use crate::rows::write_rows;
 use crate::terminal::{Terminal, printable};
-use crate::work::{Rate, Work};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use tutte::{Control, Device, Error, Graph};
+use tutte::{Control, Device, Error, Graph, Work};
 use tutte_io::{GraphData, Ids, Weights};
 
 use crate::file::{KINDS, Kind, OutputFile};
@@ -20,7 +20,6 @@ use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::check_file;
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices, flags};
 
 #[derive(Args)]

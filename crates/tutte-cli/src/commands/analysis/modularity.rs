@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use serde_json::json;
-use tutte::{Tensor, modularity};
+use tutte::{Rate, Tensor, Work, modularity};
 use tutte_io::{Labelling, read_labels};
 
 use super::communities::{COMMUNITIES, resolution};
@@ -16,7 +16,6 @@ use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{print, print_json, timed};
 use crate::table_flags::{LabelFlags, further_flags};
 use crate::terminal::Terminal;
-use crate::work::{Rate, Work};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true, after_help = further_flags(&["labels"]))]

@@ -3,13 +3,12 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use tutte::{AnalysisOptions, clustering, components, cores, strong_components};
+use tutte::{AnalysisOptions, Rate, Work, clustering, components, cores, strong_components};
 
 use super::report::{Findings, Parts, PerVertex, VERTICES, counted};
 use super::{VertexArguments, WeightUse, options};
 use crate::Common;
 use crate::terminal::Terminal;
-use crate::work::{Rate, Work};
 
 #[derive(Args)]
 pub struct ComponentArguments {

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use tutte::{AssignOptions, Cost, Device, ElementType, assign, best_assignments};
+use tutte::{AssignOptions, Cost, Device, ElementType, Work, assign, best_assignments};
 use tutte_io::{CostData, CostValues};
 
 use self::input::{Amount, Input};
@@ -21,7 +21,6 @@ use crate::flags::{number, seconds, suits_floats};
 use crate::method::MethodFlag;
 use crate::output::{Seconds, timed};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use tutte::Backend;
+use tutte::{Backend, Work};
 use tutte_bench::{Bench, Measurement, Size, WORKLOADS, Workload};
 use tutte_io::{ItemFormat, ItemOptions, read_items};
 
@@ -20,7 +20,6 @@ use self::report::{Omission, Report, Table};
 use crate::file::OutputFile;
 use crate::output::{print, print_json, timed};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]

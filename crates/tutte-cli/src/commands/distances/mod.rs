@@ -5,7 +5,7 @@ mod signed;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use tutte::{Device, DistanceMethod, DistanceOptions, ElementType, Graph, Tensor, distances};
+use tutte::{Device, DistanceMethod, DistanceOptions, ElementType, Graph, Tensor, Work, distances};
 use tutte_io::{Ids, Places};
 
 use self::report::{Length, Reached};
@@ -15,7 +15,6 @@ use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::search::{Cost, Counting, Limits, Search};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]

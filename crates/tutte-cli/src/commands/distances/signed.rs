@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use tutte::{
-    AnalysisOptions, Device, ElementType, Error, SearchStatus, SignedDistance, SignedGraph, Tensor,
+    AnalysisOptions, Device, ElementType, Error, SearchStatus, SignedDistance, SignedGraph, Tensor, Work,
     signed_distances,
 };
 use tutte_io::{GraphData, Weights};
@@ -15,7 +15,6 @@ use super::report::{Length, Reached};
 use crate::devices;
 use crate::output::{print, print_json, table, timed};
 use crate::terminal::printable;
-use crate::work::Work;
 
 const METHOD: &str = "bellman-ford";
 

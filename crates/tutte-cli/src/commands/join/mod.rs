@@ -9,8 +9,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use tutte::{
-    Device, Error, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Tensor, count_join,
-    stream_join,
+    Device, Error, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Tensor, Work,
+    count_join, stream_join,
 };
 use tutte_io::KeyWords;
 
@@ -18,7 +18,6 @@ use self::tables::{Input, Tables};
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::output::{Seconds, print, print_json, timed};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices, flags};
 
 /// The rows that are written between two looks at the clock.

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use tutte::{Device, Error};
+use tutte::{Device, Error, Work};
 use tutte_io::{Amount, ErrorKind, ItemData, ItemFormat, ItemOptions, read_items};
 
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{devices, flags};
 
 #[derive(Args)]

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tutte::{MatchOptions, count_matches, count_matches_per_vertex};
+use tutte::{MatchOptions, Work, count_matches, count_matches_per_vertex};
 use tutte_io::Format;
 
 use self::list::Lister;
@@ -23,7 +23,6 @@ use crate::output::{Seconds, timed};
 use crate::per_vertex::check_file;
 use crate::table_flags::{FormatName, LabelFlags, file_flags, further_flags};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices, flags};
 
 file_flags!(PatternFlags, "pattern", FormatName<Format>, FormatName::<Format>::parse);

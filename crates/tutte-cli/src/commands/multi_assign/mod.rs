@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use tutte::{Device, MultiBound, MultiCosts, MultiOptions, Team, multi_assign, multi_assign_in};
+use tutte::{Device, MultiBound, MultiCosts, MultiOptions, Team, Work, multi_assign, multi_assign_in};
 use tutte_io::SetFormat;
 
 use self::input::{Costs, Input};
@@ -23,7 +23,6 @@ use crate::output::timed;
 use crate::picture::{PICTURES, Picture};
 use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tutte::{
-    Device, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, pagerank,
+    Device, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, Work, pagerank,
     pagerank_batch, pagerank_f64,
 };
 use tutte_io::{Ids, Labelling, Weights};
@@ -25,7 +25,6 @@ use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
 use crate::table_flags::further_flags;
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tutte::{Cost, Device, ElementType, Priced, Tensor, TransportOptions, transport};
+use tutte::{Cost, Device, ElementType, Priced, Tensor, TransportOptions, Work, transport};
 use tutte_io::{CostData, CostValues, read_demand, read_supply};
 
 use self::amounts::Amounts;
@@ -20,7 +20,6 @@ use crate::flags::seconds;
 use crate::output::{Seconds, timed};
 use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
-use crate::work::Work;
 use crate::{Common, devices};
 
 file_flags!(SupplyFlags, "supply");

@@ -24,8 +24,9 @@ pub(crate) struct KnapsackTuning {
     pub row_cost: f64,
     /// The cost of a number in one word of a row of bits.
     pub word_cost: f64,
-    /// The cost of a step of a list of states, and of each state in it.
+    /// The fixed cost of one step over a list of states: its launches and its read.
     pub step_cost: f64,
+    /// The cost of each state in a step.
     pub state_cost: f64,
     /// The cost of each sum with two lists, and with four.
     pub sum_cost: f64,

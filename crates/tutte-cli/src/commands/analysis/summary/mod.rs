@@ -5,7 +5,7 @@ mod plot;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use tutte::{AnalysisOptions, Components, Graph, Parallels, Tensor, components, strong_components};
+use tutte::{AnalysisOptions, Components, Graph, Parallels, Tensor, Work, components, strong_components};
 use tutte_io::{Ids, Infinite, ReadOptions, Weights};
 
 use super::report::{VERTICES, counted};
@@ -16,7 +16,6 @@ use crate::graph_input::GraphInput;
 use crate::output::{Seconds, print, print_json, table, timed};
 use crate::picture::{PICTURES, Picture};
 use crate::terminal::{Terminal, printable};
-use crate::work::Work;
 
 #[derive(Args)]
 pub struct Arguments {

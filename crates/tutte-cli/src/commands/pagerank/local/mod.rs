@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use tutte::{Device, ElementType, LocalPageRankMethod, LocalPageRankOptions, Tensor, local_pagerank};
+use tutte::{
+    Device, ElementType, LocalPageRankMethod, LocalPageRankOptions, Rate, Tensor, Work, local_pagerank,
+};
 use tutte_io::{Places, read_vertices};
 
 use self::report::Estimates;
@@ -19,7 +21,6 @@ use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::table_flags::{file_flags, further_flags};
 use crate::terminal::Terminal;
-use crate::work::{Rate, Work};
 use crate::{Common, devices};
 
 file_flags!(VertexFlags, "vertices");

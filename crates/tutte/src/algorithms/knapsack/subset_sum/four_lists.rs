@@ -107,20 +107,29 @@ struct Sweep<'a> {
     context: &'a KnapsackContext,
     halves: [Half; 2],
     target: i64,
-    /// As [`table_words`] lists them.
-    tables: [Buffer; 3],
+    tables: Tables<Buffer>,
     sums: Buffer,
     links: Buffer,
     reports: Buffer,
 }
 
-/// For so many sums: the words of the filter of those wanted, of the filter of those stored, and of the heads.
+/// The Bloom filters of the sums that are wanted and of those that are stored, and the heads of the hash chains.
+struct Tables<T> {
+    wanted: T,
+    stored: T,
+    heads: T,
+}
+
+/// The words of each table, for so many stored and probing sums.
 ///
 /// About 4% pass the first filter, which on an H100 is slower at twice or half this length. The CPU has no filters: its table is in
 /// the cache, and they made `subset-sum-66` up to a third slower.
-fn table_words(device: &Device, sums: usize) -> [usize; 3] {
-    let sums = sums.next_power_of_two();
-    device.cpu_or_gpu([0, 0, 2 * sums], [4, 16, 4].map(|each| (sums / each).max(2)))
+fn table_words(device: &Device, stored: usize, probing: usize) -> Tables<usize> {
+    let words = |sums_in_each: usize| (stored.max(probing).next_power_of_two() / sums_in_each).max(2);
+    device.cpu_or_gpu(
+        Tables { wanted: 0, stored: 0, heads: 2 * stored.next_power_of_two() },
+        Tables { wanted: words(4), stored: words(16), heads: words(4) },
+    )
 }
 
 /// The share of a piece that a range aims to fill.
@@ -146,11 +155,15 @@ pub(super) fn share_within(
     most: usize,
 ) -> Outcome<Option<i64>> {
     let device = &context.device;
-    let [wanted, stored, heads] =
-        table_words(device, 1 << room.piece).map(|words| Buffer::indices(device, words));
+    let words = table_words(device, 1 << room.piece, 1 << room.piece);
+    let table = |words| Buffer::indices(device, words);
     let sweep = Sweep {
         halves: [Half::new(context, numbers[0], room)?, Half::new(context, numbers[1], room)?],
-        tables: [wanted?, stored?, heads?],
+        tables: Tables {
+            wanted: table(words.wanted)?,
+            stored: table(words.stored)?,
+            heads: table(words.heads)?,
+        },
         sums: context.amounts(1 << room.piece)?,
         links: Buffer::indices(device, 1 << room.piece)?,
         reports: zeros(device, ElementType::U32, report::LEN)?,
@@ -206,31 +219,30 @@ impl Sweep<'_> {
     fn join(&self, [stored, probing]: [usize; 2], fullness: f64) -> Result<Verdict> {
         let Self { halves: [first, second], links, reports, .. } = self;
         let (device, sums) = (&self.context.device, self.sums.prefix(stored));
-        let (shape, words) = (
-            self.context.tuning.join_shape(device),
-            table_words(device, device.cpu_or_gpu(stored, stored.max(probing))),
-        );
-        let tables = [0, 1, 2].map(|table| self.tables[table].prefix(words[table]));
+        let (shape, words) = (self.context.tuning.join_shape(device), table_words(device, stored, probing));
+        let (wanted, kept) =
+            (self.tables.wanted.prefix(words.wanted), self.tables.stored.prefix(words.stored));
+        let (heads, bits) = (self.tables.heads.prefix(words.heads), words.heads.ilog2());
+        // The two filters hash differently, by their salts.
         let bloom =
-            |table: usize| BloomLaunch::new(words[table].max(1).ilog2(), table as u32, words[table] > 0);
-        let open = |table: usize| OpenFilterLaunch::new(bloom(table), tables[table].arg());
-        let filter = |table: usize| FilterLaunch::new(bloom(table), tables[table].arg());
-        let (heads, bits) = (&tables[2], words[2].ilog2());
+            |table: &Buffer, salt| BloomLaunch::new(table.len().max(1).ilog2(), salt, table.len() > 0);
+        let open = |table: &Buffer, salt| OpenFilterLaunch::new(bloom(table, salt), table.arg());
+        let filter = |table: &Buffer, salt| FilterLaunch::new(bloom(table, salt), table.arg());
         exclusive_scan(&first.offsets)?;
         exclusive_scan(&second.offsets)?;
-        tables.iter().try_for_each(|table| fill(table, 0))?;
+        [&wanted, &kept, &heads].into_iter().try_for_each(|table| fill(table, 0))?;
         run!(
             device,
-            if words[0] > 0 { shape.tiles(probing) } else { 0 },
-            four_lists::mark_wanted(second.arg(), probing, self.target, open(0), shape)
+            if words.wanted > 0 { shape.tiles(probing) } else { 0 },
+            four_lists::mark_wanted(second.arg(), probing, self.target, open(&wanted, 0), shape)
         )?;
         run!(
             device,
             shape.tiles(stored),
             four_lists::chain_sums(
                 first.arg(),
-                filter(0),
-                open(1),
+                filter(&wanted, 0),
+                open(&kept, 1),
                 bits,
                 heads.arg(),
                 sums.arg(),
@@ -238,7 +250,7 @@ impl Sweep<'_> {
                 shape
             )
         )?;
-        let chains = ChainsLaunch::new(filter(1), heads.arg(), sums.arg(), links.arg(), bits);
+        let chains = ChainsLaunch::new(filter(&kept, 1), heads.arg(), sums.arg(), links.arg(), bits);
         run!(
             device,
             shape.tiles(probing),

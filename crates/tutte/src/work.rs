@@ -1,18 +1,24 @@
-//! How long a command would take on the CPU and how large its input is, by which `auto` tells whether a GPU repays
-//! its start and has room.
+//! How long some work would take on the CPU and how large its input is, by which [`Device::auto_for`] tells whether a GPU
+//! repays its start and has room.
 //!
 //! The rates are from `benches/crossovers.py`, on an H100 and its Xeon cores.
 
-use tutte::Device;
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
 
-/// What starting a GPU, uploading and closing it add to a command.
+use crate::{Device, Result};
+
+/// What starting a GPU, uploading and closing it add to a program.
 const GPU_NANOSECONDS: f64 = 0.55e9;
 
-/// Nanoseconds, reading aside: on two threads, on sixteen, and on a GPU.
-#[derive(Clone, Copy)]
-pub struct Rate([f64; 3]);
+/// What an algorithm takes for each edge, to build the graph and solve once.
+#[derive(Clone, Copy, Debug)]
+pub struct Rate(
+    /// Nanoseconds, reading aside: on two threads, on sixteen, and on a GPU.
+    [f64; 3],
+);
 
-/// For each edge: building the graph, and solving once.
+#[allow(missing_docs, reason = "each is named for its algorithm")]
 impl Rate {
     pub const COMPONENTS: Self = Self([31.0, 7.2, 0.4]);
     pub const DISTANCES: Self = Self([53.0, 11.0, 0.6]);
@@ -51,7 +57,8 @@ const CELL: f64 = 0.005;
 /// For each row of either table.
 const JOIN: Rate = Rate([24.0, 5.4, 0.4]);
 
-#[derive(Clone, Copy)]
+/// An estimate of some work from its input's size, for [`Device::auto_for`]. It cannot see how hard an input is.
+#[derive(Clone, Copy, Debug)]
 pub struct Work {
     /// For the whole input.
     time: Rate,
@@ -71,69 +78,105 @@ impl Work {
         Self { time: Rate(std::array::from_fn(|on| self.time.0[on] + things * each.0[on])), ..self }
     }
 
+    /// One solve on a graph.
     pub fn on_edges(edges: usize, each: Rate) -> Self {
         Self::of(edges as f64, each).uploading::<[u32; 2]>(edges)
     }
 
+    /// The same work, whose largest input has so many `elements`.
     pub fn uploading<T>(self, elements: usize) -> Self {
         Self { bytes: elements as u64 * size_of::<T>() as u64, ..self }
     }
 
+    /// PageRank for some sets of seeds.
     pub fn ranking(edges: usize, sets: usize) -> Self {
         let further = FURTHER_RANKING * edges as f64 * sets.saturating_sub(1) as f64;
         Self::on_edges(edges, Rate::PAGERANK).and(further, Rate::PAGERANK)
     }
 
+    /// Distances or routes.
     pub fn searching(edges: usize, searches: usize) -> Self {
         Self::on_edges(edges, Rate::DISTANCES).and(edges as f64 * searches.saturating_sub(1) as f64, ROUTE)
     }
 
+    /// Betweenness or closeness.
     pub fn counting_paths(edges: usize, sources: usize) -> Self {
         Self::on_edges(edges, Rate::COMPONENTS).and(edges as f64 * sources as f64, BETWEENNESS)
     }
 
+    /// Subgraph matching.
     pub fn matching(edges: usize, pattern_vertices: usize) -> Self {
         Self::on_edges(edges, if pattern_vertices <= 3 { Rate::TRIANGLES } else { Rate::CLIQUES })
     }
 
+    /// Linear assignment of dense costs.
     pub fn assigning(shape: &[usize]) -> Self {
         let shorter = shape.iter().rev().take(2).min().map_or(0.0, |&side| side as f64);
         let rate = if is_batch(shape) { ASSIGNMENTS } else { ASSIGNMENT };
         Self::of(shape.iter().product::<usize>() as f64 * shorter.sqrt(), rate)
     }
 
+    /// Linear assignment of sparse costs.
     pub fn assigning_sparse(pairs: usize) -> Self {
         Self::on_edges(pairs, SPARSE_ASSIGNMENT)
     }
 
+    /// Transport, of dense costs or of so many `listed` pairs.
     pub fn transporting(shape: &[usize], listed: Option<usize>) -> Self {
         let pairs = listed.unwrap_or_else(|| shape.iter().product());
         Self::of(pairs as f64, if is_batch(shape) { TRANSPORTS } else { TRANSPORT })
             .uploading::<[i64; 2]>(pairs)
     }
 
+    /// Multidimensional assignment.
     pub fn grouping(costs: usize) -> Self {
         Self::of(costs as f64, MULTI_ASSIGNMENT)
     }
 
-    /// The lesser of a table and two lists.
+    /// A knapsack or a subset sum: the lesser of a table and two lists.
     pub fn packing(items: usize, capacity: u64) -> Self {
         Self::of((CELL * items as f64 * capacity as f64).min((items as f64 / 2.0).exp2()), SUM)
     }
 
+    /// A join, by the rows of both tables.
     pub fn joining(rows: usize) -> Self {
         Self::of(rows as f64, JOIN)
     }
 
     /// Whether there is room for the input, and as much again for what is made of it.
-    pub fn fits(self, device: &Device) -> bool {
+    fn fits(self, device: &Device) -> bool {
         self.bytes <= device.limits().largest_buffer && device.require_memory(2 * self.bytes).is_ok()
     }
 
+    /// Whether a GPU would finish sooner than this machine's CPU, its start included.
+    pub fn repays_a_gpu(self) -> bool {
+        // The query reads files, which takes longer than a small solve.
+        static THREADS: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
+        self.repays_beside(*THREADS)
+    }
+
     /// Each doubling of the threads is taken to gain as much as each from two to sixteen.
-    pub fn repays_a_gpu(self, threads: usize) -> bool {
+    fn repays_beside(self, threads: usize) -> bool {
         let Rate([two, sixteen, gpu]) = self.time;
         two > 0.0 && two * (sixteen / two).powf((threads as f64 / 2.0).log(8.0)) > gpu + GPU_NANOSECONDS
+    }
+}
+
+impl Device {
+    /// The CPU if it would finish `work` before a GPU has started. Otherwise it is [`auto_where`](Self::auto_where), among the GPUs that
+    /// have room.
+    ///
+    /// ```
+    /// use tutte::{Device, Work};
+    ///
+    /// assert_eq!(Device::auto_for(Work::assigning(&[30, 30]), |_| true)?.id(), "cpu");
+    /// # Ok::<(), tutte::Error>(())
+    /// ```
+    pub fn auto_for(work: Work, suits: impl Fn(&Self) -> bool) -> Result<Self> {
+        if cfg!(feature = "cpu") && !work.repays_a_gpu() {
+            return Self::cpu();
+        }
+        Self::auto_where(|gpu| work.fits(gpu) && suits(gpu))
     }
 }
 
@@ -143,7 +186,7 @@ fn is_batch(shape: &[usize]) -> bool {
 
 #[test]
 fn more_threads_keep_more_work_on_the_cpu_as_far_as_they_share_it() {
-    let choices = |work: Work| [2, 16].map(|threads| work.repays_a_gpu(threads));
+    let choices = |work: Work| [2, 16].map(|threads| work.repays_beside(threads));
     assert_eq!(choices(Work::ranking(2_000_000, 1)), [false, false]);
     assert_eq!(choices(Work::ranking(8_000_000, 1)), [true, false]);
     assert_eq!(choices(Work::ranking(8_000_000, 32)), [true, true]);

@@ -1,0 +1,128 @@
+"""A NetworkX graph as Tutte's."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from itertools import chain
+from numbers import Integral, Real
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+from .._graph import Graph
+
+
+def decline_if(condition: object, what: str) -> None:
+    if condition:
+        raise NotImplementedError(f"Tutte does not take {what}")
+
+
+class Converted:
+    """A NetworkX graph, and its forms on the device. Each is made at its first use, and lasts as long as NetworkX caches this."""
+
+    __networkx_backend__ = "tutte"
+
+    def __init__(self, original: Any) -> None:
+        self.original, self.nodes = original, list(original)
+        self._graphs: dict[Hashable, Graph] = {}
+        self._float_weights: set[Hashable] = set()
+
+    def is_directed(self) -> bool:
+        return bool(self.original.is_directed())
+
+    def is_multigraph(self) -> bool:
+        return bool(self.original.is_multigraph())
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __contains__(self, node: object) -> bool:
+        return node in self.original
+
+    @cached_property
+    def numbers(self) -> dict[Hashable, int]:
+        return {node: number for number, node in enumerate(self.nodes)}
+
+    @cached_property
+    def ends(self) -> NDArray[Any]:
+        """`[2, edges]`, in the order of the adjacency: an undirected edge both ways, and a loop once."""
+        rows = [row for _, row in self.original.adjacency()]
+        sources = np.repeat(np.arange(len(rows), dtype=np.int32), [len(row) for row in rows])
+        ends = np.stack(
+            [sources, np.fromiter(map(self.numbers.__getitem__, chain(*rows)), np.int32, len(sources))]
+        )
+        if self.is_multigraph():
+            return np.repeat(ends, [len(keyed) for row in rows for keyed in row.values()], axis=1)
+        return ends
+
+    def attributes(self) -> Iterable[dict[Hashable, Any]]:
+        """Each edge's, in the order of `ends`."""
+        own = (data for _, row in self.original.adjacency() for data in row.values())
+        return (data for keyed in own for data in keyed.values()) if self.is_multigraph() else own
+
+    def weights(self, weight: Hashable) -> NDArray[Any]:
+        """Whole numbers if all are, and else floats. A missing one is 1."""
+        decline_if(callable(weight), "a function as the weight")
+        values = [data.get(weight, 1) for data in self.attributes()]
+        kinds = set(map(type, values))
+        are_whole = all(issubclass(kind, Integral) for kind in kinds)
+        are_floats = all(issubclass(kind, Integral | float | np.floating) for kind in kinds)
+        decline_if(not are_floats, "weights other than int and float")
+        decline_if(
+            are_whole and sum(abs(int(value)) for value in values) >= 2**53,
+            "whole weights that add up to 2**53",
+        )
+        weights = np.array(values, np.int64 if are_whole else np.float64)
+        decline_if(not np.isfinite(weights).all(), "infinite or NaN weights")
+        return weights
+
+    def graph(self, weight: Hashable = None, *, signed: bool = False) -> Graph:
+        if weight not in self._graphs:
+            weights = None if weight is None else self.weights(weight)
+            if weights is not None and weights.dtype.kind == "f":
+                self._float_weights.add(weight)
+            self._graphs[weight] = Graph.from_edges(
+                self.ends[0], self.ends[1], weights, vertex_count=len(self)
+            )
+        decline_if(self._graphs[weight]._core.is_signed and not signed, "negative weights here")
+        return self._graphs[weight]
+
+    def is_whole(self, weight: Hashable) -> bool:
+        """Whether the weights of a `graph` that has been made are whole."""
+        return weight not in self._float_weights
+
+    def number(self, node: Hashable, message: str = "Node {} not found in graph") -> int:
+        if node not in self:
+            raise nx.NodeNotFound(message.format(node))
+        return self.numbers[node]
+
+    def named(self, numbers: NDArray[Any]) -> list[Any]:
+        return [self.nodes[number] for number in numbers.tolist()]
+
+    def by_node(self, values: NDArray[Any]) -> dict[Any, Any]:
+        return dict(zip(self.nodes, values.tolist(), strict=True))
+
+    def vector(self, values: dict[Any, float]) -> NDArray[Any]:
+        """A node that is missing has 0."""
+        decline_if(
+            not all(isinstance(value, Real) and 0 <= float(value) < np.inf for value in values.values()),
+            "such values",
+        )
+        return np.array([values.get(node, 0) for node in self.nodes], np.float64)
+
+    def sets(self, labels: NDArray[Any]) -> list[set[Any]]:
+        """The nodes of each label, in the labels' order."""
+        sets: list[set[Any]] = [set() for _ in range(labels.max(initial=-1) + 1)]
+        for node, label in zip(self.nodes, labels.tolist(), strict=True):
+            sets[label].add(node)
+        return sets
+
+
+def convert_from_nx(graph: Any, *_arguments: Any, **_which_attributes: Any) -> Converted:
+    decline_if(not isinstance(graph, nx.Graph), f"a {type(graph).__name__} as a graph")
+    return Converted(graph)
+
+
+def convert_to_nx(value: Any, *, name: str | None = None) -> Any:
+    return value.original if isinstance(value, Converted) else value
