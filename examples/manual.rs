@@ -25,7 +25,6 @@ pages! {
     best_assignments: "docs/best-assignments.md",
     burn: "docs/burn.md",
     centrality: "docs/centrality.md",
-    coming_from: "docs/coming-from.md",
     communities: "docs/communities.md",
     distances: "docs/distances.md",
     graphs: "docs/graphs.md",

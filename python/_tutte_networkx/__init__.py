@@ -1,4 +1,7 @@
-"""What NetworkX is told of the back end. It reads this whenever it is imported, so this imports nothing of Tutte's."""
+"""What NetworkX is told of the back end.
+
+It reads this whenever it is imported, so this imports nothing of Tutte's.
+"""
 
 from typing import Any
 

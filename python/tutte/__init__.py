@@ -1,7 +1,8 @@
 """Graph and combinatorial algorithms on any GPU, and on the CPU.
 
-Arrays go in as you have them: NumPy's, PyTorch's, CuPy's, JAX's, or SciPy's sparse ones. Answers are of the same library,
-and on the same card. Every algorithm also takes the keywords of `Options`: `device`, `time_limit` and `progress`.
+Arrays go in as you have them: NumPy's, PyTorch's, CuPy's, JAX's, or SciPy's sparse ones. Answers are of the
+same library, and on the same card. Every algorithm also takes the keywords of `Options`: `device`,
+`time_limit` and `progress`.
 
 >>> import tutte
 >>> graph = tutte.Graph.from_ids(["ann", "bob", "cy"], ["cy", "cy", "ann"])
@@ -22,71 +23,71 @@ from ._algorithms.assignment import (
     bipartite_matching,
 )
 from ._algorithms.centrality import (
-    PathCentrality,
     Eigenvector,
-    Katz,
     Hits,
-    degree_centrality,
+    Katz,
+    PathCentrality,
     betweenness,
     closeness,
+    degree_centrality,
     eigenvector_centrality,
-    katz_centrality,
     hits,
+    katz_centrality,
 )
-from ._algorithms.communities import Communities, leiden, label_propagation, modularity
-from ._algorithms.joins import JoinOptions, JoinedRows, JoinCount, join_rows, count_join, stream_join, join
+from ._algorithms.communities import Communities, label_propagation, leiden, modularity
+from ._algorithms.joins import JoinCount, JoinedRows, JoinOptions, count_join, join, join_rows, stream_join
 from ._algorithms.knapsack import (
+    BestProfits,
     Knapsack,
     KnapsackBatch,
-    BestProfits,
     SubsetSum,
+    best_profits,
     knapsack,
     knapsack_batch,
-    best_profits,
     subset_sum,
 )
 from ._algorithms.matching import (
-    Pattern,
-    MatchOptions,
     MatchCount,
-    VertexMatches,
     Matches,
+    MatchOptions,
+    Pattern,
+    VertexMatches,
     count_matches,
     count_matches_per_vertex,
     find_matches,
     stream_matches,
 )
-from ._algorithms.multi_assignment import MultiCosts, MultiAssignment, multi_assign
+from ._algorithms.multi_assignment import MultiAssignment, MultiCosts, multi_assign
 from ._algorithms.pagerank import (
-    PageRank,
     LocalPageRank,
+    PageRank,
     PageRankBatch,
-    pagerank,
     local_pagerank,
+    pagerank,
     pagerank_batch,
 )
 from ._algorithms.paths import (
+    DistanceMatrix,
     Distances,
-    SignedDistances,
     Route,
     Routes,
-    DistanceMatrix,
-    distances,
-    signed_distances,
-    routes,
-    route,
+    SignedDistances,
     distance_matrix,
+    distances,
+    route,
+    routes,
+    signed_distances,
 )
 from ._algorithms.structure import (
+    Clustering,
     Components,
     Cores,
-    Clustering,
     SpanningForest,
-    components,
-    strong_components,
-    cores,
     clustering,
+    components,
+    cores,
     spanning_forest,
+    strong_components,
 )
 from ._algorithms.transport import Transport, transport
 from ._arrays import Array
@@ -98,22 +99,22 @@ from ._errors import DeviceError, ReadError
 from ._graph import Graph
 from ._grid import Grid
 from ._readers import (
-    TableOptions,
     CostFile,
     ItemFile,
-    SetFile,
     Positions,
-    read_graph,
-    read_map,
+    SetFile,
+    TableOptions,
+    read_coordinates,
     read_costs,
+    read_graph,
     read_items,
+    read_labels,
+    read_map,
+    read_pairs,
+    read_seeds,
     read_sets,
     read_table,
     read_vertices,
-    read_pairs,
-    read_coordinates,
-    read_labels,
-    read_seeds,
 )
 
 __all__ = [

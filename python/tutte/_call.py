@@ -37,7 +37,7 @@ class Options(TypedDict, total=False):
 
 
 class BudgetOptions(Options, total=False):
-    """`Options`, and `memory_budget`: the most bytes that the call may take on the device, beside its input."""
+    """`Options`, and `memory_budget`: the most bytes to take on the device, beside the input."""
 
     memory_budget: int | None
 

@@ -1,4 +1,7 @@
-"""The extension module, from `crates/tutte-python`. An `object` is an array or a description, as `Call.send` makes it."""
+"""The extension module, from `crates/tutte-python`.
+
+An `object` is an array or a description, as `Call.send` makes it.
+"""
 
 from collections.abc import Callable, Sequence
 from os import PathLike

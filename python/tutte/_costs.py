@@ -22,8 +22,8 @@ CostsLike: TypeAlias = Any
 class Costs:
     """Costs that are computed on the device from points or boxes, or that are listed pair by pair.
 
-    It only refers to its arrays. Points are `[items, dimensions]` and boxes `[items, 4]`; a further first axis
-    makes a batch.
+    It only refers to its arrays. Points are `[items, dimensions]` and boxes `[items, 4]`; a further first
+    axis makes a batch.
 
     >>> from tutte import assign
     >>> assign(Costs.euclidean([[0, 0], [5, 5]], [[5, 6], [1, 0]])).column_of_row
@@ -163,7 +163,10 @@ def is_whole(number: float) -> bool:
 
 
 def as_floats(costs: Input) -> Input:
-    """Whole costs as floats. Their type's greatest value forbids a pair, and so does its least when maximising."""
+    """Whole costs as floats.
+
+    Their type's greatest value forbids a pair, and so does its least when maximising.
+    """
     wholes, ends = costs.host(), np.iinfo(costs.dtype)
     floats = np.where(wholes == ends.max, np.inf, wholes)
     return Input(

@@ -18,7 +18,10 @@ Work: TypeAlias = tuple[str, Sequence[int]]
 
 @dataclass(frozen=True)
 class DeviceInfo:
-    """A device that was found. Pass its `id` as `device`. `software` marks a GPU that is emulated on the CPU."""
+    """A device that was found.
+
+    Pass its `id` as `device`. `software` marks a GPU that is emulated on the CPU.
+    """
 
     id: str
     name: str
@@ -49,7 +52,9 @@ def memory_use(device: DeviceName) -> MemoryUse:
 
 
 def release_memory(device: DeviceName) -> None:
-    """Gives the freed buffers that Tutte keeps for reuse back to the driver, so that another library can have them."""
+    """Gives the freed buffers that Tutte keeps for reuse back to the driver, so that another library can have
+    them.
+    """
     open_device(str(device)).release_memory()
 
 

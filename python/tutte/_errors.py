@@ -6,7 +6,10 @@ class DeviceError(RuntimeError):
 
 
 class ReadError(ValueError):
-    """A file or a data frame is damaged or ambiguous. `line` counts from 1, and is None if the fault has none."""
+    """A file or a data frame is damaged or ambiguous.
+
+    `line` counts from 1, and is None if the fault has none.
+    """
 
     def __init__(self, message: str, file: str = "", line: int | None = None) -> None:
         super().__init__(message)

@@ -1,4 +1,7 @@
-"""The data frame libraries. Only key columns go to the core; the others never leave their library, and keep their types."""
+"""The data frame libraries.
+
+Only key columns go to the core; the others never leave their library, and keep their types.
+"""
 
 from collections.abc import Hashable, Mapping, Sequence
 from importlib import import_module
@@ -71,7 +74,12 @@ class Pandas(Arrow):
 
     def coalesce(self, first: Any, second: Any) -> Any:
         has_first = first.notna()
-        return import_module("pandas").concat([first[has_first], second[~has_first]]).sort_index()
+        return (
+            import_module("pandas")
+            .concat([first[has_first], second[~has_first]])
+            .sort_index()
+            .reset_index(drop=True)
+        )
 
 
 class Polars(Arrow):

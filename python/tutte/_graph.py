@@ -22,7 +22,10 @@ GraphLike: TypeAlias = Any
 
 @dataclass
 class _Stored:
-    """An unpickled graph's rows. They are uploaded at the first use, since a pool hangs if unpickling raises."""
+    """An unpickled graph's rows.
+
+    They are uploaded at the first use, since a pool hangs if unpickling raises.
+    """
 
     offsets: NDArray[Any]
     targets: NDArray[Any]
@@ -30,16 +33,18 @@ class _Stored:
 
 
 class Graph:
-    """A directed graph on a device. An undirected edge is there both ways, and loops and parallel edges are kept.
+    """A directed graph on a device.
 
-    `Graph(matrix)` takes an adjacency matrix: a sparse array of SciPy, CuPy or PyTorch, in which each stored entry
-    is an edge, or a dense array, in which each entry that is not zero is. The entries are the weights.
+    An undirected edge is there both ways, and loops and parallel edges are kept. `Graph(matrix)` takes an
+    adjacency matrix: a sparse array of SciPy, CuPy or PyTorch, in which each stored entry is an edge, or a
+    dense array, in which each entry that is not zero is. The entries are the weights.
 
-    A vertex is named by its id, in every argument and answer. The ids are 0 to n - 1, unless the graph comes from
-    `from_ids`, `from_frame`, `read_graph` or `subgraph`. An array with a value for each vertex is in the order of `ids`.
+    A vertex is named by its id, in every argument and answer. The ids are 0 to n - 1, unless the graph comes
+    from `from_ids`, `from_frame`, `read_graph` or `subgraph`. An array with a value for each vertex is in the
+    order of `ids`.
 
-    Answers are arrays of the library that the graph came from. A graph never changes. It keeps what algorithms derive
-    from it, so later calls are quicker than the first.
+    Answers are arrays of the library that the graph came from. A graph never changes. It keeps what
+    algorithms derive from it, so later calls are quicker than the first.
 
     >>> graph = Graph.from_edges([0, 0, 2], [1, 2, 0])
     >>> graph.out_degrees()
@@ -104,7 +109,8 @@ class Graph:
         undirected: bool = False,
         device: DeviceName = None,
     ) -> Self:
-        """Builds a graph on the vertices 0 to `vertex_count` - 1, by default up to the greatest that is named.
+        """Builds a graph on the vertices 0 to `vertex_count` - 1, by default up to the greatest that is
+        named.
 
         For PyTorch Geometric's `edge_index`, write `Graph.from_edges(*edge_index)`.
         """
@@ -157,8 +163,9 @@ class Graph:
     ) -> Self:
         """Builds a graph from a table of pandas, Polars or pyarrow with an edge on each row.
 
-        It has weights only if `weight` names their column. Ids are whole numbers or text, which is taken exactly as it
-        is; those of another type, such as dates, become their text. A missing id or weight is a `ReadError`.
+        It has weights only if `weight` names their column. Ids are whole numbers or text, which is taken
+        exactly as it is; those of another type, such as dates, become their text. A missing id or weight is a
+        `ReadError`.
         """
         frames = FRAMES[library := frame_library(edges)]
         names = [source, target] if weight is None else [source, target, weight]
@@ -287,7 +294,10 @@ class Graph:
         return self._library.from_host(self._numbers(vertices, "the vertices").host().astype(np.int64))
 
     def edges(self) -> Array:
-        """A `[2, edges]` array of sources and targets, by source. Weights and masks of edges follow this order."""
+        """A `[2, edges]` array of sources and targets, by source.
+
+        Weights and masks of edges follow this order.
+        """
         return self._named_vertices(self._array("edges"))
 
     def weights(self) -> Array:
@@ -309,7 +319,8 @@ class Graph:
     def to_frame(
         self, library: Literal["pandas", "polars", "pyarrow"] | None = None, /, **columns: Array
     ) -> Frame:
-        """A table of `id` and of arrays with a value for each vertex, as in `graph.to_frame(rank=found.scores)`.
+        """A table of `id` and of arrays with a value for each vertex, as in
+        `graph.to_frame(rank=found.scores)`.
 
         By default it is of the library that the edges came from, or else of pandas.
         """
@@ -344,7 +355,9 @@ class Graph:
         return self._derived(rows, has_same_edges=rows.edge_count == self.edge_count)
 
     def simple(self, parallels: Literal["sum", "min", "first"] = "sum") -> Self:
-        """The graph without loops, and with one edge in place of parallel ones, whose weight `parallels` gives."""
+        """The graph without loops, and with one edge in place of parallel ones, whose weight `parallels`
+        gives.
+        """
         return self._derived(self._resident.simple(self._call().core, parallels))
 
     def with_weights(self, weights: Array) -> Self:
@@ -378,7 +391,10 @@ class Graph:
         return self._derived(self._resident.with_edges(call.core, call.send(ends), own, vertices))
 
     def without_edges(self, sources: Array, targets: Array) -> Self:
-        """The graph without these edges, and those parallel to them. One that is not there is a `ValueError`."""
+        """The graph without these edges, and those parallel to them.
+
+        One that is not there is a `ValueError`.
+        """
         call = self._call()
         return self._derived(self._resident.without_edges(call.core, call.send(self._ends(sources, targets))))
 

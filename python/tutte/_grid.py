@@ -16,8 +16,8 @@ from ._libraries import to_host
 class Grid:
     """A matrix of cell costs on a device. A cell is named by its `(row, column)`.
 
-    A move costs what the cell that it enters does, and zero and infinity block a cell. With `diagonals`, a diagonal
-    move costs √2 times that, and cuts no corner.
+    A move costs what the cell that it enters does, and zero and infinity block a cell. With `diagonals`, a
+    diagonal move costs √2 times that, and cuts no corner.
     """
 
     def __init__(self, costs: Array, *, diagonals: bool = False, device: DeviceName = None) -> None:

@@ -58,7 +58,8 @@ class Ids:
 
     def named(self, numbers: NDArray[Any]) -> NDArray[Any]:
         """The number −1 stays so if that can be no id, and else becomes None."""
-        ids, is_absent = self.values[numbers], numbers < 0
+        ids: NDArray[Any] = self.values[numbers]
+        is_absent = numbers < 0
         if not is_absent.any():
             return ids
         if self.are_text or self.values[0] < 0 or self.values[-1] >= 2**63:

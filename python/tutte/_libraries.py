@@ -102,7 +102,10 @@ class CuPy(Library):
 
 @dataclass(frozen=True)
 class Jax(Library):
-    """Unless `jax_enable_x64` is set, JAX has only 32 bits. Floats are then rounded, but no whole number is cut."""
+    """Unless `jax_enable_x64` is set, JAX has only 32 bits.
+
+    Floats are then rounded, but no whole number is cut.
+    """
 
     platform: str = "cpu"
     number: int = 0

@@ -1,4 +1,7 @@
-"""Files, read by the rules of the `tutte` command. Its flags are keywords here: `--source-column` is `source_column`."""
+"""Files, read by the rules of the `tutte` command.
+
+Its flags are keywords here: `--source-column` is `source_column`.
+"""
 
 import os
 import re
@@ -27,7 +30,9 @@ Column: TypeAlias = str | int
 
 
 class TableOptions(TypedDict, total=False):
-    """How to read a table, where the file does not say. An ambiguous file raises a `ReadError` that names the keyword.
+    """How to read a table, where the file does not say.
+
+    An ambiguous file raises a `ReadError` that names the keyword.
 
     format: "csv", "parquet", "arrow", "xlsx", "npy", "npz", or one of the reader's own, such as "mtx".
     header: whether there is a header row.
@@ -59,7 +64,8 @@ class TableOptions(TypedDict, total=False):
 
 @dataclass(frozen=True, eq=False)
 class CostFile:
-    """`costs` for `assign` or `transport`: an array, which is masked if it has empty cells, or sparse `Costs`.
+    """`costs` for `assign` or `transport`: an array, which is masked if it has empty cells, or sparse
+    `Costs`.
 
     The labels and the amounts are None if there are none.
     """
@@ -73,7 +79,9 @@ class CostFile:
 
 @dataclass(frozen=True, eq=False)
 class ItemFile:
-    """Items as whole numbers: the profits times 10 ** `profit_decimals`, and the weights and the capacity times 10 ** `weight_decimals`."""
+    """Items as whole numbers: the profits times 10 ** `profit_decimals`, and the weights and the capacity
+    times 10 ** `weight_decimals`.
+    """
 
     profits: NDArray[Any]
     weights: NDArray[Any]
@@ -131,7 +139,10 @@ def _keyword(flag: str) -> str:
 
 
 def _read(reader: Callable[..., Any], path: Path, *arguments: Any, depth: int = 3) -> Any:
-    """Calls one of the core's readers, and gives its notes as warnings. `depth` is that of the user's call."""
+    """Calls one of the core's readers, and gives its notes as warnings.
+
+    `depth` is that of the user's call.
+    """
     os.stat(path)
     try:
         found = reader(path, *arguments)
@@ -160,7 +171,10 @@ def read_graph(
     device: DeviceName = None,
     **table: Unpack[TableOptions],
 ) -> Graph:
-    """Reads a table of edges, Matrix Market, GraphML, DIMACS, METIS and more, packed or not. Vertices keep the file's ids."""
+    """Reads a table of edges, Matrix Market, GraphML, DIMACS, METIS and more, packed or not.
+
+    Vertices keep the file's ids.
+    """
     columns = _names(source_column, target_column, weight, edge_labels, oneway_column)
     found = _read(
         _core.read_graph, path, columns, undirected, unweighted, negative_weights, infinite, _table(table)
@@ -187,9 +201,11 @@ def read_costs(
     demand_options: TableOptions | None = None,
     **table: Unpack[TableOptions],
 ) -> CostFile:
-    """Reads a cost matrix or a list of pairs, and perhaps the files of the rows' `supply` and the columns' `demand`.
+    """Reads a cost matrix or a list of pairs, and perhaps the files of the rows' `supply` and the columns'
+    `demand`.
 
-    `labels` says which sides have labels, where those are numbers. `maximize` says which infinity forbids a pair.
+    `labels` says which sides have labels, where those are numbers. `maximize` says which infinity forbids a
+    pair.
     """
     if labels not in (None, "none", "rows", "columns", "both"):
         raise ValueError(f"labels is {labels!r}, but must be 'none', 'rows', 'columns' or 'both'")
@@ -228,7 +244,10 @@ def read_items(
     name_column: Column | None = None,
     **table: Unpack[TableOptions],
 ) -> ItemFile:
-    """Reads the items of a knapsack, exactly. With `format="numbers"` it reads those of a subset sum, as the weights."""
+    """Reads the items of a knapsack, exactly.
+
+    With `format="numbers"` it reads those of a subset sum, as the weights.
+    """
     columns = _names(profit_column, weight_column, quantity_column, name_column)
     return ItemFile(**_read(_core.read_items, path, columns, _table(table)))
 
@@ -242,7 +261,10 @@ def read_sets(
     coordinate_columns: Sequence[Column] = (),
     **table: Unpack[TableOptions],
 ) -> SetFile:
-    """Reads the sets of a multidimensional assignment. `points` says that an array holds those, and not costs."""
+    """Reads the sets of a multidimensional assignment.
+
+    `points` says that an array holds those, and not costs.
+    """
     columns = [coordinate_columns] if isinstance(coordinate_columns, str) else coordinate_columns
     found = _read(
         _core.read_sets, path, points, *_names(set_column, label_column), _names(*columns), _table(table)
@@ -290,7 +312,10 @@ def read_labels(path: Path, graph: Graph, **table: Unpack[TableOptions]) -> NDAr
 
 
 def read_seeds(path: Path, graph: Graph, **table: Unpack[TableOptions]) -> dict[str | None, dict[Any, float]]:
-    """Reads sets of weighted vertices by the sets' names, for `pagerank_batch(graph, seeds.values())`. A lone set is under None."""
+    """Reads sets of weighted vertices by the sets' names, for `pagerank_batch(graph, seeds.values())`.
+
+    A lone set is under None.
+    """
     found = _about_vertices(path, graph, "seeds", table)
     vertices, weights = graph.ids[found["vertices"]].tolist(), found["weights"].tolist()
     names = label_names(found["sets"]) if found["sets"] else [None] * len(vertices)

@@ -1,11 +1,14 @@
-"""Functions with SciPy's signatures, results and errors, computed by Tutte. Change the import, and nothing else:
+"""Functions with SciPy's signatures, results and errors, computed by Tutte.
+
+Change the import, and nothing else:
 
 >>> from tutte.scipy import linear_sum_assignment
 >>> linear_sum_assignment([[4, 1], [2, 8]])
 (array([0, 1]), array([1, 0]))
 
-Of several best answers, these may give another than SciPy's. They run on `$TUTTE_DEVICE`, or else on the quickest device
-for the input's size. Those on graphs need SciPy for its sparse arrays and its exception, but none calls its algorithms.
+Of several best answers, these may give another than SciPy's. They run on `$TUTTE_DEVICE`, or else on the
+quickest device for the input's size. Those on graphs need SciPy for its sparse arrays and its exception, but
+none calls its algorithms.
 """
 
 import math
@@ -40,7 +43,9 @@ _NO_VERTEX = -9999
 def linear_sum_assignment(
     cost_matrix: ArrayLike, maximize: bool = False
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """As `scipy.optimize.linear_sum_assignment`: the rows, ascending, and the columns of the best full matching."""
+    """As `scipy.optimize.linear_sum_assignment`: the rows, ascending, and the columns of the best full
+    matching.
+    """
     costs = np.asarray(cost_matrix)
     if costs.dtype != np.float64 or not (costs.flags.forc and costs.flags.aligned):
         # As in SciPy, only an array that the caller made is refused for its type.
@@ -90,7 +95,9 @@ def min_weight_full_bipartite_matching(
 
 
 def maximum_bipartite_matching(graph: Any, perm_type: str = "row") -> NDArray[np.int32]:
-    """As `scipy.sparse.csgraph.maximum_bipartite_matching`: each column's row, or for "column" each row's column."""
+    """As `scipy.sparse.csgraph.maximum_bipartite_matching`: each column's row, or for "column" each row's
+    column.
+    """
     _require_sparse(graph, "graph")
     if perm_type not in ("row", "column"):
         raise ValueError(f"perm_type is {perm_type!r}, but must be 'row' or 'column'")
@@ -101,7 +108,10 @@ def maximum_bipartite_matching(graph: Any, perm_type: str = "row") -> NDArray[np
 
 
 def _rows(csgraph: Any) -> Any:
-    """The graph as sparse rows. In a dense array, zero, infinity and NaN are no edge; in a masked one, what is masked."""
+    """The graph as sparse rows.
+
+    In a dense array, zero, infinity and NaN are no edge; in a masked one, what is masked.
+    """
     sparse = import_module("scipy.sparse")
     if not sparse.issparse(csgraph):
         dense = np.asarray(csgraph, np.float64)
@@ -230,7 +240,10 @@ def dijkstra(
     limit: float = math.inf,
     min_only: bool = False,
 ) -> Any:
-    """As `scipy.sparse.csgraph.dijkstra`. With negative weights it warns as SciPy does, but its distances are right."""
+    """As `scipy.sparse.csgraph.dijkstra`.
+
+    With negative weights it warns as SciPy does, but its distances are right.
+    """
     rows = _rows(csgraph)
     sources = _sources(indices, rows.shape[0])
     if limit < 0:
@@ -254,7 +267,10 @@ def shortest_path(
     overwrite: bool = False,
     indices: ArrayLike | None = None,
 ) -> Any:
-    """As `scipy.sparse.csgraph.shortest_path`. Each `method` has the same distances, so Tutte takes its own. It never overwrites."""
+    """As `scipy.sparse.csgraph.shortest_path`.
+
+    Each `method` has the same distances, so Tutte takes its own. It never overwrites.
+    """
     if method not in ("auto", "FW", "D", "BF", "J"):
         raise ValueError(f"unrecognized method '{method}'")
     if method == "D":

@@ -43,14 +43,20 @@ class Tally:
 
     def faults(self) -> list[str]:
         unused = [f"no test reached Tutte's {name}" for name in self.names if not self.answered[name]]
-        return unused + [f"{own} is excepted, but does not fail" for own in self.exceptions if not self.excepted[own]]
+        return unused + [
+            f"{own} is excepted, but does not fail" for own in self.exceptions if not self.excepted[own]
+        ]
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.faults() and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        lines = [f"{name}: {self.answered[name]} answered, {self.declined[name]} declined" for name in self.names]
-        lines += [f"excepted {self.excepted[own]} × {own}: {reason}" for own, reason in self.exceptions.items()]
+        lines = [
+            f"{name}: {self.answered[name]} answered, {self.declined[name]} declined" for name in self.names
+        ]
+        lines += [
+            f"excepted {self.excepted[own]} × {own}: {reason}" for own, reason in self.exceptions.items()
+        ]
         total = f"Tutte answered {self.answered.total()} calls, and declined {self.declined.total()}"
         terminalreporter.write_line("\n".join([*lines, total, *self.faults()]))

@@ -1,4 +1,7 @@
-"""A pytest plugin that runs NetworkX's own tests on the back end. NetworkX answers what that declines, so the calls are counted."""
+"""A pytest plugin that runs NetworkX's own tests on the back end.
+
+NetworkX answers what that declines, so the calls are counted.
+"""
 
 import os
 

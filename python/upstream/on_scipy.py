@@ -1,4 +1,7 @@
-"""A pytest plugin that runs SciPy's own tests on `tutte.scipy`. They import the functions by name, so it replaces those first."""
+"""A pytest plugin that runs SciPy's own tests on `tutte.scipy`.
+
+They import the functions by name, so it replaces those first.
+"""
 
 import pytest
 import scipy.optimize
@@ -15,7 +18,9 @@ MODULES = [
     "scipy.sparse.csgraph.tests.test_spanning_tree",
 ]
 
-EXCEPTIONS: dict[str, str] = {}
+EXCEPTIONS = {
+    "::test_predecessors": "of two shortest paths, Tutte takes the one by the lesser neighbour",
+}
 
 
 @pytest.hookimpl(tryfirst=True)

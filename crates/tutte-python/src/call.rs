@@ -13,6 +13,7 @@ use tutte::{Cancel, Control, Progress};
 
 use crate::device::Device;
 use crate::error::{Failure, Result, guarded};
+use crate::idle::Busy;
 use crate::process::require_unforked;
 use crate::value::{Value, plain};
 
@@ -116,6 +117,7 @@ impl Call {
             return self.run(py, work);
         }
         require_unforked()?;
+        let _busy = Busy::new();
         let outcome =
             py.detach(|| guarded(|| tutte::kernel::exclusive(&context.device, || work(context))))?;
         self.report(py)?;
@@ -144,7 +146,8 @@ fn supervise(
     require_unforked()?;
     let (sender, mut receiver) = mpsc::channel();
     let thread = std::thread::Builder::new().name("tutte-call".to_owned()).stack_size(STACK);
-    thread.spawn(move || drop(sender.send(guarded(work)))).map_err(PyErr::from)?;
+    let busy = Busy::new();
+    thread.spawn(move || drop((sender.send(guarded(work)), busy))).map_err(PyErr::from)?;
     let mut wait = |time| {
         let receiver = &mut receiver;
         py.detach(move || receiver.recv_timeout(time))

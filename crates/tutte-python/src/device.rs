@@ -6,11 +6,16 @@ use tutte::{Backend, ElementType, Rate};
 use crate::call::run;
 use crate::error::{Failure, Result};
 use crate::names::choose;
-use crate::value::{list, plain, record};
+use crate::value::{Value, list, plain, record};
 
 /// An open device.
 #[pyclass(frozen, module = "tutte._core")]
 pub struct Device(pub tutte::Device);
+
+fn opened(device: tutte::Device) -> Value {
+    crate::idle::watch(&device);
+    plain(Device(device))
+}
 
 /// The N of `cuda:N`.
 pub fn card_number(device: &tutte::Device) -> i32 {
@@ -21,7 +26,7 @@ pub fn card_number(device: &tutte::Device) -> i32 {
 impl Device {
     #[staticmethod]
     fn open(py: Python<'_>, name: String) -> Result<Py<PyAny>> {
-        run(py, move || Ok(plain(Self(tutte::Device::open(&name)?))))
+        run(py, move || Ok(opened(tutte::Device::open(&name)?)))
     }
 
     #[getter]
@@ -102,6 +107,6 @@ impl Work {
 
     fn device(&self, py: Python<'_>, needs_f64: bool) -> Result<Py<PyAny>> {
         let (work, suits) = (self.0, move |gpu: &tutte::Device| !needs_f64 || gpu.supports(ElementType::F64));
-        run(py, move || Ok(plain(Device(tutte::Device::auto_for(work, suits)?))))
+        run(py, move || Ok(opened(tutte::Device::auto_for(work, suits)?)))
     }
 }

@@ -12,6 +12,7 @@ mod costs;
 mod device;
 mod error;
 mod graph;
+mod idle;
 mod lent;
 mod names;
 mod process;
@@ -66,6 +67,8 @@ mod _core {
         // Keeps cubecl from reading a `cubecl.toml` near the working folder.
         static CONFIGURED: std::sync::Once = std::sync::Once::new();
         CONFIGURED.call_once(|| CubeClRuntimeConfig::set(CubeClRuntimeConfig::default().override_from_env()));
-        module.add("__version__", env!("CARGO_PKG_VERSION"))
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        // Nothing imports `*` from here, and the stub need not list each name twice.
+        module.delattr("__all__")
     }
 }

@@ -22,8 +22,8 @@ def _matched(column_of_row: Array) -> tuple[Array, ...]:
 class Assignment:
     """Each row's column and each column's row, with -1 for none, and the duals that prove the matching best.
 
-    `status` is "optimal", "infeasible" or "time_limit". For a batch it is a list, `cost` is an array, and each
-    array has the problems as its first axis.
+    `status` is "optimal", "infeasible" or "time_limit". For a batch it is a list, `cost` is an array, and
+    each array has the problems as its first axis.
     """
 
     column_of_row: Array
@@ -34,7 +34,9 @@ class Assignment:
     status: Any
 
     def pairs(self) -> tuple[Array, ...]:
-        """The matched `(rows, columns)`, or `(problems, rows, columns)`, so that `costs[found.pairs()]` has their costs."""
+        """The matched `(rows, columns)`, or `(problems, rows, columns)`, so that `costs[found.pairs()]` has
+        their costs.
+        """
         return _matched(self.column_of_row)
 
 
@@ -42,7 +44,8 @@ class Assignment:
 class BestAssignments:
     """`[solutions, rows]`: each row's column or -1, best first; each solution's cost; and their `count`.
 
-    A batch has the problems as a further first axis, and a problem with fewer solutions is padded with -1 and 0.
+    A batch has the problems as a further first axis, and a problem with fewer solutions is padded with -1 and
+    0.
     """
 
     column_of_row: Array
@@ -53,7 +56,10 @@ class BestAssignments:
 
 @dataclass(frozen=True, eq=False)
 class BipartiteMatching:
-    """A largest matching, with -1 for the unmatched. The covers mark as few rows and columns as touch every pair."""
+    """A largest matching, with -1 for the unmatched.
+
+    The covers mark as few rows and columns as touch every pair.
+    """
 
     column_of_row: Array
     row_of_column: Array
@@ -102,15 +108,17 @@ def assign(
     method: Literal["batched", "whole_device"] | None = None,
     **options: Unpack[Options],
 ) -> Assignment:
-    """Matches the smaller side of a cost matrix in full at the least total cost, or does so for each of a batch.
+    """Matches the smaller side of a cost matrix in full at the least total cost, or does so for each of a
+    batch.
 
-    `costs` is an array, a sparse array or `Costs`. A pair is forbidden if it is absent, masked, true in `forbidden`,
-    or costs infinity or the greatest value of a 32- or 64-bit type. `sizes` has each problem's rows and columns,
-    for a padded batch.
+    `costs` is an array, a sparse array or `Costs`. A pair is forbidden if it is absent, masked, true in
+    `forbidden`, or costs infinity or the greatest value of a 32- or 64-bit type. `sizes` has each problem's
+    rows and columns, for a padded batch.
 
     If forbidden pairs rule a full matching out, the status is "infeasible"; `partial` then matches as many as
-    possible. With a `cost_limit` t, the matching has any size and the least sum of (cost - t). `warm_start` is the
-    answer to a like problem. With `saturate`, a total that is past its type's range is no `OverflowError`.
+    possible. With a `cost_limit` t, the matching has any size and the least sum of (cost - t). `warm_start`
+    is the answer to a like problem. With `saturate`, a total that is past its type's range is no
+    `OverflowError`.
 
     >>> found = assign([[1, 3, 9], [2, 6, 9]])
     >>> found.column_of_row, found.cost, found.status
@@ -156,7 +164,9 @@ def best_assignments(
 def bipartite_matching(
     pairs: Any, shape: tuple[int, int] | None = None, **options: Unpack[Options]
 ) -> BipartiteMatching:
-    """Finds a largest matching. `pairs` is a sparse array, whose stored entries count, or `(rows, columns)` with a `shape`.
+    """Finds a largest matching.
+
+    `pairs` is a sparse array, whose stored entries count, or `(rows, columns)` with a `shape`.
 
     >>> bipartite_matching(([0, 0, 1], [0, 1, 0]), (2, 2)).column_of_row
     array([1, 0])

@@ -1,4 +1,7 @@
-"""Centralities. The scores are float32, defined and normalised as NetworkX's, but weights count whenever the graph has them."""
+"""Centralities.
+
+The scores are float32, defined and normalised as NetworkX's, but weights count whenever the graph has them.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,7 +35,10 @@ class Eigenvector:
 
 @dataclass(frozen=True, eq=False)
 class Katz:
-    """Scores whose squares add up to 1. With any `status` but "converged", they may be far off; "diverged" says that there are none."""
+    """Scores whose squares add up to 1.
+
+    With any `status` but "converged", they may be far off; "diverged" says that there are none.
+    """
 
     scores: Array
     iterations: int
@@ -41,7 +47,10 @@ class Katz:
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """Two scores for each vertex, of which each kind adds up to 1. With any `status` but "converged", they may be far off."""
+    """Two scores for each vertex, of which each kind adds up to 1.
+
+    With any `status` but "converged", they may be far off.
+    """
 
     hubs: Array
     authorities: Array
@@ -55,7 +64,10 @@ def degree_centrality(
     *,
     device: DeviceName = None,
 ) -> Array:
-    """Gives each vertex's degree ÷ the other vertices. By default `kind` is "undirected" if the graph is, and else "total"."""
+    """Gives each vertex's degree ÷ the other vertices.
+
+    By default `kind` is "undirected" if the graph is, and else "total".
+    """
     graph, call = start(graph, {"device": device})
     kind = kind or ("undirected" if graph.is_undirected() else "total")
     return call.answer(_core.degree_centrality(call.core, graph._resident, kind))
@@ -90,9 +102,10 @@ def betweenness(
     seed: int = 0,
     **options: Unpack[BudgetOptions],
 ) -> PathCentrality:
-    """Gives each vertex the share of the shortest paths between two others that pass through it. Weights are lengths.
+    """Gives each vertex the share of the shortest paths between two others that pass through it.
 
-    It searches from every vertex, or estimates from so many random `samples`, or from the `sources`.
+    Weights are lengths. It searches from every vertex, or estimates from so many random `samples`, or from
+    the `sources`.
     """
     return _of_paths(graph, True, samples, sources, seed, options)
 
@@ -105,9 +118,10 @@ def closeness(
     seed: int = 0,
     **options: Unpack[BudgetOptions],
 ) -> PathCentrality:
-    """Gives each vertex 1 ÷ its mean distance from the others that reach it, times the share of those. Weights are lengths.
+    """Gives each vertex 1 ÷ its mean distance from the others that reach it, times the share of those.
 
-    It searches from every vertex, or estimates from so many random `samples`, or from the `sources`.
+    Weights are lengths. It searches from every vertex, or estimates from so many random `samples`, or from
+    the `sources`.
     """
     return _of_paths(graph, False, samples, sources, seed, options)
 

@@ -16,9 +16,10 @@ from .._libraries import library_of
 
 @dataclass(frozen=True, eq=False)
 class Communities:
-    """Each vertex's community in `labels`, and each community's size. They are numbered from 0, largest first.
+    """Each vertex's community in `labels`, and each community's size.
 
-    `status` is "converged" if the last iteration changed nothing. "iteration_limit" is usual, and no failure.
+    They are numbered from 0, largest first. `status` is "converged" if the last iteration changed nothing.
+    "iteration_limit" is usual, and no failure.
     """
 
     labels: Array
@@ -41,9 +42,9 @@ def leiden(
     max_iterations: int = 2,
     **options: Unpack[BudgetOptions],
 ) -> Communities:
-    """Finds connected communities of a high modularity in an undirected graph. A higher `resolution` gives smaller ones.
+    """Finds connected communities of a high modularity in an undirected graph.
 
-    One `seed` gives one answer on one device.
+    A higher `resolution` gives smaller ones. One `seed` gives one answer on one device.
     """
     graph, call = start(graph, checked(options, BudgetOptions))
     found = _core.leiden(
@@ -55,7 +56,9 @@ def leiden(
 def label_propagation(
     graph: GraphLike, *, max_iterations: int = 10, **options: Unpack[BudgetOptions]
 ) -> Communities:
-    """Finds communities by letting all vertices take their neighbours' commonest label at once, as LDBC Graphalytics does."""
+    """Finds communities by letting all vertices take their neighbours' commonest label at once, as LDBC
+    Graphalytics does.
+    """
     graph, call = start(graph, checked(options, BudgetOptions))
     return Communities(
         **call.answers(
@@ -67,7 +70,8 @@ def label_propagation(
 def modularity(
     graph: GraphLike, labels: Array | Mapping[Any, Any], *, resolution: float = 1.0, device: DeviceName = None
 ) -> float:
-    """Gives the share of the weight within communities, less `resolution` times the share that chance would put there.
+    """Gives the share of the weight within communities, less `resolution` times the share that chance would
+    put there.
 
     `labels` has each vertex's community as a whole number or as text, in an array or in a dict by id.
     """

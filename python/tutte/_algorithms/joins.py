@@ -38,7 +38,10 @@ class JoinOptions(BudgetOptions, total=False):
 
 @dataclass(frozen=True, eq=False)
 class JoinedRows:
-    """The place of each joined row in the `left` table and in the `right`, or -1. A semi or an anti join has no right ones."""
+    """The place of each joined row in the `left` table and in the `right`, or -1.
+
+    A semi or an anti join has no right ones.
+    """
 
     left: Array
     right: Array
@@ -161,7 +164,9 @@ def count_join(left: Table, right: Table, **options: Unpack[JoinOptions]) -> Joi
 def stream_join(
     left: Table, right: Table, *, piece_rows: int | None = None, **options: Unpack[JoinOptions]
 ) -> Stream[tuple[Array, Array]]:
-    """Gives the left and the right rows of `join_rows` in pieces that keep to the memory budget, or to `piece_rows`."""
+    """Gives the left and the right rows of `join_rows` in pieces that keep to the memory budget, or to
+    `piece_rows`.
+    """
     call, question = _start(left, right, options)
     stream = _core.stream_join(call.core, question, any_count(piece_rows, "piece_rows"))
     return Stream(call, stream, lambda piece: (call.answer(piece[0]), call.answer(piece[1])))
@@ -170,9 +175,9 @@ def stream_join(
 def join(left: Frame, right: Frame, *, suffix: str = "_right", **options: Unpack[JoinOptions]) -> Frame:
     """Joins two tables of pandas, Polars or pyarrow, and gives a table of the left one's library.
 
-    Keys may be numbers, text, dates and more, and compare by value. A null matches nothing. A key that `on` names is given
-    once, and a right column whose name is taken gets the `suffix`. pandas' index is left out. A join that its
-    `time_limit` cuts short raises `TimeoutError`.
+    Keys may be numbers, text, dates and more, and compare by value. A null matches nothing. A key that `on`
+    names is given once, and a right column whose name is taken gets the `suffix`. pandas' index is left out.
+    A join that its `time_limit` cuts short raises `TimeoutError`.
     """
     frames, _ = FRAMES[frame_library(left)], frame_library(right)
     left, right = frames.adopt(left), frames.adopt(right)

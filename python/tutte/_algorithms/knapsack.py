@@ -17,9 +17,9 @@ _NO_LIMIT = np.iinfo(np.int64).max
 
 @dataclass(frozen=True, eq=False)
 class Knapsack:
-    """The chosen `items`, ascending, and the `counts` of their copies. No choice brings more than `upper_bound`.
+    """The chosen `items`, ascending, and the `counts` of their copies.
 
-    `status` is "optimal", "time_limit" or "memory_limit".
+    No choice brings more than `upper_bound`. `status` is "optimal", "time_limit" or "memory_limit".
     """
 
     items: Array
@@ -32,7 +32,10 @@ class Knapsack:
 
 @dataclass(frozen=True, eq=False)
 class KnapsackBatch:
-    """A `[problems, items]` mask of what is `taken`, and each problem's totals. The first `solved` are optimal."""
+    """A `[problems, items]` mask of what is `taken`, and each problem's totals.
+
+    The first `solved` are optimal.
+    """
 
     taken: Array
     profits: Array
@@ -96,8 +99,8 @@ def knapsack(
 ) -> Knapsack:
     """Chooses the most profitable items that fit the capacity.
 
-    Each item is taken at most once, or up to its quantity. `quantities` may be one number for all, and `math.inf`
-    sets no limit.
+    Each item is taken at most once, or up to its quantity. `quantities` may be one number for all, and
+    `math.inf` sets no limit.
 
     >>> knapsack([60, 100, 120], [10, 20, 30], 50).items
     array([1, 2])
@@ -114,7 +117,10 @@ def knapsack(
 def knapsack_batch(
     profits: Array, weights: Array, capacities: Array, **options: Unpack[BudgetOptions]
 ) -> KnapsackBatch:
-    """Solves `[problems, items]` knapsacks with small capacities at once. Pad a shorter problem with items of no profit."""
+    """Solves `[problems, items]` knapsacks with small capacities at once.
+
+    Pad a shorter problem with items of no profit.
+    """
     items, rooms = _items(profits, weights), Input.of_wholes(capacities, "the capacities")
     call = _start(items[0], int(rooms.host().max(initial=0)), options)
     fields = call.answers(_core.knapsack_batch(call.core, *call.send((*items, rooms))))

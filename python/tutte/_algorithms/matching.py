@@ -15,7 +15,8 @@ from .._libraries import to_host
 
 @dataclass(frozen=True)
 class Pattern:
-    """A small graph to look for, on the vertices 0 to `vertex_count` - 1, by default up to the greatest that is named.
+    """A small graph to look for, on the vertices 0 to `vertex_count` - 1, by default up to the greatest that
+    is named.
 
     A label is a number or text, and None matches any. An undirected pattern ignores the graph's directions.
 
@@ -74,8 +75,8 @@ class MatchOptions(BudgetOptions, total=False):
     induced: forbids an edge or a loop where the pattern has none.
     distinct: counts mappings that differ only by a symmetry of the pattern as one.
     limit: stops at so many matches, with the status "limit".
-    labels, edge_labels: the graph's, for a pattern that has some. The former may be a dict by id, and the latter
-        follow `Graph.edges`. By default they are those that `read_graph` found.
+    labels, edge_labels: the graph's, for a pattern that has some. The former may be a dict by id, and the
+        latter follow `Graph.edges`. By default they are those that `read_graph` found.
     """
 
     induced: bool
@@ -104,7 +105,9 @@ class VertexMatches:
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """`[matches, pattern's vertices]`: the graph's vertex for each of the pattern's, in any order of the matches."""
+    """`[matches, pattern's vertices]`: the graph's vertex for each of the pattern's, in any order of the
+    matches.
+    """
 
     vertices: Array
     status: str
@@ -124,7 +127,7 @@ def _coded(
         # A file's labels are text, even if they look like numbers.
         spelled = [label if isinstance(label, str) or label in labels else str(label) for label in known]
     else:
-        spelled = list(known)  # type: ignore[arg-type]
+        spelled = list(known)
     codes = np.zeros(labels.shape, np.uint32)
     for code, label in enumerate(spelled, 1):
         codes[labels == label] = code
@@ -170,7 +173,8 @@ def _edge(ends: Iterable[int]) -> tuple[int, int]:
 
 
 def count_matches(graph: GraphLike, pattern: Pattern, **options: Unpack[MatchOptions]) -> MatchCount:
-    """Counts the ways to give each vertex of the pattern its own vertex of the graph, so that each edge is there.
+    """Counts the ways to give each vertex of the pattern its own vertex of the graph, so that each edge is
+    there.
 
     >>> square = Graph.from_edges([0, 1, 2, 3, 0], [1, 2, 3, 0, 2])  # with one diagonal
     >>> count_matches(square, Pattern.triangle(), distinct=True).count

@@ -16,9 +16,9 @@ from .._devices import DeviceName, open_device
 class MultiCosts:
     """The costs between the items of K sets. It only refers to its arrays.
 
-    With `sizes`, set s has only its first `sizes[s]` items, and a group may lack any set. An item then pays the `price`
-    for each other set that its group lacks. With a `horizon`, only sets that are at most so many apart have to do with
-    each other, so a long video costs what its candidates do.
+    With `sizes`, set s has only its first `sizes[s]` items, and a group may lack any set. An item then pays
+    the `price` for each other set that its group lacks. With a `horizon`, only sets that are at most so many
+    apart have to do with each other, so a long video costs what its candidates do.
     """
 
     _form: str
@@ -33,7 +33,9 @@ class MultiCosts:
 
     @classmethod
     def pairwise(cls, costs: Array, sizes: Sequence[int] | None = None, price: float | None = None) -> Self:
-        """`[pairs, N, N]`: a matrix for the sets (0, 1), (0, 2), …, (1, 2), …, with the earlier set's items as rows."""
+        """`[pairs, N, N]`: a matrix for the sets (0, 1), (0, 2), …, (1, 2), …, with the earlier set's items
+        as rows.
+        """
         return cls("pairwise", costs, sizes, price)
 
     @classmethod
@@ -43,24 +45,29 @@ class MultiCosts:
 
     @classmethod
     def gated(cls, candidates: CostsLike, sizes: Sequence[int], price: float, horizon: int) -> Self:
-        """Only the pairs of a sparse `[items, items]` matrix, in which the items of all sets are numbered end to end."""
+        """Only the pairs of a sparse `[items, items]` matrix, in which the items of all sets are numbered end
+        to end.
+        """
         return cls("gated", candidates, sizes, price, _horizon=horizon)
 
     @classmethod
     def euclidean_within(
         cls, points: Array, sizes: Sequence[int], radius: float, price: float, horizon: int
     ) -> Self:
-        """Only the pairs of `[items, dimensions]` points that are at most `radius` apart. The points stand set by set."""
+        """Only the pairs of `[items, dimensions]` points that are at most `radius` apart.
+
+        The points stand set by set.
+        """
         return cls("euclidean_within", points, sizes, price, radius, horizon)
 
 
 @dataclass(frozen=True, eq=False)
 class MultiAssignment:
-    """`groups` is `[groups, sets]`, with each group's item or -1. With a horizon, read `group_of_item` instead.
+    """`groups` is `[groups, sets]`, with each group's item or -1.
 
-    No solution costs less than `lower_bound`, and `gap` is (cost - bound) ÷ |cost|. `history` lists the seconds, the
-    cost and the bound at each change. `status` is "optimal", "feasible", "infeasible" or "unknown", and `stop` is
-    "gap", "finished" or "time_limit".
+    With a horizon, read `group_of_item` instead. No solution costs less than `lower_bound`, and `gap` is
+    (cost - bound) ÷ |cost|. `history` lists the seconds, the cost and the bound at each change. `status` is
+    "optimal", "feasible", "infeasible" or "unknown", and `stop` is "gap", "finished" or "time_limit".
     """
 
     groups: Array
@@ -96,10 +103,11 @@ def multi_assign(
     also_on: Sequence[DeviceName] = (),
     **options: Unpack[BudgetOptions],
 ) -> MultiAssignment:
-    """Forms groups with one item from each set, each costing the sum over its pairs, and proves how good they are.
+    """Forms groups with one item from each set, each costing the sum over its pairs, and proves how good they
+    are.
 
-    An array stands for `MultiCosts.pairwise`. The problem is NP-hard, so on large input set a `gap` or a `time_limit`.
-    `also_on` names further devices that share the work.
+    An array stands for `MultiCosts.pairwise`. The problem is NP-hard, so on large input set a `gap` or a
+    `time_limit`. `also_on` names further devices that share the work.
 
     >>> multi_assign([[[1, 5], [5, 1]], [[4, 2], [2, 4]], [[9, 3], [3, 9]]]).groups
     array([[0, 0, 1],

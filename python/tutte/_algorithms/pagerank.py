@@ -17,7 +17,8 @@ from .._graph import Graph, GraphLike, start
 class PageRank:
     """`scores` has each vertex's, and `error_bound` bounds their total (L1) distance to the exact ones.
 
-    `status` is "converged", "iteration_limit", "precision_limit" or "time_limit". The bound is true in any case.
+    `status` is "converged", "iteration_limit", "precision_limit" or "time_limit". The bound is true in any
+    case.
     """
 
     scores: Array
@@ -39,7 +40,10 @@ class LocalPageRank:
 
 @dataclass(frozen=True, eq=False)
 class PageRankBatch:
-    """`scores` is `[sets, vertices]`. With `top` it is `[sets, top]`, highest first, and `vertices` says whose they are."""
+    """`scores` is `[sets, vertices]`.
+
+    With `top` it is `[sets, top]`, highest first, and `vertices` says whose they are.
+    """
 
     scores: Array
     vertices: Array
@@ -66,10 +70,10 @@ def pagerank(
 ) -> PageRank:
     """Scores each vertex by its share of a random walker's time.
 
-    The walker follows an out-edge, chosen by weight, with the probability `damping`, and otherwise jumps: to any vertex
-    alike, or in proportion to `personalization`, an array or a dict by id. The call stops once the error bound is within
-    `tolerance`, or after exactly `iterations`. `warm_start` is scores to start from. The scores are float32, or float64
-    if the tolerance needs that or `dtype` says so.
+    The walker follows an out-edge, chosen by weight, with the probability `damping`, and otherwise jumps: to
+    any vertex alike, or in proportion to `personalization`, an array or a dict by id. The call stops once the
+    error bound is within `tolerance`, or after exactly `iterations`. `warm_start` is scores to start from.
+    The scores are float32, or float64 if the tolerance needs that or `dtype` says so.
 
     >>> pagerank(Graph.from_edges([0, 1, 2], [2, 2, 0]), damping=0.5).scores.round(2)
     array([0.39, 0.17, 0.44], dtype=float32)
@@ -105,7 +109,8 @@ def local_pagerank(
 ) -> LocalPageRank:
     """Estimates the PageRank of a few `vertices` by random walks, or by the full solve where that is cheaper.
 
-    Each interval holds the true score with the `confidence`, and each estimate is within the `relative_error` of it.
+    Each interval holds the true score with the `confidence`, and each estimate is within the `relative_error`
+    of it.
     """
     graph, call = start(graph, checked(options, BudgetOptions))
     found = _core.local_pagerank(
@@ -132,7 +137,9 @@ def pagerank_batch(
     max_iterations: int = 100_000,
     **options: Unpack[BudgetOptions],
 ) -> PageRankBatch:
-    """Personalised PageRank for many sets of `seeds`. Each set is a vertex, a list of them, or a dict of their weights.
+    """Personalised PageRank for many sets of `seeds`.
+
+    Each set is a vertex, a list of them, or a dict of their weights.
 
     >>> pagerank_batch(Graph.from_edges([0, 1, 2], [1, 2, 0]), [0, [2]], top=2).vertices
     array([[0, 1],

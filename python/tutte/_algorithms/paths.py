@@ -21,7 +21,8 @@ RouteMethod: TypeAlias = Literal["batched", "whole_device"]
 class Distances:
     """Each vertex's distance, and if they were asked for, its neighbour toward its source.
 
-    An unreached vertex has infinity. It has the predecessor -1, as a source has; where that could be an id, None.
+    An unreached vertex has infinity. It has the predecessor -1, as a source has; where that could be an id,
+    None.
     """
 
     distances: Array
@@ -50,7 +51,10 @@ class Route:
 
 @dataclass(frozen=True, eq=False)
 class Routes:
-    """Each pair's cost, and its path in `vertices[offsets[i]:offsets[i + 1]]`. `finished` counts the pairs that were searched."""
+    """Each pair's cost, and its path in `vertices[offsets[i]:offsets[i + 1]]`.
+
+    `finished` counts the pairs that were searched.
+    """
 
     costs: Array
     offsets: Array
@@ -106,9 +110,9 @@ def distances(
 ) -> Distances:
     """Gives each vertex's distance from the nearest of the `sources`, which may be one vertex.
 
-    Without weights each edge counts 1. `reversed` follows the edges backwards. Distances have the type of float weights.
-    Whole weights are added exactly and given as floats, or with `dtype="int64"` as that, in which the greatest value
-    means unreached.
+    Without weights each edge counts 1. `reversed` follows the edges backwards. Distances have the type of
+    float weights. Whole weights are added exactly and given as floats, or with `dtype="int64"` as that, in
+    which the greatest value means unreached.
 
     >>> distances(Graph.from_edges([0, 1, 0], [1, 2, 2], [1, 2, 5], vertex_count=4), 0).distances
     array([ 0.,  1.,  3., inf])
@@ -125,7 +129,10 @@ def distances(
 def signed_distances(
     graph: GraphLike, sources: Any, *, dtype: DTypeLike | None = None, **options: Unpack[BudgetOptions]
 ) -> SignedDistances:
-    """As `distances`, where weights may be negative. A negative cycle that the sources reach is the answer instead."""
+    """As `distances`, where weights may be negative.
+
+    A negative cycle that the sources reach is the answer instead.
+    """
     graph, call = start(graph, checked(options, BudgetOptions))
     starts = call.send(graph._numbers(sources, "the sources"))
     fields = call.answers(_core.signed_distances(call.core, graph._resident, starts, _type_name(dtype)))
@@ -149,9 +156,9 @@ def routes(
 ) -> Routes:
     """Finds the shortest route from each of the `starts` to its goal, by A*, on a graph or a `Grid`.
 
-    On a graph, `[vertices, 2]` `coordinates` guide the search; with `lon_lat` they are degrees. They are safe in any unit.
-    Your own `estimates`, `[vertices]` or `[pairs, vertices]`, must never exceed the true distance to the goal. `dtype` is
-    as in `distances`.
+    On a graph, `[vertices, 2]` `coordinates` guide the search; with `lon_lat` they are degrees. They are safe
+    in any unit. Your own `estimates`, `[vertices]` or `[pairs, vertices]`, must never exceed the true
+    distance to the goal. `dtype` is as in `distances`.
     """
     if coordinates is not None and estimates is not None:
         raise ValueError("pass coordinates or estimates, not both")
@@ -206,9 +213,10 @@ def distance_matrix(
     dtype: DTypeLike | None = None,
     **options: Unpack[BudgetOptions],
 ) -> DistanceMatrix:
-    """Gives the distance from each of the `sources` to each of the `targets`. On a graph, either is by default all vertices.
+    """Gives the distance from each of the `sources` to each of the `targets`.
 
-    The answer can be the costs of `assign` or `transport` as it is. `dtype` is as in `distances`.
+    On a graph, either is by default all vertices. The answer can be the costs of `assign` or `transport` as
+    it is. `dtype` is as in `distances`.
     """
     network, call = _start(network, checked(options, BudgetOptions), sources)
 

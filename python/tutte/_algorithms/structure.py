@@ -11,7 +11,10 @@ from .._graph import GraphLike, start
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """Each vertex's component in `labels`, and each component's size. They are numbered from 0, largest first."""
+    """Each vertex's component in `labels`, and each component's size.
+
+    They are numbered from 0, largest first.
+    """
 
     labels: Array
     sizes: Array
@@ -42,7 +45,9 @@ class Clustering:
 
 @dataclass(frozen=True, eq=False)
 class SpanningForest:
-    """The forest's `[2, edges]` ends, their `weights` or None, their `positions` in `Graph.edges`, and the total `weight`."""
+    """The forest's `[2, edges]` ends, their `weights` or None, their `positions` in `Graph.edges`, and the
+    total `weight`.
+    """
 
     edges: Array
     weights: Array
@@ -68,13 +73,18 @@ def strong_components(graph: GraphLike, **options: Unpack[BudgetOptions]) -> Com
 
 
 def cores(graph: GraphLike, **options: Unpack[BudgetOptions]) -> Cores:
-    """Gives each vertex of an undirected graph the greatest k for which it is in a subgraph whose degrees are all at least k."""
+    """Gives each vertex of an undirected graph the greatest k for which it is in a subgraph whose degrees are
+    all at least k.
+    """
     graph, call = start(graph, checked(options, BudgetOptions))
     return Cores(**call.answers(_core.cores(call.core, graph._resident)))
 
 
 def clustering(graph: GraphLike, **options: Unpack[BudgetOptions]) -> Clustering:
-    """Gives each vertex the share of the possible edges between its neighbours that exist. Directions count as in LDBC Graphalytics."""
+    """Gives each vertex the share of the possible edges between its neighbours that exist.
+
+    Directions count as in LDBC Graphalytics.
+    """
     graph, call = start(graph, checked(options, BudgetOptions))
     return Clustering(**call.answers(_core.clustering(call.core, graph._resident)))
 

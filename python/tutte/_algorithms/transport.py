@@ -13,10 +13,11 @@ from .assignment import per_problem
 
 @dataclass(frozen=True, eq=False)
 class Transport:
-    """The `[2, flows]` rows and columns of the `pairs` that carry something, their `flows`, and the duals that prove the plan.
+    """The `[2, flows]` rows and columns of the `pairs` that carry something, their `flows`, and the duals
+    that prove the plan.
 
-    `status` is "optimal", "infeasible" or "time_limit". For a batch it is a list, `cost` is an array, and the pairs
-    have the problems as a further first row.
+    `status` is "optimal", "infeasible" or "time_limit". For a batch it is a list, `cost` is an array, and the
+    pairs have the problems as a further first row.
     """
 
     pairs: Array
@@ -27,7 +28,10 @@ class Transport:
     status: Any
 
     def plan(self) -> Array:
-        """The flows as a dense array of the costs' shape. It is the gradient of the cost with respect to the costs."""
+        """The flows as a dense array of the costs' shape.
+
+        It is the gradient of the cost with respect to the costs.
+        """
         shape = (*self.row_duals.shape, self.column_duals.shape[-1])
         return library_of(self.flows).scattered(shape, tuple(self.pairs), self.flows)
 
@@ -43,10 +47,11 @@ def transport(
     saturate: bool = False,
     **options: Unpack[Options],
 ) -> Transport:
-    """Moves each row's `supply` to the columns' `demand` at the least total cost, exactly. The costs are as in `assign`.
+    """Moves each row's `supply` to the columns' `demand` at the least total cost, exactly.
 
-    If the two totals differ, the smaller is moved in full, and the other side's numbers are capacities, which may
-    be infinite. A batch takes `[problems, side]` amounts, or one vector for all.
+    The costs are as in `assign`. If the two totals differ, the smaller is moved in full, and the other side's
+    numbers are capacities, which may be infinite. A batch takes `[problems, side]` amounts, or one vector for
+    all.
 
     >>> transport([[1, 3], [2, 9], [4, 5]], [4, 5, 2], [6, 10]).plan()
     array([[1, 3],

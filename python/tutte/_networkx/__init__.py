@@ -1,7 +1,7 @@
 """The NetworkX back end "tutte".
 
-Each function has the signature and the answers of NetworkX's, in the types that NetworkX gives. One that cannot do just
-what is asked raises `NotImplementedError`, which is how a back end declines.
+Each function has the signature and the answers of NetworkX's, in the types that NetworkX gives. One that
+cannot do just what is asked raises `NotImplementedError`, which is how a back end declines.
 """
 
 from .centrality import *  # noqa: F403

@@ -1,4 +1,4 @@
-"""PageRank and the centralities. All but PageRank and the degrees are rounded to float32."""
+"""PageRank and the centralities. Betweenness, eigenvector, Katz and HITS scores are rounded to float32."""
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ import numpy as np
 import tutte
 
 from .graph import Converted, decline_if
+from .paths import distance_rows
 
 __all__ = [
     "betweenness_centrality",
@@ -54,7 +55,8 @@ def pagerank(
     if max_iter <= 0:
         raise nx.PowerIterationFailedConvergence(max_iter)
     with _declining():
-        # NetworkX stops once a step changes the scores by under n × tol, and Tutte's bound is this multiple of that change.
+        # NetworkX stops once a step changes the scores by under n × tol, and Tutte's bound is this multiple
+        # of that change.
         found = tutte.pagerank(
             G.graph(weight),
             damping=alpha,
@@ -110,26 +112,31 @@ def betweenness_centrality(
     with _declining():
         scores = tutte.betweenness(graph, sources=sources).scores.astype(np.float64)
     pairs = (len(G) - 1) * (len(G) - 2) / (1 if G.is_directed() else 2)
-    return G.by_node(scores if normalized else scores * pairs)
+    return G.by_node(scores if normalized else (scores * pairs).astype(np.float32))
 
 
 def closeness_centrality(
     G: Converted, u: Hashable = None, distance: Hashable = None, wf_improved: bool = True
 ) -> Any:
-    graph = G.graph(distance)
-    if u is not None:
-        lengths = tutte.distances(graph, G.number(u), reversed=True).distances
-        others, total = np.isfinite(lengths).sum().item() - 1, lengths[np.isfinite(lengths)].sum().item()
-        return others / total * (others / (len(G) - 1) if wf_improved else 1) if total > 0 else 0.0
-    decline_if(not wf_improved and tutte.strong_components(graph).count > 1, "wf_improved=False here")
-    with _declining():
-        return G.by_node(tutte.closeness(graph).scores)
+    # `tutte.closeness` would round to float32, which NetworkX's `incremental_closeness_centrality` cannot
+    # build on.
+    graph, scores = G.graph(distance).transpose(), []
+    for batch in distance_rows(graph, np.arange(len(G)) if u is None else np.array([G.number(u)])):
+        is_reached = batch < np.inf
+        others, totals = is_reached.sum(axis=1) - 1, batch.sum(axis=1, where=is_reached, dtype=np.float64)
+        share = others / max(len(G) - 1, 1) if wf_improved else 1
+        scores += (np.divide(others, totals, np.zeros(len(batch)), where=totals > 0) * share).tolist()
+    return dict(zip(G.nodes, scores, strict=True)) if u is None else scores[0]
 
 
-def _require_convergence(status: str, max_iter: int) -> None:
-    """Tutte iterates to a far finer tolerance than NetworkX, and so takes no limit from it but that of none at all."""
+def _require_convergence(status: str, max_iter: int, usual: int) -> None:
+    """Tutte's iterations are not NetworkX's, and go on to a far finer tolerance.
+
+    So it cannot say what a low limit would do.
+    """
     if max_iter <= 0 or status == "diverged":
         raise nx.PowerIterationFailedConvergence(max_iter)
+    decline_if(max_iter < usual, "a max_iter below the default")
     decline_if(status != "converged", "a graph on which it converges so slowly")
 
 
@@ -149,7 +156,7 @@ def eigenvector_centrality(
     )
     with _declining():
         found = tutte.eigenvector_centrality(graph)
-    _require_convergence(found.status, max_iter)
+    _require_convergence(found.status, max_iter, 100)
     return G.by_node(found.scores)
 
 
@@ -169,7 +176,7 @@ def katz_centrality(
         return {}
     with _declining():
         found = tutte.katz_centrality(G.graph(weight), alpha)
-    _require_convergence(found.status, max_iter)
+    _require_convergence(found.status, max_iter, 1000)
     return G.by_node(found.scores)
 
 
@@ -186,5 +193,5 @@ def hits(
     decline_if(len(G) == 1 or not G.ends.size, "a graph without edges, or of one node")
     with _declining():
         found = tutte.hits(G.graph("weight"))
-    _require_convergence(found.status, max_iter)
+    _require_convergence(found.status, max_iter, 100)
     return G.by_node(found.hubs), G.by_node(found.authorities)

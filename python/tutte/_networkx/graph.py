@@ -19,7 +19,10 @@ def decline_if(condition: object, what: str) -> None:
 
 
 class Converted:
-    """A NetworkX graph, and its forms on the device. Each is made at its first use, and lasts as long as NetworkX caches this."""
+    """A NetworkX graph, and its forms on the device.
+
+    Each is made at its first use, and lasts as long as NetworkX caches this.
+    """
 
     __networkx_backend__ = "tutte"
 
@@ -47,14 +50,15 @@ class Converted:
     @cached_property
     def ends(self) -> NDArray[Any]:
         """`[2, edges]`, in the order of the adjacency: an undirected edge both ways, and a loop once."""
-        rows = [row for _, row in self.original.adjacency()]
-        sources = np.repeat(np.arange(len(rows), dtype=np.int32), [len(row) for row in rows])
-        ends = np.stack(
-            [sources, np.fromiter(map(self.numbers.__getitem__, chain(*rows)), np.int32, len(sources))]
-        )
-        if self.is_multigraph():
-            return np.repeat(ends, [len(keyed) for row in rows for keyed in row.values()], axis=1)
-        return ends
+        # A view's rows do not all know their lengths.
+        rows = [list(row) for _, row in self.original.adjacency()]
+        sources = np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows)))
+        targets = map(self.numbers.__getitem__, chain.from_iterable(rows))
+        ends = np.stack([sources, np.fromiter(targets, np.int32, len(sources))])
+        if not self.is_multigraph():
+            return ends
+        parallels = [len(list(keyed)) for _, row in self.original.adjacency() for keyed in row.values()]
+        return np.repeat(ends, np.array(parallels, np.int64), axis=1)
 
     def attributes(self) -> Iterable[dict[Hashable, Any]]:
         """Each edge's, in the order of `ends`."""
@@ -85,7 +89,7 @@ class Converted:
             self._graphs[weight] = Graph.from_edges(
                 self.ends[0], self.ends[1], weights, vertex_count=len(self)
             )
-        decline_if(self._graphs[weight]._core.is_signed and not signed, "negative weights here")
+        decline_if(self._graphs[weight]._resident.is_signed and not signed, "negative weights here")
         return self._graphs[weight]
 
     def is_whole(self, weight: Hashable) -> bool:

@@ -1,6 +1,10 @@
-"""Shortest paths. Lengths are ints if all weights are. Of several shortest paths, these may give another than NetworkX's."""
+"""Shortest paths.
+
+Lengths are ints if all weights are. Of several shortest paths, these may give another than NetworkX's.
+"""
 
 from collections.abc import Collection, Hashable, Iterator
+from itertools import chain
 from typing import Any
 
 import networkx as nx
@@ -45,7 +49,8 @@ __all__ = [
     "single_target_shortest_path_length",
 ]
 
-Lengths, Paths = dict[Any, float], dict[Any, list[Any]]
+Lengths = dict[Any, float]
+Paths = dict[Any, list[Any]]
 
 #: The distances that one batch of an all-pairs search gives.
 _BATCH = 1 << 22
@@ -99,11 +104,11 @@ class _Search:
         paths: dict[int, list[Any]] = {-1: []}
         order = [self.G.numbers[node] for node in self.lengths()]
         for vertex in order:
-            chain = []
+            unknown = []
             while vertex not in paths:
-                chain.append(vertex)
+                unknown.append(vertex)
                 vertex = before[vertex]
-            for vertex in reversed(chain):
+            for vertex in reversed(unknown):
                 known = paths[before[vertex]]
                 paths[vertex] = [nodes[vertex], *known] if self.reversed else [*known, nodes[vertex]]
         return {nodes[vertex]: paths[vertex] for vertex in order}
@@ -121,18 +126,20 @@ class _Search:
         return (self.lengths(), self.paths()) if target is None else self.to(target)
 
 
+def distance_rows(
+    graph: tutte.Graph, sources: NDArray[Any], cutoff: float | None = None
+) -> Iterator[NDArray[Any]]:
+    """The distances from each source, in batches of rows."""
+    rows = max(1, _BATCH // max(1, graph.vertex_count))
+    for first in range(0, len(sources), rows):
+        yield tutte.distance_matrix(
+            graph, sources[first : first + rows], max_distance=_limit(cutoff)
+        ).distances
+
+
 def _all_lengths(G: Converted, cutoff: float | None, weight: Hashable) -> Iterator[tuple[Any, Lengths]]:
-    graph, rows = G.graph(weight), max(1, _BATCH // max(1, len(G)))
-    batches = (np.arange(first, min(first + rows, len(G))) for first in range(0, len(G), rows))
-    return (
-        (node, _lengths(G, row, G.is_whole(weight)))
-        for batch in batches
-        for node, row in zip(
-            G.named(batch),
-            tutte.distance_matrix(graph, batch, max_distance=_limit(cutoff)).distances,
-            strict=True,
-        )
-    )
+    rows = chain.from_iterable(distance_rows(G.graph(weight), np.arange(len(G)), cutoff))
+    return ((node, _lengths(G, row, G.is_whole(weight))) for node, row in zip(G.nodes, rows, strict=True))
 
 
 def _each(
@@ -151,20 +158,24 @@ def _hops(cutoff: float | None) -> float | None:
 def single_source_shortest_path_length(
     G: Converted, source: Hashable, cutoff: float | None = None
 ) -> Lengths:
+    G.number(source, "Source {} is not in G")
     return _Search(G, [source], None, _hops(cutoff)).lengths()
 
 
 def single_source_shortest_path(G: Converted, source: Hashable, cutoff: float | None = None) -> Paths:
+    G.number(source, "Source {} not in G")
     return _Search(G, [source], None, _hops(cutoff)).paths()
 
 
 def single_target_shortest_path_length(
     G: Converted, target: Hashable, cutoff: float | None = None
 ) -> Lengths:
+    G.number(target, "Target {} is not in G")
     return _Search(G, [target], None, _hops(cutoff), reversed=True).lengths()
 
 
 def single_target_shortest_path(G: Converted, target: Hashable, cutoff: float | None = None) -> Paths:
+    G.number(target, "Target {} not in G")
     return _Search(G, [target], None, _hops(cutoff), reversed=True).paths()
 
 
@@ -240,6 +251,10 @@ def all_pairs_dijkstra_path_length(
     return _all_lengths(G, cutoff, weight)
 
 
+def _ends(G: Converted, source: Hashable, target: Hashable) -> tuple[int, int]:
+    return G.number(source, "Source {} is not in G"), G.number(target, "Target {} is not in G")
+
+
 def _route(
     G: Converted, source: Hashable, target: Hashable, weight: Hashable, cutoff: float | None = None
 ) -> tuple[float, list[Any]]:
@@ -269,7 +284,7 @@ def _astar(
     cutoff: float | None,
 ) -> tuple[Any, Any]:
     decline_if(heuristic is not None, "a function as the heuristic")
-    G.number(source, "Source {} is not in G"), G.number(target, "Target {} is not in G")
+    _ends(G, source, target)
     return _route(G, source, target, weight, cutoff or None)
 
 
@@ -336,7 +351,8 @@ def all_pairs_bellman_ford_path_length(
 def negative_edge_cycle(G: Converted, weight: Hashable = "weight", heuristic: bool = True) -> bool:
     graph = G.graph(weight, signed=True)
     return (
-        graph._resident.is_signed and tutte.signed_distances(graph, np.arange(len(G))).negative_cycle is not None
+        graph._resident.is_signed
+        and tutte.signed_distances(graph, np.arange(len(G))).negative_cycle is not None
     )
 
 
@@ -355,7 +371,7 @@ def _shortest(
             _Search(G, [target if source is None else source], weight, reversed=source is None, signed=signed)
         )
     if weight is None or (wants_paths and not signed):
-        G.number(source, "Source {} is not in G"), G.number(target, "Target {} is not in G")
+        _ends(G, source, target)
     return (single_source_bellman_ford if signed else _route)(G, source, target, weight)[wants_paths]
 
 
@@ -380,8 +396,7 @@ def shortest_path_length(
 
 
 def has_path(G: Converted, source: Hashable, target: Hashable) -> bool:
-    ends = [G.number(source, "Source {} is not in G")], [G.number(target, "Target {} is not in G")]
-    return bool(tutte.routes(G.graph(), *ends, paths=False).costs[0] < np.inf)
+    return bool(tutte.routes(G.graph(), *_ends(G, source, target), paths=False).costs[0] < np.inf)
 
 
 def _reached(G: Converted, source: Hashable, reversed: bool) -> set[Any]:
