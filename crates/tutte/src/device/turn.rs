@@ -1,7 +1,7 @@
 //! Taking a turn on the thread that cubecl gives a device.
 //!
 //! cubecl's own `exclusive` puts the caller to sleep at once, and waking it takes longer than a small kernel runs. Here
-//! the caller stays awake for a while first.
+//! the caller spins for a while first, as long as that pays. It must not yield: on a busy machine it would lose a whole time slice.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -14,12 +14,18 @@ use std::time::{Duration, Instant};
 use cubecl::device::{DeviceId, DeviceService, ServerUtilitiesHandle};
 use cubecl::device_handle::DeviceHandle;
 
-/// How long the caller offers its core to others before it sleeps.
-const AWAKE: Duration = Duration::from_micros(100);
+/// How long the caller spins before it sleeps.
+const SPINNING: Duration = Duration::from_micros(100);
+
+/// The most turns without spinning, after spins that were in vain. They are if turns are long, or if both threads share a core.
+const LONGEST_PAUSE: u32 = 64;
 
 thread_local! {
     /// The device whose thread this is, once it has had a turn.
     static SERVED: Cell<Option<DeviceId>> = const { Cell::new(None) };
+
+    /// The turns that this caller is still to sleep through, and how many follow the next spin that is in vain.
+    static PAUSE: Cell<[u32; 2]> = const { Cell::new([0, 0]) };
 }
 
 /// cubecl lends each task a service, and a turn must leave the real ones free.
@@ -70,9 +76,25 @@ impl DeviceThread {
             caller.unpark();
         });
         self.0.flush_queue();
-        let started = Instant::now();
+        spin_until(&is_done);
         while !is_done.load(Acquire) {
-            if started.elapsed() < AWAKE { thread::yield_now() } else { thread::park() }
+            thread::park();
         }
     }
+}
+
+/// May return sooner.
+fn spin_until(is_done: &AtomicBool) {
+    let [left, next] = PAUSE.get();
+    if left > 0 {
+        return PAUSE.set([left - 1, next]);
+    }
+    let started = Instant::now();
+    while !is_done.load(Acquire) {
+        if started.elapsed() > SPINNING {
+            return PAUSE.set([next, (2 * next + 1).min(LONGEST_PAUSE)]);
+        }
+        std::hint::spin_loop();
+    }
+    PAUSE.set([0, 0]);
 }
