@@ -7,22 +7,30 @@ use crate::device::Buffer;
 use crate::tensor::element_count;
 use crate::{Device, Element, Error, Result, Tensor};
 
-/// The `CUstream` on which [`copy_from`] reads. Make it wait for the work that writes the source.
-pub fn stream(device: &Device) -> Result<usize> {
-    device.on_cuda(|cuda| Ok(cuda.import_stream()))
-}
-
-/// Copies an array that is stored row by row at a device address. The source is free again when this returns.
+/// Copies an array that is stored row by row at a device address, after the work that is queued on `stream`. The source is free again
+/// when this returns.
 ///
 /// # Safety
 /// `address` starts as many elements as `shape` has, in memory that the card can read and that stays allocated meanwhile.
-pub unsafe fn copy_from<T: Element>(device: &Device, address: u64, shape: &[usize]) -> Result<Tensor<T>> {
+/// `stream` is a live `CUstream` of the card, or 0 for the legacy default stream.
+pub unsafe fn copy_from<T: Element>(
+    device: &Device,
+    address: u64,
+    shape: &[usize],
+    stream: usize,
+) -> Result<Tensor<T>> {
     device.exclusive(|| {
         let buffer = Buffer::new(device, T::TYPE, element_count(shape)?)?;
-        // SAFETY: the source is the caller's, and the buffer is new and as long.
-        device.on_cuda(|cuda| unsafe { cuda.import(address, buffer.handle(), buffer.bytes() as usize) })?;
+        let (target, bytes) = (settled(&buffer)?, buffer.bytes() as usize);
+        // SAFETY: the source and the stream are the caller's, and the buffer is new and as long.
+        device.on_cuda(|cuda| unsafe { cuda.copy(address, target, bytes, stream) })?;
         Ok(Tensor::new(buffer, shape))
     })
+}
+
+fn settled(buffer: &Buffer) -> Result<u64> {
+    buffer.device().synchronize()?;
+    buffer.device().on_cuda(|cuda| cuda.address(buffer.handle()))
 }
 
 /// The device address of a [contiguous](Tensor::contiguous) tensor, once the device's work has finished.
@@ -32,7 +40,7 @@ pub fn address<T: Element>(tensor: &Tensor<T>) -> Result<u64> {
     if !tensor.is_contiguous() {
         return Err(Error::Conflict { what: "a view has no address; make it `contiguous` first" });
     }
-    tensor.device().on_cuda(|cuda| cuda.settled(tensor.buffer().handle()))
+    settled(tensor.buffer())
 }
 
 /// Waits for the work that any library has queued on the card, on any stream.

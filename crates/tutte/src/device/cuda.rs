@@ -1,14 +1,13 @@
 //! NVIDIA cards, through CUDA.
 
-use std::sync::Arc;
-
 use cubecl::device::Device as _;
 use cubecl::prelude::{ComputeClient, Runtime};
 use cubecl::server::Handle;
 use cubecl::stream_id::StreamId;
 use cubecl_cuda::{CudaDevice, CudaRuntime};
 use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT;
-use cudarc::driver::{CudaContext, CudaStream, result};
+use cudarc::driver::sys::CUstream;
+use cudarc::driver::{CudaContext, result};
 
 use super::cache::{self, KernelCache};
 use super::cuda_copy::{CudaCopier, reason};
@@ -54,9 +53,8 @@ fn open(index: usize, info: &DeviceInfo, stream: StreamId) -> DriverResult<Opene
     let (client, cache) = KernelCache::around(cache::folder(), &info.toolchain(), "cuda/0.10.0/ptx", || {
         configured(CudaRuntime::client(&device), stream)
     });
-    let imports = context.new_stream().map_err(reason)?;
     Ok(Opened {
-        driver: Box::new(Cuda { client, cache, imports, copier: CudaCopier::new(context) }),
+        driver: Box::new(Cuda { client, cache, copier: CudaCopier::new(context) }),
         thread: device.to_id(),
         memory: Some(memory as u64),
         largest_buffer: u64::MAX,
@@ -68,33 +66,33 @@ pub(crate) struct Cuda {
     client: ComputeClient<CudaRuntime>,
     cache: Option<KernelCache>,
     copier: CudaCopier,
-    /// The stream that copies from other libraries' memory.
-    imports: Arc<CudaStream>,
 }
 
 impl Cuda {
     /// A buffer's address, once nothing on cubecl's stream uses it or has yet to allocate it.
-    pub fn settled(&self, handle: &Handle) -> DriverResult<u64> {
+    fn settled(&self, handle: &Handle) -> DriverResult<u64> {
         self.queue().sync()?;
+        self.address(handle)
+    }
+
+    pub fn address(&self, handle: &Handle) -> DriverResult<u64> {
         Ok(self.client.get_resource(handle.clone()).map_err(describe)?.resource().ptr)
     }
 
-    pub fn import_stream(&self) -> usize {
-        self.imports.cu_stream() as usize
-    }
-
     /// # Safety
-    /// `source` starts `bytes` of memory that the card can read, and `target` has as many.
-    pub unsafe fn import(&self, source: u64, target: &Handle, bytes: usize) -> DriverResult<()> {
+    /// Both addresses start `bytes` of the card's memory, and `stream` is one of its streams.
+    pub unsafe fn copy(&self, source: u64, target: u64, bytes: usize, stream: usize) -> DriverResult<()> {
         if bytes == 0 {
             return Ok(());
         }
-        let target = self.settled(target)?;
         self.copier.context.bind_to_thread().map_err(reason)?;
-        // SAFETY: both ends are the caller's, and the copy is over before this returns.
-        unsafe { result::memcpy_dtod_async(target, source, bytes, self.imports.cu_stream()) }
-            .map_err(reason)?;
-        self.imports.synchronize().map_err(reason)
+        let stream = stream as CUstream;
+        // SAFETY: the arguments are the caller's, and the copy is over before this returns.
+        unsafe {
+            result::memcpy_dtod_async(target, source, bytes, stream)
+                .and_then(|()| result::stream::synchronize(stream))
+        }
+        .map_err(reason)
     }
 
     pub fn synchronize_context(&self) -> DriverResult<()> {
@@ -109,7 +107,7 @@ impl Device {
             let device = self.id().to_owned();
             return Err(Error::UnsupportedMethod { device, method: "an exchange of memory", lacks: "CUDA" });
         };
-        self.exclusive(|| self.unless_broken(|_| call(cuda)))
+        self.exclusive(|| self.attempt(|_| call(cuda)))
     }
 }
 

@@ -9,6 +9,7 @@ use cubecl::stream_id::StreamId;
 use tutte_kernels::device::probe;
 
 use super::driver::{Adapter, DriverResult, Opened, guarded};
+use super::memory::MemoryStats;
 use super::portable::Portable;
 use super::turn::DeviceThread;
 use super::{Device, Limits, Open, Settings};
@@ -254,16 +255,16 @@ impl Device {
         };
         let planes = properties.features.plane.contains(Plane::Ops);
         let open = Open {
+            memory_stats: MemoryStats::new(info.backend),
+            thread: DeviceThread::new(thread, info.backend != Backend::Cpu && !info.software),
             info,
             limits,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             driver,
-            thread: DeviceThread::new(thread),
             portable: Portable::client_on(thread),
             stream,
             variants: Mutex::default(),
             lenders: Mutex::default(),
-            memory_stats: Default::default(),
             counters: Default::default(),
             pacing: Default::default(),
             busy: Default::default(),

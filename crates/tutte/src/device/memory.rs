@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use cubecl::server::Handle;
 
 use super::driver::{CommandQueue, Copied, CopyFailure, Driver};
+use super::spares::Spares;
 use super::{Backend, Device};
 use crate::device::MAX_ELEMENTS;
 use crate::{Error, Result};
@@ -47,6 +48,8 @@ pub(super) struct MemoryStats {
     idle: Mutex<Vec<u64>>,
     /// For each call with a budget: the size that the pool should keep to, and the budget.
     ceilings: Mutex<Vec<[u64; 2]>>,
+    /// Only the CPU has them.
+    spares: Option<Spares>,
 }
 
 /// A guard for a call's budget. While it lives, kept buffers are released before the pool outgrows that budget.
@@ -65,6 +68,10 @@ impl Drop for BudgetGuard {
 }
 
 impl MemoryStats {
+    pub fn new(backend: Backend) -> Self {
+        Self { spares: (backend == Backend::Cpu).then(Spares::default), ..Self::default() }
+    }
+
     fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -73,10 +80,12 @@ impl MemoryStats {
         self.ceilings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn free(&self, bytes: u64) {
-        self.live.fetch_sub(bytes, Relaxed);
-        if bytes >= LARGE {
-            self.idle().push(size_class(bytes));
+    fn free(&self, handle: &Handle) {
+        self.live.fetch_sub(handle.size(), Relaxed);
+        if handle.size() >= LARGE {
+            self.idle().push(size_class(handle.size()));
+        } else if let Some(spares) = &self.spares {
+            spares.offer(handle);
         }
     }
 
@@ -116,7 +125,7 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         match &self.owner {
-            Owner::Tutte(memory_stats) => memory_stats.free(self.handle.size()),
+            Owner::Tutte(memory_stats) => memory_stats.free(&self.handle),
             // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
             // with the device, for its next call.
             Owner::Other(device) => drop(device.synchronize()),
@@ -146,6 +155,7 @@ impl Device {
         self.open.memory_stats.cleared.store(0, Relaxed);
         self.open.memory_stats.headroom.store(0, Relaxed);
         self.open.memory_stats.idle().clear();
+        self.open.memory_stats.spares.iter().for_each(Spares::clear);
         self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
     }
 
@@ -154,7 +164,7 @@ impl Device {
         self.exclusive(|| {
             let short =
                 |available| Error::OutOfMemory { device: self.id().to_owned(), needed: bytes, available };
-            let allowed = self.settings.memory_limit.saturating_sub(self.memory_use().live);
+            let allowed = self.allowed();
             if bytes > allowed {
                 return Err(short(allowed));
             }
@@ -178,9 +188,14 @@ impl Device {
         })
     }
 
+    /// The bytes that the memory limit leaves.
+    fn allowed(&self) -> u64 {
+        self.settings.memory_limit.saturating_sub(self.memory_use().live)
+    }
+
     /// Whether `bytes` more are known to fit, without asking the pool.
     fn takes_headroom(&self, bytes: u64) -> bool {
-        bytes <= self.settings.memory_limit.saturating_sub(self.memory_use().live)
+        bytes <= self.allowed()
             && self
                 .open
                 .memory_stats
@@ -217,8 +232,7 @@ impl Device {
         self.exclusive(|| {
             let (reserved, in_use) = self.pool()?;
             let free = self.free_memory(reserved).min(self.limits().memory.unwrap_or(MODEST_MEMORY));
-            Ok((free + reserved - in_use)
-                .min(self.settings.memory_limit.saturating_sub(self.memory_use().live)))
+            Ok((free + reserved - in_use).min(self.allowed()))
         })
     }
 
@@ -256,6 +270,14 @@ impl Device {
 
     /// Allocates without clearing.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
+        let (memory_stats, size) = (&self.open.memory_stats, size_class(bytes.min(LARGE)));
+        if let Some(spares) = &memory_stats.spares
+            && size <= self.allowed()
+            && self.require_buffer(bytes).is_ok()
+            && let Some(spare) = spares.take(size)
+        {
+            return Ok(Allocation::owned(spare.offset_end(size - bytes), memory_stats));
+        }
         self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
     }
 

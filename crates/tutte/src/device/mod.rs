@@ -25,6 +25,7 @@ mod portable;
 #[cfg(feature = "rocm")]
 mod rocm;
 mod share;
+mod spares;
 pub(crate) mod threads;
 mod tuning;
 mod turn;

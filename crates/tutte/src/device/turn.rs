@@ -14,8 +14,11 @@ use std::time::{Duration, Instant};
 use cubecl::device::{DeviceId, DeviceService, ServerUtilitiesHandle};
 use cubecl::device_handle::DeviceHandle;
 
-/// How long the caller spins before it sleeps.
-const SPINNING: Duration = Duration::from_micros(100);
+/// How long the caller spins before it sleeps, if the kernels need its core.
+const BRIEF_SPIN: Duration = Duration::from_micros(100);
+
+/// Beside a card it spins on, as CUDA does. A caller that slept comes back so late that cubecl's thread has begun to sleep too.
+const LONG_SPIN: Duration = Duration::from_millis(2);
 
 /// The most turns without spinning, after spins that were in vain. They are if turns are long, or if both threads share a core.
 const LONGEST_PAUSE: u32 = 64;
@@ -41,16 +44,19 @@ impl DeviceService for NoService {
     }
 }
 
-pub(super) struct DeviceThread(DeviceHandle<NoService>);
+pub(super) struct DeviceThread {
+    handle: DeviceHandle<NoService>,
+    spin: Duration,
+}
 
 impl DeviceThread {
-    pub fn new(id: DeviceId) -> Self {
-        Self(DeviceHandle::new(id))
+    pub fn new(id: DeviceId, is_a_card: bool) -> Self {
+        Self { handle: DeviceHandle::new(id), spin: if is_a_card { LONG_SPIN } else { BRIEF_SPIN } }
     }
 
     /// Runs `task` there, and waits for it. On that thread itself, it runs at once.
     pub fn run<T: Send>(&self, task: impl FnOnce() -> T + Send) -> T {
-        let id = self.0.device_id();
+        let id = self.handle.device_id();
         if SERVED.get() == Some(id) {
             return task();
         }
@@ -70,13 +76,13 @@ impl DeviceThread {
             std::mem::transmute::<&mut (dyn FnMut() + Send), &'static mut (dyn FnMut() + Send)>(task)
         };
         let done = is_done.clone();
-        self.0.submit(move |_| {
+        self.handle.submit(move |_| {
             task();
             done.store(true, Release);
             caller.unpark();
         });
-        self.0.flush_queue();
-        spin_until(&is_done);
+        self.handle.flush_queue();
+        spin_until(&is_done, self.spin);
         while !is_done.load(Acquire) {
             thread::park();
         }
@@ -84,14 +90,14 @@ impl DeviceThread {
 }
 
 /// May return sooner.
-fn spin_until(is_done: &AtomicBool) {
+fn spin_until(is_done: &AtomicBool, longest: Duration) {
     let [left, next] = PAUSE.get();
     if left > 0 {
         return PAUSE.set([left - 1, next]);
     }
     let started = Instant::now();
     while !is_done.load(Acquire) {
-        if started.elapsed() > SPINNING {
+        if started.elapsed() > longest {
             return PAUSE.set([next, (2 * next + 1).min(LONGEST_PAUSE)]);
         }
         std::hint::spin_loop();
