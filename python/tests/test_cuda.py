@@ -28,7 +28,7 @@ CYCLES = 200_000_000
 
 @pytest.fixture(autouse=True)
 def unnamed(monkeypatch):
-    monkeypatch.delenv("TUTTE_DEVICE")
+    monkeypatch.setenv("TUTTE_DEVICE", "")
 
 
 def is_in_kind(answer, given):
@@ -58,8 +58,7 @@ def test_nothing_passes_through_the_host(library, rng, monkeypatch):
         ON_CARD[library](rng.integers(0, 50, (2, 400))),
     )
     for way in ("to_host", "from_host"):
-        monkeypatch.delattr(type(tutte._libraries.library_of(costs)), way, raising=False)
-        monkeypatch.delattr(tutte._libraries.Library, way)
+        monkeypatch.setattr(type(tutte._libraries.library_of(costs)), way, None)
     graph = tutte.Graph.from_edges(*edges)
     assert graph.device == "cuda:0"
     for answer in (tutte.assign(costs).cost, tutte.pagerank(graph).scores, tutte.join_rows(*edges).left):

@@ -110,3 +110,70 @@ def test_keys_of_several_vectors_with_nulls_and_in_pieces():
     pieces = [np.stack(piece, axis=1) for piece in stream]
     assert max(map(len, pieces)) <= 128 and len(np.unique(np.concatenate(pieces), axis=0)) == 300
     assert stream.status == "complete"
+
+
+def instants(day, unit, zone):
+    moment = datetime.datetime(2020, 1, day, microsecond=7 if unit == "us" else 0, tzinfo=datetime.UTC)
+    return pa.array([moment], pa.timestamp(unit, zone))
+
+
+@pytest.mark.parametrize("right_table", [pa.Table.to_pandas, pl.from_arrow, pa.table])
+@pytest.mark.parametrize("left_table", [pa.Table.to_pandas, pl.from_arrow, pa.table])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        (instants(1, "us", "UTC"), instants(3, "ms", "Asia/Tokyo")),
+        (pa.array([2**60 + 1], pa.uint64()), pa.array([2**60 + 2])),
+        (pa.array([2**63 + 1], pa.uint64()), pa.array([-1])),
+        (pa.array([2**53 + 1]), pa.array([2.0])),
+        (pa.array([1], pa.int8()), pa.array([0.1])),
+        (pa.array(["a"]).dictionary_encode(), pa.array(["b"], pa.string_view())),
+        (pa.array(["a"]).dictionary_encode(), pa.array(["b"]).dictionary_encode()),
+        (pa.array([True]), pa.array([None])),
+    ],
+    ids=lambda keys: "-".join(str(own.type) for own in keys),
+)
+def test_a_full_join_changes_no_key(left_table, right_table, keys):
+    for left, right in keys, keys[::-1]:
+        tables = left_table(pa.table({"k": left})), right_table(pa.table({"k": right}))
+        joined = tutte.join(*tables, on="k", how="full")["k"]
+        assert (
+            getattr(joined, "to_pylist", lambda own=joined: own.to_list())()
+            == left.to_pylist() + right.to_pylist()
+        )
+
+
+def test_keys_that_no_type_holds_are_refused():
+    with pytest.raises(TypeError, match="no one type"):
+        tutte.join(pl.DataFrame({"k": [2**53 + 1]}), pl.DataFrame({"k": [0.5]}), on="k", how="full")
+
+
+def test_each_side_is_read_by_its_own_library():
+    colours = pl.DataFrame({"k": pl.Series(["a"], dtype=pl.Enum(["a"]))})
+    assert tutte.join(colours, pl.DataFrame({"k": ["c"]}), on="k", how="right").rows() == [("c",)]
+    left = pl.DataFrame({"k": [1]})
+    assert tutte.join(left, pd.DataFrame([[1, 3]]), left_on="k", right_on=0).rows() == [(1, 1, 3)]
+    assert tutte.join(left, pd.DataFrame({"k": [None]}), on="k").is_empty()
+    views = pd.DataFrame({"k": pd.array(["a", "b"], pd.ArrowDtype(pa.string_view()))})
+    assert rows(tutte.join(views, colours, on="k")) == [("a",)]
+    with pytest.raises(TypeError, match="'k' have no one type"):
+        tutte.join(pd.DataFrame({"k": [1, "a"]}), left, on="k")
+
+
+def test_periods_and_intervals_are_not_their_numbers():
+    months = pd.DataFrame({"k": pd.PeriodIndex(["2020-01", None, "2020-02"], freq="M")})
+    assert tutte.join(months[:2], months, on="k", how="right")["k"].dropna().tolist() == [
+        *months["k"].dropna()
+    ]
+    for other in [pd.Period("1971-08-24", "D")], [600]:
+        with pytest.raises(TypeError, match="period"):
+            tutte.join(months, pd.DataFrame({"k": other}), on="k")
+    assert Graph.from_frame(months.dropna(), "k", "k").ids.tolist() == ["2020-01", "2020-02"]
+    bins = pd.DataFrame({"k": pd.cut([1, 2, 9], [0, 5, 10])})
+    assert tutte.count_join(bins, bins, on="k").rows == 5
+
+
+@pytest.mark.parametrize("table", [pa.Table.to_pandas, pl.from_arrow, pa.table])
+def test_one_instant_is_one_vertex(table):
+    edges = pa.table({"source": instants(1, "ms", "UTC"), "target": instants(1, "ns", "Asia/Tokyo")})
+    assert Graph.from_frame(table(edges)).vertex_count == 1

@@ -93,3 +93,24 @@ def test_a_dropped_graph_frees_its_memory():
     del graph
     tutte.release_memory(device)
     assert tutte.memory_use(device).live <= before
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda: Graph.from_ids(["c"], ["a"]).without_edges(["a"], ["c"]), ValueError, "from 'a' to 'c'"),
+        (lambda: Graph.from_ids(["a", None], ["a", "b"]), ValueError, "an id is missing"),
+        (lambda: Graph.from_ids([1, 2], ["1", "b"]), TypeError, "1 is among text"),
+        (lambda: Graph.from_edges(["a"], ["b"]), TypeError, "from_ids"),
+        (lambda: Graph.from_edges([0, 1], [1]), ValueError, "the sources and the targets differ"),
+        (lambda: Graph.from_edges([0], [1], [1]).with_edges([1], [0], [0.5]), ValueError, "exactly$"),
+        (lambda: tutte.pagerank_batch([[0, 1], [1, 0]], [pd.Series({0: 1})]), TypeError, "to_dict"),
+    ],
+)
+def test_a_fault_is_told_in_the_users_terms(call, error, cause):
+    with pytest.raises(error, match=cause):
+        call()
+
+
+def test_a_list_of_hashes_keeps_its_digits():
+    assert Graph.from_ids([2**63 + 1, 1], [2**63 + 2, 1]).ids.tolist() == [1, 2**63 + 1, 2**63 + 2]

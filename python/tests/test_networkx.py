@@ -161,3 +161,9 @@ def test_importing_networkx_does_not_load_tutte(script):
         script("import networkx, sys; print('tutte' in networkx.pagerank.backends, 'tutte' in sys.modules)")
         == "True False\n"
     )
+
+
+def test_a_negative_cutoff_leaves_the_source():
+    graph = nx.Graph([(0, 1, {"weight": 0})])
+    assert nx.single_source_dijkstra_path_length(graph, 0, -1, backend="tutte") == {0: 0}
+    assert dict(nx.all_pairs_dijkstra_path_length(graph, -1, backend="tutte")) == {0: {0: 0}, 1: {1: 0}}

@@ -119,3 +119,24 @@ def test_the_errors_are_scipys(name, arguments):
     with pytest.raises(expected.type) as found:
         getattr(ours, name)(*arguments)
     assert str(found.value) == str(expected.value)
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (3, 2)])
+def test_a_sparse_matching_has_scipys_types(shape):
+    costs = scipy.sparse.csr_array(np.random.default_rng(0).random(shape))
+    assert_same(
+        ours.min_weight_full_bipartite_matching(costs), csgraph.min_weight_full_bipartite_matching(costs)
+    )
+
+
+@pytest.mark.parametrize("dtype", [int, float])
+def test_a_repeated_entry_counts_as_in_scipy(dtype):
+    rows = scipy.sparse.csr_array((np.array([1, 2], dtype), [1, 1], [0, 2, 2]), (2, 2))
+    assert_same(ours.dijkstra(rows), csgraph.dijkstra(rows.copy()))
+    assert rows.nnz == 2
+
+
+def test_loops_that_matter_to_no_path():
+    assert ours.minimum_spanning_tree(scipy.sparse.csr_array([[np.inf]])).nnz == 0
+    with pytest.raises(csgraph.NegativeCycleError):
+        ours.shortest_path(scipy.sparse.csr_array([[0, 0], [0, -3.0]]), indices=0)

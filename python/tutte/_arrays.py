@@ -27,6 +27,13 @@ def _widened(dtype: object) -> np.dtype[Any] | None:
     return None
 
 
+def _unsigned(given: Any, floats: NDArray[Any]) -> NDArray[Any]:
+    """NumPy rounds a list of whole numbers to floats if some need uint64 and others do not."""
+    exact = np.array(given, object)
+    are_unsigned = all(isinstance(own, int | np.integer) and own >= 0 for own in exact.flat)
+    return exact.astype(np.uint64) if are_unsigned else floats
+
+
 @dataclass(slots=True)
 class Input:
     """An array on its way in. `data` is NumPy's, unless it is on a CUDA card."""
@@ -38,14 +45,20 @@ class Input:
 
     @classmethod
     def of(cls, given: Any, what: str) -> Self:
-        if np.ma.is_masked(given):
+        if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
             raise ValueError(f"{what} cannot have masked values")
         if is_sparse(given):
             raise TypeError(f"{what} cannot be sparse")
         library = library_of(given)
         data = library.to_host(given) if library.card is None else given
-        if data.dtype == object:
+        if isinstance(data, np.ndarray) and data.dtype.hasobject:
             data = np.array(data.tolist()).reshape(data.shape)
+        if (
+            isinstance(given, list | tuple)
+            and data.dtype == FLOAT64
+            and 2**63 <= data.max(initial=0) <= 2**64
+        ):
+            data = _unsigned(given, data)
         if (dtype := _widened(data.dtype)) is None:
             found = f"{data.dtype} values" if data.ndim else type(given).__name__
             raise TypeError(f"{what} must be an array of real numbers of at most 64 bits, not {found}")
@@ -91,10 +104,10 @@ class Input:
         return np.array(data, self.dtype, order="A")
 
 
-def alike(*rows: Input) -> tuple[Input, ...]:
+def alike(what: str, *rows: Input) -> tuple[Input, ...]:
     """Vectors of whole numbers in one type, to be the rows of a matrix."""
     if len({row.shape for row in rows}) > 1:
-        raise ValueError(f"the lengths differ: {' and '.join(str(row.shape[0]) for row in rows)}")
+        raise ValueError(f"the lengths of {what} differ: {' and '.join(str(row.shape[0]) for row in rows)}")
     if len({row.dtype for row in rows}) == 1:
         return rows
     if any(row.dtype == np.uint64 and row.host().max(initial=0) >= 2**63 for row in rows):

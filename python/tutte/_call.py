@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import FLOAT64, Input
-from ._devices import DeviceName, Work, choose_device, import_stream
+from ._devices import DeviceName, Work, choose_device
 from ._libraries import Library
 
 Piece = TypeVar("Piece")
@@ -24,8 +24,8 @@ class Progress(NamedTuple):
 class Options(TypedDict, total=False):
     """The keywords that every algorithm takes.
 
-    device: where to run. By default it is the device of the `Graph`, else `$TUTTE_DEVICE`, else the card of
-        the input, else the quickest for the input's size.
+    device: where to run. By default it is `$TUTTE_DEVICE`, else the card of the input, else the quickest for
+        the input's size. A `Graph` is used where it is, and `Graph.to` moves it.
     time_limit: the seconds after which the best answer so far is given, with the status `"time_limit"`.
     progress: called with a `Progress` up to 25 times a second, on the caller's thread. An exception from it
         stops the call.
@@ -55,6 +55,12 @@ def count(value: Any, name: str) -> int:
     if not 0 <= (whole := operator.index(value)) < 2**64:
         raise ValueError(f"{name} is {value}, but must be at least 0 and below 2**64")
     return whole
+
+
+def flag(value: Any, name: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def any_count(value: Any, name: str) -> int | None:
@@ -93,7 +99,7 @@ class Call:
         if isinstance(array, tuple):
             return tuple(self.send(row) for row in array)
         if self._runs_on(array.card):
-            return array.library.export(array.data, array.dtype, import_stream(self.device))
+            return array.library.export(array.data, array.dtype)
         return array.host()
 
     def answer(self, value: Any) -> Any:

@@ -127,7 +127,11 @@ class CostInputs:
                 raise ValueError(
                     f"the pairs must be {len(self.shape)} vectors, one for each axis of the shape"
                 )
-            self.others = [alike(*(Input.of_indices(axis, "the pairs") for axis in costs._arrays[1:]))]
+            self.others = [
+                alike(
+                    "the pairs' vectors", *(Input.of_indices(axis, "the pairs") for axis in costs._arrays[1:])
+                )
+            ]
             return
         rows, columns = (Input.of(side, "the points or boxes") for side in costs._arrays)
         dtype = FLOAT32 if rows.dtype == columns.dtype == FLOAT32 else FLOAT64

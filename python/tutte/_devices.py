@@ -70,11 +70,6 @@ def open_device(name: str) -> _core.Device:
         raise
 
 
-@cache
-def import_stream(device: _core.Device) -> int:
-    return device.stream()
-
-
 def choose_device(named: DeviceName, card: int | None, work: Work, needs_f64: bool) -> _core.Device:
     """The device that is named, else the `card` that the input is on, else the quickest for the work."""
     name = (os.environ.get("TUTTE_DEVICE") or "auto") if named is None else str(named)

@@ -13,7 +13,7 @@ from ._arrays import FLOAT64, Array, Input, alike, csr_of, is_sparse
 from ._call import Call, any_count
 from ._devices import DeviceName, Work, choose_device, open_device
 from ._frames import FRAMES, Frame, frame_library, is_frame
-from ._ids import Ids, objects
+from ._ids import Ids, has_text, objects, text_ids
 from ._libraries import NUMPY, Library, is_instance, to_host
 
 #: A `Graph`, or an adjacency matrix that `Graph` takes. The latter is uploaded anew for each call.
@@ -41,7 +41,7 @@ class Graph:
 
     A vertex is named by its id, in every argument and answer. The ids are 0 to n - 1, unless the graph comes
     from `from_ids`, `from_frame`, `read_graph` or `subgraph`. An array with a value for each vertex is in the
-    order of `ids`.
+    order of `ids`; a dict or a pandas Series in its place is read by id.
 
     Answers are arrays of the library that the graph came from. A graph never changes. It keeps what
     algorithms derive from it, so later calls are quicker than the first.
@@ -114,6 +114,8 @@ class Graph:
 
         For PyTorch Geometric's `edge_index`, write `Graph.from_edges(*edge_index)`.
         """
+        if has_text(sources) or has_text(targets):
+            raise TypeError("from_edges takes the numbers of vertices; for text, use Graph.from_ids")
         graph, ends, own = cls.__new__(cls), _ends(sources, targets), _any_weights(weights)
         call, vertices = graph._place(ends[0], own, device), any_count(vertex_count, "vertex_count")
         graph._rows = _core.Graph.from_edges(call.core, call.send(ends), call.send(own), vertices, None)
@@ -135,11 +137,7 @@ class Graph:
         array([ -5,  20, 700])
         """
         graph, own = cls.__new__(cls), _any_weights(weights)
-        if len(sources) and all(isinstance(next(iter(end), 0), str) for end in (sources, targets)):
-            names = dict.fromkeys(
-                str(name) for end in (sources, targets) for name in end if isinstance(name, str)
-            )
-            ids = Ids(objects(names))
+        if (ids := text_ids(sources, targets)) is not None:
             ends = ids.numbers(sources, "the sources"), ids.numbers(targets, "the targets")
             graph = cls.from_edges(*ends, weights, device=device)
         else:
@@ -169,7 +167,9 @@ class Graph:
         """
         frames = FRAMES[library := frame_library(edges)]
         names = [source, target] if weight is None else [source, target, weight]
-        graph = cls._of_read(_core.frame_edges(frames.select(frames.adopt(edges), names)), device)
+        graph = cls._of_read(
+            _core.frame_edges(frames.select(frames.adopt(edges), names, are_ends=True)), device
+        )
         graph._frames = library
         return graph.undirected() if undirected else graph
 
@@ -383,7 +383,10 @@ class Graph:
     def with_edges(
         self, sources: Array, targets: Array, weights: Array = None, *, vertex_count: int | None = None
     ) -> Self:
-        """The graph with further edges. If its ids are 0 to n - 1, they may have new vertices."""
+        """The graph with further edges, each one way. Their weights must fit the graph's type.
+
+        If its ids are 0 to n - 1, they may have new vertices.
+        """
         if vertex_count is not None and self._ids is not None:
             raise ValueError("a graph with ids of its own cannot gain vertices")
         call, ends = self._call(), self._ends(sources, targets)
@@ -395,15 +398,27 @@ class Graph:
 
         One that is not there is a `ValueError`.
         """
-        call = self._call()
-        return self._derived(self._resident.without_edges(call.core, call.send(self._ends(sources, targets))))
+        call, ends = self._call(), self._ends(sources, targets)
+        rows = self._resident.without_edges(call.core, call.send(ends))
+        if isinstance(rows, tuple):
+            source, target = rows if self._ids is None else self.ids[list(rows)].tolist()
+            raise ValueError(f"the graph has no edge from {source!r} to {target!r}")
+        return self._derived(rows)
 
     def _ends(self, sources: Array, targets: Array) -> tuple[Input, ...]:
-        return alike(self._numbers(sources, "the sources"), self._numbers(targets, "the targets"))
+        return alike(
+            "the sources and the targets",
+            self._numbers(sources, "the sources"),
+            self._numbers(targets, "the targets"),
+        )
 
 
 def _ends(sources: Array, targets: Array) -> tuple[Input, ...]:
-    return alike(Input.of_indices(sources, "the sources"), Input.of_indices(targets, "the targets"))
+    return alike(
+        "the sources and the targets",
+        Input.of_indices(sources, "the sources"),
+        Input.of_indices(targets, "the targets"),
+    )
 
 
 def _any_weights(weights: Array) -> Input | None:

@@ -8,10 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import Input
+from ._libraries import NUMPY, library_of
 
 
 def objects(values: Iterable[Any]) -> NDArray[Any]:
     return np.fromiter(values, object)
+
+
+def _listed(ids: Any) -> list[Any]:
+    """A vector's values as Python's own, or one id."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(ids, method):
+            ids = getattr(ids, method)()
+    ids = ids.as_py() if hasattr(ids, "as_py") else ids
+    return list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
 
 
 class Ids:
@@ -34,9 +44,7 @@ class Ids:
 
     def numbers(self, ids: Any, what: str) -> NDArray[Any]:
         if self.are_text:
-            names = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
-            # An element of an Arrow array is a scalar of its own kind.
-            names = [name.as_py() if hasattr(name, "as_py") else name for name in names]
+            names = _listed(ids)
             wanted, places = (
                 objects(names),
                 np.array([self._places.get(name, -1) for name in names], np.int64),
@@ -65,3 +73,25 @@ class Ids:
         if self.are_text or self.values[0] < 0 or self.values[-1] >= 2**63:
             return np.where(is_absent, np.array(None), ids.astype(object))
         return np.where(is_absent, -1, ids.astype(np.int64))
+
+
+def has_text(ids: Any) -> bool:
+    """Whether a vector has any text."""
+    return (
+        library_of(ids) is NUMPY
+        and np.asarray(ids).dtype.kind in "OUT"
+        and any(isinstance(name, str) for name in _listed(ids))
+    )
+
+
+def text_ids(*ends: Any) -> Ids | None:
+    """The ids that the ends of some edges name, unless none is text."""
+    if not any(map(has_text, ends)):
+        return None
+    names = dict.fromkeys(name for end in ends for name in _listed(end))
+    for name in names:
+        if name is None or str(name) in ("nan", "<NA>") and not isinstance(name, str):
+            raise ValueError(f"an id is missing: it is {name}")
+        if not isinstance(name, str):
+            raise TypeError(f"the ids must all be text or all be whole numbers, but {name!r} is among text")
+    return Ids(objects(map(str, names)))

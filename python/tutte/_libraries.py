@@ -5,8 +5,9 @@ None is imported here: an array of a library can only exist if the caller has im
 
 import sys
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,16 @@ from numpy.typing import NDArray
 from . import _core
 
 DLPACK_CUDA = 2
+
+#: CUDA's legacy default stream, which has this number in DLPack and in the driver.
+LEGACY_STREAM = 1
+
+
+class Exported(NamedTuple):
+    """A DLPack capsule, and the CUDA stream on which its array is ready."""
+
+    capsule: object
+    stream: int
 
 
 @dataclass(frozen=True)
@@ -30,8 +41,8 @@ class Library:
     def from_host(self, array: NDArray[Any]) -> Any:
         return array
 
-    def export(self, array: Any, dtype: np.dtype[Any], stream: int) -> object:
-        """A capsule of the array in this type, row by row. `stream` waits until it is written."""
+    def export(self, array: Any, dtype: np.dtype[Any]) -> Exported:
+        """The array on its card, in this type and row by row."""
         raise NotImplementedError
 
     def borrow(self, answer: _core.Lent) -> Any:
@@ -48,6 +59,11 @@ class Library:
         return dense
 
 
+@cache
+def _torch_type(dtype: np.dtype[Any]) -> Any:
+    return getattr(import_module("torch"), dtype.name)
+
+
 @dataclass(frozen=True)
 class Torch(Library):
     place: Any = None
@@ -59,14 +75,15 @@ class Torch(Library):
     def from_host(self, array: NDArray[Any]) -> Any:
         return import_module("torch").from_numpy(array).to(self.place)
 
-    def export(self, array: Any, dtype: np.dtype[Any], stream: int) -> object:
-        torch = import_module("torch")
-        packed = array.detach().resolve_neg().to(getattr(torch, dtype.name)).contiguous()
-        with torch.cuda.device(self.place):
-            return packed.__dlpack__(stream=stream)
+    def export(self, array: Any, dtype: np.dtype[Any]) -> Exported:
+        # A tensor's `__dlpack__` would take as long as a small solve, to order two streams.
+        torch = sys.modules["torch"]
+        if array.dtype != (wanted := _torch_type(dtype)) or array.is_neg() or not array.is_contiguous():
+            array = array.detach().resolve_neg().to(wanted).contiguous()
+        return Exported(torch.to_dlpack(array), torch.cuda.current_stream(self.card).cuda_stream)
 
     def borrow(self, answer: _core.Lent) -> Any:
-        torch = import_module("torch")
+        torch = sys.modules["torch"]
         tensor = torch.from_dlpack(answer.__dlpack__())
         return tensor.long() if tensor.dtype == torch.int32 else tensor
 
@@ -89,9 +106,10 @@ class CuPy(Library):
         with cupy.cuda.Device(self.number):
             return cupy.asarray(array)
 
-    def export(self, array: Any, dtype: np.dtype[Any], stream: int) -> object:
+    def export(self, array: Any, dtype: np.dtype[Any]) -> Exported:
         with array.device:
-            return array.astype(dtype, order="C", copy=False).__dlpack__(stream=stream)
+            packed = array.astype(dtype, order="C", copy=False)
+            return Exported(packed.__dlpack__(stream=LEGACY_STREAM), LEGACY_STREAM)
 
     def borrow(self, answer: _core.Lent) -> Any:
         cupy = import_module("cupy")
@@ -119,9 +137,9 @@ class Jax(Library):
         place = next(own for own in jax.local_devices(backend=self.platform) if own.id == self.number)
         return jax.device_put(narrow, place)
 
-    def export(self, array: Any, dtype: np.dtype[Any], stream: int) -> object:
+    def export(self, array: Any, dtype: np.dtype[Any]) -> Exported:
         with import_module("jax").enable_x64():
-            return array.astype(dtype).__dlpack__(stream=stream)
+            return Exported(array.astype(dtype).__dlpack__(stream=LEGACY_STREAM), LEGACY_STREAM)
 
     def borrow(self, answer: _core.Lent) -> Any:
         jax = import_module("jax")
@@ -149,11 +167,18 @@ def _card_of(array: Any) -> int | None:
     return number if kind == DLPACK_CUDA else None
 
 
+@cache
+def _torch_on(place: Any) -> Torch:
+    # ROCm's builds call their cards "cuda" too.
+    is_on_a_card = place.type == "cuda" and not import_module("torch").version.hip
+    return Torch(place.index if is_on_a_card else None, place)
+
+
 def library_of(array: Any) -> Library:
     if isinstance(array, np.ndarray):
         return NUMPY
     if is_instance(array, "torch", "Tensor"):
-        return Torch(_card_of(array) if array.is_cuda else None, array.device)
+        return _torch_on(array.device)
     if is_instance(array, "cupy", "ndarray"):
         return CuPy(_card_of(array), array.device.id)
     if is_instance(array, "jax", "Array"):

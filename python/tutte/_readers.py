@@ -32,7 +32,7 @@ Column: TypeAlias = str | int
 class TableOptions(TypedDict, total=False):
     """How to read a table, where the file does not say.
 
-    An ambiguous file raises a `ReadError` that names the keyword.
+    An ambiguous file raises a `ReadError` that names the command's flag, with a note that gives its keyword.
 
     format: "csv", "parquet", "arrow", "xlsx", "npy", "npz", or one of the reader's own, such as "mtx".
     header: whether there is a header row.

@@ -78,7 +78,7 @@ def _require_sparse(matrix: Any, what: str) -> None:
 
 def min_weight_full_bipartite_matching(
     biadjacency: Any, maximize: bool = False
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+) -> tuple[NDArray[np.integer[Any]], NDArray[np.integer[Any]]]:
     """As `scipy.sparse.csgraph.min_weight_full_bipartite_matching`. A stored zero is no edge."""
     _require_sparse(biadjacency, "graph")
     if biadjacency.dtype.kind not in "biufc":
@@ -91,7 +91,8 @@ def min_weight_full_bipartite_matching(
     if found.status != "optimal":
         raise ValueError("no full matching exists")
     rows, columns = found.pairs()
-    return rows, columns
+    is_tall = costs.shape[0] > costs.shape[1]
+    return (rows.astype(np.int32), columns) if is_tall else (rows, columns.astype(np.int32))
 
 
 def maximum_bipartite_matching(graph: Any, perm_type: str = "row") -> NDArray[np.int32]:
@@ -129,7 +130,9 @@ def _rows(csgraph: Any) -> Any:
         raise ValueError("compressed-sparse graph must be 2-D")
     if csgraph.shape[0] != csgraph.shape[1]:
         raise ValueError("compressed-sparse graph must be shape (N, N)")
-    return csgraph.tocsr()
+    rows = csgraph.tocsr()
+    # SciPy's conversion to float64 adds up repeated entries.
+    return rows if rows.dtype == np.float64 or rows.has_canonical_format else rows.copy().astype(np.float64)
 
 
 def _graph(rows: Any, weights: NDArray[Any] | None, searches: int = 1) -> Graph:
@@ -163,7 +166,11 @@ def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
     place = forest.positions - (np.cumsum(degrees) - degrees)[lesser]
     is_stored = place < np.diff(rows.indptr)[lesser]
     ends = np.where(is_stored, [lesser, greater], [greater, lesser]).astype(rows.indices.dtype)
-    values = forest.weights if np.isfinite(weights).all() else np.asarray(rows[ends[0], ends[1]]).ravel()
+    values = (
+        forest.weights
+        if np.isfinite(weights).all() or not ends.size
+        else np.asarray(rows[ends[0], ends[1]]).ravel()
+    )
     kind = sparse.csr_matrix if isinstance(csgraph, sparse.spmatrix) else sparse.csr_array
     tree = kind((values, (ends[0], ends[1])), shape=rows.shape, dtype=np.float64)
     tree.eliminate_zeros()
@@ -280,7 +287,8 @@ def shortest_path(
     rows = _rows(csgraph)
     sources = _sources(indices, rows.shape[0])
     graph = _search_graph(rows, directed, unweighted, sources.size)
-    if method == "J" and graph._resident.is_signed:
-        # Johnson's method refuses a negative cycle that the sources do not reach, too.
+    if method in ("auto", "J") and graph._resident.is_signed:
+        # Johnson's method, which is SciPy's choice, refuses a negative cycle that the sources do not reach,
+        # too.
         _search(graph, np.arange(graph.vertex_count), math.inf, False)
     return _from_each(graph, sources, math.inf, bool(return_predecessors))

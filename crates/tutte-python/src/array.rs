@@ -34,15 +34,22 @@ pub struct Array {
     _owner: Box<dyn Any + Send + Sync>,
 }
 
+#[derive(FromPyObject)]
+struct Exported<'py> {
+    capsule: Bound<'py, PyAny>,
+    stream: usize,
+}
+
 enum Place {
     Host {
         address: usize,
         is_by_columns: bool,
     },
-    /// Its producer has made the card's `Device.stream` wait for it.
+    /// It is written by the work that is queued on the stream.
     Card {
         address: u64,
         number: i32,
+        stream: usize,
     },
     Rows(Vec<Array>),
 }
@@ -56,7 +63,7 @@ impl FromPyObject<'_, '_> for Array {
         } else if object.is_exact_instance_of::<PyTuple>() {
             Self::of_rows(object.extract()?)
         } else {
-            Self::of_capsule(object)
+            Self::of_capsule(object.extract()?)
         }
     }
 }
@@ -93,8 +100,8 @@ impl Array {
         Ok(Self { element, shape, place: Place::Rows(rows), _owner: Box::new(()) })
     }
 
-    fn of_capsule(capsule: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        let imported = dlpark::python::from_dlpack(capsule, None, None)?;
+    fn of_capsule(Exported { capsule, stream }: Exported<'_>) -> PyResult<Self> {
+        let imported = dlpark::python::from_dlpack(capsule.as_borrowed(), None, None)?;
         let invalid = |error: dlpark::tensor::Error| PyValueError::new_err(error.to_string());
         let tensor = imported.validate().map_err(invalid)?;
         let Some(&(element, ..)) = TYPES.iter().find(|(.., code)| tensor.dtype().matches(*code)) else {
@@ -113,6 +120,7 @@ impl Array {
             place: Place::Card {
                 address: tensor.data_ptr() as u64 + tensor.byte_offset(),
                 number: tensor.device().device_id,
+                stream,
             },
             _owner: Box::new(imported.into_deleter()),
         })
@@ -127,11 +135,11 @@ impl Array {
         assert_eq!(T::TYPE, self.element);
         Ok(match self.place {
             Place::Host { .. } => Tensor::from_ndarray(device, &self.view()?)?,
-            Place::Card { address, number }
+            Place::Card { address, number, stream }
                 if device.info().backend == Backend::Cuda && number == card_number(device) =>
             {
-                // SAFETY: the capsule keeps these elements allocated on this card.
-                unsafe { tutte::cuda::copy_from(device, address, &self.shape) }?
+                // SAFETY: the capsule keeps these elements allocated on this card, and the stream is its library's.
+                unsafe { tutte::cuda::copy_from(device, address, &self.shape, stream) }?
             }
             Place::Card { number, .. } => {
                 return Err(Failure::value(format!(

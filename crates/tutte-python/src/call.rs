@@ -14,6 +14,7 @@ use tutte::{Cancel, Control, Progress};
 use crate::device::Device;
 use crate::error::{Failure, Result, guarded};
 use crate::idle::Busy;
+use crate::lent::reclaim;
 use crate::process::require_unforked;
 use crate::value::{Value, plain};
 
@@ -100,28 +101,31 @@ impl Call {
         work: impl FnOnce(&Context) -> Result<Value> + Send + 'static,
     ) -> Result<Py<PyAny>> {
         let context = self.context.clone();
-        let work = move || crate::lent::reclaim(&context.device, false).and_then(|()| work(&context));
+        let work = move || reclaim(&context.device, false).and_then(|()| work(&context));
         let outcome = supervise(py, Box::new(work), &|| self.report(py), &self.cancel)?;
         Ok(outcome(py)?)
     }
 
-    /// As [`run`](Self::run). Work on the CPU that `is_brief` gets no thread, and takes one turn on the device's.
+    /// As [`run`](Self::run). Work that `is_brief` gets no thread, and takes one turn on the device's.
     pub fn run_if_brief(
         &self,
         py: Python<'_>,
         is_brief: bool,
         work: impl FnOnce(&Context) -> Result<Value> + Send + 'static,
     ) -> Result<Py<PyAny>> {
-        let context = &self.context;
-        if !is_brief || context.device.info().backend != tutte::Backend::Cpu {
+        if !is_brief {
             return self.run(py, work);
         }
         require_unforked()?;
-        let _busy = Busy::new();
-        let outcome =
-            py.detach(|| guarded(|| tutte::kernel::exclusive(&context.device, || work(context))))?;
+        let (_busy, context) = (Busy::new(), &self.context);
+        let turn = || reclaim(&context.device, false).and_then(|()| work(context));
+        let outcome = py.detach(|| guarded(|| tutte::kernel::exclusive(&context.device, turn)))?;
         self.report(py)?;
         Ok(outcome(py)?)
+    }
+
+    pub fn device(&self) -> &tutte::Device {
+        &self.context.device
     }
 
     fn report(&self, py: Python<'_>) -> PyResult<()> {

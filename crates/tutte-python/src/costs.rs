@@ -23,9 +23,9 @@ pub struct Costs {
 }
 
 impl Costs {
-    /// The number of costs, if they are a plain array.
-    pub fn dense_len(&self) -> Option<usize> {
-        (self.form == "dense").then(|| self.values.len())
+    /// Whether the values are a dense array of the costs.
+    pub fn is_plain(&self) -> bool {
+        self.form == "dense"
     }
 
     /// `W` is the type of the values.

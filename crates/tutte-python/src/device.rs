@@ -39,12 +39,6 @@ impl Device {
         self.0.supports(ElementType::F64)
     }
 
-    /// The stream to name to `__dlpack__`.
-    fn stream(&self, py: Python<'_>) -> Result<Py<PyAny>> {
-        let device = self.0.clone();
-        run(py, move || Ok(plain(tutte::cuda::stream(&device)?)))
-    }
-
     fn memory_use(&self) -> (u64, u64) {
         let used = self.0.memory_use();
         (used.live, used.peak)

@@ -57,7 +57,7 @@ impl From<Failure> for PyErr {
             Failure::Library(error) => error,
             Failure::Python(error) => return error,
         };
-        let message = error.to_string();
+        let message = error.to_string().replace("; `cast_rounded` takes the nearest value", "");
         match error {
             Error::OutOfMemory { .. }
             | Error::OverBudget { .. }

@@ -323,9 +323,13 @@ impl Graph {
         })
     }
 
+    /// The smaller graph, or the ends of an edge that is not there, for the package to name by their ids.
     fn without_edges(&self, py: Python<'_>, call: &Call, edges: Array) -> Result<Py<PyAny>> {
-        self.derive(py, call, move |graph, device| {
-            Ok(graph.weighted()?.without_edges(&edges.cast::<i32>(device)?)?.into())
+        self.read(py, call, move |graph, context| {
+            match graph.weighted()?.without_edges(&edges.cast::<i32>(&context.device)?) {
+                Err(tutte::Error::NoSuchEdge { from, to, .. }) => Ok(plain((from, to))),
+                smaller => Ok(plain(Self::from(smaller?))),
+            }
         })
     }
 }

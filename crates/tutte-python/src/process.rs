@@ -2,18 +2,18 @@
 
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-/// The process that started those threads, or 0 before any has.
-static OWNER: AtomicU32 = AtomicU32::new(0);
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
 
 /// Comes before anything that may start a thread, wait for one, or take a lock that one may hold.
 pub fn require_unforked() -> PyResult<()> {
-    let _ = OWNER.compare_exchange(0, std::process::id(), Relaxed, Relaxed);
-    if is_forked() {
+    #[cfg(unix)]
+    watch_for_forks();
+    if IS_FORKED.load(Relaxed) {
         return Err(PyRuntimeError::new_err(
             "Tutte cannot run in a process that was forked after its first use, as its threads are gone. Start the \
              workers with the method 'spawn' or 'forkserver', as in multiprocessing.get_context('spawn') or \
@@ -23,8 +23,17 @@ pub fn require_unforked() -> PyResult<()> {
     Ok(())
 }
 
-fn is_forked() -> bool {
-    ![0, std::process::id()].contains(&OWNER.load(Relaxed))
+/// Comparing process ids would cost each call a system call.
+#[cfg(unix)]
+fn watch_for_forks() {
+    static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+    extern "C" fn in_the_child() {
+        IS_FORKED.store(true, Relaxed);
+    }
+    if !IS_WATCHING.swap(true, Relaxed) {
+        // SAFETY: the handler only stores a flag, and Python never unloads an extension.
+        unsafe { libc::pthread_atfork(None, None, Some(in_the_child)) };
+    }
 }
 
 /// Something on a device. A forked child does not drop it, since freeing takes a lock.
@@ -46,7 +55,7 @@ impl<T> Deref for Resident<T> {
 
 impl<T> Drop for Resident<T> {
     fn drop(&mut self) {
-        if !is_forked() {
+        if !IS_FORKED.load(Relaxed) {
             // SAFETY: the value is not used again.
             unsafe { ManuallyDrop::drop(&mut self.0) }
         }

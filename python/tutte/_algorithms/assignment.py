@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._arrays import Array, Input, alike, csr_of, is_sparse
-from .._call import Call, Options, checked, count
+from .._call import Call, Options, checked, count, flag
 from .._costs import CostInputs, CostsLike
 from .._libraries import library_of
 
@@ -79,6 +79,10 @@ class _Question(NamedTuple):
     cost_limit: float | None
 
 
+def _question(maximize: bool, partial: bool, cost_limit: float | None) -> _Question:
+    return _Question(flag(maximize, "maximize"), flag(partial, "partial"), cost_limit)
+
+
 def _start(costs: CostInputs, cost_limit: float | None, options: Mapping[str, Any]) -> Call:
     costs.meet(cost_limit)
     work = (
@@ -132,7 +136,7 @@ def assign(
         duals = call.send(
             (Input.of(warm_start.row_duals, "duals"), Input.of(warm_start.column_duals, "duals"))
         )
-    question = _Question(maximize, partial, cost_limit)
+    question = _question(maximize, partial, cost_limit)
     found = _core.assign(call.core, given.send(call), question, saturate, duals, method)
     return Assignment(**per_problem(call, given, found, "cost"))
 
@@ -156,7 +160,7 @@ def best_assignments(
     given = CostInputs(costs, forbidden, sizes)
     call = _start(given, cost_limit, options)
     found = _core.best_assignments(
-        call.core, given.send(call), count(k, "k"), _Question(maximize, partial, cost_limit)
+        call.core, given.send(call), count(k, "k"), _question(maximize, partial, cost_limit)
     )
     return BestAssignments(**per_problem(call, given, found, "count"))
 
@@ -181,5 +185,9 @@ def bipartite_matching(
         rows, columns = Input.of_indices(pairs[0], "the rows"), Input.of_indices(pairs[1], "the columns")
     call = Call.on_arrays([columns], ("assigning_sparse", columns.shape), checked(options, Options))
     sizes = [count(size, "a size") for size in shape]
-    fields = call.answers(_core.bipartite_matching(call.core, call.send(alike(rows, columns)), sizes))
+    fields = call.answers(
+        _core.bipartite_matching(
+            call.core, call.send(alike("the rows and the columns", rows, columns)), sizes
+        )
+    )
     return BipartiteMatching(**fields | {name: fields[name] != 0 for name in ("row_cover", "column_cover")})

@@ -8,9 +8,9 @@ import numpy as np
 
 from .. import _core
 from .._arrays import Array, Input
-from .._call import BudgetOptions, Call, Stream, any_count, checked
+from .._call import BudgetOptions, Call, Stream, any_count, checked, flag
 from .._devices import DeviceName, open_device
-from .._frames import FRAMES, Frame, frame_library, is_frame
+from .._frames import FRAMES, Arrow, Frame, frame_library, is_frame
 from .._libraries import NUMPY, library_of
 
 #: A data frame, a vector of keys, or a tuple of vectors for a key of several columns.
@@ -93,6 +93,18 @@ def _frame_keys(left: Frame, right: Frame) -> list[_Keys]:
     ]
 
 
+def _selected(tables: Sequence[Frame], names: list[list[Hashable]]) -> list[Frame]:
+    selected, ranges = [], []
+    for table, own in zip(tables, names, strict=True):
+        frames = FRAMES[frame_library(table)]
+        selected.append(frames.select(adopted := frames.adopt(table), own))
+        ranges.append([frames.range_type(adopted[name]) for name in own])
+    for name, one, other in zip(names[0], *ranges, strict=True):
+        if one != other:
+            raise TypeError(f"the key {name!r} is of {one or other} on one side, and must be so on both")
+    return selected
+
+
 def _is_whole(column: Any) -> bool:
     library = library_of(column)
     if library is NUMPY and not isinstance(column, np.ndarray) and hasattr(column, "__arrow_c_stream__"):
@@ -103,9 +115,7 @@ def _is_whole(column: Any) -> bool:
 
 def _keys(tables: Sequence[Table], options: Mapping[str, Any]) -> list[_Keys]:
     if any(is_frame(table) for table in tables):
-        libraries = [FRAMES[frame_library(table)] for table in tables]
-        sides = zip(libraries, tables, _key_names(options), strict=True)
-        return _frame_keys(*(frames.select(frames.adopt(table), names) for frames, table, names in sides))
+        return _frame_keys(*_selected(tables, _key_names(options)))
     if options.keys() & {"on", "left_on", "right_on"}:
         raise TypeError("`on` names columns of data frames, but the tables are arrays")
     columns = [table if isinstance(table, tuple) else (table,) for table in tables]
@@ -138,7 +148,7 @@ def _start(left: Table, right: Table, given: Mapping[str, Any]) -> tuple[Call, _
     call = Call.on_arrays(firsts, ("joining", [sum(first.shape[0] for first in firsts)]), options)
     keys = [(call.send(side.columns), call.send(side.valid)) for side in sides]
     devices = [open_device(str(name)) for name in options.get("devices", ())]
-    how, ordered = options.get("how", "inner"), options.get("ordered", False)
+    how, ordered = options.get("how", "inner"), flag(options.get("ordered", False), "ordered")
     return call, _Question(keys[0], keys[1], how, ordered, options.get("method"), devices)
 
 
@@ -175,29 +185,36 @@ def stream_join(
 def join(left: Frame, right: Frame, *, suffix: str = "_right", **options: Unpack[JoinOptions]) -> Frame:
     """Joins two tables of pandas, Polars or pyarrow, and gives a table of the left one's library.
 
-    Keys may be numbers, text, dates and more, and compare by value. A null matches nothing. A key that `on`
-    names is given once, and a right column whose name is taken gets the `suffix`. pandas' index is left out.
-    A join that its `time_limit` cuts short raises `TimeoutError`.
+    Keys may be numbers, text, dates and more, and compare by value. A null matches nothing, and in pandas NaN
+    is one. A key that `on` names is given once, in a type that holds both sides' exactly. A right column
+    whose name is taken gets the `suffix`. pandas' index is left out. A join that its `time_limit` cuts short
+    raises `TimeoutError`.
     """
-    frames, _ = FRAMES[frame_library(left)], frame_library(right)
-    left, right = frames.adopt(left), frames.adopt(right)
+    frames = FRAMES[frame_library(left)]
+    left, right = frames.adopt(left), FRAMES[frame_library(right)].adopt(right)
     found = join_rows(left, right, **{"ordered": True, **options})  # type: ignore[arg-type]
     if found.status != "complete":
         raise TimeoutError("the time limit passed before the join was complete")
-    for names in (frames.names(left), frames.names(right)):
+    for names in (frames.names(left), FRAMES[frame_library(right)].names(right)):
         if len(set(names)) < len(names):
             raise ValueError(f"two columns have one name among {names}")
-    columns = {name: frames.take(frames.column(left, name), found.left) for name in frames.names(left)}
-    shared = [] if options.get("on") is None else _key_names(options)[0]
-    for name in [] if options.get("how") in ("semi", "anti") else frames.names(right):
-        if name in shared and found.left.min(initial=0) >= 0:
-            continue
-        taken = frames.take(frames.column(right, name), found.right)
-        if name in shared:
-            columns[name] = frames.coalesce(columns[name], taken)
-            continue
-        own = name
-        while own in columns or (own != name and own in frames.names(right)):
-            own = f"{own}{suffix or '_'}"
-        columns[own] = taken
+    columns = {name: frames.take(left[name], found.left) for name in frames.names(left)}
+    if options.get("how") in ("semi", "anti"):
+        return frames.build(columns)
+    right, shared = frames.adopt(right), [] if options.get("on") is None else _key_names(options)[0]
+    for name in frames.names(right):
+        if name not in shared:
+            own = name
+            while own in columns or (own != name and own in frames.names(right)):
+                own = f"{own}{suffix or '_'}"
+            columns[own] = frames.take(right[name], found.right)
+        elif found.left.min(initial=0) < 0:
+            columns[name] = _coalesced(frames, left[name], right[name], found)
     return frames.build(columns)
+
+
+def _coalesced(frames: Arrow, left: Any, right: Any, found: JoinedRows) -> Any:
+    """The left key of each joined row, or the right one where there is no left row."""
+    has_left = found.left >= 0
+    both = frames.concat(frames.take(left, found.left[has_left]), frames.take(right, found.right[~has_left]))
+    return frames.take(both, np.where(has_left, has_left.cumsum(), has_left.sum() + (~has_left).cumsum()) - 1)

@@ -11,6 +11,7 @@ from .. import _core
 from .._arrays import FLOAT32, FLOAT64, Array, Input, alike
 from .._call import BudgetOptions, Options, any_count, checked, count
 from .._graph import Graph, GraphLike, start
+from .._libraries import is_instance
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +72,9 @@ def pagerank(
     """Scores each vertex by its share of a random walker's time.
 
     The walker follows an out-edge, chosen by weight, with the probability `damping`, and otherwise jumps: to
-    any vertex alike, or in proportion to `personalization`, an array or a dict by id. The call stops once the
-    error bound is within `tolerance`, or after exactly `iterations`. `warm_start` is scores to start from.
-    The scores are float32, or float64 if the tolerance needs that or `dtype` says so.
+    any vertex alike, or in proportion to `personalization`, an array, or a dict or a Series by id. The call
+    stops once the error bound is within `tolerance`, or after exactly `iterations`. `warm_start` is scores to
+    start from. The scores are float32, or float64 if the tolerance needs that or `dtype` says so.
 
     >>> pagerank(Graph.from_edges([0, 1, 2], [2, 2, 0]), damping=0.5).scores.round(2)
     array([0.39, 0.17, 0.44], dtype=float32)
@@ -152,6 +153,11 @@ def pagerank_batch(
     vertices: list[Any] = []
     weights: list[float] = []
     for number, own in enumerate(seeds.tolist() if hasattr(seeds, "tolist") else seeds):
+        if is_instance(own, "pandas", "Series"):
+            raise TypeError(
+                f"seed set {number} is a Series, which may list vertices or weigh them; "
+                "pass its .tolist() or its .to_dict()"
+            )
         own = own.tolist() if hasattr(own, "tolist") else own
         listed = list(own) if isinstance(own, Iterable) and not isinstance(own, str) else [own]
         if not listed:
@@ -159,7 +165,7 @@ def pagerank_batch(
         sets += [number] * len(listed)
         vertices += listed
         weights += own.values() if isinstance(own, Mapping) else [1.0] * len(listed)
-    pairs = alike(Input.of_indices(sets, "the sets"), graph._numbers(vertices, "the seeds"))
+    pairs = alike("the seeds", Input.of_indices(sets, "the sets"), graph._numbers(vertices, "the seeds"))
     given = Input.of(weights, "the seeds' weights")
     found = _core.pagerank_batch(
         call.core,

@@ -13,6 +13,7 @@ from .._arrays import Array, Input, alike
 from .._call import BudgetOptions, Call, Options, checked
 from .._graph import Graph, GraphLike, start
 from .._grid import Grid
+from .._readers import Positions
 
 RouteMethod: TypeAlias = Literal["batched", "whole_device"]
 
@@ -156,17 +157,25 @@ def routes(
 ) -> Routes:
     """Finds the shortest route from each of the `starts` to its goal, by A*, on a graph or a `Grid`.
 
-    On a graph, `[vertices, 2]` `coordinates` guide the search; with `lon_lat` they are degrees. They are safe
-    in any unit. Your own `estimates`, `[vertices]` or `[pairs, vertices]`, must never exceed the true
-    distance to the goal. `dtype` is as in `distances`.
+    On a graph, `[vertices, 2]` `coordinates` guide the search; with `lon_lat` they are degrees. The answer of
+    `read_coordinates` gives both. They are safe in any unit. Your own `estimates`, `[vertices]` or
+    `[pairs, vertices]`, must never exceed the true distance to the goal. `dtype` is as in `distances`.
     """
     if coordinates is not None and estimates is not None:
         raise ValueError("pass coordinates or estimates, not both")
+    if isinstance(coordinates, Positions):
+        coordinates, lon_lat = coordinates.coordinates, coordinates.lon_lat or lon_lat
     network, call = _start(network, checked(options, BudgetOptions), starts)
     found = _core.routes(
         call.core,
         network._resident,
-        call.send(alike(network._numbers(starts, "the starts"), network._numbers(goals, "the goals"))),
+        call.send(
+            alike(
+                "the starts and the goals",
+                network._numbers(starts, "the starts"),
+                network._numbers(goals, "the goals"),
+            )
+        ),
         paths,
         _limit(max_distance),
         None if coordinates is None else call.send(Input.of(coordinates, "the coordinates")),

@@ -68,6 +68,14 @@ def _limit(cutoff: float | None) -> float | None:
     return None if cutoff is None else max(cutoff, 0)
 
 
+def _cut(distances: NDArray[Any], sources: Any, cutoff: float | None) -> NDArray[Any]:
+    """A negative cutoff leaves the sources alone, even beside an edge of no length."""
+    if cutoff is not None and cutoff < 0:
+        distances.fill(np.inf)
+        distances[sources] = 0
+    return distances
+
+
 class _Search:
     """The shortest paths from some sources, or with `reversed` to them."""
 
@@ -94,7 +102,7 @@ class _Search:
             near = tutte.distances(
                 graph, self.sources, max_distance=_limit(cutoff), reversed=reversed, predecessors=True
             )
-            self.distances, self.predecessors = near.distances, near.predecessors
+            self.distances, self.predecessors = _cut(near.distances, self.sources, cutoff), near.predecessors
 
     def lengths(self) -> Lengths:
         return _lengths(self.G, self.distances, self.are_whole)
@@ -132,9 +140,9 @@ def distance_rows(
     """The distances from each source, in batches of rows."""
     rows = max(1, _BATCH // max(1, graph.vertex_count))
     for first in range(0, len(sources), rows):
-        yield tutte.distance_matrix(
-            graph, sources[first : first + rows], max_distance=_limit(cutoff)
-        ).distances
+        own = sources[first : first + rows]
+        found = tutte.distance_matrix(graph, own, max_distance=_limit(cutoff))
+        yield _cut(found.distances, (np.arange(len(own)), own), cutoff)
 
 
 def _all_lengths(G: Converted, cutoff: float | None, weight: Hashable) -> Iterator[tuple[Any, Lengths]]:
@@ -259,6 +267,7 @@ def _route(
     G: Converted, source: Hashable, target: Hashable, weight: Hashable, cutoff: float | None = None
 ) -> tuple[float, list[Any]]:
     start, graph = G.number(source), G.graph(weight)
+    decline_if(cutoff is not None and cutoff < 0, "a negative cutoff")
     found = tutte.route(graph, start, G.numbers[target], max_distance=_limit(cutoff)) if target in G else None
     if found is None or not len(found.path):
         raise nx.NetworkXNoPath(f"Node {target} not reachable from {source}")

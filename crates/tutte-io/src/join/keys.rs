@@ -102,6 +102,12 @@ impl Column<'_> {
         format!("{} of {}, which is {}", self.name(), self.table.file, type_name(self.field.data_type()))
     }
 
+    /// A data frame's library has only guessed the type of a column with no value.
+    fn has_no_type(&self) -> bool {
+        *self.values.data_type() == DataType::Null
+            || (self.table.is_frame && self.values.null_count() == self.values.len())
+    }
+
     /// Beside text, UUIDs and bytes become text too.
     fn spell_for(&mut self, other: &mut Self) {
         let field = &self.field;
@@ -207,8 +213,7 @@ fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
     let scale = |class| if let Decimal(scale) = class { scale } else { 0 };
     let is_plain_number = |stored: &&DataType| stored.is_integer() || stored.is_floating();
     Ok(match types.map(class_of) {
-        // A column that has only nulls has no type to speak of.
-        _ if types.contains(&&DataType::Null) => {
+        _ if left.has_no_type() || right.has_no_type() => {
             [left, right].map(|column| vec![vec![0; column.values.len()]])
         }
         [Some(Text), Some(Text)] | [Some(Bytes), Some(Bytes)] => {

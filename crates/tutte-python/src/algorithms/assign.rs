@@ -1,9 +1,14 @@
 //! Linear assignment, the k best, bipartite matching and transport.
 
+use std::iter::repeat_n;
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use tutte::{
-    AssignMethod, AssignOptions, AssignStatus, BipartiteOptions, Cost, CostMatrix, Device, ElementType,
-    Priced, Total, TransportOptions,
+    AssignMethod, AssignOptions, AssignStatus, Backend, BipartiteOptions, Cost, CostMatrix, Device,
+    ElementType, Priced, Total, TransportOptions,
 };
 
 use crate::array::{Array, FromNumber, Number, typed};
@@ -13,8 +18,29 @@ use crate::error::Result;
 use crate::names::{Maybe, choose_any, name};
 use crate::value::{Answer, Value, list, optional, plain, record, vector};
 
-/// Up to this many dense costs, a solve on the CPU takes at most some milliseconds.
-const BRIEF_COSTS: usize = 1 << 16;
+/// The most costs, and the longest shorter side, with which a solve takes at most some tens of milliseconds.
+const BRIEF_ON_THE_CPU: [usize; 2] = [1 << 16, 256];
+const BRIEF_ON_CUDA: [usize; 2] = [1 << 25, 320];
+
+/// Whether dense costs of this shape are solved too soon for Ctrl-C to matter. A card's first solves of each type compile their kernels, which takes longer.
+fn is_brief(costs: &Array, device: &Device) -> bool {
+    static COMPILED: Mutex<Vec<(Device, ElementType, [usize; 2])>> = Mutex::new(Vec::new());
+    let &[.., rows, columns] = &costs.shape[..] else { return true };
+    let is_within = |[most, side]: [usize; 2]| {
+        costs.len() <= most && rows.min(columns) <= side && rows.max(columns) <= 1 << 16
+    };
+    match device.info().backend {
+        Backend::Cpu => is_within(BRIEF_ON_THE_CPU),
+        Backend::Cuda if is_within(BRIEF_ON_CUDA) => {
+            let kind = (device.clone(), costs.element, [rows, columns].map(usize::next_power_of_two));
+            let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_known = compiled.contains(&kind);
+            compiled.extend((!is_known).then_some(kind));
+            is_known
+        }
+        _ => false,
+    }
+}
 
 /// Which matchings are wanted.
 #[derive(FromPyObject)]
@@ -34,8 +60,13 @@ impl Question {
     }
 }
 
-fn names<S: std::fmt::Debug>(statuses: Vec<S>) -> Value {
-    plain(statuses.into_iter().map(name).collect::<Vec<_>>())
+/// Equal neighbours share one string, as a batch's statuses are mostly alike.
+fn names<S: std::fmt::Debug + PartialEq + Send + 'static>(statuses: Vec<S>) -> Value {
+    Box::new(move |py| {
+        let runs =
+            statuses.chunk_by(S::eq).flat_map(|run| repeat_n(PyString::new(py, &name(&run[0])), run.len()));
+        runs.collect::<Vec<_>>().into_py_any(py)
+    })
 }
 
 #[pyfunction]
@@ -49,7 +80,7 @@ pub fn assign(
     method: Option<&str>,
 ) -> Result<Py<PyAny>> {
     let method = choose_any("method", method, &[AssignMethod::Batched, AssignMethod::WholeDevice])?;
-    call.run_if_brief(py, costs.dense_len().is_some_and(|len| len <= BRIEF_COSTS), move |context| {
+    call.run_if_brief(py, costs.is_plain() && is_brief(&costs.values, call.device()), move |context| {
         typed!(costs.values.element, |W| {
             let mut options =
                 question.options(context).saturate(saturate).maybe(method, AssignOptions::method);
@@ -78,7 +109,7 @@ fn duals<D: Total>(given: &Array, device: &Device) -> Result<tutte::Tensor<D>> {
 /// The matched rows and columns of a matrix of f64, or none if it is infeasible. It spares a small call the other answers.
 #[pyfunction]
 pub fn assigned_pairs(py: Python<'_>, call: &Call, costs: Array, maximize: bool) -> Result<Py<PyAny>> {
-    call.run_if_brief(py, costs.len() <= BRIEF_COSTS, move |context| {
+    call.run_if_brief(py, is_brief(&costs, call.device()), move |context| {
         let options = AssignOptions::default().maximize(maximize).saturate(true).control(context.control());
         let found = tutte::assign(&CostMatrix::new(&costs.cast::<f64>(&context.device)?)?, &options)?;
         let pairs = (0..).zip(found.column_of_row.to_vec()?).filter(|&(_, column)| column >= 0);
