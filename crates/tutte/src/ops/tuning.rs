@@ -10,14 +10,14 @@ use crate::{Device, ElementType};
 pub(super) const MOST_COLUMNS: usize = 16;
 
 /// Whether a product that could follow the merge path should. `spmv-uniform22` then takes 0.99 ms in place of 1.17, but short rows
-/// lose: `spmv-grid` would take 0.25 ms in place of 0.23.
+/// lose: `spmv-grid` would take 0.25 ms in place of 0.23. A processor always gains by reading the rows in their order.
 pub(crate) fn takes_merge_path(device: &Device, rows: usize, entries: usize) -> bool {
-    device.cpu_or_gpu(false, entries > 8 * rows)
+    device.cpu_or_gpu(true, entries > 8 * rows)
 }
 
-/// `spmv-rmat22` takes 4% longer with 8 items, and `spmv-uniform22` 1% less.
+/// `spmv-rmat22` takes 4% longer with 8 items, and `spmv-uniform22` 1% less. On the CPU a sum is as long as a hub's piece.
 pub(super) fn merge_path_shape(device: &Device) -> CubeShape {
-    device.shape_of(4)
+    device.shape_of(device.cpu_or_gpu(4096, 4))
 }
 
 /// The cubes that share up to so many entries or edges of a frontier. Each may cost a unit a search of its rows.

@@ -1,9 +1,11 @@
 //! SpMV along the *merge path* of the rows' ends and the entries (Merrill and Garland, 2016). A cube reads a run of entries in
-//! order, so that no memory is fetched twice, and adds the rows up in shared memory.
+//! order, so that no memory is fetched twice, and adds the rows up in shared memory. A cube of one unit adds them as it reads.
 
 use cubecl::prelude::*;
 
-use super::{BATCH, Fold, RowOutput, Schedule, SparseProduct, join_lanes, term};
+use super::{
+    BATCH, ColumnShape, Fold, RowOutput, Schedule, SparseProduct, join_lanes, reduce_short, reduce_span, term,
+};
 use crate::device::tile::{CubeShape, unit_items};
 use crate::ops::search::Bisection;
 
@@ -31,8 +33,20 @@ pub fn cut_merge_path(
     }
 }
 
-/// Reduces this cube's stretch of the merge path, for one column and operations that cannot fail. Its first and last rows may
-/// go on in other cubes, so their parts are the spans `2 × cube` and the next.
+/// A cube's rows `first..=last` and its entries `start..end`. Its first and last rows may go on in other cubes, so their parts
+/// are the spans `task` and `task + 1`.
+#[derive(CubeType)]
+struct Stretch {
+    task: usize,
+    first: usize,
+    last: usize,
+    /// The end of the rows to write, which are none for a spare cube.
+    rows_end: usize,
+    start: usize,
+    end: usize,
+}
+
+/// Reduces this cube's stretch of the merge path, for one column and operations that cannot fail.
 #[cube]
 pub(super) fn reduce_stretch<T: Numeric, R: Fold<T, Const<1>>>(
     fold: &mut R,
@@ -40,13 +54,75 @@ pub(super) fn reduce_stretch<T: Numeric, R: Fold<T, Const<1>>>(
     product: &SparseProduct<T, Const<1>>,
     output: &mut RowOutput<T, Const<1>>,
 ) {
-    let shape = comptime!(schedule.shape);
-    let units = comptime!(shape.cube.units);
     let task = min(2 * CUBE_POS, schedule.tasks.len() - 4);
     let first = schedule.tasks[task] as usize;
-    let start = schedule.tasks[task + 1] as usize;
     let last = schedule.tasks[task + 2] as usize;
-    let end = schedule.tasks[task + 3] as usize;
+    let stretch = Stretch {
+        task,
+        first,
+        last,
+        rows_end: select(task == 2 * CUBE_POS, min(last + 1, product.rows.offsets.len() - 1), first),
+        start: schedule.tasks[task + 1] as usize,
+        end: schedule.tasks[task + 3] as usize,
+    };
+    if comptime!(schedule.shape.cube.units == 1) {
+        reduce_in_turn::<T, R>(fold, &stretch, product, output, schedule.shape);
+    } else {
+        reduce_staged::<T, R>(fold, &stretch, product, output, schedule.shape);
+    }
+}
+
+#[cube]
+fn write_total<T: Numeric>(
+    stretch: &Stretch,
+    row: usize,
+    total: Vector<T, Const<1>>,
+    zero: Vector<T, Const<1>>,
+    output: &mut RowOutput<T, Const<1>>,
+) {
+    if row == stretch.first {
+        output.spans[stretch.task] = total;
+    }
+    if row == stretch.last {
+        output.spans[stretch.task + 1] = select(row == stretch.first, zero, total);
+    } else if row != stretch.first {
+        output.rows[row] = total;
+    }
+}
+
+#[cube]
+fn reduce_in_turn<T: Numeric, R: Fold<T, Const<1>>>(
+    fold: &mut R,
+    stretch: &Stretch,
+    product: &SparseProduct<T, Const<1>>,
+    output: &mut RowOutput<T, Const<1>>,
+    #[comptime] shape: ColumnShape,
+) {
+    let zero = Vector::<T, Const<1>>::new(product.zero.get::<T>());
+    let mut from = stretch.start;
+    for row in stretch.first..stretch.rows_end {
+        let to = min(product.rows.offsets[row + 1] as usize, stretch.end);
+        let total = if to - from <= 2 * BATCH {
+            reduce_short::<T, Const<1>, R>(fold, product, from, to)
+        } else {
+            reduce_span::<T, Const<1>, R>(fold, product, from, to, 1usize, 0usize, false, shape)
+        };
+        write_total::<T>(stretch, row, total, zero, output);
+        from = to;
+    }
+}
+
+#[cube]
+fn reduce_staged<T: Numeric, R: Fold<T, Const<1>>>(
+    fold: &mut R,
+    stretch: &Stretch,
+    product: &SparseProduct<T, Const<1>>,
+    output: &mut RowOutput<T, Const<1>>,
+    #[comptime] shape: ColumnShape,
+) {
+    let units = comptime!(shape.cube.units);
+    let (first, last, rows_end) = (stretch.first, stretch.last, stretch.rows_end);
+    let (start, end) = (stretch.start, stretch.end);
     let base = start - start % ALIGNED_ENTRIES;
     let mut terms = SharedMemory::<T>::new(comptime!(shape.cube.tile()));
     if start < end {
@@ -62,7 +138,6 @@ pub(super) fn reduce_stretch<T: Numeric, R: Fold<T, Const<1>>>(
     sync_cube();
 
     let zero = Vector::<T, Const<1>>::new(product.zero.get::<T>());
-    let rows_end = select(task == 2 * CUBE_POS, min(last + 1, product.rows.offsets.len() - 1), first);
     let units_each = min(max(units / (last + 1 - first), 1usize), comptime!(shape.most_lanes()));
     let lanes_log = (31 - u32::leading_zeros(units_each as u32)) as usize;
     let lanes = 1usize << lanes_log;
@@ -85,14 +160,7 @@ pub(super) fn reduce_stretch<T: Numeric, R: Fold<T, Const<1>>>(
         }
         let total = join_lanes::<T, Const<1>, R>(fold, own, lanes, shape);
         if row < rows_end && lane == 0 {
-            if row == first {
-                output.spans[task] = total;
-            }
-            if row == last {
-                output.spans[task + 1] = select(row == first, zero, total);
-            } else if row != first {
-                output.rows[row] = total;
-            }
+            write_total::<T>(stretch, row, total, zero, output);
         }
     }
 }

@@ -20,8 +20,8 @@ pub(super) struct Runs {
     table_rows: [usize; 2],
     lists: [Buffer; 2],
     firsts: Buffer,
-    /// Empty if every probe is known to have one partner.
-    counts: Buffer,
+    /// None if every probe is known to have one partner.
+    counts: Option<Buffer>,
 }
 
 impl Runs {
@@ -34,7 +34,7 @@ impl Runs {
     ) -> Result<Self> {
         lists.rotate_left(probing);
         let each = || Buffer::indices(lists[0].device(), probes);
-        Ok(Self { probing, table_rows, firsts: each()?, counts: each()?, lists })
+        Ok(Self { probing, table_rows, firsts: each()?, counts: Some(each()?), lists })
     }
 
     /// The runs of probes that have at most one partner each: a row, or [`NO_ROW`].
@@ -44,11 +44,11 @@ impl Runs {
         partners: Buffer,
         has_misses: bool,
     ) -> Result<Self> {
-        let mut counts = partners.prefix(0);
-        if has_misses {
+        let found = || {
             let none = filled(partners.device(), ElementType::U32, 1, NO_ROW.into())?;
-            counts = combine(&View::vector(&partners), &View::vector(&none), Operation::NotEqual)?.buffer;
-        }
+            Result::Ok(combine(&View::vector(&partners), &View::vector(&none), Operation::NotEqual)?.buffer)
+        };
+        let counts = has_misses.then(found).transpose()?;
         Ok(Self {
             probing,
             table_rows,
@@ -59,19 +59,19 @@ impl Runs {
     }
 
     pub fn arg(&self) -> RunsLaunch<Portable> {
-        RunsLaunch::new(self.firsts.arg(), self.counts.arg())
+        RunsLaunch::new(
+            self.firsts.arg(),
+            self.counts.as_ref().map_or_else(|| self.firsts.empty_arg(), Buffer::arg),
+        )
     }
 
     /// The counts, even where all are 1.
     fn explicit_counts(&self) -> Result<Buffer> {
-        match self.counts.len() == self.firsts.len() {
-            true => Ok(self.counts.clone()),
-            false => filled(self.device(), ElementType::U32, self.firsts.len(), 1),
-        }
+        self.counts.clone().map_or_else(|| filled(self.device(), ElementType::U32, self.firsts.len(), 1), Ok)
     }
 
     fn device(&self) -> &Device {
-        self.counts.device()
+        self.firsts.device()
     }
 
     /// The rows of a side that have partners, or those that have none, ascending.
@@ -98,13 +98,13 @@ impl Runs {
     /// The runs in the order of their probes' rows. With `keeps_all`, a row without partners gets [`NO_ROW`].
     pub fn by_row(mut self, keeps_all: bool) -> Result<Self> {
         let (device, rows) = (&self.device().clone(), self.table_rows[self.probing]);
-        self.counts = self.explicit_counts()?;
+        self.counts = Some(self.explicit_counts()?);
         let firsts = filled(device, ElementType::U32, rows, NO_ROW.into())?;
         let counts = filled(device, ElementType::U32, rows, keeps_all.into())?;
         let (list, ordered) = (self.lists[self.probing].arg(), RunsLaunch::new(firsts.arg(), counts.arg()));
-        run!(device, self.counts.tiles(), output::order_runs(self.arg(), list, ordered, device.shape()))?;
+        run!(device, self.firsts.tiles(), output::order_runs(self.arg(), list, ordered, device.shape()))?;
         self.lists[self.probing] = counts.prefix(0);
-        Ok(Self { firsts, counts, ..self })
+        Ok(Self { firsts, counts: Some(counts), ..self })
     }
 
     /// Renumbers each side's row r as `names[side][r]`.
@@ -116,14 +116,14 @@ impl Runs {
     }
 
     pub fn counted(self) -> Result<Box<CountedRuns>> {
-        if self.counts.len() == 0 {
+        let Some(counts) = self.counts.as_ref().filter(|counts| counts.len() > 0) else {
             return Ok(Box::new(CountedRuns { runs: self, offsets: None }));
-        }
+        };
         let (device, shape) = (self.device(), JoinTuning::new(self.device()).runs);
-        let tiles = shape.tiles(self.counts.len());
+        let tiles = shape.tiles(counts.len());
         let totals = Buffer::indices(device, 2 * tiles)?;
         let uneven = zeros(device, ElementType::U32, 1)?;
-        run!(device, tiles, output::total_runs(self.counts.arg(), totals.arg(), uneven.arg(), shape))?;
+        run!(device, tiles, output::total_runs(counts.arg(), totals.arg(), uneven.arg(), shape))?;
         if uneven.to_vec::<u32>()? == [0] {
             return Ok(Box::new(CountedRuns { runs: self, offsets: None }));
         }
