@@ -63,6 +63,10 @@ impl Driver for Cpu {
         self.with_bytes(source, |buffer| copy(&buffer[..bytes.len()], bytes))
     }
 
+    fn host_address(&self, handle: &Handle) -> DriverResult<Option<usize>> {
+        Ok(Some(self.0.get_resource(handle.clone()).map_err(describe)?.resource().pointer as usize))
+    }
+
     fn free_memory(&self) -> Option<u64> {
         Some(tutte_cpu::available_memory())
     }

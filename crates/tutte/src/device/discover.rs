@@ -9,7 +9,6 @@ use cubecl::stream_id::StreamId;
 use tutte_kernels::device::probe;
 
 use super::driver::{Adapter, DriverResult, Opened, guarded};
-use super::memory::MemoryStats;
 use super::portable::Portable;
 use super::turn::DeviceThread;
 use super::{Device, Limits, Open, Settings};
@@ -255,7 +254,6 @@ impl Device {
         };
         let planes = properties.features.plane.contains(Plane::Ops);
         let open = Open {
-            memory_stats: MemoryStats::new(info.backend),
             thread: DeviceThread::new(thread, info.backend != Backend::Cpu && !info.software),
             info,
             limits,
@@ -265,6 +263,7 @@ impl Device {
             stream,
             variants: Mutex::default(),
             lenders: Mutex::default(),
+            memory_stats: Default::default(),
             counters: Default::default(),
             pacing: Default::default(),
             busy: Default::default(),

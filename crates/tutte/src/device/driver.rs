@@ -73,6 +73,11 @@ pub(super) trait Driver: Send + Sync {
         Ok(self.queue().read_into(source, bytes)?)
     }
 
+    /// A buffer's address, on a device whose memory is the host's.
+    fn host_address(&self, _handle: &Handle) -> DriverResult<Option<usize>> {
+        Ok(None)
+    }
+
     /// Waits for all queued work.
     fn wait(&self) -> DriverResult<()> {
         self.queue().sync()

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use cubecl::server::Handle;
 
 use super::driver::{CommandQueue, Copied, CopyFailure, Driver};
-use super::spares::Spares;
+use super::small::{LARGEST_SMALL, Spares};
 use super::{Backend, Device};
 use crate::device::MAX_ELEMENTS;
 use crate::{Error, Result};
@@ -48,8 +48,7 @@ pub(super) struct MemoryStats {
     idle: Mutex<Vec<u64>>,
     /// For each call with a budget: the size that the pool should keep to, and the budget.
     ceilings: Mutex<Vec<[u64; 2]>>,
-    /// Only the CPU has them.
-    spares: Option<Spares>,
+    spares: Spares,
 }
 
 /// A guard for a call's budget. While it lives, kept buffers are released before the pool outgrows that budget.
@@ -68,10 +67,6 @@ impl Drop for BudgetGuard {
 }
 
 impl MemoryStats {
-    pub fn new(backend: Backend) -> Self {
-        Self { spares: (backend == Backend::Cpu).then(Spares::default), ..Self::default() }
-    }
-
     fn idle(&self) -> MutexGuard<'_, Vec<u64>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -80,12 +75,12 @@ impl MemoryStats {
         self.ceilings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn free(&self, handle: &Handle) {
+    fn free(&self, handle: &Handle, address: Option<usize>) {
         self.live.fetch_sub(handle.size(), Relaxed);
         if handle.size() >= LARGE {
             self.idle().push(size_class(handle.size()));
-        } else if let Some(spares) = &self.spares {
-            spares.offer(handle);
+        } else if let Some(address) = address {
+            self.spares.offer(handle, address);
         }
     }
 
@@ -100,6 +95,8 @@ impl MemoryStats {
 pub(crate) struct Allocation {
     /// Covers exactly the bytes that were asked for, so that bounds checks are exact.
     pub handle: Handle,
+    /// Where the host finds it, if it is one of the CPU's small buffers.
+    pub(super) address: Option<usize>,
     owner: Owner,
 }
 
@@ -111,21 +108,21 @@ enum Owner {
 
 impl Allocation {
     pub(super) fn borrowed(handle: Handle, device: &Device) -> Self {
-        Self { handle, owner: Owner::Other(device.clone()) }
+        Self { handle, address: None, owner: Owner::Other(device.clone()) }
     }
 
-    fn owned(handle: Handle, memory_stats: &'static MemoryStats) -> Self {
+    fn owned(handle: Handle, address: Option<usize>, memory_stats: &'static MemoryStats) -> Self {
         memory_stats
             .peak
             .fetch_max(memory_stats.live.fetch_add(handle.size(), Relaxed) + handle.size(), Relaxed);
-        Self { handle, owner: Owner::Tutte(memory_stats) }
+        Self { handle, address, owner: Owner::Tutte(memory_stats) }
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
         match &self.owner {
-            Owner::Tutte(memory_stats) => memory_stats.free(&self.handle),
+            Owner::Tutte(memory_stats) => memory_stats.free(&self.handle, self.address),
             // Its owner may write to it next, on a stream that does not wait for ours. A failure stays
             // with the device, for its next call.
             Owner::Other(device) => drop(device.synchronize()),
@@ -155,7 +152,7 @@ impl Device {
         self.open.memory_stats.cleared.store(0, Relaxed);
         self.open.memory_stats.headroom.store(0, Relaxed);
         self.open.memory_stats.idle().clear();
-        self.open.memory_stats.spares.iter().for_each(Spares::clear);
+        self.open.memory_stats.spares.clear();
         self.exclusive(|| self.unless_broken(|driver| driver.queue().release()))
     }
 
@@ -270,15 +267,19 @@ impl Device {
 
     /// Allocates without clearing.
     pub(crate) fn allocate(&self, bytes: u64) -> Result<Allocation> {
-        let (memory_stats, size) = (&self.open.memory_stats, size_class(bytes.min(LARGE)));
-        if let Some(spares) = &memory_stats.spares
-            && size <= self.allowed()
-            && self.require_buffer(bytes).is_ok()
-            && let Some(spare) = spares.take(size)
-        {
-            return Ok(Allocation::owned(spare.offset_end(size - bytes), memory_stats));
+        if let Some(spare) = self.take_spare(bytes) {
+            return Ok(spare);
         }
         self.allocate_by(bytes, |queue, size| queue.allocate(size as usize).offset_end(size - bytes))
+    }
+
+    pub(super) fn take_spare(&self, bytes: u64) -> Option<Allocation> {
+        let size = size_class(bytes.min(LARGE));
+        if size > LARGEST_SMALL.min(self.allowed()).min(self.limits().largest_buffer) {
+            return None;
+        }
+        let (handle, address) = self.open.memory_stats.spares.take(size)?;
+        Some(Allocation::owned(handle.offset_end(size - bytes), Some(address), &self.open.memory_stats))
     }
 
     /// Checks that there is room for `bytes`, rounded up to a size class, and then calls `make` with that size.
@@ -306,9 +307,10 @@ impl Device {
                 if self.info().backend == Backend::Cpu {
                     driver.queue().flush()?;
                 }
-                Ok(handle)
+                let address = if size <= LARGEST_SMALL { driver.host_address(&handle)? } else { None };
+                Ok((handle, address))
             });
-            let Ok(handle) = allocated else {
+            let Ok((handle, address)) = allocated else {
                 // Another program took the memory, or the driver does not tell how much is free.
                 // wgpu leaves an invalid buffer in the pool, which must not be reused.
                 self.release_memory()?;
@@ -316,7 +318,7 @@ impl Device {
                     Some(self.free_memory(self.pool()?.0)).filter(|&free| free < size).unwrap_or(0);
                 return Err(Error::OutOfMemory { device: self.id().to_owned(), needed: size, available });
             };
-            Ok(Allocation::owned(handle, &self.open.memory_stats))
+            Ok(Allocation::owned(handle, address, &self.open.memory_stats))
         })
     }
 
@@ -325,6 +327,8 @@ impl Device {
         let in_words = (bytes.len() as u64).next_multiple_of(4);
         if bytes.is_empty() {
             return self.allocate(0);
+        } else if let Some(spare) = self.upload_to_spare(bytes, in_words) {
+            return Ok(spare);
         } else if !self.open.driver.can_upload() {
             return self.allocate_by(in_words, |queue, size| {
                 // Any other length would be a buffer that the pool keeps and never reuses.
@@ -345,6 +349,9 @@ impl Device {
             return Ok(());
         }
         self.open.counters.reads.fetch_add(1, Relaxed);
+        if self.read_small(source, bytes).is_some() {
+            return Ok(());
+        }
         self.exclusive(|| {
             self.copy_by(|driver| driver.download(&source.handle, bytes))?;
             self.open.pacing.submitted();

@@ -25,7 +25,7 @@ mod portable;
 #[cfg(feature = "rocm")]
 mod rocm;
 mod share;
-mod spares;
+mod small;
 pub(crate) mod threads;
 mod tuning;
 mod turn;

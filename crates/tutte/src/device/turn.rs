@@ -5,9 +5,9 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -47,11 +47,14 @@ impl DeviceService for NoService {
 pub(super) struct DeviceThread {
     handle: DeviceHandle<NoService>,
     spin: Duration,
+    /// Held during each turn.
+    turn: Mutex<()>,
 }
 
 impl DeviceThread {
     pub fn new(id: DeviceId, is_a_card: bool) -> Self {
-        Self { handle: DeviceHandle::new(id), spin: if is_a_card { LONG_SPIN } else { BRIEF_SPIN } }
+        let spin = if is_a_card { LONG_SPIN } else { BRIEF_SPIN };
+        Self { handle: DeviceHandle::new(id), spin, turn: Mutex::default() }
     }
 
     /// Runs `task` there, and waits for it. On that thread itself, it runs at once.
@@ -63,9 +66,17 @@ impl DeviceThread {
         let (mut task, mut outcome) = (Some(task), None);
         self.wait_for(&mut || {
             SERVED.set(Some(id));
+            let _turn = self.turn.lock();
             outcome = task.take().map(|task| catch_unwind(AssertUnwindSafe(task)));
         });
         outcome.expect("the task has run").unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Runs `task` on this thread, unless another thread's turn is under way. None starts meanwhile.
+    pub fn between_turns<T>(&self, task: impl FnOnce() -> T) -> Option<T> {
+        let is_own_turn = SERVED.get() == Some(self.handle.device_id());
+        let _turn = if is_own_turn { None } else { Some(self.turn.try_lock().ok()?) };
+        Some(task())
     }
 
     /// `task` must not unwind.

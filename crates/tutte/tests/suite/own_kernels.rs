@@ -2,8 +2,8 @@
 
 use tutte::kernel::cubecl::{self, prelude::*};
 use tutte::kernel::{
-    CubeShape, arg, cube_exclusive_sum, cube_max, cube_shape, cube_sum, launch, launch_unchecked,
-    strided_arg, unit_items,
+    CubeShape, arg, cube_exclusive_sum, cube_max, cube_shape, cube_sum, exclusive, from_handle, handle,
+    launch, launch_unchecked, strided_arg, unit_items,
 };
 use tutte::{Backend, Device, Tensor};
 
@@ -195,4 +195,29 @@ fn both_halves_of_64_bit_values_cross_a_plane() {
         launch!(&device, 1, reduce_wide::<f64>(arg(&tensor), shape)).unwrap();
         assert_eq!(tensor.to_vec().unwrap(), vec![expected as f64; shape.units]);
     }
+}
+
+#[test]
+fn a_reader_never_sees_half_of_another_threads_turn() {
+    let device = device();
+    let shape = cube_shape(&device);
+    let signs = Tensor::from_slice(&device, &[1i32; 100]).unwrap();
+    let negate = || launch!(&device, shape.tiles(100), times::<i32>(arg(&signs), u32::MAX, shape)).unwrap();
+    std::thread::scope(|scope| {
+        let writer =
+            scope.spawn(|| (0..200).for_each(|_| exclusive(&device, || (0..2).for_each(|_| negate()))));
+        while !writer.is_finished() {
+            assert_eq!(signs.to_vec().unwrap(), [1; 100]);
+        }
+    });
+}
+
+#[test]
+fn a_buffer_is_not_reused_while_it_has_a_handle() {
+    let device = device();
+    let kept = handle(&Tensor::from_slice(&device, &[7u32; 9]).unwrap()).unwrap();
+    let _others = Vec::from_iter((0..100).map(|_| Tensor::from_slice(&device, &[0u32; 9]).unwrap()));
+    // SAFETY: the buffer is this device's, and nothing writes to it.
+    let again = unsafe { from_handle::<u32>(&device, kept, &[9], &[1]) }.unwrap();
+    assert_eq!(again.to_vec().unwrap(), [7; 9]);
 }
