@@ -154,6 +154,7 @@ def test_each_side_is_read_by_its_own_library():
     left = pl.DataFrame({"k": [1]})
     assert tutte.join(left, pd.DataFrame([[1, 3]]), left_on="k", right_on=0).rows() == [(1, 1, 3)]
     assert tutte.join(left, pd.DataFrame({"k": [None]}), on="k").is_empty()
+    assert tutte.count_join(left, left.cast(pl.Int128), on="k").rows == 1
     views = pd.DataFrame({"k": pd.array(["a", "b"], pd.ArrowDtype(pa.string_view()))})
     assert rows(tutte.join(views, colours, on="k")) == [("a",)]
     with pytest.raises(TypeError, match="'k' have no one type"):

@@ -136,6 +136,11 @@ def test_a_repeated_entry_counts_as_in_scipy(dtype):
     assert rows.nnz == 2
 
 
+def test_a_tree_takes_the_least_of_repeated_entries():
+    rows = scipy.sparse.csr_array(([np.inf, 38.0], [1, 1], [0, 2, 2]), (2, 2))
+    assert ours.minimum_spanning_tree(rows).data.tolist() == [38]
+
+
 def test_loops_that_matter_to_no_path():
     assert ours.minimum_spanning_tree(scipy.sparse.csr_array([[np.inf]])).nnz == 0
     with pytest.raises(csgraph.NegativeCycleError):

@@ -235,8 +235,11 @@ class Polars(Arrow):
         return column.dtype in (import_module("polars").Datetime, import_module("polars").Date)
 
     def _for_the_core(self, column: Any, name: Hashable) -> Any:
-        # Polars exports a column of no type in a form that Arrow's Rust crates refuse.
-        return column.cast(bool) if column.dtype == import_module("polars").Null else column
+        # Polars exports these types in forms that Arrow's Rust crates refuse.
+        polars = import_module("polars")
+        if str(column.dtype) in ("Int128", "UInt128"):
+            return column.cast(polars.Decimal(38, 0))
+        return column.cast(bool) if column.dtype == polars.Null else column
 
 
 FRAMES = {"pandas": Pandas(), "polars": Polars(), "pyarrow": Arrow()}

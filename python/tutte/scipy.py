@@ -166,11 +166,9 @@ def minimum_spanning_tree(csgraph: Any, overwrite: bool = False) -> Any:
     place = forest.positions - (np.cumsum(degrees) - degrees)[lesser]
     is_stored = place < np.diff(rows.indptr)[lesser]
     ends = np.where(is_stored, [lesser, greater], [greater, lesser]).astype(rows.indices.dtype)
-    values = (
-        forest.weights
-        if np.isfinite(weights).all() or not ends.size
-        else np.asarray(rows[ends[0], ends[1]]).ravel()
-    )
+    values = forest.weights
+    if (is_extreme := np.abs(values) == np.finfo(np.float64).max).any():
+        values[is_extreme] = np.asarray(rows[ends[0, is_extreme], ends[1, is_extreme]]).ravel()
     kind = sparse.csr_matrix if isinstance(csgraph, sparse.spmatrix) else sparse.csr_array
     tree = kind((values, (ends[0], ends[1])), shape=rows.shape, dtype=np.float64)
     tree.eliminate_zeros()
