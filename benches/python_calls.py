@@ -42,7 +42,11 @@ def host_assignments(sides: Sequence[int]) -> Iterator[Row]:
         matrices = list(np.random.default_rng(1).random((max(8, min(3000, 10**7 // side**2)), side, side)))
         if not np.array_equal(solvers[0](matrices[0]), solvers[1](matrices[0])):
             raise SystemExit(f"SciPy's matching of {side} × {side} is not Tutte's")
-        theirs, ours = (median_seconds(solve, matrices) for solve in solvers)
+        # They take turns, since a shared host's speed drifts.
+        rounds = [
+            [median_seconds(solve, matrices) for solve in solvers] for _ in range(9 if side < 1000 else 1)
+        ]
+        theirs, ours = map(statistics.median, zip(*rounds, strict=True))
         yield f"`linear_sum_assignment`, {side:,} × {side:,}, on the CPU", "SciPy", theirs, ours
     del os.environ["TUTTE_DEVICE"]
 

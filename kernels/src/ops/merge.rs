@@ -63,8 +63,12 @@ pub struct Blocks {
 
 #[cube]
 impl Blocks {
-    /// If `cuts` is empty, the cube finds its own.
     pub fn of_cube(lists: &Lists, cuts: &Array<u32>, #[comptime] shape: CubeShape) -> Blocks {
+        Blocks::between(lists, cuts[CUBE_POS] as usize, cuts[CUBE_POS + 1] as usize, shape)
+    }
+
+    /// As [`of_cube`](Self::of_cube), but if `cuts` is empty the cube finds its own. That costs every tile a barrier.
+    pub fn cut_if_needed(lists: &Lists, cuts: &Array<u32>, #[comptime] shape: CubeShape) -> Blocks {
         let tile = comptime!(shape.tile());
         let mut ends = SharedMemory::<u32>::new(2usize);
         for end in range_stepped(UNIT_POS as usize, 2usize, shape.units) {
@@ -75,10 +79,14 @@ impl Blocks {
             }
         }
         sync_cube();
-        let first = ends[0] as usize;
+        Blocks::between(lists, ends[0] as usize, ends[1] as usize, shape)
+    }
+
+    fn between(lists: &Lists, first: usize, first_end: usize, #[comptime] shape: CubeShape) -> Blocks {
+        let tile = comptime!(shape.tile());
         Blocks {
             first,
-            first_len: ends[1] as usize - first,
+            first_len: first_end - first,
             second: CUBE_POS * tile - first,
             len: min(tile, lists.total() - CUBE_POS * tile),
         }

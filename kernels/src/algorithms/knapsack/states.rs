@@ -94,7 +94,7 @@ pub fn prune_dominated(
     if CUBE_POS + 1 >= counts.len() {
         terminate!();
     }
-    let blocks = Blocks::of_cube(weights, cuts, shape);
+    let blocks = Blocks::cut_if_needed(weights, cuts, shape);
     let keys = blocks.stage(weights, weights.beyond, shape);
     let gains = blocks.stage(profits, -profits.beyond, shape);
     sync_cube();
