@@ -70,11 +70,11 @@ def test_ctrl_c_interrupts_and_the_device_goes_on(script, tmp_path):
         import os, signal, threading
         import numpy as np, tutte
         ring = tutte.Graph.from_edges([0, 1], [1, 0])
-        hard = np.random.default_rng(0).integers(2**51, 2**52, 76)
+        chain = tutte.Graph.from_edges(np.arange(10**6), np.arange(10**6) + 1, undirected=True)
         os.mkfifo(pipe := {str(tmp_path / "never.csv")!r})
         for endless in (
             lambda: tutte.pagerank(ring, iterations=2**62),
-            lambda: tutte.subset_sum(hard, hard[:9].sum() + 1, method="four_list"),
+            lambda: tutte.betweenness(chain),
             lambda: tutte.read_graph(pipe),
         ):
             threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
