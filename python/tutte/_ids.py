@@ -77,11 +77,11 @@ class Ids:
 
 def has_text(ids: Any) -> bool:
     """Whether a vector has any text."""
-    return (
-        library_of(ids) is NUMPY
-        and np.asarray(ids).dtype.kind in "OUT"
-        and any(isinstance(name, str) for name in _listed(ids))
-    )
+    if library_of(ids) is not NUMPY:
+        return False
+    # NumPy would pad each text of a list to the longest.
+    may_have = isinstance(ids, list | tuple) or np.asarray(ids).dtype.kind in "OUT"
+    return may_have and any(isinstance(name, str) for name in _listed(ids))
 
 
 def text_ids(*ends: Any) -> Ids | None:
@@ -90,8 +90,9 @@ def text_ids(*ends: Any) -> Ids | None:
         return None
     names = dict.fromkeys(name for end in ends for name in _listed(end))
     for name in names:
-        if name is None or str(name) in ("nan", "<NA>") and not isinstance(name, str):
+        if isinstance(name, str):
+            continue
+        if str(name) in ("None", "nan", "<NA>"):
             raise ValueError(f"an id is missing: it is {name}")
-        if not isinstance(name, str):
-            raise TypeError(f"the ids must all be text or all be whole numbers, but {name!r} is among text")
+        raise TypeError(f"the ids must all be text or all be whole numbers, but {name!r} is among text")
     return Ids(objects(map(str, names)))
