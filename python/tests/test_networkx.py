@@ -167,3 +167,15 @@ def test_a_negative_cutoff_leaves_the_source():
     graph = nx.Graph([(0, 1, {"weight": 0})])
     assert nx.single_source_dijkstra_path_length(graph, 0, -1, backend="tutte") == {0: 0}
     assert dict(nx.all_pairs_dijkstra_path_length(graph, -1, backend="tutte")) == {0: {0: 0}, 1: {1: 0}}
+
+
+def test_a_change_in_place_is_seen():
+    graph = nx.Graph([(0, 1, {"weight": 1})])
+    view = nx.subgraph_view(graph)
+    for weight in 1, 5, 5.0, 2.5:
+        graph[0][1]["weight"] = weight
+        length = nx.dijkstra_path_length(G=graph, source=0, target=1, backend="tutte")
+        assert (length, type(length)) == (weight, type(weight))
+    assert nx.number_connected_components(view, backend="tutte") == 1
+    graph.remove_edge(0, 1)
+    assert nx.number_connected_components(view, backend="tutte") == 2

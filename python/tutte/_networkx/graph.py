@@ -1,7 +1,8 @@
 """A NetworkX graph as Tutte's."""
 
-from collections.abc import Hashable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
+from copy import copy
+from functools import cached_property, wraps
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any
@@ -21,15 +22,25 @@ def decline_if(condition: object, what: str) -> None:
 class Converted:
     """A NetworkX graph, and its forms on the device.
 
-    Each is made at its first use, and lasts as long as NetworkX caches this.
+    NetworkX caches this until a method changes the graph, so each call works on its `current` form.
     """
 
     __networkx_backend__ = "tutte"
 
     def __init__(self, original: Any) -> None:
         self.original, self.nodes = original, list(original)
-        self._graphs: dict[Hashable, Graph] = {}
-        self._float_weights: set[Hashable] = set()
+        #: For each attribute, the weights as last read and their graph. All calls share it.
+        self._uploaded: dict[Hashable, tuple[NDArray[Any], Graph]] = {}
+        #: Those of them that this call has found to be up to date.
+        self._checked: dict[Hashable, tuple[NDArray[Any], Graph]] = {}
+
+    def current(self) -> "Converted":
+        """NetworkX does not notice a weight that is assigned in place, nor a change beneath a view."""
+        if hasattr(self.original, "_graph"):
+            return Converted(self.original)
+        own = copy(self)
+        own.numbers, own.ends, own._checked = self.numbers, self.ends, {}
+        return own
 
     def is_directed(self) -> bool:
         return bool(self.original.is_directed())
@@ -82,19 +93,20 @@ class Converted:
         return weights
 
     def graph(self, weight: Hashable = None, *, signed: bool = False) -> Graph:
-        if weight not in self._graphs:
-            weights = None if weight is None else self.weights(weight)
-            if weights is not None and weights.dtype.kind == "f":
-                self._float_weights.add(weight)
-            self._graphs[weight] = Graph.from_edges(
-                self.ends[0], self.ends[1], weights, vertex_count=len(self)
-            )
-        decline_if(self._graphs[weight]._resident.is_signed and not signed, "negative weights here")
-        return self._graphs[weight]
+        if weight not in self._checked:
+            weights = np.empty(0, np.int64) if weight is None else self.weights(weight)
+            known = self._uploaded.get(weight)
+            if known is None or known[0].dtype != weights.dtype or not np.array_equal(known[0], weights):
+                own = None if weight is None else weights
+                known = weights, Graph.from_edges(self.ends[0], self.ends[1], own, vertex_count=len(self))
+            self._checked[weight] = self._uploaded[weight] = known
+        graph = self._checked[weight][1]
+        decline_if(graph._resident.is_signed and not signed, "negative weights here")
+        return graph
 
     def is_whole(self, weight: Hashable) -> bool:
         """Whether the weights of a `graph` that has been made are whole."""
-        return weight not in self._float_weights
+        return self._checked[weight][0].dtype.kind == "i"
 
     def number(self, node: Hashable, message: str = "Node {} not found in graph") -> int:
         if node not in self:
@@ -121,6 +133,17 @@ class Converted:
         for node, label in zip(self.nodes, labels.tolist(), strict=True):
             sets[label].add(node)
         return sets
+
+
+def on_current_graphs(function: Callable[..., Any]) -> Callable[..., Any]:
+    def current(value: Any) -> Any:
+        return value.current() if isinstance(value, Converted) else value
+
+    @wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        return function(*map(current, arguments), **{name: current(own) for name, own in keywords.items()})
+
+    return call
 
 
 def convert_from_nx(graph: Any, *_arguments: Any, **_which_attributes: Any) -> Converted:
