@@ -18,7 +18,7 @@ FOLDERS = [
     ["error"],
     ["device"],
     ["call"],
-    ["tensor"],
+    ["team", "tensor"],
     ["ops"],
     ["graph", "costs"],
     [f"algorithms/{name}" for name in ("distances", "join", "knapsack", "matching", "pagerank")],

@@ -11,6 +11,15 @@ pub fn note_stage(stage: String) {
     *STAGE.lock().unwrap_or_else(PoisonError::into_inner) = stage;
 }
 
+/// Gives the system the pages of small blocks that were freed, such as a table's batches. glibc keeps those, and cannot use them for large ones.
+pub fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// The system's allocator, but where that fails the command ends with an error, and not with an abort.
 struct Reporting;
 

@@ -56,11 +56,21 @@ pub fn open_precise(
     suits: impl Fn(&Device) -> bool,
     terminal: &Terminal,
 ) -> Result<Device> {
-    let is_precise =
-        |device: &Device| common.allow_f32 || device.supports(ElementType::F64) || !needs_f64(device);
-    let device = open_suited(&common.device, work, |device| is_precise(device) && suits(device), terminal)?;
+    let suits = |device: &Device| is_precise(common, device, &needs_f64) && suits(device);
+    require_precise(common, open_suited(&common.device, work, suits, terminal)?, needs_f64)
+}
+
+fn is_precise(common: &Common, device: &Device, needs_f64: impl Fn(&Device) -> bool) -> bool {
+    common.allow_f32 || device.supports(ElementType::F64) || !needs_f64(device)
+}
+
+pub fn require_precise(
+    common: &Common,
+    device: Device,
+    needs_f64: impl Fn(&Device) -> bool,
+) -> Result<Device> {
     ensure!(
-        is_precise(&device),
+        is_precise(common, &device, needs_f64),
         "{} has no f64, and f32 could give another answer; use --device cpu, or --allow-f32 if f32 will do",
         device.id()
     );

@@ -58,6 +58,14 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
         Ok(Self { path: path.canonicalize().unwrap_or(path), kind })
     }
 
+    pub fn at(path: PathBuf, kind: Kind) -> Self {
+        Self { path, kind }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn is_standard_output(&self) -> bool {
         self.path == Path::new("-")
     }
@@ -105,7 +113,7 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
         attempt().with_context(|| format!("{} was not written", self.path.display()))
     }
 
-    fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::{Args, ValueEnum};
-use tutte::{Device, ElementType, Graph, Parallels};
-use tutte_io::{Format, GraphData, Infinite, Map, Places, ReadOptions, Weights, read_graph, read_map};
+use tutte::{Alone, Device, ElementType, Graph, Parallels, ShardOptions, ShardedGraph, Team};
+use tutte_io::{Format, GraphData, Infinite, Map, Places, ReadOptions, Weights, read_graph_part, read_map};
 
 use crate::flags::WrongCall;
+use crate::ranks::Ranks;
 use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 
@@ -65,11 +66,11 @@ impl GraphInput {
     }
 
     /// Reads a graph for a command in which weights play no part.
-    pub fn read_unweighted(&self, terminal: &Terminal) -> Result<GraphData> {
+    pub fn read_unweighted(&self, team: &mut dyn Team, terminal: &Terminal) -> Result<GraphData> {
         if self.weight.is_some() {
             return Err(WrongCall::because("weights play no part here, so leave out --weight"));
         }
-        self.read_with(|options| options.unweighted = true, terminal)
+        self.read_part(team, |options| options.unweighted = true, terminal)
     }
 
     /// As [`read_to_search`](Self::read_to_search), with weights that may be negative.
@@ -95,10 +96,20 @@ impl GraphInput {
 
     /// Reads with the flags' options, after `change`.
     pub fn read_with(&self, change: impl FnOnce(&mut ReadOptions), terminal: &Terminal) -> Result<GraphData> {
+        self.read_part(&mut Alone, change, terminal)
+    }
+
+    /// The same for one rank's part of the edges.
+    pub fn read_part(
+        &self,
+        team: &mut dyn Team,
+        change: impl FnOnce(&mut ReadOptions),
+        terminal: &Terminal,
+    ) -> Result<GraphData> {
         let (mut options, format) = self.options();
         change(&mut options);
         terminal.stage(&format!("reading {}", self.graph.display()));
-        let data = read_graph(&self.graph, format, &options)?;
+        let data = read_graph_part(team, &self.graph, format, &options)?;
         terminal.warn_of(&self.graph, &data.notes);
         Ok(data)
     }
@@ -155,18 +166,46 @@ pub struct GraphForm {
 impl GraphForm {
     /// Moves the edges and the weights to the device.
     pub fn upload(&self, data: &mut GraphData, device: &Device) -> tutte::Result<Graph> {
-        if let (Some(Kept::Sum), Some(Weights::U32(all))) = (self.simple, &data.weights)
-            && all.iter().map(|&weight| u64::from(weight)).sum::<u64>() > u32::MAX.into()
-            && device.supports(ElementType::I64)
-        {
-            data.weights = Some(Weights::I64(all.iter().map(|&weight| weight.into()).collect()));
-        }
+        widen_for(self.summed(data), data, std::slice::from_ref(device));
         let graph = data.take_graph(device)?;
-        match self.simple {
-            None => Ok(graph),
-            Some(Kept::Sum) => graph.simple(Parallels::Sum),
-            Some(Kept::Min) => graph.simple(Parallels::Min),
-            Some(Kept::First) => graph.simple(Parallels::First),
+        self.parallels().map_or_else(|| Ok(graph.clone()), |parallels| graph.simple(parallels))
+    }
+
+    /// Moves this rank's to the shards.
+    pub fn upload_shards(
+        &self,
+        ranks: &mut Ranks,
+        data: &mut GraphData,
+        options: &ShardOptions,
+    ) -> Result<ShardedGraph> {
+        widen_for(ranks.gather(&self.summed(data))?.iter().sum(), data, options.devices());
+        let graph = data.take_shards(ranks, options)?;
+        Ok(self.parallels().map_or_else(|| Ok(graph.clone()), |parallels| graph.simple(ranks, parallels))?)
+    }
+
+    fn parallels(&self) -> Option<Parallels> {
+        self.simple.map(|kept| match kept {
+            Kept::Sum => Parallels::Sum,
+            Kept::Min => Parallels::Min,
+            Kept::First => Parallels::First,
+        })
+    }
+
+    /// The total of the narrow weights, if some are to be added up.
+    fn summed(&self, data: &GraphData) -> u64 {
+        match (self.simple, &data.weights) {
+            (Some(Kept::Sum), Some(Weights::U32(all))) => all.iter().map(|&weight| u64::from(weight)).sum(),
+            _ => 0,
         }
+    }
+}
+
+/// Gives narrow weights a type that holds this `total`, if the devices have one.
+fn widen_for(total: u64, data: &mut GraphData, devices: &[Device]) {
+    if let Some(Weights::U32(all)) = &data.weights
+        && total > u32::MAX.into()
+        && devices.iter().all(|device| device.supports(ElementType::I64))
+    {
+        data.weights = Some(Weights::I64(all.iter().map(|&weight| weight.into()).collect()));
     }
 }

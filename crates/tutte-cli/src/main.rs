@@ -7,6 +7,7 @@ mod devices;
 mod environment;
 mod file;
 mod flags;
+mod folder;
 mod graph_input;
 mod method;
 mod network;
@@ -14,8 +15,10 @@ mod output;
 mod panic;
 mod per_vertex;
 mod picture;
+mod ranks;
 mod rows;
 mod search;
+mod shards;
 mod signals;
 mod spreadsheet;
 mod table_flags;
@@ -150,16 +153,20 @@ fn main() -> ExitCode {
     if !common.escape_formulas {
         spreadsheet::keep_formulas();
     }
-    // `bench` times the start, and a rank of `multi-assign` is dealt its device.
-    let starts_early = !matches!(
-        command,
+    // `bench` times the start, and a rank is dealt its device.
+    let starts_early = match &command {
+        Command::Pagerank(arguments) => !arguments.shards.mpi,
+        Command::Distances(arguments) => !arguments.shards.mpi,
+        Command::Components(arguments) => !arguments.shards.mpi,
+        Command::Join(arguments) => !arguments.mpi,
         Command::Devices(_)
-            | Command::Convert(_)
-            | Command::Generate(_)
-            | Command::Bench(_)
-            | Command::MultiAssign(_)
-            | Command::Completions { .. }
-    );
+        | Command::Convert(_)
+        | Command::Generate(_)
+        | Command::Bench(_)
+        | Command::MultiAssign(_)
+        | Command::Completions { .. } => false,
+        _ => true,
+    };
     let run = || match command {
         Command::Devices(arguments) => commands::devices::run(&arguments, &common, &terminal),
         Command::Summary(arguments) => analysis::summary::run(&arguments, &common, &terminal),

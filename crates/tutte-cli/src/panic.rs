@@ -27,7 +27,6 @@ pub fn catching_panics(command: impl FnOnce() -> Result<()>) -> Result<()> {
 }
 
 /// Runs a `task` whose panic will end the process before [`catching_panics`] sees it, and so says its cause at once.
-#[cfg(feature = "mpi")]
 pub fn saying_panics<T>(task: impl FnOnce() -> T) -> T {
     panic::catch_unwind(AssertUnwindSafe(task)).unwrap_or_else(|payload| {
         crate::terminal::say_error(&internal_error());

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tutte::{Cancel, Control};
 use tutte_io::Noted;
 
@@ -39,7 +39,7 @@ pub fn say(line: &str) {
 pub struct Terminal {
     /// indicatif draws it only on a terminal.
     bar: ProgressBar,
-    quiet: bool,
+    quiet: AtomicBool,
     cancel: Cancel,
     /// Whether the work in hand watches `cancel`.
     stoppable: Arc<AtomicBool>,
@@ -58,7 +58,7 @@ impl Terminal {
         let (cancel, stoppable, parting) = (Cancel::default(), Arc::<AtomicBool>::default(), Arc::default());
         let terminal = Self {
             bar: bar.clone(),
-            quiet,
+            quiet: quiet.into(),
             cancel: cancel.clone(),
             stoppable: stoppable.clone(),
             parting: Arc::clone(&parting),
@@ -75,6 +75,12 @@ impl Terminal {
             terminal.warn(&format!("Ctrl-C will end the command at once: {error}"));
         }
         terminal
+    }
+
+    /// Shows no progress and no warnings from now on.
+    pub fn be_quiet(&self) {
+        self.quiet.store(true, Ordering::Relaxed);
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
     }
 
     /// Shows what is going on, where its length is unknown.
@@ -159,7 +165,7 @@ impl Terminal {
     }
 
     fn worded(&self, warning: &str) -> Option<String> {
-        (!self.quiet).then(|| format!("warning: {}", printable(warning)))
+        (!self.quiet.load(Ordering::Relaxed)).then(|| format!("warning: {}", printable(warning)))
     }
 
     /// Removes the bar for good. Call it before printing an answer.

@@ -40,6 +40,8 @@ pub enum ErrorKind {
     Ambiguous,
     /// A size is past a stated limit, or past the memory.
     Limit,
+    /// Another member of the team that reads the file has failed.
+    Member,
 }
 
 impl fmt::Display for Error {

@@ -1,5 +1,5 @@
 //! Files of graphs, maps, costs, items and tables, to and from host arrays. Only the feature `tutte`,
-//! which is on by default, knows of a device: it puts a graph on one.
+//! which is on by default, knows of a device: it puts a graph on one, and lets the members of a team each read a part of a file.
 //!
 //! A file gives what its author meant, or an [`Error`] that names the cause and the option that settles it. Every
 //! table takes one path: its bytes are unpacked and decoded, become typed columns, and each column is given a role.
@@ -14,6 +14,11 @@
 //! assert_eq!(graph.weights.unwrap().into_reals(), [1.5]);
 //! # Ok::<(), tutte_io::Error>(())
 //! ```
+
+#![cfg_attr(
+    not(feature = "tutte"),
+    allow(dead_code, unused_imports, reason = "only a team reads parts of files")
+)]
 
 mod columnar;
 mod costs;
@@ -31,6 +36,8 @@ mod map;
 mod memory;
 mod number;
 mod options;
+#[cfg(feature = "tutte")]
+mod parts;
 mod places;
 mod roles;
 mod sets;
@@ -63,6 +70,8 @@ pub use join::{JoinedColumns, JoinedWriter, KeyWords, MAX_TABLE_ROWS, key_words,
 pub use labelling::Labelling;
 pub use map::{MAX_CELLS, Map, parse_map, read_map};
 pub use options::{Compare, DecimalMark, Encoding, TableOptions};
+#[cfg(feature = "tutte")]
+pub use parts::{key_words_in, read_graph_part, read_table_part};
 pub use places::{
     MAX_LISTED, Noted, Places, Positions, SeedData, read_coordinates, read_labels, read_pairs, read_seeds,
     read_vertices,
@@ -79,7 +88,7 @@ use crate::error::Fault;
 use crate::source::Input;
 use crate::text::Text;
 
-/// Reads a graph file. Without a `format` its extension decides. A packed file is unpacked, `-` is standard
+/// Reads a graph file. Without a `format` its extension decides. A packed file is unpacked, a folder of Parquet files is one table, `-` is standard
 /// input, and a `.v` file beside a `.e` file lists the vertices.
 pub fn read_graph(path: &Path, format: Option<Format>, options: &ReadOptions) -> Result<GraphData> {
     let input = Input::open(path)?;

@@ -28,7 +28,7 @@ use crate::{GraphData, Ids, Labelling, MAX_EDGES, ReadOptions, Weights, edges};
 
 /// The version of the layout that [`store_graph`] writes. Every earlier one is read too.
 pub const STORED_GRAPH_VERSION: u64 = 1;
-const KEY: &str = "tutte.graph";
+pub(crate) const KEY: &str = "tutte.graph";
 /// A batch, which is also a row group, ends after about so many edges and vertices. One core reads each.
 const BATCH_ITEMS: usize = 1 << 20;
 
@@ -189,7 +189,23 @@ fn changed(what: &str) -> Fault {
     Fault::malformed(format!("this stored graph is damaged or was changed: {what}; convert its source again"))
 }
 
+/// The edges in these rows, if they are sound.
+pub(crate) fn edge_count(table: &Table) -> usize {
+    let targets = (table.width > 1).then(|| lists(table, 1).ok()).flatten();
+    targets.iter().flatten().map(|(_, values)| values.len()).sum()
+}
+
 pub(crate) fn read(table: &Table, options: &ReadOptions) -> Result<GraphData> {
+    read_rows(table, table, edge_count(table), options)
+}
+
+/// Reads some rows of a graph that has so many edges in `all`. The first column of `vertices` has all its ids.
+pub(crate) fn read_rows(
+    table: &Table,
+    vertices: &Table,
+    all: usize,
+    options: &ReadOptions,
+) -> Result<GraphData> {
     let in_file = |fault| table.fault(fault);
     let text = notes(table).ok_or_else(|| in_file(changed("it lacks its metadata")))?;
     let notes: Value = serde_json::from_str(text).unwrap_or_default();
@@ -206,15 +222,14 @@ pub(crate) fn read(table: &Table, options: &ReadOptions) -> Result<GraphData> {
     }
     let column = |name: &str| table.names.iter().position(|own| own == name);
     let targets = lists(table, 1).map_err(in_file)?;
-    let count: usize = targets.iter().map(|(_, values)| values.len()).sum();
-    let directed = notes["directed"]
-        .as_bool()
-        .filter(|_| notes["vertices"] == table.rows() && notes["edges"] == count && count <= 2 * MAX_EDGES);
+    let directed = notes["directed"].as_bool().filter(|_| {
+        notes["vertices"] == vertices.rows() && notes["edges"] == all && edge_count(table) <= 2 * MAX_EDGES
+    });
     let directed = directed.ok_or_else(|| in_file(changed("it has other sizes than its metadata")))?;
     let mut graph = GraphData {
-        edges: edges_of(table, &targets).map_err(in_file)?,
+        edges: edges_of(table, &targets, vertices.rows()).map_err(in_file)?,
         directed,
-        ..GraphData::new(ids(table).map_err(in_file)?, false)
+        ..GraphData::new(ids(vertices).map_err(in_file)?, false)
     };
     // A list's values as a table of one column.
     let values = |name: &str| {
@@ -262,7 +277,11 @@ fn lists(table: &Table, column: usize) -> Result<Vec<(OffsetBuffer<i64>, ArrayRe
         .ok_or_else(|| changed("a column is not of lists"))
 }
 
-fn edges_of(table: &Table, targets: &[(OffsetBuffer<i64>, ArrayRef)]) -> Result<Vec<[u32; 2]>, Fault> {
+fn edges_of(
+    table: &Table,
+    targets: &[(OffsetBuffer<i64>, ArrayRef)],
+    vertices: usize,
+) -> Result<Vec<[u32; 2]>, Fault> {
     let lengths = || targets.iter().map(|(_, values)| values.len());
     let mut edges = zeroed(lengths().sum());
     let each = parts_of(&mut edges, lengths()).into_par_iter().zip(targets).zip(&table.batches);
@@ -272,10 +291,11 @@ fn edges_of(table: &Table, targets: &[(OffsetBuffer<i64>, ArrayRef)]) -> Result<
             return false;
         };
         let mut each = edges.iter_mut().zip(values.values());
-        for (from, degree) in (batch.start as u32..).zip(offsets.lengths()) {
+        for (from, degree) in ((table.rows_before.unwrap_or(0) + batch.start) as u32..).zip(offsets.lengths())
+        {
             each.by_ref().take(degree).for_each(|(edge, &to)| *edge = [from, to]);
         }
-        values.values().iter().max().is_none_or(|&greatest| (greatest as usize) < table.rows())
+        values.values().iter().max().is_none_or(|&greatest| (greatest as usize) < vertices)
     });
     if is_sound { Ok(edges) } else { Err(changed("a target is not a row")) }
 }

@@ -31,6 +31,15 @@ impl Weights {
         Self::U32(Vec::new())
     }
 
+    /// No weights, of the same type.
+    pub(crate) fn emptied(&self) -> Self {
+        match self {
+            Self::U32(_) => Self::U32(Vec::new()),
+            Self::I64(_) => Self::I64(Vec::new()),
+            Self::F64(_) => Self::F64(Vec::new()),
+        }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, weight: Number) {
         match (&mut *self, weight) {

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use mpi::datatype::PartitionMut;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
-use mpi::{Rank, Threading};
+use mpi::{Count, Rank, Threading};
 use tutte::{Backend, Device, ElementType, Team};
 
 /// The most words in one message, since MPI counts in 32 bits.
@@ -95,21 +96,14 @@ impl Job {
     /// Fails on every rank if `outcome` is an error on any. Call it on all ranks after what each does alone,
     /// such as reading its input, so that none waits for one that has given up.
     pub fn agree<T>(&mut self, outcome: &Result<T, impl fmt::Display>) -> Result<(), RankFailure> {
-        // The first word marks a failure, even one with no message.
-        let words = outcome
-            .as_ref()
-            .err()
-            .map_or_else(Vec::new, |error| format!("!{error:#}").chars().map(u32::from).collect());
-        let all = self.pass(vec![words; self.size()]);
-        let Some(rank) = all.iter().position(|words| !words.is_empty()) else { return Ok(()) };
-        Err(RankFailure {
-            rank,
-            message: all[rank][1..].iter().copied().filter_map(char::from_u32).collect(),
-        })
+        let failures =
+            tutte::team::agree(self, outcome).unwrap_or_else(|error| vec![(self.rank(), error.to_string())]);
+        failures.into_iter().next().map_or(Ok(()), |(rank, message)| Err(RankFailure { rank, message }))
     }
 
-    /// MPI itself ends the job if a rank or a link is lost.
-    fn pass(&self, messages: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+    /// MPI's own all-to-all would need all messages in one buffer, and counts that in 32 bits. MPI itself ends the job if a rank or a link is lost.
+    fn pass(&self, mut messages: Vec<Vec<u32>>) -> Vec<Vec<u32>> {
+        let own = std::mem::take(&mut messages[self.rank()]);
         let sent: Vec<_> = messages.iter().map(|message| message.len() as u64).collect();
         let mut lengths = vec![0u64; sent.len()];
         self.ranks.all_to_all_into(&sent[..], &mut lengths[..]);
@@ -129,6 +123,7 @@ impl Job {
             }
             sending.into_iter().for_each(|request| request.wait_without_status());
         });
+        received[self.rank()] = own;
         received
     }
 }
@@ -151,6 +146,26 @@ impl Team for Job {
             return Err(format!("there are {} messages for {} ranks", messages.len(), self.size()));
         }
         Ok(self.pass(messages))
+    }
+
+    fn all_gather(&mut self, words: &mut [u32], cuts: &[usize]) -> Result<(), String> {
+        if cuts.len() != self.size() + 1
+            || cuts[0] != 0
+            || !cuts.is_sorted()
+            || cuts[self.size()] != words.len()
+        {
+            return Err("the parts of a vector do not cover it".to_owned());
+        }
+        let rank = self.rank();
+        for (start, window) in (0..).step_by(MOST_WORDS).zip(words.chunks_mut(MOST_WORDS)) {
+            let within: Vec<_> =
+                cuts.iter().map(|cut| cut.saturating_sub(start).min(window.len()) as Count).collect();
+            let counts: Vec<_> = within.windows(2).map(|ends| ends[1] - ends[0]).collect();
+            let own = window[within[rank] as usize..within[rank + 1] as usize].to_vec();
+            let mut all = PartitionMut::new(window, &counts[..], &within[..counts.len()]);
+            self.ranks.all_gather_varcount_into(&own[..], &mut all);
+        }
+        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The ranks of an MPI job as a [`Team`](tutte::Team) that shares a multidimensional assignment.
+//! The ranks of an MPI job as a [`Team`](tutte::Team) that shares a graph, a join or a multidimensional assignment.
 //!
 //! Everything here needs the feature `mpi`, whose build needs MPI's headers and libclang.
 

@@ -57,7 +57,13 @@ impl From<Failure> for PyErr {
             Failure::Library(error) => error,
             Failure::Python(error) => return error,
         };
-        let message = error.to_string().replace("; `cast_rounded` takes the nearest value", "");
+        let message = match &error {
+            // The library's advice names a method that Python does not have.
+            Error::Cast { what, position, value, to, is_in_range: true, .. } => {
+                format!("{what} {position:?} is {value}, which {to} cannot hold exactly")
+            }
+            other => other.to_string(),
+        };
         match error {
             Error::OutOfMemory { .. }
             | Error::OverBudget { .. }

@@ -44,7 +44,7 @@ pub use tutte_kernels::ops::queue::device::DeviceQueue;
 pub use tutte_kernels::ops::spmv::semirings::CubeSemiring;
 
 pub use crate::device::Portable;
-pub use crate::graph::{Frontier, advance};
+pub use crate::graph::{Frontier, advance, advance_in};
 pub use crate::ops::Queue;
 #[doc(inline)]
 pub use crate::{__launch as launch, __launch_unchecked as launch_unchecked};

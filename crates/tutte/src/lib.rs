@@ -34,6 +34,7 @@ mod error;
 mod graph;
 pub mod kernel;
 mod ops;
+pub mod team;
 mod tensor;
 mod work;
 
@@ -57,16 +58,18 @@ pub use algorithms::communities::{
     label_propagation, leiden, modularity,
 };
 pub use algorithms::components::{
-    Components, check_components, check_strong_components, components, strong_components,
+    Components, check_components, check_strong_components, components, components_in, strong_components,
 };
 pub use algorithms::cores::{Cores, check_cores, cores};
 pub use algorithms::distances::{
-    Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, check_distances, distances,
+    Distance, DistanceFlaw, DistanceMethod, DistanceOptions, Distances, NO_VERTEX, check_distances,
+    distances, distances_in,
 };
 pub use algorithms::forest::{ForestOptions, SpanningForest, check_spanning_forest, spanning_forest};
 pub use algorithms::join::{
-    JoinCount, JoinFlaw, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinStatus, JoinStream,
-    Joined, NO_ROW, check_join, count_join, gather_rows, join, stream_join,
+    JoinCount, JoinFlaw, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinRows, JoinShare, JoinStatus,
+    JoinStream, Joined, NO_ROW, SharedTable, check_join, count_join, gather_rows, join, share_join,
+    stream_join,
 };
 pub use algorithms::knapsack::subset_sum::{
     SubsetSum, SubsetSumMethod, SubsetSumOptions, SubsetSumStatus, signed_subset_sum, subset_sum,
@@ -83,12 +86,12 @@ pub use algorithms::matching::{
 };
 pub use algorithms::multi_assign::{
     DeviceShare, Milestone, MultiAssignment, MultiBound, MultiCosts, MultiFlaw, MultiOptions, MultiStatus,
-    MultiStop, Team, check_multi_assignment, multi_assign, multi_assign_in,
+    MultiStop, check_multi_assignment, multi_assign, multi_assign_in,
 };
 pub use algorithms::pagerank::{
     LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, PageRank, PageRankBatch, PageRankBatchOptions,
     PageRankCheck, PageRankOptions, PageRankStatus, ScoreEstimate, Seeds, WalkStrategy, check_pagerank,
-    local_pagerank, pagerank, pagerank_batch, pagerank_f64,
+    local_pagerank, pagerank, pagerank_batch, pagerank_f64, pagerank_f64_in, pagerank_in,
 };
 pub use algorithms::routes::{
     Coordinates, DistanceMatrix, DistanceMatrixOptions, Network, Paths, Route, RouteFlaw, RouteMethod,
@@ -107,8 +110,9 @@ pub use element::{Element, ElementType, Index};
 pub use error::{Error, Result};
 pub use graph::{
     AnyWeights, Graph, Grid, MaxMin, MinPlus, MinSecond, Neighbours, OrAnd, Parallels, PlusTimes, Relabelled,
-    Semiring, SignedGraph,
+    Semiring, ShardOptions, ShardedGraph, SignedGraph,
 };
 pub use ops::{Operand, Side, Sorted, Unique};
+pub use team::{Alone, Team};
 pub use tensor::Tensor;
 pub use work::{Rate, Work};

@@ -20,6 +20,7 @@ mod multi_assign;
 mod output;
 mod route;
 mod seeds;
+mod shards;
 #[cfg(unix)]
 mod signals;
 mod transport;

@@ -67,7 +67,7 @@ pub(crate) fn read(
     roles: &Roles<'_>,
     options: &TableOptions,
 ) -> Result<Table, Fault> {
-    let (file, bytes) = (input.name.clone(), input.whole()?);
+    let file = input.name.clone();
     let names_of =
         |schema: &Schema| schema.fields().iter().map(|field| field.name().clone()).collect::<Vec<_>>();
     let wanted = |schema: &Schema| {
@@ -79,10 +79,11 @@ pub(crate) fn read(
         (0..needed.len()).filter(|&column| needed[column]).collect()
     };
     let Decoded { schema, columns, batches } = match format {
-        TableFormat::Parquet if bytes.starts_with(b"PAR1") => parquet::decode(bytes, roles, wanted)?,
-        TableFormat::Parquet => return Err(wrong_format(&bytes, "a Parquet file", options)),
-        _ if ipc::is_ipc(&bytes) => ipc::decode(bytes, wanted)?,
-        _ => return Err(wrong_format(&bytes, "an Arrow file", options)),
+        TableFormat::Parquet => parquet::decode(input, roles, options, wanted)?,
+        _ => match input.whole()? {
+            bytes if ipc::is_ipc(&bytes) => ipc::decode(bytes, wanted)?,
+            bytes => return Err(wrong_format(&bytes, "an Arrow file", options)),
+        },
     };
     let index = PandasIndex::of(&schema, batches.iter().map(RecordBatch::num_rows).sum())?;
     let mut fields: Vec<Field> = schema.fields().iter().map(|field| Field::clone(field)).collect();

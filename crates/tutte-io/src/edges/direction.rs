@@ -28,16 +28,16 @@ pub(super) fn may_tell(name: &str) -> bool {
         || name == "rcost"
 }
 
-#[derive(Default)]
-pub(super) struct Direction {
+#[derive(Debug, Default)]
+pub(crate) struct Direction {
     /// Whether every edge goes both ways, and whether its two ends have ids of their own.
     is_symmetric: bool,
     pub is_bipartite: bool,
     /// The columns that say whether an edge is directed, and whether it is one-way.
     kind: Option<usize>,
-    oneway: Option<usize>,
+    pub(super) oneway: Option<usize>,
     /// The columns of the cost forwards and backwards. A negative one is no edge.
-    costs: Option<[usize; 2]>,
+    pub(super) costs: Option<[usize; 2]>,
 }
 
 /// Whether Gephi's word for an edge says that it is undirected.

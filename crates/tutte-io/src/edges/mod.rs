@@ -13,19 +13,16 @@ use crate::error::{ErrorKind, Fault, Result, shown};
 use crate::formats::sparse;
 use crate::ids::{Coded, Id, Purpose, Side};
 use crate::number::{Number, WeightRule};
-
-use crate::source::Input;
+use crate::roles::Columns;
+use crate::source::{Input, extension};
 use crate::table::{Cell, Numbers, Table, View, npy};
-use crate::{GraphData, Ids, ReadOptions, TableFormat, Weights, stored};
+use crate::{DecimalMark, GraphData, Ids, ReadOptions, TableFormat, Weights, stored};
 
 pub(crate) fn read(input: Input<'_>, path: Option<&Path>, options: &ReadOptions) -> Result<GraphData> {
     let (name, format) = (input.name.clone(), TableFormat::of_table(&input, options));
     let in_file = |fault: Fault| fault.at(&name, None);
-    let vertices = path
-        .filter(|_| input.extension == "e")
-        .map(|path| beside::read(path, options))
-        .transpose()?
-        .flatten();
+    let vertices = path.filter(|_| input.extension == "e").map(|path| beside::read(path, options));
+    let vertices = vertices.transpose()?.flatten();
     let mut roles = roles(options);
     roles.allows_empty = vertices.is_some();
     let array = match format {
@@ -78,6 +75,39 @@ pub(crate) fn of_table(
     Ok(graph)
 }
 
+/// The table that lists the vertices of an edge list, if it has one, and its column of them.
+pub(crate) fn listed_vertices(path: &Path, options: &ReadOptions) -> Result<Option<(Table, usize)>> {
+    if extension(&path.to_string_lossy()) == "e" { beside::read(path, options) } else { Ok(None) }
+}
+
+/// How to read an edge list in which each row means what it does whatever the others are.
+#[derive(Debug)]
+pub(crate) struct RowWise {
+    pub direction: Direction,
+    pub weight: Option<usize>,
+    /// The decimal mark of the weights.
+    pub mark: Option<DecimalMark>,
+}
+
+impl RowWise {
+    /// It is none if the table is not of that kind.
+    pub fn of(table: &Table, columns: &mut Columns, options: &ReadOptions) -> Result<Option<Self>> {
+        let direction = Direction::find(table, columns, options)?;
+        columns::refuse_doubts(table, columns, options)?;
+        let weight = columns.of[WEIGHT].filter(|_| !options.unweighted);
+        let numbers = [weight.as_slice(), direction.costs.as_slice().as_flattened()].concat();
+        let mark = (!numbers.is_empty())
+            .then(|| Numbers::of(table, &numbers))
+            .transpose()?
+            .map(|numbers| numbers.mark);
+        Ok((direction.oneway.is_none() && !direction.is_bipartite).then_some(Self {
+            direction,
+            weight,
+            mark,
+        }))
+    }
+}
+
 /// The graph of a table whose columns are the sources, the targets and perhaps the weights.
 #[cfg(feature = "frame")]
 pub(crate) fn of_columns(table: &Table, options: &ReadOptions) -> Result<GraphData> {
@@ -87,7 +117,7 @@ pub(crate) fn of_columns(table: &Table, options: &ReadOptions) -> Result<GraphDa
 }
 
 /// The vertices, and each edge's ends.
-fn number_ends(listed: Option<Side<'_>>, ends: Side<'_>) -> Result<(Ids, Vec<[u32; 2]>)> {
+pub(crate) fn number_ends(listed: Option<Side<'_>>, ends: Side<'_>) -> Result<(Ids, Vec<[u32; 2]>)> {
     let mut coded = Coded::of(&Vec::from_iter(listed.into_iter().chain([ends])), Purpose::Ids)?;
     let ids = coded.ids()?;
     if let Some(listed) = listed {

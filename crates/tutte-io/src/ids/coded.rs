@@ -21,11 +21,13 @@ pub(crate) struct Side<'t> {
     pub table: &'t Table,
     pub columns: &'t [(usize, &'static str)],
     pub keeps_spaces: bool,
+    /// The first cells among which slips of case are sought.
+    pub compared: usize,
 }
 
 impl<'t> Side<'t> {
     pub fn new(table: &'t Table, columns: &'t [(usize, &'static str)]) -> Self {
-        Self { table, columns, keeps_spaces: false }
+        Self { table, columns, keeps_spaces: false, compared: slips::COMPARED_KEYS }
     }
 
     fn is_exact(&self) -> bool {
@@ -91,6 +93,40 @@ impl Spellings {
 impl<'t> Coded<'t> {
     /// Numbers the ids of all the sides together. The first side's options say how they compare.
     pub fn of(sides: &[Side<'t>], purpose: Purpose) -> Result<Self> {
+        Self::of_sort(sides, purpose, None)
+    }
+
+    /// The same for some of the ids, where the `sort` of all may be known.
+    pub fn of_sort(sides: &[Side<'t>], purpose: Purpose, sort: Option<Sort>) -> Result<Self> {
+        let (mut coded, chunks) = Self::by_spelling(sides)?;
+        if coded.is_exact {
+            coded.find_missing();
+        } else if !coded.each_first(|cell| matches!(cell, Cell::Whole(_))).all(|is_whole| is_whole) {
+            coded.merge_spellings(&chunks, sort)?;
+            slips::refuse(&coded, purpose)?;
+        }
+        Ok(coded)
+    }
+
+    /// Numbers the cells as they are spelled, for one who has only some of them.
+    pub fn spelled(sides: &[Side<'t>]) -> Result<Self> {
+        let (mut coded, _) = Self::by_spelling(sides)?;
+        coded.find_missing();
+        slips::refuse_rounded(&coded).map(|()| coded)
+    }
+
+    fn find_missing(&mut self) {
+        self.missing =
+            self.each_first(|cell| cell).position_any(|cell| cell == Cell::Missing).map(|code| code as u32);
+    }
+
+    /// What a code has in common with all that could be the same id of this `sort`, or a slip for it.
+    pub fn kin(&self, code: usize, sort: Sort) -> Option<Id<'_>> {
+        let sort = if self.compare() == Some(Compare::Text) { Sort::Text } else { sort };
+        value(sort, self.compare(), self.first(code)).map(slips::kin)
+    }
+
+    fn by_spelling(sides: &[Side<'t>]) -> Result<(Self, Vec<View<'t>>)> {
         let (mut chunks, mut places, mut cells) = (Vec::new(), Vec::new(), 0);
         let is_exact = sides.iter().all(Side::is_exact);
         for (at, side) in sides.iter().enumerate() {
@@ -124,16 +160,7 @@ impl<'t> Coded<'t> {
             spellings: Vec::new(),
         };
         coded.copy_spellings(&chunks);
-        if is_exact {
-            coded.missing = coded
-                .each_first(|cell| cell)
-                .position_any(|cell| cell == Cell::Missing)
-                .map(|code| code as u32);
-        } else if !coded.each_first(|cell| matches!(cell, Cell::Whole(_))).all(|is_whole| is_whole) {
-            coded.merge_spellings(&chunks)?;
-            slips::refuse(&coded, purpose)?;
-        }
-        Ok(coded)
+        Ok((coded, chunks))
     }
 
     pub fn len(&self) -> usize {
@@ -175,7 +202,7 @@ impl<'t> Coded<'t> {
 
     /// A code's first cell.
     #[inline]
-    pub(super) fn first(&self, code: usize) -> Cell<'_> {
+    pub fn first(&self, code: usize) -> Cell<'_> {
         let Spellings { cells, text, .. } = &self.spellings[code / SPELLINGS];
         cells[code % SPELLINGS].clone().unwrap_or_else(|range| Cell::Text(&text[range]))
     }
@@ -199,9 +226,9 @@ impl<'t> Coded<'t> {
     }
 
     /// Gives one code to the spellings of one value.
-    fn merge_spellings(&mut self, chunks: &[View<'_>]) -> Result<()> {
+    fn merge_spellings(&mut self, chunks: &[View<'_>], sort: Option<Sort>) -> Result<()> {
         let cells: Vec<Cell<'_>> = self.each_first(|cell| cell).collect();
-        let (compare, sort) = (self.compare(), Sort::of(&cells));
+        let (compare, sort) = (self.compare(), sort.unwrap_or_else(|| Sort::of(&cells)));
         let sort = if compare == Some(Compare::Text) { Sort::Text } else { sort };
         let is_value = |cell: &Cell<'_>| match *cell {
             Cell::Text(text) => {

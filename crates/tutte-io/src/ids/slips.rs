@@ -13,7 +13,7 @@ use crate::table::Cell;
 /// Slips of case are a matter of tables that people type, which have no more cells than this.
 const TYPED_CELLS: usize = 20_000;
 /// Among keys a way of writing them shows early, so only so many of each table's are compared for case.
-const COMPARED_KEYS: usize = 10_000;
+pub(super) const COMPARED_KEYS: usize = 10_000;
 
 const AS_TEXT: &str = "if that is meant, say --compare text";
 
@@ -24,20 +24,8 @@ pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     if coded.compare().is_some() || purpose == Purpose::Shown {
         return Ok(());
     }
-    // Above 2⁵³ a float cannot tell one whole number from the next.
-    let is_rounded = |cell| match cell {
-        Cell::Single(real) => real.abs() > (1 << 24) as f32,
-        Cell::Double(real) => real.abs() > (1u64 << 53) as f64,
-        _ => false,
-    };
-    if let Some(code) = coded.each_first(is_rounded).position_first(|is_rounded| is_rounded) {
-        let id = shown(&*coded.first(code).text());
-        return Err(coded.fault_at(code, |what| {
-            Fault::malformed(format!(
-                "the {what} {id} is a float that may have lost digits; store ids as integers or text"
-            ))
-        }));
-    } else if coded.sort != Sort::Text {
+    refuse_rounded(coded)?;
+    if coded.sort != Sort::Text {
         return Ok(());
     }
     refuse_dressed_numbers(coded, purpose)?;
@@ -49,6 +37,29 @@ pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     )?;
     let cause = format!("differ only in case or form, so they would be two; spell them alike or, {AS_TEXT}");
     refuse_twins(coded, purpose, case_twins(coded, purpose), &cause)
+}
+
+/// Above 2⁵³ a float cannot tell one whole number from the next.
+pub(super) fn refuse_rounded(coded: &Coded<'_>) -> Result<()> {
+    let is_rounded = |cell| match cell {
+        Cell::Single(real) => real.abs() > (1 << 24) as f32,
+        Cell::Double(real) => real.abs() > (1u64 << 53) as f64,
+        _ => false,
+    };
+    let found = coded.each_first(is_rounded).position_first(|is_rounded| is_rounded);
+    let Some(code) = found.filter(|_| coded.compare().is_none()) else { return Ok(()) };
+    let id = shown(&*coded.first(code).text());
+    Err(coded.fault_at(code, |what| {
+        Fault::malformed(format!(
+            "the {what} {id} is a float that may have lost digits; store ids as integers or text"
+        ))
+    }))
+}
+
+/// What an id shares with its twins.
+pub(super) fn kin(id: Id<'_>) -> Id<'_> {
+    let Id::Text(text) = &id else { return id };
+    of_odd_spelling(id.cell()).map_or_else(|| Id::Text(gist(text).into()), Id::Whole)
 }
 
 fn text(cell: Cell<'_>) -> &str {
@@ -125,30 +136,32 @@ fn refuse_dressed_numbers(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     }))
 }
 
+/// The whole number that a cell spells in an unusual way.
+fn of_odd_spelling(cell: Cell<'_>) -> Option<i64> {
+    if text(cell).starts_with(|c| ('０'..='９').contains(&c)) {
+        return numeral(&text(cell).nfkc().collect::<String>());
+    }
+    let id = Some(text(cell))
+        .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && numeral(id).is_none())?;
+    // `1e5` may well be hexadecimal.
+    if id.contains(char::is_alphabetic) && !id.contains(['.', '+']) {
+        return None;
+    }
+    let grouped = || {
+        readings(id)
+            .into_iter()
+            .flatten()
+            .map(Number::real)
+            .find(|real| real.fract() == 0.0 && real.abs() < 1e15)
+    };
+    match number(id, true) {
+        Some(Id::Whole(whole)) => Some(whole),
+        _ => grouped().filter(|_| !id.contains(' ')).map(|real| real as i64),
+    }
+}
+
 /// Pairs of codes that are one whole number, such as `7`, `007`, `7.0`, `7,0` and the wide `７`.
 fn number_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
-    let of_odd_spelling = |cell| {
-        if text(cell).starts_with(|c| ('０'..='９').contains(&c)) {
-            return numeral(&text(cell).nfkc().collect::<String>());
-        }
-        let id = Some(text(cell))
-            .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && numeral(id).is_none())?;
-        // `1e5` may well be hexadecimal.
-        if id.contains(char::is_alphabetic) && !id.contains(['.', '+']) {
-            return None;
-        }
-        let grouped = || {
-            readings(id)
-                .into_iter()
-                .flatten()
-                .map(Number::real)
-                .find(|real| real.fract() == 0.0 && real.abs() < 1e15)
-        };
-        match number(id, true) {
-            Some(Id::Whole(whole)) => Some(whole),
-            _ => grouped().filter(|_| !id.contains(' ')).map(|real| real as i64),
-        }
-    };
     let odd: Vec<_> = coded
         .each_first(of_odd_spelling)
         .enumerate()
@@ -172,27 +185,37 @@ fn number_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
     twins
 }
 
-/// Pairs of codes that are one word but for case, spacing, a `#` in front, a final stop or the width of its letters.
+/// A word but for case, spacing, a `#` in front, a final stop or the width of its letters.
+fn gist(id: &str) -> String {
+    let bare = id.trim_start_matches('#').trim_end_matches('.');
+    let mut gist = if bare.is_ascii() {
+        bare.to_ascii_lowercase()
+    } else {
+        bare.nfkc().flat_map(char::to_lowercase).collect()
+    };
+    gist.retain(|c| !c.is_whitespace());
+    gist
+}
+
+/// Pairs of codes that have one [`gist`].
 fn case_twins(coded: &Coded<'_>, purpose: Purpose) -> Vec<[usize; 2]> {
     let mut codes: Vec<u32> = match purpose {
-        Purpose::Keys => {
-            coded.codes.iter().flat_map(|codes| codes.iter().take(COMPARED_KEYS)).copied().collect()
-        }
-        _ if coded.codes.iter().map(Vec::len).sum::<usize>() <= TYPED_CELLS => {
+        Purpose::Keys => coded
+            .codes
+            .iter()
+            .zip(&coded.sides)
+            .flat_map(|(codes, side)| codes.iter().take(side.compared))
+            .copied()
+            .collect(),
+        _ if coded.sides[0].compared > 0
+            && coded.codes.iter().map(Vec::len).sum::<usize>() <= TYPED_CELLS =>
+        {
             (0..coded.len() as u32).collect()
         }
         _ => Vec::new(),
     };
     codes.sort_unstable();
     codes.dedup();
-    let gist = |id: &str| {
-        id.trim_start_matches('#')
-            .trim_end_matches('.')
-            .nfkc()
-            .flat_map(char::to_lowercase)
-            .filter(|c| !c.is_whitespace())
-            .collect::<String>()
-    };
     let mut firsts = HashMap::default();
     let twin = |code: u32| {
         // Single letters such as `a` and `A` differ on purpose, and so do spaces that were asked to be kept.

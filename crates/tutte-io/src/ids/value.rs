@@ -73,15 +73,20 @@ pub(crate) enum Sort {
 }
 
 impl Sort {
+    /// Those but text, as they are tried.
+    pub const BY_VALUE: [Self; 4] =
+        [Self::Number, Self::Truth, Self::Instant { has_zone: false }, Self::Instant { has_zone: true }];
+
     /// The sort of all these cells that are not missing.
     pub fn of(cells: &[Cell<'_>]) -> Self {
-        let sorts =
-            [Self::Number, Self::Truth, Self::Instant { has_zone: false }, Self::Instant { has_zone: true }];
-        let is_of = |sort: &Self| {
-            let is_own = |&cell: &Cell<'_>| sort.value(cell).is_some();
-            cells.par_iter().all(|cell| is_own(cell) || sort.is_missing(*cell)) && cells.iter().any(is_own)
-        };
-        sorts.into_iter().find(is_of).unwrap_or(Self::Text)
+        Self::BY_VALUE.into_iter().find(|sort| sort.fit(cells) == [true; 2]).unwrap_or(Self::Text)
+    }
+
+    /// Whether all the cells that are not missing are of this sort, and whether there are then any.
+    pub fn fit(self, cells: &[Cell<'_>]) -> [bool; 2] {
+        let is_own = |&cell: &Cell<'_>| self.value(cell).is_some();
+        let all = cells.par_iter().all(|cell| is_own(cell) || self.is_missing(*cell));
+        [all, all && cells.iter().any(is_own)]
     }
 
     /// Whether a cell stands for no value among ids of this sort. Among text, `NA` could be a name.

@@ -17,18 +17,18 @@ use crate::{Result, Table};
 const BATCH_ROWS: usize = 1 << 13;
 const BATCH_BYTES: usize = 256 << 20;
 
-struct Column {
-    field: Field,
-    side: usize,
-    values: ArrayRef,
+pub(crate) struct Column {
+    pub field: Field,
+    pub side: usize,
+    pub values: ArrayRef,
     /// The right table's key, where it shares this column with the left's.
-    shared: Option<ArrayRef>,
+    pub shared: Option<ArrayRef>,
 }
 
 /// The columns of a join's output: the left table's, and then the right's.
 pub struct JoinedColumns {
-    columns: Vec<Column>,
-    rows: [usize; 2],
+    pub(crate) columns: Vec<Column>,
+    pub(crate) rows: [usize; 2],
     has_header: bool,
 }
 
@@ -43,9 +43,7 @@ impl JoinedColumns {
         let of_table = |table: &Table, side: usize| {
             // An index that only numbers the rows is no data.
             let is_key = |place: usize| shared.iter().any(|pair| pair[side] == place);
-            let is_data = |&place: &usize| {
-                is_key(place) || !(table.index.contains(&place) && table.is_numeric(place) != Some(false))
-            };
+            let is_data = |&place: &usize| is_key(place) || !table.index.contains(&place);
             let ignored = table.ignored_columns().map_err(|fault| table.fault(fault))?;
             let places: Vec<usize> = (0..table.width)
                 .filter(is_data)

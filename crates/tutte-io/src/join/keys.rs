@@ -2,7 +2,6 @@
 //!
 //! Whole numbers keep their bits. Any other value gets its number in a dictionary that both tables share.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -10,12 +9,12 @@ use arrow_array::types::{Decimal256Type, Float64Type, Int64Type, UInt64Type};
 use arrow_array::{Array, ArrayRef, LargeStringArray};
 use arrow_cast::cast;
 use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, Field, TimeUnit};
-use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::numbering::{self, Numbering};
 use crate::columnar::{is_uuid, nanoseconds_in, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
-use crate::ids::{Coded, Purpose, Side, Sort};
+use crate::ids::{Side, Sort};
 use crate::memory::concat;
 use crate::number::is_missing_number;
 use crate::table::{Cell, Origin, Table, View, trimmed};
@@ -121,7 +120,7 @@ impl Column<'_> {
     }
 
     /// Reads a CSV's text as the other column's kind of value, where there is a way to.
-    fn parse_as(&mut self, other: &Self) -> Result<()> {
+    fn parse_as(&mut self, other: &Self, numbering: &mut impl Numbering) -> Result<()> {
         let readings = readings(other.values.data_type());
         let Some(texts) =
             self.values.as_string_opt::<i64>().filter(|_| self.table.is_delimited() && !readings.is_empty())
@@ -137,22 +136,21 @@ impl Column<'_> {
             let is_bad =
                 |row: usize| parsed.is_null(row) || !texts.value(row).contains(char::is_alphanumeric);
             bad = (0..texts.len()).find(|&row| texts.is_valid(row) && is_bad(row));
-            if bad.is_none() {
+            if numbering.holds_for_all(bad.is_none())? {
                 self.values = parsed;
                 return Ok(());
             }
         }
-        bad.map_or(Ok(()), |row| {
-            let cause = format!(
-                "the key {} cannot be compared with {}",
-                shown(texts.value(row).as_bytes()),
-                other.described()
-            );
-            Err(self.table.fault_at(
-                row,
-                Fault::malformed(cause).advising("if it means a missing key, say so with --null"),
-            ))
-        })
+        // A reader that has no bad key hears of another's here.
+        let Some(row) = bad else { return numbering.holds_for_all(true).map(drop) };
+        let cause = format!(
+            "the key {} cannot be compared with {}",
+            shown(texts.value(row).as_bytes()),
+            other.described()
+        );
+        Err(self
+            .table
+            .fault_at(row, Fault::malformed(cause).advising("if it means a missing key, say so with --null")))
     }
 
     fn cast(&self, to: &DataType) -> Result<ArrayRef> {
@@ -189,24 +187,7 @@ impl Column<'_> {
     }
 }
 
-/// Each value's number in a dictionary of the shorter side's. The other's strangers get one number between them.
-fn numbered<Value: Hash + Eq>(sides: [impl ExactSizeIterator<Item = Value>; 2]) -> [Vec<Vec<u32>>; 2] {
-    let [left, right] = sides;
-    let is_swapped = right.len() < left.len();
-    let (shorter, longer) = if is_swapped { (right, left) } else { (left, right) };
-    let mut known = HashMap::default();
-    let number = |value| {
-        let next = known.len() as u32 + 1;
-        *known.entry(value).or_insert(next)
-    };
-    let shorter = shorter.map(number).collect();
-    let mut words =
-        [vec![shorter], vec![longer.map(|value| known.get(&value).copied().unwrap_or(0)).collect()]];
-    words.rotate_left(is_swapped.into());
-    words
-}
-
-fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
+fn words([left, right]: &[Column<'_>; 2], numbering: &mut impl Numbering) -> Result<[Vec<Vec<u32>>; 2]> {
     use Class::*;
     let both = |to: DataType| Ok::<_, Error>([left.cast(&to)?, right.cast(&to)?]);
     let types = [left, right].map(|column| column.values.data_type());
@@ -219,7 +200,7 @@ fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
         [Some(Text), Some(Text)] | [Some(Bytes), Some(Bytes)] => {
             let sides = both(DataType::LargeBinary)?;
             let [left, right] = sides.each_ref().map(|side| side.as_binary::<i64>());
-            numbered([left.iter(), right.iter()])
+            numbering.of_values([left.iter(), right.iter()])?
         }
         [Some(Whole), Some(Whole)] => both(DataType::Int64)?.map(|side| {
             let values = side.as_primitive::<Int64Type>().values();
@@ -227,10 +208,10 @@ fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
         }),
         [Some(a @ (Whole | Decimal(_))), Some(b @ (Whole | Decimal(_)))] => {
             let sides = both(DataType::Decimal256(DECIMAL256_MAX_PRECISION, scale(a).max(scale(b))))?;
-            numbered(sides.each_ref().map(|side| side.as_primitive::<Decimal256Type>().iter()))
+            numbering.of_values(sides.each_ref().map(|side| side.as_primitive::<Decimal256Type>().iter()))?
         }
         [Some(a), Some(b)] if a == b || types.iter().all(is_plain_number) => {
-            numbered([left.numbers()?, right.numbers()?].map(Vec::into_iter))
+            numbering.of_values([left.numbers()?, right.numbers()?].map(Vec::into_iter))?
         }
         _ => {
             let cause =
@@ -241,10 +222,10 @@ fn words([left, right]: &[Column<'_>; 2]) -> Result<[Vec<Vec<u32>>; 2]> {
 }
 
 /// For each side, the words of one key column, and which rows have a key if some lack one.
-type Keyed = [(Vec<Vec<u32>>, Option<Vec<bool>>); 2];
+pub(crate) type Keyed = [(Vec<Vec<u32>>, Option<Vec<bool>>); 2];
 
 /// The keys of columns that are whole numbers throughout, if they are.
-fn whole_keys(views: &[Vec<View<'_>>; 2]) -> Option<Keyed> {
+fn whole_keys(views: &[Vec<View<'_>>; 2], numbering: &mut impl Numbering) -> Result<Option<Keyed>> {
     let fits = |view: &View<'_>| match view.narrow_wholes(0) {
         Some(_) => Some(true),
         None => view.cells().try_fold(true, |fits, cell| match cell {
@@ -253,8 +234,12 @@ fn whole_keys(views: &[Vec<View<'_>>; 2]) -> Option<Keyed> {
         }),
     };
     let are_narrow =
-        views.par_iter().flatten().map(fits).try_reduce(|| true, |one, other| Some(one && other))?;
-    Some(views.each_ref().map(|views| {
+        views.par_iter().flatten().map(fits).try_reduce(|| true, |one, other| Some(one && other));
+    if !numbering.holds_for_all(are_narrow.is_some())? {
+        return Ok(None);
+    }
+    let are_narrow = numbering.holds_for_all(are_narrow == Some(true))?;
+    Ok(Some(views.each_ref().map(|views| {
         let word = |cell: Cell<'_>, shift: u32| {
             if let Cell::Whole(whole) = cell { (whole >> shift) as u32 } else { 0 }
         };
@@ -271,21 +256,25 @@ fn whole_keys(views: &[Vec<View<'_>>; 2]) -> Option<Keyed> {
         let valid = has_missing
             .then(|| views.iter().flat_map(View::cells).map(|cell| cell != Cell::Missing).collect());
         (if are_narrow { &[0][..] } else { &[32, 0] }.iter().map(words).collect(), valid)
-    }))
+    })))
 }
 
 /// The keys of two columns of text.
-fn text_keys(tables: [&Table; 2], pair: [usize; 2], keeps_spaces: bool) -> Result<Keyed> {
+fn text_keys(
+    tables: [&Table; 2],
+    pair: [usize; 2],
+    keeps_spaces: bool,
+    numbering: &mut impl Numbering,
+) -> Result<Keyed> {
     let columns = pair.map(|column| [(column, "key")]);
     let sides = [0, 1].map(|side| Side { keeps_spaces, ..Side::new(tables[side], &columns[side]) });
-    let Coded { mut codes, missing, sort, .. } = Coded::of(&sides, Purpose::Keys)?;
+    let (keyed, sort) = numbering.of_text(&sides)?;
+    let is_plain_text = sort == Sort::Text && tables[0].options.compare.is_none();
     // Dates in two notations, or `true` and `t`, would never match.
     let samples = [0, 1].map(|side| {
         tables[side].sample(pair[side]).into_iter().filter(|key| !key.is_empty()).collect::<Vec<_>>()
     });
-    for (own, other) in
-        [(0, 1), (1, 0)].into_iter().filter(|_| sort == Sort::Text && tables[0].options.compare.is_none())
-    {
+    for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| is_plain_text && numbering.is_first()) {
         let sort = Sort::of(&samples[own].iter().map(|key| Cell::Text(key)).collect::<Vec<_>>());
         if !matches!(sort, Sort::Text | Sort::Number)
             && !samples[other].is_empty()
@@ -299,15 +288,11 @@ fn text_keys(tables: [&Table; 2], pair: [usize; 2], keeps_spaces: bool) -> Resul
             return Err(tables[other].fault(Fault::ambiguous(cause)));
         }
     }
-    Ok([0, 1].map(|side| {
-        let codes = std::mem::take(&mut codes[side]);
-        let valid = missing.map(|missing| codes.par_iter().map(|&code| code != missing).collect());
-        (vec![codes], valid)
-    }))
+    Ok(keyed)
 }
 
 /// The keys of two columns of which one at least has a type of its own.
-fn typed_keys(tables: [&Table; 2], pair: [usize; 2]) -> Result<Keyed> {
+fn typed_keys(tables: [&Table; 2], pair: [usize; 2], numbering: &mut impl Numbering) -> Result<Keyed> {
     let column = |side: usize| {
         let (table, place) = (tables[side], pair[side]);
         table.whole_column(place).map(|(field, values)| Column { table, place, field, values })
@@ -320,9 +305,9 @@ fn typed_keys(tables: [&Table; 2], pair: [usize; 2]) -> Result<Keyed> {
     let [left, right] = &mut columns;
     left.spell_for(right);
     right.spell_for(left);
-    left.parse_as(right)?;
-    right.parse_as(left)?;
-    let mut words = words(&columns)?;
+    left.parse_as(right, numbering)?;
+    right.parse_as(left, numbering)?;
+    let mut words = words(&columns, numbering)?;
     Ok([0, 1].map(|side| {
         let Column { table, place, values, .. } = &columns[side];
         let mut valid: Option<Vec<bool>> =
@@ -344,6 +329,15 @@ fn typed_keys(tables: [&Table; 2], pair: [usize; 2]) -> Result<Keyed> {
 /// Numbers, truth values and instants compare by value, whatever their types and spellings, and NaN equals NaN.
 /// Text is read as the other column's type. Spaces around it count only with `keep_spaces`, or between binary tables.
 pub fn key_words(tables: [&Table; 2], pairs: &[[usize; 2]], keep_spaces: bool) -> Result<[KeyWords; 2]> {
+    key_words_by(&mut numbering::Whole, tables, pairs, keep_spaces)
+}
+
+pub(crate) fn key_words_by(
+    numbering: &mut impl Numbering,
+    tables: [&Table; 2],
+    pairs: &[[usize; 2]],
+    keep_spaces: bool,
+) -> Result<[KeyWords; 2]> {
     let mut sides = [(); 2].map(|()| KeyWords { columns: Vec::new(), valid: None });
     let keeps_spaces = keep_spaces || !tables.iter().any(|table| table.is_delimited());
     for &pair in pairs {
@@ -354,13 +348,13 @@ pub fn key_words(tables: [&Table; 2], pairs: &[[usize; 2]], keep_spaces: bool) -
         });
         let all_are = |is_it: fn(&DataType) -> bool| stored.iter().flatten().all(|stored| is_it(stored));
         let wholes = all_are(DataType::is_integer)
-            .then(|| whole_keys(&[0, 1].map(|side| tables[side].views(&[pair[side]]))));
-        let keyed = match wholes.flatten() {
+            .then(|| whole_keys(&[0, 1].map(|side| tables[side].views(&[pair[side]])), numbering));
+        let keyed = match wholes.transpose()?.flatten() {
             Some(keyed) => keyed,
             None if all_are(|stored| *stored == DataType::LargeUtf8) => {
-                text_keys(tables, pair, keeps_spaces)?
+                text_keys(tables, pair, keeps_spaces, numbering)?
             }
-            None => typed_keys(tables, pair)?,
+            None => typed_keys(tables, pair, numbering)?,
         };
         for (side, (words, has_key)) in sides.iter_mut().zip(keyed) {
             side.columns.extend(words);

@@ -2,6 +2,7 @@
 
 mod joined;
 mod keys;
+mod numbering;
 
 use std::io::Read;
 use std::path::Path;
@@ -12,6 +13,8 @@ use rayon::prelude::*;
 
 pub use self::joined::{JoinedColumns, JoinedWriter};
 pub use self::keys::{KeyWords, key_words};
+pub(crate) use self::keys::{Keyed, key_words_by};
+pub(crate) use self::numbering::Numbering;
 use crate::error::{ErrorKind, Fault, Result};
 use crate::roles::{Columns, Form, Kind, Role, Roles, totals};
 use crate::source::Input;
@@ -25,13 +28,21 @@ pub const MAX_TABLE_ROWS: usize = 2_000_000_000;
 /// only that it is text unless `format` says otherwise. A packed file is unpacked.
 pub fn read_table(path: &Path, format: Option<TableFormat>, options: &TableOptions) -> Result<Table> {
     let input = Input::open(path)?;
+    let options = with_format(&input, format, options)?;
+    read(input, &options)
+}
+
+pub(crate) fn with_format(
+    input: &Input<'_>,
+    format: Option<TableFormat>,
+    options: &TableOptions,
+) -> Result<TableOptions> {
     // Two tables may share one `format`, so a telling extension wins over it.
     let is_telling =
         TableFormat::of_extension(&input.extension).is_some() && !["txt", "-"].contains(&&*input.extension);
     let options =
         TableOptions { format: options.format.or(format.filter(|_| !is_telling)), ..options.clone() };
-    TableFormat::of_file(&input, &options)?;
-    read(input, &options)
+    TableFormat::of_file(input, &options).map(|_| options)
 }
 
 /// Reads a table from the bytes of a file. Errors call it `name`.
@@ -44,16 +55,38 @@ pub fn parse_table(
     read(Input::new(input, name), &TableOptions { format: Some(format), ..options.clone() })
 }
 
-fn read(input: Input<'_>, options: &TableOptions) -> Result<Table> {
+pub(crate) fn roles(options: &TableOptions) -> Roles<'_> {
     let mut roles = Roles { form: Form::Verbatim, ..Roles::new("rows", MAX_TABLE_ROWS, &[], &[], options) };
     roles.roles.extend(options.keys.iter().map(|key| (Role::new("key", Kind::Id, &[]), Some(key.as_str()))));
+    roles
+}
+
+fn read(input: Input<'_>, options: &TableOptions) -> Result<Table> {
+    let roles = roles(options);
     let mut table = Table::read(input, &roles, options)?;
+    let columns = name_columns(&mut table);
+    totals::settle_last_row(&mut table, &roles, &columns)?;
+    let last_line = table.last_line();
+    settle_layout(&mut table, last_line);
+    Ok(table)
+}
+
+/// Names the columns of a table without a header. None has a role.
+pub(crate) fn name_columns(table: &mut Table) -> Columns {
     if !table.has_header {
         table.names = (1..=table.width).map(|position| position.to_string()).collect();
     }
-    let others = (0..table.width).filter(|column| !table.index.contains(column)).collect();
-    totals::settle_last_row(&mut table, &roles, &Columns { others, ..Columns::default() })?;
-    Ok(table)
+    Columns {
+        others: (0..table.width).filter(|column| !table.index.contains(column)).collect(),
+        ..Columns::default()
+    }
+}
+
+/// Keeps as the index only what numbers the rows, and an empty line only if it is above the file's last row.
+pub(crate) fn settle_layout(table: &mut Table, last_line: Option<u64>) {
+    table.index =
+        table.index.iter().copied().filter(|&column| table.is_numeric(column) != Some(false)).collect();
+    table.empty_line = table.empty_line.filter(|&line| Some(line) < last_line);
 }
 
 impl Table {
@@ -71,10 +104,7 @@ impl Table {
     /// Refuses a line of empty cells amid the rows, unless [`TableOptions::keep_empty_rows`] says what it is. It
     /// matters only to a join that keeps rows without a partner, or that gives the rows' places.
     pub fn require_clear_rows(&self) -> Result<()> {
-        let last = self.rows().checked_sub(1).and_then(|row| self.line(row));
-        let Some(line) =
-            self.empty_line.filter(|&line| self.options.keep_empty_rows.is_none() && Some(line) < last)
-        else {
+        let Some(line) = self.empty_line.filter(|_| self.options.keep_empty_rows.is_none()) else {
             return Ok(());
         };
         let cause = "the line could be blank, or a row of empty cells; say --keep-empty-rows, or --keep-empty-rows=no";

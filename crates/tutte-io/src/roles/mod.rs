@@ -142,10 +142,15 @@ impl<'a> Roles<'a> {
     /// The same for a table that has been read.
     pub fn apply(&self, mut table: Table) -> Result<(Table, Columns)> {
         table.require_rows(self.things)?;
-        let columns = Columns::of(&table, self).map_err(|fault| table.fault(fault))?;
+        let columns = self.columns_of(&table)?;
         totals::settle_last_row(&mut table, self, &columns)?;
         table.require_rows(self.things)?;
         Ok((table, columns))
+    }
+
+    /// Finds each role's column.
+    pub fn columns_of(&self, table: &Table) -> Result<Columns> {
+        Columns::of(table, self).map_err(|fault| table.fault(fault))
     }
 
     /// Refuses a table of this size, if it is past the limit.

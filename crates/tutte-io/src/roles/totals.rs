@@ -86,6 +86,73 @@ impl Last<'_> {
     }
 }
 
+/// A table's last row, as far as it bears on totals.
+pub(crate) struct LastRow {
+    /// The columns that may label it, and those in which it has numbers.
+    labels: Vec<usize>,
+    pub numbers: Vec<usize>,
+    label: Option<String>,
+    earlier: Vec<String>,
+    others: usize,
+    is_itemised: bool,
+}
+
+impl LastRow {
+    /// The table has rows.
+    pub fn of(table: &Table, roles: &Roles<'_>, columns: &Columns) -> Self {
+        let last = table.rows() - 1;
+        let of_kind = |is_it: fn(Kind) -> bool| {
+            let own = roles.roles.iter().zip(&columns.of).filter(move |((role, _), _)| is_it(role.kind));
+            own.filter_map(|(_, column)| *column)
+        };
+        let cell = |column: usize| table.texts(column, last..last + 1).remove(0);
+        let others = columns.others.iter().take(64).copied();
+        let mut labels: Vec<usize> = of_kind(|kind| kind != Kind::Number).collect();
+        labels.extend(
+            others.clone().chain(table.index.iter().copied()).filter(|&column| !is_numeric(&cell(column))),
+        );
+        let mut numbers: Vec<usize> = of_kind(|kind| kind == Kind::Number).collect();
+        if numbers.is_empty() {
+            numbers.extend(others);
+        }
+        numbers.retain(|&column| is_numeric(&cell(column)));
+        let label =
+            labels.iter().copied().find(|&column| says_total(&cell(column))).or(labels.first().copied());
+        Self {
+            label: label.map(cell),
+            earlier: label
+                .map(|column| table.texts(column, last.saturating_sub(20)..last))
+                .unwrap_or_default(),
+            labels,
+            numbers,
+            others: last,
+            is_itemised: roles.form == Form::Records && !roles.starts_with_id(),
+        }
+    }
+
+    fn last(&self) -> Last<'_> {
+        let &Self { others, is_itemised, .. } = self;
+        Last {
+            label: self.label.as_deref(),
+            earlier: &self.earlier,
+            others,
+            numbers: self.numbers.len(),
+            is_itemised,
+        }
+    }
+
+    pub fn is_totals(&self, is_summed: impl Fn(&usize) -> bool) -> bool {
+        self.last().is_totals(|| self.numbers.iter().map(is_summed))
+    }
+}
+
+/// A column's numbers, with zero for any other cell. There are none if their spelling is in doubt.
+pub(crate) fn numbers_in(table: &Table, column: usize) -> Vec<f64> {
+    let Ok(reader) = Numbers::of(table, &[column]) else { return Vec::new() };
+    let number = |cell: Cell<'_>| reader.read(cell, "").ok().flatten().map_or(0.0, |number| number.real());
+    table.map_rows(&[column], |view, row| Ok(number(view.cell(row, 0)))).unwrap_or_default()
+}
+
 /// Leaves out a last row that was stated to be totals, and refuses one that seems to be.
 pub(crate) fn settle_last_row(table: &mut Table, roles: &Roles<'_>, columns: &Columns) -> Result<()> {
     let (stated, flag) = (table.options.totals, table.options.flag("totals"));
@@ -93,43 +160,15 @@ pub(crate) fn settle_last_row(table: &mut Table, roles: &Roles<'_>, columns: &Co
         table.truncate(table.rows().saturating_sub(1));
     }
     let Some(last) = table.rows().checked_sub(1).filter(|_| stated != Some(false)) else { return Ok(()) };
-    let of_kind = |is_it: fn(Kind) -> bool| {
-        let own = roles.roles.iter().zip(&columns.of).filter(move |((role, _), _)| is_it(role.kind));
-        own.filter_map(|(_, column)| *column)
-    };
-    let cell = |column: usize| table.texts(column, last..last + 1).remove(0);
-    let others = columns.others.iter().take(64).copied();
-    let mut labels: Vec<usize> = of_kind(|kind| kind != Kind::Number).collect();
-    labels.extend(
-        others.clone().chain(table.index.iter().copied()).filter(|&column| !is_numeric(&cell(column))),
-    );
-    let mut numbers: Vec<usize> = of_kind(|kind| kind == Kind::Number).collect();
-    if numbers.is_empty() {
-        numbers.extend(others);
-    }
-    numbers.retain(|&column| is_numeric(&cell(column)));
-    let label = labels.iter().copied().find(|&column| says_total(&cell(column))).or(labels.first().copied());
-    let (own, earlier) =
-        (label.map(cell), label.map(|column| table.texts(column, last.saturating_sub(20)..last)));
-    let is_itemised = roles.form == Form::Records && !roles.starts_with_id();
-    let row = Last {
-        label: own.as_deref(),
-        earlier: earlier.as_deref().unwrap_or_default(),
-        others: last,
-        numbers: numbers.len(),
-        is_itemised,
-    };
-    let is_column_summed = |&column: &usize| {
-        let Ok(reader) = Numbers::of(table, &[column]) else { return false };
-        let number =
-            |cell: Cell<'_>| reader.read(cell, "").ok().flatten().map_or(0.0, |number| number.real());
-        let all = table.map_rows(&[column], |view, row| Ok(number(view.cell(row, 0)))).unwrap_or_default();
+    let row = LastRow::of(table, roles, columns);
+    let is_summed = |&column: &usize| {
+        let all = numbers_in(table, column);
         all.split_last().is_some_and(|(&last, others)| is_sum(last, others.iter().copied()))
     };
-    if stated.is_none() && row.is_totals(|| numbers.iter().map(is_column_summed)) {
-        return Err(table.fault_at(last, row.refusal("row", &flag)));
+    if stated.is_none() && row.is_totals(is_summed) {
+        return Err(table.fault_at(last, row.last().refusal("row", &flag)));
     }
-    for &column in labels.iter().filter(|_| is_itemised && last < MOST_SEARCHED) {
+    for &column in row.labels.iter().filter(|_| row.is_itemised && last < MOST_SEARCHED) {
         let labels = table.texts(column, 0..last + 1);
         if let Some((row, fault)) = find_subtotal(&labels, "row", &flag) {
             return Err(table.fault_at(row, fault));

@@ -1,20 +1,24 @@
 //! A file's bytes: from a path, standard input or a reader, and unpacked.
 
+mod folder;
 mod magic;
 #[cfg(unix)]
 mod parallel;
+mod part;
 mod unpack;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytes::Bytes;
 
 pub(crate) use self::magic::{advice, wrong_format};
+pub(crate) use self::part::{HEAD_ROWS, Part};
 pub(crate) use self::unpack::{Archive, require_plausible_size};
 use crate::error::{ErrorKind, Fault, Result};
+use crate::{TableFormat, TableOptions};
 
 /// The largest table, and the largest binary file, once unpacked. They are held in memory.
 pub const MAX_TABLE_BYTES: u64 = 64 << 30;
@@ -25,6 +29,10 @@ pub(crate) struct Input<'a> {
     /// The extension of what it unpacks to, in lower case, or `-` for standard input.
     pub extension: String,
     origin: Origin<'a>,
+    /// The files of a folder, or the one file, if they are on disk as they are to be read.
+    files: Vec<PathBuf>,
+    /// The rows of Parquet to read, if not all.
+    pub part: Option<Part>,
 }
 
 enum Origin<'a> {
@@ -42,7 +50,7 @@ fn last_extension(path: impl AsRef<Path>) -> String {
 }
 
 /// The path without an extension such as `.gz`.
-pub(crate) fn without_packing(path: &Path) -> std::path::PathBuf {
+pub(crate) fn without_packing(path: &Path) -> PathBuf {
     if unpack::EXTENSIONS.contains(&last_extension(path).as_str()) {
         path.with_extension("")
     } else {
@@ -53,7 +61,8 @@ pub(crate) fn without_packing(path: &Path) -> std::path::PathBuf {
 impl<'a> Input<'a> {
     /// Bytes that are not packed. Errors call them `name`.
     pub fn new(bytes: impl Read + 'a, name: &str) -> Self {
-        Self { name: name.to_owned(), extension: extension(name), origin: Origin::Stream(Box::new(bytes)) }
+        let origin = Origin::Stream(Box::new(bytes));
+        Self { name: name.to_owned(), extension: extension(name), origin, files: Vec::new(), part: None }
     }
 
     /// Opens a file, and unpacks it if its extension says so. `-` is standard input.
@@ -68,6 +77,10 @@ impl<'a> Input<'a> {
             return Ok(Self { name, ..Self::new(io::stdin(), "-") });
         }
         let name = path.to_string_lossy().into_owned();
+        if path.is_dir() {
+            let files = folder::files(path).map_err(|fault| fault.at(&name, None))?;
+            return Ok(Self { extension: "parquet".to_owned(), files, ..Self::new(Folder, &name) });
+        }
         let opened =
             File::open(path).map_err(Fault::from).and_then(|file| match last_extension(path).as_str() {
                 "zip" => {
@@ -80,7 +93,58 @@ impl<'a> Input<'a> {
                 _ => Ok((extension(&name), Origin::File(file))),
             });
         let (extension, origin) = opened.map_err(|fault| fault.at(&name, None))?;
-        Ok(Self { name, extension, origin })
+        let is_plain = matches!(origin, Origin::File(_)) && path.is_file();
+        Ok(Self {
+            name,
+            extension,
+            origin,
+            files: Vec::from_iter(is_plain.then(|| path.to_owned())),
+            part: None,
+        })
+    }
+
+    /// Opens the head and a part of a table, if that is plain text or Parquet.
+    pub fn open_part(
+        path: &Path,
+        format: TableFormat,
+        part: Part,
+        options: &TableOptions,
+    ) -> Result<Option<Self>> {
+        let input = Self::open(path)?;
+        let cut_lines = |mut file: File| {
+            let mut start = Vec::new();
+            file.by_ref().take(2).read_to_end(&mut start)?;
+            // In these, a byte of a line end may be part of another character.
+            let is_wide = matches!(start[..], [0xff, 0xfe] | [0xfe, 0xff])
+                || options.encoding.is_some_and(|encoding| !encoding.0.is_ascii_compatible());
+            (!is_wide).then(|| part.of_lines(file)).transpose()
+        };
+        Ok(match (format, input.origin) {
+            _ if input.files.is_empty() => None,
+            (TableFormat::Parquet, origin) => Some(Self { origin, part: Some(part), ..input }),
+            (TableFormat::Csv, Origin::File(file)) => {
+                let lines = cut_lines(file).map_err(|error| Fault::from(error).at(&input.name, None))?;
+                lines.map(|lines| Self { origin: Origin::Stream(Box::new(lines)), ..input })
+            }
+            _ => None,
+        })
+    }
+
+    /// The bytes that it has on disk, if it is not packed.
+    pub fn length(&self) -> Result<u64, Fault> {
+        self.files.iter().map(|path| Ok(path.metadata()?.len())).sum()
+    }
+
+    /// Each file of a folder, or else the one file, with its name in the folder.
+    pub fn each_whole(self) -> Result<Vec<(Option<PathBuf>, Bytes)>, Fault> {
+        let is_folder = matches!(self.origin, Origin::Stream(_));
+        if self.files.is_empty() || !is_folder && self.part.is_none() {
+            return Ok(vec![(None, self.whole()?)]);
+        }
+        let named = |path: &PathBuf| {
+            Ok((path.file_name().filter(|_| is_folder).map(PathBuf::from), mapped(&File::open(path)?)?))
+        };
+        self.files.iter().map(named).collect()
     }
 
     /// The words of its first lines that are not blank. They are still to be read.
@@ -127,14 +191,27 @@ impl<'a> Origin<'a> {
     fn whole(self) -> Result<Bytes, Fault> {
         match self {
             Self::File(file) if file.metadata()?.is_file() => {
-                // SAFETY: nothing here writes to the file, and Tutte replaces its outputs by renaming. As with any
-                // mapped file, another program must not change it while it is read.
-                let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }?);
+                let bytes = mapped(&file)?;
                 require_table_size(bytes.len()).map(|()| bytes)
             }
             Self::File(pipe) => read_whole(pipe).map(Bytes::from),
             Self::Stream(stream) => read_whole(stream).map(Bytes::from),
         }
+    }
+}
+
+fn mapped(file: &File) -> io::Result<Bytes> {
+    // SAFETY: nothing here writes to the file, and Tutte replaces its outputs by renaming. As with any
+    // mapped file, another program must not change it while it is read.
+    Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(file) }?))
+}
+
+/// What any reader but Parquet's finds in a folder.
+struct Folder;
+
+impl Read for Folder {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::ErrorKind::IsADirectory.into())
     }
 }
 
@@ -162,10 +239,9 @@ impl From<io::Error> for Fault {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self(ErrorKind::Truncated, "the file is truncated".to_owned()),
-            io::ErrorKind::IsADirectory => Self(
-                ErrorKind::Io,
-                "it is a folder; name one file, and merge a table's parts into one first".to_owned(),
-            ),
+            io::ErrorKind::IsADirectory => {
+                Self(ErrorKind::Io, "it is a folder, which can only be a table of Parquet files".to_owned())
+            }
             io::ErrorKind::OutOfMemory => Self::no_memory(),
             io::ErrorKind::FileTooLarge => Self::limit(error.to_string()),
             _ => Self(ErrorKind::Io, error.to_string()),

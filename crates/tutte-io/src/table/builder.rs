@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Int32Array, Int64Array, NullArray, StringArray};
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 
+use super::Cell;
 use crate::number::numeral;
 
 /// Each row's line, kept as the rows that are not on the line after the row before.
@@ -28,6 +29,28 @@ impl Lines {
     /// Moves every row down by so many lines.
     pub fn shift(&mut self, lines: u64) {
         self.0.iter_mut().for_each(|(_, line)| *line += lines);
+    }
+
+    /// The same for the rows from `row` on.
+    pub fn shift_from(&mut self, row: usize, lines: u64) {
+        let at = self.start_run(row);
+        self.0[at..].iter_mut().for_each(|(_, line)| *line += lines);
+    }
+
+    /// Leaves out the first rows.
+    pub fn skip(&mut self, rows: usize) {
+        let at = self.start_run(rows);
+        self.0.drain(..at);
+        self.0.iter_mut().for_each(|(first, _)| *first -= rows);
+    }
+
+    /// Gives a row an entry of its own, and returns its place.
+    fn start_run(&mut self, row: usize) -> usize {
+        let at = self.0.partition_point(|&(first, _)| first < row);
+        if let Some(line) = self.of(row) {
+            self.0.insert(at, (row, line));
+        }
+        at
     }
 }
 
@@ -78,6 +101,18 @@ impl Builder {
             },
         }
         self.nulls.append(cell.is_some());
+    }
+
+    /// Adds a cell of another table. Any but a whole number becomes its text.
+    pub fn push_cell(&mut self, cell: Cell<'_>) {
+        match cell {
+            Cell::Missing => self.push(None),
+            Cell::Whole(whole) => {
+                self.push_whole(whole);
+                self.nulls.append_non_null();
+            }
+            other => self.push(Some(&other.text())),
+        }
     }
 
     /// Adds whole numbers that are not negative.

@@ -18,6 +18,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::builder::{Builder, Lines};
 pub(crate) use self::cell::{Cell, Spaces, View, trimmed};
+pub(crate) use self::delimited::UNCLOSED_QUOTE;
 pub use self::delimited::{MAX_COLUMNS, MAX_ROW_CELLS};
 pub(crate) use self::fields::Fields;
 pub(crate) use self::numbers::{Numbers, of_decimal};
@@ -49,6 +50,10 @@ pub struct Table {
     pub(crate) row_labels: Vec<usize>,
     /// The first line that was skipped, as it had only empty cells.
     pub(crate) empty_line: Option<u64>,
+    /// The lines of text that were read.
+    pub(crate) lines: u64,
+    /// The file's rows before the first of these, or none if these are not the file's rows.
+    pub(crate) rows_before: Option<usize>,
     pub(crate) options: Arc<TableOptions>,
     pub(crate) notes: Vec<String>,
 }
@@ -126,6 +131,8 @@ impl Table {
             index: Vec::new(),
             row_labels: Vec::new(),
             empty_line: None,
+            lines: 0,
+            rows_before: Some(0),
             options: Arc::new(options.clone()),
             notes: Vec::new(),
         }
@@ -191,9 +198,21 @@ impl Table {
 
     /// Places a fault at a row.
     pub(crate) fn fault_at(&self, row: usize, Fault(kind, cause): Fault) -> Error {
-        match self.line(row) {
-            Some(line) => Fault(kind, cause).at(&self.file, line),
-            None => self.fault(Fault(kind, format!("in row {}, {cause}", row + 1))),
+        match (self.line(row), self.rows_before) {
+            (None, Some(before)) => self.fault(Fault(kind, format!("in row {}, {cause}", before + row + 1))),
+            (line, _) => Fault(kind, cause).at(&self.file, line),
+        }
+    }
+
+    /// The last row's line in a table of text.
+    pub(crate) fn last_line(&self) -> Option<u64> {
+        self.line(self.rows().checked_sub(1)?)
+    }
+
+    /// Moves the rows from `row` on down by so many lines.
+    pub(crate) fn shift_lines(&mut self, row: usize, lines: u64) {
+        for batch in self.batches.iter_mut().filter(|batch| row < batch.start + batch.rows) {
+            batch.lines.shift_from(row.saturating_sub(batch.start), lines);
         }
     }
 
@@ -211,6 +230,23 @@ impl Table {
         self.batches.retain(|batch| batch.start < rows);
         if let Some(batch) = self.batches.last_mut() {
             batch.rows = batch.rows.min(rows - batch.start);
+        }
+    }
+
+    /// Leaves out all but these rows.
+    pub(crate) fn keep(&mut self, rows: std::ops::Range<usize>) {
+        self.truncate(rows.end);
+        self.batches.retain(|batch| batch.start + batch.rows > rows.start);
+        for batch in &mut self.batches {
+            let skipped = rows.start.saturating_sub(batch.start);
+            (batch.start, batch.rows) = (batch.start + skipped - rows.start, batch.rows - skipped);
+            batch.lines.skip(skipped);
+            match &mut batch.cells {
+                Cells::ByColumn(arrays) => {
+                    arrays.iter_mut().for_each(|all| *all = all.slice(skipped, batch.rows))
+                }
+                Cells::ByRow(all, width) => *all = all.slice(skipped * *width, batch.rows * *width),
+            }
         }
     }
 

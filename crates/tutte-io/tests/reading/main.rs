@@ -12,6 +12,7 @@ mod items;
 mod labels;
 mod layout;
 mod limits;
+mod parts;
 mod places;
 mod properties;
 mod roles;

@@ -107,20 +107,28 @@ impl Call {
         &self,
         first: u32,
         most: u32,
-        mut batch: impl FnMut(Range<u32>) -> Result<bool>,
+        batch: impl FnMut(Range<u32>) -> Result<bool>,
     ) -> Result<SearchStatus> {
+        Stop::status(self.run_rounds(first, most, batch), SearchStatus::Complete)
+    }
+
+    /// As [`run`](Self::run), where a batch can be interrupted too.
+    pub fn run_rounds<E: Into<Stop>>(
+        &self,
+        first: u32,
+        most: u32,
+        mut batch: impl FnMut(Range<u32>) -> Result<bool, E>,
+    ) -> Outcome<()> {
         let (mut round, mut length) = (1u32, first.min(most));
         loop {
-            if let Err(why) = self.check() {
-                return Ok(why.into());
-            }
+            self.check()?;
             Error::at_most("rounds", round as usize + length as usize, u32::MAX as usize - 2)?;
-            let over = batch(round..round + length)?;
+            let over = batch(round..round + length).map_err(Into::into)?;
             round += length;
             // How much is left cannot be known until it is done.
             self.report(over.into(), (round - 1).into());
             if over {
-                return Ok(SearchStatus::Complete);
+                return Ok(());
             }
             length = length.max(round / 4).min(most);
         }

@@ -106,6 +106,12 @@ impl Stop {
         }
     }
 
+    /// The error of work that nothing should have interrupted. Only a member of a team that is in another call can.
+    pub fn into_error(self) -> Error {
+        let what = "the members of the team are not in the same call";
+        self.into_interruption().err().unwrap_or(Error::Conflict { what })
+    }
+
     /// The status of a whole call, which is `done` if nothing cut it short.
     pub fn status<S: From<Interruption>>(outcome: Outcome<()>, done: S) -> Result<S> {
         outcome.map(|()| done).or_else(|stop| Ok(stop.into_interruption()?.into()))

@@ -39,6 +39,27 @@ impl Buffer {
         Self::holding(device, T::TYPE, values.len(), || device.upload(bytemuck::cast_slice(values)))
     }
 
+    /// Elements of 4 or 8 bytes, from their words.
+    pub fn from_words(device: &Device, element: ElementType, words: &[u32]) -> Result<Self> {
+        let len = size_of_val(words) / element.size();
+        Self::holding(device, element, len, || device.upload(bytemuck::cast_slice(words)))
+    }
+
+    /// Reads it into as many words as it has.
+    pub fn read_words(&self, words: &mut [u32]) -> Result<()> {
+        assert_eq!(size_of_val(words) as u64, self.bytes());
+        self.device.download(&self.allocation, bytemuck::cast_slice_mut(words))
+    }
+
+    /// This buffer if it is on `device`, and else a copy there, by way of the host.
+    pub fn moved_to(&self, device: &Device) -> Result<Self> {
+        if self.device == *device {
+            return Ok(self.clone());
+        }
+        let bytes = self.to_bytes()?;
+        Self::holding(device, self.element, self.len, || device.upload(&bytes))
+    }
+
     /// The first `len` elements of a buffer that another user of the device's client made.
     pub fn borrowed(device: &Device, handle: Handle, element: ElementType, len: usize) -> Result<Self> {
         // A checked kernel may touch the padding of an empty buffer, so that must be our own.

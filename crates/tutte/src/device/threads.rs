@@ -46,12 +46,12 @@ pub(crate) fn tabulate<T: bytemuck::Zeroable + Send>(
 }
 
 /// Runs `work` on each item in a thread of its own, for work that waits rather than computes. Results are in order.
-pub(crate) fn each<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    if let [only] = items {
-        return vec![work(only)];
+pub(crate) fn each<I: Send, T: Send>(items: Vec<I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+    if items.len() == 1 {
+        return items.into_iter().map(work).collect();
     }
     std::thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| work(item))).collect();
+        let threads: Vec<_> = items.into_iter().map(|item| scope.spawn(|| work(item))).collect();
         let joined = threads.into_iter().map(|thread| thread.join());
         joined.map(|made| made.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
     })

@@ -26,10 +26,14 @@ impl Derived {
             if let Some(value) = self.known() {
                 return Ok(value);
             }
-            let value = Arc::new(make()?);
-            self.values().insert(TypeId::of::<T>(), value.clone());
-            Ok(value)
+            Ok(self.keep(make()?))
         })
+    }
+
+    pub fn keep<T: Any + Send + Sync>(&self, value: T) -> Arc<T> {
+        let value = Arc::new(value);
+        self.values().insert(TypeId::of::<T>(), value.clone());
+        value
     }
 
     /// The value of type `T`, if it has been made.

@@ -9,6 +9,7 @@ mod grid;
 mod parts;
 #[cfg(feature = "petgraph")]
 mod petgraph;
+mod sharded;
 mod signed;
 mod spmv;
 
@@ -21,6 +22,7 @@ pub use self::forms::Parallels;
 pub use self::frontier::{Frontier, advance};
 pub use self::grid::{Grid, Neighbours};
 pub use self::parts::Relabelled;
+pub use self::sharded::{ShardOptions, ShardedGraph, advance_in};
 pub use self::signed::{AnyWeights, SignedGraph};
 pub use self::spmv::{MaxMin, MinPlus, MinSecond, OrAnd, PlusTimes, Semiring};
 use crate::device::Buffer;

@@ -45,7 +45,8 @@ pub struct NearFarFrontier<K: Int> {
     pub keys: Array<K>,
     pub atomic_keys: Array<Atomic<K>>,
     pub queue: DeviceQueue<K>,
-    /// The round in which each vertex last became near. Rounds count from 1.
+    /// The round in which each vertex last became near. Rounds count from 1. In a resumed search there follows, for each,
+    /// whether it has joined the far pile.
     pub stamps: Array<Atomic<u32>>,
 }
 
@@ -54,6 +55,11 @@ impl<K: Int> NearFarFrontier<K> {
     /// Stamps a vertex as near, and says whether this round had not done so yet.
     pub fn admits(&mut self, vertex: u32) -> bool {
         self.stamps[vertex as usize].swap(self.queue.round) != self.queue.round
+    }
+
+    /// In a resumed search, marks a vertex as having joined the far pile, and says whether it had not yet.
+    pub fn joins_far_pile(&mut self, vertex: u32) -> bool {
+        self.stamps[self.keys.len() + vertex as usize].swap(1u32) == 0
     }
 
     /// The index in the queue's items of the pieces that `round` reads.

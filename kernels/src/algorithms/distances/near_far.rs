@@ -35,6 +35,8 @@ const SINGLE_LEVELS: i64 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SearchShape {
     pub cube: CubeShape,
+    /// Whether vertices have keys from an earlier search, so that a key does not tell who has been in the far pile.
+    pub is_resumed: bool,
     /// The entries of a cube's ring: a power of two.
     pub ring: usize,
     /// The edges that a unit may visit before its cube leaves the ring to the next launch.
@@ -100,6 +102,7 @@ fn relax_edge<K: Int, F: Float>(
     frontier: &mut NearFarFrontier<K>,
     relaxing: &mut RelaxState<K>,
     ring: &mut Ring<K>,
+    #[comptime] is_resumed: bool,
 ) {
     let step = inputs.edges.step(edge);
     let vertex = step.vertex;
@@ -124,7 +127,9 @@ fn relax_edge<K: Int, F: Float>(
                 }
             } else {
                 relaxing.far_least = max(relaxing.far_least, !score);
-                if earlier > relaxing.too_far {
+                let is_first =
+                    if is_resumed { frontier.joins_far_pile(vertex) } else { earlier > relaxing.too_far };
+                if is_first {
                     push_to_far_pile::<K>(vertex, &inputs.edges, &mut frontier.queue, relaxing);
                 }
             }
@@ -140,9 +145,9 @@ fn visit<K: Int, F: Float>(
     frontier: &mut NearFarFrontier<K>,
     relaxing: &mut RelaxState<K>,
     ring: &mut Ring<K>,
-    #[comptime] shape: CubeShape,
+    #[comptime] shape: SearchShape,
 ) -> u32 {
-    if comptime!(shape.units == 1) {
+    if comptime!(shape.cube.units == 1) {
         // A first pass has no branch, so that its loads of keys overlap.
         let mut lowering = Array::<u32>::new(PIECE);
         let mut count = 0usize;
@@ -153,14 +158,22 @@ fn visit<K: Int, F: Float>(
             count += usize::cast_from(key < frontier.keys[step.vertex as usize]);
         }
         for index in 0..count {
-            relax_edge::<K, F>(lowering[index], task.key, inputs, frontier, relaxing, ring);
+            relax_edge::<K, F>(lowering[index], task.key, inputs, frontier, relaxing, ring, shape.is_resumed);
         }
         task.count
     } else {
-        let all = Expansion::<K>::new(task, shape);
+        let all = Expansion::<K>::new(task, shape.cube);
         for place in range_stepped(UNIT_POS, all.total, CUBE_DIM) {
             let owner = all.owner(place);
-            relax_edge::<K, F>(all.edge(owner, place), all.key(owner), inputs, frontier, relaxing, ring);
+            relax_edge::<K, F>(
+                all.edge(owner, place),
+                all.key(owner),
+                inputs,
+                frontier,
+                relaxing,
+                ring,
+                shape.is_resumed,
+            );
         }
         all.total
     }
@@ -253,7 +266,7 @@ fn relax<K: Int, F: Float>(
             }
             ring.head = min(ring.head + CUBE_DIM, ring.tail);
         }
-        let count = visit::<K, F>(&task, inputs, frontier, relaxing, &mut ring, shape.cube);
+        let count = visit::<K, F>(&task, inputs, frontier, relaxing, &mut ring, shape);
         visited += count;
         spent += count / CUBE_DIM + 1;
         ring.publish();
@@ -411,20 +424,25 @@ pub fn search_step<K: Int, F: Float>(
     }
 }
 
-/// Puts the sources, each once, in the far pile at key zero.
+/// Puts the sources, each once, in the far pile: at key zero, or with the keys that they have if the search `is_resumed`.
 #[cube(launch_unchecked)]
 pub fn seed_search<K: Int>(
     sources: &Array<u32>,
     delta: InputScalar,
     frontier: &mut NearFarFrontier<K>,
+    #[comptime] is_resumed: bool,
     #[comptime] shape: CubeShape,
     #[define(K)] _key_type: StorageType,
 ) {
     let pile = frontier.queue.pile(false);
     for i in unit_items(sources.len(), shape) {
         let source = sources[i];
-        let earlier = frontier.atomic_keys[source as usize].fetch_min(K::new(0));
-        if earlier > K::new(0) {
+        let is_first = if is_resumed {
+            frontier.joins_far_pile(source)
+        } else {
+            frontier.atomic_keys[source as usize].fetch_min(K::new(0)) > K::new(0)
+        };
+        if is_first {
             frontier.queue.push_far(&pile, K::new(0), source);
         }
     }

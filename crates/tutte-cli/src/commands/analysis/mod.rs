@@ -12,13 +12,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
-use tutte::{Control, Device, Error, Graph, Work};
+use tutte::{Alone, Control, Device, Error, Graph, ShardedGraph, Work};
 use tutte_io::{GraphData, Ids, Weights};
 
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::check_file;
+use crate::ranks::{Ranks, Share};
+use crate::shards::ShardFlags;
 use crate::terminal::Terminal;
 use crate::{Common, devices, flags};
 
@@ -77,6 +79,7 @@ struct Run<'a> {
     /// The edges and the weights may have left it for the device.
     data: GraphData,
     seconds: Seconds,
+    shares: Vec<Share>,
 }
 
 impl<'a> Run<'a> {
@@ -95,7 +98,7 @@ impl<'a> Run<'a> {
         let device = timed(&mut seconds.upload, || {
             devices::open_precise(common, work(&data), needs_f64, |_| true, terminal)
         })?;
-        Ok(Self { common, terminal, input, device, data, seconds })
+        Ok(Self { common, terminal, input, device, data, seconds, shares: Vec::new() })
     }
 
     fn ids(&self) -> &Ids {
@@ -162,7 +165,7 @@ impl VertexArguments {
         self.output.as_ref().map(OutputFile::require_writable).transpose()?;
         let read = || {
             let data = match weights {
-                WeightUse::Ignored => self.input.read_unweighted(terminal),
+                WeightUse::Ignored => self.input.read_unweighted(&mut Alone, terminal),
                 WeightUse::Strengths => self.input.read(terminal),
                 WeightUse::Lengths => self.input.read_to_search(terminal),
             }?;
@@ -173,5 +176,36 @@ impl VertexArguments {
         let mut run = Run::start((common, terminal, &self.input), read, weights, work)?;
         let graph = run.upload(|data, device| self.form.upload(data, device))?;
         Ok((run, graph))
+    }
+
+    /// The same for this rank's shards of a graph without its weights.
+    fn load_shards<'a>(
+        &'a self,
+        (ranks, common, terminal): (&mut Ranks, &'a Common, &'a Terminal),
+        flags: &ShardFlags,
+        work: impl FnOnce(&GraphData) -> Work,
+    ) -> Result<(Run<'a>, ShardedGraph)> {
+        let (file, input) = (self.output.as_ref().filter(|_| ranks.is_first()), &self.input);
+        file.map(OutputFile::require_writable).transpose()?;
+        let (mut seconds, in_file) = (Seconds::default(), || input.graph.display().to_string());
+        let mut data = timed(&mut seconds.read, || input.read_unweighted(ranks, terminal))?;
+        check_file(file, &data.ids, terminal).with_context(in_file)?;
+        terminal.stage("building the graph");
+        let graph = timed(&mut seconds.upload, || {
+            let placed = flags.open((ranks, common, terminal), work(&data), |_| false, |_| true)?;
+            self.form.upload_shards(ranks, &mut data, &placed).with_context(in_file)
+        })?;
+        Ok((
+            Run {
+                common,
+                terminal,
+                input,
+                device: graph.device().clone(),
+                data,
+                seconds,
+                shares: Vec::new(),
+            },
+            graph,
+        ))
     }
 }

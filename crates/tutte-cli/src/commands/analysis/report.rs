@@ -15,6 +15,7 @@ use super::{Run, VertexArguments};
 use crate::file::Kind;
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::{TABLE_ROWS, by_ascending_id};
+use crate::ranks::Share;
 use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
 
@@ -57,6 +58,8 @@ struct Answer<'a, Rows> {
     fields: &'a Value,
     device: &'a str,
     seconds: Seconds,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    shares: &'a [Share],
     #[serde(flatten)]
     rows: Field<Rows>,
 }
@@ -83,6 +86,7 @@ impl Run<'_> {
                 fields,
                 device,
                 seconds: self.seconds,
+                shares: &self.shares,
                 rows: Field(list.0, list.1),
             });
         }

@@ -3,11 +3,14 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use tutte::{AnalysisOptions, Rate, Work, clustering, components, cores, strong_components};
+use tutte::{AnalysisOptions, Rate, Work, clustering, components_in, cores, strong_components};
+use tutte_io::GraphData;
 
 use super::report::{Findings, Parts, PerVertex, VERTICES, counted};
 use super::{VertexArguments, WeightUse, options};
 use crate::Common;
+use crate::ranks::{self, Ranks};
+use crate::shards::ShardFlags;
 use crate::terminal::Terminal;
 
 #[derive(Args)]
@@ -16,21 +19,43 @@ pub struct ComponentArguments {
     #[arg(long)]
     strong: bool,
     #[command(flatten)]
+    pub shards: ShardFlags,
+    #[command(flatten)]
     shared: VertexArguments,
 }
 
 pub fn run_components(arguments: &ComponentArguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    let ComponentArguments { strong, shared } = arguments;
-    let (mut run, graph) = shared.load((common, terminal), WeightUse::Ignored, |data| {
-        Work::on_edges(data.edges.len(), Rate::COMPONENTS)
-    })?;
+    arguments.shards.refuse_with(arguments.strong, "strong components are found")?;
+    ranks::run(arguments.shards.mpi, terminal, |ranks| find_components(arguments, ranks, common, terminal))
+}
+
+fn find_components(
+    arguments: &ComponentArguments,
+    ranks: &mut Ranks,
+    common: &Common,
+    terminal: &Terminal,
+) -> Result<()> {
+    let ComponentArguments { strong, shards, shared } = arguments;
+    let work = |data: &GraphData| Work::on_edges(data.edges.len(), Rate::COMPONENTS);
+    let (mut run, graph) = match strong {
+        true => {
+            shared.load((common, terminal), WeightUse::Ignored, work).map(|(run, graph)| (run, graph.into()))
+        }
+        false => shared.load_shards((ranks, common, terminal), shards, work),
+    }?;
     let (parts, status) = run.solve("finding components", &shared.allowance, |allowed| {
-        let found = if *strong { strong_components } else { components }(
-            &graph,
-            &options!(AnalysisOptions, allowed),
-        )?;
+        let options = options!(AnalysisOptions, allowed);
+        let found = if *strong {
+            strong_components(&graph.shards()[0], &options)
+        } else {
+            components_in(ranks, &graph, &options)
+        }?;
         Ok((Parts::new(&found.parts)?, found.status.to_string()))
     })?;
+    run.shares = shards.shares(ranks, &graph)?;
+    if !ranks.is_first() {
+        return Ok(());
+    }
     let noun = if *strong { ["strong component", "strong components"] } else { ["component", "components"] };
     let words =
         format!("{} in {}", counted(graph.vertex_count(), VERTICES), counted(parts.sizes.len(), noun));

@@ -5,17 +5,19 @@ mod signed;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use tutte::{Device, DistanceMethod, DistanceOptions, ElementType, Graph, Tensor, Work, distances};
-use tutte_io::{Ids, Places};
+use tutte::{Device, DistanceMethod, DistanceOptions, ElementType, ShardedGraph, Tensor, Work, distances_in};
+use tutte_io::{Ids, Infinite, Places};
 
 use self::report::{Length, Reached};
+use crate::Common;
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
+use crate::ranks::{self, Ranks, Share};
 use crate::search::{Cost, Counting, Limits, Search};
+use crate::shards::ShardFlags;
 use crate::terminal::Terminal;
-use crate::{Common, devices};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -41,6 +43,8 @@ pub struct Arguments {
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
+    pub shards: ShardFlags,
+    #[command(flatten)]
     input: GraphInput,
     #[command(flatten)]
     form: GraphForm,
@@ -54,11 +58,18 @@ enum Method {
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    let file = arguments.output.as_ref();
+    arguments.shards.refuse_with(arguments.negative_weights, "negative weights are searched")?;
+    ranks::run(arguments.shards.mpi, terminal, |ranks| search(arguments, ranks, common, terminal))
+}
+
+fn search(arguments: &Arguments, ranks: &mut Ranks, common: &Common, terminal: &Terminal) -> Result<()> {
+    let file = arguments.output.as_ref().filter(|_| ranks.is_first());
     file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
-    let read = if arguments.negative_weights { GraphInput::read_signed } else { GraphInput::read_to_search };
-    let mut data = timed(&mut seconds.read, || read(&arguments.input, terminal))?;
+    let mut data = timed(&mut seconds.read, || match arguments.negative_weights {
+        true => arguments.input.read_signed(terminal),
+        false => arguments.input.read_part(ranks, |options| options.infinite = Infinite::NoEdge, terminal),
+    })?;
     let (ids, edges, weights) = (&data.ids, &data.edges, &data.weights);
     let sources =
         arguments.from.iter().map(|name| arguments.input.vertex(Places::Graph(ids), "--from", name));
@@ -66,36 +77,38 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let in_file = || arguments.input.graph.display().to_string();
     check_file(file, ids, terminal).with_context(in_file)?;
     if arguments.negative_weights {
-        return signed::search(Answering { arguments, common, terminal, ids, seconds }, &data, &sources)
-            .with_context(in_file)?;
+        return signed::search(
+            Answering { arguments, common, terminal, ids, seconds, shares: Vec::new() },
+            &data,
+            &sources,
+        )
+        .with_context(in_file)?;
     }
     let counting = Counting::of(weights.as_ref());
 
     terminal.stage("building the graph");
-    let device = timed(&mut seconds.upload, || {
+    let placed = timed(&mut seconds.upload, || {
         // wgpu would need the mask method, which on a road network is far slower than the CPU.
         let suits = |device: &Device| {
             let is_f32 = counting == Counting::Real && !device.supports(ElementType::F64);
             counting == Counting::Narrow || is_f32 || device.limits().wide_atomics
         };
-        devices::open_precise(
-            common,
-            Work::searching(edges.len(), 1),
-            |_| counting == Counting::Real,
-            suits,
-            terminal,
-        )
+        let needs_f64 = |_: &Device| counting == Counting::Real;
+        arguments.shards.open((ranks, common, terminal), Work::searching(edges.len(), 1), needs_f64, suits)
     })?;
-    let graph =
-        timed(&mut seconds.upload, || arguments.form.upload(&mut data, &device)).with_context(in_file)?;
-    let ids = data.ids;
-    let sources = Tensor::from_slice(&device, &sources)?;
+    let graph = timed(&mut seconds.upload, || arguments.form.upload_shards(ranks, &mut data, &placed))
+        .with_context(in_file)?;
+    let (ids, sources) = (data.ids, Tensor::from_slice(graph.device(), &sources)?);
+    // The distances' type must suit every device.
+    let devices = placed.devices();
+    let least = devices.iter().find(|device| !device.supports(ElementType::F64)).unwrap_or(&devices[0]);
     let mut search = Searching {
-        answering: Answering { arguments, common, terminal, ids: &ids, seconds },
+        answering: Answering { arguments, common, terminal, ids: &ids, seconds, shares: Vec::new() },
+        ranks,
         graph,
         sources,
     };
-    counting.run(&mut search, &device, Places::Graph(&ids)).with_context(in_file)?
+    counting.run(&mut search, least, Places::Graph(&ids)).with_context(in_file)?
 }
 
 /// What it takes to give an answer.
@@ -105,17 +118,19 @@ struct Answering<'a> {
     terminal: &'a Terminal,
     ids: &'a Ids,
     seconds: Seconds,
+    shares: Vec<Share>,
 }
 
 struct Searching<'a> {
     answering: Answering<'a>,
-    graph: Graph,
+    ranks: &'a mut Ranks,
+    graph: ShardedGraph,
     sources: Tensor<u32>,
 }
 
 impl Search for Searching<'_> {
     fn answer<D: Cost>(&mut self) -> tutte::Result<Result<()>> {
-        let Self { answering: Answering { arguments, terminal, seconds, .. }, graph, sources } = self;
+        let Self { answering: Answering { arguments, terminal, seconds, .. }, ranks, graph, sources } = self;
         let limit = arguments.limits.distance::<D>();
         let mut options =
             DistanceOptions::default().max_distance(limit).reversed(arguments.reversed).predecessors(true);
@@ -130,11 +145,14 @@ impl Search for Searching<'_> {
             terminal.warn("these distances need 64 bits, so wgpu takes the mask method; where paths are long, --device cpu is faster");
         }
         let reached = arguments.limits.search(terminal, seconds, |control| {
-            let found = distances(graph, sources, &options.control(control))?;
+            let found = distances_in(*ranks, graph, sources, &options.control(control))?;
             let method = if found.method == DistanceMethod::Mask { "mask" } else { "near-far" };
             Reached::new(&found.distances, found.predecessors.as_ref(), D::UNREACHED, found.status, method)
         })?;
-        Ok(self.answering.give(&reached, device))
+        Ok(arguments.shards.shares(ranks, graph).and_then(|shares| {
+            self.answering.shares = shares;
+            if self.ranks.is_first() { self.answering.give(&reached, self.graph.device()) } else { Ok(()) }
+        }))
     }
 }
 
@@ -149,6 +167,7 @@ impl Answering<'_> {
                 self.ids,
                 self.arguments.top.unwrap_or(usize::MAX),
                 self.seconds,
+                &self.shares,
             );
         }
         reached.print_table(device, self.ids, self.arguments.top.unwrap_or(TABLE_ROWS))

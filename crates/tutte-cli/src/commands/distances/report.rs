@@ -12,6 +12,7 @@ use tutte_io::Ids;
 use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
+use crate::ranks::Share;
 use crate::rows::{cell_type, write_rows};
 use crate::terminal::printable;
 
@@ -43,6 +44,8 @@ struct Answer<'a, Rows> {
     reached: usize,
     device: &'a str,
     seconds: Seconds,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    shares: &'a [Share],
     vertices: Rows,
 }
 
@@ -82,13 +85,21 @@ impl<D: Length> Reached<D> {
         })
     }
 
-    pub fn print_json(&self, device: &Device, ids: &Ids, most: usize, seconds: Seconds) -> Result<()> {
+    pub fn print_json(
+        &self,
+        device: &Device,
+        ids: &Ids,
+        most: usize,
+        seconds: Seconds,
+        shares: &[Share],
+    ) -> Result<()> {
         print_json(&Answer {
             status: self.status.to_string(),
             method: self.method,
             reached: self.order.len(),
             device: device.id(),
             seconds,
+            shares,
             vertices: Streamed(|| self.rows(ids, most)),
         })
     }

@@ -1,5 +1,6 @@
 //! `tutte join`
 
+mod shared;
 mod tables;
 mod write;
 
@@ -9,14 +10,15 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use tutte::{
-    Device, Error, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Tensor, Work,
-    count_join, stream_join,
+    Device, Error, JoinCount, JoinKeys, JoinKind, JoinMethod, JoinOptions, JoinStatus, JoinStream, Tensor,
+    Work, count_join, stream_join,
 };
 use tutte_io::KeyWords;
 
 use self::tables::{Input, Tables};
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::output::{Seconds, print, print_json, timed};
+use crate::ranks::{self, Ranks, Share};
 use crate::terminal::Terminal;
 use crate::{Common, devices, flags};
 
@@ -40,6 +42,9 @@ pub struct Arguments {
     /// Share the work between --device and these, by cmd
     #[arg(long, value_name = "DEVICE,…", value_delimiter = ',', value_parser = devices::parse_one)]
     also_on: Vec<String>,
+    /// Share the work between the ranks of an MPI job, by cmd; each writes a part of the folder --output NAME.parquet
+    #[arg(long, conflicts_with_all = ["also_on", "method"])]
+    pub mpi: bool,
     /// Stop after so long, with the rows so far
     #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
     time_limit: Option<Duration>,
@@ -86,6 +91,15 @@ struct Answer<'a> {
     method: &'static str,
     device: &'a str,
     seconds: Seconds,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    shares: &'a [Share],
+}
+
+struct Joined {
+    rows: u64,
+    status: JoinStatus,
+    method: JoinMethod,
+    shares: Vec<Share>,
 }
 
 impl Arguments {
@@ -151,9 +165,17 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     if !arguments.also_on.is_empty() && matches!(arguments.method, Method::Hash | Method::SortMerge) {
         return Err(flags::WrongCall::because("--also-on needs --method cmd or auto"));
     }
-    arguments.output.as_ref().map(OutputFile::require_writable).transpose()?;
+    ranks::run(arguments.mpi, terminal, |ranks| join(arguments, ranks, common, terminal))
+}
+
+fn join(arguments: &Arguments, ranks: &mut Ranks, common: &Common, terminal: &Terminal) -> Result<()> {
+    let prints_rows = arguments.output.is_none() && !arguments.count && !common.json;
+    let folder = match arguments.mpi {
+        true => shared::start(arguments, prints_rows, ranks)?,
+        false => arguments.output.as_ref().map(OutputFile::require_writable).transpose().map(|_| None)?,
+    };
     let mut seconds = Seconds::default();
-    let (tables, words) = timed(&mut seconds.read, || Tables::read(&arguments.input, terminal))?;
+    let (tables, words) = timed(&mut seconds.read, || Tables::read(ranks, &arguments.input, terminal))?;
     let gives_places = arguments.output.as_ref().is_some_and(|file| file.kind == Kind::Npy);
     let keeps_lone_rows = [
         matches!(arguments.how, How::Left | How::Full | How::Anti),
@@ -163,7 +185,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let (devices, keys) = timed(&mut seconds.upload, || {
         let names = std::iter::once(&common.device).chain(&arguments.also_on);
         let devices = names
-            .map(|name| devices::open(name, Work::joining(tables.rows()), terminal))
+            .map(|name| ranks.open(name, Work::joining(tables.rows()), terminal))
             .collect::<Result<Vec<_>>>()?;
         let keys = match upload(&devices[0], &words) {
             Err(Error::OutOfMemory { .. } | Error::BufferTooLarge { .. }) if cfg!(feature = "cpu") => {
@@ -179,19 +201,33 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     })?;
     drop(words);
 
-    let prints_rows = arguments.output.is_none() && !arguments.count && !common.json;
-    let (rows, status, method) = timed(&mut seconds.solve, || {
+    let Joined { rows, status, method, shares } = timed(&mut seconds.solve, || {
+        if arguments.mpi {
+            let columns =
+                folder.as_ref().map(|_| tables.columns(arguments.has_right_columns())).transpose()?;
+            drop(tables);
+            crate::allocator::release_freed();
+            return shared::join(arguments, keys, &devices[0], folder.zip(columns), ranks, terminal);
+        }
         terminal.solve("joining", arguments.time_limit, |control| {
-            let options = arguments.options().devices(&devices).control(control);
+            let (options, shares) = (arguments.options().devices(&devices).control(control), Vec::new());
             if !prints_rows && arguments.output.is_none() {
-                let count = count_join(&keys[0], &keys[1], &options)?;
-                return Ok((count.rows, count.status, count.method));
+                let JoinCount { rows, status, method, .. } = count_join(&keys[0], &keys[1], &options)?;
+                return Ok(Joined { rows, status, method, shares });
             }
             let mut stream = arguments.stream(&keys, options, terminal)?;
             let rows = write::give(&mut stream, &tables, arguments, terminal)?;
-            anyhow::Ok((rows, stream.status().unwrap_or(JoinStatus::Cancelled), stream.method()))
+            Ok(Joined {
+                rows,
+                status: stream.status().unwrap_or(JoinStatus::Cancelled),
+                method: stream.method(),
+                shares,
+            })
         })
     })?;
+    if !ranks.is_first() {
+        return Ok(());
+    }
     if status != JoinStatus::Complete {
         terminal.warn(&format!("the join stopped early, after {rows} rows; there may be more"));
     }
@@ -204,7 +240,7 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
     let device = devices[0].id();
     match () {
         () if common.json => {
-            print_json(&Answer { status: status.to_string(), rows, method, device, seconds })
+            print_json(&Answer { status: status.to_string(), rows, method, device, seconds, shares: &shares })
         }
         () if prints_rows => Ok(()),
         () => print(|output| {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
-use tutte_io::{JoinedColumns, KeyWords, Table, TableFormat, TableOptions, key_words, read_table};
+use tutte::Team;
+use tutte_io::{JoinedColumns, KeyWords, Table, TableFormat, TableOptions, key_words_in, read_table_part};
 
 use crate::table_flags::{TableFlags, file_flags, further_flags, parsed};
 use crate::terminal::Terminal;
@@ -80,6 +81,7 @@ fn places(table: &Table, flags: &[String]) -> Result<Vec<usize>> {
 impl Input {
     fn read(
         &self,
+        team: &mut dyn Team,
         path: &Path,
         keys: &[String],
         mut options: TableOptions,
@@ -88,14 +90,14 @@ impl Input {
         options.keep_empty_rows = self.keep_empty_rows;
         options.keys = split(keys).filter(|name| name.parse::<usize>().is_err()).map(str::to_owned).collect();
         terminal.stage(&format!("reading {}", path.display()));
-        let table = read_table(path, self.format, &options)?;
+        let table = read_table_part(team, path, self.format, &options)?;
         terminal.warn_of(path, table.notes());
         Ok(table)
     }
 }
 
 impl Tables {
-    pub fn read(input: &Input, terminal: &Terminal) -> Result<(Self, [KeyWords; 2])> {
+    pub fn read(team: &mut dyn Team, input: &Input, terminal: &Terminal) -> Result<(Self, [KeyWords; 2])> {
         let keys = if input.on.is_empty() { [&input.left_on, &input.right_on] } else { [&input.on; 2] };
         let (left_options, right_options) =
             (input.left_flags.over(input.table.options()), input.right_flags.over(input.table.options()));
@@ -103,10 +105,13 @@ impl Tables {
         let mut alike = right_options.clone();
         alike.flag_prefix = left_options.flag_prefix;
         let is_one = input.right == input.left && (alike == left_options || !input.left.is_file());
-        let left = input.read(&input.left, keys[0], left_options, terminal)?;
+        let left = input.read(team, &input.left, keys[0], left_options, terminal)?;
         let lefts = places(&left, keys[0])?;
-        let right =
-            if is_one { left.clone() } else { input.read(&input.right, keys[1], right_options, terminal)? };
+        let right = if is_one {
+            left.clone()
+        } else {
+            input.read(team, &input.right, keys[1], right_options, terminal)?
+        };
         let rights = places(&right, keys[1])?;
         let counts = [lefts.len(), rights.len()];
         ensure!(
@@ -123,7 +128,7 @@ impl Tables {
 
         let pairs: Vec<[usize; 2]> = lefts.into_iter().zip(rights).map(Into::into).collect();
         terminal.stage("numbering the keys");
-        let words = key_words([&left, &right], &pairs, input.keep_spaces)?;
+        let words = key_words_in(team, [&left, &right], &pairs, input.keep_spaces)?;
         let shared = if input.on.is_empty() { Vec::new() } else { pairs };
         Ok((Self { sides: [left, right], shared }, words))
     }

@@ -49,7 +49,7 @@ pub fn give(
     Ok(rows)
 }
 
-fn write_table(
+pub fn write_table(
     stream: &mut JoinStream,
     mut writer: JoinedWriter<impl Write + Send>,
     rows: &mut u64,

@@ -2,15 +2,13 @@
 
 mod input;
 mod plot;
-#[cfg(feature = "mpi")]
-mod ranks;
 mod report;
 mod tracks;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use tutte::{Device, MultiBound, MultiCosts, MultiOptions, Team, Work, multi_assign, multi_assign_in};
 use tutte_io::SetFormat;
@@ -21,6 +19,7 @@ use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, number, seconds};
 use crate::output::timed;
 use crate::picture::{PICTURES, Picture};
+use crate::ranks::{self, Ranks};
 use crate::table_flags::{FormatName, TableFlags};
 use crate::terminal::Terminal;
 use crate::{Common, devices};
@@ -132,10 +131,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
     let call = Call { arguments, common, terminal };
     if arguments.mpi {
-        #[cfg(feature = "mpi")]
-        return ranks::run(call);
-        #[cfg(not(feature = "mpi"))]
-        anyhow::bail!("this build lacks MPI; build with `--features mpi`");
+        return ranks::run(true, terminal, |ranks| call.share(ranks));
     }
     arguments.require_writable()?;
     // Whoever names further devices has enough work for a GPU.
@@ -161,6 +157,19 @@ struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// Runs as one of the ranks of a job, each of which reads the whole file.
+    fn share(self, ranks: &mut Ranks) -> Result<()> {
+        if self.arguments.costs == Path::new("-") {
+            bail!("with --mpi each rank reads the file, so it cannot be standard input");
+        } else if ranks.is_first() {
+            self.arguments.require_writable()?;
+        }
+        let (input, costs) =
+            Input::read(self, |_| ranks.open(&self.common.device, Work::ENDLESS, self.terminal))?;
+        input.notes.iter().for_each(|note| self.terminal.warn(note));
+        self.solve(input, &costs, self.arguments.options(), Some(ranks))
+    }
+
     fn solve(
         self,
         input: Input,

@@ -10,22 +10,24 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tutte::{
-    Device, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, Work, pagerank,
-    pagerank_batch, pagerank_f64,
+    Device, ElementType, Error, Graph, PageRank, PageRankBatchOptions, PageRankOptions, ShardedGraph, Work,
+    pagerank_batch, pagerank_f64_in, pagerank_in,
 };
 use tutte_io::{Ids, Labelling, Weights};
 
 use self::report::Ranking;
 use self::seeds::{SeedFlags, Teleport};
 use self::sets::Rankings;
+use crate::Common;
 use crate::file::{KINDS, Kind, OutputFile};
 use crate::flags::{bytes, number, seconds};
 use crate::graph_input::{GraphForm, GraphInput};
 use crate::output::{Seconds, timed};
 use crate::per_vertex::{TABLE_ROWS, check_file};
+use crate::ranks::{self, Ranks};
+use crate::shards::{self, ShardFlags};
 use crate::table_flags::further_flags;
 use crate::terminal::Terminal;
-use crate::{Common, devices};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true, after_help = further_flags(&["personalize"]))]
@@ -54,6 +56,8 @@ pub struct Arguments {
     #[arg(long, value_name = "SIZE", requires = "personalize_file", value_parser = bytes)]
     memory_budget: Option<u64>,
     #[command(flatten)]
+    pub shards: ShardFlags,
+    #[command(flatten)]
     input: GraphInput,
     #[command(flatten)]
     form: GraphForm,
@@ -74,13 +78,18 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    let file = arguments.output.as_ref();
+    ranks::run(arguments.shards.mpi, terminal, |ranks| rank(arguments, ranks, common, terminal))
+}
+
+fn rank(arguments: &Arguments, ranks: &mut Ranks, common: &Common, terminal: &Terminal) -> Result<()> {
+    let file = arguments.output.as_ref().filter(|_| ranks.is_first());
     file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();
-    let mut data = timed(&mut seconds.read, || arguments.input.read(terminal))?;
+    let mut data = timed(&mut seconds.read, || arguments.input.read_part(ranks, |_| {}, terminal))?;
     let (ids, edges, weights) = (&data.ids, &data.edges, &data.weights);
     let teleport = arguments.seeds.read(&arguments.input, ids, terminal)?;
     let in_file = || arguments.input.graph.display().to_string();
+    arguments.shards.refuse_with(teleport.sets.is_some(), "sets of seeds are ranked")?;
 
     check_file(file, ids, terminal).with_context(in_file)?;
 
@@ -95,13 +104,16 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
         (gpu.supports(ElementType::F64) || weights.as_ref().is_none_or(add_up_in_f32))
             && gpu.require_memory(needed).is_ok()
     };
-    let device =
-        timed(&mut seconds.upload, || devices::open_precise(common, work, needs_f64, suits, terminal))?;
-    device.require_memory(needed).with_context(in_file)?;
-    let graph =
-        timed(&mut seconds.upload, || arguments.form.upload(&mut data, &device)).with_context(in_file)?;
-    let ids = data.ids;
+    let open = || arguments.shards.open((ranks, common, terminal), work, needs_f64, suits);
+    let placed = timed(&mut seconds.upload, open)?;
+    let device = &placed.devices()[0];
+    if !arguments.shards.are_given() && !ShardedGraph::is_needed(device, edges.len()) {
+        device.require_memory(needed).with_context(in_file)?;
+    }
     if let Some(sets) = &teleport.sets {
+        let graph =
+            timed(&mut seconds.upload, || arguments.form.upload(&mut data, device)).with_context(in_file)?;
+        let ids = data.ids;
         let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { SET_ROWS });
         let rankings = timed(&mut seconds.solve, || {
             solve_sets(&graph, &teleport, sets, &ids, printed, arguments, terminal)
@@ -115,17 +127,25 @@ pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Resul
             rankings.print_table(&graph, printed)
         };
     }
-    let printed = arguments.top.unwrap_or(if common.json { usize::MAX } else { TABLE_ROWS });
-    let ordered = if file.is_some() { usize::MAX } else { printed };
-    let mut ranking = timed(&mut seconds.solve, || solve(&graph, &teleport, ordered, arguments, terminal))
-        .map_err(|error| named(error, &ids))
+    let graph = timed(&mut seconds.upload, || arguments.form.upload_shards(ranks, &mut data, &placed))
         .with_context(in_file)?;
+    let (ids, printed) =
+        (data.ids, arguments.top.unwrap_or(if common.json { usize::MAX } else { TABLE_ROWS }));
+    let ordered = if file.is_some() { usize::MAX } else { printed * usize::from(ranks.is_first()) };
+    let mut ranking =
+        timed(&mut seconds.solve, || solve(ranks, &graph, &teleport, ordered, arguments, terminal))
+            .map_err(|error| named(error, &ids))
+            .with_context(in_file)?;
+    let shares = arguments.shards.shares(ranks, &graph)?;
+    if !ranks.is_first() {
+        return Ok(());
+    }
 
     terminal.unless_interrupted(file).map(|file| ranking.write(file, &ids)).transpose()?;
     ranking.keep_top(printed);
     terminal.clear();
     if common.json {
-        return ranking.print_json(&graph, &ids, seconds);
+        return ranking.print_json(&graph, &ids, seconds, &shares);
     }
     ranking.print_table(&graph, &ids)
 }
@@ -144,28 +164,29 @@ fn add_up_in_f32(weights: &Weights) -> bool {
 
 /// Solves in f32, or in f64 where the tolerance or the weights need it and the device has it.
 fn solve(
-    graph: &Graph,
+    ranks: &mut Ranks,
+    graph: &ShardedGraph,
     teleport: &Teleport,
     top: usize,
     arguments: &Arguments,
     terminal: &Terminal,
 ) -> tutte::Result<Ranking> {
     let options = teleport.personalize(
-        graph,
+        &graph.shards()[0],
         arguments.options(),
         PageRankOptions::personalization,
         PageRankOptions::personalization,
     )?;
     terminal.solve("ranking", arguments.time_limit, |control| {
         let options = options.control(control);
-        let has_f64 = graph.device().supports(ElementType::F64);
-        if options.suits_f32(graph) || !has_f64 {
-            match pagerank(graph, &options) {
+        let has_f64 = shards::supports(graph, ElementType::F64);
+        if options.suits_f32(&graph.shards()[0]) || !has_f64 {
+            match pagerank_in(ranks, graph, &options) {
                 Err(Error::OutWeight { .. }) if has_f64 => {}
                 narrow => return Ranking::new(&narrow?, top),
             }
         }
-        Ranking::new(&pagerank_f64(graph, &options)?, top)
+        Ranking::new(&pagerank_f64_in(ranks, graph, &options)?, top)
     })
 }
 

@@ -3,13 +3,14 @@
 use anyhow::Result;
 use ndarray_npy::WriteNpyExt;
 use serde::Serialize;
-use tutte::{Element, ElementType, Graph, PageRank, PageRankStatus};
+use tutte::{Element, ElementType, PageRank, PageRankStatus, ShardedGraph};
 use tutte_io::CellType::{Real, Text};
 use tutte_io::Ids;
 
 use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, Streamed, print, print_json, table};
 use crate::per_vertex::by_ascending_id;
+use crate::ranks::Share;
 use crate::rows::write_rows;
 use crate::terminal::printable;
 
@@ -39,6 +40,8 @@ struct Answer<'a, Rows> {
     edges: usize,
     device: &'a str,
     seconds: Seconds,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    shares: &'a [Share],
     scores: Rows,
 }
 
@@ -67,7 +70,13 @@ impl Ranking {
             .map(|&vertex| Scored { vertex: ids.name(vertex as usize), score: self.scores[vertex as usize] })
     }
 
-    pub fn print_json(&self, graph: &Graph, ids: &Ids, seconds: Seconds) -> Result<()> {
+    pub fn print_json(
+        &self,
+        graph: &ShardedGraph,
+        ids: &Ids,
+        seconds: Seconds,
+        shares: &[Share],
+    ) -> Result<()> {
         print_json(&Answer {
             status: self.status.to_string(),
             iterations: self.iterations,
@@ -77,11 +86,12 @@ impl Ranking {
             edges: graph.edge_count(),
             device: graph.device().id(),
             seconds,
+            shares,
             scores: Streamed(|| self.scored(ids)),
         })
     }
 
-    pub fn print_table(&self, graph: &Graph, ids: &Ids) -> Result<()> {
+    pub fn print_table(&self, graph: &ShardedGraph, ids: &Ids) -> Result<()> {
         // Four significant digits of the highest score.
         let highest = self.scored(ids).next().map_or(1.0, |top| top.score);
         let decimals = (3.0 - highest.log10().floor()) as usize;

@@ -16,6 +16,7 @@ mod separator;
 use rayon::prelude::*;
 
 use self::layout::Layout;
+pub(crate) use self::rows::UNCLOSED_QUOTE;
 pub use self::rows::{MAX_COLUMNS, MAX_ROW_CELLS};
 use super::{Origin, Table, View};
 use crate::TableOptions;
@@ -58,11 +59,11 @@ pub(super) fn read(input: Input<'_>, roles: &Roles<'_>, options: &TableOptions) 
         return if roles.allows_empty { Ok(table) } else { Err(empty()) };
     };
     text.consume(layout.start.0, layout.start.1);
-    let (batches, empty_line) = pieces::read(&mut text, &layout, roles, options)?;
+    let (batches, lines, empty_line) = pieces::read(&mut text, &layout, roles, options)?;
     let origin =
         Origin::Delimited { delimiter: layout.dialect.delimiter.as_char(), comments: preamble.comments };
     let mut table = Table::new(&name, layout.names, layout.width, batches, origin, options);
-    table.empty_line = empty_line;
+    (table.lines, table.empty_line) = (lines, empty_line);
     table.notes.extend(layout.title.map(|title| format!("{title} was skipped as a title")));
     if let Some(doubt) = layout.doubt.filter(|_| !first_row_recurs(&table)) {
         return Err(table.fault_at(0, doubt));

@@ -44,13 +44,13 @@ struct Splitter<'a> {
     options: &'a TableOptions,
 }
 
-/// Returns the batches, and the first line that had only empty cells.
+/// Returns the batches, the number of lines, and the first line that had only empty cells.
 pub(super) fn read(
     text: &mut Text<'_>,
     layout: &Layout,
     roles: &Roles<'_>,
     options: &TableOptions,
-) -> Result<(Vec<Batch>, Option<u64>)> {
+) -> Result<(Vec<Batch>, u64, Option<u64>)> {
     let splitter = Splitter { layout, form: roles.form, options };
     let mut found = Found { name: text.name.clone(), lines: text.lines, ..Found::default() };
     let most = PIECES_PER_CORE * PIECE_BYTES * rayon::current_num_threads();
@@ -87,7 +87,7 @@ pub(super) fn read(
         let blanks = found.last_blanks.min(batch.rows);
         (batch.rows, found.last_blanks) = (batch.rows - blanks, found.last_blanks - blanks);
     }
-    Ok((found.batches, found.empty_line))
+    Ok((found.batches, found.lines, found.empty_line))
 }
 
 /// Some whole lines, at the start of memory that is used again.

@@ -69,10 +69,12 @@ pub(super) enum BadRow {
     TooWide,
 }
 
+pub(crate) const UNCLOSED_QUOTE: &str = "a quote is never closed";
+
 impl BadRow {
     pub fn fault(self, dialect: Dialect, options: &TableOptions) -> Fault {
         let cause = match self {
-            Self::Unclosed => "a quote is never closed",
+            Self::Unclosed => UNCLOSED_QUOTE,
             Self::SwallowsRows => {
                 "a quote opens a cell that runs over further rows; write a lone quote as \"\"\"\""
             }

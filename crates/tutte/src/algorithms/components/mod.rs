@@ -15,7 +15,10 @@ use crate::call::{Call, Outcome, Stop};
 use crate::device::{Buffer, run};
 use crate::ops::{Csr, Worklist, shortcut, zeros};
 use crate::tensor::View;
-use crate::{AnalysisOptions, ElementType, Graph, NO_VERTEX, Partition, Result, SearchStatus};
+use crate::{
+    Alone, AnalysisOptions, ElementType, Graph, NO_VERTEX, Partition, Result, SearchStatus, ShardedGraph,
+    Team, Tensor,
+};
 
 /// The vertices from which the largest component is guessed.
 const SAMPLE: usize = 256;
@@ -43,12 +46,42 @@ pub struct Components {
 /// ```
 #[doc(alias = "wcc", alias = "connected_components", alias = "weak_components")]
 pub fn components(graph: &Graph, options: &AnalysisOptions) -> Result<Components> {
-    let (call, device) = (options.call(), graph.device());
-    let _budget = call.reserve(device, 44 * graph.vertex_count())?;
-    let roots = Buffer::indices(device, graph.vertex_count())?;
-    let found = find_roots(graph.csr(), graph.is_undirected()?, None, &roots, &call);
-    let status = Stop::status(found, SearchStatus::Complete)?;
-    Ok(Components { parts: Partition::of_least_members(&roots)?, status })
+    components_in(&mut Alone, &graph.clone().into(), options)
+}
+
+/// As [`components`], for a graph in shards. Each shard finds the components of its own edges, and their forests are then joined.
+pub fn components_in(
+    team: &mut dyn Team,
+    graph: &ShardedGraph,
+    options: &AnalysisOptions,
+) -> Result<Components> {
+    graph.run(team, |sharding| {
+        let (call, vertices) = (options.call(), graph.vertex_count());
+        let forests = if sharding.is_whole() { 0 } else { 12 + 4 * graph.shards().len() };
+        let _budget = call.reserve(graph.device(), (44 + forests) * vertices)?;
+        let roots = sharding.each(|own| Buffer::indices(graph.shards()[own].device(), vertices))?;
+        let each = if sharding.is_whole() { call.clone() } else { call.silent() };
+        let stops = sharding.placement.each_of(graph.shards(), |own, shard| {
+            let found = find_roots(shard.csr(), shard.is_undirected()?, None, &roots[own], &each);
+            Ok(Stop::status(found, SearchStatus::Complete)?)
+        });
+        let found = stops.and_then(|stops| stops.into_iter().try_for_each(SearchStatus::into_outcome));
+        let status = Stop::status(sharding.link.settle(found), SearchStatus::Complete)?;
+        let roots = sharding.merge(roots, |one, other| join_forests(one, other, &call.uninterruptible()))?;
+        Ok(Components { parts: Partition::of_least_members(&roots)?, status })
+    })
+}
+
+/// The roots of the graph in which each vertex has an edge to its root in both forests.
+fn join_forests(one: &Buffer, other: &Buffer, call: &Call) -> Result<Buffer> {
+    let (device, vertices) = (one.device(), one.len());
+    let offsets = Tensor::<u32>::arange(device, vertices + 1)?.mul(2)?.view().packed()?;
+    let targets =
+        Tensor::<u32>::stack(1, &[one, other].map(|roots| Tensor::vector(roots.clone())))?.view().packed()?;
+    let roots = Buffer::indices(device, vertices)?;
+    find_roots(&Csr { offsets, targets, weights: None }, false, None, &roots, call)
+        .map_err(Stop::into_error)?;
+    Ok(roots)
 }
 
 /// Writes the least vertex of each vertex's component to `roots`. With labels to stay `within`, it follows only the edges

@@ -6,36 +6,42 @@ use tutte_kernels::ops::number::Operation;
 
 use super::tuning::MASK_ROUNDS_PER_POLL;
 use super::{SearchGraph, SearchStatus};
-use crate::call::Call;
+use crate::ElementType;
+use crate::call::{Call, Outcome, Stop};
 use crate::device::{Buffer, run};
-use crate::ops::{RowPlan, Terms, copy, zeros};
-use crate::{ElementType, Result};
+use crate::ops::{InEdges, Sharding, copy, zeros};
 
-/// `incoming` has the edges reversed.
+/// `incoming` has the edges of each of this member's shards reversed.
 pub(super) fn search(
-    incoming: &SearchGraph,
+    sharding: &mut Sharding<'_>,
+    incoming: &[SearchGraph],
     sources: &Buffer,
     call: &Call,
-) -> Result<(Buffer, SearchStatus)> {
-    let (SearchGraph { vertices, edges, metric, .. }, device) = (incoming, incoming.device());
-    let (keys, shape) = (incoming.unreached_keys(*vertices)?, device.shape());
+) -> Outcome<(Buffer, SearchStatus)> {
+    let (home @ SearchGraph { vertices, metric, .. }, device) = (&incoming[0], incoming[0].device());
+    let (keys, shape) = (home.unreached_keys(*vertices)?, device.shape());
     run!(device, sources.tiles(), place_sources(sources.arg(), keys.arg(), shape, keys.storage()))?;
     let real = if metric.is_wide() { ElementType::F64 } else { ElementType::F32 };
     let number = if metric.length == Length::Real { real } else { metric.key };
     let (changed, latest) = (copy(&keys)?.reinterpreted(number), zeros(device, ElementType::U32, 1)?);
-    let plan = RowPlan::new(&incoming.offsets)?;
-    let updates = plan.allocate(number, 1)?;
+    let placement = &sharding.placement;
+    let shards = sharding.each(|own| {
+        let rows = InEdges::new(incoming[own].csr(), placement.targets(own))?;
+        rows.plan.allocate(number, 1).map(|updates| (rows, updates))
+    })?;
 
-    let terms =
-        Terms { targets: Some(&incoming.targets), weights: incoming.weights.as_ref(), ..Terms::of(&changed) };
-    let step = |round: u32| {
-        plan.apply([Operation::Min, Operation::Extend], &terms, &updates, "distance")?;
+    let multiply = |own: usize, changed: &Buffer| {
+        let (rows, updates) = &shards[own];
+        rows.plan.apply([Operation::Min, Operation::Extend], &rows.terms(changed), updates, "distance")?;
+        Ok(updates.rows.clone())
+    };
+    let apply = |round: u32, updates: &Buffer| {
         run!(
             device,
             keys.tiles(),
             mask::apply_updates(
-                incoming.ceilings(),
-                updates.rows.arg(),
+                home.ceilings(),
+                updates.arg(),
                 round,
                 keys.arg(),
                 changed.arg(),
@@ -45,12 +51,13 @@ pub(super) fn search(
             )
         )
     };
-    let most = (device.edges_per_poll() / (edges + vertices + 1) as u64).clamp(1, MASK_ROUNDS_PER_POLL.1);
-    let status = call.run(MASK_ROUNDS_PER_POLL.0, most as u32, |rounds| {
-        device.exclusive(|| {
-            rounds.clone().try_for_each(step)?;
-            Ok(latest.to_vec::<u32>()?[0] + 1 < rounds.end)
-        })
-    })?;
+    let work = incoming.iter().map(|shard| shard.edges).sum::<usize>() + vertices + 1;
+    let most = (device.edges_per_poll() / work as u64).clamp(1, MASK_ROUNDS_PER_POLL.1);
+    let most = sharding.link.all_reduce_min(most as usize)? as u32;
+    let searched = call.run_rounds(MASK_ROUNDS_PER_POLL.0, most, |rounds| -> Outcome<bool> {
+        sharding.products(rounds.clone(), &changed, multiply, apply)?;
+        Ok(latest.to_vec::<u32>()?[0] + 1 < rounds.end)
+    });
+    let status = Stop::status(sharding.link.settle(searched), SearchStatus::Complete)?;
     Ok((keys, status))
 }

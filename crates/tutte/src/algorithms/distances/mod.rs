@@ -23,10 +23,10 @@ pub(crate) use self::keys::{Metric, limit_key};
 pub(crate) use self::near_far::bytes;
 pub use self::options::{DistanceMethod, DistanceOptions};
 pub(crate) use self::problem::{Heuristic, SearchGraph};
-use crate::call::Call;
+use crate::call::{Call, Outcome};
 use crate::device::Buffer;
-use crate::ops::read_indices;
-use crate::{Error, Graph, Index, Result, SearchStatus, Tensor};
+use crate::ops::{Sharding, read_indices};
+use crate::{Alone, Error, Graph, Index, Result, SearchStatus, ShardedGraph, Team, Tensor};
 
 /// The predecessor of a source, and of a vertex that was not reached.
 pub const NO_VERTEX: u32 = u32::MAX;
@@ -71,31 +71,53 @@ pub fn distances<D: Distance, I: Index>(
     sources: &Tensor<I>,
     options: &DistanceOptions<D>,
 ) -> Result<Distances<D>> {
+    distances_in(&mut Alone, &graph.clone().into(), sources, options)
+}
+
+/// As [`distances`], for a graph in shards. Every member gives the same sources and options, and gets the answer that one device would.
+pub fn distances_in<D: Distance, I: Index>(
+    team: &mut dyn Team,
+    graph: &ShardedGraph,
+    sources: &Tensor<I>,
+    options: &DistanceOptions<D>,
+) -> Result<Distances<D>> {
     let (device, call) = (graph.device(), &Call::new(&options.control));
-    device.require(D::TYPE)?;
-    let limit = limit_key(options.limit)?;
-    let view = sources.view();
-    view.require_list("the source tensor", device)?;
-    let (sources, _) = device.exclusive(|| read_indices("source", &view, graph.vertex_count()))?;
+    graph.run(team, |sharding| {
+        graph.shards().iter().try_for_each(|shard| shard.device().require(D::TYPE))?;
+        let limit = limit_key(options.limit)?;
+        let view = sources.view();
+        view.require_list("the source tensor", device)?;
+        let (sources, _) = device.exclusive(|| read_indices("source", &view, graph.vertex_count()))?;
+        if !sharding.is_whole() {
+            let DistanceOptions { reversed, predecessors, method, .. } = *options;
+            let asked = (D::TYPE, limit, reversed, predecessors, method.map(|method| method as u32));
+            sharding.link.require_agreement("sources or options", (sources.to_vec::<u32>()?, asked))?;
+        }
 
-    let oriented = |reversed: bool| match reversed {
-        true => SearchGraph::of_graph::<D>(&graph.transpose()?, limit),
-        false => SearchGraph::of_graph::<D>(graph, limit),
-    };
-    let problem = oriented(options.reversed)?;
-    let Searched { keys, status, method } =
-        search(&problem, &|| oriented(!options.reversed), options.method, &sources, None, call)?;
+        graph.oriented(sharding, options.reversed, |sharding, oriented| {
+            let shards = oriented.shards();
+            let problems = shards.iter().map(|shard| SearchGraph::of_graph::<D>(shard, limit));
+            let problems = problems.collect::<Result<Vec<_>>>()?;
+            let is_given_whole = options.reversed && sharding.is_whole();
+            let reversed = |own: usize| match is_given_whole {
+                true => SearchGraph::of_graph::<D>(&graph.shards()[0], limit),
+                false => SearchGraph::of_graph::<D>(&shards[own].transpose()?, limit),
+            };
+            let Searched { keys, status, method } =
+                search_shards(sharding, &problems, &reversed, options.method, &sources, None, call)?;
 
-    let complete = status == SearchStatus::Complete;
-    if complete && let Some(vertex) = problem.first_too_far(&keys)? {
-        return Err(Error::TooFar { vertex, element: D::TYPE });
-    }
-    let (predecessors, status) = match options.predecessors && complete {
-        true => predecessors::find(&problem, &keys, &sources, call)?,
-        false => (None, status),
-    };
-    let distances = Tensor::vector(problem.metric.distances::<D>(keys, complete)?);
-    Ok(Distances { distances, predecessors: predecessors.map(Tensor::vector), status, method })
+            let complete = status == SearchStatus::Complete;
+            if complete && let Some(vertex) = problems[0].first_too_far(&keys)? {
+                return Err(Error::TooFar { vertex, element: D::TYPE }.into());
+            }
+            let (predecessors, status) = match options.predecessors && complete {
+                true => predecessors::find(sharding, &problems, &keys, &sources, call)?,
+                false => (None, status),
+            };
+            let distances = Tensor::vector(problems[0].metric.distances::<D>(keys, complete)?);
+            Ok(Distances { distances, predecessors: predecessors.map(Tensor::vector), status, method })
+        })
+    })
 }
 
 /// The vertex that a search may stop at, and its pair's row in the heuristic's table.
@@ -120,17 +142,38 @@ pub(crate) fn search(
     goal: Option<Goal>,
     call: &Call,
 ) -> Result<Searched> {
-    let needs_mask = !problem.has_atomics() && problem.layout == EdgeLayout::Rows;
+    Sharding::run_whole(problem.device(), problem.vertices, |sharding| {
+        let problems = std::slice::from_ref(problem);
+        search_shards(sharding, problems, &|_| reversed_graph(), method, sources, goal, call)
+    })
+}
+
+/// The same for each of this member's shards.
+fn search_shards(
+    sharding: &mut Sharding<'_>,
+    problems: &[SearchGraph],
+    reversed_graph: &dyn Fn(usize) -> Result<SearchGraph>,
+    method: Option<DistanceMethod>,
+    sources: &Buffer,
+    goal: Option<Goal>,
+    call: &Call,
+) -> Outcome<Searched> {
+    let suits_near_far = |problem: &SearchGraph| problem.has_atomics() || problem.layout != EdgeLayout::Rows;
+    let needs_mask = sharding.link.all_reduce_min(problems.iter().all(suits_near_far).into())? == 0;
     let method = method.unwrap_or(if needs_mask { DistanceMethod::Mask } else { DistanceMethod::NearFar });
     let (keys, status) = match method {
         DistanceMethod::NearFar => {
-            if problem.metric.is_wide() {
+            for problem in problems.iter().filter(|problem| problem.metric.is_wide()) {
                 problem.device().require_wide_atomics("near-far search with 64-bit distances")?;
             }
-            let incoming = near_far::worth_pulling(problem).then(reversed_graph).transpose()?;
-            near_far::search(problem, incoming.as_ref(), sources, goal, call)?
+            let pulls = sharding.is_whole() && near_far::worth_pulling(&problems[0]);
+            let incoming = pulls.then(|| reversed_graph(0)).transpose()?;
+            near_far::search(sharding, problems, incoming.as_ref(), sources, goal, call)?
         }
-        DistanceMethod::Mask => mask::search(&reversed_graph()?, sources, call)?,
+        DistanceMethod::Mask => {
+            let incoming = (0..problems.len()).map(reversed_graph).collect::<Result<Vec<_>>>()?;
+            mask::search(sharding, &incoming, sources, call)?
+        }
     };
     Ok(Searched { keys, status, method })
 }

@@ -8,34 +8,36 @@ use tutte_kernels::algorithms::distances::{place_sources, predecessors};
 
 use super::keys::Metric;
 use super::{NO_VERTEX, SearchGraph, SearchStatus, near_far};
-use crate::call::Call;
+use crate::call::{Call, Outcome};
 use crate::device::{Buffer, run};
-use crate::ops::{self, Csr, filled, gather, nonzero};
+use crate::ops::{self, Csr, Sharding, filled, gather, nonzero};
 use crate::{ElementType, Result};
 
 /// Finds the predecessors, or returns `None` if the BFS along zero weights is stopped early.
 pub(super) fn find(
-    problem: &SearchGraph,
+    sharding: &mut Sharding<'_>,
+    problems: &[SearchGraph],
     keys: &Buffer,
     sources: &Buffer,
     call: &Call,
-) -> Result<(Option<Buffer>, SearchStatus)> {
-    let device = problem.device();
-    let links = filled(device, ElementType::U32, problem.vertices, NO_VERTEX.into())?;
-    let loose_ends = device.exclusive(|| {
-        link_downhill(problem, keys, &links)?;
-        attached_unless_all(problem, keys, sources, &links)?
-            .map(|attached| Result::Ok((attached, level_edges(problem, keys)?)))
-            .transpose()
+) -> Outcome<(Option<Buffer>, SearchStatus)> {
+    let (home, copies) = (&problems[0], sharding.spread(keys)?);
+    let own_links = sharding.each(|own| {
+        let links = filled(problems[own].device(), ElementType::U32, home.vertices, NO_VERTEX.into())?;
+        link_downhill(&problems[own], &copies[own], &links).map(|()| links)
     })?;
-    if let Some((attached, level)) = loose_ends {
-        let (levels, status) = near_far::search(&level, None, &attached, None, call)?;
-        if status != SearchStatus::Complete {
-            return Ok((None, status));
-        }
-        link_downhill(&level, &levels, &links)?;
+    let links = sharding.assemble_own(&own_links)?;
+    let Some(attached) = home.device().exclusive(|| attached_unless_all(home, keys, sources, &links))? else {
+        return Ok((Some(links), SearchStatus::Complete));
+    };
+    let level = sharding.each(|own| level_edges(&problems[own], &copies[own]))?;
+    let (levels, status) = near_far::search(sharding, &level, None, &attached, None, call)?;
+    if status != SearchStatus::Complete {
+        return Ok((None, status));
     }
-    Ok((Some(links), SearchStatus::Complete))
+    let levels = sharding.spread(&levels)?;
+    sharding.each(|own| link_downhill(&level[own], &levels[own], &own_links[own]))?;
+    Ok((Some(sharding.assemble_own(&own_links)?), SearchStatus::Complete))
 }
 
 /// Lists the sources and the vertices with a predecessor, or returns `None` if no other vertex was reached.

@@ -157,6 +157,11 @@ impl SearchGraph {
         self.offsets.device()
     }
 
+    /// A graph's rows, with keys as weights.
+    pub fn csr(&self) -> Csr {
+        Csr { offsets: self.offsets.clone(), targets: self.targets.clone(), weights: self.weights.clone() }
+    }
+
     /// Whether the device can take an atomic minimum of keys.
     pub fn has_atomics(&self) -> bool {
         !self.metric.is_wide() || self.device().limits().wide_atomics

@@ -22,6 +22,7 @@ pub(super) fn search_shape(device: &Device) -> SearchShape {
     let cube = device.shape();
     let cpu = SearchShape {
         cube,
+        is_resumed: false,
         ring: 4096,
         ring_work: 1 << 14,
         least_share: 64,
@@ -35,6 +36,7 @@ pub(super) fn search_shape(device: &Device) -> SearchShape {
     };
     let gpu = SearchShape {
         cube,
+        is_resumed: false,
         ring: 1024,
         // `sssp-grid`: 29 ms with 16 or 48, and 35 with 200.
         ring_work: 32,

@@ -159,7 +159,7 @@ impl Partitions {
             .zip(&self.queues)
             .filter_map(|(device, queue)| Some((device, queue.get(round)?)))
             .collect();
-        let done = crate::device::threads::each(&tasks, |&(device, task)| {
+        let done = crate::device::threads::each(tasks, |(device, task)| {
             device.exclusive(|| self.run(context, device, task))
         });
         let mut parts = Vec::new();

@@ -98,15 +98,20 @@ pub(super) struct EncodedKeys {
 
 impl Coding {
     pub fn new(left: &JoinKeys, right: &JoinKeys, is_sorted: bool) -> Result<Self> {
+        let mut coding = Self::of_types(left, right, is_sorted)?;
+        if is_sorted || coding.words.len() > 1 {
+            coding.narrow(left.device().exclusive(|| coding.extremes(&coding.tables))?);
+        }
+        Ok(coding)
+    }
+
+    /// A coding that depends on the columns' types alone.
+    pub fn of_types(left: &JoinKeys, right: &JoinKeys, is_sorted: bool) -> Result<Self> {
         left.require_partner(right)?;
         let types = |column: usize| [left, right].map(|keys| keys.columns[column].buffer.element());
         let words =
             (0..left.columns.len()).flat_map(|column| Word::of_column(column, types(column), is_sorted));
-        let mut coding = Self { tables: [left.clone(), right.clone()], words: words.collect() };
-        if is_sorted || coding.words.len() > 1 {
-            left.device().exclusive(|| coding.narrow())?;
-        }
-        Ok(coding)
+        Ok(Self { tables: [left.clone(), right.clone()], words: words.collect() })
     }
 
     pub fn device(&self) -> &Device {
@@ -137,7 +142,7 @@ impl Coding {
     }
 
     /// The least and the greatest value of each word in these tables.
-    fn extremes(&self, tables: &[JoinKeys]) -> Result<Vec<[u32; 2]>> {
+    pub fn extremes(&self, tables: &[JoinKeys]) -> Result<Vec<[u32; 2]>> {
         let device = self.device();
         let (shape, extremes) = (device.shape(), zeros(device, ElementType::U32, 2 * self.words.len())?);
         for table in tables {
@@ -167,8 +172,8 @@ impl Coding {
         word.arg(&table.columns[word.column], Selection::new(0..table.rows(), 1))
     }
 
-    fn narrow(&mut self) -> Result<()> {
-        let extremes = self.extremes(&self.tables)?;
+    /// Counts each word from its least value, and leaves out those that never vary.
+    pub fn narrow(&mut self, extremes: Vec<[u32; 2]>) {
         for (word, [least, greatest]) in self.words.iter_mut().zip(extremes) {
             (word.least, word.greatest) = (least, greatest.saturating_sub(least));
         }
@@ -177,7 +182,6 @@ impl Coding {
         if self.words.is_empty() {
             self.words.push(first);
         }
-        Ok(())
     }
 
     /// Both whole tables, in words that need not order as the keys do.

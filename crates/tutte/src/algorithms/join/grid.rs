@@ -14,7 +14,7 @@ use crate::{ElementType, Result};
 /// Cells are far smaller than batches, so that batches fill evenly and little that cannot match is kept.
 const CELLS_PER_BATCH: usize = 16;
 const LEAST_CELLS: usize = 256;
-const SAMPLES_PER_CELL: usize = 16;
+pub(super) const SAMPLES_PER_CELL: usize = 16;
 
 struct Axis {
     /// The words of a key that this axis covers.
@@ -34,7 +34,12 @@ impl CellGrid {
     /// Makes a grid for about this many `batches`, from a sample of at most `most_rows` rows.
     pub fn new(coding: &Coding, batches: usize, most_rows: usize) -> Result<Self> {
         let cells = (CELLS_PER_BATCH * batches).clamp(LEAST_CELLS, most_cells(coding.device().shape()));
-        let keys = sample(coding, most_rows.min(SAMPLES_PER_CELL * cells))?;
+        let keys = sample(coding, coding.rows().iter().sum(), most_rows.min(SAMPLES_PER_CELL * cells))?;
+        Self::of_sample(coding, &keys.concat(), cells)
+    }
+
+    /// Makes a grid of at most so many `cells`, which share these keys about equally.
+    pub fn of_sample(coding: &Coding, keys: &[u32], cells: usize) -> Result<Self> {
         let (mut columns, mut first) = (Vec::new(), 0);
         for column in coding.words.chunk_by(|a, b| a.column == b.column) {
             let words = first..first + column.len();
@@ -87,14 +92,14 @@ impl CellGrid {
     }
 }
 
-/// Samples the keys of about `count` rows of both tables, leaving out nulls.
-fn sample(coding: &Coding, count: usize) -> Result<Vec<u32>> {
+/// Samples each table's keys, leaving out nulls, at the step that takes about `count` of `all` rows.
+pub(super) fn sample(coding: &Coding, all: usize, count: usize) -> Result<[Vec<u32>; 2]> {
     // A prime step is out of phase with keys that repeat in cycles.
     let is_prime = |step: &usize| (2..=step.isqrt()).all(|divisor| !step.is_multiple_of(divisor));
-    let least = coding.rows().iter().sum::<usize>().div_ceil(count).max(1);
+    let least = all.div_ceil(count).max(1);
     let step = (least..2 * least).find(is_prime).unwrap_or(least);
-    let mut keys = Vec::new();
-    for (side, rows) in coding.rows().into_iter().enumerate() {
+    let mut samples = [Vec::new(), Vec::new()];
+    for ((side, rows), keys) in coding.rows().into_iter().enumerate().zip(&mut samples) {
         let side = coding.side(side, Selection::new(0..rows, step))?;
         let words = side.words.to_vec::<u32>()?;
         match &side.present {
@@ -107,5 +112,5 @@ fn sample(coding: &Coding, count: usize) -> Result<Vec<u32>> {
             ),
         }
     }
-    Ok(keys)
+    Ok(samples)
 }

@@ -24,7 +24,7 @@ impl JoinKeys {
         if column.shape().len() != 1 {
             return Err(column.wrong_shape("a key column", "a vector".to_owned()));
         }
-        Error::at_most("rows", column.len(), MOST_ROWS)?;
+        Self::require_rows(column.len())?;
         Ok(Self { columns: vec![column.view()], masks: Vec::new() })
     }
 
@@ -51,6 +51,10 @@ impl JoinKeys {
     /// The device that holds the columns.
     pub fn device(&self) -> &Device {
         self.columns[0].buffer.device()
+    }
+
+    pub(super) fn require_rows(rows: usize) -> Result<()> {
+        Error::at_most("rows", rows, MOST_ROWS)
     }
 
     pub(super) fn require_partner(&self, right: &Self) -> Result<()> {

@@ -2,7 +2,7 @@
 //!
 //! Keys are [coded](coding) as 32-bit words. [Hashing](hash) or [sorting](sort_merge) then finds each row's
 //! [run](runs) of partners, and [CMD](cmd) does so for a batch of cells at a time. The runs are counted in 64 bits
-//! before any output is made, and any range of it can be written, which is how it streams.
+//! before any output is made, and any range of it can be written, which is how it streams. A team first [shares](share) the rows out.
 
 mod by_value;
 mod check;
@@ -10,6 +10,7 @@ mod cmd;
 mod coding;
 mod context;
 mod cursor;
+mod deal;
 mod grid;
 mod hash;
 mod index;
@@ -19,6 +20,7 @@ mod options;
 mod part;
 mod payload;
 mod runs;
+mod share;
 mod sort_merge;
 mod tuning;
 
@@ -29,6 +31,7 @@ use self::cursor::Cursor;
 pub use self::keys::JoinKeys;
 pub use self::options::{JoinKind, JoinMethod, JoinOptions};
 pub use self::payload::gather_rows;
+pub use self::share::{JoinShare, SharedTable, share_join};
 use crate::call::{Outcome, Stop};
 use crate::device::Buffer;
 use crate::{Error, Result, Tensor};

@@ -7,7 +7,6 @@
 
 use tutte_kernels::algorithms::multi_assign::ascent::{absorb_costs, release_costs, subtract_duals};
 
-use super::communicator::Communicator;
 use super::plan::PairSchedule;
 use super::solve::{Bounder, Round, Workspace};
 use super::squares::{Matrix, Product, SquareMatrices};
@@ -15,6 +14,7 @@ use crate::Result;
 use crate::call::Outcome;
 use crate::device::{Buffer, run};
 use crate::ops::fill;
+use crate::team::Communicator;
 
 pub(super) struct Ascent {
     costs: Buffer,

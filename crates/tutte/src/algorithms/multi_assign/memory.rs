@@ -2,7 +2,6 @@
 
 use tutte_kernels::algorithms::multi_assign::subgradient::PLACES;
 
-use super::communicator::Communicator;
 use super::plan::PairSchedule;
 use super::problem::{HostValues, MultiProblem};
 use super::search::batch_size;
@@ -12,6 +11,7 @@ use super::tuning::{ASCENT_LAYERS, FEW_SETS, SUBGRADIENT_LAYERS};
 use super::{MultiBound, MultiOptions};
 use crate::Result;
 use crate::call::{Budget, Outcome};
+use crate::team::Communicator;
 
 /// The matrices in the smallest piece: those of one triple.
 const LEAST_PIECE: usize = 3;

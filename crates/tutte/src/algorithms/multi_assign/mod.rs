@@ -10,12 +10,12 @@ mod answer;
 mod ascent;
 mod bases;
 mod check;
-mod communicator;
 mod costs;
 mod gated;
 mod incumbent;
 mod lattice;
 mod memory;
+mod messages;
 mod objective;
 mod options;
 mod plan;
@@ -27,16 +27,14 @@ mod solve;
 mod squares;
 mod streaming;
 mod subgradient;
-mod team;
 mod tuning;
 
 pub use self::answer::{DeviceShare, Milestone, MultiAssignment, MultiStatus, MultiStop};
 pub use self::check::{MultiFlaw, check_multi_assignment};
 pub use self::costs::MultiCosts;
 pub use self::options::{MultiBound, MultiOptions};
-pub use self::team::Team;
-use self::team::Threads;
-use crate::{Error, Result, Total};
+use crate::team::Threads;
+use crate::{Error, Result, Team, Total};
 
 /// Finds a cheap grouping, and proves how far from the best it can be.
 ///

@@ -9,12 +9,12 @@ use std::mem::take;
 use fastrand::Rng;
 use tutte_kernels::algorithms::multi_assign::search::{GroupsLaunch, weigh_groups, weigh_solutions};
 
-use super::communicator::Communicator;
 use super::problem::MultiProblem;
 use super::solve::Workspace;
 use super::squares::SquareMatrices;
 use crate::call::Outcome;
 use crate::device::{Buffer, run};
+use crate::team::Communicator;
 use crate::{ElementType, Result};
 
 /// A sweep takes this many steps, each of which rematches its sets at once. With fewer steps, more sets move at once

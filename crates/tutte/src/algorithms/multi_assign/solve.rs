@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::ascent::Ascent;
 use super::bases::Bases;
-use super::communicator::Communicator;
 use super::incumbent::{Closed, Incumbent};
 use super::memory::{self, MemoryPlan};
 use super::objective::Objective;
@@ -18,10 +17,11 @@ use super::search::LocalSearch;
 use super::squares::SquareMatrices;
 use super::streaming::Streaming;
 use super::subgradient::Subgradient;
-use super::{MultiBound, MultiOptions, MultiStop, Team, team};
+use super::{MultiBound, MultiOptions, MultiStop};
 use crate::call::{Call, Outcome, Stop};
+use crate::team::Communicator;
 
-use crate::{Device, ElementType, Error, Result};
+use crate::{Device, ElementType, Error, Result, Team};
 
 /// A bound has stalled when its last few rounds gained at most 1/`STALLED_PART` of the remaining gap, or at most
 /// 2^−`STALLED_LOG` of the cost.
@@ -92,11 +92,10 @@ pub(super) fn solve(
     options: &MultiOptions,
     team: &mut dyn Team,
 ) -> Result<Closed> {
-    team::validate(team)?;
     let (call, side) =
         (&Call::new(&options.control).with_memory_budget(options.memory_budget), problem.side());
     let plan = &PairSchedule::new(problem.sets, team.rank(), team.size());
-    let (squares, communicator) = (&SquareMatrices::new(device, side, call), &mut Communicator::new(team));
+    let (squares, communicator) = (&SquareMatrices::new(device, side, call), &mut Communicator::new(team)?);
     let (problem, scale) = &match admit(problem, device, options) {
         Ok(admitted) => admitted,
         Err(error) => return refuse(communicator.team, error),
@@ -106,7 +105,7 @@ pub(super) fn solve(
     let search = LocalSearch::new(problem, options.seed);
     let mut member = Member { problem, options, squares, plan, scale, search, incumbent, polished: None };
 
-    let stop = member.run(communicator).or_else(|stop| communicator.conclude(stop))?;
+    let stop = member.run(communicator).or_else(|stop| communicator.conclude(stop).map(Into::into))?;
     member.incumbent.consider(problem, &member.search.best);
     if member.incumbent.objective.forbidden > 0 && problem.price.is_some() {
         member.incumbent.consider(problem, &problem.repaired(&member.incumbent.solution));
@@ -122,8 +121,7 @@ pub(super) fn solve(
 
 /// Fails before any work, and tells the other members, which would otherwise wait for this one.
 pub(super) fn refuse<T>(team: &mut dyn Team, error: Error) -> Result<T> {
-    team::validate(team)?;
-    Communicator::new(team).conclude(Stop::Failed(error.clone())).and(Err(error))
+    Communicator::new(team)?.conclude(Stop::Failed(error.clone())).and(Err(error))
 }
 
 /// Checks the problem, and gives it its bases and its first scale.
@@ -154,7 +152,7 @@ impl Member<'_> {
             let mut hasher = DefaultHasher::new();
             problem.fingerprint(&mut hasher);
             options.fingerprint(&mut hasher);
-            communicator.require_agreement(hasher.finish())?;
+            communicator.require_agreement("costs or options", hasher.finish())?;
         }
         if squares.side == 0 {
             self.incumbent.pairwise_bound = Some(problem.zero());

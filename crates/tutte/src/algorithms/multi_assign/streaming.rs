@@ -8,12 +8,12 @@ use std::ops::Range;
 
 use tutte_kernels::algorithms::multi_assign::streaming::{apply_multipliers, start_triples, step_triples};
 
-use super::communicator::Communicator;
 use super::solve::{Bounder, Round, Workspace};
 use super::squares::{Matrix, Product};
 use super::tuning::{FIRST_STEP, STEP_DECAY};
 use crate::call::Outcome;
 use crate::device::{Buffer, run};
+use crate::team::Communicator;
 use crate::{Assignment, ElementType, Result};
 
 pub(super) struct Streaming {

@@ -12,11 +12,11 @@ use tutte_kernels::algorithms::multi_assign::subgradient::{
 };
 use tutte_kernels::algorithms::multi_assign::{ELSEWHERE, TOP};
 
-use super::communicator::Communicator;
 use super::solve::{Bounder, Round, Workspace};
 use crate::call::Outcome;
 use crate::device::{Buffer, Portable, run};
 use crate::ops::zeros;
+use crate::team::Communicator;
 use crate::{ElementType, Result};
 
 /// The step is halved after this many rounds without a better bound.

@@ -8,7 +8,7 @@ use super::{PageRankOptions, PageRankStatus, Seeds, layout};
 use crate::call::Call;
 use crate::device::Buffer;
 use crate::tensor::View;
-use crate::{Control, ElementType, Graph, Result, Sorted, Tensor};
+use crate::{Alone, Control, ElementType, Graph, Result, ShardedGraph, Sorted, Tensor};
 
 /// Options for [`pagerank_batch`].
 #[derive(Clone, Debug, Default)]
@@ -96,14 +96,15 @@ pub struct PageRankBatch {
 pub fn pagerank_batch(graph: &Graph, seeds: &Seeds, options: &PageRankBatchOptions) -> Result<PageRankBatch> {
     let (device, each) = (graph.device(), &options.each);
     let call = Call::new(&each.control).with_memory_budget(options.memory_budget);
-    each.validate(graph)?;
+    each.validate(device, graph.vertex_count())?;
     seeds.require_within(graph)?;
     let (sets, kept) = (seeds.sets(), graph.vertex_count().min(options.top.unwrap_or(usize::MAX)));
     let scores = Buffer::new(device, ElementType::F32, sets * kept)?;
     let vertices = options.top.map(|_| Buffer::indices(device, sets * kept)).transpose()?;
     let (mut error_bounds, mut status, mut iterations) = (Vec::new(), PageRankStatus::Converged, 0);
     if sets > 0 {
-        let layout = layout::of::<f32>(graph)?;
+        let whole = ShardedGraph::from(graph.clone());
+        let layout = whole.run(&mut Alone, |sharding| layout::of::<f32>(sharding, &whole))?;
         let budget = call.budget(device)?;
         let wave = device.exclusive(|| RankWave::new(&layout, each, sets, &budget))?;
         for first in (0..sets).step_by(wave.width()) {

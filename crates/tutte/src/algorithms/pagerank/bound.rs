@@ -35,6 +35,7 @@ const MARGIN: f64 = 1.001;
 /// How near to the floor the bound must come before more steps count as useless.
 const NEAR_FLOOR: f64 = 1.1;
 
+#[derive(Clone, Copy)]
 pub(super) struct ErrorBound {
     float: ElementType,
     contraction: f64,
@@ -46,10 +47,21 @@ pub(super) struct ErrorBound {
 
 impl ErrorBound {
     pub fn new(backend: Backend, float: ElementType, weighted: bool, options: &PageRankOptions) -> Self {
+        Self::with_roundings(backend, float, weighted, 0, options)
+    }
+
+    /// For a step whose out-weights have met `more` roundings.
+    pub fn with_roundings(
+        backend: Backend,
+        float: ElementType,
+        weighted: bool,
+        more: usize,
+        options: &PageRankOptions,
+    ) -> Self {
         let roundoff = epsilon(float) / 2.0;
         let division = if backend == Backend::Wgpu { WGSL_DIVISION } else { 1.0 };
         let weights = if weighted || options.personalization.is_some() { WEIGHT_ROUNDINGS } else { 0.0 };
-        let rounding = (ROUNDINGS + division + weights) * roundoff;
+        let rounding = (ROUNDINGS + division + weights + more as f64) * roundoff;
         // Four more roundoffs keep the device's own c e + ρ from rounding down.
         let contraction = options.damping + rounding + 4.0 * roundoff;
         // With a damping within rounding of 1, nothing can be proved: the huge gain says so.

@@ -33,7 +33,7 @@ pub fn check_pagerank<F: Element>(
     options: &PageRankOptions,
     scores: &Tensor<F>,
 ) -> Result<PageRankCheck> {
-    options.validate(graph)?;
+    options.validate(graph.device(), graph.vertex_count())?;
     let (csr, damping) = (graph.csr(), options.damping);
     scores.view().require_vector("the score tensor", graph.device(), csr.vertices())?;
     let scores = scores.view().pack()?.to_f64()?;

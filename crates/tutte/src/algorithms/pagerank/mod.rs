@@ -19,6 +19,7 @@ mod wave;
 mod weight_range;
 
 pub use self::batch::{PageRankBatch, PageRankBatchOptions, pagerank_batch};
+use self::bound::ErrorBound;
 pub use self::check::{PageRankCheck, check_pagerank};
 pub use self::local::{
     LocalPageRank, LocalPageRankMethod, LocalPageRankOptions, ScoreEstimate, WalkStrategy, local_pagerank,
@@ -26,9 +27,10 @@ pub use self::local::{
 pub use self::options::PageRankOptions;
 pub use self::seeds::Seeds;
 use self::solve::PowerIteration;
-use crate::call::Call;
+use crate::call::{Call, Outcome, Stop};
 use crate::device::MAX_ELEMENTS;
-use crate::{Element, ElementType, Graph, Result, Tensor};
+use crate::ops::Sharding;
+use crate::{Alone, Element, ElementType, Graph, Result, ShardedGraph, Team, Tensor};
 
 /// The steps queued per poll while converging. Steps after convergence cost only their launches.
 const STEPS_PER_POLL: u64 = 8;
@@ -91,13 +93,27 @@ crate::call::status!(PageRankStatus { Converged => "converged", IterationLimit =
 /// ```
 #[doc(alias = "page_rank", alias = "power iteration")]
 pub fn pagerank(graph: &Graph, options: &PageRankOptions) -> Result<PageRank> {
-    iterate(graph, options)
+    pagerank_in(&mut Alone, &graph.clone().into(), options)
 }
 
 /// As [`pagerank`] in f64, on devices that have it: for tolerances below about 10⁻⁵, a damping
 /// above about 0.9, or out-weights that add up to between 10⁻²⁵⁰ and 10²⁵⁰.
 pub fn pagerank_f64(graph: &Graph, options: &PageRankOptions) -> Result<PageRank<f64>> {
-    iterate(graph, options)
+    pagerank_f64_in(&mut Alone, &graph.clone().into(), options)
+}
+
+/// As [`pagerank`], for a graph in shards. Every member gives the same options, but for their controls, and gets all the scores.
+pub fn pagerank_in(team: &mut dyn Team, graph: &ShardedGraph, options: &PageRankOptions) -> Result<PageRank> {
+    graph.run(team, |sharding| iterate(sharding, graph, options))
+}
+
+/// As [`pagerank_in`], in f64.
+pub fn pagerank_f64_in(
+    team: &mut dyn Team,
+    graph: &ShardedGraph,
+    options: &PageRankOptions,
+) -> Result<PageRank<f64>> {
+    graph.run(team, |sharding| iterate(sharding, graph, options))
 }
 
 impl PageRank {
@@ -111,41 +127,53 @@ impl PageRank {
     }
 }
 
-fn iterate<F: Element>(graph: &Graph, options: &PageRankOptions) -> Result<PageRank<F>> {
-    let call = Call::new(&options.control);
-    let device = graph.device();
-    options.validate(graph)?;
-    device.require(F::TYPE)?;
+fn iterate<F: Element>(
+    sharding: &mut Sharding<'_>,
+    graph: &ShardedGraph,
+    options: &PageRankOptions,
+) -> Outcome<PageRank<F>> {
+    let (call, device, is_whole) = (Call::new(&options.control), graph.device(), sharding.is_whole());
+    options.validate(device, graph.vertex_count())?;
+    graph.shards().iter().try_for_each(|shard| shard.device().require(F::TYPE))?;
+    if sharding.placement.members() > 1 {
+        sharding.link.require_agreement("options", (F::TYPE, options.terms()?))?;
+    }
     if graph.vertex_count() == 0 {
         let scores = Tensor::zeros(device, &[0])?;
         return Ok(PageRank { scores, status: PageRankStatus::Converged, iterations: 0, error_bound: 0.0 });
     }
-    let layout = layout::of::<F>(graph)?;
-    let solver = device.exclusive(|| PowerIteration::new(&layout, options))?;
+    let layout = layout::of::<F>(sharding, graph)?;
+    let (is_weighted, roundings) = (graph.weight_type().is_some(), sharding.sum_roundings(F::TYPE));
+    let mut bound =
+        ErrorBound::with_roundings(device.info().backend, F::TYPE, is_weighted, roundings, options);
+    bound.goal = sharding.link.all_reduce(&[bound.goal], f64::max)?[0];
+    // Members may round differently, so on shards none halts by itself: they stop once all are within the goal.
+    let mut on_device = bound;
+    on_device.goal = if is_whole { bound.goal } else { -1.0 };
+    let pulled = sharding.each(|own| layout.shards[own].plan.allocate(F::TYPE, 1))?;
+    let solver = device.exclusive(|| PowerIteration::new(&layout, pulled, on_device, options))?;
 
     let limit = options.step_limit();
     let most = if options.iterations.is_some() { FIXED_STEPS_PER_POLL } else { STEPS_PER_POLL };
     let work = (graph.edge_count() + graph.vertex_count()) as u64;
-    let batch = (device.edges_per_poll() / work).clamp(1, most);
-    let (mut iterations, mut error_bound) = (0, bound::START);
-    let stopped = loop {
-        if iterations == limit {
-            break PageRankStatus::IterationLimit;
+    let batch = if is_whole { (device.edges_per_poll() / work).clamp(1, most) } else { 1 };
+    let (mut iterations, mut error_bound, mut stopped) = (0, bound::START, PageRankStatus::IterationLimit);
+    let mut steps = || -> Outcome<()> {
+        while iterations < limit && stopped == PageRankStatus::IterationLimit {
+            call.check()?;
+            let state = solver.run(sharding, batch.min(limit - iterations) as u32)?;
+            (iterations, error_bound) = (iterations + state.steps, state.error);
+            error_bound = sharding.link.all_reduce(&[error_bound], f64::max)?[0];
+            call.report(bound.fraction(error_bound).max(iterations as f64 / limit as f64), iterations);
+            if state.halted || error_bound <= bound.goal {
+                stopped = PageRankStatus::PrecisionLimit;
+            }
         }
-        if let Err(why) = call.check() {
-            break why.into();
-        }
-        let state = device.exclusive(|| solver.run(batch.min(limit - iterations) as u32))?;
-        iterations += state.steps;
-        error_bound = state.error;
-        call.report(solver.bound.fraction(error_bound).max(iterations as f64 / limit as f64), iterations);
-        if state.halted {
-            break PageRankStatus::PrecisionLimit;
-        }
+        Ok(())
     };
-    let finished = matches!(stopped, PageRankStatus::IterationLimit | PageRankStatus::PrecisionLimit);
-    let status =
-        if finished && error_bound <= options.tolerance { PageRankStatus::Converged } else { stopped };
+    let outcome = steps();
+    let finished = if error_bound <= options.tolerance { PageRankStatus::Converged } else { stopped };
+    let status = Stop::status(sharding.link.settle(outcome), finished)?;
     let scores = Tensor::vector(device.exclusive(|| solver.into_scores())?);
     Ok(PageRank { scores, status, iterations, error_bound })
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::bound::ErrorBound;
 use crate::tensor::View;
-use crate::{Backend, Control, Element, ElementType, Error, Graph, Result, Tensor};
+use crate::{Backend, Control, Device, Element, ElementType, Error, Graph, Result, Tensor};
 
 /// Options for [`pagerank`](crate::pagerank()). Start from the default and set what you need.
 #[derive(Clone)]
@@ -88,7 +88,8 @@ impl PageRankOptions {
     /// Like [`suits_f32`](Self::suits_f32), but before there is a graph, for choosing a device. `weighted` says whether
     /// edges or seeds have weights.
     pub fn suits_f32_on(&self, backend: Backend, weighted: bool) -> bool {
-        let bound = ErrorBound::new(backend, ElementType::F32, weighted, self);
+        // Shards round once more, in adding up out-weights.
+        let bound = ErrorBound::with_roundings(backend, ElementType::F32, weighted, 1, self);
         self.iterations.is_some() || bound.goal <= self.tolerance
     }
 
@@ -96,7 +97,21 @@ impl PageRankOptions {
         self.iterations.unwrap_or(self.max_iterations)
     }
 
-    pub(super) fn validate(&self, graph: &Graph) -> Result<()> {
+    /// What every member of a team must have the same.
+    pub(super) fn terms(&self) -> Result<impl std::hash::Hash> {
+        let bytes =
+            |vector: &Option<View>| vector.as_ref().map(|vector| vector.pack()?.to_bytes()).transpose();
+        let numbers = [self.damping, self.tolerance].map(f64::to_bits);
+        Ok((
+            numbers,
+            self.max_iterations,
+            self.iterations,
+            bytes(&self.personalization)?,
+            bytes(&self.start)?,
+        ))
+    }
+
+    pub(super) fn validate(&self, device: &Device, vertices: usize) -> Result<()> {
         if !(0.0..1.0).contains(&self.damping) {
             return Err(Error::BadArgument {
                 name: "the damping",
@@ -114,10 +129,7 @@ impl PageRankOptions {
         for (what, vector) in
             [("the personalization", &self.personalization), ("the warm start", &self.start)]
         {
-            vector
-                .as_ref()
-                .map(|vector| vector.require_vector(what, graph.device(), graph.vertex_count()))
-                .transpose()?;
+            vector.as_ref().map(|vector| vector.require_vector(what, device, vertices)).transpose()?;
         }
         Ok(())
     }

@@ -6,8 +6,9 @@ use super::PageRankOptions;
 use super::bound::{ErrorBound, START};
 use super::layout::RankGraph;
 use crate::algorithms::pagerank::weight_range::WeightRange;
+use crate::call::Outcome;
 use crate::device::{Buffer, run};
-use crate::ops::{RowResults, Terms, gather, invert, read_weights, total, zeros};
+use crate::ops::{RowResults, Sharding, gather, invert, read_weights, total, zeros};
 use crate::tensor::View;
 use crate::{ElementType, Result};
 
@@ -45,17 +46,23 @@ pub(super) struct IterationState {
 pub(super) struct PowerIteration<'a> {
     layout: &'a RankGraph,
     damping: f64,
-    pub bound: ErrorBound,
+    bound: ErrorBound,
     jumps: Distribution,
     ranks: Buffer,
     shares: Buffer,
-    pulled: RowResults,
+    /// Each own shard's part of the product.
+    pulled: Vec<RowResults>,
     partials: Buffer,
     state: Buffer,
 }
 
 impl<'a> PowerIteration<'a> {
-    pub fn new(layout: &'a RankGraph, options: &PageRankOptions) -> Result<Self> {
+    pub fn new(
+        layout: &'a RankGraph,
+        pulled: Vec<RowResults>,
+        bound: ErrorBound,
+        options: &PageRankOptions,
+    ) -> Result<Self> {
         let (device, float) = (layout.places.device(), layout.out_weights.element());
         let vertices = layout.places.len();
         let personalization = options.personalization.as_ref();
@@ -82,26 +89,32 @@ impl<'a> PowerIteration<'a> {
         let solver = Self {
             layout,
             damping: options.damping,
-            bound: ErrorBound::new(device.info().backend, float, layout.weights.is_some(), options),
+            bound,
             jumps,
             ranks: zeros(device, float, vertices)?,
             shares: zeros(device, float, vertices)?,
-            pulled: layout.plan.allocate(float, 1)?,
+            pulled,
             partials: Buffer::new(device, float, 2 * layout.places.tiles())?,
             state,
         };
-        solver.update(0, &start)?;
+        let nothing = match &solver.pulled[..] {
+            [whole] if whole.rows.len() == vertices => whole.rows.clone(),
+            _ => zeros(device, float, vertices)?,
+        };
+        solver.update(0, &nothing, &start)?;
         Ok(solver)
     }
 
     /// Queues `steps` steps and waits for them.
-    pub fn run(&self, steps: u32) -> Result<IterationState> {
-        let RankGraph { plan, sources, weights, .. } = self.layout;
-        let terms = Terms { targets: Some(sources), weights: weights.as_ref(), ..Terms::of(&self.shares) };
-        for step in 1..=steps {
-            plan.sum(&terms, 1, Some(&self.state), &self.pulled)?;
-            self.update(step, &self.jumps)?;
-        }
+    pub fn run(&self, sharding: &mut Sharding<'_>, steps: u32) -> Outcome<IterationState> {
+        let halt = sharding.is_whole().then_some(&self.state);
+        let multiply = |own: usize, shares: &Buffer| {
+            let (rows, pulled) = (&self.layout.shards[own], &self.pulled[own]);
+            rows.plan.sum(&rows.terms(shares), 1, halt, pulled).map(|()| pulled.rows.clone())
+        };
+        sharding.products(1..steps + 1, &self.shares, multiply, |step, pulled| {
+            self.update(step, pulled, &self.jumps)
+        })?;
         let seen = self.state.to_f64()?;
         Ok(IterationState {
             steps: seen[state::STEP] as u64,
@@ -110,12 +123,11 @@ impl<'a> PowerIteration<'a> {
         })
     }
 
-    fn update(&self, step: u32, teleport: &Distribution) -> Result<()> {
+    fn update(&self, step: u32, pulled: &Buffer, teleport: &Distribution) -> Result<()> {
         let Self { ranks, shares, partials, state, .. } = self;
         let (device, float, out_weights) = (ranks.device(), ranks.element(), &self.layout.out_weights);
         let (shape, storage) = (device.shape(), float.storage());
         let (damping, teleport_probability) = (float.scalar(self.damping), float.scalar(1.0 - self.damping));
-        let pulled = self.pulled.rows.arg();
         let weights = teleport.weights.as_ref().map_or_else(|| out_weights.empty_arg(), Buffer::arg);
         let teleport = TeleportLaunch::new(weights, float.scalar(teleport.total));
         let vertices = VerticesLaunch::new(ranks.arg(), shares.arg(), out_weights.arg());
@@ -123,7 +135,7 @@ impl<'a> PowerIteration<'a> {
             device,
             ranks.tiles(),
             pagerank::update_ranks(
-                pulled,
+                pulled.arg(),
                 teleport,
                 damping,
                 state.arg(),

@@ -9,7 +9,7 @@ use super::layout::RankGraph;
 use super::tuning::RankTuning;
 use crate::call::Budget;
 use crate::device::{Buffer, run};
-use crate::ops::{RowResults, Terms, copy_into, fill};
+use crate::ops::{RowResults, copy_into, fill};
 use crate::{Device, ElementType, Result};
 use tutte_kernels::ops::spmv::ColumnShape;
 
@@ -43,7 +43,8 @@ impl<'a> RankWave<'a> {
         sets: usize,
         budget: &Budget,
     ) -> Result<Self> {
-        let (device, vertices, rows) = (layout.places.device(), layout.places.len(), layout.plan.results());
+        let (device, vertices, rows) =
+            (layout.places.device(), layout.places.len(), layout.shards[0].plan.results());
         let RankTuning { batch_lanes, batch_cube, .. } = RankTuning::new(device);
         // A sixteenth more for the partial sums, and another for the rounding of sizes.
         let bytes = |width: usize| {
@@ -70,7 +71,7 @@ impl<'a> RankWave<'a> {
             ranks: floats(vertices)?,
             shares: floats(vertices)?,
             teleport: floats(vertices)?,
-            pulled: layout.plan.allocate(ElementType::F32, width)?,
+            pulled: layout.shards[0].plan.allocate(ElementType::F32, width)?,
             partials: floats(2 * slots)?,
             states: floats(state::LEN)?,
         })
@@ -106,9 +107,8 @@ impl<'a> RankWave<'a> {
 
     /// Takes a step, and returns each column's error bound.
     pub fn step(&self) -> Result<Vec<f64>> {
-        let RankGraph { plan, sources, weights, .. } = self.layout;
-        let terms = Terms { targets: Some(sources), weights: weights.as_ref(), ..Terms::of(&self.shares) };
-        plan.sum(&terms, self.lanes, None, &self.pulled)?;
+        let rows = &self.layout.shards[0];
+        rows.plan.sum(&rows.terms(&self.shares), self.lanes, None, &self.pulled)?;
         self.update(1)?;
         Ok(self.states.to_f64()?.into_iter().skip(state::ERROR).step_by(state::LEN).collect())
     }

@@ -3,7 +3,7 @@
 mod centrality;
 mod communities;
 mod forest;
-mod graphs;
+pub mod graphs;
 mod limits;
 mod signed;
 mod structure;

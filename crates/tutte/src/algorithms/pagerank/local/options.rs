@@ -120,7 +120,7 @@ impl LocalPageRankOptions {
     }
 
     pub(super) fn validate(&self, graph: &Graph) -> Result<()> {
-        self.ranking.validate(graph)?;
+        self.ranking.validate(graph.device(), graph.vertex_count())?;
         for (name, value) in
             [("the relative error", self.relative_error), ("the confidence", self.confidence)]
         {
