@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 /// What the command is doing, such as `reading roads.gr`.
@@ -9,6 +10,18 @@ static STAGE: Mutex<String> = Mutex::new(String::new());
 
 pub fn note_stage(stage: String) {
     *STAGE.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+}
+
+static WANTS_HUGE_PAGES: AtomicBool = AtomicBool::new(false);
+#[cfg(target_os = "linux")]
+const HUGE_BLOCK: usize = 4 << 20;
+/// Where pages are larger, the advice is refused.
+#[cfg(target_os = "linux")]
+const PAGE: usize = 4096;
+
+/// Asks Linux for huge pages for large blocks from now on. Messages between ranks are written once, so first touching their pages is most of their cost.
+pub fn use_huge_pages() {
+    WANTS_HUGE_PAGES.store(true, Ordering::Relaxed);
 }
 
 /// Gives the system the pages of small blocks that were freed, such as a table's batches. glibc keeps those, and cannot use them for large ones.
@@ -28,7 +41,16 @@ static ALLOCATOR: Reporting = Reporting;
 
 #[inline]
 fn granted(memory: *mut u8, bytes: usize) -> *mut u8 {
-    if memory.is_null() { ran_out(bytes) } else { memory }
+    if memory.is_null() {
+        ran_out(bytes)
+    }
+    #[cfg(target_os = "linux")]
+    if bytes >= HUGE_BLOCK && WANTS_HUGE_PAGES.load(Ordering::Relaxed) {
+        let within = memory.addr() % PAGE;
+        // SAFETY: the range is the pages that hold the block, and this advice changes none of their contents.
+        unsafe { libc::madvise(memory.wrapping_sub(within).cast(), bytes + within, libc::MADV_HUGEPAGE) };
+    }
+    memory
 }
 
 /// Nothing here allocates.

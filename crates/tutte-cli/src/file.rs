@@ -11,11 +11,18 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 /// The file being written, for a sudden end to remove.
 static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
 
+/// The hidden folder in which ranks gather their parts, likewise.
+static UNFINISHED_FOLDER: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+pub fn note_unfinished_folder(folder: Option<PathBuf>) {
+    *UNFINISHED_FOLDER.lock().unwrap_or_else(PoisonError::into_inner) = folder;
+}
+
 /// It does not wait, since the allocator calls it too.
 pub fn discard_unfinished() {
-    if let Some(path) = UNFINISHED.try_lock().ok().and_then(|mut unfinished| unfinished.take()) {
-        let _ = std::fs::remove_file(path);
-    }
+    let take = |unfinished: &Mutex<Option<PathBuf>>| unfinished.try_lock().ok()?.take();
+    let _ = take(&UNFINISHED).map(std::fs::remove_file);
+    let _ = take(&UNFINISHED_FOLDER).map(std::fs::remove_dir_all);
 }
 
 /// The kinds of file that an answer can go to.

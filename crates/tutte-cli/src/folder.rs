@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 use tutte::Team;
 
-use crate::file::{Kind, OutputFile};
+use crate::file::{Kind, OutputFile, note_unfinished_folder};
 use crate::ranks::Ranks;
 
 /// The parts gather under a hidden name, which rank 0 owns.
@@ -58,7 +58,9 @@ impl<'a> OutputFolder<'a> {
         };
         let hidden = ranks.is_first().then(make).transpose()?;
         let name = hidden.as_ref().and_then(|hidden| hidden.path().file_name()).map(PathBuf::from);
-        let folder = output.folder().join(ranks.gather(&name)?.remove(0).unwrap_or_default()).join("new");
+        let name = ranks.gather(&name)?.remove(0).context("rank 0 has no folder for the output")?;
+        note_unfinished_folder(Some(output.folder().join(&name)));
+        let folder = output.folder().join(name).join("new");
         ensure!(
             folder.is_dir(),
             "{}: the ranks must all see the folder that holds it",

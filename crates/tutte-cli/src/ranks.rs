@@ -38,6 +38,7 @@ pub fn run(is_mpi: bool, terminal: &Terminal, command: impl FnOnce(&mut Ranks) -
         return command(&mut Ranks::default());
     }
     let mut ranks = Ranks::of_job()?;
+    crate::allocator::use_huge_pages();
     if !ranks.is_first() {
         terminal.be_quiet();
     }

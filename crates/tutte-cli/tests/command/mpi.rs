@@ -87,7 +87,12 @@ fn a_rank_that_fails_ends_the_job_with_its_message() {
         assert_job_fails(&folder, &[usual, usual, odd_one], 1, words);
         assert!(!folder.0.path().join("ranks.csv").exists());
     }
-    assert_job_fails(&folder, &["distances graph.txt --from nobody"; 2], 1, "error: `nobody`");
+    assert_job_fails(
+        &folder,
+        &["distances graph.txt --from nobody"; 2],
+        1,
+        "error: graph.txt: there is no vertex `nobody`",
+    );
     assert_job_fails(&folder, &["join graph.txt graph.txt --on 1 --output rows.csv"; 2], 2, "NAME.parquet");
 }
 

@@ -16,7 +16,7 @@ impl Table {
     /// The table of a data frame, which errors call `name`.
     pub fn from_frame(name: &str, schema: &Schema, batches: &[RecordBatch]) -> Result<Self> {
         let all = |schema: &Schema| (0..schema.fields().len()).collect();
-        let Decoded { schema, columns, batches } =
+        let Decoded { schema, columns, batches, .. } =
             Decoded::of_batches("Arrow", schema, batches, all).map_err(|fault| fault.at(name, None))?;
         let batch = |decoded: RecordBatch| Batch {
             start: 0,

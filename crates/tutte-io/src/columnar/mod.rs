@@ -7,11 +7,12 @@ mod parquet;
 mod types;
 mod write;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array, NullArray, RecordBatch};
 use arrow_cast::cast;
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -29,6 +30,15 @@ struct Decoded {
     schema: Schema,
     columns: Vec<usize>,
     batches: Vec<RecordBatch>,
+    /// Where the batches' rows are from, in their order.
+    sources: Vec<RowSource>,
+}
+
+/// Some rows of a file that has this schema and `length`.
+struct RowSource {
+    schema: SchemaRef,
+    length: usize,
+    rows: Range<usize>,
 }
 
 impl Decoded {
@@ -57,7 +67,8 @@ impl Decoded {
             })
         };
         let batches = slices.collect::<Vec<_>>().into_par_iter().map(plain).collect::<Result<_, _>>()?;
-        Ok(Self { schema, columns, batches })
+        let sources = vec![RowSource { schema: Arc::new(schema.clone()), length: rows, rows: 0..rows }];
+        Ok(Self { schema, columns, batches, sources })
     }
 }
 
@@ -78,27 +89,34 @@ pub(crate) fn read(
         let needed = roles.needed(&names_of(schema), may_be_numbers);
         (0..needed.len()).filter(|&column| needed[column]).collect()
     };
-    let Decoded { schema, columns, batches } = match format {
+    let Decoded { schema, columns, batches, sources } = match format {
         TableFormat::Parquet => parquet::decode(input, roles, options, wanted)?,
         _ => match input.whole()? {
             bytes if ipc::is_ipc(&bytes) => ipc::decode(bytes, wanted)?,
             bytes => return Err(wrong_format(&bytes, "an Arrow file", options)),
         },
     };
-    let index = PandasIndex::of(&schema, batches.iter().map(RecordBatch::num_rows).sum())?;
+    let index = PandasIndex::of(&schema, sources[0].length)?;
+    // Each file of a folder has a range of its own.
+    let values_of = |RowSource { schema, length, rows }: RowSource| {
+        let (first, step) =
+            PandasIndex::of(&schema, length)?.range.map_or((0, 1), |(_, first, step)| (first, step));
+        Ok(rows.map(move |row| first.wrapping_add(step.wrapping_mul(row as i64))))
+    };
+    let ranges = sources.into_iter().filter(|_| index.range.is_some()).map(values_of);
+    let mut index_values = ranges.collect::<Result<Vec<_>, Fault>>()?.into_iter().flatten();
     let mut fields: Vec<Field> = schema.fields().iter().map(|field| Field::clone(field)).collect();
-    let (stored, mut start) = (fields.len(), 0);
+    let stored = fields.len();
     fields.extend(index.range.iter().map(|(name, ..)| Field::new(name, DataType::Int64, true)));
     let batch = |decoded: RecordBatch| {
         let rows = decoded.num_rows();
         let unread: ArrayRef = Arc::new(NullArray::new(rows));
         let mut arrays = vec![unread; stored];
         columns.iter().zip(decoded.columns()).for_each(|(&column, array)| arrays[column] = array.clone());
-        if let Some((_, first, step)) = index.range {
-            let values = (start..start + rows).map(|row| first.wrapping_add(step.wrapping_mul(row as i64)));
-            arrays.push(Arc::new(Int64Array::from_iter_values(values)));
+        if index.range.is_some() {
+            let values = index_values.by_ref().chain(std::iter::repeat(0)).take(rows);
+            arrays.push(Arc::new(Int64Array::from_iter(values.map(Some))));
         }
-        start += rows;
         Batch { start: 0, rows, cells: Cells::ByColumn(arrays), lines: Lines::default() }
     };
     let batches: Vec<_> = batches.into_iter().map(batch).collect();

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use arrow_array::{RecordBatch, RecordBatchOptions};
-use arrow_schema::Schema;
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, new_null_array};
+use arrow_schema::{Field, Schema};
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
@@ -14,9 +14,9 @@ use parquet::arrow::arrow_reader::{
 };
 use rayon::prelude::*;
 
-use super::{Decoded, types};
+use super::{Decoded, RowSource, types};
 use crate::TableOptions;
-use crate::error::{Fault, shown};
+use crate::error::{Fault, listing, shown};
 use crate::roles::Roles;
 use crate::source::{HEAD_ROWS, Input, Part, guarded, require_table_size, wrong_format};
 use crate::table::BATCH_ROWS;
@@ -35,6 +35,8 @@ struct Opened {
 struct Group<'a> {
     file: &'a Opened,
     number: usize,
+    /// The file's rows before the group.
+    before: usize,
     rows: Range<usize>,
 }
 
@@ -61,31 +63,51 @@ impl Opened {
     }
 
     fn groups(&self) -> impl Iterator<Item = Group<'_>> {
-        let groups = self.metadata.metadata().row_groups().iter().enumerate();
-        groups.map(|(number, group)| Group { file: self, number, rows: 0..group.num_rows().max(0) as usize })
+        self.metadata.metadata().row_groups().iter().enumerate().scan(0usize, |passed, (number, group)| {
+            let (before, rows) = (*passed, group.num_rows().max(0) as usize);
+            *passed = before.saturating_add(rows);
+            Some(Group { file: self, number, before, rows: 0..rows })
+        })
+    }
+
+    fn source(&self, rows: Range<usize>) -> RowSource {
+        RowSource {
+            schema: self.metadata.schema().clone(),
+            length: self.metadata.metadata().file_metadata().num_rows() as usize,
+            rows,
+        }
     }
 }
 
-/// The schema of all the files. A column may be null if it may in any.
+/// The schema of all the files. A column that has no type in some, as it has no value there, takes that of the others.
 fn common_schema(files: &[Opened]) -> Result<Schema, Fault> {
     let first = files[0].metadata.schema();
-    let columns = |schema: &Schema| {
-        Vec::from_iter(schema.fields().iter().map(|field| (field.name().clone(), field.data_type().clone())))
-    };
-    if let Some(other) = files.iter().find(|file| columns(file.metadata.schema()) != columns(first)) {
-        let name = shown(files[0].name.clone().unwrap_or_default().as_os_str().as_encoded_bytes());
-        let cause =
-            format!("the columns or their types are not those of {name}, so the files are not one table");
-        return Err(placed(other.name.as_ref(), Fault::format(cause)));
+    let mut fields = Vec::from_iter(first.fields().iter().map(|field| Field::clone(field)));
+    for file in &files[1..] {
+        let unlike = |problem: String| {
+            placed(
+                file.name.as_ref(),
+                Fault::format(format!("{problem} in the files before it, so they are not one table")),
+            )
+        };
+        let own = file.metadata.schema().fields();
+        if !own.iter().map(|field| field.name()).eq(fields.iter().map(Field::name)) {
+            let (own, usual) =
+                (listing(own.iter().map(|field| field.name())), listing(fields.iter().map(Field::name)));
+            return Err(unlike(format!("the columns are {own}, but {usual}")));
+        }
+        for (field, own) in fields.iter_mut().zip(own) {
+            let is_nullable = field.is_nullable() || own.is_nullable();
+            if field.data_type().is_null() {
+                field.clone_from(own);
+            } else if !own.data_type().is_null() && own.data_type() != field.data_type() {
+                let [own, usual] = [own.data_type(), field.data_type()].map(types::type_name);
+                return Err(unlike(format!("{} is {own}, but {usual}", shown(field.name()))));
+            }
+            field.set_nullable(is_nullable);
+        }
     }
-    let field = |column: usize| {
-        let is_nullable = files.iter().any(|file| file.metadata.schema().field(column).is_nullable());
-        first.field(column).clone().with_nullable(is_nullable)
-    };
-    Ok(Schema::new_with_metadata(
-        Vec::from_iter((0..first.fields().len()).map(field)),
-        first.metadata().clone(),
-    ))
+    Ok(Schema::new_with_metadata(fields, first.metadata().clone()))
 }
 
 /// The `head` rows, and then a part's. Parts have about equal bytes.
@@ -135,7 +157,7 @@ pub(super) fn decode(
     let rows = groups.iter().fold(0usize, |rows, group| rows.saturating_add(group.rows.len()));
     roles.require_room(rows, schema.fields().len())?;
     let (columns, unpacked) = (wanted(&schema), AtomicUsize::new(0));
-    let decode_part = |Group { file, number, rows }: &Group<'_>, columns: &[usize]| {
+    let decode_part = |Group { file, number, rows, .. }: &Group<'_>, columns: &[usize]| {
         let builder =
             ParquetRecordBatchReaderBuilder::new_with_metadata(file.bytes.clone(), file.metadata.clone());
         let mask = ProjectionMask::roots(builder.parquet_schema(), columns.iter().copied());
@@ -160,7 +182,12 @@ pub(super) fn decode(
             columns.par_chunks(columns.len().div_ceil(shares).max(1)).map(|share| decode_part(group, share));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         let whole = |at: usize| {
-            let arrays = parts.iter().filter_map(|part| part.get(at)).flat_map(RecordBatch::columns).cloned();
+            let arrays = parts.iter().filter_map(|part| part.get(at)).flat_map(RecordBatch::columns);
+            let typed = |(array, field): (&ArrayRef, &Arc<Field>)| match array.data_type().is_null() {
+                true => new_null_array(field.data_type(), array.len()),
+                false => array.clone(),
+            };
+            let arrays = arrays.zip(projected.fields()).map(typed);
             let options = RecordBatchOptions::new().with_match_field_names(false);
             guarded(WHAT, || RecordBatch::try_new_with_options(projected.clone(), arrays.collect(), &options))
         };
@@ -168,5 +195,9 @@ pub(super) fn decode(
     };
     let decode_group = |group| decode_group(group).map_err(|fault| placed(group.file.name.as_ref(), fault));
     let batches = groups.par_iter().with_max_len(1).map(decode_group).collect::<Result<Vec<_>, _>>()?;
-    Ok(Decoded { schema, columns, batches: batches.into_iter().flatten().collect() })
+    let mut sources = vec![files[0].source(0..0)];
+    sources.extend(groups.iter().map(|Group { file, before, rows, .. }| {
+        file.source(before.saturating_add(rows.start)..before.saturating_add(rows.end))
+    }));
+    Ok(Decoded { schema, columns, batches: batches.into_iter().flatten().collect(), sources })
 }

@@ -85,8 +85,8 @@ pub(crate) fn listed_vertices(path: &Path, options: &ReadOptions) -> Result<Opti
 pub(crate) struct RowWise {
     pub direction: Direction,
     pub weight: Option<usize>,
-    /// The decimal mark of the weights.
-    pub mark: Option<DecimalMark>,
+    /// The decimal mark of the weights, and their currency.
+    pub spelling: Option<(DecimalMark, Option<String>)>,
 }
 
 impl RowWise {
@@ -96,14 +96,12 @@ impl RowWise {
         columns::refuse_doubts(table, columns, options)?;
         let weight = columns.of[WEIGHT].filter(|_| !options.unweighted);
         let numbers = [weight.as_slice(), direction.costs.as_slice().as_flattened()].concat();
-        let mark = (!numbers.is_empty())
-            .then(|| Numbers::of(table, &numbers))
-            .transpose()?
-            .map(|numbers| numbers.mark);
+        let spelling = (!numbers.is_empty()).then(|| Numbers::with_currency(table, &numbers)).transpose()?;
+        let spelling = spelling.map(|(numbers, currency)| (numbers.mark, currency));
         Ok((direction.oneway.is_none() && !direction.is_bipartite).then_some(Self {
             direction,
             weight,
-            mark,
+            spelling,
         }))
     }
 }

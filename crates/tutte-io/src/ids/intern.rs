@@ -66,8 +66,10 @@ pub(super) fn intern(chunks: &[impl Chunk], mut outputs: Vec<&mut [u32]>) -> Res
         .par_iter()
         .map(span)
         .try_reduce(|| [i64::MAX, i64::MIN], |a, b| Some([a[0].min(b[0]), a[1].max(b[1])]));
+    // A table with gaps is still quicker than the dictionary, while it is not large.
+    let widest = cells.max((8 * cells).clamp(1 << 12, 1 << 25));
     let size = |[least, greatest]: [i64; 2]| {
-        usize::try_from(greatest.checked_sub(least)?).ok().filter(|&size| size < cells.max(1 << 12))
+        usize::try_from(greatest.checked_sub(least)?).ok().filter(|&size| size < widest)
     };
     let Some((least, size)) = span.and_then(|span| Some((span[0], size(span)? + 1))) else {
         let (ranks, firsts) = rank(dictionary::encode(chunks, &starts, &mut outputs)?);

@@ -35,6 +35,12 @@ pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
         number_twins(coded),
         &format!("are one number, but these ids are not all plain numbers; {SAY_COMPARE}"),
     )?;
+    if purpose == Purpose::Keys {
+        let cause = format!(
+            "are one instant, but these keys are not all instants of one kind; say --null for one that is missing, write them alike or, {AS_TEXT}"
+        );
+        refuse_twins(coded, purpose, instant_twins(coded), &cause)?;
+    }
     let cause = format!("differ only in case or form, so they would be two; spell them alike or, {AS_TEXT}");
     refuse_twins(coded, purpose, case_twins(coded, purpose), &cause)
 }
@@ -59,7 +65,23 @@ pub(super) fn refuse_rounded(coded: &Coded<'_>) -> Result<()> {
 /// What an id shares with its twins.
 pub(super) fn kin(id: Id<'_>) -> Id<'_> {
     let Id::Text(text) = &id else { return id };
-    of_odd_spelling(id.cell()).map_or_else(|| Id::Text(gist(text).into()), Id::Whole)
+    of_odd_spelling(id.cell())
+        .map(Id::Whole)
+        .or_else(|| instant(id.cell()))
+        .unwrap_or_else(|| Id::Text(gist(text).into()))
+}
+
+fn instant(cell: Cell<'_>) -> Option<Id<'static>> {
+    [false, true].into_iter().find_map(|has_zone| Sort::Instant { has_zone }.value(cell)).map(Id::into_owned)
+}
+
+/// Pairs of codes that are one instant in two notations.
+fn instant_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
+    let instants: Vec<_> =
+        coded.each_first(instant).enumerate().filter_map(|(code, id)| Some((id?, code))).collect();
+    let mut firsts = HashMap::default();
+    let pairs = instants.into_iter().map(|(id, code)| [*firsts.entry(id).or_insert(code), code]);
+    pairs.filter(|[first, own]| first != own).collect()
 }
 
 fn text(cell: Cell<'_>) -> &str {

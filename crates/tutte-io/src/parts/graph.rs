@@ -70,7 +70,9 @@ fn read_cut(members: &mut Members<'_>, path: &Path, options: &ReadOptions) -> Re
     if cut.may_end_in_totals(members, &roles, &columns)? {
         return Ok(None);
     }
-    let table = cut.into_own(|options| options.decimal_mark = plan.mark.or(options.decimal_mark));
+    let table = cut.into_own(|options| {
+        options.decimal_mark = plan.spelling.map(|(mark, _)| mark).or(options.decimal_mark)
+    });
     let ends = [(columns.required(0), "source"), (columns.required(1), "target")];
     let (ids, edges) = match &listed {
         Some((vertices, column)) => {
@@ -128,13 +130,24 @@ fn number_ends(members: &mut Members<'_>, ends: Side<'_>) -> Result<(Ids, Vec<[u
     }
 
     let whole = table_of(list, ends.table);
-    let coded = Coded::of(
-        &[&whole, &own].map(|table| Side { compared: 0, ..Side::new(table, &column) }),
-        Purpose::Ids,
-    )?;
-    let mut edges = local.codes.remove(0);
-    edges.par_iter_mut().for_each(|end| *end = coded.codes[1][*end as usize]);
-    Ok((coded.ids()?, bytemuck::cast_vec(edges)))
+    let [listed, known] = [&whole, &own].map(|table| Side { compared: 0, ..Side::new(table, &column) });
+    let numbered =
+        Coded::of(&[listed, known], Purpose::Ids).and_then(|coded| Ok((coded.ids()?, coded.codes)));
+    if !members.all(numbered.is_ok())? {
+        // The list has no lines, so each member seeks the fault among its own rows.
+        let placed = Coded::of(&[Side { compared: 0, ..ends }, listed], Purpose::Ids)
+            .and_then(|coded| coded.require_all());
+        let placed = placed.err().filter(|error| error.line.is_some());
+        let first = members.each(placed.is_some().into())?.iter().position(|&has_line| has_line > 0);
+        match (first, placed) {
+            (Some(first), Some(error)) if first == rank => return Err(error),
+            (Some(_), _) => members.hear_failure()?,
+            (None, _) => {}
+        }
+    }
+    let ((ids, codes), mut edges) = (numbered?, local.codes.remove(0));
+    edges.par_iter_mut().for_each(|end| *end = codes[1][*end as usize]);
+    Ok((ids, bytemuck::cast_vec(edges)))
 }
 
 fn first_column(table: &Table) -> Vec<ArrayRef> {

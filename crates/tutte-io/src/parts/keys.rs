@@ -1,7 +1,7 @@
 //! Numbers the keys of a join alike on all members, with a dictionary that is spread over them.
 //!
-//! Each key has an *owner*, chosen by its hash, which hears of it once from each member and numbers it. An owner's numbers follow
-//! those of the members before it.
+//! A key's hash puts it in a *bucket*, whose owner hears of it once from each member and numbers it. Bucket b belongs to member b mod P, and
+//! its numbers follow those of the buckets before it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -33,6 +33,9 @@ pub fn key_words_in(
     Members::run(team, &tables[0].file, |members| key_words_by(members, tables, pairs, keep_spaces))
 }
 
+/// The buckets of text that a member numbers, in turn, since numbering takes several times the memory of the keys.
+const TURNS: usize = 4;
+
 /// The number of a key that is missing.
 const MISSING: u32 = u32::MAX;
 
@@ -59,19 +62,19 @@ fn bytes_of(value: impl Hash) -> Bytes {
     bytes
 }
 
-fn owner(key: &Bytes, members: usize) -> u32 {
-    (key.finish() % members as u64) as u32
+fn bucket(key: &Bytes, buckets: usize) -> u32 {
+    (key.finish() % buckets as u64) as u32
 }
 
-/// For each of a member's own codes, its key's number among its owner's.
+/// For each of a member's own codes, its key's bucket and its number there.
 struct Numbered {
-    owners: Vec<u32>,
+    buckets: Vec<u32>,
     numbers: Vec<u32>,
 }
 
 impl Numbered {
-    fn new(owners: Vec<u32>) -> Self {
-        Self { numbers: vec![0; owners.len()], owners }
+    fn new(buckets: Vec<u32>) -> Self {
+        Self { numbers: vec![0; buckets.len()], buckets }
     }
 
     /// Sends the `answers` of this member as an owner, and takes those about the codes that it has `asked` of each.
@@ -92,16 +95,18 @@ impl Numbered {
         Ok(())
     }
 
-    /// Each side's words, from its rows' `codes`: one column, or two if all have more than 2³² keys. This member `owns` so many.
+    /// Each side's words, from its rows' `codes`: one column, or two if all have more than 2³² keys. This member `owns` so many in each bucket.
     fn words(
         &self,
         members: &mut Members<'_>,
-        owns: usize,
+        owns: &[u64],
         codes: &[Vec<u32>],
     ) -> Result<[Vec<Vec<u32>>; 2]> {
-        let counts = members.each(owns as u64)?;
-        let firsts = Vec::from_iter((0..counts.len()).map(|owner| counts[..owner].iter().sum::<u64>()));
-        let number = |code: usize| firsts[self.owners[code] as usize] + u64::from(self.numbers[code]);
+        let owned = members.gather(owns)?;
+        let of_turn = |turn: usize| owned.iter().map(move |counts| counts.get(turn).copied().unwrap_or(0));
+        let counts = Vec::from_iter((0..owns.len()).flat_map(of_turn));
+        let firsts = Vec::from_iter((0..counts.len()).map(|bucket| counts[..bucket].iter().sum::<u64>()));
+        let number = |code: usize| firsts[self.buckets[code] as usize] + u64::from(self.numbers[code]);
         let shifts = if counts.iter().sum::<u64>() >> 32 == 0 { &[0][..] } else { &[32, 0] };
         let column = |codes: &[u32], shift: u32| {
             codes.par_iter().map(|&code| (number(code as usize) >> shift) as u32).collect()
@@ -126,6 +131,47 @@ fn agreed_sort(members: &mut Members<'_>, coded: &Coded<'_>) -> Result<Sort> {
     Ok(Sort::Text)
 }
 
+/// One table's spellings in one turn's buckets.
+struct Questions {
+    /// This member's codes that it sent to each owner.
+    asked: Vec<Vec<u32>>,
+    /// What it was sent as an owner, how many by each member, and how many of the first are among the table's first rows.
+    heard: Table,
+    counts: Vec<usize>,
+    compared: usize,
+}
+
+/// Sends the owners each spelling that a side's rows have, for each turn.
+fn ask_owners(
+    members: &mut Members<'_>,
+    local: &Coded<'_>,
+    side: &Side<'_>,
+    codes: &[u32],
+    buckets: &[u32],
+) -> Result<Vec<Questions>> {
+    let Part { rank, size } = members.part();
+    let (mut is_listed, mut asked, mut early) =
+        (vec![false; buckets.len()], vec![Vec::new(); TURNS * size], vec![0; TURNS * size]);
+    for (row, &code) in codes.iter().enumerate() {
+        if !std::mem::replace(&mut is_listed[code as usize], true) {
+            let bucket = buckets[code as usize] as usize;
+            asked[bucket].push(code);
+            early[bucket] += u32::from(rank == 0 && row < side.compared);
+        }
+    }
+    let turn = |(asked, early): (&mut [Vec<u32>], &[u32])| {
+        let heard = members.exchange_arrays(|owner| Ok(spellings(local, &asked[owner])))?;
+        let early = members.exchange(early.iter().map(|&count| vec![count]).collect())?;
+        Ok(Questions {
+            asked: asked.iter_mut().map(std::mem::take).collect(),
+            counts: heard.iter().map(|arrays| arrays.iter().map(|array| array.len()).sum()).collect(),
+            heard: table_of(heard.concat(), side.table),
+            compared: early[0].first().map_or(0, |&count| count as usize),
+        })
+    };
+    asked.chunks_mut(size).zip(early.chunks(size)).map(turn).collect()
+}
+
 impl Numbering for Members<'_> {
     fn is_first(&self) -> bool {
         self.part().rank == 0
@@ -146,7 +192,7 @@ impl Numbering for Members<'_> {
             (vec![Vec::new(); size], vec![Vec::new(); size], Vec::new());
         for (code, value) in (0..).zip(values) {
             let bytes = bytes_of(value);
-            let owner = owner(&bytes, size);
+            let owner = bucket(&bytes, size);
             messages[owner as usize].push(bytes.0.len() as u32);
             messages[owner as usize].extend(bytemuck::pod_collect_to_vec::<u8, u32>(&bytes.0));
             asked[owner as usize].push(code);
@@ -162,58 +208,43 @@ impl Numbering for Members<'_> {
                 answers.push(*known.entry(key).or_insert(next));
             }
         }
-        let mut numbered = Numbered::new(owners);
+        let (mut numbered, owns) = (Numbered::new(owners), known.len() as u64);
+        drop(known);
+        drop(received);
         numbered.answer(self, answers, &asked)?;
-        numbered.words(self, known.len(), &codes)
+        numbered.words(self, &[owns], &codes)
     }
 
     fn of_text(&mut self, sides: &[Side<'_>; 2]) -> Result<(Keyed, Sort)> {
-        let (Part { rank, size }, mut local) = (self.part(), Coded::spelled(sides)?);
+        let (size, mut local) = (self.part().size, Coded::spelled(sides)?);
         let sort = agreed_sort(self, &local)?;
-        let of_code = |code: usize| owner(&bytes_of(local.kin(code, sort)), size);
-        let owners: Vec<u32> = (0..local.len()).into_par_iter().map(of_code).collect();
-
-        let (mut asked, mut lists, mut senders, mut compared) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (side, codes) in sides.iter().zip(&local.codes) {
-            let (mut is_listed, mut own, mut early) =
-                (vec![false; owners.len()], vec![Vec::new(); size], vec![vec![0]; size]);
-            for (row, &code) in codes.iter().enumerate() {
-                if !std::mem::replace(&mut is_listed[code as usize], true) {
-                    own[owners[code as usize] as usize].push(code);
-                    early[owners[code as usize] as usize][0] += u32::from(rank == 0 && row < side.compared);
-                }
-            }
-            let received = self.exchange_arrays(|owner| Ok(spellings(&local, &own[owner])))?;
-            senders.push(Vec::from_iter(
-                received.iter().map(|arrays| arrays.iter().map(|array| array.len()).sum::<usize>()),
-            ));
-            lists.push(table_of(received.concat(), side.table));
-            compared.push(self.exchange(early)?[0].first().map_or(0, |&early| early as usize));
-            asked.push(own);
-        }
-
-        let own_codes = std::mem::take(&mut local.codes);
+        let of_code = |code: usize| bucket(&bytes_of(local.kin(code, sort)), TURNS * size);
+        let mut numbered = Numbered::new((0..local.len()).into_par_iter().map(of_code).collect());
+        let mut ask =
+            |side: usize| ask_owners(self, &local, &sides[side], &local.codes[side], &numbered.buckets);
+        let (lefts, rights, own_codes) = (ask(0)?, ask(1)?, std::mem::take(&mut local.codes));
         drop(local);
 
-        let column = [(0, "key")];
-        let listed = [0, 1].map(|side| Side {
-            table: &lists[side],
-            columns: &column,
-            compared: compared[side],
-            ..sides[side]
-        });
-        let owned = Coded::of_sort(&listed, Purpose::Keys, Some(sort))?;
-        let mut numbered = Numbered::new(owners);
-        for side in 0..2 {
-            let mut codes = owned.codes[side]
-                .iter()
-                .map(|&code| if Some(code) == owned.missing { MISSING } else { code });
-            let answers = senders[side].iter().map(|&count| codes.by_ref().take(count).collect()).collect();
-            numbered.answer(self, answers, &asked[side])?;
+        let (column, mut owns) = ([(0, "key")], Vec::new());
+        for both in lefts.into_iter().zip(rights).map(<[Questions; 2]>::from) {
+            let listed = |side: usize| Side {
+                table: &both[side].heard,
+                columns: &column,
+                compared: both[side].compared,
+                ..sides[side]
+            };
+            let owned = Coded::of_sort(&[listed(0), listed(1)], Purpose::Keys, Some(sort))?;
+            for (questions, codes) in both.iter().zip(&owned.codes) {
+                let mut codes =
+                    codes.iter().map(|&code| if Some(code) == owned.missing { MISSING } else { code });
+                let answers =
+                    questions.counts.iter().map(|&count| codes.by_ref().take(count).collect()).collect();
+                numbered.answer(self, answers, &questions.asked)?;
+            }
+            owns.push(owned.len() as u64);
         }
         let (mut words, has_missing) =
-            (numbered.words(self, owned.len(), &own_codes)?, numbered.numbers.contains(&MISSING));
+            (numbered.words(self, &owns, &own_codes)?, numbered.numbers.contains(&MISSING));
         let valid = |side: usize| {
             own_codes[side].iter().map(|&code| numbered.numbers[code as usize] != MISSING).collect()
         };

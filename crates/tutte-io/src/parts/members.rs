@@ -62,6 +62,11 @@ impl<'a> Members<'a> {
         Ok(self.gather(&[own])?.iter().map(|numbers| numbers.first().copied().unwrap_or(0)).collect())
     }
 
+    /// Waits for the message of a member that is known to be failing.
+    pub fn hear_failure(&mut self) -> Result<()> {
+        self.each(0).map(drop)
+    }
+
     /// Whether it holds on every member.
     pub fn all(&mut self, own: bool) -> Result<bool> {
         Ok(!self.each(own.into())?.contains(&0))

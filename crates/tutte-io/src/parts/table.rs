@@ -81,8 +81,7 @@ impl Cut {
             (Some(rank), Err(error)) if rank == part.rank => {
                 return Err(Error { line: error.line.map(shifted), ..error });
             }
-            // The member that failed says why.
-            (Some(_), _) => return members.each(0).map(|_| None),
+            (Some(_), _) => return members.hear_failure().map(|()| None),
             (None, table) => table?,
         };
         let Some(last) = rows.iter().rposition(|&rows| rows > 0) else { return Ok(None) };

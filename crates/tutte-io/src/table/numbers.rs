@@ -113,6 +113,11 @@ pub(crate) struct Numbers {
 impl Numbers {
     /// Settles the decimal mark of these columns.
     pub fn of(table: &Table, columns: &[usize]) -> Result<Self> {
+        Ok(Self::with_currency(table, columns)?.0)
+    }
+
+    /// The same, and the currency that they name, if any.
+    pub fn with_currency(table: &Table, columns: &[usize]) -> Result<(Self, Option<String>)> {
         let stated = table.options.decimal_mark;
         let may_yield = stated.is_some() && !table.options.flag_prefix.is_empty();
         // Spreadsheets write semicolons where the comma is decimal, and then even `1.200` is in doubt.
@@ -129,10 +134,11 @@ impl Numbers {
             let each = table.batches.par_iter().map(|batch| Evidence::of(&view(batch)));
             evidence = each.reduce(Evidence::default, Evidence::followed_by);
         }
+        let sign = evidence.currencies[0].as_ref().and_then(|(_, text)| Some(currency(text)?.to_string()));
         let mark = evidence
             .verdict(stated, may_yield, doubts_points)
             .map_err(|(row, fault)| table.fault_at(row, fault))?;
-        Ok(Self { mark })
+        Ok((Self { mark }, sign))
     }
 
     /// A cell's number, or none if it is missing. An error calls it `what`.

@@ -8,11 +8,12 @@ use tempfile::TempDir;
 use tutte::team::in_threads;
 use tutte_io::CellType::{self, Real, Text, Whole};
 use tutte_io::{
-    ErrorKind, GraphData, KeyWords, ParquetWriter, ReadOptions, Storage, TableOptions, key_words,
-    key_words_in, read_graph, read_graph_part, read_table, read_table_part, store_graph,
+    ErrorKind, GraphData, JoinedColumns, JoinedWriter, KeyWords, ParquetWriter, ReadOptions, Storage,
+    TableOptions, key_words, key_words_in, read_graph, read_graph_part, read_table, read_table_part,
+    store_graph,
 };
 
-use crate::options;
+use crate::{fixture, options};
 
 /// Enough that a text of them is longer than the head that every member reads.
 const ROWS: usize = 60_000;
@@ -86,11 +87,7 @@ fn assert_read_alike(path: &Path, options: &ReadOptions) -> Vec<usize> {
         Err(error) => {
             let errors = Vec::from_iter(parts.into_iter().map(Result::unwrap_err));
             let own = errors.iter().find(|error| error.kind != ErrorKind::Member).unwrap();
-            assert!(
-                *own == error
-                    || own.line.is_none() && error.cause.contains(&own.cause[own.cause.len() / 2..]),
-                "{own} for {error}"
-            );
+            assert!((own.kind, own.line) == (error.kind, error.line), "{own} for {error}");
             return Vec::new();
         }
     };
@@ -173,6 +170,11 @@ fn a_fault_in_one_part_is_placed_in_the_whole_file() {
             .text("odd.csv", "from,to,weight", |at| if at == row { odd.to_owned() } else { edge(at) + ",1" });
         assert_eq!(assert_read_alike(&path, &ReadOptions::default()), [0; 0], "{odd}");
     }
+    let price = |at: usize| {
+        [(ROWS * 11 / 20, "$5"), (ROWS - 1, "€5")].iter().find(|odd| odd.0 == at).map_or("5", |odd| odd.1)
+    };
+    let path = files.text("prices.csv", "from,to,weight", |at| format!("{},{}", edge(at), price(at)));
+    assert_eq!(assert_read_alike(&path, &ReadOptions::default()), [0; 0]);
     let rows = (0..ROWS).map(|at| format!("{},{}", edge(at), if at == ROWS - 9 { -1 } else { 1 }));
     let path = files.parquet("odd.parquet", &[("from", Whole), ("to", Whole), ("weight", Whole)], rows);
     assert_eq!(assert_read_alike(&path, &ReadOptions::default()), [0; 0]);
@@ -199,12 +201,20 @@ fn a_folder_of_parquet_files_is_one_table() {
 
     let refusal = || read_graph(&folder, None, &plain).unwrap_err().cause;
     files.parquet("graph/part-11.parquet", &[("from", Whole), ("to", Text)], (0..9).map(edge));
-    assert!(
-        refusal()
-            .contains("in `part-11.parquet`, the columns or their types are not those of `part-2.parquet`")
-    );
+    assert!(refusal().starts_with("in `part-11.parquet`, `to` is text, but Int64"), "{}", refusal());
     files.bytes("graph/year=2026/part-0.parquet", "");
     assert!(refusal().contains("it has `year=2026`"));
+}
+
+/// As pandas writes slices of a frame: each notes its own range of the index, and a column with no value has no type.
+#[test]
+fn the_files_of_a_folder_keep_their_own_index_and_missing_values() {
+    let table = read_table(&fixture("slices.parquet"), None, &TableOptions::default()).unwrap();
+    let mut text = Vec::new();
+    let mut writer =
+        JoinedWriter::csv(&mut text, JoinedColumns::new(&table, None, &[]).unwrap(), "").unwrap();
+    writer.write(&[0, 1, 2, 3], &[]).and_then(|()| writer.finish()).unwrap();
+    assert_eq!(String::from_utf8(text).unwrap(), "name,id\n,10\n,12\nc,14\nd,16\n");
 }
 
 /// For each left row, the first right row with its key.
@@ -236,6 +246,10 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
     };
     let (wholes, names) =
         (text("wholes.csv", &|at| at.to_string()), text("names.csv", &|at| format!("Customer {at}")));
+    let stamp = |at: usize, mark: char| {
+        format!("2026-01-01{mark}{:02}:{:02}:{:02}", at / 3600, at / 60 % 60, at % 60)
+    };
+    let stamps = text("iso.csv", &|at| stamp(at, 'T'));
     let cases = [
         (text("gaps.csv", &late("")), &wholes, true),
         (text("wide.csv", &late("4294967303")), &wholes, true),
@@ -248,6 +262,12 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
         (typed("texts.parquet", Text, &|at| format!("Customer {}", number(at))), &names, true),
         (text("decimals.csv", &late("7.5")), &typed("wholes.parquet", Whole, &|at| at.to_string()), true),
         (text("words.csv", &late("seven")), &files.0.path().join("wholes.parquet"), false),
+        (text("stamps.csv", &|at| stamp(at, ' ')), &stamps, true),
+        (
+            text("unknown.csv", &|at| if at == ROWS - 9 { "unknown".to_owned() } else { stamp(at, ' ') }),
+            &stamps,
+            false,
+        ),
         (files.bytes("small.csv", "key\n3\n59999\n"), &wholes, true),
     ];
     for (left, right, is_sound) in cases {

@@ -442,7 +442,7 @@ pub enum Error {
 
     /// An algorithm for undirected graphs is given another.
     #[error(
-        "{what} needs an undirected graph, but some edge has no reverse of its weight; `undirected` adds them"
+        "{what} needs an undirected graph, but some edge is not there both ways alike; `undirected` adds the reverses"
     )]
     #[non_exhaustive]
     Directed {

@@ -25,7 +25,6 @@ pub struct ComponentArguments {
 }
 
 pub fn run_components(arguments: &ComponentArguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    arguments.shards.refuse_with(arguments.strong, "strong components are found")?;
     ranks::run(arguments.shards.mpi, terminal, |ranks| find_components(arguments, ranks, common, terminal))
 }
 
@@ -36,6 +35,7 @@ fn find_components(
     terminal: &Terminal,
 ) -> Result<()> {
     let ComponentArguments { strong, shards, shared } = arguments;
+    shards.refuse_with(*strong, "strong components are found")?;
     let work = |data: &GraphData| Work::on_edges(data.edges.len(), Rate::COMPONENTS);
     let (mut run, graph) = match strong {
         true => {

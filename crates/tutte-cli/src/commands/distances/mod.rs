@@ -58,11 +58,11 @@ enum Method {
 }
 
 pub fn run(arguments: &Arguments, common: &Common, terminal: &Terminal) -> Result<()> {
-    arguments.shards.refuse_with(arguments.negative_weights, "negative weights are searched")?;
     ranks::run(arguments.shards.mpi, terminal, |ranks| search(arguments, ranks, common, terminal))
 }
 
 fn search(arguments: &Arguments, ranks: &mut Ranks, common: &Common, terminal: &Terminal) -> Result<()> {
+    arguments.shards.refuse_with(arguments.negative_weights, "negative weights are searched")?;
     let file = arguments.output.as_ref().filter(|_| ranks.is_first());
     file.map(OutputFile::require_writable).transpose()?;
     let mut seconds = Seconds::default();

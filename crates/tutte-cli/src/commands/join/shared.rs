@@ -8,7 +8,7 @@ use tutte::{Device, JoinKeys, JoinMethod, JoinShare, JoinStatus, Team, count_joi
 use tutte_io::{JoinedColumns, JoinedWriter};
 
 use super::{Arguments, Joined, write};
-use crate::file::{Kind, OutputFile};
+use crate::file::{Kind, OutputFile, discard_unfinished, note_unfinished_folder};
 use crate::flags::WrongCall;
 use crate::folder::OutputFolder;
 use crate::ranks::Ranks;
@@ -51,14 +51,21 @@ pub fn join(
             keys[0].device().release_memory()?;
             columns = columns.take().map(|own| own.exchange(ranks, [&left.sent, &right.sent])).transpose()?;
         }
+        crate::allocator::release_freed();
         let control = control.time_limit(limit.saturating_sub(started.elapsed()));
         let options = arguments.options().devices(std::slice::from_ref(device)).control(control);
         let (rows, status) = if let (Some(folder), Some(columns)) = (&folder, columns) {
             let (mut stream, mut rows) = (stream_join(&keys[0], &keys[1], &options)?, 0);
-            folder.part.write(|part| {
+            let written = folder.part.write(|part| {
                 write::write_table(&mut stream, JoinedWriter::parquet(part, columns)?, &mut rows)
-            })?;
-            (rows, stream.status().unwrap_or(JoinStatus::Cancelled))
+            });
+            if terminal.was_interrupted() {
+                // This is also how `mpirun` says that a rank is lost, and it kills the rest soon after.
+                discard_unfinished();
+                (rows, JoinStatus::Cancelled)
+            } else {
+                (written.map(|()| rows)?, stream.status().unwrap_or(JoinStatus::Cancelled))
+            }
         } else {
             count_join(&keys[0], &keys[1], &options).map(|count| (count.rows, count.status))?
         };
@@ -69,6 +76,8 @@ pub fn join(
             json!({"left_rows": keys[0].rows(), "right_rows": keys[1].rows(), "rows": rows}),
         ))
     })?;
+    // Every rank forgets the hidden folder before rank 0 can move an earlier answer there.
+    note_unfinished_folder(None);
     let all = ranks.gather(&(rows, STATUSES.iter().position(|&known| known == status).unwrap_or(2)))?;
     let status = STATUSES[all.iter().map(|&(_, status)| status).max().unwrap_or(0)];
     match folder {

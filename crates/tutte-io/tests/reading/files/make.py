@@ -1,5 +1,7 @@
 """Writes the binary files of these tests, with the programs that users write them with."""
 
+import os
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -22,6 +24,10 @@ uncomputed.save("formula.xlsx")
 costs = pd.DataFrame([[14, 11], [12, None]], columns=["wash", "cook"], index=[101, 7])
 costs.to_parquet("costs.parquet")
 pd.DataFrame({"size": [0, 1, 2]}, index=pd.RangeIndex(5, 11, 2, name="id")).to_parquet("range.parquet")
+names = pd.DataFrame({"name": [None, None, "c", "d"]}, index=pd.RangeIndex(10, 18, 2, name="id"), dtype=object)
+os.makedirs("slices.parquet", exist_ok=True)
+for part in range(2):
+    names.iloc[2 * part : 2 * part + 2].to_parquet(f"slices.parquet/part.{part}.parquet")
 
 matrix = scipy.sparse.coo_array(([4, 0], ([0, 2], [1, 0])), shape=(4, 4))
 scipy.sparse.save_npz("csr.npz", matrix.tocsr(), compressed=False)
