@@ -49,7 +49,7 @@ pub fn components(graph: &Graph, options: &AnalysisOptions) -> Result<Components
     components_in(&mut Alone, &graph.clone().into(), options)
 }
 
-/// As [`components`], for a graph in shards. Each shard finds the components of its own edges, and their forests are then joined.
+/// As [`components()`], for a graph in shards. Each shard finds the components of its own edges, and their forests are then joined.
 pub fn components_in(
     team: &mut dyn Team,
     graph: &ShardedGraph,
