@@ -24,7 +24,9 @@ uncomputed.save("formula.xlsx")
 costs = pd.DataFrame([[14, 11], [12, None]], columns=["wash", "cook"], index=[101, 7])
 costs.to_parquet("costs.parquet")
 pd.DataFrame({"size": [0, 1, 2]}, index=pd.RangeIndex(5, 11, 2, name="id")).to_parquet("range.parquet")
-names = pd.DataFrame({"name": [None, None, "c", "d"]}, index=pd.RangeIndex(10, 18, 2, name="id"), dtype=object)
+names = pd.DataFrame(
+    {"name": [None, None, "c", "d"]}, index=pd.RangeIndex(10, 18, 2, name="id"), dtype=object
+)
 os.makedirs("slices.parquet", exist_ok=True)
 for part in range(2):
     names.iloc[2 * part : 2 * part + 2].to_parquet(f"slices.parquet/part.{part}.parquet")
