@@ -35,12 +35,15 @@ pub(super) fn pair_up(coding: &Coding, probing: usize) -> Result<Option<Runs>> {
     // A long bucket is searched in logarithmic time.
     let fits = |shift: &u32| ((greatest >> shift) as usize) < BUCKETS_PER_ROW * rows[building];
     let shift = (0..31).find(fits).unwrap_or(31);
-    if (is_small && shift == 0)
-        && let Some(runs) = look_up(&coding, probing, greatest)?
-    {
-        return Ok(Some(runs));
-    } else if is_small && shift > 0 && !both_look_sorted()? {
-        return Ok(None);
+    if is_small {
+        if shift > 0 && !both_look_sorted()? {
+            return Ok(None);
+        }
+        if shift == 0
+            && let Some(runs) = look_up(&coding, probing, greatest)?
+        {
+            return Ok(Some(runs));
+        }
     }
     let (build, order) = (coding.whole_side(building)?, iota(device, rows[building])?);
     let index = Entries::new(match is_small {
