@@ -64,7 +64,10 @@ impl Team for Alone {
 /// Runs `work` as each member of a team of so many threads, and returns their results by rank. It tries a program for MPI without MPI.
 ///
 /// ```
-/// let heard = tutte::team::in_threads(2, |team| tutte::team::exchange(team, vec![vec![team.rank() as u32]; 2]));
+/// let heard = tutte::team::in_threads(2, |team| {
+///     let own_rank = vec![team.rank() as u32];
+///     tutte::team::exchange(team, vec![own_rank; 2])
+/// });
 /// assert_eq!(heard[1].clone()?, [[0], [1]]);
 /// # Ok::<(), tutte::Error>(())
 /// ```
