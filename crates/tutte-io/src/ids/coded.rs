@@ -230,6 +230,9 @@ impl<'t> Coded<'t> {
         let cells: Vec<Cell<'_>> = self.each_first(|cell| cell).collect();
         let (compare, sort) = (self.compare(), sort.unwrap_or_else(|| Sort::of(&cells)));
         let sort = if compare == Some(Compare::Text) { Sort::Text } else { sort };
+        if sort == Sort::Number && compare.is_none() {
+            slips::refuse_grouped(self)?;
+        }
         let is_value = |cell: &Cell<'_>| match *cell {
             Cell::Text(text) => {
                 sort == Sort::Text

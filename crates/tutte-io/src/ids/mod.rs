@@ -15,7 +15,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub(crate) use self::coded::{Coded, Purpose, Side};
-pub(crate) use self::value::{Id, Sort, composed};
+pub(crate) use self::slips::{GROUPED, may_be_grouped};
+pub(crate) use self::value::{Id, Sort, composed, has_zone};
 use crate::error::Fault;
 use crate::graph::MAX_VERTICES;
 use crate::table::{Cell, trimmed};

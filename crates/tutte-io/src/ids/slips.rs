@@ -6,9 +6,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::value::{Id, Sort, number};
 use super::{Coded, Purpose};
+use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
 use crate::number::{Number, is_placeholder, numeral, readings};
-use crate::table::Cell;
+use crate::table::{Cell, Table};
 
 /// Slips of case are a matter of tables that people type, which have no more cells than this.
 const TYPED_CELLS: usize = 20_000;
@@ -18,6 +19,9 @@ pub(super) const COMPARED_KEYS: usize = 10_000;
 const AS_TEXT: &str = "if that is meant, say --compare text";
 
 const SAY_COMPARE: &str = "say --compare value or --compare text";
+
+pub(crate) const GROUPED: &str =
+    "may have decimals or group thousands; say --decimal point, or write it without the point";
 
 pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     refuse_placeholders(coded, purpose)?;
@@ -39,7 +43,12 @@ pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
         let cause = format!(
             "are one instant, but these keys are not all instants of one kind; say --null for one that is missing, write them alike or, {AS_TEXT}"
         );
-        refuse_twins(coded, purpose, instant_twins(coded), &cause)?;
+        refuse_twins(coded, purpose, twins_by(coded, instant), &cause)?;
+        let has_comma = |code| text(coded.first(code)).contains(',');
+        let mut fractions = twins_by(coded, fraction);
+        fractions.retain(|&[one, other]| has_comma(one) != has_comma(other));
+        let cause = format!("are one number with two decimal marks; write them alike or, {AS_TEXT}");
+        refuse_twins(coded, purpose, fractions, &cause)?;
     }
     let cause = format!("differ only in case or form, so they would be two; spell them alike or, {AS_TEXT}");
     refuse_twins(coded, purpose, case_twins(coded, purpose), &cause)
@@ -68,6 +77,7 @@ pub(super) fn kin(id: Id<'_>) -> Id<'_> {
     of_odd_spelling(id.cell())
         .map(Id::Whole)
         .or_else(|| instant(id.cell()))
+        .or_else(|| fraction(id.cell()))
         .unwrap_or_else(|| Id::Text(gist(text).into()))
 }
 
@@ -75,12 +85,19 @@ fn instant(cell: Cell<'_>) -> Option<Id<'static>> {
     [false, true].into_iter().find_map(|has_zone| Sort::Instant { has_zone }.value(cell)).map(Id::into_owned)
 }
 
-/// Pairs of codes that are one instant in two notations.
-fn instant_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
-    let instants: Vec<_> =
-        coded.each_first(instant).enumerate().filter_map(|(code, id)| Some((id?, code))).collect();
+/// The value of a number with a decimal point or comma, unless it could be a whole one.
+fn fraction(cell: Cell<'_>) -> Option<Id<'static>> {
+    let id = Some(text(cell))
+        .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && id.contains(['.', ',']))?;
+    number(&id.replace(',', "."), true).filter(|_| of_odd_spelling(cell).is_none())
+}
+
+/// Pairs of codes that have one `value`.
+fn twins_by(coded: &Coded<'_>, value: fn(Cell<'_>) -> Option<Id<'static>>) -> Vec<[usize; 2]> {
+    let values: Vec<_> =
+        coded.each_first(value).enumerate().filter_map(|(code, id)| Some((id?, code))).collect();
     let mut firsts = HashMap::default();
-    let pairs = instants.into_iter().map(|(id, code)| [*firsts.entry(id).or_insert(code), code]);
+    let pairs = values.into_iter().map(|(id, code)| [*firsts.entry(id).or_insert(code), code]);
     pairs.filter(|[first, own]| first != own).collect()
 }
 
@@ -117,6 +134,27 @@ fn refuse_placeholders(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
             "the {what} `{word}` could be a name or a missing value; \
              say --null {quoted} if it is missing, or --null '' if it is a name"
         ))
+    }))
+}
+
+/// Whether an id such as `1.200` is in a table whose decimal mark may be the comma.
+pub(crate) fn may_be_grouped(table: &Table, id: &str) -> bool {
+    let has_commas =
+        table.options.decimal_mark.map_or(table.delimiter() == Some(';'), |mark| mark == DecimalMark::Comma);
+    has_commas && id.contains('.') && readings(id).iter().all(Option::is_some)
+}
+
+/// By value `1.000` would be `1`, and not `1000`.
+pub(super) fn refuse_grouped(coded: &Coded<'_>) -> Result<()> {
+    let is_grouped = |&code: &usize| {
+        let id = text(coded.first(code));
+        !id.is_empty() && may_be_grouped(coded.table_of(code), id)
+    };
+    let found = (0..coded.len()).into_par_iter().with_min_len(1 << 12).find_first(is_grouped);
+    let Some(code) = found else { return Ok(()) };
+    let id = shown(text(coded.first(code)));
+    Err(coded.fault_at(code, |what| {
+        Fault::ambiguous(format!("the {what} {id} {GROUPED}; if it is a name, say --compare text"))
     }))
 }
 

@@ -166,13 +166,15 @@ pub(super) fn number(text: &str, may_be_padded: bool) -> Option<Id<'static>> {
     })
 }
 
+/// Whether an offset or a zone follows a time stamp's date and time.
+pub(crate) fn has_zone(stamp: &str) -> bool {
+    stamp.get(11..).is_some_and(|time| time.contains(|c: char| c.is_alphabetic() || "+-".contains(c)))
+}
+
 /// The seconds and nanoseconds of a date or a time stamp as ISO 8601 and RFC 3339 write them.
-fn instant(text: &str, has_zone: bool) -> Option<Id<'static>> {
+fn instant(text: &str, with_zone: bool) -> Option<Id<'static>> {
     static UTC: LazyLock<Option<Tz>> = LazyLock::new(|| "+00:00".parse().ok());
-    let time = text.get(10..).filter(|_| text.len() < 64 && text.as_bytes()[4] == b'-')?;
-    if time.get(1..).is_some_and(|time| time.contains(|c: char| c.is_alphabetic() || "+-".contains(c)))
-        != has_zone
-    {
+    if !(10..64).contains(&text.len()) || text.as_bytes()[4] != b'-' || has_zone(text) != with_zone {
         return None;
     }
     let instant = arrow_cast::parse::string_to_datetime(UTC.as_ref()?, text).ok()?;

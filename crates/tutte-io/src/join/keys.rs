@@ -11,6 +11,7 @@ use arrow_cast::cast;
 use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, Field, TimeUnit};
 use rayon::prelude::*;
 
+use super::doubts::doubts;
 use super::numbering::{self, Numbering};
 use crate::columnar::{is_uuid, nanoseconds_in, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
@@ -131,6 +132,12 @@ impl Column<'_> {
         let is_value = |cell: &&str| !cell.is_empty() && !is_missing_number(cell) && Some(*cell) != null;
         let texts =
             &texts.iter().map(|cell| cell.map(trimmed).filter(is_value)).collect::<LargeStringArray>();
+        let doubt_about = doubts(self.table, other.values.data_type());
+        let doubt = |row: usize| Some((row, doubt_about(texts.value(row))?));
+        if let Some((row, doubt)) = (0..texts.len()).into_par_iter().find_map_first(doubt) {
+            let cause = format!("the key {} {doubt}", shown(texts.value(row)));
+            return Err(self.table.fault_at(row, Fault::ambiguous(cause)));
+        }
         let mut bad = None;
         for parsed in readings.iter().flat_map(|reading| cast(texts, reading)) {
             let is_bad =
@@ -213,9 +220,12 @@ fn words([left, right]: &[Column<'_>; 2], numbering: &mut impl Numbering) -> Res
         [Some(a), Some(b)] if a == b || types.iter().all(is_plain_number) => {
             numbering.of_values([left.numbers()?, right.numbers()?].map(Vec::into_iter))?
         }
-        _ => {
+        classes => {
+            let reason =
+                matches!(classes, [Some(Instant(_)), Some(Instant(_))]).then_some(", as only one has a zone");
+            let [one, other] = [left, right].map(Column::described);
             let cause =
-                format!("the key {}, cannot be compared with {}", left.described(), right.described());
+                format!("the key {one}, cannot be compared with {other}{}", reason.unwrap_or_default());
             return Err(Fault(ErrorKind::Format, cause).at(&left.table.file, None));
         }
     })

@@ -1,5 +1,6 @@
 //! Tables to join: read whole, with every cell as it was.
 
+mod doubts;
 mod joined;
 mod keys;
 mod numbering;

@@ -60,6 +60,12 @@ fn an_id_that_may_be_a_slip_is_refused_until_an_option_says() {
             vertices
         );
     }
+    assert_refused(
+        csv_edges("from;to\n1;2\n2;1.000\n", |_| {}),
+        Ambiguous,
+        3,
+        "may have decimals or group thousands",
+    );
     assert_eq!(shown(csv_edges("from,to\n1,02\n2,x\n", |o| o.compare = Some(Compare::Value))), "1>2 2>x");
 }
 

@@ -250,6 +250,7 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
         format!("2026-01-01{mark}{:02}:{:02}:{:02}", at / 3600, at / 60 % 60, at % 60)
     };
     let stamps = text("iso.csv", &|at| stamp(at, 'T'));
+    let semicolons = |name: &str, odd| files.text(name, "key;other", |at| late(odd)(at) + ";x");
     let cases = [
         (text("gaps.csv", &late("")), &wholes, true),
         (text("wide.csv", &late("4294967303")), &wholes, true),
@@ -268,6 +269,10 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
             &stamps,
             false,
         ),
+        (semicolons("grouped.csv", "1.200"), &wholes, false),
+        (files.0.path().join("grouped.csv"), &files.0.path().join("wholes.parquet"), false),
+        (semicolons("comma.csv", "7,5"), &text("point.csv", &late("7.5")), false),
+        (files.0.path().join("comma.csv"), &wholes, true),
         (files.bytes("small.csv", "key\n3\n59999\n"), &wholes, true),
     ];
     for (left, right, is_sound) in cases {

@@ -14,8 +14,8 @@ use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
 use tutte_io::ErrorKind::{Ambiguous, Malformed, Truncated, Weight};
 use tutte_io::{
-    Compare, ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat, TableOptions,
-    key_words, parse_graph, parse_table,
+    Compare, DecimalMark, ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat,
+    TableOptions, key_words, parse_graph, parse_table,
 };
 
 use crate::{assert_refused, shown, some};
@@ -187,7 +187,37 @@ fn keys_compare_by_value_and_nothing_is_rounded_into_a_match() {
     let refused =
         |left: &Table, right: &Table, words| assert_refused(equal(left, right), ErrorKind::Format, 0, words);
     refused(&typed(StringArray::from(vec!["1"])), &whole, "which is text, cannot be compared with `key`");
-    refused(&days, &typed(stamps.with_timezone("UTC")), "which is Date32");
+    refused(&days, &typed(stamps.with_timezone("UTC")), "as only one has a zone");
+}
+
+#[test]
+fn a_time_is_never_put_in_a_zone_by_a_guess() {
+    // 01:30 UTC on the day on which Berlin's clocks go back.
+    let stamps = TimestampMillisecondArray::from(vec![1_729_992_600_000]);
+    let (plain, berlin) = (typed(stamps.clone()), typed(stamps.with_timezone("Europe/Berlin")));
+    for (column, key, words) in [
+        (&plain, "2024-10-27T02:30:00+01:00", "has a zone"),
+        (&plain, "2024-10-27T01:30:00Z", "has a zone"),
+        (&typed(Date32Array::from(vec![0])), "1970-01-01T00:00:00Z", "has a zone"),
+        (&berlin, "2024-10-27T02:30:00", "as the clocks change"),
+        (&berlin, "2024-03-31T02:30:00", "as the clocks change"),
+    ] {
+        assert_refused(equal(column, &texts(&format!("2024-01-01 {key}"))), Ambiguous, 3, words);
+    }
+    assert_eq!(equal(&berlin, &texts("2024-10-27T03:30:00 2024-10-27T02:30:00+01:00")).unwrap(), [[0, 1]]);
+}
+
+#[test]
+fn a_key_never_misses_its_partner_by_its_decimal_mark() {
+    let (grouped, commas) = ("key;a\n350;x\n1.200;y\n", csv("key;a\n3,25;x\n1,50;y\n").unwrap());
+    let stated = csv_with(grouped, |options| options.decimal_mark = Some(DecimalMark::Point)).unwrap();
+    for other in [texts("1200 1.2"), typed(Float64Array::from(vec![1200.0, 1.2]))] {
+        assert_refused(equal(&csv(grouped).unwrap(), &other), Ambiguous, 3, "`1.200` may have decimals");
+        assert_eq!(equal(&stated, &other).unwrap(), [[1, 1]]);
+    }
+    assert_refused(equal(&commas, &texts("1.5")), Ambiguous, 2, "two decimal marks");
+    assert_eq!(equal(&commas, &commas).unwrap(), [[0, 0], [1, 1]]);
+    assert_eq!(equal(&texts("1.5 1.50 1.5.1"), &texts("1.50")).unwrap(), [[1, 0]]);
 }
 
 #[test]
