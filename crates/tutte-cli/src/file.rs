@@ -85,6 +85,8 @@ impl<Kind: Copy + Send + Sync> OutputFile<Kind> {
     pub fn require_writable(&self) -> Result<()> {
         if self.is_standard_output() {
             return Ok(());
+        } else if self.path.is_dir() {
+            bail!("{}: the output is a folder; remove it, or name a file", self.path.display());
         } else if self.path.exists() && !self.path.is_file() {
             bail!("{}: the output is not a regular file", self.path.display());
         }

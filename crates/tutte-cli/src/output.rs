@@ -45,9 +45,14 @@ pub fn be_quiet() {
     IS_QUIET.store(true, Ordering::Relaxed);
 }
 
-/// Whether an output file is standard output, and that is a terminal.
+/// Whether an output file is standard output.
+pub fn is_taken() -> bool {
+    IS_TAKEN.load(Ordering::Relaxed)
+}
+
+/// Whether that is so, and it is a terminal.
 pub fn is_file_shown() -> bool {
-    IS_TAKEN.load(Ordering::Relaxed) && io::stdout().is_terminal()
+    is_taken() && io::stdout().is_terminal()
 }
 
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

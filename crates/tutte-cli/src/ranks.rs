@@ -6,6 +6,7 @@ use tutte::{Alone, Device, Error, Team, Work, team};
 use tutte_io::ErrorKind;
 
 use crate::devices;
+use crate::flags::WrongCall;
 use crate::terminal::Terminal;
 
 /// A rank's memory peaks in an exchange of this size or more, so what it has freed goes back first.
@@ -43,7 +44,7 @@ pub fn run(is_mpi: bool, terminal: &Terminal, command: impl FnOnce(&mut Ranks) -
         terminal.be_quiet();
     }
     // At a panic, dropping the job aborts all ranks.
-    let outcome = crate::panic::saying_panics(|| command(&mut ranks));
+    let outcome = crate::panic::saying_panics(|| require_file().and_then(|()| command(&mut ranks)));
     let own = outcome.as_ref().err().filter(|error| !is_hearsay(error)).map_or(Ok(()), Err);
     let failures = team::agree(&mut ranks, &own)?;
     let is_everyones =
@@ -56,6 +57,16 @@ pub fn run(is_mpi: bool, terminal: &Terminal, command: impl FnOnce(&mut Ranks) -
             Err(anyhow!("rank {rank} failed: {message}"))
         }
         _ => outcome,
+    }
+}
+
+/// `mpirun` gives a rank a terminal, even in a pipe, and cells that go to a terminal are escaped.
+fn require_file() -> Result<()> {
+    match crate::output::is_taken() {
+        true => Err(WrongCall::because(
+            "with --mpi standard output cannot carry cells exactly, so --output needs a file",
+        )),
+        false => Ok(()),
     }
 }
 

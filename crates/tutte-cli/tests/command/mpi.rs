@@ -94,6 +94,7 @@ fn a_rank_that_fails_ends_the_job_with_its_message() {
         "error: graph.txt: there is no vertex `nobody`",
     );
     assert_job_fails(&folder, &["join graph.txt graph.txt --on 1 --output rows.csv"; 2], 2, "NAME.parquet");
+    assert_job_fails(&folder, &["components graph.txt --output -"; 2], 2, "--output needs a file");
 }
 
 #[test]
@@ -172,6 +173,7 @@ fn one_to_four_ranks_write_one_devices_rows_of_every_kind_of_join() {
     fs::write(folder.0.path().join("shared.parquet/notes.txt"), "mine").unwrap();
     let call = "join orders.csv customers.csv --on customer --output shared.parquet";
     assert_job_fails(&folder, &[call; 2], 1, "the folder has `notes.txt`");
+    folder.assert_fails(call, 1, "the output is a folder");
 }
 
 #[test]
