@@ -32,8 +32,15 @@ pub fn check_file(file: Option<&OutputFile<Kind>>, ids: &Ids, terminal: &Termina
     Ok(())
 }
 
+/// The vertices in the order of an array's values.
+pub fn id_order(ids: &Ids) -> Vec<usize> {
+    // The ids are sorted with their vertices, since looking one up for each comparison would miss the cache.
+    let mut numbered: Vec<_> =
+        (0..ids.len()).map(|vertex| (ids.number(vertex).unwrap_or(u64::MAX), vertex)).collect();
+    numbered.sort_unstable();
+    numbered.into_iter().map(|(_, vertex)| vertex).collect()
+}
+
 pub fn by_ascending_id<T: Copy>(values: &[T], ids: &Ids) -> Array1<T> {
-    let mut vertices: Vec<usize> = (0..values.len()).collect();
-    vertices.sort_by_key(|&vertex| ids.number(vertex));
-    vertices.into_iter().map(|vertex| values[vertex]).collect()
+    id_order(ids).into_iter().map(|vertex| values[vertex]).collect()
 }

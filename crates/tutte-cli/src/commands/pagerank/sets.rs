@@ -11,7 +11,7 @@ use tutte_io::Ids;
 use super::report::{Scored, rounded_up, status_words};
 use crate::file::{Kind, OutputFile};
 use crate::output::{Seconds, Streamed, print, print_json, table};
-use crate::per_vertex::by_ascending_id;
+use crate::per_vertex::id_order;
 use crate::rows::write_rows;
 use crate::terminal::printable;
 
@@ -140,11 +140,12 @@ impl<'a> Rankings<'a> {
             }
             let (mut all, mut own) =
                 (Array2::zeros((self.error_bounds.len(), self.kept)), vec![0f32; self.kept]);
+            let order = id_order(self.ids);
             for (set, mut row) in all.outer_iter_mut().enumerate() {
                 (set * self.kept..)
                     .take(self.kept)
                     .for_each(|at| own[self.vertices[at] as usize] = self.scores[at]);
-                row.assign(&by_ascending_id(&own, self.ids));
+                row.iter_mut().zip(&order).for_each(|(score, &vertex)| *score = own[vertex]);
             }
             Ok(all.write_npy(output)?)
         })
