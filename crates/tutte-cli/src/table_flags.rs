@@ -90,7 +90,7 @@ pub struct TableFlags {
     /// The decimal mark in every table, where the values do not say
     #[arg(long, value_name = "MARK", value_parser = decimal_mark())]
     decimal: Option<DecimalMark>,
-    /// Compare ids and keys as they are spelled, or numbers among them by value whatever their zeros
+    /// Compare ids and keys as they are spelled, or numbers, dates and times among them by value, whatever their zeros and marks
     #[arg(long, value_name = "HOW", value_parser = compare())]
     compare: Option<Compare>,
 }

@@ -175,5 +175,9 @@ impl WeightRule {
     }
 }
 
+/// What is said of a number such as `1,200`.
+pub(crate) const EITHER_MARK: &str =
+    "may have decimals or group thousands; say --decimal point or --decimal comma";
+
 /// The advice on any weight that is refused.
 pub(crate) const UNWEIGHTED: &str = "--unweighted ignores weights";

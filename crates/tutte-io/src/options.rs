@@ -20,7 +20,7 @@ pub enum DecimalMark {
 pub enum Compare {
     /// As they are spelled, so `7`, `07` and `7.0` are three.
     Text,
-    /// Each that is a number by its value, so those are one.
+    /// Each that is a number, a date or a time by its value, so those are one. So are `1,50` and `1.5`, and `9:30` and `09:30`.
     Value,
 }
 

@@ -5,29 +5,28 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
-use unicode_normalization::UnicodeNormalization;
 
 use super::intern::intern;
-use super::value::{Id, Sort, number, unescaped, whole};
-use super::{Ids, slips};
+use super::value::{Id, Sort, unescaped, whole};
+use super::{Ids, loose, slips};
 use crate::error::{Error, Fault, Result, shown};
 use crate::memory::{parts_of, zeroed};
 use crate::table::{BATCH_ROWS, Cell, Spaces, Table, View};
-use crate::{Compare, Labelling};
+use crate::{Compare, DecimalMark, Labelling};
 
 /// Columns of one table whose cells are ids of the same things, each with what messages call it.
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'t> {
     pub table: &'t Table,
     pub columns: &'t [(usize, &'static str)],
-    pub keeps_spaces: bool,
+    pub spaces: Spaces,
     /// The first cells among which slips of case are sought.
     pub compared: usize,
 }
 
 impl<'t> Side<'t> {
     pub fn new(table: &'t Table, columns: &'t [(usize, &'static str)]) -> Self {
-        Self { table, columns, keeps_spaces: false, compared: slips::COMPARED_KEYS }
+        Self { table, columns, spaces: Spaces::Trimmed, compared: slips::COMPARED_KEYS }
     }
 
     fn is_exact(&self) -> bool {
@@ -123,7 +122,7 @@ impl<'t> Coded<'t> {
     /// What a code has in common with all that could be the same id of this `sort`, or a slip for it.
     pub fn kin(&self, code: usize, sort: Sort) -> Option<Id<'_>> {
         let sort = if self.compare() == Some(Compare::Text) { Sort::Text } else { sort };
-        value(sort, self.compare(), self.first(code)).map(slips::kin)
+        self.value(sort, self.first(code)).map(slips::kin)
     }
 
     fn by_spelling(sides: &[Side<'t>]) -> Result<(Self, Vec<View<'t>>)> {
@@ -133,11 +132,7 @@ impl<'t> Coded<'t> {
             for mut view in
                 side.table.views(&side.columns.iter().map(|&(column, _)| column).collect::<Vec<_>>())
             {
-                view.spaces = match (is_exact, side.keeps_spaces) {
-                    (true, _) => Spaces::Exact,
-                    (false, true) => Spaces::Kept,
-                    (false, false) => Spaces::Trimmed,
-                };
+                view.spaces = if is_exact { Spaces::Exact } else { side.spaces };
                 places.push((at, cells, view.start));
                 cells += view.rows * view.width;
                 chunks.push(view);
@@ -169,6 +164,23 @@ impl<'t> Coded<'t> {
 
     pub(super) fn compare(&self) -> Option<Compare> {
         self.sides[0].table.options.compare
+    }
+
+    pub(super) fn stated_mark(&self) -> Option<DecimalMark> {
+        self.sides[0].table.options.decimal_mark
+    }
+
+    /// The value by which a cell compares, or none if it is missing.
+    fn value<'c>(&self, sort: Sort, cell: Cell<'c>) -> Option<Id<'c>> {
+        match cell {
+            Cell::Text(text)
+                if self.compare() == Some(Compare::Value)
+                    && let Some(value) = loose::value(text, self.stated_mark()) =>
+            {
+                Some(value)
+            }
+            _ => sort.value(cell),
+        }
     }
 
     /// The chunk, the row and the column in which a code first appears.
@@ -230,7 +242,7 @@ impl<'t> Coded<'t> {
         let cells: Vec<Cell<'_>> = self.each_first(|cell| cell).collect();
         let (compare, sort) = (self.compare(), sort.unwrap_or_else(|| Sort::of(&cells)));
         let sort = if compare == Some(Compare::Text) { Sort::Text } else { sort };
-        if sort == Sort::Number && compare.is_none() {
+        if compare.map_or(sort == Sort::Number, |compare| compare == Compare::Value) {
             slips::refuse_grouped(self)?;
         }
         let is_value = |cell: &Cell<'_>| match *cell {
@@ -244,8 +256,7 @@ impl<'t> Coded<'t> {
         let mut missing =
             cells.par_iter().position_any(|&cell| cell == Cell::Missing).map(|code| code as u32);
         if self.spellings.iter().any(|copies| copies.has_escapes) || !cells.par_iter().all(is_value) {
-            let values: Vec<Option<Id<'_>>> =
-                cells.par_iter().map(|&cell| value(sort, compare, cell)).collect();
+            let values: Vec<Option<Id<'_>>> = cells.par_iter().map(|&cell| self.value(sort, cell)).collect();
             let (parts, mut merged) = (values.chunks(BATCH_ROWS).collect::<Vec<_>>(), vec![0; values.len()]);
             let kept = intern(&parts, merged.chunks_mut(BATCH_ROWS).collect())
                 .map_err(|fault| self.sides[0].table.fault(fault))?;
@@ -253,6 +264,8 @@ impl<'t> Coded<'t> {
             if kept.len() < merged.len() {
                 if sort == Sort::Number && compare.is_none() {
                     slips::refuse_padded_fractions(self, &merged)?;
+                } else if compare == Some(Compare::Value) {
+                    slips::refuse_currencies(self, &merged)?;
                 }
                 self.firsts = kept.iter().map(|&code| self.firsts[code as usize]).collect();
                 self.codes.par_iter_mut().flatten().for_each(|code| *code = merged[*code as usize]);
@@ -269,7 +282,8 @@ impl<'t> Coded<'t> {
             (Cell::Whole(whole), _) => Id::Whole(whole),
             (Cell::Text(text), _) if self.is_exact => Id::Text(text.into()),
             (cell, sort) => {
-                let value = value(sort, self.compare(), cell)
+                let value = self
+                    .value(sort, cell)
                     .filter(|value| sort == Sort::Truth || matches!(value, Id::Whole(_)));
                 value.or_else(|| Sort::Text.value(cell)).unwrap_or(Id::Text("".into()))
             }
@@ -304,18 +318,5 @@ impl<'t> Coded<'t> {
             |code: u32| if code == missing { Labelling::NONE } else { code - u32::from(code > missing) };
         labels.par_iter_mut().for_each(|code| *code = renumbered(*code));
         Labelling::new(names.collect(), labels)
-    }
-}
-
-/// The value by which a cell compares, or none if it is missing.
-fn value(sort: Sort, compare: Option<Compare>, cell: Cell<'_>) -> Option<Id<'_>> {
-    match cell {
-        Cell::Text(text)
-            if compare == Some(Compare::Value)
-                && let Some(number) = number(&text.nfkc().collect::<String>(), true) =>
-        {
-            Some(number)
-        }
-        _ => sort.value(cell),
     }
 }

@@ -3,7 +3,9 @@
 mod coded;
 mod dictionary;
 mod intern;
+mod loose;
 mod slips;
+mod stamp;
 mod value;
 
 use std::borrow::Cow;
@@ -15,8 +17,9 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub(crate) use self::coded::{Coded, Purpose, Side};
-pub(crate) use self::slips::{GROUPED, may_be_grouped};
-pub(crate) use self::value::{Id, Sort, composed, has_zone};
+pub(crate) use self::loose::Notation;
+pub(crate) use self::stamp::{has_zone, in_iso_notation};
+pub(crate) use self::value::{Id, Sort, composed};
 use crate::error::Fault;
 use crate::graph::MAX_VERTICES;
 use crate::table::{Cell, trimmed};

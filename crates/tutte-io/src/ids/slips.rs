@@ -4,11 +4,12 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
-use super::value::{Id, Sort, number};
+use super::loose::{self, moment};
+use super::value::{Id, Sort};
 use super::{Coded, Purpose};
 use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
-use crate::number::{Number, is_placeholder, numeral, readings};
+use crate::number::{EITHER_MARK, currency, is_placeholder, numeral, readings};
 use crate::table::{Cell, Table};
 
 /// Slips of case are a matter of tables that people type, which have no more cells than this.
@@ -20,9 +21,6 @@ const AS_TEXT: &str = "if that is meant, say --compare text";
 
 const SAY_COMPARE: &str = "say --compare value or --compare text";
 
-pub(crate) const GROUPED: &str =
-    "may have decimals or group thousands; say --decimal point, or write it without the point";
-
 pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     refuse_placeholders(coded, purpose)?;
     if coded.compare().is_some() || purpose == Purpose::Shown {
@@ -33,22 +31,10 @@ pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
         return Ok(());
     }
     refuse_dressed_numbers(coded, purpose)?;
-    refuse_twins(
-        coded,
-        purpose,
-        number_twins(coded),
-        &format!("are one number, but these ids are not all plain numbers; {SAY_COMPARE}"),
-    )?;
+    let cause = format!("are one number, but these ids are not all plain numbers; {SAY_COMPARE}");
+    refuse_twins(coded, purpose, number_twins(coded, purpose), &cause)?;
     if purpose == Purpose::Keys {
-        let cause = format!(
-            "are one instant, but these keys are not all instants of one kind; say --null for one that is missing, write them alike or, {AS_TEXT}"
-        );
-        refuse_twins(coded, purpose, twins_by(coded, instant), &cause)?;
-        let has_comma = |code| text(coded.first(code)).contains(',');
-        let mut fractions = twins_by(coded, fraction);
-        fractions.retain(|&[one, other]| has_comma(one) != has_comma(other));
-        let cause = format!("are one number with two decimal marks; write them alike or, {AS_TEXT}");
-        refuse_twins(coded, purpose, fractions, &cause)?;
+        refuse_moment_twins(coded)?;
     }
     let cause = format!("differ only in case or form, so they would be two; spell them alike or, {AS_TEXT}");
     refuse_twins(coded, purpose, case_twins(coded, purpose), &cause)
@@ -71,34 +57,36 @@ pub(super) fn refuse_rounded(coded: &Coded<'_>) -> Result<()> {
     }))
 }
 
-/// What an id shares with its twins.
+/// What an id shares with its twins. For a number that is its significant digits, which no mark changes.
 pub(super) fn kin(id: Id<'_>) -> Id<'_> {
-    let Id::Text(text) = &id else { return id };
-    of_odd_spelling(id.cell())
-        .map(Id::Whole)
-        .or_else(|| instant(id.cell()))
-        .or_else(|| fraction(id.cell()))
-        .unwrap_or_else(|| Id::Text(gist(text).into()))
+    let significand = |number: Id<'_>| {
+        let number = number.into_text();
+        Id::of_text(number.split('e').next().unwrap_or_default().trim_end_matches('0')).into_owned()
+    };
+    let Id::Text(text) = &id else { return significand(id) };
+    let [point, comma] = loose::numbers(text, None);
+    let value = point.or(comma).map(significand).or_else(|| Some(moment(text)?.1));
+    value.unwrap_or_else(|| Id::Text(gist(text).into()))
 }
 
-fn instant(cell: Cell<'_>) -> Option<Id<'static>> {
-    [false, true].into_iter().find_map(|has_zone| Sort::Instant { has_zone }.value(cell)).map(Id::into_owned)
-}
-
-/// The value of a number with a decimal point or comma, unless it could be a whole one.
-fn fraction(cell: Cell<'_>) -> Option<Id<'static>> {
-    let id = Some(text(cell))
-        .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && id.contains(['.', ',']))?;
-    number(&id.replace(',', "."), true).filter(|_| of_odd_spelling(cell).is_none())
-}
-
-/// Pairs of codes that have one `value`.
-fn twins_by(coded: &Coded<'_>, value: fn(Cell<'_>) -> Option<Id<'static>>) -> Vec<[usize; 2]> {
-    let values: Vec<_> =
-        coded.each_first(value).enumerate().filter_map(|(code, id)| Some((id?, code))).collect();
+/// The first code of each value, and pairs of it and each later code that has the value.
+fn twins_among(values: Vec<(Id<'static>, usize)>) -> (HashMap<Id<'static>, usize>, Vec<[usize; 2]>) {
     let mut firsts = HashMap::default();
     let pairs = values.into_iter().map(|(id, code)| [*firsts.entry(id).or_insert(code), code]);
-    pairs.filter(|[first, own]| first != own).collect()
+    let twins = pairs.filter(|[first, own]| first != own).collect();
+    (firsts, twins)
+}
+
+/// Keys such as `9:30` and `09:30`, or `6/1/2021` and `06/01/2021`.
+fn refuse_moment_twins(coded: &Coded<'_>) -> Result<()> {
+    let values = coded.each_first(|cell| moment(text(cell))).enumerate();
+    let (_, twins) = twins_among(values.filter_map(|(code, moment)| Some((moment?.1, code))).collect());
+    let notation = |code: usize| moment(text(coded.first(code))).map(|(notation, _)| notation);
+    let (alike, unlike) = twins.into_iter().partition(|&[one, other]| notation(one) == notation(other));
+    let cause = "cannot be compared, as only one has a zone; give both a zone, or neither";
+    refuse_twins(coded, Purpose::Keys, unlike, cause)?;
+    let cause = format!("are one date or time, but could be two codes; {SAY_COMPARE}");
+    refuse_twins(coded, Purpose::Keys, alike, &cause)
 }
 
 fn text(cell: Cell<'_>) -> &str {
@@ -137,25 +125,45 @@ fn refuse_placeholders(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     }))
 }
 
-/// Whether an id such as `1.200` is in a table whose decimal mark may be the comma.
-pub(crate) fn may_be_grouped(table: &Table, id: &str) -> bool {
-    let has_commas =
-        table.options.decimal_mark.map_or(table.delimiter() == Some(';'), |mark| mark == DecimalMark::Comma);
-    has_commas && id.contains('.') && readings(id).iter().all(Option::is_some)
+/// What is in doubt about the value of an id such as `1,200`, or of `1.200` in a table whose decimal mark may be the comma.
+fn doubt_of_mark(table: &Table, id: &str) -> Option<&'static str> {
+    let stated = table.options.decimal_mark;
+    let (is_doubtful, doubt) = match id.contains(',') {
+        true => (stated.is_none(), EITHER_MARK),
+        false => (
+            stated.map_or(table.delimiter() == Some(';'), |mark| mark == DecimalMark::Comma),
+            "may have decimals or group thousands; say --decimal point, or write it without the point",
+        ),
+    };
+    (is_doubtful && readings(id).iter().all(Option::is_some)).then_some(doubt)
 }
 
 /// By value `1.000` would be `1`, and not `1000`.
 pub(super) fn refuse_grouped(coded: &Coded<'_>) -> Result<()> {
-    let is_grouped = |&code: &usize| {
-        let id = text(coded.first(code));
-        !id.is_empty() && may_be_grouped(coded.table_of(code), id)
+    let doubt = |code: usize| {
+        let id = Some(text(coded.first(code))).filter(|id| id.contains(['.', ',']))?;
+        Some((code, doubt_of_mark(coded.table_of(code), id)?))
     };
-    let found = (0..coded.len()).into_par_iter().with_min_len(1 << 12).find_first(is_grouped);
-    let Some(code) = found else { return Ok(()) };
+    let found = (0..coded.len()).into_par_iter().with_min_len(1 << 12).find_map_first(doubt);
+    let Some((code, doubt)) = found else { return Ok(()) };
     let id = shown(text(coded.first(code)));
     Err(coded.fault_at(code, |what| {
-        Fault::ambiguous(format!("the {what} {id} {GROUPED}; if it is a name, say --compare text"))
+        Fault::ambiguous(format!("the {what} {id} {doubt}; if it is a name, say --compare text"))
     }))
+}
+
+/// By value `$5` would be `€5`. `merged` has each code's value.
+pub(super) fn refuse_currencies(coded: &Coded<'_>, merged: &[u32]) -> Result<()> {
+    let (sign, mut firsts) = (|code: usize| currency(text(coded.first(code))), HashMap::default());
+    for code in (0..coded.len()).filter(|&code| sign(code).is_some()) {
+        let first = *firsts.entry(merged[code]).or_insert(code);
+        if sign(first) != sign(code) {
+            let [one, other] = [first, code].map(|code| shown(text(coded.first(code))));
+            let cause = format!("{one} and {other} are in different currencies; {AS_TEXT}");
+            return Err(coded.fault_at(code, |_| Fault::ambiguous(cause)));
+        }
+    }
+    Ok(())
 }
 
 /// `3.1` and `3.10` in one table are more likely versions or codes than one number. `merged` has each code's value.
@@ -196,52 +204,35 @@ fn refuse_dressed_numbers(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     }))
 }
 
-/// The whole number that a cell spells in an unusual way.
-fn of_odd_spelling(cell: Cell<'_>) -> Option<i64> {
-    if text(cell).starts_with(|c| ('０'..='９').contains(&c)) {
-        return numeral(&text(cell).nfkc().collect::<String>());
-    }
-    let id = Some(text(cell))
-        .filter(|id| id.starts_with(|c: char| c.is_ascii_digit() || c == '-') && numeral(id).is_none())?;
+/// The numbers that a cell may spell in an unusual way. In a graph, ids such as `1,5` and `1,50` are too usual to be doubted.
+fn odd_numbers(cell: Cell<'_>, purpose: Purpose, stated: Option<DecimalMark>) -> [Option<Id<'static>>; 2] {
+    let id = text(cell);
     // `1e5` may well be hexadecimal.
-    if id.contains(char::is_alphabetic) && !id.contains(['.', '+']) {
-        return None;
+    if numeral(id).is_some() || (id.contains(char::is_alphabetic) && !id.contains(['.', ',', '+'])) {
+        return [None, None];
+    } else if purpose == Purpose::Keys {
+        return loose::numbers(id, stated);
     }
-    let grouped = || {
-        readings(id)
-            .into_iter()
-            .flatten()
-            .map(Number::real)
-            .find(|real| real.fract() == 0.0 && real.abs() < 1e15)
-    };
-    match number(id, true) {
-        Some(Id::Whole(whole)) => Some(whole),
-        _ => grouped().filter(|_| !id.contains(' ')).map(|real| real as i64),
-    }
+    let is_plain = id.starts_with(|c: char| c.is_numeric() || c == '-') && !id.contains(' ');
+    let numbers = is_plain.then(|| loose::numbers(id, stated)).into_iter().flatten();
+    [numbers.flatten().find(|number| matches!(number, Id::Whole(_))), None]
 }
 
-/// Pairs of codes that are one whole number, such as `7`, `007`, `7.0`, `7,0` and the wide `７`.
-fn number_twins(coded: &Coded<'_>) -> Vec<[usize; 2]> {
-    let odd: Vec<_> = coded
-        .each_first(of_odd_spelling)
-        .enumerate()
-        .filter_map(|(code, whole)| Some((whole?, code)))
-        .collect();
-    let (mut firsts, mut twins) = (HashMap::default(), Vec::new());
-    for (whole, code) in odd {
-        let first = *firsts.entry(whole).or_insert(code);
-        twins.extend((first != code).then_some([first, code]));
-    }
+/// Pairs of codes that are one number, such as `7`, `007`, `7.0`, `7,0` and the wide `７`.
+fn number_twins(coded: &Coded<'_>, purpose: Purpose) -> Vec<[usize; 2]> {
+    let odd = coded.each_first(|cell| odd_numbers(cell, purpose, coded.stated_mark())).enumerate();
+    let odd = odd.flat_map_iter(|(code, numbers)| numbers.into_iter().flatten().map(move |id| (id, code)));
+    let (firsts, mut twins) = twins_among(odd.collect());
     if !firsts.is_empty() {
-        let twin = |cell| {
-            if let Some(Id::Whole(whole)) = Sort::Text.value(cell) {
-                firsts.get(&whole).copied()
-            } else {
-                None
-            }
+        let twin = |cell| match Sort::Text.value(cell) {
+            Some(Id::Whole(whole)) => firsts.get(&Id::Whole(whole)).copied(),
+            _ => None,
         };
         twins.par_extend(coded.each_first(twin).enumerate().filter_map(|(code, twin)| Some([twin?, code])));
     }
+    twins.retain(|pair| {
+        !matches!(pair.map(|code| currency(text(coded.first(code)))), [Some(one), Some(other)] if one != other)
+    });
     twins
 }
 

@@ -1,4 +1,4 @@
-//! What a cell is as an id. Numbers, truth values and instants compare by value, and text after Unicode normalisation.
+//! What a cell is as an id. Numbers, truth values, instants and times compare by value, and text after Unicode normalisation.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -7,6 +7,7 @@ use arrow_array::timezone::Tz;
 use rayon::prelude::*;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::stamp::{Stamp, has_zone, in_iso_notation};
 use crate::number::{Number, is_bare, is_missing_number, numeral};
 use crate::table::{Cell, of_decimal};
 
@@ -69,13 +70,20 @@ pub(crate) enum Sort {
     Instant {
         has_zone: bool,
     },
+    /// Times of day with their seconds. Without them, `1:10` could be minutes and seconds.
+    Time,
     Text,
 }
 
 impl Sort {
     /// Those but text, as they are tried.
-    pub const BY_VALUE: [Self; 4] =
-        [Self::Number, Self::Truth, Self::Instant { has_zone: false }, Self::Instant { has_zone: true }];
+    pub const BY_VALUE: [Self; 5] = [
+        Self::Number,
+        Self::Truth,
+        Self::Instant { has_zone: false },
+        Self::Instant { has_zone: true },
+        Self::Time,
+    ];
 
     /// The sort of all these cells that are not missing.
     pub fn of(cells: &[Cell<'_>]) -> Self {
@@ -114,6 +122,7 @@ impl Sort {
                 ["true", "false"].into_iter().find(|truth| text.eq_ignore_ascii_case(truth)).map(Id::of_text)
             }
             (Self::Instant { has_zone }, Cell::Text(text)) => instant(text, has_zone),
+            (Self::Time, Cell::Text(text)) => time_of_day(text),
             _ => None,
         }
     }
@@ -166,17 +175,18 @@ pub(super) fn number(text: &str, may_be_padded: bool) -> Option<Id<'static>> {
     })
 }
 
-/// Whether an offset or a zone follows a time stamp's date and time.
-pub(crate) fn has_zone(stamp: &str) -> bool {
-    stamp.get(11..).is_some_and(|time| time.contains(|c: char| c.is_alphabetic() || "+-".contains(c)))
-}
-
-/// The seconds and nanoseconds of a date or a time stamp as ISO 8601 and RFC 3339 write them.
+/// The seconds and nanoseconds of a date or a time stamp that starts with its year.
 fn instant(text: &str, with_zone: bool) -> Option<Id<'static>> {
     static UTC: LazyLock<Option<Tz>> = LazyLock::new(|| "+00:00".parse().ok());
-    if !(10..64).contains(&text.len()) || text.as_bytes()[4] != b'-' || has_zone(text) != with_zone {
+    if !(8..64).contains(&text.len()) || !matches!(text.as_bytes()[4], b'-' | b'/') {
         return None;
     }
-    let instant = arrow_cast::parse::string_to_datetime(UTC.as_ref()?, text).ok()?;
+    let text = Some(in_iso_notation(text)).filter(|text| has_zone(text) == with_zone)?;
+    let instant = arrow_cast::parse::string_to_datetime(UTC.as_ref()?, &text).ok()?;
     Some(Id::Text(format!("{}s{}", instant.timestamp(), instant.timestamp_subsec_nanos()).into()))
+}
+
+fn time_of_day(text: &str) -> Option<Id<'static>> {
+    let Stamp { date: None, time, rest: "" } = Stamp::of(text)? else { return None };
+    (text.matches(':').count() == 2).then(|| Id::Text(time.to_string().into()))
 }

@@ -11,14 +11,15 @@ use arrow_cast::cast;
 use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, Field, TimeUnit};
 use rayon::prelude::*;
 
-use super::doubts::doubts;
 use super::numbering::{self, Numbering};
-use crate::columnar::{is_uuid, nanoseconds_in, textual, type_name};
+use super::reading::Reading;
+use crate::Compare;
+use crate::columnar::{is_uuid, nanoseconds_in, period, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
-use crate::ids::{Side, Sort};
+use crate::ids::{Notation, Side, Sort};
 use crate::memory::concat;
 use crate::number::is_missing_number;
-use crate::table::{Cell, Origin, Table, View, trimmed};
+use crate::table::{Cell, Origin, Spaces, Table, View, trimmed};
 
 /// The decimals that text may have when it is read as an exact number.
 const TEXT_DECIMALS: i8 = 38;
@@ -99,7 +100,9 @@ impl Column<'_> {
     }
 
     fn described(&self) -> String {
-        format!("{} of {}, which is {}", self.name(), self.table.file, type_name(self.field.data_type()))
+        let stored =
+            period(&self.field).map_or_else(|| type_name(self.field.data_type()), |_| "a period".into());
+        format!("{} of {}, which is {stored}", self.name(), self.table.file)
     }
 
     /// A data frame's library has only guessed the type of a column with no value.
@@ -132,14 +135,15 @@ impl Column<'_> {
         let is_value = |cell: &&str| !cell.is_empty() && !is_missing_number(cell) && Some(*cell) != null;
         let texts =
             &texts.iter().map(|cell| cell.map(trimmed).filter(is_value)).collect::<LargeStringArray>();
-        let doubt_about = doubts(self.table, other.values.data_type());
-        let doubt = |row: usize| Some((row, doubt_about(texts.value(row))?));
+        let reading = Reading::new(self.table, texts, other.values.data_type(), numbering)?;
+        let doubt = |row: usize| Some((row, reading.doubt(texts.value(row))?));
         if let Some((row, doubt)) = (0..texts.len()).into_par_iter().find_map_first(doubt) {
             let cause = format!("the key {} {doubt}", shown(texts.value(row)));
             return Err(self.table.fault_at(row, Fault::ambiguous(cause)));
         }
+        let plain: LargeStringArray = texts.iter().map(|key| Some(reading.respelled(key?))).collect();
         let mut bad = None;
-        for parsed in readings.iter().flat_map(|reading| cast(texts, reading)) {
+        for parsed in readings.iter().flat_map(|to| cast(&plain, to)) {
             let is_bad =
                 |row: usize| parsed.is_null(row) || !texts.value(row).contains(char::is_alphanumeric);
             bad = (0..texts.len()).find(|&row| texts.is_valid(row) && is_bad(row));
@@ -269,34 +273,37 @@ fn whole_keys(views: &[Vec<View<'_>>; 2], numbering: &mut impl Numbering) -> Res
     })))
 }
 
+/// Dates in two notations, or `true` and `t`, would never match.
+fn refuse_two_notations(tables: [&Table; 2], pair: [usize; 2]) -> Result<()> {
+    let samples = [0, 1].map(|side| {
+        let keys = tables[side].sample(pair[side]).into_iter();
+        Vec::from_iter(keys.filter(|key| !key.is_empty() && !is_missing_number(key)))
+    });
+    let notations = samples.each_ref().map(|keys| Vec::from_iter(keys.iter().map(|key| Notation::of(key))));
+    let are_apart = !notations[0].iter().any(|notation| notations[1].contains(notation));
+    let own = notations.iter().position(|notations| !notations.contains(&None));
+    let Some(own) = own.filter(|_| are_apart && samples.iter().all(|keys| !keys.is_empty())) else {
+        return Ok(());
+    };
+    let [one, other] = [own, 1 - own].map(|side| shown(&samples[side][0]));
+    Err(tables[1 - own].fault(Fault::ambiguous(format!(
+        "keys such as {other} cannot match those of {}, such as {one}; write both in one notation, or say --compare text",
+        tables[own].file
+    ))))
+}
+
 /// The keys of two columns of text.
 fn text_keys(
     tables: [&Table; 2],
     pair: [usize; 2],
-    keeps_spaces: bool,
+    spaces: Spaces,
     numbering: &mut impl Numbering,
 ) -> Result<Keyed> {
     let columns = pair.map(|column| [(column, "key")]);
-    let sides = [0, 1].map(|side| Side { keeps_spaces, ..Side::new(tables[side], &columns[side]) });
+    let sides = [0, 1].map(|side| Side { spaces, ..Side::new(tables[side], &columns[side]) });
     let (keyed, sort) = numbering.of_text(&sides)?;
-    let is_plain_text = sort == Sort::Text && tables[0].options.compare.is_none();
-    // Dates in two notations, or `true` and `t`, would never match.
-    let samples = [0, 1].map(|side| {
-        tables[side].sample(pair[side]).into_iter().filter(|key| !key.is_empty()).collect::<Vec<_>>()
-    });
-    for (own, other) in [(0, 1), (1, 0)].into_iter().filter(|_| is_plain_text && numbering.is_first()) {
-        let sort = Sort::of(&samples[own].iter().map(|key| Cell::Text(key)).collect::<Vec<_>>());
-        if !matches!(sort, Sort::Text | Sort::Number)
-            && !samples[other].is_empty()
-            && samples[other].iter().all(|key| sort.value(Cell::Text(key)).is_none())
-        {
-            let [one, another] = [own, other].map(|side| shown(&samples[side][0]));
-            let cause = format!(
-                "keys such as {another} cannot match those of {}, such as {one}; write both in one notation, or say --compare text",
-                tables[own].file
-            );
-            return Err(tables[other].fault(Fault::ambiguous(cause)));
-        }
+    if sort == Sort::Text && tables[0].options.compare != Some(Compare::Text) && numbering.is_first() {
+        refuse_two_notations(tables, pair)?;
     }
     Ok(keyed)
 }
@@ -305,7 +312,10 @@ fn text_keys(
 fn typed_keys(tables: [&Table; 2], pair: [usize; 2], numbering: &mut impl Numbering) -> Result<Keyed> {
     let column = |side: usize| {
         let (table, place) = (tables[side], pair[side]);
-        table.whole_column(place).map(|(field, values)| Column { table, place, field, values })
+        table.whole_column(place).map(|(field, values)| {
+            let values = if period(&field).is_some() { textual(&field, &values) } else { values };
+            Column { table, place, field, values }
+        })
     };
     let mut columns = [column(0)?, column(1)?];
     if let Some(nested) = columns.iter().find(|column| column.values.data_type().is_nested()) {
@@ -349,10 +359,15 @@ pub(crate) fn key_words_by(
     keep_spaces: bool,
 ) -> Result<[KeyWords; 2]> {
     let mut sides = [(); 2].map(|()| KeyWords { columns: Vec::new(), valid: None });
-    let keeps_spaces = keep_spaces || !tables.iter().any(|table| table.is_delimited());
+    let spaces = match tables.map(|table| &table.origin) {
+        [Origin::Typed(_), Origin::Typed(_)] => Spaces::Exact,
+        _ if keep_spaces || !tables.iter().any(|table| table.is_delimited()) => Spaces::Kept,
+        _ => Spaces::Trimmed,
+    };
     for &pair in pairs {
         tables[0].require_column(pair[0]).and_then(|()| tables[1].require_column(pair[1]))?;
         let stored = [0, 1].map(|side| match &tables[side].origin {
+            Origin::Typed(schema) if period(schema.field(pair[side])).is_some() => Some(&DataType::LargeUtf8),
             Origin::Typed(schema) => Some(schema.field(pair[side]).data_type()),
             _ => None,
         });
@@ -362,7 +377,7 @@ pub(crate) fn key_words_by(
         let keyed = match wholes.transpose()?.flatten() {
             Some(keyed) => keyed,
             None if all_are(|stored| *stored == DataType::LargeUtf8) => {
-                text_keys(tables, pair, keeps_spaces, numbering)?
+                text_keys(tables, pair, spaces, numbering)?
             }
             None => typed_keys(tables, pair, numbering)?,
         };

@@ -1,9 +1,9 @@
 //! Tables to join: read whole, with every cell as it was.
 
-mod doubts;
 mod joined;
 mod keys;
 mod numbering;
+mod reading;
 
 use std::io::Read;
 use std::path::Path;

@@ -67,6 +67,8 @@ fn an_id_that_may_be_a_slip_is_refused_until_an_option_says() {
         "may have decimals or group thousands",
     );
     assert_eq!(shown(csv_edges("from,to\n1,02\n2,x\n", |o| o.compare = Some(Compare::Value))), "1>2 2>x");
+    assert_eq!(shown(csv_edges("from;to\n1,0;2\n2,0;3\n", |o| o.compare = Some(Compare::Value))), "1>2 2>3");
+    assert_eq!(shown(csv_edges("from;to\n1,5;1,50\n", |_| {})), "1,5>1,50");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod ids;
 mod items;
+mod keys;
 mod labels;
 mod layout;
 mod limits;

@@ -273,6 +273,13 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
         (files.0.path().join("grouped.csv"), &files.0.path().join("wholes.parquet"), false),
         (semicolons("comma.csv", "7,5"), &text("point.csv", &late("7.5")), false),
         (files.0.path().join("comma.csv"), &wholes, true),
+        (files.0.path().join("comma.csv"), &files.0.path().join("reals.parquet"), true),
+        (semicolons("thousands.csv", "1,200"), &files.0.path().join("wholes.parquet"), false),
+        (files.0.path().join("thousands.csv"), &wholes, false),
+        (files.0.path().join("thousands.csv"), &semicolons("short.csv", "1,2"), false),
+        (semicolons("money.csv", "$7.00"), &wholes, false),
+        (text("dated.csv", &late("6/1/2021")), &text("padded-date.csv", &late("06/01/2021")), false),
+        (text("loose.csv", &|at| stamp(at, ' ').replace("-01-01", "/1/1")), &stamps, true),
         (files.bytes("small.csv", "key\n3\n59999\n"), &wholes, true),
     ];
     for (left, right, is_sound) in cases {

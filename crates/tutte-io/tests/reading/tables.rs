@@ -1,12 +1,9 @@
-//! Tables to join and their keys, and edge lists in Parquet.
+//! Tables to join, and edge lists in Parquet.
 
 use std::sync::Arc;
 
-use arrow_array::types::{Int8Type, Int32Type};
-use arrow_array::{
-    ArrayRef, BooleanArray, Date32Array, Decimal128Array, DictionaryArray, Float32Array, Float64Array,
-    Int8Array, Int64Array, ListArray, RecordBatch, StringArray, TimestampMillisecondArray, UInt64Array,
-};
+use arrow_array::types::Int32Type;
+use arrow_array::{ArrayRef, Date32Array, Float64Array, Int64Array, ListArray, RecordBatch, StringArray};
 use parquet::arrow::ArrowWriter;
 use parquet::column::writer::ColumnWriter;
 use parquet::file::writer::SerializedFileWriter;
@@ -14,43 +11,46 @@ use parquet::schema::parser::parse_message_type;
 use proptest::prelude::*;
 use tutte_io::ErrorKind::{Ambiguous, Malformed, Truncated, Weight};
 use tutte_io::{
-    Compare, DecimalMark, ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat,
-    TableOptions, key_words, parse_graph, parse_table,
+    ErrorKind, Format, JoinedColumns, JoinedWriter, Result, Table, TableFormat, TableOptions, key_words,
+    parse_graph, parse_table,
 };
 
 use crate::{assert_refused, shown, some};
 
-fn csv_with(text: impl AsRef<[u8]>, change: impl FnOnce(&mut TableOptions)) -> Result<Table> {
+pub fn csv_with(text: impl AsRef<[u8]>, change: impl FnOnce(&mut TableOptions)) -> Result<Table> {
     let mut options = TableOptions::default();
     options.keys = vec!["key".to_owned()];
     change(&mut options);
     parse_table(text.as_ref(), "input.csv", TableFormat::Csv, &options)
 }
 
-fn csv(text: impl AsRef<[u8]>) -> Result<Table> {
+pub fn csv(text: impl AsRef<[u8]>) -> Result<Table> {
     csv_with(text, |_| {})
 }
 
 fn parquet(columns: &[(&str, ArrayRef)]) -> Vec<u8> {
-    let batch = RecordBatch::try_from_iter(columns.iter().cloned()).unwrap();
+    parquet_of(&RecordBatch::try_from_iter(columns.iter().cloned()).unwrap())
+}
+
+pub fn parquet_of(batch: &RecordBatch) -> Vec<u8> {
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
-    writer.write(&batch).unwrap();
+    writer.write(batch).unwrap();
     writer.into_inner().unwrap()
 }
 
-fn from_parquet(bytes: &[u8]) -> Result<Table> {
+pub fn from_parquet(bytes: &[u8]) -> Result<Table> {
     parse_table(bytes, "input.parquet", TableFormat::Parquet, &TableOptions::default())
 }
 
-fn typed(column: impl arrow_array::Array + 'static) -> Table {
+pub fn typed(column: impl arrow_array::Array + 'static) -> Table {
     from_parquet(&parquet(&[("key", Arc::new(column))])).unwrap()
 }
 
-fn texts(cells: &str) -> Table {
+pub fn texts(cells: &str) -> Table {
     csv(format!("key\n{}", cells.replace(' ', "\n"))).unwrap()
 }
 
-fn as_csv(table: &Table) -> String {
+pub fn as_csv(table: &Table) -> String {
     let (mut text, columns) = (Vec::new(), JoinedColumns::new(table, None, &[]).unwrap());
     let mut writer = JoinedWriter::csv(&mut text, columns, "").unwrap();
     writer.write(&(0..table.rows() as u32).collect::<Vec<_>>(), &[]).unwrap();
@@ -59,7 +59,7 @@ fn as_csv(table: &Table) -> String {
 }
 
 /// The pairs of rows whose first columns are equal.
-fn equal(left: &Table, right: &Table) -> Result<Vec<[usize; 2]>> {
+pub fn equal(left: &Table, right: &Table) -> Result<Vec<[usize; 2]>> {
     let sides = key_words([left, right], &[[0, 0]], false)?;
     let key = |side: usize, row: usize| {
         let is_valid = sides[side].valid.as_ref().is_none_or(|valid| valid[row] != 0);
@@ -149,78 +149,6 @@ fn bad_tables_give_the_line_and_the_cause() {
 }
 
 #[test]
-fn keys_compare_by_value_and_nothing_is_rounded_into_a_match() {
-    let whole = typed(Int64Array::from(vec![Some(1), None, Some(-1), Some((1 << 53) + 1)]));
-    let cents = typed(Decimal128Array::from(vec![100, 101]).with_precision_and_scale(9, 2).unwrap());
-    let reals = typed(Float64Array::from(vec![2f64.powi(53), 1.0, f64::NAN, -0.0]));
-    let (days, stamps) = (
-        typed(Date32Array::from(vec![1, 400_000])),
-        TimestampMillisecondArray::from(vec![86_400_001, 86_400_000]),
-    );
-    let words: DictionaryArray<Int8Type> = ["b", "a"].into_iter().collect();
-    for (left, right, pairs) in [
-        (&whole, &typed(Int8Array::from(vec![-1, 0])), vec![[2, 0]]),
-        (&whole, &typed(UInt64Array::from(vec![u64::MAX, 1])), vec![[0, 1]]),
-        (&whole, &texts("01 9007199254740992 9007199254740993"), vec![[0, 0], [3, 2]]),
-        (&whole, &texts("1.0 1.4 99999999999999999999"), vec![[0, 0]]),
-        (&whole, &cents, vec![[0, 0]]),
-        (&whole, &reals, vec![[0, 1]]),
-        (&texts("1.005 1.010"), &cents, vec![[1, 1]]),
-        (&reals, &texts("NaN 0"), vec![[2, 0], [3, 1]]),
-        (&typed(Float32Array::from(vec![0.1])), &texts("0.1"), vec![[0, 0]]),
-        (&days, &typed(stamps.clone()), vec![[0, 1]]),
-        (&days, &texts("1970-01-02T09:00:00 1970-01-02 3065-03-01"), vec![[0, 1], [1, 2]]),
-        (&typed(stamps.clone().with_timezone("UTC")), &texts("1970-01-02T01:00:00+01:00"), vec![[1, 0]]),
-        (&typed(BooleanArray::from(vec![false, true])), &texts("TRUE"), vec![[1, 0]]),
-        (&typed(words), &texts("a"), vec![[1, 0]]),
-    ] {
-        assert_eq!(equal(left, right).unwrap(), pairs, "{} with {}", as_csv(left), as_csv(right));
-    }
-    for bad in ["x1", "-", "."] {
-        assert_refused(
-            equal(&whole, &texts(&format!("1 {bad}"))),
-            Malformed,
-            3,
-            "`key` of input.parquet, which is Int64",
-        );
-    }
-    let refused =
-        |left: &Table, right: &Table, words| assert_refused(equal(left, right), ErrorKind::Format, 0, words);
-    refused(&typed(StringArray::from(vec!["1"])), &whole, "which is text, cannot be compared with `key`");
-    refused(&days, &typed(stamps.with_timezone("UTC")), "as only one has a zone");
-}
-
-#[test]
-fn a_time_is_never_put_in_a_zone_by_a_guess() {
-    // 01:30 UTC on the day on which Berlin's clocks go back.
-    let stamps = TimestampMillisecondArray::from(vec![1_729_992_600_000]);
-    let (plain, berlin) = (typed(stamps.clone()), typed(stamps.with_timezone("Europe/Berlin")));
-    for (column, key, words) in [
-        (&plain, "2024-10-27T02:30:00+01:00", "has a zone"),
-        (&plain, "2024-10-27T01:30:00Z", "has a zone"),
-        (&typed(Date32Array::from(vec![0])), "1970-01-01T00:00:00Z", "has a zone"),
-        (&berlin, "2024-10-27T02:30:00", "as the clocks change"),
-        (&berlin, "2024-03-31T02:30:00", "as the clocks change"),
-    ] {
-        assert_refused(equal(column, &texts(&format!("2024-01-01 {key}"))), Ambiguous, 3, words);
-    }
-    assert_eq!(equal(&berlin, &texts("2024-10-27T03:30:00 2024-10-27T02:30:00+01:00")).unwrap(), [[0, 1]]);
-}
-
-#[test]
-fn a_key_never_misses_its_partner_by_its_decimal_mark() {
-    let (grouped, commas) = ("key;a\n350;x\n1.200;y\n", csv("key;a\n3,25;x\n1,50;y\n").unwrap());
-    let stated = csv_with(grouped, |options| options.decimal_mark = Some(DecimalMark::Point)).unwrap();
-    for other in [texts("1200 1.2"), typed(Float64Array::from(vec![1200.0, 1.2]))] {
-        assert_refused(equal(&csv(grouped).unwrap(), &other), Ambiguous, 3, "`1.200` may have decimals");
-        assert_eq!(equal(&stated, &other).unwrap(), [[1, 1]]);
-    }
-    assert_refused(equal(&commas, &texts("1.5")), Ambiguous, 2, "two decimal marks");
-    assert_eq!(equal(&commas, &commas).unwrap(), [[0, 0], [1, 1]]);
-    assert_eq!(equal(&texts("1.5 1.50 1.5.1"), &texts("1.50")).unwrap(), [[1, 0]]);
-}
-
-#[test]
 fn parquet_cells_keep_their_types_through_a_join() {
     let lists = ListArray::from_iter_primitive::<Int32Type, _, _>([Some([Some(1), None]), None]);
     let table = from_parquet(&parquet(&[
@@ -299,43 +227,6 @@ proptest! {
             Ok(table) => prop_assert!(table.rows() <= 3),
             Err(error) => prop_assert_eq!(error.file, "input.parquet"),
         }
-    }
-}
-
-#[test]
-fn keys_of_text_compare_by_value_where_they_all_have_one() {
-    for (left, right, pairs) in [
-        ("0 7 \"\" 4294967303", "7 \"\" 4294967303 -0", vec![[0, 3], [1, 0], [3, 2]]),
-        ("4.0 2e1 NA 2.50", "20 NA 4 2.5 NULL", vec![[0, 2], [1, 0], [3, 3]]),
-        ("True FALSE", "false", vec![[1, 0]]),
-        ("2024-01-01 2024-01-02T09:00:00", "2024-01-01T00:00:00.000 2024-01-02", vec![[0, 0]]),
-        ("2024-01-01T01:00:00+01:00", "2024-01-01T00:00:00Z", vec![[0, 0]]),
-        ("01 1 a A", "1 01 a", vec![[0, 1], [1, 0], [2, 2]]),
-        ("u\u{308} '=x", "=x ü", vec![[0, 1], [1, 0]]),
-        ("10000000000000000001", "10000000000000000002 10000000000000000001.0", vec![[0, 1]]),
-    ] {
-        assert_eq!(equal(&texts(left), &texts(right)).unwrap(), pairs, "{left} with {right}");
-    }
-    assert_eq!(equal(&texts("1 NA"), &typed(Float64Array::from(vec![1.0]))).unwrap(), [[0, 0]]);
-}
-
-#[test]
-fn keys_that_may_be_meant_to_match_are_refused_until_an_option_says() {
-    let with = |keys: &str, change: fn(&mut TableOptions)| {
-        csv_with(format!("key\n{}", keys.replace(' ', "\n")), change).unwrap()
-    };
-    let cases: [(_, _, _, fn(&mut TableOptions), _); 6] = [
-        ("01067", "1067", "--compare value", |o| o.compare = Some(Compare::Value), 1),
-        ("01067", "1067", "--compare text", |o| o.compare = Some(Compare::Text), 0),
-        ("Bern", "bern", "--compare text", |o| o.compare = Some(Compare::Text), 0),
-        ("NA EU", "NA EU", "--null NA", |o| o.null = some("NA"), 1),
-        ("NA EU", "NA EU", "--null ''", |o| o.null = some(""), 2),
-        ("2024-01-31", "31/01/2024", "one notation", |o| o.compare = Some(Compare::Text), 0),
-    ];
-    for (left, right, words, settle, matches) in cases {
-        let error = equal(&texts(left), &texts(right)).unwrap_err();
-        assert!(error.kind == Ambiguous && error.cause.contains(words), "{error}");
-        assert_eq!(equal(&with(left, settle), &with(right, settle)).unwrap().len(), matches);
     }
 }
 

@@ -1,0 +1,62 @@
+//! The values that text may stand for, however it is spelled. Such text could also be a code, as `1,50` and `3:16` are. So it compares
+//! by these values only where that is asked for, and otherwise they show which ids may be meant as one.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::stamp::{DateNotation, Stamp};
+use super::value::{Id, Sort, number};
+use crate::DecimalMark;
+use crate::number::undressed;
+use crate::table::Cell;
+
+/// The number that text is if its decimal mark is a point, and if it is a comma. A `stated` mark settles which the comma of `1,200` is.
+pub(super) fn numbers(text: &str, stated: Option<DecimalMark>) -> [Option<Id<'static>>; 2] {
+    if text.len() > 100 || text.contains(|c: char| c.is_ascii_alphabetic() && !matches!(c, 'e' | 'E')) {
+        return [None, None];
+    }
+    let text = if text.is_ascii() { Cow::from(text) } else { text.nfkc().collect::<String>().into() };
+    let read = |mark| number(&undressed(&text, mark)?, true);
+    match stated.filter(|_| text.contains(',')).and_then(read) {
+        Some(number) => [Some(number), None],
+        None => [DecimalMark::Point, DecimalMark::Comma].map(read),
+    }
+}
+
+/// What keys must share to be equal, among those that are neither names nor numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Notation {
+    Truth,
+    Instant { has_zone: bool },
+    Date(DateNotation),
+    Time,
+}
+
+impl Notation {
+    pub fn of(text: &str) -> Option<Self> {
+        let truth = || Sort::Truth.value(Cell::Text(text)).map(|_| Self::Truth);
+        moment(text).map(|(notation, _)| notation).or_else(truth)
+    }
+}
+
+/// The notation of a date or a time, and its value in that.
+pub(super) fn moment(text: &str) -> Option<(Notation, Id<'static>)> {
+    let instant = |has_zone| {
+        let value = Sort::Instant { has_zone }.value(Cell::Text(text))?;
+        Some((Notation::Instant { has_zone }, value.into_owned()))
+    };
+    instant(false).or_else(|| instant(true)).or_else(|| {
+        let Stamp { date, time, .. } = Stamp::of(text).filter(|stamp| stamp.rest.is_empty())?;
+        let notation = date.map_or(Notation::Time, |(notation, _)| Notation::Date(notation));
+        Some((notation, Id::Text(format!("{date:?}{time}").into())))
+    })
+}
+
+/// The value of a number, a date or a time.
+pub(super) fn value(text: &str, stated: Option<DecimalMark>) -> Option<Id<'static>> {
+    let [point, comma] = numbers(text, stated);
+    // No name is spelled with a zero byte.
+    let of_moment = |(notation, value): (_, Id<'_>)| format!("\0{notation:?}{}", value.into_text());
+    point.or(comma).or_else(|| Some(Id::Text(of_moment(moment(text)?).into())))
+}

@@ -1,0 +1,89 @@
+//! Keys in text as values of the other table's type: how Arrow must have them spelled, and which could be more than one.
+
+use std::borrow::Cow;
+
+use arrow_array::timezone::Tz;
+use arrow_array::{Array, LargeStringArray};
+use arrow_cast::parse::string_to_datetime;
+use arrow_schema::DataType;
+use chrono::{TimeZone, Utc};
+use rayon::prelude::*;
+
+use super::numbering::Numbering;
+use crate::DecimalMark;
+use crate::error::Result;
+use crate::ids::{has_zone, in_iso_notation};
+use crate::number::{EITHER_MARK, currency, readings, undressed};
+use crate::table::Table;
+
+/// How the keys of a table of text are read as one type.
+pub(super) struct Reading<'a> {
+    table: &'a Table,
+    stored: &'a DataType,
+    zone: Option<Tz>,
+    /// The decimal mark, if it was stated or some key shows it.
+    mark: Option<DecimalMark>,
+}
+
+/// Whether a key with a point or a comma is a number by each decimal mark.
+fn marks_of(key: &str) -> [bool; 2] {
+    if key.contains(['.', ',']) { readings(key).map(|number| number.is_some()) } else { [false; 2] }
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(
+        table: &'a Table,
+        keys: &LargeStringArray,
+        stored: &'a DataType,
+        numbering: &mut impl Numbering,
+    ) -> Result<Self> {
+        let mut mark = table.options.decimal_mark;
+        for (proof, shown) in [([true, false], DecimalMark::Point), ([false, true], DecimalMark::Comma)] {
+            let is_lacking = || (0..keys.len()).into_par_iter().all(|row| marks_of(keys.value(row)) != proof);
+            if mark.is_none() && stored.is_numeric() && !numbering.holds_for_all(is_lacking())? {
+                mark = Some(shown);
+            }
+        }
+        let zone = if let DataType::Timestamp(_, Some(zone)) = stored { zone.parse().ok() } else { None };
+        Ok(Self { table, stored, zone, mark })
+    }
+
+    /// A key as Arrow reads it. A sum of money stays as it is, since the other table has no currency.
+    pub fn respelled<'k>(&self, key: &'k str) -> Cow<'k, str> {
+        if !self.stored.is_numeric() {
+            return in_iso_notation(key);
+        }
+        let plain = undressed(key, self.mark.unwrap_or(DecimalMark::Point));
+        plain.filter(|_| currency(key).is_none()).unwrap_or(key.into())
+    }
+
+    /// What is in doubt about a key.
+    pub fn doubt(&self, key: &str) -> Option<&'static str> {
+        if self.mark == Some(DecimalMark::Point) && self.stored.is_numeric() && !key.contains(',') {
+            return None;
+        } else if self.stored.is_numeric() {
+            return match (self.mark, marks_of(key)) {
+                (None, [true, true]) => {
+                    (key.contains(',') || self.table.delimiter() == Some(';')).then_some(EITHER_MARK)
+                }
+                (Some(DecimalMark::Point), [false, true]) | (Some(DecimalMark::Comma), [true, false]) => {
+                    Some("has another decimal mark than --decimal or the other keys say; write them alike")
+                }
+                _ => None,
+            };
+        }
+        let key = in_iso_notation(key);
+        let time = || string_to_datetime(&Utc, &key).ok().map(|time| time.naive_utc());
+        match (self.stored, &self.zone) {
+            (DataType::Date32 | DataType::Date64 | DataType::Timestamp(_, None), _) => (has_zone(&key)
+                && time().is_some())
+            .then_some("has a zone, but the other table's keys have none; give both a zone, or neither"),
+            (_, Some(zone)) if !has_zone(&key) => {
+                zone.from_local_datetime(&time()?).single().is_none().then_some(
+                    "is skipped or repeated as the clocks change in the other table's zone; add its offset",
+                )
+            }
+            _ => None,
+        }
+    }
+}
