@@ -16,7 +16,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 use serde_json::Value;
 
-pub(crate) use self::types::{as_text, is_uuid, nanoseconds_in, period, textual, type_name};
+pub(crate) use self::types::{PRINTED_PERIODS, as_text, is_uuid, nanoseconds_in, period, textual, type_name};
 pub use self::write::{CellType, ParquetWriter};
 pub(crate) use self::write::{Sink, io_error};
 use crate::error::Fault;

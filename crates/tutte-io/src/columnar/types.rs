@@ -79,7 +79,10 @@ pub(crate) fn period(field: &Field) -> Option<String> {
     Some(serde_json::from_str::<serde_json::Value>(notes).ok()?["freq"].as_str()?.to_owned())
 }
 
-/// A day, month, quarter or year as pandas prints it. Any other period is its number and its frequency.
+/// The frequencies of days, months, and the calendar's quarters and years.
+pub(crate) const PRINTED_PERIODS: [&str; 5] = ["D", "M", "Q-DEC", "Y-DEC", "A-DEC"];
+
+/// One of those as pandas prints it. Any other period is its number and its frequency.
 fn period_text(number: i64, frequency: &str) -> String {
     let of_year =
         |parts: i128| (1970 + i128::from(number).div_euclid(parts), i128::from(number).rem_euclid(parts) + 1);

@@ -101,7 +101,7 @@ impl<'t> Coded<'t> {
         if coded.is_exact {
             coded.find_missing();
         } else if !coded.each_first(|cell| matches!(cell, Cell::Whole(_))).all(|is_whole| is_whole) {
-            coded.merge_spellings(&chunks, sort)?;
+            coded.merge_spellings(&chunks, sort, purpose)?;
             slips::refuse(&coded, purpose)?;
         }
         Ok(coded)
@@ -238,13 +238,28 @@ impl<'t> Coded<'t> {
     }
 
     /// Gives one code to the spellings of one value.
-    fn merge_spellings(&mut self, chunks: &[View<'_>], sort: Option<Sort>) -> Result<()> {
+    fn merge_spellings(&mut self, chunks: &[View<'_>], sort: Option<Sort>, purpose: Purpose) -> Result<()> {
         let cells: Vec<Cell<'_>> = self.each_first(|cell| cell).collect();
         let (compare, sort) = (self.compare(), sort.unwrap_or_else(|| Sort::of(&cells)));
-        let sort = if compare == Some(Compare::Text) { Sort::Text } else { sort };
-        if compare.map_or(sort == Sort::Number, |compare| compare == Compare::Value) {
-            slips::refuse_grouped(self)?;
+        // Where both tables could have stored numbers, text such as `3.10` is a code.
+        let are_codes = sort == Sort::Number && self.sides.iter().all(|side| side.spaces == Spaces::Exact);
+        let sort = if compare == Some(Compare::Text) || are_codes { Sort::Text } else { sort };
+        let has_numbers = compare.map_or(sort == Sort::Number, |compare| compare == Compare::Value);
+        if has_numbers {
+            slips::refuse_grouped(self, purpose)?;
         }
+        let may_group =
+            has_numbers && self.sides.iter().any(|side| slips::groups_by_points(side.table, purpose));
+        let value = |(code, &cell)| match cell {
+            Cell::Text(text)
+                if may_group
+                    && slips::groups_by_points(self.table_of(code), purpose)
+                    && let [_, Some(grouped)] = loose::numbers(text, None) =>
+            {
+                Some(grouped)
+            }
+            _ => self.value(sort, cell),
+        };
         let is_value = |cell: &Cell<'_>| match *cell {
             Cell::Text(text) => {
                 sort == Sort::Text
@@ -256,7 +271,7 @@ impl<'t> Coded<'t> {
         let mut missing =
             cells.par_iter().position_any(|&cell| cell == Cell::Missing).map(|code| code as u32);
         if self.spellings.iter().any(|copies| copies.has_escapes) || !cells.par_iter().all(is_value) {
-            let values: Vec<Option<Id<'_>>> = cells.par_iter().map(|&cell| self.value(sort, cell)).collect();
+            let values: Vec<Option<Id<'_>>> = cells.par_iter().enumerate().map(value).collect();
             let (parts, mut merged) = (values.chunks(BATCH_ROWS).collect::<Vec<_>>(), vec![0; values.len()]);
             let kept = intern(&parts, merged.chunks_mut(BATCH_ROWS).collect())
                 .map_err(|fault| self.sides[0].table.fault(fault))?;

@@ -18,7 +18,7 @@ use hashbrown::HashTable;
 
 pub(crate) use self::coded::{Coded, Purpose, Side};
 pub(crate) use self::loose::Notation;
-pub(crate) use self::stamp::{has_zone, in_iso_notation};
+pub(crate) use self::stamp::{DateNotation, has_zone, in_iso_notation, leading_date};
 pub(crate) use self::value::{Id, Sort, composed};
 use crate::error::Fault;
 use crate::graph::MAX_VERTICES;

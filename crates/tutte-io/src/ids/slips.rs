@@ -9,7 +9,7 @@ use super::value::{Id, Sort};
 use super::{Coded, Purpose};
 use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
-use crate::number::{EITHER_MARK, currency, is_placeholder, numeral, readings};
+use crate::number::{EITHER_MARK, OTHER_MARK, currency, is_placeholder, numeral, readings};
 use crate::table::{Cell, Table};
 
 /// Slips of case are a matter of tables that people type, which have no more cells than this.
@@ -125,24 +125,35 @@ fn refuse_placeholders(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     }))
 }
 
+/// Whether the point in a key such as `1.200` was stated to group thousands. A table with commas between its cells is more likely to have decimal points.
+pub(super) fn groups_by_points(table: &Table, purpose: Purpose) -> bool {
+    purpose == Purpose::Keys
+        && table.options.decimal_mark == Some(DecimalMark::Comma)
+        && table.is_delimited()
+        && table.delimiter() != Some(',')
+}
+
 /// What is in doubt about the value of an id such as `1,200`, or of `1.200` in a table whose decimal mark may be the comma.
-fn doubt_of_mark(table: &Table, id: &str) -> Option<&'static str> {
-    let stated = table.options.decimal_mark;
-    let (is_doubtful, doubt) = match id.contains(',') {
-        true => (stated.is_none(), EITHER_MARK),
-        false => (
-            stated.map_or(table.delimiter() == Some(';'), |mark| mark == DecimalMark::Comma),
-            "may have decimals or group thousands; say --decimal point, or write it without the point",
+fn doubt_of_mark(table: &Table, id: &str, purpose: Purpose) -> Option<&'static str> {
+    let (stated, marks) = (table.options.decimal_mark, readings(id).map(|number| number.is_some()));
+    let has_commas = table.is_delimited()
+        && stated.map_or(table.delimiter() == Some(';'), |mark| mark == DecimalMark::Comma);
+    match marks {
+        [true, true] if id.contains(',') => stated.is_none().then_some(EITHER_MARK),
+        _ if groups_by_points(table, purpose) => (marks == [true, false]).then_some(OTHER_MARK),
+        [true, true] if has_commas && stated.is_none() && purpose == Purpose::Keys => Some(EITHER_MARK),
+        [true, true] if has_commas => Some(
+            "may have decimals or group thousands; say --decimal point if it has decimals, or else write it without the point",
         ),
-    };
-    (is_doubtful && readings(id).iter().all(Option::is_some)).then_some(doubt)
+        _ => None,
+    }
 }
 
 /// By value `1.000` would be `1`, and not `1000`.
-pub(super) fn refuse_grouped(coded: &Coded<'_>) -> Result<()> {
+pub(super) fn refuse_grouped(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     let doubt = |code: usize| {
         let id = Some(text(coded.first(code))).filter(|id| id.contains(['.', ',']))?;
-        Some((code, doubt_of_mark(coded.table_of(code), id)?))
+        Some((code, doubt_of_mark(coded.table_of(code), id, purpose)?))
     };
     let found = (0..coded.len()).into_par_iter().with_min_len(1 << 12).find_map_first(doubt);
     let Some((code, doubt)) = found else { return Ok(()) };

@@ -2,25 +2,32 @@
 
 use std::borrow::Cow;
 
-use chrono::NaiveTime;
+use chrono::{Datelike, NaiveDate, NaiveTime};
 
 use crate::number::digits;
 
 /// How a date is written. Dates in two notations cannot be compared, since the day or the month may come first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct DateNotation {
-    mark: char,
-    /// The digits of the year, if that comes last.
-    last_year: Option<usize>,
+pub(crate) enum DateNotation {
+    /// `2021-06-01` or `2021/6/1`
+    Iso,
+    /// `2021.6.1`, which could as well be a version
+    Dotted,
+    /// `2021-06`
+    Month,
+    /// `6/1/2021` or `1.6.21`
+    YearLast { mark: char, has_century: bool },
+    /// `1-Jun-21` or `June 1, 2021`
+    NamedMonth { has_century: bool },
 }
 
-const ISO: DateNotation = DateNotation { mark: '-', last_year: None };
+/// A notation and a date's numbers. Unless the month has a name, they are in the order of the text.
+type Date = (DateNotation, [u64; 3]);
 
 /// A date, a time of day, or both.
 #[derive(Debug)]
 pub(super) struct Stamp<'a> {
-    /// Its numbers are in the order of the text.
-    pub date: Option<(DateNotation, [u64; 3])>,
+    pub date: Option<Date>,
     pub time: NaiveTime,
     /// What follows the time, such as its zone.
     pub rest: &'a str,
@@ -28,33 +35,57 @@ pub(super) struct Stamp<'a> {
 
 impl<'a> Stamp<'a> {
     pub fn of(text: &'a str) -> Option<Self> {
-        if text.len() >= 64 || !text.starts_with(|c: char| c.is_ascii_digit()) {
-            return None;
-        }
-        let (first, later) = text.split_once([' ', 'T']).unwrap_or((text, ""));
-        let date = date(first.trim_end_matches(','));
-        let (time, rest) = match date {
-            Some(_) if later.is_empty() => (NaiveTime::MIN, ""),
-            Some(_) => time(later)?,
-            None => time(text)?,
-        };
+        let (date, later) = leading_date(text).map_or((None, text), |(date, later)| (Some(date), later));
+        let (time, rest) =
+            if date.is_some() && later.is_empty() { (NaiveTime::MIN, "") } else { time(later)? };
         Some(Self { date, time, rest })
     }
 }
 
-fn date(text: &str) -> Option<(DateNotation, [u64; 3])> {
-    let mark = text.chars().find(|c| !c.is_ascii_digit()).filter(|&mark| "-/.".contains(mark))?;
+/// The date that text starts with, and what follows where a time would.
+pub(crate) fn leading_date(text: &str) -> Option<(Date, &str)> {
+    if !(6..64).contains(&text.len()) {
+        return None;
+    }
+    let end = text.bytes().position(|byte| !matches!(byte, b'-'..=b'9')).unwrap_or(text.len());
+    let (date, later) =
+        in_figures(&text[..end]).map(|date| (date, &text[end..])).or_else(|| with_named_month(text))?;
+    let time = [" ", "T", ", "].into_iter().find_map(|gap| later.strip_prefix(gap));
+    Some((date, time.or(later.is_empty().then_some(later))?))
+}
+
+fn in_figures(text: &str) -> Option<Date> {
+    let mark = text.chars().find(|c| !c.is_ascii_digit())?;
     let (first, later) = text.split_once(mark)?;
-    let (second, third) = later.split_once(mark)?;
-    let numbers = [digits(first.as_bytes())?, digits(second.as_bytes())?, digits(third.as_bytes())?];
-    let (notation, day_and_month) = match (first.len(), second.len(), third.len()) {
-        // With points it could as well be a version.
-        (4, 1 | 2, 1 | 2) if mark == '.' => (DateNotation { mark, ..ISO }, &numbers[1..]),
-        (4, 1 | 2, 1 | 2) => (ISO, &numbers[1..]),
-        (1 | 2, 1 | 2, year @ (2 | 4)) => (DateNotation { mark, last_year: Some(year) }, &numbers[..2]),
+    let (second, third) =
+        later.split_once(mark).map_or((later, None), |(second, third)| (second, Some(third)));
+    let notation = match (first.len(), second.len(), third.map(str::len), mark) {
+        (4, 1 | 2, None, '-' | '/') => DateNotation::Month,
+        (4, 1 | 2, Some(1 | 2), '.') => DateNotation::Dotted,
+        (4, 1 | 2, Some(1 | 2), _) => DateNotation::Iso,
+        (1 | 2, 1 | 2, Some(year @ (2 | 4)), _) => DateNotation::YearLast { mark, has_century: year == 4 },
         _ => return None,
     };
-    day_and_month.iter().all(|number| (1..=31).contains(number)).then_some((notation, numbers))
+    let numbers =
+        [digits(first.as_bytes())?, digits(second.as_bytes())?, digits(third.unwrap_or("1").as_bytes())?];
+    let is_date = match numbers {
+        [1..=31, 1..=12, _] | [1..=12, 1..=31, _] if first.len() < 4 => true,
+        [_, 1..=12, 1..=31] => first.len() == 4,
+        _ => false,
+    };
+    is_date.then_some((notation, numbers))
+}
+
+fn with_named_month(text: &str) -> Option<(Date, &str)> {
+    let format = match text.as_bytes() {
+        [b'0'..=b'9', b'-', b'A'..=b'z', ..] | [b'0'..=b'3', _, b'-', b'A'..=b'z', ..] => "%d-%B-%Y",
+        [b'0'..=b'9', b' ', b'A'..=b'z', ..] | [b'0'..=b'3', _, b' ', b'A'..=b'z', ..] => "%d %B %Y",
+        [b'A'..=b'S', ..] if text.contains(", ") => "%B %d, %Y",
+        _ => return None,
+    };
+    let (date, later) = NaiveDate::parse_and_remainder(text, format).ok()?;
+    let numbers = [date.year().try_into().ok()?, date.month().into(), date.day().into()];
+    Some(((DateNotation::NamedMonth { has_century: date.year() > 99 }, numbers), later))
 }
 
 fn time(text: &str) -> Option<(NaiveTime, &str)> {
@@ -75,7 +106,7 @@ pub(crate) fn in_iso_notation(text: &str) -> Cow<'_, str> {
         _ => false,
     };
     match (!is_iso).then(|| Stamp::of(text)).flatten() {
-        Some(Stamp { date: Some((ISO, [year, month, day])), time, rest }) => {
+        Some(Stamp { date: Some((DateNotation::Iso, [year, month, day])), time, rest }) => {
             format!("{year:04}-{month:02}-{day:02}T{time}{rest}").into()
         }
         _ => text.into(),

@@ -11,12 +11,13 @@ use arrow_cast::cast;
 use arrow_schema::{DECIMAL256_MAX_PRECISION, DataType, Field, TimeUnit};
 use rayon::prelude::*;
 
+use super::notations;
 use super::numbering::{self, Numbering};
 use super::reading::Reading;
 use crate::Compare;
-use crate::columnar::{is_uuid, nanoseconds_in, period, textual, type_name};
+use crate::columnar::{PRINTED_PERIODS, is_uuid, nanoseconds_in, period, textual, type_name};
 use crate::error::{Error, ErrorKind, Fault, Result, shown};
-use crate::ids::{Notation, Side, Sort};
+use crate::ids::{Side, Sort};
 use crate::memory::concat;
 use crate::number::is_missing_number;
 use crate::table::{Cell, Origin, Spaces, Table, View, trimmed};
@@ -273,25 +274,6 @@ fn whole_keys(views: &[Vec<View<'_>>; 2], numbering: &mut impl Numbering) -> Res
     })))
 }
 
-/// Dates in two notations, or `true` and `t`, would never match.
-fn refuse_two_notations(tables: [&Table; 2], pair: [usize; 2]) -> Result<()> {
-    let samples = [0, 1].map(|side| {
-        let keys = tables[side].sample(pair[side]).into_iter();
-        Vec::from_iter(keys.filter(|key| !key.is_empty() && !is_missing_number(key)))
-    });
-    let notations = samples.each_ref().map(|keys| Vec::from_iter(keys.iter().map(|key| Notation::of(key))));
-    let are_apart = !notations[0].iter().any(|notation| notations[1].contains(notation));
-    let own = notations.iter().position(|notations| !notations.contains(&None));
-    let Some(own) = own.filter(|_| are_apart && samples.iter().all(|keys| !keys.is_empty())) else {
-        return Ok(());
-    };
-    let [one, other] = [own, 1 - own].map(|side| shown(&samples[side][0]));
-    Err(tables[1 - own].fault(Fault::ambiguous(format!(
-        "keys such as {other} cannot match those of {}, such as {one}; write both in one notation, or say --compare text",
-        tables[own].file
-    ))))
-}
-
 /// The keys of two columns of text.
 fn text_keys(
     tables: [&Table; 2],
@@ -302,8 +284,8 @@ fn text_keys(
     let columns = pair.map(|column| [(column, "key")]);
     let sides = [0, 1].map(|side| Side { spaces, ..Side::new(tables[side], &columns[side]) });
     let (keyed, sort) = numbering.of_text(&sides)?;
-    if sort == Sort::Text && tables[0].options.compare != Some(Compare::Text) && numbering.is_first() {
-        refuse_two_notations(tables, pair)?;
+    if sort == Sort::Text && tables[0].options.compare != Some(Compare::Text) {
+        notations::refuse_two(tables, pair, numbering)?;
     }
     Ok(keyed)
 }
@@ -344,6 +326,20 @@ fn typed_keys(tables: [&Table; 2], pair: [usize; 2], numbering: &mut impl Number
     }))
 }
 
+/// Periods that are not spelled as pandas prints them can only equal periods of their frequency.
+fn require_like_periods(tables: [&Table; 2], frequencies: [Option<String>; 2]) -> Result<()> {
+    for (table, own) in tables.iter().zip(&frequencies).filter(|_| frequencies[0] != frequencies[1]) {
+        if let Some(own) = own.as_deref().filter(|own| !PRINTED_PERIODS.contains(own)) {
+            let cause = format!(
+                "periods of the frequency {} compare only with their like; store them as text",
+                shown(own)
+            );
+            return Err(table.fault(Fault::format(cause)));
+        }
+    }
+    Ok(())
+}
+
 /// The keys of the left table and of the right, given the places of each pair of columns to compare.
 ///
 /// Numbers, truth values and instants compare by value, whatever their types and spellings, and NaN equals NaN.
@@ -366,10 +362,13 @@ pub(crate) fn key_words_by(
     };
     for &pair in pairs {
         tables[0].require_column(pair[0]).and_then(|()| tables[1].require_column(pair[1]))?;
-        let stored = [0, 1].map(|side| match &tables[side].origin {
-            Origin::Typed(schema) if period(schema.field(pair[side])).is_some() => Some(&DataType::LargeUtf8),
-            Origin::Typed(schema) => Some(schema.field(pair[side]).data_type()),
+        let fields = [0, 1].map(|side| match &tables[side].origin {
+            Origin::Typed(schema) => Some(schema.field(pair[side])),
             _ => None,
+        });
+        require_like_periods(tables, fields.map(|field| period(field?)))?;
+        let stored = fields.map(|field| {
+            field.map(|field| period(field).map_or(field.data_type(), |_| &DataType::LargeUtf8))
         });
         let all_are = |is_it: fn(&DataType) -> bool| stored.iter().flatten().all(|stored| is_it(stored));
         let wholes = all_are(DataType::is_integer)

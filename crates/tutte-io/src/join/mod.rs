@@ -2,6 +2,7 @@
 
 mod joined;
 mod keys;
+mod notations;
 mod numbering;
 mod reading;
 

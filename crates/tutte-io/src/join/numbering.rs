@@ -14,8 +14,13 @@ pub(crate) trait Numbering {
     /// Whether this reader has the tables' first rows.
     fn is_first(&self) -> bool;
 
+    /// The bits that any reader has.
+    fn union(&mut self, own: u64) -> Result<u64>;
+
     /// Whether what this reader has found holds for all.
-    fn holds_for_all(&mut self, own: bool) -> Result<bool>;
+    fn holds_for_all(&mut self, own: bool) -> Result<bool> {
+        Ok(self.union((!own).into())? == 0)
+    }
 
     /// For each side, columns of words that are equal between the sides where the values are.
     fn of_values<Value: Hash + Eq>(
@@ -35,7 +40,7 @@ impl Numbering for Whole {
         true
     }
 
-    fn holds_for_all(&mut self, own: bool) -> Result<bool> {
+    fn union(&mut self, own: u64) -> Result<u64> {
         Ok(own)
     }
 

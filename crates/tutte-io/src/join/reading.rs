@@ -13,7 +13,7 @@ use super::numbering::Numbering;
 use crate::DecimalMark;
 use crate::error::Result;
 use crate::ids::{has_zone, in_iso_notation};
-use crate::number::{EITHER_MARK, currency, readings, undressed};
+use crate::number::{EITHER_MARK, OTHER_MARK, currency, readings, undressed};
 use crate::table::Table;
 
 /// How the keys of a table of text are read as one type.
@@ -67,7 +67,7 @@ impl<'a> Reading<'a> {
                     (key.contains(',') || self.table.delimiter() == Some(';')).then_some(EITHER_MARK)
                 }
                 (Some(DecimalMark::Point), [false, true]) | (Some(DecimalMark::Comma), [true, false]) => {
-                    Some("has another decimal mark than --decimal or the other keys say; write them alike")
+                    Some(OTHER_MARK)
                 }
                 _ => None,
             };

@@ -1,6 +1,7 @@
 //! A member's part of a graph's edges, with vertices that all members number alike.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 use rayon::prelude::*;
@@ -64,15 +65,13 @@ fn read_cut(members: &mut Members<'_>, path: &Path, options: &ReadOptions) -> Re
     let (listed, roles) = (edges::listed_vertices(path, options)?, edges::roles(options));
     let Some(cut) = Cut::read(members, path, &roles, options)? else { return Ok(None) };
     if stored::is_stored(&cut.table) {
-        return read_stored(members, &cut.into_own(|_| {}), options).map(Some);
+        return read_stored(members, &cut.into_own(), options).map(Some);
     }
     let Some((columns, plan)) = agreed_plan(members, &cut, &roles, options)? else { return Ok(None) };
     if cut.may_end_in_totals(members, &roles, &columns)? {
         return Ok(None);
     }
-    let table = cut.into_own(|options| {
-        options.decimal_mark = plan.spelling.map(|(mark, _)| mark).or(options.decimal_mark)
-    });
+    let mut table = cut.into_own();
     let ends = [(columns.required(0), "source"), (columns.required(1), "target")];
     let (ids, edges) = match &listed {
         Some((vertices, column)) => {
@@ -80,6 +79,9 @@ fn read_cut(members: &mut Members<'_>, path: &Path, options: &ReadOptions) -> Re
         }
         None => number_ends(members, Side::new(&table, &ends))?,
     };
+    // The mark that the weights show says nothing of the ids.
+    Arc::make_mut(&mut table.options).decimal_mark =
+        plan.spelling.map(|(mark, _)| mark).or(options.decimal_mark);
     let mut graph = GraphData { edges, notes: table.notes.clone(), ..GraphData::new(ids, false) };
     plan.direction.apply(&mut graph, &table, plan.weight, options)?;
     Ok(Some(graph))

@@ -48,7 +48,7 @@ fn read_cut(members: &mut Members<'_>, path: &Path, options: &TableOptions) -> R
     if !members.are_unanimous(&cut.table.index)? || cut.may_end_in_totals(members, &roles, &columns)? {
         return Ok(None);
     }
-    Ok(Some(cut.into_own(|_| {})))
+    Ok(Some(cut.into_own()))
 }
 
 impl JoinedColumns {

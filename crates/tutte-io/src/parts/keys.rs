@@ -177,8 +177,8 @@ impl Numbering for Members<'_> {
         self.part().rank == 0
     }
 
-    fn holds_for_all(&mut self, own: bool) -> Result<bool> {
-        self.all(own)
+    fn union(&mut self, own: u64) -> Result<u64> {
+        Ok(self.each(own)?.into_iter().fold(0, |bits, own| bits | own))
     }
 
     fn of_values<Value: Hash + Eq>(

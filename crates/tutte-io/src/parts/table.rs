@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 use super::members::Members;
 use crate::error::{Error, ErrorKind, Fault, Result};
@@ -117,12 +116,11 @@ impl Cut {
         Ok(false)
     }
 
-    /// This member's rows alone, with `change` made to the options by which they are read.
-    pub fn into_own(self, change: impl FnOnce(&mut TableOptions)) -> Table {
+    /// This member's rows alone.
+    pub fn into_own(self) -> Table {
         let Self { mut table, borrowed, rows_before, .. } = self;
         table.keep(borrowed..table.rows());
         table.rows_before = Some(rows_before);
-        change(Arc::make_mut(&mut table.options));
         table
     }
 }

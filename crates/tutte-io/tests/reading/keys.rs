@@ -94,6 +94,10 @@ fn a_key_never_misses_its_partner_by_its_decimal_mark() {
     assert_eq!(equal(&keys("1.5|1,200", |_| {}), &reals).unwrap(), [[0, 0], [1, 2]]);
     let comma = |options: &mut TableOptions| options.decimal_mark = Some(DecimalMark::Comma);
     assert_eq!(equal(&keys("1.200", comma), &reals).unwrap(), [[0, 2]]);
+    assert_eq!(equal(&keys("350|1.200", comma), &texts("1.2 1200")).unwrap(), [[1, 1]]);
+    assert_refused(equal(&keys("1.5|1.200", comma), &texts("1200")), Ambiguous, 2, "another decimal mark");
+    let english = csv_with("key,a\n1.125,x\n", comma).unwrap();
+    assert_refused(equal(&keys("1125", comma), &english), Ambiguous, 2, "`1.125` may have decimals");
     assert_refused(equal(&keys("1,125", |_| {}), &reals), Ambiguous, 2, "--decimal comma");
     assert_refused(equal(&keys("1.5|2,5", |_| {}), &reals), Ambiguous, 3, "another decimal mark");
     assert_refused(equal(&keys("$1.5", |_| {}), &reals), Malformed, 2, "cannot be compared");
@@ -115,6 +119,9 @@ fn a_value_in_two_spellings_that_could_be_codes_matches_once_that_is_asked_for()
         ("9:30", "09:30:00"),
         ("1:05 PM", "13:05"),
         ("6/1/2021", "06/01/2021"),
+        ("1-Jun-21", "01-JUN-21"),
+        ("June 1, 2021", "1 Jun 2021"),
+        ("2021-9", "2021-09"),
         ("1.6.21 9:30", "01.06.21 09:30:00"),
         ("2021-06-01 9:30", "2021-06-01T09:30:00"),
     ] {
@@ -160,6 +167,34 @@ fn times_as_spreadsheets_write_them_match_those_of_programs() {
 }
 
 #[test]
+fn dates_in_a_notation_or_an_order_that_the_other_table_lacks_are_refused() {
+    let joined = |left, right| equal(&keys(left, |_| {}), &keys(right, |_| {}));
+    for (left, right, words) in [
+        ("2021-06-01|13/06/2021", "2021-06-01|2021-06-13", "`13/06/2021` is in another notation"),
+        ("2021-06-01|2021-06-13", "2021-06-01|13-Jun-21", "`13-Jun-21` is in another notation"),
+        (
+            "01/02/2021|01/13/2021",
+            "01/02/2021|13/01/2021",
+            "`01/13/2021` has its day and month in another order",
+        ),
+    ] {
+        assert_refused(joined(left, right), Ambiguous, 3, words);
+    }
+    for (left, right) in
+        [("01/02/2021|01/13/2021", "01/02/2021"), ("1.2.30|2021.1.2|2021-06-01", "1.2.30|13.1.10")]
+    {
+        assert_eq!(joined(left, right).unwrap(), [[0, 0]]);
+    }
+}
+
+#[test]
+fn numbers_that_both_tables_store_as_text_are_not_merged() {
+    let stored = |keys: &[&str]| typed(StringArray::from(keys.to_vec()));
+    assert_refused(equal(&stored(&["3.9", "3.10"]), &stored(&["3.1"])), Ambiguous, 0, "--compare text");
+    assert!(equal(&stored(&["1e3"]), &stored(&["1000"])).unwrap().is_empty());
+}
+
+#[test]
 fn periods_are_their_text_and_not_their_numbers() {
     let periods = |frequency: &str| {
         let notes =
@@ -180,7 +215,7 @@ fn periods_are_their_text_and_not_their_numbers() {
         assert_eq!(equal(&periods(frequency), &texts(cells)).unwrap(), [[0, 0], [1, 1]]);
     }
     assert_eq!(equal(&periods("W-SUN"), &periods("W-SUN")).unwrap(), [[0, 0], [1, 1]]);
-    assert!(equal(&periods("M"), &periods("W-SUN")).unwrap().is_empty());
+    assert_refused(equal(&periods("M"), &periods("W-SUN")), ErrorKind::Format, 0, "`W-SUN` compare only");
     assert_refused(
         equal(&periods("M"), &typed(Int64Array::from(vec![13]))),
         ErrorKind::Format,

@@ -279,6 +279,11 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
         (files.0.path().join("thousands.csv"), &semicolons("short.csv", "1,2"), false),
         (semicolons("money.csv", "$7.00"), &wholes, false),
         (text("dated.csv", &late("6/1/2021")), &text("padded-date.csv", &late("06/01/2021")), false),
+        (
+            text("american.csv", &late("1/13/2021")),
+            &text("british.csv", &|at| if at == 9 { "13/1/2021".into() } else { at.to_string() }),
+            false,
+        ),
         (text("loose.csv", &|at| stamp(at, ' ').replace("-01-01", "/1/1")), &stamps, true),
         (files.bytes("small.csv", "key\n3\n59999\n"), &wholes, true),
     ];
