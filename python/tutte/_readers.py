@@ -44,7 +44,7 @@ class TableOptions(TypedDict, total=False):
     encoding: such as "windows-1252". By default it is UTF-8, or what a byte-order mark says.
     null: the text of a missing value. Once it is given, NA is a name.
     decimal: the decimal mark.
-    compare: whether ids compare as they are spelled, or numbers among them by value.
+    compare: whether ids compare as they are spelled, or numbers, dates and times among them by value.
     column: the columns of roles, such as `{"vertex": 2}`.
     """
 
