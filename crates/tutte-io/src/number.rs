@@ -179,9 +179,5 @@ impl WeightRule {
 pub(crate) const EITHER_MARK: &str =
     "may have decimals or group thousands; say --decimal point or --decimal comma";
 
-/// What is said of a key that is a number only by the mark that is not its table's.
-pub(crate) const OTHER_MARK: &str =
-    "has another decimal mark than --decimal or the other keys say; write them alike";
-
 /// The advice on any weight that is refused.
 pub(crate) const UNWEIGHTED: &str = "--unweighted ignores weights";

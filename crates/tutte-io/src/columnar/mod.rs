@@ -4,6 +4,7 @@
 pub mod frame;
 mod ipc;
 mod parquet;
+mod period;
 mod types;
 mod write;
 
@@ -16,7 +17,8 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use rayon::prelude::*;
 use serde_json::Value;
 
-pub(crate) use self::types::{PRINTED_PERIODS, as_text, is_uuid, nanoseconds_in, period, textual, type_name};
+pub(crate) use self::period::Period;
+pub(crate) use self::types::{as_text, is_uuid, nanoseconds_in, textual, type_name};
 pub use self::write::{CellType, ParquetWriter};
 pub(crate) use self::write::{Sink, io_error};
 use crate::error::Fault;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::temporal_conversions::date32_to_datetime;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, LargeStringArray};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
@@ -11,6 +10,8 @@ use arrow_schema::{DataType, Field, FieldRef, Schema, TimeUnit};
 use parquet::basic::{LogicalType, Type};
 use parquet::file::metadata::FileMetaData;
 use parquet::schema::types::ColumnDescPtr;
+
+use super::Period;
 
 const UUID_MARK: (&str, &str) = ("ARROW:extension:name", "arrow.uuid");
 
@@ -72,33 +73,10 @@ pub(crate) fn is_uuid(field: &Field) -> bool {
     field.metadata().get(UUID_MARK.0).is_some_and(|name| name == UUID_MARK.1)
 }
 
-/// The frequency of a column of pandas' periods, which are stored as their numbers from 1970.
-pub(crate) fn period(field: &Field) -> Option<String> {
-    let notes =
-        field.extension_type_metadata().filter(|_| field.extension_type_name() == Some("pandas.period"))?;
-    Some(serde_json::from_str::<serde_json::Value>(notes).ok()?["freq"].as_str()?.to_owned())
-}
-
-/// The frequencies of days, months, and the calendar's quarters and years.
-pub(crate) const PRINTED_PERIODS: [&str; 5] = ["D", "M", "Q-DEC", "Y-DEC", "A-DEC"];
-
-/// One of those as pandas prints it. Any other period is its number and its frequency.
-fn period_text(number: i64, frequency: &str) -> String {
-    let of_year =
-        |parts: i128| (1970 + i128::from(number).div_euclid(parts), i128::from(number).rem_euclid(parts) + 1);
-    match frequency {
-        "D" if let Some(day) = number.try_into().ok().and_then(date32_to_datetime) => day.date().to_string(),
-        "M" => format!("{}-{:02}", of_year(12).0, of_year(12).1),
-        "Q-DEC" => format!("{}Q{}", of_year(4).0, of_year(4).1),
-        "Y-DEC" | "A-DEC" => of_year(1).0.to_string(),
-        _ => format!("{number} {frequency}"),
-    }
-}
-
 /// UUIDs, periods, and bytes that are all UTF-8, as text. Any other column stays as it is.
 pub(crate) fn textual(field: &Field, values: &ArrayRef) -> ArrayRef {
-    if let Some((frequency, numbers)) = period(field).zip(values.as_primitive_opt::<Int64Type>()) {
-        let texts = numbers.iter().map(|number| Some(period_text(number?, &frequency)));
+    if let Some((period, numbers)) = Period::of(field).zip(values.as_primitive_opt::<Int64Type>()) {
+        let texts = numbers.iter().map(|number| Some(period.text(number?)));
         return Arc::new(texts.collect::<LargeStringArray>());
     }
     if let Some(ids) = values.as_fixed_size_binary_opt().filter(|_| is_uuid(field)) {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::intern::intern;
 use super::value::{Id, Sort, unescaped, whole};
-use super::{Ids, loose, slips};
+use super::{Ids, fractions, loose, marks, slips};
 use crate::error::{Error, Fault, Result, shown};
 use crate::memory::{parts_of, zeroed};
 use crate::table::{BATCH_ROWS, Cell, Spaces, Table, View};
@@ -22,11 +22,13 @@ pub(crate) struct Side<'t> {
     pub spaces: Spaces,
     /// The first cells among which slips of case are sought.
     pub compared: usize,
+    /// Whether the whole table's fractions [may be codes](super::Fractions::may_be_codes).
+    pub may_be_codes: bool,
 }
 
 impl<'t> Side<'t> {
     pub fn new(table: &'t Table, columns: &'t [(usize, &'static str)]) -> Self {
-        Self { table, columns, spaces: Spaces::Trimmed, compared: slips::COMPARED_KEYS }
+        Self { table, columns, spaces: Spaces::Trimmed, compared: slips::COMPARED_KEYS, may_be_codes: false }
     }
 
     fn is_exact(&self) -> bool {
@@ -246,14 +248,14 @@ impl<'t> Coded<'t> {
         let sort = if compare == Some(Compare::Text) || are_codes { Sort::Text } else { sort };
         let has_numbers = compare.map_or(sort == Sort::Number, |compare| compare == Compare::Value);
         if has_numbers {
-            slips::refuse_grouped(self, purpose)?;
+            marks::refuse_grouped(self, purpose)?;
         }
         let may_group =
-            has_numbers && self.sides.iter().any(|side| slips::groups_by_points(side.table, purpose));
+            has_numbers && self.sides.iter().any(|side| marks::groups_by_points(side.table, purpose));
         let value = |(code, &cell)| match cell {
             Cell::Text(text)
                 if may_group
-                    && slips::groups_by_points(self.table_of(code), purpose)
+                    && marks::groups_by_points(self.table_of(code), purpose)
                     && let [_, Some(grouped)] = loose::numbers(text, None) =>
             {
                 Some(grouped)
@@ -278,9 +280,9 @@ impl<'t> Coded<'t> {
             missing = values.par_iter().position_any(Option::is_none).map(|code| merged[code]);
             if kept.len() < merged.len() {
                 if sort == Sort::Number && compare.is_none() {
-                    slips::refuse_padded_fractions(self, &merged)?;
+                    fractions::refuse_padded(self, &merged)?;
                 } else if compare == Some(Compare::Value) {
-                    slips::refuse_currencies(self, &merged)?;
+                    marks::refuse_currencies(self, &merged)?;
                 }
                 self.firsts = kept.iter().map(|&code| self.firsts[code as usize]).collect();
                 self.codes.par_iter_mut().flatten().for_each(|code| *code = merged[*code as usize]);

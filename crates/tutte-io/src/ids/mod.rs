@@ -2,8 +2,10 @@
 
 mod coded;
 mod dictionary;
+mod fractions;
 mod intern;
 mod loose;
+mod marks;
 mod slips;
 mod stamp;
 mod value;
@@ -17,7 +19,9 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub(crate) use self::coded::{Coded, Purpose, Side};
+pub(crate) use self::fractions::Fractions;
 pub(crate) use self::loose::Notation;
+pub(crate) use self::marks::{doubt_of_mark, possible_marks};
 pub(crate) use self::stamp::{DateNotation, has_zone, in_iso_notation, leading_date};
 pub(crate) use self::value::{Id, Sort, composed};
 use crate::error::Fault;
@@ -79,7 +83,10 @@ impl Listed {
     fn find_by_value(&self, cell: Cell<'_>) -> Option<usize> {
         let (sort, index) = self.by_value.get_or_init(|| {
             let ids: Vec<_> = (0..self.entries.len()).map(|vertex| self.id(vertex)).collect();
-            let sort = Sort::of(&ids.iter().map(Id::cell).collect::<Vec<_>>());
+            let sort = match Sort::of(&ids.iter().map(Id::cell).collect::<Vec<_>>()) {
+                Sort::Number if Fractions::of(ids.iter().map(Id::cell)).may_be_codes() => Sort::Text,
+                sort => sort,
+            };
             let values =
                 ids.iter().zip(0..).filter(|(id, _)| sort != Sort::Text && matches!(id, Id::Text(_)));
             (

@@ -9,17 +9,17 @@ use super::value::{Id, Sort};
 use super::{Coded, Purpose};
 use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
-use crate::number::{EITHER_MARK, OTHER_MARK, currency, is_placeholder, numeral, readings};
-use crate::table::{Cell, Table};
+use crate::number::{currency, is_placeholder, numeral};
+use crate::table::Cell;
 
 /// Slips of case are a matter of tables that people type, which have no more cells than this.
 const TYPED_CELLS: usize = 20_000;
 /// Among keys a way of writing them shows early, so only so many of each table's are compared for case.
 pub(super) const COMPARED_KEYS: usize = 10_000;
 
-const AS_TEXT: &str = "if that is meant, say --compare text";
+pub(super) const AS_TEXT: &str = "if that is meant, say --compare text";
 
-const SAY_COMPARE: &str = "say --compare value or --compare text";
+pub(super) const SAY_COMPARE: &str = "say --compare value or --compare text";
 
 pub(super) fn refuse(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     refuse_placeholders(coded, purpose)?;
@@ -89,7 +89,8 @@ fn refuse_moment_twins(coded: &Coded<'_>) -> Result<()> {
     refuse_twins(coded, Purpose::Keys, alike, &cause)
 }
 
-fn text(cell: Cell<'_>) -> &str {
+/// A cell's text, which is empty if it holds a number.
+pub(super) fn text(cell: Cell<'_>) -> &str {
     if let Cell::Text(text) = cell { text } else { "" }
 }
 
@@ -123,77 +124,6 @@ fn refuse_placeholders(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
              say --null {quoted} if it is missing, or --null '' if it is a name"
         ))
     }))
-}
-
-/// Whether the point in a key such as `1.200` was stated to group thousands. A table with commas between its cells is more likely to have decimal points.
-pub(super) fn groups_by_points(table: &Table, purpose: Purpose) -> bool {
-    purpose == Purpose::Keys
-        && table.options.decimal_mark == Some(DecimalMark::Comma)
-        && table.is_delimited()
-        && table.delimiter() != Some(',')
-}
-
-/// What is in doubt about the value of an id such as `1,200`, or of `1.200` in a table whose decimal mark may be the comma.
-fn doubt_of_mark(table: &Table, id: &str, purpose: Purpose) -> Option<&'static str> {
-    let (stated, marks) = (table.options.decimal_mark, readings(id).map(|number| number.is_some()));
-    let has_commas = table.is_delimited()
-        && stated.map_or(table.delimiter() == Some(';'), |mark| mark == DecimalMark::Comma);
-    match marks {
-        [true, true] if id.contains(',') => stated.is_none().then_some(EITHER_MARK),
-        _ if groups_by_points(table, purpose) => (marks == [true, false]).then_some(OTHER_MARK),
-        [true, true] if has_commas && stated.is_none() && purpose == Purpose::Keys => Some(EITHER_MARK),
-        [true, true] if has_commas => Some(
-            "may have decimals or group thousands; say --decimal point if it has decimals, or else write it without the point",
-        ),
-        _ => None,
-    }
-}
-
-/// By value `1.000` would be `1`, and not `1000`.
-pub(super) fn refuse_grouped(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
-    let doubt = |code: usize| {
-        let id = Some(text(coded.first(code))).filter(|id| id.contains(['.', ',']))?;
-        Some((code, doubt_of_mark(coded.table_of(code), id, purpose)?))
-    };
-    let found = (0..coded.len()).into_par_iter().with_min_len(1 << 12).find_map_first(doubt);
-    let Some((code, doubt)) = found else { return Ok(()) };
-    let id = shown(text(coded.first(code)));
-    Err(coded.fault_at(code, |what| {
-        Fault::ambiguous(format!("the {what} {id} {doubt}; if it is a name, say --compare text"))
-    }))
-}
-
-/// By value `$5` would be `€5`. `merged` has each code's value.
-pub(super) fn refuse_currencies(coded: &Coded<'_>, merged: &[u32]) -> Result<()> {
-    let (sign, mut firsts) = (|code: usize| currency(text(coded.first(code))), HashMap::default());
-    for code in (0..coded.len()).filter(|&code| sign(code).is_some()) {
-        let first = *firsts.entry(merged[code]).or_insert(code);
-        if sign(first) != sign(code) {
-            let [one, other] = [first, code].map(|code| shown(text(coded.first(code))));
-            let cause = format!("{one} and {other} are in different currencies; {AS_TEXT}");
-            return Err(coded.fault_at(code, |_| Fault::ambiguous(cause)));
-        }
-    }
-    Ok(())
-}
-
-/// `3.1` and `3.10` in one table are more likely versions or codes than one number. `merged` has each code's value.
-pub(super) fn refuse_padded_fractions(coded: &Coded<'_>, merged: &[u32]) -> Result<()> {
-    let is_fraction = |cell| text(cell).contains('.') && !text(cell).contains(['e', 'E']);
-    let are_fractions: Vec<bool> = coded.each_first(is_fraction).collect();
-    for codes in coded.codes.iter().filter(|_| are_fractions.contains(&true)) {
-        let mut spellings = vec![None; merged.len()];
-        for code in codes.iter().map(|&code| code as usize).filter(|&code| are_fractions[code]) {
-            let first = *spellings[merged[code] as usize].get_or_insert(code);
-            if first != code {
-                let [one, other] = [first, code].map(|code| shown(text(coded.first(code))));
-                let cause =
-                    format!("{one} and {other} are one number, but could be two codes; {SAY_COMPARE}");
-                return Err(coded.fault_at(first.max(code), |_| Fault::ambiguous(cause)));
-            }
-        }
-    }
-    Ok(())
 }
 
 /// `2;` and `(1` are numbers that were not cut out of their line.

@@ -10,7 +10,7 @@ use arrow_select::take::take;
 use arrow_select::zip::zip;
 use rayon::prelude::*;
 
-use crate::columnar::{Sink, io_error, period, textual};
+use crate::columnar::{Period, Sink, io_error, textual};
 use crate::{Result, Table};
 
 /// The most rows, and about the most bytes of text, that are gathered at a time.
@@ -67,7 +67,7 @@ impl JoinedColumns {
                 .filter(|pair| pair[1] == place)
                 .filter_map(|pair| places.binary_search(&pair[0]).ok());
             let is_alike = |own: &Field| {
-                own.data_type() == column.field.data_type() && period(own) == period(&column.field)
+                own.data_type() == column.field.data_type() && Period::of(own) == Period::of(&column.field)
             };
             if let Some(own) = lefts.into_iter().find(|&own| is_alike(&columns[own].field)) {
                 columns[own].shared = Some(column.values);

@@ -5,6 +5,7 @@ mod keys;
 mod notations;
 mod numbering;
 mod reading;
+mod typed;
 
 use std::io::Read;
 use std::path::Path;

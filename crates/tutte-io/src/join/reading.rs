@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::numbering::Numbering;
 use crate::DecimalMark;
 use crate::error::Result;
-use crate::ids::{has_zone, in_iso_notation};
-use crate::number::{EITHER_MARK, OTHER_MARK, currency, readings, undressed};
+use crate::ids::{doubt_of_mark, has_zone, in_iso_notation, possible_marks};
+use crate::number::{currency, undressed};
 use crate::table::Table;
 
 /// How the keys of a table of text are read as one type.
@@ -25,11 +25,6 @@ pub(super) struct Reading<'a> {
     mark: Option<DecimalMark>,
 }
 
-/// Whether a key with a point or a comma is a number by each decimal mark.
-fn marks_of(key: &str) -> [bool; 2] {
-    if key.contains(['.', ',']) { readings(key).map(|number| number.is_some()) } else { [false; 2] }
-}
-
 impl<'a> Reading<'a> {
     pub fn new(
         table: &'a Table,
@@ -39,7 +34,8 @@ impl<'a> Reading<'a> {
     ) -> Result<Self> {
         let mut mark = table.options.decimal_mark;
         for (proof, shown) in [([true, false], DecimalMark::Point), ([false, true], DecimalMark::Comma)] {
-            let is_lacking = || (0..keys.len()).into_par_iter().all(|row| marks_of(keys.value(row)) != proof);
+            let is_lacking =
+                || (0..keys.len()).into_par_iter().all(|row| possible_marks(keys.value(row)) != proof);
             if mark.is_none() && stored.is_numeric() && !numbering.holds_for_all(is_lacking())? {
                 mark = Some(shown);
             }
@@ -59,18 +55,8 @@ impl<'a> Reading<'a> {
 
     /// What is in doubt about a key.
     pub fn doubt(&self, key: &str) -> Option<&'static str> {
-        if self.mark == Some(DecimalMark::Point) && self.stored.is_numeric() && !key.contains(',') {
-            return None;
-        } else if self.stored.is_numeric() {
-            return match (self.mark, marks_of(key)) {
-                (None, [true, true]) => {
-                    (key.contains(',') || self.table.delimiter() == Some(';')).then_some(EITHER_MARK)
-                }
-                (Some(DecimalMark::Point), [false, true]) | (Some(DecimalMark::Comma), [true, false]) => {
-                    Some(OTHER_MARK)
-                }
-                _ => None,
-            };
+        if self.stored.is_numeric() {
+            return doubt_of_mark(self.table, key, self.mark);
         }
         let key = in_iso_notation(key);
         let time = || string_to_datetime(&Utc, &key).ok().map(|time| time.naive_utc());

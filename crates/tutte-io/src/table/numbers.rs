@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::{Cell, Table, View};
 use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
-use crate::number::{Number, currency, is_bare, is_missing_number, numeral, parse, readings, undressed};
-
-const SAY_DECIMAL: &str = "say --decimal point or --decimal comma";
+use crate::number::{
+    EITHER_MARK, Number, currency, is_bare, is_missing_number, numeral, parse, readings, undressed,
+};
 
 /// The columns of a matrix whose first cells are looked at.
 const SAMPLED_COLUMNS: usize = 32;
@@ -78,20 +78,19 @@ impl Evidence {
             (Some(mark), [point, comma]) if !may_yield || point.is_some() == comma.is_some() => {
                 return Ok(mark);
             }
-            (_, [Some((_, point)), Some((row, comma))]) => (
-                row,
-                format!("the values {} and {} have different decimal marks", shown(point), shown(comma)),
-            ),
+            (_, [Some((_, point)), Some((row, comma))]) => {
+                let [point, comma] = [point, comma].map(shown);
+                let advice = "say --decimal point or --decimal comma";
+                (row, format!("the values {point} and {comma} have different decimal marks; {advice}"))
+            }
             (_, [Some(_), None]) => return Ok(DecimalMark::Point),
             (_, [None, Some(_)]) => return Ok(DecimalMark::Comma),
             _ => match comma_doubt.or(point_doubt.filter(|_| doubts_points)) {
-                Some((row, text)) => {
-                    (row, format!("the value {} may have decimals or group thousands", shown(text)))
-                }
+                Some((row, text)) => (row, format!("the value {} {EITHER_MARK}", shown(text))),
                 None => return Ok(DecimalMark::Point),
             },
         };
-        Err((row, Fault::ambiguous(problem).advising(SAY_DECIMAL)))
+        Err((row, Fault::ambiguous(problem)))
     }
 }
 

@@ -7,10 +7,10 @@ use bytes::Bytes;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::{Table, delimited};
-use crate::TableOptions;
 use crate::error::{ErrorKind, Fault, Result, listing};
 use crate::roles::{Roles, chosen};
 use crate::source::{Archive, Input, guarded, require_plausible_size, wrong_format};
+use crate::{DecimalMark, TableOptions};
 
 const WHAT: &str = "an Excel workbook";
 /// The most that Excel has.
@@ -41,7 +41,7 @@ fn as_csv(bytes: Bytes, options: &TableOptions) -> Result<String, Fault> {
     let (packed, mut workbook) = (bytes.len() as u64, guarded(WHAT, || Xlsx::new(Cursor::new(bytes)))?);
     let sheet = choose_sheet(&mut workbook, options)?;
     let (mut cells, mut size) = (Vec::new(), 0);
-    each_cell(&mut workbook, &sheet, |place, text| {
+    each_cell(&mut workbook, &sheet, options, |place, text| {
         size += text.len() as u64;
         require_plausible_size(size, packed)?;
         cells.push((place, text));
@@ -87,7 +87,7 @@ fn choose_sheet(workbook: &mut Workbook, options: &TableOptions) -> Result<Strin
     let mut filled = Vec::new();
     for sheet in sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible) {
         let mut has_cells = false;
-        let read = each_cell(workbook, &sheet.name, |_, _| {
+        let read = each_cell(workbook, &sheet.name, options, |_, _| {
             has_cells = true;
             Ok(false)
         });
@@ -108,6 +108,7 @@ fn choose_sheet(workbook: &mut Workbook, options: &TableOptions) -> Result<Strin
 fn each_cell(
     workbook: &mut Workbook,
     sheet: &str,
+    options: &TableOptions,
     mut take: impl FnMut((u32, u32), String) -> Result<bool, Fault>,
 ) -> Result<(), Fault> {
     let mut reader = guarded(WHAT, move || workbook.worksheet_cells_reader(sheet))?;
@@ -120,7 +121,7 @@ fn each_cell(
             let cause = "has a formula but not its value; open the workbook in a spreadsheet, and save it";
             return Err(Fault::malformed(format!("{} {cause}", place())));
         }
-        let text = guarded(WHAT, || spelled(&cell.value))?;
+        let text = guarded(WHAT, || spelled(&cell.value, options.decimal_mark))?;
         if !text.is_empty() && !take(cell.pos, text)? {
             break;
         }
@@ -128,23 +129,28 @@ fn each_cell(
     Ok(())
 }
 
-fn spelled(value: &DataRef<'_>) -> Result<String, std::fmt::Error> {
+/// A cell as CSV. A number gets the stated decimal `mark`, since it is read again by that.
+fn spelled(value: &DataRef<'_>, mark: Option<DecimalMark>) -> Result<String, std::fmt::Error> {
     let quoted = |text: &str| match text.contains([',', '"', '\n', '\r']) {
         true => format!("\"{}\"", text.replace('"', "\"\"")),
         false => text.to_owned(),
     };
     // Excel shows and compares 15 digits, and so makes 0.1 + 0.2 equal to 0.3.
-    let number =
+    let rounded =
         |real: f64| if real.fract() == 0.0 { real } else { format!("{real:.14e}").parse().unwrap_or(real) };
+    let number = |real: f64| match rounded(real).to_string() {
+        digits if mark == Some(DecimalMark::Comma) => quoted(&digits.replace('.', ",")),
+        digits => digits,
+    };
     Ok(match value {
         DataRef::Empty => String::new(),
         DataRef::Int(whole) => whole.to_string(),
-        DataRef::Float(real) => number(*real).to_string(),
+        DataRef::Float(real) => number(*real),
         DataRef::Bool(truth) => truth.to_string(),
         DataRef::SharedString(text) => quoted(text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => quoted(text),
         DataRef::Error(error) => quoted(&error.to_string()),
-        DataRef::DateTime(span) if span.is_duration() => number(span.as_f64() * 86_400.0).to_string(),
+        DataRef::DateTime(span) if span.is_duration() => number(span.as_f64() * 86_400.0),
         DataRef::DateTime(instant) => {
             let (year, month, day, hour, minute, second, milli) = instant.to_ymd_hms_milli();
             let (mut text, days) = (String::new(), instant.as_f64());

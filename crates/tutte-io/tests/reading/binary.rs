@@ -22,6 +22,12 @@ fn every_format_of_tables_gives_the_same_graph() {
 }
 
 #[test]
+fn a_stated_decimal_mark_does_not_change_the_numbers_of_a_workbook() {
+    let comma = options(|o| o.table.decimal_mark = Some(DecimalMark::Comma));
+    assert_eq!(shown(read_graph(&fixture("edges.xlsx"), None, &comma)), ROADS);
+}
+
+#[test]
 fn an_arrow_stream_is_read_as_its_file_is() {
     let reader =
         arrow_ipc::reader::FileReader::try_new(std::fs::File::open(fixture("edges.feather")).unwrap(), None)

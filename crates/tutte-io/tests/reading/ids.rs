@@ -43,6 +43,7 @@ fn ids_compare_by_value_or_as_normalised_text() {
         ["20", "2e1", "2.5", "020", "x"].map(|name| ids.find(name)),
         [Some(0), Some(0), Some(1), None, None]
     );
+    assert_eq!(["3.10", "3.1"].map(|name| edges("3.9,3.10\n").unwrap().ids.find(name)), [Some(1), None]);
     assert_eq!(edges("Zu\u{308}rich,a\n").unwrap().ids.find("Zürich"), Some(0));
     assert_eq!(parse_inline("a:cafe\u{301}-b:café", "g").unwrap().labels.unwrap().labels(), [0, 0]);
 }

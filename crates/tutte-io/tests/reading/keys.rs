@@ -98,6 +98,8 @@ fn a_key_never_misses_its_partner_by_its_decimal_mark() {
     assert_refused(equal(&keys("1.5|1.200", comma), &texts("1200")), Ambiguous, 2, "another decimal mark");
     let english = csv_with("key,a\n1.125,x\n", comma).unwrap();
     assert_refused(equal(&keys("1125", comma), &english), Ambiguous, 2, "`1.125` may have decimals");
+    assert_refused(equal(&keys("1.125", comma), &english), Ambiguous, 2, "`1.125` may have decimals");
+    assert_refused(equal(&texts("1.200"), &csv(grouped).unwrap()), Ambiguous, 3, "`1.200` may have decimals");
     assert_refused(equal(&keys("1,125", |_| {}), &reals), Ambiguous, 2, "--decimal comma");
     assert_refused(equal(&keys("1.5|2,5", |_| {}), &reals), Ambiguous, 3, "another decimal mark");
     assert_refused(equal(&keys("$1.5", |_| {}), &reals), Malformed, 2, "cannot be compared");
@@ -192,6 +194,20 @@ fn numbers_that_both_tables_store_as_text_are_not_merged() {
     let stored = |keys: &[&str]| typed(StringArray::from(keys.to_vec()));
     assert_refused(equal(&stored(&["3.9", "3.10"]), &stored(&["3.1"])), Ambiguous, 0, "--compare text");
     assert!(equal(&stored(&["1e3"]), &stored(&["1000"])).unwrap().is_empty());
+}
+
+#[test]
+fn a_version_never_matches_the_number_that_it_spells() {
+    let versions = texts("3.9 3.10 3.11");
+    for [left, right] in [[&versions, &texts("3.11 3.1")], [&texts("3.11 3.1"), &texts("2.7 3.10")]] {
+        assert_refused(equal(left, right), Ambiguous, 3, "could be two codes");
+    }
+    assert_eq!(equal(&versions, &texts("3.10 3.2 3.9")).unwrap(), [[0, 2], [1, 0]]);
+    assert_eq!(equal(&texts("3.09 3.10 4.0"), &texts("3.1 4")).unwrap(), [[1, 0], [2, 1]]);
+    for (compare, pairs) in [(Compare::Value, &[[1, 0]][..]), (Compare::Text, &[])] {
+        let said = |cells| keys(cells, |options| options.compare = Some(compare));
+        assert_eq!(equal(&said("3.9|3.10"), &said("3.1")).unwrap(), pairs);
+    }
 }
 
 #[test]

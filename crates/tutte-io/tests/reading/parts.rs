@@ -277,6 +277,12 @@ fn keys_are_equal_across_members_where_they_are_for_one_reader() {
         (semicolons("thousands.csv", "1,200"), &files.0.path().join("wholes.parquet"), false),
         (files.0.path().join("thousands.csv"), &wholes, false),
         (files.0.path().join("thousands.csv"), &semicolons("short.csv", "1,2"), false),
+        (
+            text("versions.csv", &|at| if at == 9 { "2.7".into() } else { late("3.10")(at) }),
+            &text("version.csv", &late("3.1")),
+            false,
+        ),
+        (text("price.csv", &late("3.10")), &files.0.path().join("version.csv"), true),
         (semicolons("money.csv", "$7.00"), &wholes, false),
         (text("dated.csv", &late("6/1/2021")), &text("padded-date.csv", &late("06/01/2021")), false),
         (
