@@ -3,10 +3,11 @@
 
 use std::borrow::Cow;
 
+use chrono::{DateTime, NaiveTime, Utc};
 use unicode_normalization::UnicodeNormalization;
 
-use super::stamp::{DateNotation, Stamp};
-use super::value::{Id, Sort, number};
+use super::stamp::{Date, DateNotation, Stamp};
+use super::value::{Id, Sort, instant, number};
 use crate::DecimalMark;
 use crate::number::undressed;
 use crate::table::Cell;
@@ -40,16 +41,23 @@ impl Notation {
     }
 }
 
+/// The value of a date or a time, whether it has a zone or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Moment {
+    Instant(DateTime<Utc>),
+    Written(Option<Date>, NaiveTime),
+}
+
 /// The notation of a date or a time, and its value in that.
-pub(super) fn moment(text: &str) -> Option<(Notation, Id<'static>)> {
-    let instant = |has_zone| {
-        let value = Sort::Instant { has_zone }.value(Cell::Text(text))?;
-        Some((Notation::Instant { has_zone }, value.into_owned()))
-    };
+pub(super) fn moment(text: &str) -> Option<(Notation, Moment)> {
+    let instant =
+        |has_zone| Some((Notation::Instant { has_zone }, Moment::Instant(instant(text, has_zone)?)));
     instant(false).or_else(|| instant(true)).or_else(|| {
         let Stamp { date, time, .. } = Stamp::of(text).filter(|stamp| stamp.rest.is_empty())?;
-        let notation = date.map_or(Notation::Time, |(notation, _)| Notation::Date(notation));
-        Some((notation, Id::Text(format!("{date:?}{time}").into())))
+        Some((
+            date.map_or(Notation::Time, |(notation, _)| Notation::Date(notation)),
+            Moment::Written(date, time),
+        ))
     })
 }
 
@@ -57,6 +65,5 @@ pub(super) fn moment(text: &str) -> Option<(Notation, Id<'static>)> {
 pub(super) fn value(text: &str, stated: Option<DecimalMark>) -> Option<Id<'static>> {
     let [point, comma] = numbers(text, stated);
     // No name is spelled with a zero byte.
-    let of_moment = |(notation, value): (_, Id<'_>)| format!("\0{notation:?}{}", value.into_text());
-    point.or(comma).or_else(|| Some(Id::Text(of_moment(moment(text)?).into())))
+    point.or(comma).or_else(|| Some(Id::Text(format!("\0{:?}", moment(text)?).into())))
 }

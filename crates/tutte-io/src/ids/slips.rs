@@ -65,24 +65,20 @@ pub(super) fn kin(id: Id<'_>) -> Id<'_> {
     };
     let Id::Text(text) = &id else { return significand(id) };
     let [point, comma] = loose::numbers(text, None);
-    let value = point.or(comma).map(significand).or_else(|| Some(moment(text)?.1));
+    let value =
+        point.or(comma).map(significand).or_else(|| Some(Id::Text(format!("{:?}", moment(text)?.1).into())));
     value.unwrap_or_else(|| Id::Text(gist(text).into()))
-}
-
-/// The first code of each value, and pairs of it and each later code that has the value.
-fn twins_among(values: Vec<(Id<'static>, usize)>) -> (HashMap<Id<'static>, usize>, Vec<[usize; 2]>) {
-    let mut firsts = HashMap::default();
-    let pairs = values.into_iter().map(|(id, code)| [*firsts.entry(id).or_insert(code), code]);
-    let twins = pairs.filter(|[first, own]| first != own).collect();
-    (firsts, twins)
 }
 
 /// Keys such as `9:30` and `09:30`, or `6/1/2021` and `06/01/2021`.
 fn refuse_moment_twins(coded: &Coded<'_>) -> Result<()> {
     let values = coded.each_first(|cell| moment(text(cell))).enumerate();
-    let (_, twins) = twins_among(values.filter_map(|(code, moment)| Some((moment?.1, code))).collect());
+    let mut values: Vec<_> = values.filter_map(|(code, moment)| Some((moment?.1, code))).collect();
+    values.par_sort_unstable();
+    let runs = values.chunk_by(|one, other| one.0 == other.0);
+    let twins = runs.flat_map(|run| run[1..].iter().map(|&(_, code)| [run[0].1, code]));
     let notation = |code: usize| moment(text(coded.first(code))).map(|(notation, _)| notation);
-    let (alike, unlike) = twins.into_iter().partition(|&[one, other]| notation(one) == notation(other));
+    let (alike, unlike) = twins.partition(|&[one, other]| notation(one) == notation(other));
     let cause = "cannot be compared, as only one has a zone; give both a zone, or neither";
     refuse_twins(coded, Purpose::Keys, unlike, cause)?;
     let cause = format!("are one date or time, but could be two codes; {SAY_COMPARE}");
@@ -163,7 +159,10 @@ fn odd_numbers(cell: Cell<'_>, purpose: Purpose, stated: Option<DecimalMark>) ->
 fn number_twins(coded: &Coded<'_>, purpose: Purpose) -> Vec<[usize; 2]> {
     let odd = coded.each_first(|cell| odd_numbers(cell, purpose, coded.stated_mark())).enumerate();
     let odd = odd.flat_map_iter(|(code, numbers)| numbers.into_iter().flatten().map(move |id| (id, code)));
-    let (firsts, mut twins) = twins_among(odd.collect());
+    let mut firsts = HashMap::default();
+    let pairs =
+        Vec::from_par_iter(odd).into_iter().map(|(id, code)| [*firsts.entry(id).or_insert(code), code]);
+    let mut twins = Vec::from_iter(pairs.filter(|[first, own]| first != own));
     if !firsts.is_empty() {
         let twin = |cell| match Sort::Text.value(cell) {
             Some(Id::Whole(whole)) => firsts.get(&Id::Whole(whole)).copied(),

@@ -7,7 +7,7 @@ use chrono::{Datelike, NaiveDate, NaiveTime};
 use crate::number::digits;
 
 /// How a date is written. Dates in two notations cannot be compared, since the day or the month may come first.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum DateNotation {
     /// `2021-06-01` or `2021/6/1`
     Iso,
@@ -22,7 +22,7 @@ pub(crate) enum DateNotation {
 }
 
 /// A notation and a date's numbers. Unless the month has a name, they are in the order of the text.
-type Date = (DateNotation, [u64; 3]);
+pub(super) type Date = (DateNotation, [u32; 3]);
 
 /// A date, a time of day, or both.
 #[derive(Debug)]
@@ -66,8 +66,8 @@ fn in_figures(text: &str) -> Option<Date> {
         (1 | 2, 1 | 2, Some(year @ (2 | 4)), _) => DateNotation::YearLast { mark, has_century: year == 4 },
         _ => return None,
     };
-    let numbers =
-        [digits(first.as_bytes())?, digits(second.as_bytes())?, digits(third.unwrap_or("1").as_bytes())?];
+    let number = |part: &str| digits(part.as_bytes())?.try_into().ok();
+    let numbers = [number(first)?, number(second)?, number(third.unwrap_or("1"))?];
     let is_date = match numbers {
         [1..=31, 1..=12, _] | [1..=12, 1..=31, _] if first.len() < 4 => true,
         [_, 1..=12, 1..=31] => first.len() == 4,
@@ -84,7 +84,7 @@ fn with_named_month(text: &str) -> Option<(Date, &str)> {
         _ => return None,
     };
     let (date, later) = NaiveDate::parse_and_remainder(text, format).ok()?;
-    let numbers = [date.year().try_into().ok()?, date.month().into(), date.day().into()];
+    let numbers = [date.year().try_into().ok()?, date.month(), date.day()];
     Some(((DateNotation::NamedMonth { has_century: date.year() > 99 }, numbers), later))
 }
 

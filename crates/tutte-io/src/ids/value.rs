@@ -1,9 +1,8 @@
 //! What a cell is as an id. Numbers, truth values, instants and times compare by value, and text after Unicode normalisation.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use arrow_array::timezone::Tz;
+use chrono::{DateTime, Utc};
 use rayon::prelude::*;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -121,7 +120,9 @@ impl Sort {
             (Self::Truth, Cell::Text(text)) => {
                 ["true", "false"].into_iter().find(|truth| text.eq_ignore_ascii_case(truth)).map(Id::of_text)
             }
-            (Self::Instant { has_zone }, Cell::Text(text)) => instant(text, has_zone),
+            (Self::Instant { has_zone }, Cell::Text(text)) => instant(text, has_zone).map(|time| {
+                Id::Text(format!("{}s{}", time.timestamp(), time.timestamp_subsec_nanos()).into())
+            }),
             (Self::Time, Cell::Text(text)) => time_of_day(text),
             _ => None,
         }
@@ -175,15 +176,13 @@ pub(super) fn number(text: &str, may_be_padded: bool) -> Option<Id<'static>> {
     })
 }
 
-/// The seconds and nanoseconds of a date or a time stamp that starts with its year.
-fn instant(text: &str, with_zone: bool) -> Option<Id<'static>> {
-    static UTC: LazyLock<Option<Tz>> = LazyLock::new(|| "+00:00".parse().ok());
+/// A date or a time stamp that starts with its year. One with no zone is taken as UTC.
+pub(super) fn instant(text: &str, with_zone: bool) -> Option<DateTime<Utc>> {
     if !(8..64).contains(&text.len()) || !matches!(text.as_bytes()[4], b'-' | b'/') {
         return None;
     }
     let text = Some(in_iso_notation(text)).filter(|text| has_zone(text) == with_zone)?;
-    let instant = arrow_cast::parse::string_to_datetime(UTC.as_ref()?, &text).ok()?;
-    Some(Id::Text(format!("{}s{}", instant.timestamp(), instant.timestamp_subsec_nanos()).into()))
+    arrow_cast::parse::string_to_datetime(&Utc, &text).ok()
 }
 
 fn time_of_day(text: &str) -> Option<Id<'static>> {
