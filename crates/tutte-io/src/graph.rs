@@ -105,6 +105,7 @@ pub struct GraphData {
 impl GraphData {
     /// Applies the options that hold for every format.
     pub(crate) fn finished(mut self, options: &ReadOptions) -> Result<Self, Fault> {
+        self.ids.compare_as(options);
         if options.infinite == Infinite::NoEdge {
             self.drop_infinite_edges();
         }

@@ -96,7 +96,7 @@ fn name_column(table: &Table, columns: &Columns, labels: Option<&[String]>) -> R
     let index = table.index.iter().copied().filter(|&index| count_from(&table.sample(index)) != Some(0));
     let others =
         Vec::from_iter(index.chain(columns.others.iter().copied()).filter(|&column| !table.is_empty(column)));
-    let ids = labels.map(ids_of).transpose().map_err(|fault| table.fault(fault))?;
+    let ids = labels.map(|labels| ids_of(labels, table)).transpose()?;
     let is_first = |column: usize| column < columns.required(1) || is_id_name(&table.name(column));
     let has_labels = |&&column: &&usize| {
         let cells = table.sample(column);
@@ -116,9 +116,13 @@ fn name_column(table: &Table, columns: &Columns, labels: Option<&[String]>) -> R
     Ok(columns.of[0].or(found.copied()))
 }
 
-fn ids_of(labels: &[String]) -> Result<Ids, Fault> {
+/// The labels of the costs, to look up what `table` names.
+fn ids_of(labels: &[String], table: &Table) -> Result<Ids> {
     let whole = |label: &String| numeral(label).filter(|whole| whole.to_string() == *label);
-    Ids::listed(labels.iter().map(|label| whole(label).map_or(Id::Text(label.into()), Id::Whole)))
+    let ids = labels.iter().map(|label| whole(label).map_or(Id::Text(label.into()), Id::Whole));
+    let mut ids = Ids::listed(ids).map_err(|fault| table.fault(fault))?;
+    ids.compare_as(&table.options);
+    Ok(ids)
 }
 
 fn bad_amount(text: &str) -> Fault {
@@ -133,7 +137,7 @@ fn by_name(table: &Table, names: Vec<String>, costs: &mut CostData, side: usize)
         let cause = format!("two {what}s of the costs have the label {}; leave the names out", shown(label));
         return Err(table.fault(Fault::ambiguous(cause)));
     }
-    let (ids, mut rows) = (ids_of(labels).map_err(|fault| table.fault(fault))?, vec![None; labels.len()]);
+    let (ids, mut rows) = (ids_of(labels, table)?, vec![None; labels.len()]);
     let (mut added, mut first_unknown) = (HashSet::default(), None);
     for (row, name) in names.into_iter().enumerate() {
         let is_new = match ids.find(&name) {

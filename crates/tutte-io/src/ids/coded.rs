@@ -7,6 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::intern::intern;
+use super::loose::Comparison;
 use super::value::{Id, Sort, unescaped, whole};
 use super::{Ids, fractions, loose, marks, slips};
 use crate::error::{Error, Fault, Result, shown};
@@ -174,15 +175,7 @@ impl<'t> Coded<'t> {
 
     /// The value by which a cell compares, or none if it is missing.
     fn value<'c>(&self, sort: Sort, cell: Cell<'c>) -> Option<Id<'c>> {
-        match cell {
-            Cell::Text(text)
-                if self.compare() == Some(Compare::Value)
-                    && let Some(value) = loose::value(text, self.stated_mark()) =>
-            {
-                Some(value)
-            }
-            _ => sort.value(cell),
-        }
+        Comparison::of(&self.sides[0].table.options).value(sort, cell)
     }
 
     /// The chunk, the row and the column in which a code first appears.

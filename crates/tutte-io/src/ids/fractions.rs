@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::Coded;
 use super::slips::{SAY_COMPARE, text};
+use super::{Coded, Id, Ids};
+use crate::Compare;
 use crate::error::{Fault, Result, shown};
-use crate::table::Cell;
+use crate::table::{Cell, Table};
 
 /// The lengths of a column's fractions, as bits: from bit 0 those of all, and from bit 32 those that end in a zero.
 #[derive(Clone, Copy)]
@@ -21,6 +22,11 @@ impl Fractions {
             counts.then(|| (1 | u64::from(digits.ends_with('0')) << 32) << digits.len().min(31))
         };
         Self(cells.filter_map(bits).fold(0, |all, bits| all | bits))
+    }
+
+    pub fn of_columns(table: &Table, columns: &[usize]) -> Self {
+        let each = table.views(columns).into_par_iter().map(|view| Self::of(view.cells()).0);
+        Self(each.reduce(|| 0, |one, other| one | other))
     }
 
     /// Whether one such as `3.10` stands beside a shorter one such as `3.9`. Its zero then fills no fixed width, and so may count.
@@ -40,12 +46,32 @@ pub(super) fn refuse_padded(coded: &Coded<'_>, merged: &[u32]) -> Result<()> {
         for code in tables.iter().flatten().map(|&code| code as usize).filter(|&code| are_fractions[code]) {
             let first = *spellings[merged[code] as usize].get_or_insert(code);
             if first != code {
-                let [one, other] = [first, code].map(|code| shown(text(coded.first(code))));
-                let cause =
-                    format!("{one} and {other} are one number, but could be two codes; {SAY_COMPARE}");
-                return Err(coded.fault_at(first.max(code), |_| Fault::ambiguous(cause)));
+                let spelled = [first, code].map(|code| text(coded.first(code)));
+                return Err(coded.fault_at(first.max(code), |_| two_codes(spelled)));
             }
         }
     }
     Ok(())
+}
+
+/// Refuses a cell of these columns that finds one of the `ids` only by its value, if the columns' fractions may be codes.
+pub(crate) fn refuse_respelled(table: &Table, columns: &[usize], ids: &Ids) -> Result<()> {
+    if table.options.compare == Some(Compare::Value) || !Fractions::of_columns(table, columns).may_be_codes()
+    {
+        return Ok(());
+    }
+    let check = |cell: Cell<'_>| match ids.of_cell(cell).map(|vertex| ids.id(vertex)) {
+        Some(Id::Text(id)) if text(cell).contains('.') && id != text(cell) => {
+            Err(two_codes([text(cell), &id]))
+        }
+        _ => Ok(()),
+    };
+    table
+        .map_rows(columns, |view, row| (0..view.width).try_for_each(|at| check(view.cell(row, at))))
+        .map(drop)
+}
+
+fn two_codes(spelled: [&str; 2]) -> Fault {
+    let [one, other] = spelled.map(shown);
+    Fault::ambiguous(format!("{one} and {other} are one number, but could be two codes; {SAY_COMPARE}"))
 }

@@ -8,9 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::stamp::{Date, DateNotation, Stamp};
 use super::value::{Id, Sort, instant, number};
-use crate::DecimalMark;
 use crate::number::undressed;
 use crate::table::Cell;
+use crate::{Compare, DecimalMark, TableOptions};
 
 /// The number that text is if its decimal mark is a point, and if it is a comma. A `stated` mark settles which the comma of `1,200` is.
 pub(super) fn numbers(text: &str, stated: Option<DecimalMark>) -> [Option<Id<'static>>; 2] {
@@ -61,8 +61,34 @@ pub(super) fn moment(text: &str) -> Option<(Notation, Moment)> {
     })
 }
 
+/// What the options say of how ids compare.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Comparison {
+    pub compare: Option<Compare>,
+    pub mark: Option<DecimalMark>,
+}
+
+impl Comparison {
+    pub fn of(options: &TableOptions) -> Self {
+        Self { compare: options.compare, mark: options.decimal_mark }
+    }
+
+    /// The value by which a cell compares among ids of this `sort`, or none if it is missing.
+    pub fn value<'c>(self, sort: Sort, cell: Cell<'c>) -> Option<Id<'c>> {
+        match cell {
+            Cell::Text(text)
+                if self.compare == Some(Compare::Value)
+                    && let Some(value) = value(text, self.mark) =>
+            {
+                Some(value)
+            }
+            _ => sort.value(cell),
+        }
+    }
+}
+
 /// The value of a number, a date or a time.
-pub(super) fn value(text: &str, stated: Option<DecimalMark>) -> Option<Id<'static>> {
+fn value(text: &str, stated: Option<DecimalMark>) -> Option<Id<'static>> {
     let [point, comma] = numbers(text, stated);
     // No name is spelled with a zero byte.
     point.or(comma).or_else(|| Some(Id::Text(format!("\0{:?}", moment(text)?).into())))

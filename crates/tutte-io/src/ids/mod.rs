@@ -19,7 +19,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub(crate) use self::coded::{Coded, Purpose, Side};
-pub(crate) use self::fractions::Fractions;
+pub(crate) use self::fractions::{Fractions, refuse_respelled};
+use self::loose::Comparison;
 pub(crate) use self::loose::Notation;
 pub(crate) use self::marks::{doubt_of_mark, possible_marks};
 pub(crate) use self::stamp::{DateNotation, has_zone, in_iso_notation, leading_date};
@@ -27,10 +28,14 @@ pub(crate) use self::value::{Id, Sort, composed};
 use crate::error::Fault;
 use crate::graph::MAX_VERTICES;
 use crate::table::{Cell, trimmed};
+use crate::{Compare, TableOptions};
 
 /// Each vertex's id, and the way back.
 #[derive(Clone, Debug)]
-pub struct Ids(Kind);
+pub struct Ids {
+    kind: Kind,
+    comparison: Comparison,
+}
 
 #[derive(Clone, Debug)]
 enum Kind {
@@ -80,29 +85,28 @@ impl Listed {
             .map(|&vertex| vertex as usize)
     }
 
-    fn find_by_value(&self, cell: Cell<'_>) -> Option<usize> {
+    fn find_by_value(&self, cell: Cell<'_>, comparison: Comparison) -> Option<usize> {
         let (sort, index) = self.by_value.get_or_init(|| {
             let ids: Vec<_> = (0..self.entries.len()).map(|vertex| self.id(vertex)).collect();
+            let is_asked = comparison.compare == Some(Compare::Value);
             let sort = match Sort::of(&ids.iter().map(Id::cell).collect::<Vec<_>>()) {
-                Sort::Number if Fractions::of(ids.iter().map(Id::cell)).may_be_codes() => Sort::Text,
+                Sort::Number if !is_asked && Fractions::of(ids.iter().map(Id::cell)).may_be_codes() => {
+                    Sort::Text
+                }
                 sort => sort,
             };
-            let values =
-                ids.iter().zip(0..).filter(|(id, _)| sort != Sort::Text && matches!(id, Id::Text(_)));
-            (
-                sort,
-                values
-                    .filter_map(|(id, vertex)| Some((sort.value(id.cell())?.into_owned(), vertex)))
-                    .collect(),
-            )
+            let has_value = |id: &Id<'_>| (is_asked || sort != Sort::Text) && matches!(id, Id::Text(_));
+            let value =
+                |(id, vertex): (&Id<'_>, _)| Some((comparison.value(sort, id.cell())?.into_owned(), vertex));
+            (sort, ids.iter().zip(0..).filter(|(id, _)| has_value(id)).filter_map(value).collect())
         });
-        index.get(&sort.value(cell)?.into_owned()).map(|&vertex| vertex as usize)
+        index.get(&comparison.value(*sort, cell)?.into_owned()).map(|&vertex| vertex as usize)
     }
 }
 
 impl Ids {
     pub(crate) fn range(first: i64, len: usize) -> Self {
-        Self(Kind::Range { first, len })
+        Self { kind: Kind::Range { first, len }, comparison: Comparison::default() }
     }
 
     /// Vertices with these ids, which are all different.
@@ -121,12 +125,20 @@ impl Ids {
         if listed.entries.len() > MAX_VERTICES {
             return Err(Fault::limit(format!("there are more than {MAX_VERTICES} vertices")));
         }
-        Ok(Self(Kind::Listed(Box::new(listed))))
+        Ok(Self { kind: Kind::Listed(Box::new(listed)), comparison: Comparison::default() })
+    }
+
+    /// Has ids be looked up as these options compare them.
+    pub(crate) fn compare_as(&mut self, options: &TableOptions) {
+        self.comparison = Comparison::of(options);
+        if let Kind::Listed(listed) = &mut self.kind {
+            listed.by_value.take();
+        }
     }
 
     /// The number of vertices.
     pub fn len(&self) -> usize {
-        match &self.0 {
+        match &self.kind {
             Kind::Range { len, .. } => *len,
             Kind::Listed(listed) => listed.entries.len(),
         }
@@ -139,7 +151,7 @@ impl Ids {
 
     pub(crate) fn id(&self, vertex: usize) -> Id<'_> {
         assert!(vertex < self.len(), "vertex {vertex} of {}", self.len());
-        match &self.0 {
+        match &self.kind {
             Kind::Range { first, .. } => Id::Whole(first + vertex as i64),
             Kind::Listed(listed) => listed.id(vertex),
         }
@@ -170,24 +182,36 @@ impl Ids {
         Self::listed(names.into_iter().map(Id::of_text)).map_err(|fault| fault.at("the ids", None))
     }
 
-    /// The vertex with this id. A number, a truth value or an instant may be spelled otherwise than in the file,
-    /// and accents may be encoded in the other way.
+    /// The vertex with this id. Accents may be encoded in the other way. Unless the file was read with [`Compare::Text`], a number,
+    /// a truth value or an instant may be spelled otherwise than there.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.of_cell(Cell::Text(trimmed(name)))
     }
 
     pub(crate) fn of_cell(&self, cell: Cell<'_>) -> Option<usize> {
-        let exact = |id: Id<'_>| match (&self.0, id) {
+        let exact = |id: Id<'_>| match (&self.kind, id) {
             (Kind::Listed(listed), id) => listed.find(&id),
             (&Kind::Range { first, len }, Id::Whole(whole)) => {
                 usize::try_from(whole.checked_sub(first)?).ok().filter(|&vertex| vertex < len)
             }
             (Kind::Range { .. }, Id::Text(_)) => None,
         };
-        let as_whole = || Sort::Number.value(cell).filter(|value| matches!(value, Id::Whole(_)));
-        let unescaped = || Sort::Text.value(value::unescaped(cell));
-        let by_value = || if let Kind::Listed(listed) = &self.0 { listed.find_by_value(cell) } else { None };
-        exact(Sort::Text.value(cell)?).or_else(|| exact(as_whole().or_else(unescaped)?)).or_else(by_value)
+        let spelled = exact(Sort::Text.value(cell)?);
+        // `1,200` has two values until the mark is stated.
+        let has_two_values =
+            || matches!(cell, Cell::Text(text) if text.contains(',') && possible_marks(text) == [true; 2]);
+        let Comparison { compare, mark } = self.comparison;
+        if spelled.is_some() || compare == Some(Compare::Text) || (mark.is_none() && has_two_values()) {
+            return spelled;
+        }
+        let as_whole =
+            self.comparison.value(Sort::Number, cell).filter(|value| matches!(value, Id::Whole(_)));
+        as_whole.or_else(|| Sort::Text.value(value::unescaped(cell))).and_then(exact).or_else(|| match &self
+            .kind
+        {
+            Kind::Listed(listed) => listed.find_by_value(cell, self.comparison),
+            Kind::Range { .. } => None,
+        })
     }
 }
 

@@ -141,13 +141,14 @@ fn refuse_dressed_numbers(coded: &Coded<'_>, purpose: Purpose) -> Result<()> {
     }))
 }
 
-/// The numbers that a cell may spell in an unusual way. In a graph, ids such as `1,5` and `1,50` are too usual to be doubted.
+/// The numbers that a cell may spell in an unusual way. In a graph, ids such as `1,5` and `1,50` are too usual to be doubted,
+/// unless the comma was stated to be decimal.
 fn odd_numbers(cell: Cell<'_>, purpose: Purpose, stated: Option<DecimalMark>) -> [Option<Id<'static>>; 2] {
     let id = text(cell);
     // `1e5` may well be hexadecimal.
     if numeral(id).is_some() || (id.contains(char::is_alphabetic) && !id.contains(['.', ',', '+'])) {
         return [None, None];
-    } else if purpose == Purpose::Keys {
+    } else if purpose == Purpose::Keys || stated == Some(DecimalMark::Comma) {
         return loose::numbers(id, stated);
     }
     let is_plain = id.starts_with(|c: char| c.is_numeric() || c == '-') && !id.contains(' ');

@@ -72,9 +72,8 @@ fn text_keys(
     let columns = pair.map(|column| [(column, "key")]);
     let mut sides = [0, 1].map(|side| Side { spaces, ..Side::new(tables[side], &columns[side]) });
     for (side, column) in sides.iter_mut().zip(pair) {
-        let each = side.table.views(&[column]).into_par_iter().map(|view| Fractions::of(view.cells()).0);
-        side.may_be_codes =
-            Fractions(numbering.union(each.reduce(|| 0, |one, other| one | other))?).may_be_codes();
+        let Fractions(own) = Fractions::of_columns(side.table, &[column]);
+        side.may_be_codes = Fractions(numbering.union(own)?).may_be_codes();
     }
     let (keyed, sort) = numbering.of_text(&sides)?;
     if sort == Sort::Text && tables[0].options.compare != Some(Compare::Text) {

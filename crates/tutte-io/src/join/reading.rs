@@ -14,7 +14,7 @@ use crate::DecimalMark;
 use crate::error::Result;
 use crate::ids::{doubt_of_mark, has_zone, in_iso_notation, possible_marks};
 use crate::number::{currency, undressed};
-use crate::table::Table;
+use crate::table::{MIXED_MARKS, Table};
 
 /// How the keys of a table of text are read as one type.
 pub(super) struct Reading<'a> {
@@ -34,8 +34,8 @@ impl<'a> Reading<'a> {
     ) -> Result<Self> {
         let mut mark = table.options.decimal_mark;
         for (proof, shown) in [([true, false], DecimalMark::Point), ([false, true], DecimalMark::Comma)] {
-            let is_lacking =
-                || (0..keys.len()).into_par_iter().all(|row| possible_marks(keys.value(row)) != proof);
+            let proves = |key| possible_marks(key) == proof && table.mark_of_number_cell(key).is_none();
+            let is_lacking = || !(0..keys.len()).into_par_iter().any(|row| proves(keys.value(row)));
             if mark.is_none() && stored.is_numeric() && !numbering.holds_for_all(is_lacking())? {
                 mark = Some(shown);
             }
@@ -56,7 +56,9 @@ impl<'a> Reading<'a> {
     /// What is in doubt about a key.
     pub fn doubt(&self, key: &str) -> Option<&'static str> {
         if self.stored.is_numeric() {
-            return doubt_of_mark(self.table, key, self.mark);
+            let marks = self.mark.zip(self.table.mark_of_number_cell(key));
+            let is_mixed = marks.is_some_and(|(mark, own)| mark != own);
+            return is_mixed.then_some(MIXED_MARKS).or_else(|| doubt_of_mark(self.table, key, self.mark));
         }
         let key = in_iso_notation(key);
         let time = || string_to_datetime(&Utc, &key).ok().map(|time| time.naive_utc());

@@ -13,6 +13,7 @@ pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 pub use self::seeds::{SeedData, read_seeds};
 use crate::error::{ErrorKind, Fault, Result, shown};
+use crate::ids::refuse_respelled;
 use crate::roles::{Columns, Kind, Role, Roles, is_row_number, plain};
 use crate::source::Input;
 use crate::table::{Cell, Table};
@@ -91,6 +92,11 @@ impl Places<'_> {
             let rivals: Vec<_> = columns.others.iter().copied().filter(is_rival).collect();
             let advice = |column: &str| format!("say {} vertex={column}", options.flag("column"));
             Columns::refuse(&table, &rivals, "the vertices", advice)?;
+        }
+        if let Self::Graph(ids) = self {
+            let of_vertices =
+                roles.roles.iter().zip(&columns.of).filter(|((role, _), _)| role.kind == Kind::Vertex);
+            refuse_respelled(&table, &Vec::from_iter(of_vertices.filter_map(|(_, &column)| column)), ids)?;
         }
         Ok((table, columns))
     }

@@ -22,6 +22,7 @@ pub(crate) use self::delimited::UNCLOSED_QUOTE;
 pub use self::delimited::{MAX_COLUMNS, MAX_ROW_CELLS};
 pub(crate) use self::fields::Fields;
 pub(crate) use self::numbers::{Numbers, of_decimal};
+pub(crate) use self::xlsx::MIXED_MARKS;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::roles::Roles;
 use crate::source::Input;
@@ -44,6 +45,8 @@ pub struct Table {
     pub(crate) origin: Origin,
     /// Whether it is a data frame, whose text is taken exactly as it is.
     pub(crate) is_frame: bool,
+    /// Whether it is a workbook's sheet, whose number cells were spelled as text.
+    pub(crate) is_sheet: bool,
     /// The columns that only number or name the rows, as a data frame's index does.
     pub(crate) index: Vec<usize>,
     /// The columns that pandas calls its index, whether they have names or not.
@@ -128,6 +131,7 @@ impl Table {
             batches,
             origin,
             is_frame: false,
+            is_sheet: false,
             index: Vec::new(),
             row_labels: Vec::new(),
             empty_line: None,

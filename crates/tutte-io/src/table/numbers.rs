@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::{Cell, Table, View};
+use super::{Cell, MIXED_MARKS, Table, View};
 use crate::DecimalMark;
 use crate::error::{Fault, Result, shown};
 use crate::number::{
@@ -26,16 +26,19 @@ struct Evidence {
     doubts: [Witness; 2],
     /// A value with a currency sign, and one with another sign.
     currencies: [Witness; 2],
+    /// A fraction that may be one of a workbook's number cells.
+    number_cell: Witness,
 }
 
 impl Evidence {
-    fn of(view: &View<'_>) -> Self {
+    fn of(table: &Table, view: &View<'_>) -> Self {
         let mut found = Self::default();
         for (at, cell) in view.cells().enumerate() {
             let Cell::Text(text) = cell else { continue };
             let witness = || (view.start + at / view.width, text.to_owned());
             let slot = match readings(text) {
                 [None, None] => continue,
+                _ if table.mark_of_number_cell(text).is_some() => Some(&mut found.number_cell),
                 [Some(_), None] => Some(&mut found.proofs[0]),
                 [None, Some(_)] => Some(&mut found.proofs[1]),
                 _ => text.contains(['.', ',']).then(|| &mut found.doubts[usize::from(text.contains(','))]),
@@ -58,6 +61,7 @@ impl Evidence {
         let (own, theirs) =
             (self.proofs.iter_mut().chain(&mut self.doubts), later.proofs.into_iter().chain(later.doubts));
         own.zip(theirs).for_each(|(own, theirs)| *own = own.take().or(theirs));
+        self.number_cell = self.number_cell.or(later.number_cell);
         later.currencies.into_iter().for_each(|witness| self.add_currency(witness));
         self
     }
@@ -130,13 +134,21 @@ impl Numbers {
         };
         let mut evidence = Evidence::default();
         if table.batches.par_iter().map(view).any(needs_survey) {
-            let each = table.batches.par_iter().map(|batch| Evidence::of(&view(batch)));
+            let each = table.batches.par_iter().map(|batch| Evidence::of(table, &view(batch)));
             evidence = each.reduce(Evidence::default, Evidence::followed_by);
         }
         let sign = evidence.currencies[0].as_ref().and_then(|(_, text)| Some(currency(text)?.to_string()));
+        let number_cell = evidence.number_cell.take();
         let mark = evidence
             .verdict(stated, may_yield, doubts_points)
             .map_err(|(row, fault)| table.fault_at(row, fault))?;
+        if let Some((row, text)) =
+            number_cell.filter(|(_, text)| table.mark_of_number_cell(text) != Some(mark))
+        {
+            return Err(
+                table.fault_at(row, Fault::ambiguous(format!("the value {} {MIXED_MARKS}", shown(text))))
+            );
+        }
         Ok((Self { mark }, sign))
     }
 

@@ -25,7 +25,22 @@ pub(super) fn read(input: Input<'_>, roles: &Roles<'_>, options: &TableOptions) 
         input.whole().and_then(|bytes| as_csv(bytes, options)).map_err(|fault| fault.at(&name, None))?;
     let options =
         TableOptions { delimiter: Some(','), encoding: None, literal_quotes: false, ..options.clone() };
-    delimited::read(Input::new(text.as_bytes(), &name), roles, &options)
+    Ok(Table { is_sheet: true, ..delimited::read(Input::new(text.as_bytes(), &name), roles, &options)? })
+}
+
+/// What is said of a number cell in a column whose text has the other decimal mark.
+pub(crate) const MIXED_MARKS: &str = "stands beside text with another decimal mark; store all as numbers, or give the text's mark with --decimal";
+
+impl Table {
+    /// The decimal mark of a fraction that may be one of a sheet's number cells. Such a cell must not be read by the other mark,
+    /// and shows nothing of how the sheet's text is written.
+    pub(crate) fn mark_of_number_cell(&self, text: &str) -> Option<DecimalMark> {
+        let mark = self.options.decimal_mark.unwrap_or(DecimalMark::Point);
+        let sign = if mark == DecimalMark::Point { '.' } else { ',' };
+        let (whole, fraction) = self.is_sheet.then(|| text.trim_start_matches('-').split_once(sign))??;
+        let are_digits = whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
+        (are_digits && !fraction.ends_with('0')).then_some(mark)
+    }
 }
 
 fn as_csv(bytes: Bytes, options: &TableOptions) -> Result<String, Fault> {

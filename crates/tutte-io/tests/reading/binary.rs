@@ -22,9 +22,25 @@ fn every_format_of_tables_gives_the_same_graph() {
 }
 
 #[test]
-fn a_stated_decimal_mark_does_not_change_the_numbers_of_a_workbook() {
-    let comma = options(|o| o.table.decimal_mark = Some(DecimalMark::Comma));
-    assert_eq!(shown(read_graph(&fixture("edges.xlsx"), None, &comma)), ROADS);
+fn the_number_cells_of_a_workbook_keep_their_values_whatever_mark_its_text_has() {
+    let mixed = |column, mark| {
+        let options = options(|o| (o.weight_column, o.table.decimal_mark) = (some(column), mark));
+        read_graph(&fixture("mixed.xlsx"), None, &options)
+    };
+    assert_refused(mixed("weight", None), Ambiguous, 2, "`1.125` stands beside text with another");
+    assert_refused(mixed("load", None), Ambiguous, 3, "`1,200` may have decimals");
+    assert_eq!(shown(mixed("weight", Some(DecimalMark::Comma))), "a>b:1.125 b>c:2.5");
+    assert_eq!(shown(mixed("load", Some(DecimalMark::Comma))), "a>b:1.5 b>c:1.2");
+    assert_eq!(shown(mixed("load", Some(DecimalMark::Point))), "a>b:1.5 b>c:1200");
+
+    let reals = crate::tables::typed(arrow_array::Float64Array::from(vec![1125.0, 2.5, 1.125]));
+    let joined = |mark| {
+        let sheet = read_table(&fixture("mixed.xlsx"), None, &options(|o| o.decimal_mark = mark).table)?;
+        key_words([&sheet, &reals], &[[2, 0]], false).map(|words| words.map(|side| side.columns[0].clone()))
+    };
+    assert_refused(joined(None), Ambiguous, 2, "`1.125` stands beside text with another");
+    let [left, right] = joined(Some(DecimalMark::Comma)).unwrap();
+    assert!(left == [right[2], right[1]] && !left.contains(&right[0]));
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use proptest::prelude::*;
 use tutte_io::ErrorKind::{Ambiguous, Malformed};
-use tutte_io::{Compare, parse_inline};
+use tutte_io::{Compare, DecimalMark, Places, parse_inline, read_vertices};
 
+use crate::places::from_file;
 use crate::properties::seeded;
-use crate::{assert_refused, csv_edges, shown, some};
+use crate::{assert_refused, csv_edges, options, shown, some};
 
 fn edges(rows: &str) -> tutte_io::Result<tutte_io::GraphData> {
     csv_edges(&format!("from,to\n{rows}"), |_| {})
@@ -43,9 +44,31 @@ fn ids_compare_by_value_or_as_normalised_text() {
         ["20", "2e1", "2.5", "020", "x"].map(|name| ids.find(name)),
         [Some(0), Some(0), Some(1), None, None]
     );
-    assert_eq!(["3.10", "3.1"].map(|name| edges("3.9,3.10\n").unwrap().ids.find(name)), [Some(1), None]);
     assert_eq!(edges("Zu\u{308}rich,a\n").unwrap().ids.find("Zürich"), Some(0));
     assert_eq!(parse_inline("a:cafe\u{301}-b:café", "g").unwrap().labels.unwrap().labels(), [0, 0]);
+}
+
+#[test]
+fn an_id_is_looked_up_as_the_options_compare_it() {
+    let found = |compare, rows: &str, names: [&str; 3]| {
+        let ids = csv_edges(&format!("from;to\n{rows}"), |o| o.compare = compare).unwrap().ids;
+        names.map(|name| ids.find(name))
+    };
+    for (compare, rows, names, expected) in [
+        (None, "3.9;3.10", ["3.10", "3.1", "3.90"], [Some(1), None, None]),
+        (Some(Compare::Text), "3.1;7", ["3.1", "3.10", "7.0"], [Some(0), None, None]),
+        (Some(Compare::Value), "3.9;3.10", ["3.1", "3,9", "3.2"], [Some(1), Some(0), None]),
+        (Some(Compare::Value), "1,50;1200", ["1.5", "01200", "1,200"], [Some(0), Some(1), None]),
+    ] {
+        assert_eq!(found(compare, rows, names), expected, "{rows}");
+    }
+    let listed = |text: &str, compare| {
+        let (ids, options) = (edges("3.1,3.9\n").unwrap().ids, options(|o| o.compare = compare));
+        from_file("v.csv", text, |path| Ok(read_vertices(path, Places::Graph(&ids), &options)?.data))
+    };
+    assert_refused(listed("id\n3.9\n3.10\n", None), Ambiguous, 3, "`3.10` and `3.1` are one number");
+    assert_eq!(listed("id\n3.9\n3.10\n", Some(Compare::Value)).unwrap(), [1, 0]);
+    assert_eq!(listed("id\n3.90\n3.10\n", None).unwrap(), [1, 0]);
 }
 
 #[test]
@@ -70,6 +93,8 @@ fn an_id_that_may_be_a_slip_is_refused_until_an_option_says() {
     assert_eq!(shown(csv_edges("from,to\n1,02\n2,x\n", |o| o.compare = Some(Compare::Value))), "1>2 2>x");
     assert_eq!(shown(csv_edges("from;to\n1,0;2\n2,0;3\n", |o| o.compare = Some(Compare::Value))), "1>2 2>3");
     assert_eq!(shown(csv_edges("from;to\n1,5;1,50\n", |_| {})), "1,5>1,50");
+    let stated = csv_edges("from;to\n3,8;3,9\n3.9;4\n", |o| o.decimal_mark = Some(DecimalMark::Comma));
+    assert_refused(stated, Ambiguous, 3, "`3,9` and `3.9` are one number");
 }
 
 #[test]

@@ -21,6 +21,9 @@ for row in ([1, 2], [3, "=A1+B1"]):
     uncomputed.worksheets[0].append(row)
 uncomputed.save("formula.xlsx")
 
+mixed = {"from": ["a", "b"], "to": ["b", "c"], "weight": [1.125, "2,5"], "load": [1.5, "1,200"]}
+pd.DataFrame(mixed).to_excel("mixed.xlsx", index=False)
+
 costs = pd.DataFrame([[14, 11], [12, None]], columns=["wash", "cook"], index=[101, 7])
 costs.to_parquet("costs.parquet")
 pd.DataFrame({"size": [0, 1, 2]}, index=pd.RangeIndex(5, 11, 2, name="id")).to_parquet("range.parquet")
