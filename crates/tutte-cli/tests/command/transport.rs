@@ -69,6 +69,8 @@ fn amounts_are_matched_by_name_and_flows_are_written() {
         assert_eq!(solved(numbered, supply, "6\n10\n")[1], 20, "{supply}");
     }
     folder(numbered, "plant,supply\n102,5\n109,4\n", "6\n10\n").assert_fails(CALL, 1, "no row `109`");
+    let versions = folder("row,column,cost\n3.1,d,1\n3.9,d,5\n", "name,supply\n3.9,5\n3.10,5\n", "d,5\n");
+    versions.assert_fails(CALL, 1, "`3.10` and `3.1` are one number");
     assert_eq!(solved(numbered, "0\n5\n", "6\n10\n")[1], 10);
     // A list of pairs does not show a row that has none.
     let files = folder(LISTED, "Ash,4\nElm,5\nOak,1\n", "north,6\nsouth,10\n");

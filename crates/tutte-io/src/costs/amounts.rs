@@ -101,7 +101,7 @@ fn name_column(table: &Table, columns: &Columns, labels: Option<&[String]>) -> R
     let has_labels = |&&column: &&usize| {
         let cells = table.sample(column);
         let are_ids = is_first(column) || HashSet::from_iter(&cells).len() == cells.len();
-        are_ids && ids.as_ref().is_some_and(|ids| cells.iter().all(|cell| ids.find(cell).is_some()))
+        are_ids && ids.as_ref().is_some_and(|ids| cells.iter().all(|cell| ids.may_name(cell)))
     };
     let is_text = |&&column: &&usize| table.is_numeric(column) == Some(false);
     let has_ids = |&&column: &&usize| {
@@ -140,7 +140,7 @@ fn by_name(table: &Table, names: Vec<String>, costs: &mut CostData, side: usize)
     let (ids, mut rows) = (ids_of(labels, table)?, vec![None; labels.len()]);
     let (mut added, mut first_unknown) = (HashSet::default(), None);
     for (row, name) in names.into_iter().enumerate() {
-        let is_new = match ids.find(&name) {
+        let is_new = match ids.look_up(Cell::Text(&name), None).map_err(|fault| table.fault_at(row, fault))? {
             Some(place) => rows[place].replace(row).is_none(),
             None => {
                 first_unknown.get_or_insert((row, name.clone()));

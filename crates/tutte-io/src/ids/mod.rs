@@ -19,7 +19,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub(crate) use self::coded::{Coded, Purpose, Side};
-pub(crate) use self::fractions::{Fractions, refuse_respelled};
+pub(crate) use self::fractions::Fractions;
 use self::loose::Comparison;
 pub(crate) use self::loose::Notation;
 pub(crate) use self::marks::{doubt_of_mark, possible_marks};
@@ -89,12 +89,7 @@ impl Listed {
         let (sort, index) = self.by_value.get_or_init(|| {
             let ids: Vec<_> = (0..self.entries.len()).map(|vertex| self.id(vertex)).collect();
             let is_asked = comparison.compare == Some(Compare::Value);
-            let sort = match Sort::of(&ids.iter().map(Id::cell).collect::<Vec<_>>()) {
-                Sort::Number if !is_asked && Fractions::of(ids.iter().map(Id::cell)).may_be_codes() => {
-                    Sort::Text
-                }
-                sort => sort,
-            };
+            let sort = Sort::of(&ids.iter().map(Id::cell).collect::<Vec<_>>());
             let has_value = |id: &Id<'_>| (is_asked || sort != Sort::Text) && matches!(id, Id::Text(_));
             let value =
                 |(id, vertex): (&Id<'_>, _)| Some((comparison.value(sort, id.cell())?.into_owned(), vertex));
@@ -183,35 +178,52 @@ impl Ids {
     }
 
     /// The vertex with this id. Accents may be encoded in the other way. Unless the file was read with [`Compare::Text`], a number,
-    /// a truth value or an instant may be spelled otherwise than there.
+    /// a truth value or an instant may be spelled otherwise than there. Only with [`Compare::Value`] does `3.10` find `3.1`.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.of_cell(Cell::Text(trimmed(name)))
+        self.look_up(Cell::Text(trimmed(name)), None).ok().flatten()
     }
 
-    pub(crate) fn of_cell(&self, cell: Cell<'_>) -> Option<usize> {
-        let exact = |id: Id<'_>| match (&self.kind, id) {
-            (Kind::Listed(listed), id) => listed.find(&id),
+    /// Whether text is a vertex's id, or would be refused as it could be one.
+    pub(crate) fn may_name(&self, name: &str) -> bool {
+        !matches!(self.look_up(Cell::Text(trimmed(name)), None), Ok(None))
+    }
+
+    /// The vertex that a cell names. It is a fault if it only might be that vertex. The cell's own table may say how to `compare`.
+    pub(crate) fn look_up(&self, cell: Cell<'_>, compare: Option<Compare>) -> Result<Option<usize>, Fault> {
+        let compare = compare.or(self.comparison.compare);
+        let spelled = Sort::Text.value(cell).and_then(|id| self.with_id(&id));
+        if spelled.is_some() || compare == Some(Compare::Text) {
+            return Ok(spelled);
+        }
+        let as_whole =
+            self.comparison.value(Sort::Number, cell).filter(|value| matches!(value, Id::Whole(_)));
+        let plain = as_whole.or_else(|| Sort::Text.value(value::unescaped(cell)));
+        let found = match (cell, plain.and_then(|id| self.with_id(&id)), &self.kind) {
+            // `1,200` has two values until the mark is stated.
+            (Cell::Text(text), ..)
+                if self.comparison.mark.is_none()
+                    && text.contains(',')
+                    && possible_marks(text) == [true; 2] =>
+            {
+                None
+            }
+            (_, None, Kind::Listed(listed)) => listed.find_by_value(cell, self.comparison),
+            (_, found, _) => return Ok(found),
+        };
+        if let Some(vertex) = found.filter(|_| compare.is_none()) {
+            fractions::refuse_respelled(cell, self.id(vertex).cell())?;
+        }
+        Ok(found)
+    }
+
+    fn with_id(&self, id: &Id<'_>) -> Option<usize> {
+        match (&self.kind, id) {
+            (Kind::Listed(listed), id) => listed.find(id),
             (&Kind::Range { first, len }, Id::Whole(whole)) => {
                 usize::try_from(whole.checked_sub(first)?).ok().filter(|&vertex| vertex < len)
             }
             (Kind::Range { .. }, Id::Text(_)) => None,
-        };
-        let spelled = exact(Sort::Text.value(cell)?);
-        // `1,200` has two values until the mark is stated.
-        let has_two_values =
-            || matches!(cell, Cell::Text(text) if text.contains(',') && possible_marks(text) == [true; 2]);
-        let Comparison { compare, mark } = self.comparison;
-        if spelled.is_some() || compare == Some(Compare::Text) || (mark.is_none() && has_two_values()) {
-            return spelled;
         }
-        let as_whole =
-            self.comparison.value(Sort::Number, cell).filter(|value| matches!(value, Id::Whole(_)));
-        as_whole.or_else(|| Sort::Text.value(value::unescaped(cell))).and_then(exact).or_else(|| match &self
-            .kind
-        {
-            Kind::Listed(listed) => listed.find_by_value(cell, self.comparison),
-            Kind::Range { .. } => None,
-        })
     }
 }
 

@@ -72,7 +72,7 @@ fn text_keys(
     let columns = pair.map(|column| [(column, "key")]);
     let mut sides = [0, 1].map(|side| Side { spaces, ..Side::new(tables[side], &columns[side]) });
     for (side, column) in sides.iter_mut().zip(pair) {
-        let Fractions(own) = Fractions::of_columns(side.table, &[column]);
+        let Fractions(own) = Fractions::of(side.table, column);
         side.may_be_codes = Fractions(numbering.union(own)?).may_be_codes();
     }
     let (keyed, sort) = numbering.of_text(&sides)?;

@@ -81,7 +81,10 @@ fn dimacs(text: &mut Text<'_>, found: &mut Found<'_>) -> Result<()> {
                 let number =
                     |word: &str| Numbers { mark: DecimalMark::Point }.finite(Cell::Text(word), "coordinate");
                 let mut add = || {
-                    found.add(Places::Graph(found.ids).of_cell(Cell::Text(&id))?, [number(&x)?, number(&y)?])
+                    found.add(
+                        Places::Graph(found.ids).of_cell(Cell::Text(&id), None)?,
+                        [number(&x)?, number(&y)?],
+                    )
                 };
                 add().map_err(|fault| line.place(fault))?;
             }
@@ -105,7 +108,7 @@ fn table(input: Input<'_>, found: &mut Found<'_>, options: &TableOptions) -> Res
     let points = table.map_rows(&own, |view, row| {
         let coordinate = |axis: usize| numbers.finite(view.cell(row, axis), "coordinate");
         // An edge list cannot name a vertex that has no edges.
-        ids.of_cell(view.cell(row, 0))
+        ids.look_up(view.cell(row, 0), options.compare)?
             .map(|vertex| Ok((vertex as u32, [coordinate(1)?, coordinate(2)?])))
             .transpose()
     })?;

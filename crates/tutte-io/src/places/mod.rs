@@ -13,11 +13,10 @@ pub use self::labels::read_labels;
 pub use self::pairs::read_pairs;
 pub use self::seeds::{SeedData, read_seeds};
 use crate::error::{ErrorKind, Fault, Result, shown};
-use crate::ids::refuse_respelled;
 use crate::roles::{Columns, Kind, Role, Roles, is_row_number, plain};
 use crate::source::Input;
 use crate::table::{Cell, Table};
-use crate::{Ids, Map, TableOptions};
+use crate::{Compare, Ids, Map, TableOptions};
 
 /// The most pairs or vertices that such a file may list.
 pub const MAX_LISTED: usize = 100_000_000;
@@ -47,7 +46,7 @@ pub enum Places<'a> {
 impl Places<'_> {
     /// The vertex with this id. An error says that the id came from `source`.
     pub fn find(self, id: &str, source: &str) -> Result<u32> {
-        self.of_cell(Cell::Text(id.trim())).map_err(|fault| fault.at(source, None))
+        self.of_cell(Cell::Text(id.trim()), None).map_err(|fault| fault.at(source, None))
     }
 
     /// A vertex's id. It panics, as indexing does, if a graph has no such vertex.
@@ -58,11 +57,11 @@ impl Places<'_> {
         }
     }
 
-    fn of_cell(self, cell: Cell<'_>) -> Result<u32, Fault> {
+    fn of_cell(self, cell: Cell<'_>, compare: Option<Compare>) -> Result<u32, Fault> {
         let unknown = || Fault(ErrorKind::OutOfRange, format!("there is no vertex {}", shown(&*cell.text())));
         let vertex = match self {
             _ if cell == Cell::Missing => Err(Fault::malformed("the vertex is missing")),
-            Self::Graph(ids) => ids.of_cell(cell).ok_or_else(unknown),
+            Self::Graph(ids) => ids.look_up(cell, compare)?.ok_or_else(unknown),
             Self::Map(map) => map.find(&cell.text()),
         };
         Ok(vertex? as u32)
@@ -77,7 +76,11 @@ impl Places<'_> {
         orders: &'static [&'static [usize]],
         options: &TableOptions,
     ) -> Result<(Table, Columns)> {
-        let knows = |cell: &str| cell.len() < 1 << 16 && self.of_cell(Cell::Text(cell)).is_ok();
+        let may_name = |cell: &str| match self {
+            Self::Graph(ids) => ids.may_name(cell),
+            Self::Map(map) => map.find(cell).is_ok(),
+        };
+        let knows = |cell: &str| cell.len() < 1 << 16 && may_name(cell);
         let roles = Roles { knows: Some(&knows), ..Roles::new(things, MAX_LISTED, roles, orders, options) };
         let (table, columns) = roles.read(input, options)?;
         // A plain `id` may number the rows, and then `node` or `nearest_node` is the vertex.
@@ -93,11 +96,6 @@ impl Places<'_> {
             let advice = |column: &str| format!("say {} vertex={column}", options.flag("column"));
             Columns::refuse(&table, &rivals, "the vertices", advice)?;
         }
-        if let Self::Graph(ids) = self {
-            let of_vertices =
-                roles.roles.iter().zip(&columns.of).filter(|((role, _), _)| role.kind == Kind::Vertex);
-            refuse_respelled(&table, &Vec::from_iter(of_vertices.filter_map(|(_, &column)| column)), ids)?;
-        }
         Ok((table, columns))
     }
 
@@ -110,9 +108,9 @@ impl Places<'_> {
                     .map_or_else(|| view.cell(row, axis).text(), |id| id.into_text())
             };
             let vertex = if view.width == 2 {
-                self.of_cell(Cell::Text(&format!("{},{}", whole(0), whole(1))))
+                self.of_cell(Cell::Text(&format!("{},{}", whole(0), whole(1))), None)
             } else {
-                self.of_cell(view.cell(row, 0))
+                self.of_cell(view.cell(row, 0), table.options.compare)
             };
             vertex.map_err(|fault| match view.start + row {
                 0 if !table.has_header && table.is_delimited() => {

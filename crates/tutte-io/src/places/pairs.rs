@@ -71,7 +71,7 @@ fn scenario(text: &mut Text<'_>, places: Places<'_>) -> Result<Vec<[u32; 2]>> {
             [first, ..] if first.eq_ignore_ascii_case(b"version") => continue,
             [_, _, .., width, height, x, y, to_x, to_y, _] => {
                 let cell = |x: &[u8], y: &[u8]| {
-                    places.of_cell(Cell::Text(&String::from_utf8_lossy(&[x, b",", y].concat())))
+                    places.of_cell(Cell::Text(&String::from_utf8_lossy(&[x, b",", y].concat())), None)
                 };
                 require_size(places, [width, height]).and_then(|()| Ok([cell(x, y)?, cell(to_x, to_y)?]))
             }

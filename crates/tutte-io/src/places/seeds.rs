@@ -37,7 +37,7 @@ pub fn read_seeds(path: &Path, ids: &Ids, options: &TableOptions) -> Result<Note
     // pandas writes a series of weights as an index of vertices and a column.
     let is_meant = |&index: &usize| {
         let cells = table.sample(index);
-        count_from(&cells) != Some(0) && cells.iter().all(|cell| ids.find(cell).is_some())
+        count_from(&cells) != Some(0) && cells.iter().all(|cell| ids.may_name(cell))
     };
     if let Some(index) = table.index.first().copied().filter(is_meant)
         && columns.is_by_position[1]

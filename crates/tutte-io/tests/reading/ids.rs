@@ -1,7 +1,7 @@
 //! When two cells are one id.
 
 use proptest::prelude::*;
-use tutte_io::ErrorKind::{Ambiguous, Malformed};
+use tutte_io::ErrorKind::{Ambiguous, Malformed, OutOfRange};
 use tutte_io::{Compare, DecimalMark, Places, parse_inline, read_vertices};
 
 use crate::places::from_file;
@@ -41,7 +41,7 @@ fn ids_compare_by_value_or_as_normalised_text() {
     }
     let ids = edges("20.0,2.50\n").unwrap().ids;
     assert_eq!(
-        ["20", "2e1", "2.5", "020", "x"].map(|name| ids.find(name)),
+        ["20", "2e1", "25e-1", "020", "x"].map(|name| ids.find(name)),
         [Some(0), Some(0), Some(1), None, None]
     );
     assert_eq!(edges("Zu\u{308}rich,a\n").unwrap().ids.find("Zürich"), Some(0));
@@ -68,7 +68,8 @@ fn an_id_is_looked_up_as_the_options_compare_it() {
     };
     assert_refused(listed("id\n3.9\n3.10\n", None), Ambiguous, 3, "`3.10` and `3.1` are one number");
     assert_eq!(listed("id\n3.9\n3.10\n", Some(Compare::Value)).unwrap(), [1, 0]);
-    assert_eq!(listed("id\n3.90\n3.10\n", None).unwrap(), [1, 0]);
+    assert_refused(listed("id\n3.10\n", Some(Compare::Text)), OutOfRange, 2, "no vertex `3.10`");
+    assert_refused(listed("3.10\n", None), Ambiguous, 1, "--compare value");
 }
 
 #[test]
