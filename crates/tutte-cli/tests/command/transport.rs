@@ -32,6 +32,11 @@ fn small_cases_have_their_known_plans() {
         json!(["optimal", 0.5, [[0, 0, 0.1], [1, 0, 0.2]]])
     );
     assert_eq!(solved("1,inf\n2,inf\n", "1\n2\n", "2\n5\n"), json!(["infeasible", null, []]));
+    assert_eq!(solved("1\n1000\n", "1.23\n1e12\n", "inf\n")[2], json!([[0, 0, 1.23], [1, 0, 1e12]]));
+    assert_eq!(
+        solved("1000,2000\n1000,2000\n", "1.234567891\n999999999\n", "1e12\n1e12\n")[2],
+        json!([[0, 0, 1.234567891], [1, 0, 999_999_999.0]])
+    );
     let third = "0.3333333333333333\n".repeat(3);
     let answer = folder("3\n6\n9\n", &third, "1\n").json(&format!("{CALL} --allow-f32"));
     assert!((answer["cost"].as_f64().unwrap() - 6.0).abs() < 1e-6);

@@ -5,6 +5,8 @@ use tutte_io::CostValues;
 /// The most decimals, and the most units of one amount, that are taken as typed and not as a float's digits.
 const MOST_DECIMALS: u32 = 9;
 const MOST_UNITS: f64 = 1e12;
+/// The most units that are moved, which is under the solver's 2⁶¹.
+const MOST_MOVED: f64 = 2e18;
 /// The parts of a smaller total could vanish in f32.
 const LEAST_SINGLE_TOTAL: f64 = 1e-30;
 
@@ -31,18 +33,15 @@ impl Amounts {
         }
         let has_single = sides.iter().any(|side| matches!(side, CostValues::F32(_)));
         let sides = sides.map(CostValues::into_reals);
-        let units = |amount: f64, decimals: u32| (amount * 10f64.powi(decimals as i32)).round();
-        let is_exact = |amount: f64, decimals: u32| {
-            let units = units(amount, decimals);
-            amount.is_infinite() || (units <= MOST_UNITS && units / 10f64.powi(decimals as i32) == amount)
+        let decimals = sides.iter().flatten().try_fold(0, |most, &amount| Some(typed(amount)?.1.max(most)));
+        let adds_up = |&decimals: &u32| {
+            sides.iter().any(|side| side.iter().sum::<f64>() * 10f64.powi(decimals as i32) < MOST_MOVED)
         };
-        let are_exact = |&decimals: &u32| sides.iter().flatten().all(|&amount| is_exact(amount, decimals));
-        // A million million units for each of a million places would not add up.
-        let adds_up = |&decimals: &u32| sides.iter().any(|side| units(side.iter().sum(), decimals) < 1e18);
-        match (0..=MOST_DECIMALS).find(are_exact).filter(adds_up) {
+        match decimals.filter(adds_up) {
             Some(decimals) => {
-                let units =
-                    sides.map(|side| side.into_iter().map(|amount| units(amount, decimals) as i64).collect());
+                // An amount that saturates is more than all that is moved, and so is no limit.
+                let scaled = |(units, own): (i64, u32)| units.saturating_mul(10i64.pow(decimals - own));
+                let units = sides.map(|side| side.into_iter().filter_map(typed).map(scaled).collect());
                 Self::Whole { units, decimals }
             }
             None if has_single && sides.iter().all(|side| side.iter().sum::<f64>() > LEAST_SINGLE_TOTAL) => {
@@ -55,4 +54,14 @@ impl Amounts {
     pub fn decimals(&self) -> u32 {
         if let Self::Whole { decimals, .. } = *self { decimals } else { 0 }
     }
+}
+
+/// An amount as whole units and its own number of decimals, if it is short enough to have been typed.
+fn typed(amount: f64) -> Option<(i64, u32)> {
+    (0..=MOST_DECIMALS).find_map(|decimals| {
+        let scale = 10f64.powi(decimals as i32);
+        let units = (amount * scale).round();
+        (amount.is_infinite() || (units <= MOST_UNITS && units / scale == amount))
+            .then_some((units as i64, decimals))
+    })
 }
