@@ -202,7 +202,7 @@ pub(super) fn costs(
     if table.rows().saturating_mul(columns.len()) > MAX_COSTS {
         return Err(table.fault(Fault::limit(format!("there are more than the limit of {MAX_COSTS} costs"))));
     }
-    let numbers = Numbers::of(table, columns)?;
+    let numbers = Numbers::of_matrix(table, columns)?;
     let parts = table.map_batches(columns, |view| {
         let mut part = CostData::new(CostValues::I32(Vec::with_capacity(view.rows * view.width)));
         for (row, column) in (0..view.rows).flat_map(|row| (0..view.width).map(move |column| (row, column))) {

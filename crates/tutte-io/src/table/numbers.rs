@@ -103,8 +103,13 @@ impl Evidence {
 fn seem_grouped(cells: &[String]) -> bool {
     let mut doubtful =
         cells.iter().filter(|cell| cell.contains('.') && readings(cell).iter().all(Option::is_some));
-    let has_whole = || cells.iter().any(|cell| numeral(cell).is_some_and(|whole| whole != 0));
-    doubtful.any(|cell| currency(cell).is_some() || (cell.ends_with('0') && has_whole()))
+    let has_whole = cells.iter().any(|cell| numeral(cell).is_some_and(|whole| whole != 0));
+    doubtful.any(|cell| currency(cell).is_some() || (cell.ends_with('0') && has_whole))
+}
+
+/// The first cells of each of the first columns.
+fn samples(table: &Table, columns: &[usize]) -> impl Iterator<Item = Vec<String>> {
+    columns.iter().take(SAMPLED_COLUMNS).map(|&column| table.sample(column))
 }
 
 /// Reads the cells of some columns as numbers.
@@ -119,13 +124,22 @@ impl Numbers {
         Ok(Self::with_currency(table, columns)?.0)
     }
 
-    /// The same, and the currency that they name, if any.
+    /// Settles the decimal mark of columns that all hold one quantity, so that `350` in one puts `1.200` in another in doubt.
+    pub fn of_matrix(table: &Table, columns: &[usize]) -> Result<Self> {
+        let cells = Vec::from_iter(samples(table, columns).flatten());
+        Ok(Self::settled(table, columns, seem_grouped(&cells))?.0)
+    }
+
+    /// Settles the decimal mark of these columns, and gives the currency that they name, if any.
     pub fn with_currency(table: &Table, columns: &[usize]) -> Result<(Self, Option<String>)> {
+        Self::settled(table, columns, samples(table, columns).any(|cells| seem_grouped(&cells)))
+    }
+
+    fn settled(table: &Table, columns: &[usize], seem_grouped: bool) -> Result<(Self, Option<String>)> {
         let stated = table.options.decimal_mark;
         let may_yield = stated.is_some() && !table.options.flag_prefix.is_empty();
         // Spreadsheets write semicolons where the comma is decimal, and then even `1.200` is in doubt.
-        let doubts_points = table.delimiter() == Some(';')
-            || columns.iter().take(SAMPLED_COLUMNS).any(|&column| seem_grouped(&table.sample(column)));
+        let doubts_points = table.delimiter() == Some(';') || seem_grouped;
         let view = |batch| View::new(table, batch, columns);
         let needs_survey = |view: View<'_>| {
             let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());

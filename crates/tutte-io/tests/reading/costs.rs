@@ -19,6 +19,17 @@ fn npy(array: &impl WriteNpyExt, cut: usize) -> Result<CostData> {
 }
 
 #[test]
+fn a_point_that_may_group_thousands_is_doubted_across_the_columns() {
+    assert_refused(
+        csv(",A,B\nx,350,inf\ny,inf,1.200\n"),
+        ErrorKind::Ambiguous,
+        3,
+        "`1.200` may have decimals",
+    );
+    assert_eq!(csv("350,0.500\n400,1.200\n").unwrap().values.into_reals(), [350.0, 0.5, 400.0, 1.2]);
+}
+
+#[test]
 fn a_matrix_is_the_same_however_it_was_saved() {
     for text in [
         "1.5,-2,inf\n4,,6",

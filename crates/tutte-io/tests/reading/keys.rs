@@ -197,7 +197,7 @@ fn numbers_that_both_tables_store_as_text_are_not_merged() {
 }
 
 #[test]
-fn a_version_never_matches_the_number_that_it_spells() {
+fn keys_that_may_be_versions_are_not_matched_by_value() {
     let versions = texts("3.9 3.10 3.11");
     for [left, right] in [[&versions, &texts("3.11 3.1")], [&texts("3.11 3.1"), &texts("2.7 3.10")]] {
         assert_refused(equal(left, right), Ambiguous, 3, "could be two codes");
